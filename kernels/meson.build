@@ -1,0 +1,63 @@
+# Compiled once for each instruction set.
+kernel_sources = files(
+  'convert.c',
+)
+
+# Kernels that gain from an instruction set's extension (an int8 dot product). They are compiled for
+# the extensions as well, which borrow every other kernel from their base.
+extension_sources = files(
+)
+
+# What Python sees through cffi, in dependency order: plain declarations and integer constants only.
+interface_headers = files(
+  'executor.h',
+  'format.h',
+
+  'convert.h',
+)
+
+cc = meson.get_compiler('c')
+if cc.get_argument_syntax() != 'gcc'
+  error('The kernels use vector extensions: build them with gcc or clang.')
+endif
+
+# A multiply and an add are fused only where a kernel says so, which keeps results the same in a loop's
+# body and in its tail.
+common_flags = ['-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing']
+
+isas = {'portable': {'flags': []}}
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
+  avx512 = avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']
+  isas += {
+    'avx2': {'flags': avx2},
+    'avx512': {'flags': avx512},
+    'avx512vnni': {'flags': avx512 + ['-mavx512vnni', '-mavx512vbmi'], 'base': 'avx512'},
+  }
+elif host_machine.cpu_family() == 'aarch64' and host_machine.endian() == 'little'
+  isas += {
+    'neon': {'flags': []},
+    'neondot': {'flags': ['-march=armv8.2-a+dotprod'], 'base': 'neon'},
+  }
+endif
+
+isa_libraries = []
+foreach name, isa : isas
+  base = isa.get('base', name)
+  isa_libraries += static_library(
+    name,
+    'constants.c',
+    extension_sources,
+    base == name ? kernel_sources : [],
+    c_args: common_flags + isa['flags'] + [
+      f'-DISA=@name@',
+      f'-DBASE_ISA=@base@',
+      f'-DISA_HEADER="vector/@base@.h"',
+    ],
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+engine_sources = files('cpu.c', 'executor.c', 'thread_pool.c')
+
+subdir('xnn_conform_kernels')

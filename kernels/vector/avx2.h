@@ -1,0 +1,96 @@
+// The vector layer for AVX2 with FMA and F16C. portable.h says what each primitive does.
+#pragma once
+
+#include <immintrin.h>
+
+#define LANES 8
+#define REGISTERS 16
+#define HAS_FMA 1
+
+#include "lane_masks.h"
+#include "partial.h"
+
+INLINE vi32 vi32_select(vmask mask, vi32 yes, vi32 no) {
+  return (vi32)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask);
+}
+
+INLINE bool vmask_any(vmask mask) { return _mm256_movemask_ps((__m256)mask); }
+
+INLINE vi32 vi32_load(const void* from, size_t count) {
+  if (count == LANES) return (vi32)_mm256_loadu_si256(from);
+  return (vi32)_mm256_maskload_epi32(from, (__m256i)((vi32){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)count));
+}
+
+// Masked stores are slow on AMD processors.
+INLINE void vi32_store(void* to, vi32 x, size_t count) {
+  if (count == LANES) {
+    _mm256_storeu_si256(to, (__m256i)x);
+    return;
+  }
+  store_up_to_16(to, (bytes16)_mm256_castsi256_si128((__m256i)x), 4 * count);
+  if (count > 4)
+    store_up_to_16((char*)to + 16, (bytes16)_mm256_extracti128_si256((__m256i)x, 1), 4 * count - 16);
+}
+
+INLINE vi32 vi32_load_u16(const void* from, size_t count) {
+  return (vi32)_mm256_cvtepu16_epi32((__m128i)load_up_to_16(from, 2 * count));
+}
+
+INLINE __m128i load_low_bytes(const void* from, size_t count) {
+  return count == LANES ? _mm_loadl_epi64(from) : _mm_cvtsi64_si128((int64_t)load_up_to_8(from, count));
+}
+
+INLINE vi32 vi32_load_i8(const void* from, size_t count) {
+  return (vi32)_mm256_cvtepi8_epi32(load_low_bytes(from, count));
+}
+
+INLINE vi32 vi32_load_u8(const void* from, size_t count) {
+  return (vi32)_mm256_cvtepu8_epi32(load_low_bytes(from, count));
+}
+
+INLINE void vi32_store_16(void* to, vi32 x, size_t count) {
+  const __m256i halves = _mm256_shuffle_epi8((__m256i)x, _mm256_set1_epi64x(0x0D0C090805040100));
+  store_up_to_16(to, (bytes16)_mm256_castsi256_si128(_mm256_permute4x64_epi64(halves, 0x08)), 2 * count);
+}
+
+INLINE void vi32_store_8(void* to, vi32 x, size_t count) {
+  const __m256i halves = _mm256_shuffle_epi8((__m256i)x, _mm256_set1_epi32(0x0C080400));
+  const __m128i bytes =
+      _mm_unpacklo_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1));
+  store_up_to_8(to, ((bytes16)bytes)[0], count);
+}
+
+INLINE vf32 vf32_load_f16(const void* from, size_t count) {
+  return _mm256_cvtph_ps((__m128i)load_up_to_16(from, 2 * count));
+}
+
+INLINE void vf32_store_f16(void* to, vf32 x, size_t count) {
+  store_up_to_16(to, (bytes16)_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT), 2 * count);
+}
+
+INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return _mm256_fmadd_ps(a, b, c); }
+INLINE vf32 vf32_min(vf32 a, vf32 b) { return _mm256_min_ps(a, b); }
+INLINE vf32 vf32_max(vf32 a, vf32 b) { return _mm256_max_ps(a, b); }
+INLINE vi32 vi32_min(vi32 a, vi32 b) { return (vi32)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+INLINE vi32 vi32_max(vi32 a, vi32 b) { return (vi32)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+INLINE vf32 vf32_sqrt(vf32 x) { return _mm256_sqrt_ps(x); }
+INLINE vf32 vf32_round(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
+INLINE vf32 vf32_floor(vf32 x) { return _mm256_floor_ps(x); }
+INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm256_cvtps_epi32(x); }
+
+INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
+  if (distance == 1) return (vi32)_mm256_shuffle_epi32((__m256i)x, 0xB1);
+  if (distance == 2) return (vi32)_mm256_shuffle_epi32((__m256i)x, 0x4E);
+  return (vi32)_mm256_permute2x128_si256((__m256i)x, (__m256i)x, 1);
+}
+
+INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
+  return (vi32)((vu32)sum + (vu32)_mm256_madd_epi16((__m256i)a, (__m256i)b));
+}
+
+// Even and odd bytes go separately, because the instruction that multiplies bytes saturates.
+#define DOT4_OFFSET 128
+INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
+  sum = vi32_dot2(sum, a & 0x00FF00FF, (vi32)_mm256_srai_epi16(_mm256_slli_epi16((__m256i)b, 8), 8));
+  return vi32_dot2(sum, (vi32)_mm256_srli_epi16((__m256i)a, 8), (vi32)_mm256_srai_epi16((__m256i)b, 8));
+}

@@ -1,0 +1,133 @@
+// The vector layer for AVX-512 (F, BW, DQ, VL), with or without VNNI and VBMI. portable.h says what each
+// primitive does.
+#pragma once
+
+#include <immintrin.h>
+
+#define LANES 16
+#define REGISTERS 32
+#define HAS_FMA 1
+
+#include "types.h"
+
+typedef __mmask16 vmask;
+
+INLINE vmask vf32_lt(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+INLINE vmask vf32_le(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
+INLINE vmask vf32_eq(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
+INLINE vmask vf32_ne(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_NEQ_UQ); }
+INLINE vmask vi32_lt(vi32 a, vi32 b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
+INLINE vmask vi32_eq(vi32 a, vi32 b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
+
+INLINE vi32 vi32_select(vmask mask, vi32 yes, vi32 no) {
+  return (vi32)_mm512_mask_blend_epi32(mask, (__m512i)no, (__m512i)yes);
+}
+
+INLINE bool vmask_any(vmask mask) { return mask != 0; }
+
+// A count that varies takes the masked instruction, which costs less than a branch.
+#define KNOWN_FULL(count) (__builtin_constant_p(count) && (count) == LANES)
+
+INLINE vmask first_lanes(size_t count) { return (vmask)_bzhi_u32(0xFFFF, (unsigned)count); }
+
+INLINE __m256i load_words(const void* from, size_t count) {
+  return KNOWN_FULL(count) ? _mm256_loadu_si256(from) : _mm256_maskz_loadu_epi16(first_lanes(count), from);
+}
+
+INLINE __m128i load_bytes(const void* from, size_t count) {
+  return KNOWN_FULL(count) ? _mm_loadu_si128(from) : _mm_maskz_loadu_epi8(first_lanes(count), from);
+}
+
+INLINE void store_words(void* to, __m256i words, size_t count) {
+  if (KNOWN_FULL(count)) {
+    _mm256_storeu_si256(to, words);
+  } else {
+    _mm256_mask_storeu_epi16(to, first_lanes(count), words);
+  }
+}
+
+INLINE vi32 vi32_load(const void* from, size_t count) {
+  return (vi32)(KNOWN_FULL(count) ? _mm512_loadu_si512(from)
+                                  : _mm512_maskz_loadu_epi32(first_lanes(count), from));
+}
+
+INLINE void vi32_store(void* to, vi32 x, size_t count) {
+  if (KNOWN_FULL(count)) {
+    _mm512_storeu_si512(to, (__m512i)x);
+  } else {
+    _mm512_mask_storeu_epi32(to, first_lanes(count), (__m512i)x);
+  }
+}
+
+INLINE vi32 vi32_load_u16(const void* from, size_t count) {
+  return (vi32)_mm512_cvtepu16_epi32(load_words(from, count));
+}
+
+INLINE vi32 vi32_load_i8(const void* from, size_t count) {
+  return (vi32)_mm512_cvtepi8_epi32(load_bytes(from, count));
+}
+
+INLINE vi32 vi32_load_u8(const void* from, size_t count) {
+  return (vi32)_mm512_cvtepu8_epi32(load_bytes(from, count));
+}
+
+INLINE void vi32_store_16(void* to, vi32 x, size_t count) {
+  store_words(to, _mm512_cvtepi32_epi16((__m512i)x), count);
+}
+
+INLINE void vi32_store_8(void* to, vi32 x, size_t count) {
+  const __m128i bytes = _mm512_cvtepi32_epi8((__m512i)x);
+  if (KNOWN_FULL(count)) {
+    _mm_storeu_si128(to, bytes);
+  } else {
+    _mm_mask_storeu_epi8(to, first_lanes(count), bytes);
+  }
+}
+
+INLINE vf32 vf32_load_f16(const void* from, size_t count) { return _mm512_cvtph_ps(load_words(from, count)); }
+
+INLINE void vf32_store_f16(void* to, vf32 x, size_t count) {
+  store_words(to, _mm512_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT), count);
+}
+
+INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return _mm512_fmadd_ps(a, b, c); }
+INLINE vf32 vf32_min(vf32 a, vf32 b) { return _mm512_min_ps(a, b); }
+INLINE vf32 vf32_max(vf32 a, vf32 b) { return _mm512_max_ps(a, b); }
+INLINE vi32 vi32_min(vi32 a, vi32 b) { return (vi32)_mm512_min_epi32((__m512i)a, (__m512i)b); }
+INLINE vi32 vi32_max(vi32 a, vi32 b) { return (vi32)_mm512_max_epi32((__m512i)a, (__m512i)b); }
+INLINE vf32 vf32_sqrt(vf32 x) { return _mm512_sqrt_ps(x); }
+INLINE vf32 vf32_round(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT); }
+INLINE vf32 vf32_floor(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF); }
+INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm512_cvtps_epi32(x); }
+
+#define HAS_SCALE 1
+INLINE vf32 vf32_scale(vf32 x, vf32 exponent) { return _mm512_scalef_ps(x, exponent); }
+
+INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
+  if (distance == 1) return (vi32)_mm512_shuffle_epi32((__m512i)x, 0xB1);
+  if (distance == 2) return (vi32)_mm512_shuffle_epi32((__m512i)x, 0x4E);
+  if (distance == 4) return (vi32)_mm512_shuffle_i32x4((__m512i)x, (__m512i)x, 0xB1);
+  return (vi32)_mm512_shuffle_i32x4((__m512i)x, (__m512i)x, 0x4E);
+}
+
+#define DOT4_OFFSET 128
+
+#ifdef __AVX512VNNI__
+INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
+  return (vi32)_mm512_dpwssd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
+}
+
+INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
+  return (vi32)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
+}
+#else
+INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
+  return (vi32)((vu32)sum + (vu32)_mm512_madd_epi16((__m512i)a, (__m512i)b));
+}
+
+// Even and odd bytes go separately, because the instruction that multiplies bytes saturates.
+INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
+  sum = vi32_dot2(sum, a & 0x00FF00FF, (vi32)_mm512_srai_epi16(_mm512_slli_epi16((__m512i)b, 8), 8));
+  return vi32_dot2(sum, (vi32)_mm512_srli_epi16((__m512i)a, 8), (vi32)_mm512_srai_epi16((__m512i)b, 8));
+}
+#endif

@@ -1,0 +1,143 @@
+// The vector layer for any processor, and the definition of what each primitive does.
+#pragma once
+
+#include <math.h>
+
+#define LANES 4       // 32-bit lanes in a vector
+#define REGISTERS 16  // vectors that a kernel can keep in registers
+#define HAS_FMA 0     // whether vf32_fma rounds once
+
+#include "lane_masks.h"
+
+#define EACH_LANE(count) for (size_t lane = 0; lane < LANES && lane < (count); lane++)
+
+// Masks come from the comparisons in lane_masks.h and combine with &, |, ^ and ~.
+
+INLINE vi32 vi32_select(vmask mask, vi32 yes, vi32 no) { return (mask & yes) | (~mask & no); }
+INLINE bool vmask_any(vmask mask) { return ((vu64)mask)[0] | ((vu64)mask)[1]; }
+
+// Memory. `count` is at most LANES. Nothing beyond it is touched, and the other lanes load as zero.
+
+INLINE vi32 vi32_load(const void* from, size_t count) {
+  vi32 x = {0};
+  if (count == LANES) {
+    memcpy(&x, from, sizeof x);
+  } else {
+    EACH_LANE(count) x[lane] = ((const int32_t*)from)[lane];
+  }
+  return x;
+}
+
+INLINE void vi32_store(void* to, vi32 x, size_t count) {
+  if (count == LANES) {
+    memcpy(to, &x, sizeof x);
+  } else {
+    EACH_LANE(count)((int32_t*)to)[lane] = x[lane];
+  }
+}
+
+INLINE vi32 vi32_load_u16(const void* from, size_t count) {
+  vi32 x = {0};
+  EACH_LANE(count) x[lane] = ((const uint16_t*)from)[lane];
+  return x;
+}
+
+INLINE vi32 vi32_load_i8(const void* from, size_t count) {
+  vi32 x = {0};
+  EACH_LANE(count) x[lane] = ((const int8_t*)from)[lane];
+  return x;
+}
+
+INLINE vi32 vi32_load_u8(const void* from, size_t count) {
+  vi32 x = {0};
+  EACH_LANE(count) x[lane] = ((const uint8_t*)from)[lane];
+  return x;
+}
+
+// These two store the low bits of each lane.
+INLINE void vi32_store_16(void* to, vi32 x, size_t count) {
+  uint16_t* elements = to;
+  EACH_LANE(count) elements[lane] = (uint16_t)x[lane];
+}
+
+INLINE void vi32_store_8(void* to, vi32 x, size_t count) {
+  uint8_t* elements = to;
+  EACH_LANE(count) elements[lane] = (uint8_t)x[lane];
+}
+
+INLINE vf32 vf32_load_f16(const void* from, size_t count) {
+  const vu32 bits = (vu32)vi32_load_u16(from, count);
+  const vi32 magnitude = (vi32)(bits & 0x7FFF);
+  const vi32 normal = (magnitude << 13) + ((127 - 15) << 23);
+  const vi32 subnormal = (vi32)(__builtin_convertvector(magnitude, vf32) * 0x1p-24f);
+  const vi32 finite = vi32_select(magnitude < 0x0400, subnormal, normal);
+  return (vf32)(finite | ((magnitude >= 0x7C00) & 0x7F800000) | (vi32)(bits >> 15 << 31));
+}
+
+INLINE void vf32_store_f16(void* to, vf32 x, size_t count) {
+  const vu32 magnitude = (vu32)x & 0x7FFFFFFF;
+  const vu32 normal = (magnitude - ((127 - 15) << 23) + 0xFFF + (magnitude >> 13 & 1)) >> 13;
+  // The last place of 0.5 is the least fp16 subnormal, so this addition does the rounding.
+  const vi32 subnormal = (vi32)((vf32)magnitude + 0.5f) & 0x7FF;
+  vi32 bits = vi32_select((vf32)magnitude < 0x1p-14f, subnormal, (vi32)normal);
+  bits = vi32_select((vf32)magnitude >= 0x1p16f, vi32_splat(0x7C00), bits);
+  bits = vi32_select(x != x, vi32_splat(0x7E00), bits);
+  vi32_store_16(to, bits | (vi32)((vu32)x >> 31 << 15), count);
+}
+
+// Arithmetic.
+
+INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return a * b + c; }
+
+// A NaN in `b` gives NaN. One in `a` gives NaN or `b`, and equal operands give either.
+INLINE vf32 vf32_min(vf32 a, vf32 b) { return (vf32)vi32_select(a < b, (vi32)a, (vi32)b); }
+INLINE vf32 vf32_max(vf32 a, vf32 b) { return (vf32)vi32_select(a > b, (vi32)a, (vi32)b); }
+
+INLINE vi32 vi32_min(vi32 a, vi32 b) { return vi32_select(a < b, a, b); }
+INLINE vi32 vi32_max(vi32 a, vi32 b) { return vi32_select(a > b, a, b); }
+
+INLINE vf32 vf32_sqrt(vf32 x) {
+  EACH_LANE(LANES) x[lane] = sqrtf(x[lane]);
+  return x;
+}
+
+// To the nearest integer, ties to even. Adding 2^23 pushes the fraction out of the significand.
+INLINE vf32 vf32_round(vf32 x) {
+  const vi32 sign = (vi32)x & INT32_MIN;
+  const vf32 magnitude = (vf32)((vi32)x ^ sign);
+  return (vf32)vi32_select(magnitude < 0x1p23f, (vi32)(magnitude + 0x1p23f - 0x1p23f) | sign, (vi32)x);
+}
+
+INLINE vf32 vf32_floor(vf32 x) {
+  const vf32 nearest = vf32_round(x);
+  return (vf32)vi32_select(nearest > x, (vi32)(nearest - 1.0f), (vi32)nearest);
+}
+
+// To the nearest integer, ties to even. A lane that is NaN or out of range gives any value.
+INLINE vi32 vi32_from_f32(vf32 x) {
+  const vmask in_range = (x >= -0x1p31f) & (x < 0x1p31f);
+  return __builtin_convertvector((vf32)((vi32)vf32_round(x) & in_range), vi32);
+}
+
+// Exchanges each lane i with lane i ^ distance, for a constant power of two below LANES.
+INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
+  return (vi32){x[distance], x[1 ^ distance], x[2 ^ distance], x[3 ^ distance]};
+}
+
+// Adds to each lane of `sum`, wrapping, the two products of the int16 halves of that lane of `a` and `b`.
+INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
+  const vi32 low = ((vi32)((vu32)a << 16) >> 16) * ((vi32)((vu32)b << 16) >> 16);
+  return (vi32)((vu32)sum + (vu32)low + (vu32)((a >> 16) * (b >> 16)));
+}
+
+// The same for the four products of bytes. Those of `b` are int8. Those of `a` are int8 where DOT4_OFFSET
+// is 0, and uint8 where it is 128: adding DOT4_OFFSET to an int8 makes it a valid left operand.
+#define DOT4_OFFSET 128
+INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
+  typedef int16_t vi16 __attribute__((vector_size(sizeof(vi32))));
+  typedef uint16_t vu16 __attribute__((vector_size(sizeof(vi32))));
+  const vi32 even = (vi32)((vi16)((vu16)a & 0xFF) * ((vi16)((vu16)b << 8) >> 8));
+  const vi32 odd = (vi32)((vi16)((vu16)a >> 8) * ((vi16)b >> 8));
+  const vi32 low = ((vi32)((vu32)even << 16) >> 16) + ((vi32)((vu32)odd << 16) >> 16);
+  return (vi32)((vu32)sum + (vu32)(low + (even >> 16) + (odd >> 16)));
+}

@@ -1,0 +1,20 @@
+// The vector types, for an instruction set that has defined LANES. C's arithmetic, bitwise and shift
+// operators work on them lane by lane, also with a scalar on one side, and a cast keeps the bits.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNUSED __attribute__((unused))
+
+typedef float vf32 __attribute__((vector_size(4 * LANES)));
+typedef int32_t vi32 __attribute__((vector_size(4 * LANES)));
+typedef uint32_t vu32 __attribute__((vector_size(4 * LANES)));  // for arithmetic that may wrap
+typedef double vf64 __attribute__((vector_size(4 * LANES)));    // half as many lanes
+typedef uint64_t vu64 __attribute__((vector_size(4 * LANES)));
+
+INLINE vi32 vi32_splat(int32_t x) { return x - (vi32){0}; }
+INLINE vf32 vf32_splat(float x) { return x - (vf32){0}; }

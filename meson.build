@@ -1,0 +1,17 @@
+project(
+  'xnn-conform',
+  'c',
+  meson_version: '>=1.2',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+)
+
+python = import('python').find_installation(pure: false)
+
+subdir('kernels')
+
+caches = run_command(
+  python,
+  '-c', 'import glob; print(*glob.glob("**/__pycache__", root_dir="xnn_conform", recursive=True))',
+  check: true,
+).stdout().split()
+install_subdir('xnn_conform', install_dir: python.get_install_dir(), exclude_directories: caches)

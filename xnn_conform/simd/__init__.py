@@ -1,0 +1,11 @@
+"""The SIMD runtime: Python lowers a graph to kernel calls, and C executes them."""
+
+# Importing a family registers its lowerings and rewrites.
+from . import (  # noqa: F401
+    convert,
+)
+from .native import available_isas
+from .runtime import SimdRuntime
+from .weights import WeightsCache
+
+__all__ = ["SimdRuntime", "WeightsCache", "available_isas"]

@@ -1,0 +1,103 @@
+"""The graph of one reshape: every shape is known, and every tensor is written once."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..core import Datatype, Node, Role, Shape, Value
+from ..graph import Subgraph
+from .memory import aligned
+from .native import ffi, lib
+
+_VALUE_FIELDS = [field.name for field in dataclasses.fields(Value)]
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Tensor(Value):
+    """A value with its real shape. Among a kernel's arguments it stands for the address of its elements."""
+
+    shape: Shape = ()
+
+    @classmethod
+    def of(cls, value: Value, **changes: Any) -> "Tensor":
+        return cls(**{name: getattr(value, name) for name in _VALUE_FIELDS} | changes)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self.datatype.storage.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The size of its buffer, which for qdint8 includes `row_quantization`."""
+        if self.datatype is Datatype.qdint8:
+            return aligned(self.size) + self.rows * ffi.sizeof("struct xc_row_quantization")
+        return self.size * self.itemsize
+
+    @property
+    def format(self) -> dict[str, Any]:
+        """Its `struct xc_format`. Only the six ordinary datatypes have one."""
+        datatype = getattr(lib, f"XC_{self.datatype.upper()}")
+        return {"datatype": datatype, "scale": self.scale or 1.0, "zero_point": self.zero_point}
+
+    @property
+    def rows(self) -> int:
+        """How many separately quantized rows a qdint8 tensor has."""
+        return math.prod(self.shape[: len(self.shape) - self.num_nonbatch_dims])
+
+    @property
+    def row_quantization(self) -> "Address":
+        """A qdint8 tensor's `struct xc_row_quantization` for each row."""
+        return self.at(aligned(self.size))
+
+    def at(self, byte_offset: int) -> "Address":
+        return Address(self, byte_offset)
+
+    def sibling(self, **changes: Any) -> "Tensor":
+        """A new internal tensor that is otherwise like this one."""
+        return Tensor.of(self, role=Role.internal, data=None, **changes)
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """A kernel argument that points into a tensor."""
+
+    tensor: Tensor
+    offset: int
+
+
+@dataclass(eq=False, slots=True)
+class Operation(Node):
+    """A node over tensors. It belongs to one reshape, so a rewrite may change it, `params` included."""
+
+    inputs: tuple[Tensor, ...]
+    outputs: tuple[Tensor, ...]
+
+
+def operations_of(
+    subgraph: Subgraph, shapes: Mapping[Value, Shape], statics: Mapping[Value, Tensor]
+) -> list[Operation]:
+    """Writes to a persistent value go to fresh tensors, and a final copy stores the last of them."""
+    latest = dict(statics)
+    for value, shape in shapes.items():
+        if value.role in (Role.input, Role.persistent):
+            latest[value] = Tensor.of(value, shape=shape)
+    stored = {value: tensor for value, tensor in latest.items() if value.role is Role.persistent}
+
+    operations = []
+    for node in subgraph.nodes:
+        inputs = tuple(latest[value] for value in node.inputs)
+        for value in node.outputs:
+            role = Role.internal if value in stored else value.role
+            latest[value] = Tensor.of(value, shape=shapes[value], role=role)
+        outputs = tuple(latest[value] for value in node.outputs)
+        operations.append(Operation(node.op, inputs, outputs, dict(node.params), node.flags))
+    for value, tensor in stored.items():
+        if latest[value] is not tensor:
+            operations.append(Operation("store_persistent", (latest[value],), (tensor,)))
+    return operations

@@ -1,0 +1,132 @@
+"""What a lowering uses to turn an operation into kernel calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..core import Array, Datatype, Role, Shape
+from .calls import Call
+from .native import Isa, aligned_zeros, ffi
+from .operations import Address, Operation, Tensor
+from .weights import Packed, Packer
+
+Lowering = Callable[["Planner", Operation], None]
+
+_LOWERINGS: dict[str, Lowering] = {}
+
+#: Roughly how much memory a task should stream through: enough to outweigh handing it to a thread.
+TASK_BYTES = 64 * 1024
+
+
+def lowering(*ops: str) -> Callable[[Lowering], Lowering]:
+    """Registers the decorated function for these operators."""
+
+    def register(function: Lowering) -> Lowering:
+        _LOWERINGS.update(dict.fromkeys(ops, function))
+        return function
+
+    return register
+
+
+def divide_up(amount: int, unit: int) -> int:
+    return -(-amount // unit)
+
+
+def round_up(amount: int, unit: int) -> int:
+    return divide_up(amount, unit) * unit
+
+
+@dataclass(eq=False, slots=True)
+class Buffer:
+    """Memory that one or more tensors lie in. The role of `owner` says whose it is."""
+
+    owner: Tensor
+
+
+class Planner:
+    """Collects the calls of one plan. They run in order, and the tasks of each in parallel."""
+
+    def __init__(self, isa: Isa, threads: int, packer: Packer) -> None:
+        self.isa = isa
+        #: It may decide how work is divided, but never the result.
+        self.threads = threads
+        self.calls: list[Call] = []
+        #: The name of each lowered operation, and which calls are its own.
+        self.spans: list[tuple[str, slice]] = []
+        #: A call's index, a tensor that it writes, and one that it may write over.
+        self.in_place: list[tuple[int, Tensor, Tensor]] = []
+        self._packer = packer
+        self._places: dict[Tensor, tuple[Buffer, int]] = {}
+
+    def lower(self, operation: Operation) -> None:
+        """Adds an operation's calls, unless it has nothing to write. A lowering may delegate with it."""
+        if any(tensor.nbytes for tensor in operation.outputs):
+            _LOWERINGS[operation.op](self, operation)
+
+    def lower_all(self, operations: list[Operation]) -> None:
+        for operation in operations:
+            first = len(self.calls)
+            self.lower(operation)
+            self.spans.append((operation.op, slice(first, len(self.calls))))
+
+    def call(self, kernel: str, struct: str, /, *, tasks: int, scratch: int = 0, **fields: Any) -> None:
+        """Adds a call of `KERNEL(kernel, struct ...)`, with `scratch` bytes for each thread.
+
+        `fields` fill the struct as `Call` describes, and the rest of it is zero. A tensor is live from the
+        first call that names it to the last.
+        """
+        self.calls.append(Call(self.isa, kernel, struct, fields, tasks, scratch))
+
+    def temporary(self, shape: Shape, datatype: Datatype = Datatype.fp32, **quantization: Any) -> Tensor:
+        """Arena memory, 64-byte aligned. It holds garbage when its first call starts, at every invoke."""
+        return Tensor("temporary", datatype, shape=shape, **quantization)
+
+    def pack(self, function: Callable[..., Packed], *arguments: Any) -> Packed:
+        """`function(*arguments)`, computed once for all reshapes and all runtimes that share a cache.
+
+        `function` must be defined at module level and depend on its arguments alone: static tensors, arrays
+        (both compared by content) and anything hashable. An array that it returns, alone or in a plain
+        tuple, is aligned to 64 bytes.
+        """
+        return self._packer.pack(function, *arguments)
+
+    def alias(self, y: Tensor, x: Tensor, offset: int = 0) -> None:
+        """Makes `y` the bytes of `x` from `offset` on. They move only if the two cannot share memory."""
+        buffer, start = self.place(x)
+        is_whole = y.nbytes == buffer.owner.nbytes
+        if y.role is Role.internal and buffer.owner.role is not Role.persistent:
+            self._places[y] = buffer, start + offset
+        elif y.role is Role.output and buffer.owner.role is Role.internal and is_whole:
+            buffer.owner = y
+            self._places[y] = buffer, 0
+        else:
+            self.copy(y, x.at(offset), y.nbytes)
+
+    def copy(self, y: Tensor | Address, x: Tensor | Address | Array, size: int) -> None:
+        """Adds a call that copies `size` bytes."""
+        tasks = divide_up(size, TASK_BYTES)
+        self.call("copy_bytes", "xc_copy_bytes", tasks=tasks, x=x, y=y, count=size, task_size=TASK_BYTES)
+
+    def allow_in_place(self, y: Tensor, x: Tensor) -> None:
+        """Says that the last call, the first to write `y`, is still right if `y` starts where `x` does."""
+        self.in_place.append((len(self.calls) - 1, y, x))
+
+    def place(self, tensor: Tensor) -> tuple[Buffer, int]:
+        """The buffer that a tensor lies in, and its offset there."""
+        if tensor not in self._places:
+            self._places[tensor] = Buffer(tensor), 0
+        return self._places[tensor]
+
+
+def run_now(isa: Isa, kernel: str, struct: str, /, *, tasks: int, scratch: int = 0, **fields: Any) -> None:
+    """Runs a kernel on arrays at once, for a packing function to use."""
+    call = Call(isa, kernel, struct, fields, tasks, scratch)
+    assert not call.slots, "a tensor has no address yet: pass its data"
+    memory = ffi.from_buffer(aligned_zeros(scratch).data)
+    for task in range(tasks):
+        call.function(call.args, task, memory)
+
+
+@lowering("store_persistent")
+def _store_persistent(plan: Planner, node: Operation) -> None:
+    plan.alias(node.outputs[0], node.inputs[0])

@@ -1,0 +1,133 @@
+"""The runtime that plans in Python and executes in C."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..core import Array, Refusal, Role, Shape, Status, Value
+from ..graph import Subgraph, infer_shapes, validate
+from ..runtime import Runtime
+from .half_precision import insert_roundings, round_static
+from .native import aligned_zeros, ffi, lib, select_isa
+from .operations import Tensor, operations_of
+from .plan import Plan
+from .planner import Planner
+from .rewrites import apply_rewrites
+from .weights import Packer, WeightsCache
+
+_CACHED_PLANS = 16
+
+
+class SimdRuntime(Runtime):
+    """Runs a subgraph with the compiled kernels.
+
+    `isa` is one of `available_isas()`, by default the fastest. Runtimes that are given the same
+    `weights_cache` hold equal weights only once.
+    """
+
+    def __init__(
+        self,
+        subgraph: Subgraph,
+        threads: int = 1,
+        flags: Iterable[str] = (),
+        isa: str | None = None,
+        weights_cache: WeightsCache | None = None,
+    ) -> None:
+        super().__init__(subgraph, threads=threads, flags=flags)
+        self._isa = select_isa(isa)
+        validate(self.subgraph)
+        values = self.subgraph.values.values()
+        self._statics = {value: self._static_tensor(value) for value in values if value.is_static}
+        self._persistents = {
+            value.name: _allocate(Tensor.of(value).nbytes)
+            for value in values
+            if value.role is Role.persistent
+        }
+        self._packer = Packer(weights_cache)
+        self._pool = _create_pool(self.threads)
+        self._arena = aligned_zeros(0)
+        #: By input shapes, from the least recently used.
+        self._plans: dict[tuple[Shape, ...], tuple[Plan, dict[str, Shape]]] = {}
+        self._plan: Plan | None = None
+        self._native_plan: Any = ffi.NULL
+
+    @property
+    def isa(self) -> str:
+        """The instruction set in use."""
+        return self._isa.name
+
+    @property
+    def kernels(self) -> list[str]:
+        """The kernels that an invoke calls since the last reshape, in order, each as `name.isa`."""
+        return [call.name for call in self._plan.calls] if self._plan else []
+
+    @property
+    def arena_bytes(self) -> int:
+        """The memory that the last reshape planned for internal values, temporaries and scratch."""
+        return self._plan.arena_bytes if self._plan else 0
+
+    def on_reshape(self, inputs: dict[str, Shape]) -> Mapping[str, Shape]:
+        key = tuple(inputs.values())
+        plan, shapes = self._plans[key] = self._plans.pop(key, None) or self._make_plan(inputs)
+        if len(self._plans) > _CACHED_PLANS:
+            del self._plans[next(iter(self._plans))]
+        if plan.arena_bytes > self._arena.size:
+            self._arena = _allocate(plan.arena_bytes)
+            self.reallocated = True
+        self._plan, self._native_plan = plan, plan.native
+        return shapes
+
+    def on_setup(self, buffers: dict[str, Array]) -> None:
+        assert self._plan
+        self._plan.bind(self._arena, buffers)
+
+    def on_invoke(self) -> None:
+        lib.xc_invoke(self._native_plan)
+
+    def on_profile(self) -> list[tuple[str, float]]:
+        assert self._plan
+        nanoseconds = list(self._plan.nanoseconds)
+        return [(name, sum(nanoseconds[calls]) / 1000) for name, calls in self._plan.spans]
+
+    def on_close(self) -> None:
+        if self._pool:
+            ffi.release(self._pool)
+        self._plans.clear()
+        self._plan, self._packer, self._arena = None, Packer(None), aligned_zeros(0)
+
+    def _static_tensor(self, value: Value) -> Tensor:
+        assert value.data is not None
+        tensor = Tensor.of(value, data=np.require(value.data, requirements=["C", "A"]))
+        return round_static(tensor) if "force_fp16_inference" in self.flags else tensor
+
+    def _make_plan(self, inputs: dict[str, Shape]) -> tuple[Plan, dict[str, Shape]]:
+        shapes = infer_shapes(self.subgraph, inputs)
+        operations = operations_of(self.subgraph, shapes, self._statics)
+        if "force_fp16_inference" in self.flags:
+            operations = insert_roundings(operations)
+        if "no_operator_fusion" not in self.flags:
+            operations = apply_rewrites(operations)
+        planner = Planner(self._isa, self.threads, self._packer)
+        try:
+            planner.lower_all(operations)
+        except MemoryError as error:
+            raise Refusal(Status.out_of_memory, str(error)) from None
+        plan = Plan(planner, self._persistents, self._pool, "basic_profiling" in self.flags)
+        return plan, {value.name: shape for value, shape in shapes.items()}
+
+
+def _allocate(size: int) -> Array:
+    try:
+        return aligned_zeros(size)
+    except MemoryError:
+        raise Refusal(Status.out_of_memory, f"could not allocate {size:,} bytes") from None
+
+
+def _create_pool(threads: int) -> Any:
+    if threads == 1:
+        return ffi.NULL
+    pool = lib.xc_pool_create(threads)
+    if not pool:
+        raise Refusal(Status.out_of_memory, f"could not allocate a pool of {threads} threads")
+    return ffi.gc(pool, lib.xc_pool_destroy)

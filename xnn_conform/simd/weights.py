@@ -1,0 +1,74 @@
+"""Static weights in the layouts that kernels want, packed once."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from ..core import Array
+from .native import aligned_copy
+from .operations import Tensor
+
+Packed = TypeVar("Packed")
+
+
+class WeightsCache:
+    """Packed weights, found by their content. Runtimes that are given the same cache share them.
+
+    It may be used from several threads, and keeps everything for as long as it lives.
+    """
+
+    def __init__(self) -> None:
+        self._entries: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def _get(self, key: Hashable, pack: Callable[[], Packed]) -> Packed:
+        with self._lock:
+            if key not in self._entries:
+                self._entries[key] = _aligned(pack())
+            return cast(Packed, self._entries[key])
+
+
+class Packer:
+    """One runtime's use of a cache. It reads each static tensor's content only once."""
+
+    def __init__(self, shared: WeightsCache | None) -> None:
+        self._cache = WeightsCache() if shared is None else shared
+        self._digests: dict[int, tuple[Array, bytes]] = {}
+
+    def pack(self, function: Callable[..., Packed], *arguments: Any) -> Packed:
+        key = (function, *map(self._key, arguments))
+        return self._cache._get(key, lambda: function(*arguments))
+
+    def _key(self, argument: Any) -> Hashable:
+        if isinstance(argument, np.ndarray):
+            return argument.dtype, argument.shape, _digest(argument)
+        if not isinstance(argument, Tensor):
+            return cast(Hashable, argument)
+        quantization = argument.scale, argument.zero_point, argument.channel_dim, argument.block_size
+        contents = self._static_digest(argument.data), self._static_digest(argument.scales)
+        return argument.datatype, argument.shape, quantization, contents
+
+    def _static_digest(self, array: Array | None) -> bytes | None:
+        if array is None:
+            return None
+        if id(array) not in self._digests:
+            self._digests[id(array)] = array, _digest(array)  # Holding the array keeps its id unique.
+        return self._digests[id(array)][1]
+
+
+def _digest(array: Array) -> bytes:
+    return hashlib.sha256(array.ravel().view(np.uint8).data).digest()
+
+
+def _aligned(packed: Any) -> Any:
+    if isinstance(packed, np.ndarray):
+        return aligned_copy(packed)
+    if type(packed) is tuple:
+        return tuple(map(_aligned, packed))
+    return packed
