@@ -1,0 +1,24 @@
+"""The vocabulary that every layer shares: datatypes, values, nodes and statuses."""
+
+from .datatypes import CELL_DATATYPES, FLOATS, QUANTIZED, REALS, Array, Datatype, round_floats
+from .nodes import Node
+from .status import Refusal, Status, require
+from .values import MAX_RANK, Role, Shape, Value
+
+__all__ = [
+    "CELL_DATATYPES",
+    "FLOATS",
+    "MAX_RANK",
+    "QUANTIZED",
+    "REALS",
+    "Array",
+    "Datatype",
+    "Node",
+    "Refusal",
+    "Role",
+    "Shape",
+    "Status",
+    "Value",
+    "require",
+    "round_floats",
+]

@@ -1,0 +1,92 @@
+"""Reading and writing the files that users keep: cases, results and known failures."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from .limits import FILE_BYTES
+from .status import Refusal
+
+T = TypeVar("T")
+
+
+class FileError(Exception):
+    """A file cannot be read or written. The message is one line, naming the file and the place."""
+
+    def __init__(self, path: os.PathLike[str] | str, problem: str) -> None:
+        super().__init__(path, problem)
+        self.path = Path(path)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.problem}"
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        FILE_BYTES.check(path.stat().st_size, "the file")
+        return path.read_bytes()
+    except OSError as error:
+        raise FileError(path, error.strerror or str(error)) from error
+    except Refusal as error:
+        raise FileError(path, error.message) from error
+
+
+def read_json(path: Path, format_name: str, newest_version: int) -> dict[str, Any]:
+    """Reads a JSON document, and checks that it has the format and a version that we know."""
+    try:
+        document = json.loads(read_bytes(path), object_pairs_hook=_without_repeats)
+        check_format(document, format_name, newest_version)
+    except RecursionError as error:
+        raise FileError(path, "the JSON is nested too deeply") from error
+    except json.JSONDecodeError as error:
+        raise FileError(path, f"line {error.lineno}, column {error.colno}: {error.msg}") from error
+    except ValueError as error:
+        raise FileError(path, str(error)) from error
+    return dict(document)
+
+
+def check_format(document: object, format_name: str, newest_version: int) -> None:
+    if not isinstance(document, dict):
+        raise ValueError(f"the top level must be an object, not {type(document).__name__}")
+    if document.get("format") != format_name:
+        raise ValueError(f"format: expected {format_name!r}, got {document.get('format')!r}")
+    version = document.get("version")
+    if type(version) is not int or version < 1:
+        raise ValueError(f"version: expected a positive integer, got {version!r}")
+    if version > newest_version:
+        raise ValueError(f"version: {version} is newer than this xnn-conform reads ({newest_version}); upgrade it")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries: dict[str, Any] = {}
+    for key, entry in pairs:
+        if key in entries:
+            raise ValueError(f"the key {key!r} appears twice in one object")
+        entries[key] = entry
+    return entries
+
+
+def conform(document: object, schema: type[T]) -> T:
+    """Checks parsed data against a msgspec schema. Raises ValueError."""
+    try:
+        return msgspec.convert(document, schema)
+    except msgspec.ValidationError as error:
+        raise ValueError(" ".join(str(error).replace("`$.", "`").splitlines())) from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Writes the whole file or leaves what was there."""
+    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(path, f"cannot write: {error.strerror}") from error

@@ -1,0 +1,52 @@
+"""The tensors of a subgraph."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from .datatypes import Array, Datatype
+
+MAX_RANK = 6
+
+Shape = tuple[int, ...]
+
+
+class Role(StrEnum):
+    input = auto()
+    output = auto()
+    static = auto()
+    internal = auto()
+    persistent = auto()
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Value:
+    """One tensor. Values compare and hash by identity."""
+
+    name: str
+    datatype: Datatype
+    role: Role = Role.internal
+    #: As declared. Only a static or persistent value is bound to keep it.
+    shape: Shape | None = None
+    #: A static value's elements.
+    data: Array | None = None
+    #: The scale of a per-tensor type, rounded to fp32.
+    scale: float | None = None
+    #: The scales of a channelwise or blockwise type: a flat fp32 array.
+    scales: Array | None = None
+    zero_point: int = 0
+    channel_dim: int = 0
+    block_size: int = 0
+    #: How many trailing dimensions of a qdint8 value share a scale and a zero point.
+    num_nonbatch_dims: int = 1
+
+    @property
+    def is_static(self) -> bool:
+        return self.role is Role.static
+
+    @property
+    def is_external(self) -> bool:
+        return self.role is Role.input or self.role is Role.output
+
+    def __repr__(self) -> str:
+        shape = "" if self.shape is None else f" {list(self.shape)}"
+        return f"<{self.role} {self.name!r}: {self.datatype}{shape}>"

@@ -1,0 +1,20 @@
+"""Subgraphs, their validation, and cases."""
+
+from .case import RUNTIME_FLAGS, Case, Step
+from .case_reader import load_case
+from .case_writer import case_text, save_case
+from .subgraph import Subgraph
+from .validation import infer_shapes, live_nodes, validate
+
+__all__ = [
+    "RUNTIME_FLAGS",
+    "Case",
+    "Step",
+    "Subgraph",
+    "case_text",
+    "infer_shapes",
+    "live_nodes",
+    "load_case",
+    "save_case",
+    "validate",
+]

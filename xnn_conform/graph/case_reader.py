@@ -1,0 +1,200 @@
+"""Reading case files."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from ..core import Array, Node, Refusal, Role, Shape, Status, Value
+from ..core.datatypes import as_array
+from ..core.files import FileError, conform, read_json
+from ..core.limits import NODES, TENSOR_BYTES, check_tensor_size, extent_bytes
+from ..core.names import unknown_name
+from ..ops import make_node
+from .case import RUNTIME_FLAGS, Case, Step
+from .subgraph import Quantization, Subgraph
+
+FORMAT = "xnn-conform/case"
+VERSION = 1
+
+_Number = float | Literal["nan", "inf", "-inf"]
+# Ranks above 6 are for a runtime to refuse; NumPy itself stops at 64.
+_Shape = Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(max_length=32)]
+
+
+class _Entry(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class _Value(_Entry):
+    datatype: str
+    role: Role = Role.internal
+    shape: _Shape | None = None
+    data: list[_Number] | None = None
+    scale: _Number | list[_Number] | None = None
+    zero_point: int = 0
+    channel_dim: int = 0
+    block_size: int = 0
+    num_nonbatch_dims: int = 1
+
+
+class _Node(_Entry):
+    op: str
+    inputs: list[str | None]
+    outputs: list[str]
+    params: dict[str, int | _Number | list[int] | None] = {}
+    flags: tuple[str, ...] = ()
+
+
+class _Tensor(_Entry):
+    shape: _Shape
+    data: list[_Number] | None = None
+
+
+class _Step(_Entry):
+    inputs: dict[str, Any]
+    outputs: dict[str, Any] | None = None
+    status: Status | None = None
+
+
+class _Case(_Entry):
+    format: str
+    version: int
+    # Entries are checked one by one, so that an error can give the entry's name.
+    values: dict[str, Any]
+    nodes: list[Any]
+    steps: list[Any]
+    note: str = ""
+    flags: tuple[str, ...] = ()
+    threads: Annotated[int, Meta(ge=1, le=1024)] = 1
+    status: Status | None = None
+
+
+def load_case(path: os.PathLike[str] | str) -> Case:
+    """Reads a case file. A malformed file raises FileError; an invalid graph is a case like any other."""
+    document = read_json(Path(path), FORMAT, VERSION)
+    try:
+        return _Reader().case(conform(document, _Case))
+    except ValueError as error:
+        raise FileError(path, str(error)) from error
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise ValueError(f"{place}: {refusal.message}") from refusal
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{place}: {error}") from error
+
+
+def _refusal(status: Status | None) -> Status | None:
+    return None if status is Status.success else status
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.subgraph = Subgraph()
+        self.random = np.random.default_rng(0)
+        self.invented_bytes = 0
+
+    def case(self, entry: _Case) -> Case:
+        with _at("flags"):
+            for flag in entry.flags:
+                if flag not in RUNTIME_FLAGS:
+                    raise ValueError(unknown_name("runtime flag", flag, RUNTIME_FLAGS))
+        with _at("nodes"):
+            NODES.check(len(entry.nodes), "the subgraph")
+        for name, value in entry.values.items():
+            with _at(f"values[{name!r}]"):
+                self.value(name, conform(value, _Value))
+        for index, node in enumerate(entry.nodes):
+            with _at(f"nodes[{index}]"):
+                self.subgraph.nodes.append(self.node(conform(node, _Node)))
+        steps = []
+        for index, step in enumerate(entry.steps):
+            with _at(f"steps[{index}]"):
+                steps.append(self.step(conform(step, _Step)))
+        return Case(self.subgraph, steps, frozenset(entry.flags), entry.threads, entry.note, _refusal(entry.status))
+
+    def value(self, name: str, entry: _Value) -> None:
+        if entry.shape is None and entry.role not in (Role.internal, Role.output):
+            raise ValueError(f"a value with the role {entry.role} needs a shape")
+        if entry.data is not None and entry.role is not Role.static:
+            raise ValueError(f"only a static value has data, but the role is {entry.role}")
+        quantization = Quantization(
+            scale=None if entry.scale is None else np.array(entry.scale, np.float64),
+            zero_point=entry.zero_point,
+            channel_dim=entry.channel_dim,
+            block_size=entry.block_size,
+            num_nonbatch_dims=entry.num_nonbatch_dims,
+        )
+        value = self.subgraph.internal(entry.datatype, entry.shape, name=name, **quantization)
+        value.role = entry.role
+        check_tensor_size(name, entry.shape or (), value.datatype)
+        if value.is_static:
+            value.data = self.tensor(value, entry.shape or (), entry.data)
+            value.data.flags.writeable = False
+
+    def node(self, entry: _Node) -> Node:
+        names = entry.inputs[:2] if entry.inputs[2:] == [None] else entry.inputs  # An absent bias.
+        return make_node(entry.op, map(self.find, names), map(self.find, entry.outputs), entry.params, entry.flags)
+
+    def find(self, name: str | None) -> Value:
+        if name is None:
+            raise ValueError("only a bias may be null")
+        if name not in self.subgraph.values:
+            raise ValueError(unknown_name("value", name, self.subgraph.values))
+        return self.subgraph.values[name]
+
+    def step(self, entry: _Step) -> Step:
+        step = Step(self.tensors(entry.inputs, Role.input), status=_refusal(entry.status))
+        if entry.outputs is not None:
+            if step.status:
+                raise ValueError("a step records outputs or a status, not both")
+            step.outputs = self.tensors(entry.outputs, Role.output)
+        return step
+
+    def tensors(self, entries: dict[str, Any], role: Role) -> dict[str, Array]:
+        values = {name: value for name, value in self.subgraph.values.items() if value.role is role}
+        arrays = {}
+        for name, given in entries.items():
+            if name not in values:
+                raise ValueError(unknown_name(role, name, values))
+            with _at(f"{role}s[{name!r}]"):
+                entry = conform(given, _Tensor)
+                if entry.data is None and role is Role.output:
+                    raise ValueError("a recorded output needs data")
+                arrays[name] = self.tensor(values[name], entry.shape, entry.data)
+        if missing := [name for name in values if name not in arrays]:
+            raise ValueError(f"{role}s lacks {missing[0]!r}")
+        return arrays
+
+    def tensor(self, value: Value, shape: Shape, data: list[_Number] | None) -> Array:
+        check_tensor_size(value.name, shape, value.datatype)
+        if data is None:
+            return self.invent(value, shape)
+        if len(data) != math.prod(shape):
+            raise ValueError(f"data has {len(data)} elements, but the shape {list(shape)} has {math.prod(shape)}")
+        return as_array(np.array(data, np.float64), value.datatype).reshape(shape)
+
+    def invent(self, value: Value, shape: Shape) -> Array:
+        """Seeded elements for a workload, small enough that a deep model stays finite."""
+        datatype = value.datatype
+        # A few bytes of file can ask for any number of tensors, so it is their total that is limited.
+        self.invented_bytes += extent_bytes(shape, datatype)
+        TENSOR_BYTES.check(self.invented_bytes, "the data left for the reader to fill in")
+        if not datatype.is_float:
+            least, greatest = (-1000, 1000) if datatype.storage == np.int32 else datatype.code_range
+            return self.random.integers(least, greatest, shape, datatype.storage, endpoint=True)
+        numbers = np.asarray(self.random.random(shape, np.float32))
+        numbers -= 0.5
+        fan_in = math.prod(shape[1:]) if value.is_static else 1
+        numbers *= 4 / math.sqrt(fan_in or 1)
+        return numbers.astype(datatype.storage, copy=False)

@@ -1,0 +1,109 @@
+"""Writing case files."""
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core import Array, Datatype, Node, Role, Value
+from ..core.files import write_text
+from ..ops import OPS
+from .case import Case, Step
+from .case_reader import FORMAT, VERSION
+
+
+def save_case(case: Case, path: os.PathLike[str] | str) -> None:
+    """Writes a case file that `load_case` reads back to the same numbers."""
+    write_text(Path(path), case_text(case))
+
+
+def case_text(case: Case) -> str:
+    """The case as JSON with one value, node or step a line, so that it reads well in a bug report."""
+    header: dict[str, Any] = {"format": FORMAT, "version": VERSION}
+    optional = {"note": case.note, "flags": sorted(case.flags), "status": case.status}
+    header |= {key: entry for key, entry in optional.items() if entry}
+    if case.threads != 1:
+        header["threads"] = case.threads
+    sections = [f'"{key}": {_json(entry)}' for key, entry in header.items()]
+    values = [f"{_json(name)}: {_json(_value(value))}" for name, value in case.subgraph.values.items()]
+    sections.append(_block("values", "{}", values))
+    sections.append(_block("nodes", "[]", [_json(_node(node)) for node in case.subgraph.nodes]))
+    sections.append(_block("steps", "[]", [_json(_step(step)) for step in case.steps]))
+    return "{\n  " + ",\n  ".join(sections) + "\n}\n"
+
+
+def _json(entry: object) -> str:
+    return json.dumps(entry, ensure_ascii=False, allow_nan=False)
+
+
+def _block(key: str, brackets: str, lines: list[str]) -> str:
+    body = ",".join(f"\n    {line}" for line in lines)
+    return f'"{key}": {brackets[0]}{body}\n  {brackets[1]}'
+
+
+def _elements(array: Array) -> list[Any]:
+    if array.dtype.kind in "iu":
+        return list(array.ravel().tolist())
+    with np.errstate(invalid="ignore"):
+        singles = array.ravel().astype(np.float32)
+        # The shortest decimal, unless reading it through float64 would land on a neighbour.
+        short = singles.astype(str).astype(np.float64)
+        numbers = np.where(short.astype(np.float32) == singles, short, singles)
+    return [number if math.isfinite(number) else str(number) for number in numbers.tolist()]
+
+
+def _real(number: float) -> Any:
+    return _elements(np.array(number, np.float32))[0]
+
+
+def _value(value: Value) -> dict[str, Any]:
+    entry: dict[str, Any] = {"datatype": value.datatype}
+    if value.role is not Role.internal:
+        entry["role"] = value.role
+    if value.shape is not None:
+        entry["shape"] = value.shape
+    if value.scale is not None:
+        entry["scale"] = _real(value.scale)
+    if value.scales is not None:
+        entry["scale"] = _elements(value.scales)
+    entry |= {key: getattr(value, key) for key in ("zero_point", "channel_dim", "block_size") if getattr(value, key)}
+    if value.datatype is Datatype.qdint8:
+        entry["num_nonbatch_dims"] = value.num_nonbatch_dims
+    if value.data is not None:
+        entry["data"] = _elements(value.data)
+    return entry
+
+
+def _node(node: Node) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "op": node.op,
+        "inputs": [value.name for value in node.inputs],
+        "outputs": [value.name for value in node.outputs],
+    }
+    params = {
+        param.name: _real(given) if isinstance(given, float) else given
+        for param in OPS[node.op].params
+        # Compared as text, since a padding_value of -0.0 is not the default.
+        if repr(given := node.params[param.name]) != repr(param.default)
+    }
+    if params:
+        entry["params"] = params
+    if node.flags:
+        entry["flags"] = sorted(node.flags)
+    return entry
+
+
+def _tensors(arrays: dict[str, Array]) -> dict[str, Any]:
+    return {name: {"shape": array.shape, "data": _elements(array)} for name, array in arrays.items()}
+
+
+def _step(step: Step) -> dict[str, Any]:
+    entry: dict[str, Any] = {"inputs": _tensors(step.inputs)}
+    if step.outputs is not None:
+        entry["outputs"] = _tensors(step.outputs)
+    if step.status:
+        entry["status"] = step.status
+    return entry

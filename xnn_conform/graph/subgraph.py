@@ -1,0 +1,250 @@
+"""Building a subgraph: values, and one method an operator."""
+
+import dataclasses
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import CELL_DATATYPES, Datatype, Node, Role, Shape, Value, round_floats
+from ..core.datatypes import as_array
+from ..ops import OPS, Op, make_node
+
+
+class Quantization(TypedDict, total=False):
+    """As in XNNPACK's value definitions. `scale` is a list for channelwise and blockwise types."""
+
+    scale: ArrayLike | None
+    zero_point: int
+    channel_dim: int
+    block_size: int
+    num_nonbatch_dims: int
+
+
+def as_shape(dimensions: Iterable[int]) -> Shape:
+    shape = tuple(map(operator.index, dimensions))
+    if any(size < 0 for size in shape):
+        raise ValueError(f"the shape {list(shape)} has a negative dimension")
+    return shape
+
+
+class Subgraph:
+    """Values and nodes, in execution order.
+
+    A subgraph is plain data and may be invalid, so that a backend can be asked to refuse it: the rules
+    are checked when a runtime is created. Each operator is a method that returns its output.
+    """
+
+    def __init__(self) -> None:
+        self.values: dict[str, Value] = {}
+        self.nodes: list[Node] = []
+
+    @property
+    def inputs(self) -> list[Value]:
+        return [value for value in self.values.values() if value.role is Role.input]
+
+    @property
+    def outputs(self) -> list[Value]:
+        return [value for value in self.values.values() if value.role is Role.output]
+
+    def input(self, name: str, datatype: str, shape: Iterable[int], **quantization: Unpack[Quantization]) -> Value:
+        """A caller's buffer. Reshaping may change any dimension of `shape`, and its rank."""
+        return self._define(name, datatype, Role.input, shape, quantization)
+
+    def constant(
+        self,
+        data: ArrayLike,
+        datatype: str | None = None,
+        *,
+        name: str | None = None,
+        **quantization: Unpack[Quantization],
+    ) -> Value:
+        """A static value, holding a copy of `data`: the stored integers, for a quantized type."""
+        array = as_array(data, Datatype(datatype or _datatype_of(data)))
+        array.flags.writeable = False
+        value = self._define(name, datatype or _datatype_of(data), Role.static, array.shape, quantization)
+        value.data = array
+        return value
+
+    def internal(
+        self,
+        datatype: str,
+        shape: Iterable[int] | None = None,
+        *,
+        name: str | None = None,
+        **quantization: Unpack[Quantization],
+    ) -> Value:
+        """A value for one node to write: pass it as that operator's `out`."""
+        return self._define(name, datatype, Role.internal, shape, quantization)
+
+    def persistent(self, name: str, datatype: str, shape: Iterable[int], **quantization: Unpack[Quantization]) -> Value:
+        """State that starts as zero bytes and is kept across invokes. Write it through an operator's `out`."""
+        return self._define(name, datatype, Role.persistent, shape, quantization)
+
+    def output(self, name: str, value: Value) -> Value:
+        """Hands `value` to the caller under `name`: the value itself if it is internal, else a copy."""
+        self._check_own(value)
+        if name != value.name or value.role is not Role.internal:
+            self._check_unused(name)
+        if value.role is not Role.internal:
+            (value,) = self._add_node(OPS["copy"], [value], None, {}, (), {})
+        del self.values[value.name]
+        value.name, value.role = name, Role.output
+        self.values[name] = value
+        return value
+
+    def __copy__(self) -> "Subgraph":
+        """A subgraph with its own values and nodes. Static data, which is read-only, is shared."""
+        twins = {value: dataclasses.replace(value) for value in self.values.values()}
+        twin = Subgraph()
+        twin.values = {value.name: value for value in twins.values()}
+        twin.nodes = [
+            Node(
+                node.op,
+                tuple(twins[value] for value in node.inputs),
+                tuple(twins[value] for value in node.outputs),
+                dict(node.params),
+                node.flags,
+            )
+            for node in self.nodes
+        ]
+        return twin
+
+    def __repr__(self) -> str:
+        return f"<Subgraph of {len(self.nodes)} nodes and {len(self.values)} values>"
+
+    if TYPE_CHECKING:  # The operator methods are made from the table, below.
+
+        def __getattr__(self, op: str) -> Callable[..., Any]: ...
+
+    def _define(
+        self,
+        name: str | None,
+        datatype: str,
+        role: Role,
+        shape: Iterable[int] | None,
+        quantization: Quantization,
+    ) -> Value:
+        name = self._fresh_name() if name is None else name
+        self._check_unused(name)
+        settings: dict[str, Any] = dict(quantization)
+        scale = settings.pop("scale", None)
+        settings = {key: operator.index(number) for key, number in settings.items()}
+        value = Value(name, Datatype(datatype), role, None if shape is None else as_shape(shape), **settings)
+        if scale is not None and value.datatype.has_many_scales:
+            precision = Datatype.bf16 if value.datatype is Datatype.qbint4 else Datatype.fp32
+            value.scales = round_floats(scale, precision).astype(np.float32).ravel()
+        elif scale is not None:
+            if np.ndim(scale):
+                raise ValueError(f"{name!r} is {datatype}, so its scale must be one number")
+            value.scale = float(round_floats(scale, Datatype.fp32))
+        self.values[name] = value
+        return value
+
+    def _fresh_name(self) -> str:
+        number = len(self.values)
+        while f"v{number}" in self.values:
+            number += 1
+        return f"v{number}"
+
+    def _check_unused(self, name: str) -> None:
+        if name in self.values:
+            raise ValueError(f"the subgraph already has a value named {name!r}")
+
+    def _check_own(self, value: object) -> None:
+        if not isinstance(value, Value):
+            raise TypeError(f"expected a value of the subgraph, not {type(value).__name__}; use constant() for data")
+        if self.values.get(value.name) is not value:
+            raise ValueError(f"{value!r} belongs to another subgraph")
+
+    def _add_node(
+        self,
+        op: Op,
+        inputs: Sequence[Value],
+        out: Value | Sequence[Value] | None,
+        params: dict[str, Any],
+        flags: Iterable[str],
+        wishes: dict[str, Any],
+    ) -> tuple[Value, ...]:
+        outputs = [out] if isinstance(out, Value) else list(out or ())
+        for value in (*inputs, *outputs):
+            self._check_own(value)
+        if outputs and wishes:
+            raise TypeError(f"out cannot go with {', '.join(wishes)}")
+        node = make_node(op.name, inputs, outputs, params, [flags] if isinstance(flags, str) else flags)
+        if not outputs:
+            count = wishes.get("num_outputs", len(op.outputs) - op.optional_outputs)
+            node.outputs = tuple(self._new_output(op, slot, inputs[0], wishes) for slot in range(count))
+        self.nodes.append(node)
+        return node.outputs
+
+    def _new_output(self, op: Op, slot: int, source: Value, wishes: dict[str, Any]) -> Value:
+        """An output is encoded as the first input is, unless the caller says otherwise."""
+        if op.outputs[slot : slot + 1] == ("output_index",):
+            return self.internal(Datatype.int32)
+        usual = Datatype.fp32 if source.datatype is Datatype.qdint8 else source.datatype
+        datatype = Datatype(wishes.get("output_datatype", usual))
+        alike = datatype is source.datatype
+        return self.internal(
+            datatype,
+            scale=wishes.get("output_scale", source.scale if alike else None),
+            zero_point=wishes.get("output_zero_point", source.zero_point if alike else 0),
+        )
+
+
+def _datatype_of(data: ArrayLike) -> Datatype:
+    dtype = np.asarray(data).dtype
+    for datatype in CELL_DATATYPES:
+        if datatype.storage == dtype:
+            return datatype
+    return Datatype.int32 if dtype.kind in "iu" else Datatype.fp32
+
+
+def _operator_method(op: Op) -> Callable[..., Any]:
+    required_inputs = len(op.inputs) - op.optional_inputs
+    wishes = ["output_datatype", "output_scale", "output_zero_point"] + ["num_outputs"] * bool(op.optional_outputs)
+    keywords: dict[str, Any] = {
+        param.name: Parameter.empty if param.default is None and not param.optional else param.default
+        for param in op.params
+    }
+    keywords |= {"flags": (), "out": None} | dict.fromkeys(wishes)
+    signature = Signature(
+        [
+            Parameter(
+                name,
+                Parameter.POSITIONAL_OR_KEYWORD,
+                default=Parameter.empty if slot <= required_inputs else None,
+            )
+            for slot, name in enumerate(("self", *op.inputs))
+        ]
+        + [Parameter(name, Parameter.KEYWORD_ONLY, default=default) for name, default in keywords.items()]
+    )
+
+    def method(*arguments: Any, **named: Any) -> Value | tuple[Value, ...]:
+        try:
+            given = signature.bind(*arguments, **named).arguments
+        except TypeError as error:
+            raise TypeError(f"{op.name}(): {error}") from None
+        inputs = [given.get(name) for name in op.inputs]
+        while len(inputs) > required_inputs and inputs[-1] is None:
+            inputs.pop()
+        outputs: tuple[Value, ...] = given["self"]._add_node(
+            op,
+            inputs,
+            given.get("out"),
+            {param.name: given.get(param.name) for param in op.params},
+            given.get("flags", ()),
+            {wish: given[wish] for wish in wishes if given.get(wish) is not None},
+        )
+        return outputs[0] if len(op.outputs) == 1 else outputs
+
+    method.__name__, method.__qualname__, method.__doc__ = op.name, f"Subgraph.{op.name}", f"{op.summary}."
+    method.__dict__["__signature__"] = signature
+    return method
+
+
+for _op in OPS.values():
+    setattr(Subgraph, _op.name, _operator_method(_op))

@@ -1,0 +1,141 @@
+"""What makes a subgraph valid at build, and the shapes that it takes at a step."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..core import MAX_RANK, Datatype, Node, Refusal, Role, Shape, Status, Value, require
+from ..core.limits import NODES, check_tensor_size
+from ..ops import check_node, output_shapes
+from .subgraph import Subgraph
+
+_SMALLEST_NORMAL = 2.0**-126
+
+
+def validate(subgraph: Subgraph) -> None:
+    """Refuses a subgraph that no runtime may be created from. Declared shapes are not checked against nodes."""
+    NODES.check(len(subgraph.nodes), "the subgraph")
+    for value in subgraph.values.values():
+        _check_value(value)
+    written = {value for value in subgraph.values.values() if value.role not in (Role.internal, Role.output)}
+    for node in subgraph.nodes:
+        try:
+            check_node(node)
+            _check_dataflow(node, written)
+        except Refusal as refusal:
+            raise _blame(subgraph, node, refusal) from None
+    for value in subgraph.outputs:
+        require(value in written, f"no node writes the output {value.name!r}", lenient=True)
+
+
+def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value, Shape]:
+    """The shape of every value in use in a valid subgraph, or the refusal of this step.
+
+    An input that `inputs` leaves out has its declared shape.
+    """
+    shapes: dict[Value, Shape] = {}
+    for value in subgraph.values.values():
+        if value.role is Role.input:
+            shapes[value] = inputs.get(value.name, value.shape or ())
+            _check_extent(value, shapes[value])
+        elif value.role in (Role.static, Role.persistent):
+            shapes[value] = value.shape or ()
+    for node in subgraph.nodes:
+        try:
+            results = output_shapes(node, [shapes[value] for value in node.inputs])
+            for value, shape in zip(node.outputs, results, strict=True):
+                check_tensor_size(value.name, shape, value.datatype)
+                if value.role is Role.persistent:
+                    require(
+                        shape == value.shape,
+                        f"the persistent {value.name!r} cannot change from {list(shapes[value])} to {list(shape)}",
+                        lenient=True,
+                    )
+                shapes[value] = shape
+        except Refusal as refusal:
+            raise _blame(subgraph, node, refusal) from None
+    return shapes
+
+
+def live_nodes(subgraph: Subgraph) -> list[Node]:
+    """The nodes on which an output or a persistent value depends."""
+    needed = {value for value in subgraph.values.values() if value.role in (Role.output, Role.persistent)}
+    live = []
+    for node in reversed(subgraph.nodes):
+        if not needed.isdisjoint(node.outputs):
+            needed.update(node.inputs)
+            live.append(node)
+    return live[::-1]
+
+
+def _blame(subgraph: Subgraph, node: Node, refusal: Refusal) -> Refusal:
+    """Names the node. A foreign backend may drop an unused node before it looks at it."""
+    return Refusal(
+        refusal.status,
+        f"node {subgraph.nodes.index(node)} ({node.op}): {refusal.message}",
+        lenient=refusal.lenient or node not in live_nodes(subgraph),
+    )
+
+
+def _check_dataflow(node: Node, written: set[Value]) -> None:
+    for value in node.inputs:
+        require(value in written, f"{value.name!r} is read before any node writes it", lenient=True)
+    for slot, value in enumerate(node.outputs):
+        require(value.role not in (Role.input, Role.static), f"{value!r} cannot be written", lenient=True)
+        first_write = value not in written or (value.role is Role.persistent and value not in node.outputs[:slot])
+        require(first_write, f"{value.name!r} is written twice", lenient=True)
+        written.add(value)
+
+
+def _check_extent(value: Value, shape: Shape) -> None:
+    if len(shape) > MAX_RANK:
+        raise Refusal(Status.unsupported_parameter, f"{value.name!r} has rank {len(shape)}, above {MAX_RANK}")
+    check_tensor_size(value.name, shape, value.datatype)
+
+
+def _check_value(value: Value) -> None:
+    name, datatype = value.name, value.datatype
+    if value.shape is not None:
+        _check_extent(value, value.shape)
+    if datatype.has_scale:
+        _check_quantization(value)
+        return
+    require(
+        value.scale is None and value.zero_point == 0,
+        f"{name!r} is {datatype}, which takes no scale or zero point",
+        status=Status.unsupported_parameter,
+        lenient=True,
+    )
+    if datatype is Datatype.qdint8:
+        require(
+            value.role is Role.internal,
+            f"{name!r} is qdint8, so it must be internal",
+            status=Status.unsupported_parameter,
+            lenient=not value.is_external,
+        )
+        rank = MAX_RANK if value.shape is None else len(value.shape)
+        require(
+            0 <= value.num_nonbatch_dims <= rank,
+            f"{name!r} has num_nonbatch_dims {value.num_nonbatch_dims}, but a rank of at most {rank}",
+        )
+
+
+def _check_quantization(value: Value) -> None:
+    name, datatype = value.name, value.datatype
+    given = value.scales if datatype.has_many_scales else value.scale
+    require(given is not None, f"{name!r} is {datatype}, so it needs a scale", lenient=True)
+    scales = np.array(given, np.float64, ndmin=1)
+    bad = scales[~((scales >= _SMALLEST_NORMAL) & (scales < np.inf))]
+    if bad.size:
+        raise Refusal(Status.invalid_parameter, f"{name!r} needs a positive, finite, normal scale, not {bad[0]}")
+
+    symmetric = datatype in (Datatype.qint32, Datatype.qcint32, Datatype.qcint8)
+    least, greatest = (0, 0) if symmetric else datatype.code_range
+    require(
+        least <= value.zero_point <= greatest,
+        f"{name!r} has zero point {value.zero_point}, outside {least} to {greatest} for {datatype}",
+        lenient=datatype is Datatype.qcint8,
+    )
+    if datatype.has_many_scales:
+        rank = MAX_RANK if value.shape is None else len(value.shape)
+        require(0 <= value.channel_dim < rank, f"{name!r} has channel_dim {value.channel_dim}, but rank {rank}")

@@ -1,0 +1,17 @@
+"""The operator table: each operator's operands, parameters, datatypes, validation and shape rule."""
+
+from .definition import Kind, Op, Param, bounds_of
+from .table import NODE_FLAGS, OPS, check_node, find_op, make_node, output_shapes
+
+__all__ = [
+    "NODE_FLAGS",
+    "OPS",
+    "Kind",
+    "Op",
+    "Param",
+    "bounds_of",
+    "check_node",
+    "find_op",
+    "make_node",
+    "output_shapes",
+]

@@ -1,0 +1,96 @@
+"""Rules that several operator families share."""
+
+from collections.abc import Sequence
+
+from ..core import MAX_RANK, Node, Refusal, Shape, Status, Value, require
+from .definition import bounds_of
+
+
+def check_bounds(node: Node, *, lenient: bool = False) -> None:
+    low, high = bounds_of(node)
+    require(low <= high, f"the bounds {low} and {high} must be numbers in order", lenient=lenient)
+
+
+def check_positive(node: Node, *names: str) -> None:
+    for name in names:
+        require(node.params[name] > 0, f"{name} must be positive, not {node.params[name]}")
+
+
+def check_same_datatype(values: Sequence[Value], *, lenient: bool = False) -> None:
+    first = values[0]
+    for other in values[1:]:
+        require(
+            other.datatype is first.datatype,
+            f"{first.name!r} is {first.datatype} but {other.name!r} is {other.datatype}",
+            lenient=lenient,
+        )
+
+
+def check_one_datatype(node: Node) -> None:
+    check_same_datatype(node.inputs + node.outputs)
+
+
+def check_same_encoding(values: Sequence[Value], *, lenient_quantization: bool = False) -> None:
+    """For operators that move stored elements without looking at what they stand for."""
+    check_same_datatype(values)
+    first = values[0]
+    for other in values[1:]:
+        require(
+            (other.scale, other.zero_point) == (first.scale, first.zero_point),
+            f"{first.name!r} has scale {first.scale} and zero point {first.zero_point} "
+            f"but {other.name!r} has {other.scale} and {other.zero_point}",
+            lenient=lenient_quantization,
+        )
+
+
+def check_rank(value: Value, shape: Shape, least: int, most: int = MAX_RANK, *, lenient: bool = True) -> None:
+    if not least <= len(shape) <= most:
+        wanted = least if least == most else f"{least} to {most}"
+        message = f"{value.name!r} must have rank {wanted}, but its shape is {list(shape)}"
+        raise Refusal(Status.invalid_parameter, message, lenient=lenient)
+
+
+def check_not_empty(value: Value, shape: Shape, trailing: int) -> None:
+    """A layer's batch may be empty, but not the `trailing` dimensions that it works on."""
+    require(
+        all(shape[-trailing:]),
+        f"{value.name!r} of shape {list(shape)} has an empty dimension that is not a batch",
+    )
+
+
+def resolve_axis(axis: int, value: Value, shape: Shape) -> int:
+    """Counts a negative axis from the end."""
+    require(-len(shape) <= axis < len(shape), f"axis {axis} is outside {value.name!r} of shape {list(shape)}")
+    return axis % len(shape)
+
+
+def broadcast(node: Node, a: Shape, b: Shape) -> Shape:
+    """NumPy's broadcast of dimensions that belong to the node's first two inputs."""
+    if a == b:
+        return a
+    rank = max(len(a), len(b))
+    pairs = list(zip((1,) * (rank - len(a)) + a, (1,) * (rank - len(b)) + b, strict=True))
+    require(
+        all(m == n or 1 in (m, n) for m, n in pairs),
+        f"{list(a)} of {node.inputs[0].name!r} does not broadcast with {list(b)} of {node.inputs[1].name!r}",
+    )
+    return tuple(n if m == 1 else m for m, n in pairs)
+
+
+def check_movement(node: Node, *, lenient_quantization: bool = False) -> None:
+    """The build rules of all data movement: one encoding throughout, and no list longer than a shape."""
+    for name, entries in node.params.items():
+        if isinstance(entries, tuple):
+            require(
+                len(entries) <= MAX_RANK,
+                f"{name} has {len(entries)} entries, but the greatest rank is {MAX_RANK}",
+                status=Status.unsupported_parameter,
+            )
+    check_same_encoding(node.inputs + node.outputs, lenient_quantization=lenient_quantization)
+
+
+def image_shape(value: Value, shape: Shape) -> tuple[int, int, int, int]:
+    """The batch, height, width and channels of a layer's input."""
+    check_rank(value, shape, 4, 4)
+    check_not_empty(value, shape, 3)
+    return shape[0], shape[1], shape[2], shape[3]

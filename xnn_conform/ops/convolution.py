@@ -1,0 +1,102 @@
+"""Convolutions of `[N, H, W, C]` images with static filters."""
+
+from collections.abc import Sequence
+
+from ..core import Node, Shape, require
+from .checks import check_bounds, check_positive, image_shape
+from .definition import OUTPUT_BOUNDS, Op, Param
+from .weights import check_weights
+from .windows import SAME_PADDING, check_window, height_and_width, paddings, upsampled_size, windowed_size
+
+_GROUPS = (Param("groups", default=1), Param("group_input_channels"), Param("group_output_channels"))
+_DEPTH = (Param("depth_multiplier", default=1), Param("input_channels"))
+
+
+def channels_of(node: Node) -> tuple[int, int]:
+    """The input's channels and the output's."""
+    params = node.params
+    if node.op == "depthwise_convolution_2d":
+        return params["input_channels"], params["input_channels"] * params["depth_multiplier"]
+    return params["groups"] * params["group_input_channels"], params["groups"] * params["group_output_channels"]
+
+
+def _check(node: Node) -> None:
+    depthwise = node.op == "depthwise_convolution_2d"
+    check_window(node)
+    check_positive(node, *(param.name for param in (_DEPTH if depthwise else _GROUPS)))
+    check_bounds(node)
+
+    _, channels = channels_of(node)
+    kernel = node.params["kernel_height"], node.params["kernel_width"]
+    filter_shape = (1, *kernel, channels) if depthwise else (channels, *kernel, node.params["group_input_channels"])
+    for value, wanted in zip(node.inputs[1:], (filter_shape, (channels,)), strict=False):
+        require(value.is_static, f"{value.name!r} must be static")
+        require(
+            value.shape == wanted,
+            f"the parameters ask for {value.name!r} of shape {list(wanted)}, not {list(value.shape or ())}",
+            lenient=True,
+        )
+    check_weights(node, channel_dim=3 if depthwise else 0, nonbatch_dims=3)
+
+
+def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    batch, height, width, channels = image_shape(node.inputs[0], inputs[0])
+    input_channels, output_channels = channels_of(node)
+    require(
+        channels == input_channels,
+        f"{node.inputs[0].name!r} has {channels} channels, but the filter takes {input_channels}",
+    )
+    size_rule = upsampled_size if node.op == "deconvolution_2d" else windowed_size
+    return [(batch, *size_rule(node, height, width), output_channels)]
+
+
+def _convolution(name: str, summary: str, params: tuple[Param, ...], flags: tuple[str, ...] = ()) -> Op:
+    return Op(
+        name,
+        "convolution",
+        summary,
+        _check,
+        _shapes,
+        inputs=("input", "filter", "bias"),
+        optional_inputs=1,
+        params=(*params, *OUTPUT_BOUNDS),
+        flags=flags,
+        strict_flags=bool(flags),
+        takes_qdint8=True,
+    )
+
+
+_WINDOW = (
+    *paddings("input_padding"),
+    *height_and_width("kernel"),
+    *height_and_width("subsampling", 1),
+    *height_and_width("dilation", 1),
+)
+_FLAGS = (SAME_PADDING, "transient_indirection_buffer")
+
+OPS = (
+    _convolution(
+        "convolution_2d",
+        "Grouped convolution with a filter `[groups * group_output_channels, KH, KW, group_input_channels]`",
+        (*_WINDOW, *_GROUPS),
+        _FLAGS,
+    ),
+    _convolution(
+        "depthwise_convolution_2d",
+        "Convolves each channel alone, with a filter `[1, KH, KW, input_channels * depth_multiplier]`",
+        (*_WINDOW, *_DEPTH),
+        _FLAGS,
+    ),
+    _convolution(
+        "deconvolution_2d",
+        "Transposed convolution: each input pixel adds the unflipped filter to the output",
+        (
+            *paddings("padding"),
+            *height_and_width("adjustment", 0),
+            *height_and_width("kernel"),
+            *height_and_width("upsampling", 1),
+            *height_and_width("dilation", 1),
+            *_GROUPS,
+        ),
+    ),
+)

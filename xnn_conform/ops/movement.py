@@ -1,0 +1,207 @@
+"""Operators that rearrange elements, copying them bit for bit."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ..core import MAX_RANK, Node, Shape, require
+from .checks import check_movement, check_rank, resolve_axis
+from .definition import Kind, Op, Param
+
+
+def _concatenate_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    first = inputs[0]
+    axis = resolve_axis(node.params["axis"], node.inputs[0], first)
+    before, after = first[:axis], first[axis + 1 :]
+    for value, shape in zip(node.inputs, inputs, strict=True):
+        require(
+            len(shape) == len(first) and (shape[:axis], shape[axis + 1 :]) == (before, after),
+            f"{value.name!r} of shape {list(shape)} and {node.inputs[0].name!r} of shape {list(first)} "
+            f"may differ only in axis {axis}",
+        )
+    return [(*before, sum(shape[axis] for shape in inputs), *after)]
+
+
+def _even_split_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    shape, parts = inputs[0], len(node.outputs)
+    axis = resolve_axis(node.params["split_dim"], node.inputs[0], shape)
+    require(
+        shape[axis] % parts == 0,
+        f"axis {axis} of {node.inputs[0].name!r} has size {shape[axis]}, which is not {parts} equal parts",
+    )
+    return [(*shape[:axis], shape[axis] // parts, *shape[axis + 1 :])] * parts
+
+
+def _broadcast_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    shape, target = inputs[0], node.params["new_shape"]
+    added = len(target) - len(shape)
+    problem = f"{node.inputs[0].name!r} of shape {list(shape)} does not broadcast to {list(target)}"
+    require(added >= 0 and all(target[:added]), problem, lenient=True)
+    pairs = list(zip(shape, target[added:], strict=True))
+    require(all(wanted == 0 or size in (1, wanted) for size, wanted in pairs), problem, lenient=True)
+    return [(*target[:added], *(wanted or size for size, wanted in pairs))]
+
+
+def _check_equal_lengths(node: Node, first: str, second: str) -> None:
+    lengths = len(node.params[first]), len(node.params[second])
+    # XNNPACK has one length argument for both, if any, so a foreign backend cannot be asked.
+    require(
+        lengths[0] == lengths[1],
+        f"{first} has {lengths[0]} entries but {second} has {lengths[1]}",
+        lenient=True,
+    )
+
+
+def _check_one_entry_an_axis(node: Node, name: str, shape: Shape, *, lenient: bool) -> None:
+    require(
+        len(node.params[name]) == len(shape),
+        f"{name} has {len(node.params[name])} entries, but {node.inputs[0].name!r} has the shape {list(shape)}",
+        lenient=lenient,
+    )
+
+
+def _check_slice(node: Node) -> None:
+    check_movement(node)
+    _check_equal_lengths(node, "offsets", "sizes")
+    require(node.params["offsets"], "offsets and sizes must not be empty")
+    for axis, (offset, size) in enumerate(zip(node.params["offsets"], node.params["sizes"], strict=True)):
+        require(size or not offset, f"size 0 takes all of axis {axis}, so its offset must be 0, not {offset}")
+
+
+def _slice_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    shape, sizes = inputs[0], node.params["sizes"]
+    _check_one_entry_an_axis(node, "offsets", shape, lenient=True)
+    for axis, (offset, size) in enumerate(zip(node.params["offsets"], sizes, strict=True)):
+        start = offset + shape[axis] if offset < 0 else offset
+        require(
+            start >= 0 and start + size <= shape[axis],
+            f"{size} elements from offset {offset} leave axis {axis} of {node.inputs[0].name!r}, "
+            f"which has {shape[axis]}",
+            lenient=True,
+        )
+    return [tuple(size or whole for size, whole in zip(sizes, shape, strict=True))]
+
+
+def _check_transpose(node: Node) -> None:
+    perm = node.params["perm"]
+    require(
+        1 <= len(perm) <= MAX_RANK and sorted(perm) == list(range(len(perm))),
+        f"perm {list(perm)} must be a permutation of 1 to {MAX_RANK} axes",
+    )
+    check_movement(node)
+
+
+def _transpose_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    _check_one_entry_an_axis(node, "perm", inputs[0], lenient=False)
+    return [tuple(inputs[0][axis] for axis in node.params["perm"])]
+
+
+def _check_pad(node: Node) -> None:
+    check_movement(node)
+    _check_equal_lengths(node, "pre_paddings", "post_paddings")
+
+
+def _pad_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    _check_one_entry_an_axis(node, "pre_paddings", inputs[0], lenient=True)
+    parts = zip(node.params["pre_paddings"], inputs[0], node.params["post_paddings"], strict=True)
+    return [tuple(map(sum, parts))]
+
+
+def _check_blocks(node: Node) -> None:
+    check_movement(node)
+    require(node.params["block_size"] >= 2, f"block_size must be 2 or more, not {node.params['block_size']}")
+
+
+def _depth_to_space_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    check_rank(node.inputs[0], inputs[0], 4, 4)
+    (batch, height, width, channels), block = inputs[0], node.params["block_size"]
+    require(
+        channels % block**2 == 0,
+        f"the {channels} channels of {node.inputs[0].name!r} are not whole blocks of {block}x{block}",
+    )
+    return [(batch, height * block, width * block, channels // block**2)]
+
+
+def _space_to_depth_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    check_rank(node.inputs[0], inputs[0], 4, 4)
+    (batch, height, width, channels), block = inputs[0], node.params["block_size"]
+    require(
+        height % block == 0 and width % block == 0,
+        f"the {height}x{width} pixels of {node.inputs[0].name!r} are not whole blocks of {block}x{block}",
+    )
+    return [(batch, height // block, width // block, channels * block**2)]
+
+
+OPS = (
+    Op(
+        "concatenate",
+        "movement",
+        "Joins 2 to 5 inputs along `axis`",
+        check_movement,
+        _concatenate_shapes,
+        inputs=("input1", "input2", "input3", "input4", "input5"),
+        optional_inputs=3,
+        params=(Param("axis", Kind.signed),),
+    ),
+    Op(
+        "even_split",
+        "movement",
+        "Cuts axis `split_dim` into 2 to 4 equal parts",
+        partial(check_movement, lenient_quantization=True),
+        _even_split_shapes,
+        outputs=("output1", "output2", "output3", "output4"),
+        optional_outputs=2,
+        params=(Param("split_dim", Kind.signed),),
+    ),
+    Op(
+        "static_broadcast",
+        "movement",
+        "Repeats the input up to `new_shape`, where a 0 entry keeps the input's size",
+        check_movement,
+        _broadcast_shapes,
+        params=(Param("new_shape", Kind.unsigned_list),),
+    ),
+    Op(
+        "static_slice",
+        "movement",
+        "`sizes` elements from `offsets` on each axis, where size 0 takes the whole axis",
+        _check_slice,
+        _slice_shapes,
+        params=(Param("offsets", Kind.signed_list), Param("sizes", Kind.unsigned_list)),
+    ),
+    Op(
+        "static_transpose",
+        "movement",
+        "Output axis `i` is input axis `perm[i]`",
+        _check_transpose,
+        _transpose_shapes,
+        params=(Param("perm", Kind.unsigned_list),),
+    ),
+    Op(
+        "static_constant_pad",
+        "movement",
+        "Surrounds the input with the real number `padding_value`",
+        _check_pad,
+        _pad_shapes,
+        params=(
+            Param("pre_paddings", Kind.unsigned_list),
+            Param("post_paddings", Kind.unsigned_list),
+            Param("padding_value", Kind.real, 0.0),
+        ),
+    ),
+    Op(
+        "depth_to_space_2d",
+        "movement",
+        "Spreads each pixel's channels over a square of `block_size` pixels",
+        _check_blocks,
+        _depth_to_space_shapes,
+        params=(Param("block_size"),),
+    ),
+    Op(
+        "space_to_depth_2d",
+        "movement",
+        "Gathers each square of `block_size` pixels into one pixel's channels",
+        _check_blocks,
+        _space_to_depth_shapes,
+        params=(Param("block_size"),),
+    ),
+)

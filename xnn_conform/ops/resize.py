@@ -1,0 +1,47 @@
+"""Bilinear resizing of `[N, H, W, C]` images."""
+
+from collections.abc import Sequence
+
+from ..core import REALS, Node, Shape, Status, require
+from .checks import check_positive, check_same_encoding, image_shape
+from .definition import Op
+from .windows import height_and_width
+
+
+def _check_size(subject: str, height: int, width: int) -> None:
+    require(
+        max(height, width) < 2**24,  # Positions are fp32 in XNNPACK.
+        f"{subject} is {height}x{width}, but a side must be below 2^24",
+        status=Status.unsupported_parameter,
+    )
+
+
+def _check(node: Node) -> None:
+    check_positive(node, "new_height", "new_width")
+    _check_size("the new size", node.params["new_height"], node.params["new_width"])
+    require(
+        not {"align_corners", "tensorflow_legacy_mode"} <= node.flags,
+        "align_corners and tensorflow_legacy_mode exclude each other",
+    )
+    check_same_encoding(node.inputs + node.outputs)
+
+
+def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    batch, height, width, channels = image_shape(node.inputs[0], inputs[0])
+    _check_size(repr(node.inputs[0].name), height, width)
+    return [(batch, node.params["new_height"], node.params["new_width"], channels)]
+
+
+OPS = (
+    Op(
+        "static_resize_bilinear_2d",
+        "resize",
+        "Bilinear interpolation, between half-pixel centres unless a flag says otherwise",
+        _check,
+        _shapes,
+        params=height_and_width("new"),
+        flags=("align_corners", "tensorflow_legacy_mode", "transient_indirection_buffer"),
+        strict_flags=True,
+        datatypes=REALS,
+    ),
+)

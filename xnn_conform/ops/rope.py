@@ -1,0 +1,44 @@
+"""Rotary position embedding."""
+
+from collections.abc import Sequence
+
+from ..core import Node, Shape, Status, require
+from .checks import check_not_empty, check_rank, check_same_datatype
+from .definition import Op, Param
+
+
+def _check(node: Node) -> None:
+    check_same_datatype((node.inputs[0], node.outputs[0]))
+    check_same_datatype(node.inputs, lenient=True)
+
+
+def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    (source, weights), (shape, table) = node.inputs, inputs
+    check_rank(source, shape, 3)
+    check_not_empty(source, shape, 3)
+    tokens, _, channels = shape[-3:]
+    require(
+        channels % 2 == 0,
+        f"{source.name!r} needs an even number of channels, not {channels}",
+        status=Status.unsupported_parameter,
+    )
+    require(
+        len(table) == 2 and table[1] == channels,
+        f"the weights {weights.name!r} must have the shape [rows, {channels}], not {list(table)}",
+        lenient=True,
+    )
+    require(table[0] >= tokens, f"the weights {weights.name!r} have {table[0]} rows, for {tokens} tokens")
+    return [shape]
+
+
+OPS = (
+    Op(
+        "rope",
+        "rope",
+        "Multiplies token `t` of `[..., T, heads, C]` by weight row `t`; the halves of C are real and imaginary",
+        _check,
+        _shapes,
+        inputs=("input", "weights"),
+        params=(Param("max_sequence_size", default=0),),
+    ),
+)

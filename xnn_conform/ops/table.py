@@ -1,0 +1,109 @@
+"""The one list of operators, and the rules that follow from its entries."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ..core import MAX_RANK, Datatype, Node, Shape, Status, Value, require
+from ..core.names import unknown_name
+from . import (
+    attention,
+    binary,
+    convolution,
+    matmul,
+    movement,
+    pooling,
+    reduction,
+    reshape,
+    resize,
+    rope,
+    softmax,
+    unary,
+)
+from .definition import Kind, Op, Param
+
+_FAMILIES = (
+    binary,
+    unary,
+    reduction,
+    reshape,
+    movement,
+    convolution,
+    matmul,
+    pooling,
+    resize,
+    softmax,
+    rope,
+    attention,
+)
+
+OPS: dict[str, Op] = {op.name: op for family in _FAMILIES for op in family.OPS}
+
+NODE_FLAGS = sorted({flag for op in OPS.values() for flag in op.flags})
+
+
+def find_op(name: str) -> Op:
+    if name not in OPS:
+        raise ValueError(unknown_name("operator", name, OPS))
+    return OPS[name]
+
+
+def make_node(
+    op: str,
+    inputs: Iterable[Value],
+    outputs: Iterable[Value],
+    params: Mapping[str, Any] | None = None,
+    flags: Iterable[str] = (),
+) -> Node:
+    """Fills in defaults. An unknown name or a mistyped parameter raises; an invalid node does not."""
+    known = {param.name: param for param in find_op(op).params}
+    given = params or {}
+    for name in given:
+        if name not in known:
+            raise TypeError(unknown_name(f"{op} parameter", name, known))
+    flags = frozenset(flags)
+    for flag in flags:
+        if flag not in NODE_FLAGS:
+            raise ValueError(unknown_name("flag", flag, NODE_FLAGS))
+    filled = {name: param.normalize(given.get(name)) for name, param in known.items()}
+    return Node(op, tuple(inputs), tuple(outputs), filled, flags)
+
+
+def check_node(node: Node) -> None:
+    """Refuses a node that is invalid whatever the shapes."""
+    op = OPS[node.op]
+    _check_count("inputs", len(node.inputs), len(op.inputs), op.optional_inputs)
+    _check_count("outputs", len(node.outputs), len(op.outputs), op.optional_outputs)
+    source = node.inputs[0]
+    require(
+        source.datatype in op.datatypes or (op.takes_qdint8 and source.datatype is Datatype.qdint8),
+        f"{source.name!r} is {source.datatype}, but the operator takes {', '.join(op.datatypes)}",
+        status=Status.unsupported_parameter,
+    )
+    for param in op.params:
+        _check_param(param, node.params[param.name])
+    for flag in sorted(node.flags):
+        lenient = not op.strict_flags or flag == "fp32_static_weights"
+        require(flag in op.flags, f"the operator does not take the flag {flag}", lenient=lenient)
+    op.check(node)
+
+
+def output_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    """The shapes that a checked node gives for these input shapes, or a refusal."""
+    shapes = OPS[node.op].shapes(node, inputs)
+    require(len(shapes[0]) <= MAX_RANK, f"the output would have rank {len(shapes[0])}, above {MAX_RANK}")
+    return shapes
+
+
+def _check_count(what: str, count: int, most: int, optional: int) -> None:
+    wanted = f"{most - optional} to {most}" if optional else most
+    require(most - optional <= count <= most, f"the number of {what} must be {wanted}, not {count}")
+
+
+def _check_param(param: Param, given: Any) -> None:
+    # What C cannot express, a foreign backend cannot be asked to refuse.
+    if given is None:
+        require(param.optional, f"{param.name} is required", lenient=True)
+    elif param.kind is not Kind.real:
+        least = 0 if param.kind in (Kind.unsigned, Kind.unsigned_list) else -(2**31)
+        for number in given if param.is_list else (given,):
+            require(least <= number < 2**32, f"{param.name} is out of range: {number}", lenient=True)

@@ -1,0 +1,125 @@
+"""The filters and biases that convolutions and fully connected layers take."""
+
+from typing import NamedTuple
+
+from ..core import Datatype, Node, Value, require
+
+T = Datatype
+
+
+class Scheme(NamedTuple):
+    """One combination of datatypes that runs."""
+
+    input: Datatype
+    filters: tuple[Datatype, ...]
+    biases: tuple[Datatype, ...]
+    outputs: tuple[Datatype, ...]
+
+
+#: 4-bit filters are for `fully_connected` alone.
+SCHEMES = (
+    Scheme(T.fp32, (T.fp32,), (T.fp32,), (T.fp32,)),
+    Scheme(T.fp32, (T.fp16,), (T.fp16, T.fp32), (T.fp32,)),
+    Scheme(T.fp32, (T.qcint8, T.qcint4), (T.fp32,), (T.fp32,)),
+    Scheme(T.fp16, (T.fp32,), (T.fp32,), (T.fp16,)),
+    Scheme(T.fp16, (T.fp16,), (T.fp16, T.fp32), (T.fp16,)),
+    Scheme(T.bf16, (T.bf16, T.fp32), (T.bf16, T.fp32), (T.bf16,)),
+    Scheme(T.bf16, (T.bf16,), (T.fp32,), (T.fp32,)),
+    Scheme(T.int32, (T.int32,), (T.int32,), (T.int32,)),
+    Scheme(T.qint8, (T.qint8,), (T.qint32,), (T.qint8,)),
+    Scheme(T.qint8, (T.qcint8, T.qcint4), (T.qcint32,), (T.qint8,)),
+    Scheme(T.quint8, (T.quint8,), (T.qint32,), (T.quint8,)),
+    Scheme(T.qdint8, (T.qcint8, T.qcint4, T.qbint4), (T.fp32,), (T.fp32, T.fp16)),
+)
+
+
+def bias_of(node: Node) -> Value | None:
+    return node.inputs[2] if len(node.inputs) > 2 else None
+
+
+def is_narrowed(node: Node, weights: Value) -> bool:
+    """Whether `weights` is the fp32 filter or bias of an fp16 or bf16 layer, and so is rounded to that first."""
+    layer = node.outputs[0].datatype
+    return weights.datatype is T.fp32 and layer in (T.fp16, T.bf16) and node.inputs[0].datatype is layer
+
+
+def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int) -> None:
+    """Checks datatypes and quantization. The caller has checked the shapes of static weights."""
+    source, weights, bias = node.inputs[0], node.inputs[1], bias_of(node)
+    _check_scheme(node)
+    for value in node.inputs[1:]:
+        require(
+            value.is_static or not is_narrowed(node, value),
+            f"{value.name!r} is fp32 in a {source.datatype} layer, so it must be static",
+        )
+    require(
+        weights.is_static or weights.datatype is source.datatype,
+        f"the filter {weights.name!r} is not static, so it must be {source.datatype}, not {weights.datatype}",
+    )
+    if weights.datatype is T.qint8:
+        require(
+            weights.zero_point == 0,
+            f"the filter {weights.name!r} needs zero point 0, not {weights.zero_point}",
+        )
+    if weights.datatype.is_4bit:
+        require(
+            weights.zero_point in (0, 8),
+            f"the filter {weights.name!r} needs zero point 0 or 8, not {weights.zero_point}",
+        )
+    if weights.datatype.has_many_scales:
+        _check_filter_scales(weights, channel_dim)
+    if bias is not None and bias.is_static and bias.datatype is T.qcint32 and bias.shape:
+        check_scale_count(bias, bias.shape[0])
+    check_rows(source, nonbatch_dims)
+
+
+def check_rows(source: Value, nonbatch_dims: int) -> None:
+    if source.datatype is T.qdint8:
+        require(
+            source.num_nonbatch_dims == nonbatch_dims,
+            f"{source.name!r} needs num_nonbatch_dims {nonbatch_dims}, not {source.num_nonbatch_dims}",
+            lenient=True,
+        )
+
+
+def check_scale_count(value: Value, wanted: int) -> None:
+    assert value.scales is not None
+    # XNNPACK is given only a pointer, so it cannot count them.
+    require(
+        value.scales.size == wanted,
+        f"{value.name!r} needs {wanted} scales, not {value.scales.size}",
+        lenient=True,
+    )
+
+
+def _check_scheme(node: Node) -> None:
+    source, weights, bias, output = node.inputs[0], node.inputs[1], bias_of(node), node.outputs[0]
+    runs = any(
+        source.datatype is scheme.input
+        and weights.datatype in scheme.filters
+        and (bias is None or bias.datatype in scheme.biases)
+        and output.datatype in scheme.outputs
+        for scheme in SCHEMES
+    )
+    require(
+        runs and (node.op == "fully_connected" or not weights.datatype.is_4bit),
+        "these datatypes do not go together: "
+        + ", ".join(f"{value.name!r} is {value.datatype}" for value in node.inputs + node.outputs),
+    )
+
+
+def _check_filter_scales(weights: Value, channel_dim: int) -> None:
+    assert weights.shape is not None
+    require(
+        weights.channel_dim == channel_dim,
+        f"the filter {weights.name!r} needs channel_dim {channel_dim}, not {weights.channel_dim}",
+    )
+    scales = weights.shape[channel_dim]
+    if weights.datatype is T.qbint4:
+        depth, block = weights.shape[1], weights.block_size
+        require(
+            block > 0 and block % 32 == 0 and depth % block == 0,
+            f"the block_size of {weights.name!r} must be a multiple of 32 that divides {depth}, not {block}",
+        )
+        scales *= depth // block
+    check_scale_count(weights, scales)

@@ -1,0 +1,105 @@
+"""The geometry of the sliding windows of convolutions and poolings."""
+
+from typing import NamedTuple
+
+from ..core import Node, require
+from .checks import check_positive
+from .definition import Param
+
+SAME_PADDING = "tensorflow_same_padding"
+
+_SIDES = ("top", "right", "bottom", "left")
+
+
+class Axis(NamedTuple):
+    """A window along the height or the width. Tap `t` of output `o` is at `o*stride + t*dilation - before`."""
+
+    kernel: int
+    stride: int
+    dilation: int
+    before: int
+    after: int
+
+    @property
+    def span(self) -> int:
+        return (self.kernel - 1) * self.dilation + 1
+
+    def with_same_padding(self, size: int) -> "Axis":
+        outputs = -(-size // self.stride)
+        total = max((outputs - 1) * self.stride + self.span - size, 0)
+        return self._replace(before=total // 2, after=total - total // 2)
+
+    def output_size(self, size: int) -> int:
+        return (size + self.before + self.after - self.span) // self.stride + 1
+
+
+def paddings(prefix: str) -> tuple[Param, ...]:
+    return tuple(Param(f"{prefix}_{side}", default=0) for side in _SIDES)
+
+
+def height_and_width(prefix: str, default: int | None = None) -> tuple[Param, ...]:
+    return Param(f"{prefix}_height", default=default), Param(f"{prefix}_width", default=default)
+
+
+def declared_axes(node: Node) -> tuple[Axis, Axis]:
+    """The height and width axes as the parameters give them, whatever each operator calls those."""
+
+    def first(*names: str) -> int:
+        return next((node.params[name] for name in names if name in node.params), 1)
+
+    def axis(name: str, start: str, end: str) -> Axis:
+        return Axis(
+            kernel=first(f"kernel_{name}", f"pooling_{name}"),
+            # Argmax pooling and unpooling step by a whole window.
+            stride=first(f"subsampling_{name}", f"upsampling_{name}", f"stride_{name}", f"pooling_{name}"),
+            dilation=first(f"dilation_{name}"),
+            before=first(f"input_padding_{start}", f"padding_{start}"),
+            after=first(f"input_padding_{end}", f"padding_{end}"),
+        )
+
+    return axis("height", "top", "bottom"), axis("width", "left", "right")
+
+
+def window_axes(node: Node, height: int, width: int) -> tuple[Axis, Axis]:
+    """The axes for an image of this size, with SAME padding worked out."""
+    rows, columns = declared_axes(node)
+    if SAME_PADDING in node.flags:
+        return rows.with_same_padding(height), columns.with_same_padding(width)
+    return rows, columns
+
+
+def check_window(node: Node) -> None:
+    sizes = ("kernel_", "pooling_", "subsampling_", "upsampling_", "stride_", "dilation_")
+    check_positive(node, *(name for name in node.params if name.startswith(sizes)))
+    if SAME_PADDING in node.flags:
+        for name, amount in node.params.items():
+            require("padding" not in name or amount == 0, f"{SAME_PADDING} cannot go with {name} {amount}")
+
+
+def windowed_size(node: Node, height: int, width: int) -> tuple[int, int]:
+    """The output's height and width."""
+    rows, columns = window_axes(node, height, width)
+    size = rows.output_size(height), columns.output_size(width)
+    require(
+        min(size) > 0,
+        f"the {height}x{width} pixels of {node.inputs[0].name!r}, with their padding, "
+        f"are fewer than the window's span of {rows.span}x{columns.span}",
+        lenient=True,
+    )
+    return size
+
+
+def upsampled_size(node: Node, height: int, width: int) -> tuple[int, int]:
+    """The output's height and width where each input pixel writes a window, and padding crops."""
+    sizes = []
+    for name, axis, size in zip(("height", "width"), declared_axes(node), (height, width), strict=True):
+        adjustment = node.params.get(f"adjustment_{name}", 0)
+        require(
+            adjustment < axis.stride,
+            f"adjustment_{name} {adjustment} must be below the stride, {axis.stride}",
+        )
+        full = (size - 1) * axis.stride + axis.span + adjustment
+        cropped = axis.before + axis.after
+        require(full > cropped, f"padding of {cropped} crops away the whole {name}, {full}, of the output")
+        sizes.append(full - cropped)
+    return sizes[0], sizes[1]

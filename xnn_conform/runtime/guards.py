@@ -1,0 +1,47 @@
+"""Buffers that show a stray access."""
+
+import ctypes
+import math
+import mmap
+import os
+
+import numpy as np
+
+from ..core import Array, Datatype, Shape
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.mprotect.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)
+
+_PROT_NONE = 0
+_CANARY = 0xA7
+_MARGIN = 256
+#: Every float type reads 0xFF bytes as NaN. For integers it would be -1 or 255, which are likely results.
+_FLOAT_POISON, _INTEGER_POISON = 0xFF, 0x5B
+
+
+class GuardedBuffer:
+    """A poisoned array between canary bytes, with an inaccessible page behind it.
+
+    With no `read_slack` the array ends at that page, so that even a read past it faults.
+    """
+
+    def __init__(self, shape: Shape, datatype: Datatype, read_slack: int) -> None:
+        size = math.prod(shape) * datatype.storage.itemsize
+        tail = max(_MARGIN, -(-read_slack // 64) * 64) if read_slack else 0
+        usable = -(-(_MARGIN + size + tail) // mmap.PAGESIZE) * mmap.PAGESIZE
+        pages = np.frombuffer(mmap.mmap(-1, usable + mmap.PAGESIZE, flags=mmap.MAP_PRIVATE), np.uint8)
+        if _libc.mprotect(pages.ctypes.data + usable, mmap.PAGESIZE, _PROT_NONE):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        start, end = usable - tail - size, usable - tail
+        self._before, self._after = pages[start - _MARGIN : start], pages[end:usable]
+        self._before[:] = self._after[:] = _CANARY
+        pages[start:end] = _FLOAT_POISON if datatype.is_float else _INTEGER_POISON
+        self.array: Array = pages[start:end].view(datatype.storage).reshape(shape)
+
+    def damaged_side(self) -> str | None:
+        """Where something wrote outside the array, if it did."""
+        if (self._after != _CANARY).any():
+            return "past the end"
+        if (self._before != _CANARY).any():
+            return "before the start"
+        return None

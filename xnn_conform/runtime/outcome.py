@@ -1,0 +1,71 @@
+"""What a backend did with a case: the evidence that the judge weighs."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
+
+from ..core import Array, Status
+from ..graph import Case, Step
+
+
+class FaultKind(StrEnum):
+    # Found by the judge.
+    wrong_result = auto()
+    wrong_shape = auto()
+    wrong_status = auto()
+    accepts_invalid = auto()
+    # Seen while the case ran.
+    garbage_shape = auto()
+    overrun = auto()
+    input_modified = auto()
+    exception = auto()
+    crash = auto()
+    abort = auto()
+    heap_corruption = auto()
+    hang = auto()
+    runaway_memory = auto()
+
+
+@dataclass(frozen=True)
+class Incident:
+    """Misbehaviour that ended a case, and is a fault whatever the outputs are."""
+
+    kind: FaultKind
+    #: Completes the sentence "The backend ...".
+    detail: str
+    #: The call that was under way: create, reshape, setup, invoke or close.
+    call: str
+    #: The step that was under way, if any.
+    step: int | None = None
+
+
+@dataclass
+class StepOutcome:
+    """Outputs, or a refusal. A step of a case file that records neither has neither."""
+
+    outputs: dict[str, Array] | None = None
+    status: Status | None = None
+    message: str = ""
+
+
+@dataclass
+class Outcome:
+    #: The refusal to build, if any; there are then no steps.
+    status: Status | None = None
+    message: str = ""
+    #: The steps that ended, in order. An incident cuts the list short.
+    steps: list[StepOutcome] = field(default_factory=list)
+    incident: Incident | None = None
+
+
+def recorded_outcome(case: Case) -> Outcome:
+    """The outcome that a case file records."""
+    steps = [] if case.status else [StepOutcome(step.outputs, step.status) for step in case.steps]
+    return Outcome(case.status, steps=steps)
+
+
+def with_outcome(case: Case, outcome: Outcome) -> Case:
+    """The case, recording `outcome` in place of what it recorded before."""
+    steps = [Step(step.inputs) for step in case.steps]
+    for step, result in zip(steps, outcome.steps, strict=False):
+        step.outputs, step.status = result.outputs, result.status
+    return replace(case, steps=steps, status=outcome.status)
