@@ -1,0 +1,1 @@
+"""Campaigns: running many cases in workers, and turning failures into findings."""

@@ -1,0 +1,198 @@
+"""What a run found: the contents of `results.json`."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from ..core.files import FileError, conform, read_json
+from ..judge import Verdict
+from ..runtime import FaultKind
+from .causes import Cause
+
+FORMAT = "xnn-conform/results"
+VERSION = 1
+
+
+class Subject(Struct, kw_only=True):
+    """Names what was tested. Results of several subjects can stand side by side."""
+
+    backend: str
+    #: The ISA of simd, or the API and hash of a library.
+    variant: str = ""
+
+    @property
+    def subject(self) -> str:
+        return f"{self.backend} {self.variant}".strip()
+
+
+class Run(Subject, kw_only=True):
+    """One command on one machine."""
+
+    command: str
+    tool_version: str
+    started: str
+    cpu: str
+    #: What the backend says that it is: for a library, its file name, hash and API.
+    identity: dict[str, str] = field(default_factory=dict)
+    seconds: float = 0.0
+    seed: int | None = None
+    #: This shard, counting from 1, and how many there are.
+    shard: tuple[int, int] = (1, 1)
+    #: Why the run ended early, if it did.
+    partial: str | None = None
+
+
+class Tally(Subject, kw_only=True):
+    """The cases of one cell or suite."""
+
+    verdict: Verdict = Verdict.INCONCLUSIVE
+    examples: int = 0
+    #: How many cases got each verdict. Every failing case counts as `fail`, known or not.
+    counts: dict[Verdict, int] = field(default_factory=dict)
+    #: The largest error of a passing case, as a share of its allowance.
+    worst_error: float = 0.0
+    #: The largest finite difference between the backend and golden, in stored units.
+    largest_difference: float = 0.0
+    #: Output elements judged, and how many of them the bounds left free.
+    elements: int = 0
+    unconstrained: int = 0
+    seconds: float = 0.0
+    #: Why the first unsupported or inconclusive case was so.
+    reason: str = ""
+    #: The ids of the findings that its cases showed.
+    findings: list[str] = field(default_factory=list)
+
+
+class Cell(Tally, kw_only=True):
+    op: str
+    datatype: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.op}.{self.datatype}"
+
+
+class Suite(Tally, kw_only=True):
+    """Cases that belong to no one cell: `graphs` or `invalid`."""
+
+    name: str
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+
+class BadOutput(Struct, kw_only=True):
+    """The first wrong element, and where the others are. Numbers are text, since they may not be finite."""
+
+    name: str
+    shape: tuple[int, ...]
+    index: tuple[int, ...]
+    got: str
+    expected: str
+    low: str
+    high: str
+    wrong_count: int
+    #: The first flat positions that are wrong.
+    wrong: list[int]
+
+
+class Finding(Subject, kw_only=True):
+    """One cause, and the smallest case that shows it."""
+
+    #: Also the stem of its files in `findings/`.
+    id: Annotated[str, Meta(pattern=r"\A[a-z0-9][a-z0-9_.-]*\Z", max_length=120)]
+    kind: FaultKind
+    ops: list[str]
+    summary: str
+    cause: Cause
+    #: The case file, relative to `results.json`. Its text is kept here too, so that results travel as one file.
+    case: str
+    case_text: str
+    #: The same for the standalone C program, if the backend is XNNPACK.
+    program: str | None = None
+    program_text: str | None = None
+    #: The options with which `xnn-conform replay` repeats it.
+    replay_options: str = ""
+    step: int | None = None
+    output: BadOutput | None = None
+    #: Which of "fusion", "history" and "threads" it needs.
+    needs: list[str] = field(default_factory=list)
+    #: Whether it showed again in a new process.
+    repeats: bool = True
+    #: How many generated cases were put down to it.
+    hits: int = 1
+    #: The reason given by the known-failure entry that it matches.
+    known: str | None = None
+
+
+class Timing(Subject, kw_only=True):
+    """One backend on one workload. Times are medians, in seconds."""
+
+    workload: str
+    threads: int = 1
+    invoke: float
+    #: The interquartile range of `invoke`, as a share of it.
+    spread: float = 0.0
+    create: float = 0.0
+    reshape: float = 0.0
+    flops: float = 0.0
+    bytes: float = 0.0
+    #: The share of this processor's measured peak.
+    peak_share: float | None = None
+    #: The subject timed in turn with this one, and its time over this one's: above 1, this one is faster.
+    peer: str | None = None
+    ratio: float | None = None
+
+
+class Results(Struct, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    runs: list[Run] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    suites: list[Suite] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    timings: list[Timing] = field(default_factory=list)
+    #: How many cases had each trait, such as "rank: 3".
+    reach: dict[str, int] = field(default_factory=dict)
+    #: The reasons of the known-failure entries whose cases no longer fail.
+    fixed: list[str] = field(default_factory=list)
+
+    @property
+    def tallies(self) -> list[Cell | Suite]:
+        return [*self.cells, *self.suites]
+
+    @property
+    def new_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.known is None]
+
+    @property
+    def cell_verdicts(self) -> Counter[Verdict]:
+        return Counter(cell.verdict for cell in self.cells)
+
+    @property
+    def judged_nothing(self) -> bool:
+        decided = (Verdict.PASS, Verdict.FAIL, Verdict.REFUSED)
+        return not self.timings and not any(tally.counts.get(verdict) for tally in self.tallies for verdict in decided)
+
+    @property
+    def exit_code(self) -> int:
+        if self.new_findings:
+            return 1
+        return 2 if self.judged_nothing or any(run.partial for run in self.runs) else 0
+
+
+def results_text(results: Results) -> str:
+    return msgspec.json.format(msgspec.json.encode(results), indent=1).decode() + "\n"
+
+
+def load_results(path: os.PathLike[str] | str) -> Results:
+    document = read_json(Path(path), FORMAT, VERSION)
+    try:
+        return conform(document, Results)
+    except ValueError as error:
+        raise FileError(path, str(error)) from error

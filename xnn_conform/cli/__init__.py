@@ -1,0 +1,29 @@
+"""The `xnn-conform` command."""
+
+from typing import Any
+
+import click
+
+from ..campaign.worker import WorkerError
+from ..core import Refusal
+from ..core.files import FileError
+from .options import CannotRun
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (FileError, WorkerError, Refusal) as error:
+            raise CannotRun(str(error)) from error
+        except KeyboardInterrupt as error:
+            raise CannotRun("interrupted") from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="xnn-conform")
+def main() -> None:
+    """Tests an implementation of XNNPACK's subgraph API against a NumPy reference.
+
+    Exit codes: 0 no finding, 1 findings, 2 could not run.
+    """

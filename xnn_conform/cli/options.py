@@ -1,0 +1,94 @@
+"""Options and error handling that the commands share."""
+
+import functools
+import os
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..backends import Backend, backend_names
+from ..core.limits import FACTOR_VARIABLE
+from ..core.names import unknown_name
+from ..runtime.lifecycle import MAX_THREADS
+
+
+class CannotRun(click.ClickException):
+    """Ends a command with one line and the exit code for "could not run"."""
+
+    exit_code = 2
+
+
+class Name(click.ParamType):
+    """One of some known names. A mistyped one gets a suggestion."""
+
+    def __init__(self, kind: str, known: Callable[[], Collection[str]]) -> None:
+        self.name = kind
+        self.known = known
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value not in self.known():
+            self.fail(unknown_name(self.name, value, self.known()), param, ctx)
+        return str(value)
+
+
+BACKEND_NAME = Name("backend", backend_names)
+
+library_option = click.option(
+    "--library",
+    type=click.Path(exists=True, dir_okay=False),
+    help="The XNNPACK shared library to test. By default the system's, or the one in an installed executorch.",
+)
+launcher_option = click.option(
+    "--launcher", metavar="COMMAND", help="Put before the worker's command line: an emulator, valgrind, another loader."
+)
+isa_option = click.option(
+    "--isa", help="The instruction set for simd; `xnn-conform list` shows them. Default: the best."
+)
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="xnn-conform-out",
+    show_default=True,
+    help="The folder for the reports.",
+)
+limit_option = click.option(
+    "--limit-factor",
+    type=click.IntRange(min=1),
+    metavar="N",
+    expose_value=False,
+    callback=lambda _context, _option, factor: factor and os.environ.update({FACTOR_VARIABLE: str(factor)}),
+    help="Multiplies the limits on file size, nodes and tensor bytes.",
+)
+
+
+def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the options that choose a backend, and passes them on as one `backend`."""
+
+    @click.option(
+        "--backend",
+        type=BACKEND_NAME,
+        help="golden, simd, xnnpack, or a plug-in's name.  [default: simd, or xnnpack with --library]",
+    )
+    @library_option
+    @launcher_option
+    @isa_option
+    @click.option("--threads", type=click.IntRange(1, MAX_THREADS), help="Threads for every case, in place of its own.")
+    @functools.wraps(command)
+    def with_backend(
+        backend: str | None,
+        library: str | None,
+        launcher: str | None,
+        isa: str | None,
+        threads: int | None,
+        **others: Any,
+    ) -> Any:
+        name = backend or ("xnnpack" if library else "simd")
+        if library and name in ("golden", "simd"):
+            raise click.UsageError(f"--library does not apply to the {name} backend")
+        if isa and name in ("golden", "xnnpack"):
+            raise click.UsageError(f"--isa does not apply to the {name} backend")
+        return command(backend=Backend(name, library, launcher, isa, threads), **others)
+
+    return with_backend
