@@ -1,11 +1,15 @@
 # Compiled once for each instruction set.
 kernel_sources = files(
+  'binary.c',
   'convert.c',
+  'elementwise.c',
+  'unary.c',
 )
 
-# Kernels that gain from an instruction set's extension (an int8 dot product). They are compiled for
+# Kernels that gain from an instruction set's extension (int8 dot products, byte permutes). They are compiled for
 # the extensions as well, which borrow every other kernel from their base.
 extension_sources = files(
+  'lookup.c',
 )
 
 # What Python sees through cffi, in dependency order: plain declarations and integer constants only.
@@ -14,6 +18,7 @@ interface_headers = files(
   'format.h',
 
   'convert.h',
+  'elementwise.h',
 )
 
 cc = meson.get_compiler('c')

@@ -94,3 +94,18 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   sum = vi32_dot2(sum, a & 0x00FF00FF, (vi32)_mm256_srai_epi16(_mm256_slli_epi16((__m256i)b, 8), 8));
   return vi32_dot2(sum, (vi32)_mm256_srli_epi16((__m256i)a, 8), (vi32)_mm256_srai_epi16((__m256i)b, 8));
 }
+
+struct byte_table {
+  __m128i rows[16];
+};
+
+// A shuffle gives 0 where an index has its top bit set, which the saturating addition does to every index
+// that is not in this row.
+INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
+  __m256i x = _mm256_setzero_si256(), rest = (__m256i)indices;
+  for (int row = 0; row < 16; row++, rest = _mm256_sub_epi8(rest, _mm256_set1_epi8(16))) {
+    const __m256i in_row = _mm256_adds_epu8(rest, _mm256_set1_epi8(0x70));
+    x |= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table->rows[row]), in_row);
+  }
+  return (vi32)x;
+}

@@ -131,3 +131,30 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   return vi32_dot2(sum, (vi32)_mm512_srli_epi16((__m512i)a, 8), (vi32)_mm512_srai_epi16((__m512i)b, 8));
 }
 #endif
+
+struct byte_table {
+  __m512i quarters[4];
+};
+
+#ifdef __AVX512VBMI__
+INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
+  const __m512i low = _mm512_permutex2var_epi8(table->quarters[0], (__m512i)indices, table->quarters[1]);
+  const __m512i high = _mm512_permutex2var_epi8(table->quarters[2], (__m512i)indices, table->quarters[3]);
+  return (vi32)_mm512_mask_blend_epi8(_mm512_movepi8_mask((__m512i)indices), low, high);
+}
+#else
+// The entry for the low byte of each 16-bit lane, in that lane's low byte. The table is read by pairs.
+INLINE __m512i lookup_low_bytes(const struct byte_table* table, __m512i indices) {
+  const __m512i pairs = _mm512_srli_epi16(indices, 1);
+  const __m512i low = _mm512_permutex2var_epi16(table->quarters[0], pairs, table->quarters[1]);
+  const __m512i high = _mm512_permutex2var_epi16(table->quarters[2], pairs, table->quarters[3]);
+  const __m512i pair =
+      _mm512_mask_blend_epi16(_mm512_test_epi16_mask(indices, _mm512_set1_epi16(0x80)), low, high);
+  return _mm512_mask_srli_epi16(pair, _mm512_test_epi16_mask(indices, _mm512_set1_epi16(1)), pair, 8);
+}
+
+INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
+  const __m512i odd = lookup_low_bytes(table, _mm512_srli_epi16((__m512i)indices, 8));
+  return ((vi32)lookup_low_bytes(table, (__m512i)indices) & 0x00FF00FF) | (vi32)_mm512_slli_epi16(odd, 8);
+}
+#endif

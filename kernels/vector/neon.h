@@ -79,3 +79,15 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   return (vi32)((vu32)sum + (vu32)vpaddq_s32(vpaddlq_s16(low), vpaddlq_s16(high)));
 #endif
 }
+
+struct byte_table {
+  uint8x16x4_t quarters[4];
+};
+
+// An index beyond a quarter leaves its byte as it was.
+INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
+  uint8x16_t x = vqtbl4q_u8(table->quarters[0], (uint8x16_t)indices);
+  x = vqtbx4q_u8(x, table->quarters[1], (uint8x16_t)indices ^ 0x40);
+  x = vqtbx4q_u8(x, table->quarters[2], (uint8x16_t)indices ^ 0x80);
+  return (vi32)vqtbx4q_u8(x, table->quarters[3], (uint8x16_t)indices ^ 0xC0);
+}

@@ -141,3 +141,16 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   const vi32 low = ((vi32)((vu32)even << 16) >> 16) + ((vi32)((vu32)odd << 16) >> 16);
   return (vi32)((vu32)sum + (vu32)(low + (even >> 16) + (odd >> 16)));
 }
+
+// Replaces each byte of a vector with its entry in a table of 256.
+struct byte_table {
+  uint8_t entries[256];
+};
+
+INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
+  vu32 x = {0};
+  for (int shift = 0; shift < 32; shift += 8) {
+    EACH_LANE(LANES) x[lane] |= (uint32_t)table->entries[indices[lane] >> shift & 0xFF] << shift;
+  }
+  return (vi32)x;
+}

@@ -13,8 +13,10 @@
 typedef float vf32 __attribute__((vector_size(4 * LANES)));
 typedef int32_t vi32 __attribute__((vector_size(4 * LANES)));
 typedef uint32_t vu32 __attribute__((vector_size(4 * LANES)));  // for arithmetic that may wrap
-typedef double vf64 __attribute__((vector_size(4 * LANES)));    // half as many lanes
-typedef uint64_t vu64 __attribute__((vector_size(4 * LANES)));
+typedef uint64_t vu64 __attribute__((vector_size(4 * LANES)));  // half as many lanes
+
+// Two registers wide, so for arithmetic within one function only: no comparisons, arguments or results.
+typedef double vf64 __attribute__((vector_size(8 * LANES)));
 
 INLINE vi32 vi32_splat(int32_t x) { return x - (vi32){0}; }
 INLINE vf32 vf32_splat(float x) { return x - (vf32){0}; }

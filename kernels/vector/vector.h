@@ -38,6 +38,8 @@ INLINE vf32 vf32_maximum(vf32 a, vf32 b) { return vf32_select(vf32_lt(b, a) | vf
 INLINE vf32 vf32_add(vf32 a, vf32 b) { return a + b; }
 INLINE vi32 vi32_add(vi32 a, vi32 b) { return (vi32)((vu32)a + (vu32)b); }  // wraps
 
+INLINE vi32 vi32_abs(vi32 x) { return vi32_max(x, (vi32)(-(vu32)x)); }  // INT32_MIN stays
+
 #ifndef HAS_SCALE
 // x * 2^exponent, for an integral exponent from -252 to 254. In two steps, so that each factor is normal.
 INLINE vf32 vf32_scale(vf32 x, vf32 exponent) {

@@ -2,7 +2,9 @@
 
 # Importing a family registers its lowerings and rewrites.
 from . import (  # noqa: F401
+    binary,
     convert,
+    unary,
 )
 from .native import available_isas
 from .runtime import SimdRuntime

@@ -1,24 +1,55 @@
 """Conversions between datatypes."""
 
-from .operations import Operation
+from ..core import Datatype
+from .elementwise import Program, emitter
+from .operations import Operation, Tensor
 from .planner import TASK_BYTES, Planner, divide_up, lowering
+from .unary import lower_unary
+
+
+@emitter("convert")
+def _emit(program: Program, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    source, target = program.operand(x), program.operand(y)
+    if x.datatype is y.datatype is Datatype.int32:
+        program.add_wide("identity_int32", y, x)
+    elif x.datatype is Datatype.int32 and y.datatype is Datatype.bf16:
+        program.add_wide("to_real_for_bf16_int32", y, x)
+    elif y.datatype is Datatype.fp32:
+        program.add("decode", target, source)
+    elif x.datatype is Datatype.fp32:
+        program.add("encode", target, source)
+    else:
+        reals = program.scratch_like(x)
+        program.add("decode", reals, source)
+        program.add("encode", target, reals)
 
 
 @lowering("convert")
-def _convert(plan: Planner, node: Operation) -> None:
+def _lower(plan: Planner, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
-    if x.format == y.format:
+    if y.datatype is Datatype.qdint8:
+        _convert_rows(plan, "quantize_rows", reals=x, codes=y)
+    elif x.datatype is Datatype.qdint8:
+        _convert_rows(plan, "dequantize_rows", reals=y, codes=x)
+    elif x.datatype is y.datatype and x.scale is None:
         plan.alias(y, x)
-        return
-    task_size = TASK_BYTES // 4
+    else:
+        lower_unary(plan, node)
+
+
+def _convert_rows(plan: Planner, kernel: str, reals: Tensor, codes: Tensor) -> None:
+    columns = codes.size // codes.rows
+    task_rows = divide_up(TASK_BYTES // 4, columns + 1)
     plan.call(
-        "convert",
-        "xc_convert",
-        tasks=divide_up(x.size, task_size),
-        x=x,
-        y=y,
-        x_format=x.format,
-        y_format=y.format,
-        count=x.size,
-        task_size=task_size,
+        kernel,
+        "xc_convert_rows",
+        tasks=divide_up(codes.rows, task_rows),
+        reals=reals,
+        format=reals.format,
+        codes=codes,
+        quantization=codes.row_quantization,
+        rows=codes.rows,
+        columns=columns,
+        task_rows=task_rows,
     )

@@ -69,13 +69,17 @@ class Planner:
             self.lower(operation)
             self.spans.append((operation.op, slice(first, len(self.calls))))
 
-    def call(self, kernel: str, struct: str, /, *, tasks: int, scratch: int = 0, **fields: Any) -> None:
+    def call(
+        self, kernel: str, struct: str, /, *, tasks: int, scratch: int = 0, label: str = "", **fields: Any
+    ) -> None:
         """Adds a call of `KERNEL(kernel, struct ...)`, with `scratch` bytes for each thread.
 
         `fields` fill the struct as `Call` describes, and the rest of it is zero. A tensor is live from the
-        first call that names it to the last.
+        first call that names it to the last. `label` replaces the kernel's name in `SimdRuntime.kernels`.
         """
-        self.calls.append(Call(self.isa, kernel, struct, fields, tasks, scratch))
+        call = Call(self.isa, kernel, struct, fields, tasks, scratch)
+        call.name = call.name.replace(kernel, label or kernel, 1)
+        self.calls.append(call)
 
     def temporary(self, shape: Shape, datatype: Datatype = Datatype.fp32, **quantization: Any) -> Tensor:
         """Arena memory, 64-byte aligned. It holds garbage when its first call starts, at every invoke."""

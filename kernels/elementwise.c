@@ -1,0 +1,140 @@
+// The interpreter of elementwise programs, and the steps that only bring values in and out.
+#include "step.h"
+
+// Where a tile starts, and its extent.
+struct position {
+  size_t outer[XC_OUTER_RANK];
+  size_t row, column;
+  size_t rows, columns;
+};
+
+static struct position locate(const struct xc_elementwise* args, size_t tile) {
+  struct position at = {0};
+  if (tile == 0) return at;
+  const size_t across = divide_up(args->columns, args->tile_columns);
+  const size_t down = divide_up(args->rows, args->tile_rows);
+  at.column = tile % across * args->tile_columns;
+  at.row = tile / across % down * args->tile_rows;
+  size_t matrix = tile / across / down;
+  for (size_t axis = 0; axis < args->outer_rank; axis++) {
+    at.outer[axis] = matrix % args->outer_shape[axis];
+    matrix /= args->outer_shape[axis];
+  }
+  return at;
+}
+
+static void advance(const struct xc_elementwise* args, struct position* at) {
+  if ((at->column += args->tile_columns) < args->columns) return;
+  at->column = 0;
+  if ((at->row += args->tile_rows) < args->rows) return;
+  at->row = 0;
+  for (size_t axis = 0; axis < args->outer_rank && ++at->outer[axis] == args->outer_shape[axis]; axis++) {
+    at->outer[axis] = 0;
+  }
+}
+
+INLINE char* tile_start(const struct xc_operand* operand, const struct position* at, size_t outer_rank,
+                        char* scratch) {
+  if (!operand->data) return scratch + operand->scratch_offset;
+  size_t offset = at->row * operand->row_stride + at->column * operand->column_stride;
+  for (size_t axis = 0; axis < outer_rank; axis++) {
+    offset += at->outer[axis] * operand->outer_strides[axis];
+  }
+  return (char*)operand->data + offset;
+}
+
+INLINE void run_step(const struct xc_step* step, const struct position* at, size_t outer_rank,
+                     char* scratch) {
+  const struct xc_operand* output = &step->operands[0];
+  struct xc_tile tile;
+  tile.rows = output->row_stride ? at->rows : 1;
+  tile.columns = output->column_stride || step->reduces ? at->columns : 1;
+
+  // Rows that follow each other without a gap, such as those of a single column, are run as one long row.
+  const bool is_column = tile.columns == 1;
+  bool is_one_row = !step->reduces;
+  for (size_t i = 0; i < step->operand_count; i++) {
+    const struct xc_operand* operand = &step->operands[i];
+    tile.operands[i] = (struct window){
+        .data = tile_start(operand, at, outer_rank, scratch),
+        .row_stride = operand->row_stride,
+        .is_scalar = (is_column ? operand->row_stride : operand->column_stride) == 0,
+    };
+    is_one_row &= is_column || operand->row_stride == tile.columns * operand->column_stride;
+  }
+  if (is_one_row) {
+    tile.columns *= tile.rows;
+    tile.rows = 1;
+  }
+  step->function(step, &tile);
+}
+
+KERNEL(elementwise, struct xc_elementwise) {
+  const size_t first = task * args->tiles_per_task, end = min_size(first + args->tiles_per_task, args->tiles);
+  const struct position whole_tile = {.rows = args->tile_rows, .columns = args->tile_columns};
+  struct position at = locate(args, first);
+  for (size_t tile = first; tile < end; tile++, advance(args, &at)) {
+    at.rows = min_size(args->tile_rows, args->rows - at.row);
+    at.columns = min_size(args->tile_columns, args->columns - at.column);
+    for (const struct xc_step* step = args->steps; step < args->steps + args->step_count; step++) {
+      if (step->invariant && tile != first) continue;
+      run_step(step, step->invariant ? &whole_tile : &at, args->outer_rank, scratch);
+    }
+  }
+}
+
+STEP(decode){FOR_EACH_ROW(decode_row(&step->operands[1].format, x, 0, y, columns))} STEP(encode){
+    FOR_EACH_ROW(encode_row(&step->operands[0].format, y, 0, x, columns))}
+
+// Spells a broadcast out into a dense tile, as fp32, so that later steps see one long row instead of many
+// short ones. It stores whole vectors: each run overwrites the excess of the last, and scratch has room.
+INLINE void gather_runs(const struct xc_step* step, const struct xc_tile* tile, const struct codec* codec,
+                        bool repeats) {
+  const void* x = tile->operands[1].data;
+  float* y = (float*)tile->operands[0].data;
+  const float* const end = y + tile->rows * tile->columns;
+  const size_t length = step->run_length, head = min_size(length, LANES);
+  for (const int32_t* offset = step->run_offsets; y < end; y += length, offset++) {
+    vf32 values = load_real(codec, x, (size_t)*offset, repeats ? 1 : head);
+    if (repeats) values = (vf32)vi32_splat(((vi32)values)[0]);
+    vf32_store(y, values, LANES);
+    for (size_t i = LANES; i < length; i += LANES) {
+      if (!repeats) values = load_real(codec, x, (size_t)*offset + i, min_size(length - i, LANES));
+      vf32_store(y + i, values, LANES);
+    }
+  }
+}
+
+// A run is consecutive elements for `gather`, and one element repeated for `gather_repeating`.
+STEP(gather) {
+  struct codec codec = codec_of(step->operands[1].format);
+  FOR_DATATYPE_OF(codec, gather_runs(step, tile, &codec, false))
+}
+
+STEP(gather_repeating) {
+  struct codec codec = codec_of(step->operands[1].format);
+  FOR_DATATYPE_OF(codec, gather_runs(step, tile, &codec, true))
+}
+
+// Several sums at once hide the latency of the additions.
+INLINE float sum_row(const float* x, size_t count, bool squares) {
+  enum { SUMS = 4 };
+  vf32 sums[SUMS] = {{0}};
+  size_t i = 0;
+  for (; i + SUMS * LANES <= count; i += SUMS * LANES) {
+    UNROLL for (size_t k = 0; k < SUMS; k++) {
+      const vf32 terms = vf32_load(x + i + k * LANES, LANES);
+      sums[k] = squares ? vf32_fma(terms, terms, sums[k]) : sums[k] + terms;
+    }
+  }
+  for (; i < count; i += LANES) {
+    const vf32 terms = vf32_load(x + i, min_size(count - i, LANES));
+    sums[0] += squares ? terms * terms : terms;
+  }
+  return vf32_reduce_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+// The parameter divides the sum.
+STEP(row_sum){FOR_EACH_ROW(*(float*)y = sum_row(x, columns, false) / step->parameter)} STEP(row_sum_squared) {
+  FOR_EACH_ROW(*(float*)y = sum_row(x, columns, true) / step->parameter)
+}

@@ -1,0 +1,86 @@
+// The unary operators, as steps on fp32 or int32 tiles.
+#include "step.h"
+#include "vector/powers.h"
+#include "vector/trigonometry.h"
+
+// The expression sees `x`, and the step's `low`, `high` and `parameter`.
+#define UNARY_STEP(name, vector, low_field, high_field, expression) \
+  STEP(name) {                                                      \
+    UNUSED const vector low = vector##_splat(step->low_field);      \
+    UNUSED const vector high = vector##_splat(step->high_field);    \
+    UNUSED const vf32 parameter = vf32_splat(step->parameter);      \
+    FOR_EACH_ROW({                                                  \
+      const int32_t* const inputs = x;                              \
+      FOR_EACH_VECTOR(i, count, columns, {                          \
+        const vector x = vector##_load(inputs + i, count);          \
+        vi32_store((int32_t*)y + i, (vi32)(expression), count);     \
+      });                                                           \
+    })                                                              \
+  }
+
+#define REAL_STEP(name, expression) UNARY_STEP(name, vf32, low, high, expression)
+#define INT32_STEP(name, expression) UNARY_STEP(name##_int32, vi32, int_low, int_high, expression)
+
+INLINE vf32 where_negative(vf32 x, vf32 replacement) {
+  return vf32_select(vf32_lt(x, vf32_splat(0)), replacement, x);
+}
+
+INLINE vf32 sign(vf32 x) {
+  const vf32 zero_or_nan = vf32_abs(x);
+  return vf32_select(vf32_lt(vf32_splat(0), zero_or_nan), vf32_copysign(vf32_splat(1), x), zero_or_nan);
+}
+
+REAL_STEP(abs, vf32_abs(x))
+REAL_STEP(negate, -x)
+REAL_STEP(square, (x * x))
+REAL_STEP(sign, sign(x))
+REAL_STEP(clamp, vf32_clamp(x, low, high))
+REAL_STEP(bankers_rounding, vf32_round(x))
+REAL_STEP(ceiling, vf32_ceil(x))
+REAL_STEP(floor, vf32_floor(x))
+REAL_STEP(leaky_relu, where_negative(x, (parameter * x)))
+REAL_STEP(elu, where_negative(x, (parameter * vf32_expm1_negative(-vf32_abs(x)))))
+REAL_STEP(gelu, vf32_gelu(x))
+REAL_STEP(gelu_relative, vf32_gelu_relative(x))
+REAL_STEP(approxgelu, vf32_approxgelu(x))
+REAL_STEP(hardswish, (x * (vf32_clamp(x + 3.0f, vf32_splat(0), vf32_splat(6)) * (1 / 6.0f))))
+REAL_STEP(sigmoid, vf32_sigmoid(x))
+REAL_STEP(tanh, vf32_tanh(x))
+REAL_STEP(exp, vf32_exp(x))
+REAL_STEP(log, vf32_log(x))
+REAL_STEP(square_root, vf32_sqrt(x))
+REAL_STEP(reciprocal_square_root, 1.0f / vf32_sqrt(x))
+REAL_STEP(cube_root, vf32_cbrt(x))
+REAL_STEP(sine, vf32_sin(x))
+REAL_STEP(cosine, vf32_cos(x))
+
+// Sums neighbouring fields of 1, 2 and 4 bits, and then the four bytes.
+INLINE vu32 popcount(vu32 x) {
+  x -= x >> 1 & 0x55555555;
+  x = (x & 0x33333333) + (x >> 2 & 0x33333333);
+  return ((x + (x >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;
+}
+
+INLINE vu32 count_leading_zeros(vu32 x) {
+  UNROLL for (int shift = 1; shift < 32; shift *= 2) { x |= x >> shift; }
+  return popcount(~x);
+}
+
+// Makes an int32 exact in fp32 without changing how it rounds to bf16, so that it is rounded only once: the
+// low byte of a large number matters only in being zero or not.
+INLINE vf32 to_real_for_bf16(vi32 x) {
+  const vi32 sticky = (x | ((x & 0xFF) + 0xFF)) & ~0xFF;
+  const vmask small = vf32_lt(vf32_abs(vf32_from_i32(x)), vf32_splat(0x1p24f));
+  return vf32_from_i32(vi32_select(small, x, sticky));
+}
+
+INT32_STEP(abs, vi32_abs(x))
+INT32_STEP(negate, -(vu32)x)
+INT32_STEP(square, ((vu32)x * (vu32)x))
+INT32_STEP(sign, vi32_clamp(x, vi32_splat(-1), vi32_splat(1)))
+INT32_STEP(clamp, vi32_clamp(x, low, high))
+INT32_STEP(identity, x)
+INT32_STEP(bitwise_not, ~x)
+INT32_STEP(popcount, popcount((vu32)x))
+INT32_STEP(count_leading_zeros, count_leading_zeros((vu32)x))
+INT32_STEP(to_real_for_bf16, to_real_for_bf16(x))

@@ -1,0 +1,109 @@
+// Functions that take a number's exponent apart: logarithm, cube root, power and remainder. Each takes any
+// input, and treats zeros, infinities and NaN as C does.
+#pragma once
+
+#include "exponential.h"
+
+// Splits a positive finite x into m * 2^exponent with m in [sqrt(1/2), sqrt(2)), and returns m.
+INLINE vf32 split_exponent(vf32 x, vf32* exponent) {
+  const uint32_t root_half = 0x3F3504F3;
+  const vmask subnormal = vf32_lt(x, vf32_splat(0x1p-126f));
+  const vu32 bits = (vu32)vf32_select(subnormal, x * 0x1p23f, x) - root_half;
+  *exponent = vf32_from_i32((vi32)bits >> 23) - vf32_select(subnormal, vf32_splat(23), vf32_splat(0));
+  return (vf32)((bits & 0x7FFFFF) + root_half);
+}
+
+INLINE vmask is_positive_finite(vf32 x) {
+  return vf32_lt(vf32_splat(0), x) & vf32_lt(x, vf32_splat(INFINITY));
+}
+
+INLINE vf32 vf32_log(vf32 x) {
+  vf32 exponent;
+  const vf32 f = split_exponent(x, &exponent) - 1.0f;
+  const vf32 tail = POLYNOMIAL(f, -0.499999911f, 0.333339483f, -0.250017822f, 0.199621513f, -0.165701091f,
+                               0.149169251f, -0.143093601f, 0.0873943046f);
+  const vf32 small = vf32_fma(exponent, vf32_splat(LN2_LOW), f * f * tail) + f;
+  const vf32 y = vf32_fma(exponent, vf32_splat(LN2_HIGH), small);
+
+  vf32 special = vf32_select(vf32_lt(x, vf32_splat(0)), vf32_splat(NAN), x);
+  special = vf32_select(vf32_eq(x, vf32_splat(0)), vf32_splat(-INFINITY), special);
+  return vf32_select(is_positive_finite(x), y, special);
+}
+
+INLINE vf32 vf32_cbrt(vf32 x) {
+  vf32 exponent;
+  vf32 m = split_exponent(vf32_abs(x), &exponent);
+  const vf32 third = round_product(exponent - 1.0f, 1 / 3.0f);
+  m = vf32_scale(m, exponent - 3.0f * third);
+  vf32 root = POLYNOMIAL(m, 0.678684115f, 0.337801516f, -0.0260677822f);
+  for (int newton_step = 0; newton_step < 3; newton_step++) {
+    root = vf32_fma(m / (root * root) - root, vf32_splat(1 / 3.0f), root);
+  }
+  return vf32_select(is_positive_finite(vf32_abs(x)), vf32_copysign(vf32_scale(root, third), x), x);
+}
+
+// a^b for a positive finite a. The logarithm's error is multiplied by up to 128, so this works in double.
+INLINE vf32 pow_positive(vf32 a, vf32 b) {
+  const double ln2 = 0.6931471805599453;
+  vf32 exponent;
+  const vf64 m = __builtin_convertvector(split_exponent(a, &exponent), vf64);
+  const vf64 s = (m - 1) / (m + 1), z = s * s;  // ln(m) = 2 atanh(s)
+  const vf64 atanh =
+      s + s * z * (1. / 3 + z * (1. / 5 + z * (1. / 7 + z * (1. / 9 + z * (1. / 11 + z * (1. / 13))))));
+  const vf64 log2_y =
+      (__builtin_convertvector(exponent, vf64) + atanh * (2 / ln2)) * __builtin_convertvector(b, vf64);
+
+  const vf32 rough = __builtin_convertvector(log2_y, vf32);
+  const vf32 n = round_product(vf32_clamp(rough, vf32_splat(-160), vf32_splat(160)), 1);
+  const vf64 r = (log2_y - __builtin_convertvector(n, vf64)) * ln2;
+  const vf64 high_terms = 1. / 120 + r * (1. / 720 + r * (1. / 5040 + r * (1. / 40320)));
+  const vf64 fraction = 1 + r * (1 + r * (1. / 2 + r * (1. / 6 + r * (1. / 24 + r * high_terms))));
+  const vmask out_of_range = vf32_lt(vf32_splat(160), vf32_abs(rough));
+  return vf32_scale(vf32_select(out_of_range, vf32_splat(1), __builtin_convertvector(fraction, vf32)), n);
+}
+
+INLINE vf32 vf32_pow(vf32 a, vf32 b) {
+  const vf32 zero = vf32_splat(0), one = vf32_splat(1), magnitude = vf32_abs(a);
+  const vmask ordinary = is_positive_finite(magnitude);
+  const vf32 limit = vf32_select(vf32_eq(a, zero) ^ vf32_lt(b, zero), zero, vf32_splat(INFINITY));
+  vf32 y = vf32_select(ordinary, pow_positive(magnitude, b), limit);
+  y = vf32_select(vf32_eq(magnitude, one), one, y);
+
+  const vmask integral = vf32_eq(vf32_round(b), b);
+  const vmask odd = integral & vf32_ne(vf32_round(b * 0.5f), b * 0.5f);
+  y = vf32_select(odd, vf32_copysign(y, a), y);
+  const vmask undefined = (vf32_lt(a, zero) & ordinary & ~integral) | vf32_is_nan(a) | vf32_is_nan(b);
+  y = vf32_select(undefined, vf32_splat(NAN), y);
+  return vf32_select(vf32_eq(a, one) | vf32_eq(b, zero), one, y);
+}
+
+// The exact remainder of a / b, for a >= 0, a finite b > 0 and a quotient of at most 2^24.
+INLINE vf32 short_remainder(vf32 a, vf32 b) {
+  const vf32 quotient = vf32_floor(a / b);  // one too large, if the division rounded up to an integer
+#if HAS_FMA
+  const vf32 rest = vf32_fma(-quotient, b, a);
+#else
+  const vf64 product = __builtin_convertvector(quotient, vf64) * __builtin_convertvector(b, vf64);
+  const vf32 rest = __builtin_convertvector(__builtin_convertvector(a, vf64) - product, vf32);
+#endif
+  return vf32_select(vf32_lt(rest, vf32_splat(0)), rest + b, rest);
+}
+
+// Long division, about 22 bits of the quotient at a time. Unlike C's, it gives 0 for b = 0.
+INLINE vf32 vf32_fmod(vf32 a, vf32 b) {
+  const vmask finite_a = vf32_lt(vf32_abs(a), vf32_splat(INFINITY));
+  const vmask ordinary = finite_a & is_positive_finite(vf32_abs(b));
+  const vf32 divisor = vf32_select(ordinary, vf32_abs(b), vf32_splat(1));
+  vf32 rest = vf32_select(ordinary, vf32_abs(a), vf32_splat(0));
+  for (vmask far; far = vf32_lt(divisor * 0x1p23f, rest), vmask_any(far);) {
+    vf32 rest_exponent, divisor_exponent;
+    split_exponent(rest, &rest_exponent);
+    split_exponent(divisor, &divisor_exponent);
+    const vf32 shift = vf32_select(far, rest_exponent - divisor_exponent - 22.0f, vf32_splat(0));
+    rest = short_remainder(rest, vf32_scale(divisor, vf32_min(shift, vf32_splat(254))));
+  }
+  const vf32 y = vf32_copysign(short_remainder(rest, divisor), a);
+
+  const vf32 special = vf32_select(finite_a & vf32_eq(b, b), a, vf32_splat(NAN));
+  return vf32_select(ordinary, y, vf32_select(vf32_eq(b, vf32_splat(0)), vf32_splat(0), special));
+}

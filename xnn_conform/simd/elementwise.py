@@ -1,0 +1,202 @@
+"""Lowers elementwise operations, alone or fused, to a program of steps (see kernels/elementwise.h)."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..core import Datatype, Shape
+from ..ops import bounds_of
+from .memory import ALIGNMENT, aligned
+from .native import ffi, lib
+from .operations import Operation, Tensor
+from .planner import Planner
+from .tiling import Tiling, Walk
+
+Emitter = Callable[["Program", Operation], None]
+
+#: What each operator that can be part of a program adds to it.
+EMITTERS: dict[str, Emitter] = {}
+
+
+def emitter(*ops: str) -> Callable[[Emitter], Emitter]:
+    def register(function: Emitter) -> Emitter:
+        EMITTERS.update(dict.fromkeys(ops, function))
+        return function
+
+    return register
+
+
+@dataclass(eq=False, slots=True)
+class Operand:
+    """A tensor's elements: in its own memory, or a tile at a time in scratch."""
+
+    tensor: Tensor
+    walk: Walk
+    in_scratch: bool
+    scratch_offset: int = 0
+    #: The index of the last step that uses it.
+    last_step: int = 0
+
+
+@dataclass(slots=True)
+class _Step:
+    name: str
+    #: The output, then the inputs.
+    operands: Sequence[Operand]
+    fields: dict[str, Any]
+
+
+class Program:
+    """Collects steps. The tensors in `private` are needed nowhere else, so they never leave scratch."""
+
+    def __init__(self, tiling: Tiling, private: Collection[Tensor]) -> None:
+        self.tiling = tiling
+        self.steps: list[_Step] = []
+        self._private = private
+        self._operands: dict[Tensor, Operand] = {}
+        self._widened: dict[Tensor, Operand] = {}
+
+    def operand(self, tensor: Tensor) -> Operand:
+        """The tensor in its own datatype."""
+        if tensor not in self._operands:
+            if tensor in self._private:
+                self._operands[tensor] = self.scratch_like(tensor, tensor.datatype)
+            else:
+                self._operands[tensor] = Operand(tensor, self.tiling.walk(tensor.shape), in_scratch=False)
+        return self._operands[tensor]
+
+    def scratch_like(self, tensor: Tensor, datatype: Datatype = Datatype.fp32) -> Operand:
+        walk = self.tiling.walk(tensor.shape)
+        column = int(bool(walk.column or walk.irregular))
+        row = (self.tiling.tile_columns if column else 1) if walk.row or walk.irregular else 0
+        if datatype is not tensor.datatype:
+            tensor = Tensor(tensor.name, datatype, shape=tensor.shape)
+        return Operand(tensor, Walk((), row, column), in_scratch=True)
+
+    def add(self, name: str, y: Operand, *inputs: Operand, **fields: Any) -> None:
+        """Adds `STEP(name)`. `fields` are those of `struct xc_step`."""
+        for operand in (y, *inputs):
+            operand.last_step = len(self.steps)
+        self.steps.append(_Step(name, (y, *inputs), fields))
+
+    def add_wide(self, name: str, y: Tensor, *inputs: Tensor, **fields: Any) -> None:
+        """Adds a step that works on fp32 or int32, with those that convert other datatypes for it."""
+        operands = [self.widened(tensor) for tensor in inputs]
+        result = self.operand(y) if y.itemsize == 4 else self.scratch_like(y)
+        self.add(name, result, *operands, **fields)
+        if y.itemsize != 4:
+            self.add("encode", self.operand(y), result)
+
+    def widened(self, tensor: Tensor) -> Operand:
+        """The tensor with 32-bit elements and regular strides."""
+        source = self.operand(tensor)
+        if tensor.itemsize == 4 and not source.walk.irregular:
+            return source
+        if tensor not in self._widened:
+            self._widened[tensor] = wide = self.scratch_like(tensor)
+            if source.walk.irregular:
+                self._gather(wide, source)
+            else:
+                self.add("decode", wide, source)
+        return self._widened[tensor]
+
+    def _gather(self, wide: Operand, source: Operand) -> None:
+        offsets, length, repeats = self.tiling.runs(source.walk)
+        invariant = not source.walk.row and not any(source.walk.outer)
+        name = "gather_repeating" if repeats else "gather"
+        self.add(name, wide, source, run_offsets=offsets, run_length=length, invariant=invariant)
+
+
+def bounds_fields(node: Operation) -> dict[str, Any]:
+    low, high = bounds_of(node)
+    if node.outputs[0].datatype is not Datatype.int32:
+        return {"low": low, "high": high}
+    int_low, int_high = (int(min(max(bound, -(2**31)), 2**31 - 1)) for bound in (low, high))
+    return {"int_low": int_low, "int_high": int_high}
+
+
+def lower_program(
+    plan: Planner,
+    operations: Sequence[Operation],
+    shape: Shape,
+    private: Collection[Tensor] = (),
+    whole_rows: bool = False,
+) -> None:
+    """Adds one call that does `operations`, whose operands all broadcast to `shape`."""
+    tensors = [tensor for operation in operations for tensor in (*operation.inputs, *operation.outputs)]
+    tiling = Tiling(shape, (tensor.shape for tensor in tensors), whole_rows)
+    program = Program(tiling, private)
+    for operation in operations:
+        EMITTERS[operation.op](program, operation)
+    if len(program.steps) == 1:
+        tiling.use_tiles_of()
+
+    scratch = _assign_scratch(program)
+    plan.call(
+        "elementwise",
+        "xc_elementwise",
+        label="+".join(step.name for step in program.steps),
+        scratch=scratch,
+        step_count=len(program.steps),
+        steps=[_step_fields(plan, step) for step in program.steps],
+        **tiling.fields(),
+    )
+    for index, step in enumerate(program.steps):
+        if not step.operands[0].in_scratch:
+            for y, x in _overwritable(program, index):
+                plan.allow_in_place(y, x)
+
+
+def _overwritable(program: Program, index: int) -> list[tuple[Tensor, Tensor]]:
+    """Pairs a step's output with each tensor of its layout whose tile has been read for the last time."""
+    y = program.steps[index].operands[0]
+    inputs = {operand for step in program.steps[: index + 1] for operand in step.operands[1:]}
+    return [
+        (y.tensor, x.tensor)
+        for x in sorted(inputs, key=lambda operand: (operand.last_step, operand.tensor.name))
+        if not x.in_scratch
+        and x.last_step <= index
+        and (x.walk, x.tensor.itemsize) == (y.walk, y.tensor.itemsize)
+    ]
+
+
+def _assign_scratch(program: Program) -> int:
+    """Reuses a tile's memory as soon as it is dead, to stay in cache. Returns the bytes needed."""
+    # Room for a tile of fp32, and for the vector that a gather may store past it.
+    slot = aligned(4 * program.tiling.tile_rows * program.tiling.tile_columns) + ALIGNMENT
+    free: list[int] = []
+    kept: set[Operand] = set()
+    end = 0
+    for index, step in enumerate(program.steps):
+        y, *inputs = step.operands
+        dead = [x for x in dict.fromkeys(inputs) if x.in_scratch and x.last_step == index and x not in kept]
+        alike = [x for x in dead if (x.walk, x.tensor.itemsize) == (y.walk, y.tensor.itemsize)]
+        free += [x.scratch_offset for x in alike]
+        if step.fields.get("invariant"):
+            kept.add(y)
+        if y.in_scratch and free and y not in kept:
+            y.scratch_offset = free.pop()
+        elif y.in_scratch:
+            y.scratch_offset, end = end, end + slot
+        free += [x.scratch_offset for x in dead if x not in alike]
+    return end
+
+
+def _step_fields(plan: Planner, step: _Step) -> dict[str, Any]:
+    operands = [_operand_fields(operand) for operand in step.operands]
+    if "run_offsets" in step.fields and step.operands[1].tensor.datatype is Datatype.int32:
+        operands[1]["format"] = {"datatype": lib.XC_FP32}  # Gather the bits as they are.
+    function = ffi.cast("xc_step_function", plan.isa.kernel(f"step_{step.name}")[1])
+    return {"function": function, "operand_count": len(operands), "operands": operands, **step.fields}
+
+
+def _operand_fields(operand: Operand) -> dict[str, Any]:
+    tensor, walk = operand.tensor, operand.walk
+    fields = {
+        "row_stride": walk.row * tensor.itemsize,
+        "column_stride": walk.column * tensor.itemsize,
+        "format": tensor.format,
+    }
+    if operand.in_scratch:
+        return fields | {"scratch_offset": operand.scratch_offset}
+    return fields | {"data": tensor, "outer_strides": [stride * tensor.itemsize for stride in walk.outer]}

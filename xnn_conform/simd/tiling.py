@@ -1,0 +1,125 @@
+"""How an elementwise program walks over its broadcast operands."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core import Array, Shape
+from .planner import divide_up
+
+#: Elements in a tile that passes through scratch: a few of them fit in any first-level cache.
+CACHED_TILE = 2048
+#: Elements in a task.
+_TASK = 16384
+#: Rows shorter than this waste most of a vector, so they are gathered into rows of `_GATHERED_ROW` or more.
+_SHORT_ROW = 16
+_GATHERED_ROW = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Walk:
+    """An operand's strides in elements, 0 where it is broadcast."""
+
+    outer: tuple[int, ...]
+    row: int
+    column: int
+    #: Its strides over the dimensions that make up a row, if no one stride describes them.
+    irregular: tuple[int, ...] = ()
+
+
+class Tiling:
+    """Sees `shape` as outer dimensions, rows and columns, with as few dimensions as the operands allow.
+
+    With `whole_rows`, a row is exactly the last dimension and a tile never cuts it.
+    """
+
+    def __init__(self, shape: Shape, operand_shapes: Iterable[Shape], whole_rows: bool) -> None:
+        sizes, self._strides = _collapse(shape, list(dict.fromkeys(operand_shapes)), whole_rows)
+        self._split = len(sizes) - 1
+        if sizes[-1] < _SHORT_ROW and not whole_rows:
+            while (
+                self._split > 1
+                and math.prod(sizes[self._split :]) < _GATHERED_ROW
+                and math.prod(sizes[self._split - 1 :]) <= CACHED_TILE
+            ):
+                self._split -= 1
+        *self._outer, self.rows = sizes[: self._split]
+        self._row_shape = sizes[self._split :]
+        self.columns = math.prod(self._row_shape)
+        self._gathers = sizes[-1] < _SHORT_ROW and not whole_rows
+        self._whole_rows = whole_rows
+        self.use_tiles_of(CACHED_TILE)
+
+    def use_tiles_of(self, elements: int = _TASK) -> None:
+        self.tile_columns = self.columns if self._whole_rows else min(self.columns, elements)
+        self.tile_rows = min(self.rows, max(1, elements // self.columns))
+
+    def walk(self, shape: Shape) -> Walk:
+        *outer, row = self._strides[shape][: self._split]
+        inner = self._strides[shape][self._split :]
+        if all(inner) or not any(inner):
+            column = inner[-1]
+            if not self._gathers or self.rows == 1 or row == column * self.columns:
+                return Walk(tuple(outer[::-1]), row, column)
+        return Walk(tuple(outer[::-1]), row, 0, tuple(inner))
+
+    def runs(self, walk: Walk) -> tuple[Array, int, bool]:
+        """Cuts an irregular operand's tile into runs: their offsets, their length, and whether they repeat."""
+        sizes, strides = list(self._row_shape), list(walk.irregular)
+        repeats = strides[-1] == 0
+        length = 1
+        while sizes and (strides[-1] == 0) == repeats:
+            length *= sizes.pop()
+            strides.pop()
+        offsets = np.arange(self.tile_rows, dtype=np.int32) * walk.row
+        for size, stride in zip(sizes, strides, strict=True):
+            offsets = np.add.outer(offsets, np.arange(size, dtype=np.int32) * stride).ravel()
+        return offsets, length, repeats
+
+    def fields(self) -> dict[str, Any]:
+        """Its part of `struct xc_elementwise`, and the number of tasks."""
+        across, down = divide_up(self.columns, self.tile_columns), divide_up(self.rows, self.tile_rows)
+        tiles = math.prod(self._outer) * down * across
+        tiles_per_task = max(1, _TASK // (self.tile_rows * self.tile_columns))
+        return {
+            "outer_rank": len(self._outer),
+            "outer_shape": self._outer[::-1],
+            "rows": self.rows,
+            "columns": self.columns,
+            "tile_rows": self.tile_rows,
+            "tile_columns": self.tile_columns,
+            "tiles": tiles,
+            "tiles_per_task": tiles_per_task,
+            "tasks": divide_up(tiles, tiles_per_task),
+        }
+
+
+def _collapse(
+    shape: Shape, operands: list[Shape], keep_last: bool
+) -> tuple[list[int], dict[Shape, list[int]]]:
+    """Drops dimensions of size 1 and merges neighbours that broadcast alike, leaving at least two."""
+    sizes: list[int] = []  # from the innermost, like `patterns`
+    patterns: list[list[bool]] = []
+    for axis in range(1, len(shape) + 1):
+        if shape[-axis] == 1:
+            continue
+        pattern = [axis <= len(operand) and operand[-axis] != 1 for operand in operands]
+        if patterns and pattern == patterns[-1] and not (keep_last and len(sizes) == 1):
+            sizes[-1] *= shape[-axis]
+        else:
+            sizes.append(shape[-axis])
+            patterns.append(pattern)
+    while len(sizes) < 2:
+        sizes.append(1)
+        patterns.append([False] * len(operands))
+
+    strides: dict[Shape, list[int]] = {}
+    for index, operand in enumerate(operands):
+        strides[operand], stride = [], 1
+        for size, pattern in zip(sizes, patterns, strict=True):
+            strides[operand].insert(0, stride if pattern[index] else 0)
+            stride *= size if pattern[index] else 1
+    return sizes[::-1], strides

@@ -1,0 +1,48 @@
+"""Elementwise operators of one input."""
+
+import numpy as np
+
+from ..core import QUANTIZED, Datatype, Role
+from ..ops import OPS
+from .elementwise import Program, bounds_fields, emitter, lower_program
+from .operations import Operation, Tensor
+from .planner import TASK_BYTES, Planner, divide_up, lowering
+
+_OPS = [name for name, op in OPS.items() if op.family == "unary" and name != "convert"]
+_ROUNDINGS = ("bankers_rounding", "ceiling", "floor")
+
+#: From this many elements on, it pays to compute the result for each of the 256 codes and look them up.
+_TABLE_ELEMENTS = 512
+_ALL_BYTES = np.arange(256, dtype=np.uint8)
+
+
+@emitter(*_OPS)
+def _emit(program: Program, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    name = node.op
+    if x.datatype is Datatype.int32:
+        name = "identity_int32" if name in _ROUNDINGS else f"{name}_int32"
+    elif name == "gelu" and x.datatype in QUANTIZED:
+        name = "gelu_relative"
+    parameter = node.params.get("alpha", node.params.get("negative_slope", 0.0))
+    program.add_wide(name, y, x, parameter=parameter, **bounds_fields(node))
+
+
+def takes_table(node: Operation) -> bool:
+    operands = (*node.inputs, *node.outputs)
+    is_quantized_unary = len(operands) == 2 and all(tensor.datatype in QUANTIZED for tensor in operands)
+    return is_quantized_unary and operands[0].size >= _TABLE_ELEMENTS
+
+
+@lowering(*_OPS)
+def lower_unary(plan: Planner, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    if not takes_table(node):
+        lower_program(plan, [node], y.shape)
+        return
+    codes = Tensor.of(x, role=Role.static, shape=_ALL_BYTES.shape, data=_ALL_BYTES)
+    table = y.sibling(shape=codes.shape)
+    lower_program(plan, [Operation(node.op, (codes,), (table,), node.params)], codes.shape)
+    tasks = divide_up(x.size, TASK_BYTES)
+    plan.call("lookup", "xc_lookup", tasks=tasks, x=x, table=table, y=y, count=x.size, task_size=TASK_BYTES)
+    plan.allow_in_place(y, x)
