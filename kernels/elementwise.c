@@ -66,7 +66,7 @@ INLINE void run_step(const struct xc_step* step, const struct position* at, size
     tile.columns *= tile.rows;
     tile.rows = 1;
   }
-  step->function(step, &tile);
+  ((step_function)step->function)(step, &tile);
 }
 
 KERNEL(elementwise, struct xc_elementwise) {

@@ -23,14 +23,9 @@ struct xc_operand {
   struct xc_format format;
 };
 
-struct xc_step;
-struct xc_tile;
-
-typedef void (*xc_step_function)(const struct xc_step* step, const struct xc_tile* tile);
-
 // A step computes one row of a tile if its output's row stride is 0, and likewise one column.
 struct xc_step {
-  xc_step_function function;
+  const void* function;  // a STEP; cffi cannot describe its type, which refers to this one
   size_t operand_count;
   struct xc_operand operands[XC_STEP_OPERANDS];
   bool reduces;    // it reads whole rows, though it writes one column

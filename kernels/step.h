@@ -16,6 +16,8 @@ struct xc_tile {
   struct window operands[XC_STEP_OPERANDS];
 };
 
+typedef void (*step_function)(const struct xc_step* step, const struct xc_tile* tile);
+
 // Defines a step, which Python finds by its name. The body sees `step` and `tile`.
 #define STEP(name) \
   EXPORT void JOIN_NAME(ISA, step_##name)(UNUSED const struct xc_step* step, const struct xc_tile* tile)

@@ -8,7 +8,8 @@
 // sin(r), for |r| <= pi/2.
 INLINE vf32 reduced_sine(vf32 r) {
   const vf32 square = r * r;
-  return r * POLYNOMIAL(square, 1, -0.166666597f, 0.00833306834f, -0.000198096575f, 2.60574257e-06f);
+  const vf32 y = r * POLYNOMIAL(square, 1, -0.166666597f, 0.00833306834f, -0.000198096575f, 2.60574257e-06f);
+  return vf32_clamp(y, vf32_splat(-1), vf32_splat(1));
 }
 
 // The angle within pi/2 of zero that has the same sine as x + quarter_turns * pi/2, for a finite |x| >= 1.

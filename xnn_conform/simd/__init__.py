@@ -4,6 +4,7 @@
 from . import (  # noqa: F401
     binary,
     convert,
+    fusion,
     unary,
 )
 from .native import available_isas

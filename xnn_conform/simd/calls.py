@@ -19,9 +19,7 @@ class Call:
     Where a tensor lives is not known yet, so those pointers are left in `slots` for the plan to patch.
     """
 
-    def __init__(
-        self, isa: Isa, kernel: str, struct: str, fields: Mapping[str, Any], tasks: int, scratch: int
-    ) -> None:
+    def __init__(self, isa: Isa, kernel: str, struct: str, fields: Mapping[str, Any], tasks: int, scratch: int) -> None:
         self.name, self.function = isa.kernel(kernel)
         self.tasks = tasks
         self.scratch = scratch
@@ -30,8 +28,7 @@ class Call:
         self.args = ffi.new(f"struct {struct} *", self._initializer(dict(fields), ()))
         start = ffi.cast("char *", self.args)
         self.slots = [
-            (ffi.cast("uintptr_t *", start + _offset(struct, path)), address)
-            for path, address in self._addresses
+            (ffi.cast("uintptr_t *", start + _offset(struct, path)), address) for path, address in self._addresses
         ]
 
     def _initializer(self, field: Any, path: _Path) -> Any:

@@ -154,9 +154,7 @@ def _overwritable(program: Program, index: int) -> list[tuple[Tensor, Tensor]]:
     return [
         (y.tensor, x.tensor)
         for x in sorted(inputs, key=lambda operand: (operand.last_step, operand.tensor.name))
-        if not x.in_scratch
-        and x.last_step <= index
-        and (x.walk, x.tensor.itemsize) == (y.walk, y.tensor.itemsize)
+        if not x.in_scratch and x.last_step <= index and (x.walk, x.tensor.itemsize) == (y.walk, y.tensor.itemsize)
     ]
 
 
@@ -186,7 +184,7 @@ def _step_fields(plan: Planner, step: _Step) -> dict[str, Any]:
     operands = [_operand_fields(operand) for operand in step.operands]
     if "run_offsets" in step.fields and step.operands[1].tensor.datatype is Datatype.int32:
         operands[1]["format"] = {"datatype": lib.XC_FP32}  # Gather the bits as they are.
-    function = ffi.cast("xc_step_function", plan.isa.kernel(f"step_{step.name}")[1])
+    function = ffi.cast("void *", plan.isa.kernel(f"step_{step.name}")[1])
     return {"function": function, "operand_count": len(operands), "operands": operands, **step.fields}
 
 

@@ -16,11 +16,7 @@ def insert_roundings(operations: list[Operation]) -> list[Operation]:
     rounded_inputs: dict[Tensor, Tensor] = {}
     for operation in operations:
         for tensor in operation.inputs:
-            if (
-                tensor.role is Role.input
-                and tensor.datatype is Datatype.fp32
-                and tensor not in rounded_inputs
-            ):
+            if tensor.role is Role.input and tensor.datatype is Datatype.fp32 and tensor not in rounded_inputs:
                 rounded_inputs[tensor] = tensor.sibling()
                 result += _rounding(tensor, rounded_inputs[tensor])
         operation.inputs = tuple(rounded_inputs.get(tensor, tensor) for tensor in operation.inputs)

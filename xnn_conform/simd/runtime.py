@@ -40,9 +40,7 @@ class SimdRuntime(Runtime):
         values = self.subgraph.values.values()
         self._statics = {value: self._static_tensor(value) for value in values if value.is_static}
         self._persistents = {
-            value.name: _allocate(Tensor.of(value).nbytes)
-            for value in values
-            if value.role is Role.persistent
+            value.name: _allocate(Tensor.of(value).nbytes) for value in values if value.role is Role.persistent
         }
         self._packer = Packer(weights_cache)
         self._pool = _create_pool(self.threads)

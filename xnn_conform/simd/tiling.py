@@ -97,9 +97,7 @@ class Tiling:
         }
 
 
-def _collapse(
-    shape: Shape, operands: list[Shape], keep_last: bool
-) -> tuple[list[int], dict[Shape, list[int]]]:
+def _collapse(shape: Shape, operands: list[Shape], keep_last: bool) -> tuple[list[int], dict[Shape, list[int]]]:
     """Drops dimensions of size 1 and merges neighbours that broadcast alike, leaving at least two."""
     sizes: list[int] = []  # from the innermost, like `patterns`
     patterns: list[list[bool]] = []

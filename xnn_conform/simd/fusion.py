@@ -1,0 +1,143 @@
+"""Rewrites that merge elementwise operations, and the row sums between them, into fewer passes over memory."""
+
+import math
+from dataclasses import dataclass, field
+
+from ..core import Datatype, Role, Shape
+from ..ops import bounds_of
+from .elementwise import EMITTERS, Program, bounds_fields, emitter, lower_program
+from .operations import Operation, Tensor
+from .planner import Planner, lowering
+from .rewrites import Dataflow, rewrite
+from .unary import takes_table
+
+_ROW_SUMS = ("static_sum", "static_mean", "static_sum_squared", "static_mean_squared")
+#: The rows whose sums are fused. Shorter ones do not fill a vector, and longer ones do not stay in cache.
+_ROW_LENGTHS = range(8, 16384 + 1)
+_LONGEST_CHAIN = 32
+
+
+@rewrite(order=10)
+def fold_clamps(operations: list[Operation]) -> list[Operation]:
+    """A clamp narrows the output bounds of the operation before it."""
+    flow = Dataflow(operations)
+    kept = []
+    for node in operations:
+        producer = flow.private_producer(node.inputs[0]) if node.op == "clamp" else None
+        if producer and "output_min" in producer.params and node.inputs[0].format == node.outputs[0].format:
+            low, high = bounds_of(node)
+            bounds = [min(max(bound, low), high) for bound in bounds_of(producer)]
+            producer.params["output_min"], producer.params["output_max"] = bounds
+            producer.outputs = node.outputs
+            flow.producers[node.outputs[0]] = producer
+        else:
+            kept.append(node)
+    return kept
+
+
+@rewrite(order=80)
+def fuse_square_into_sum(operations: list[Operation]) -> list[Operation]:
+    """A float sum or mean of squares needs no tensor of squares."""
+    flow = Dataflow(operations)
+    absorbed = set()
+    for node in operations:
+        if node.op in ("static_sum", "static_mean") and node.inputs[0].datatype.is_float:
+            square = flow.private_producer(node.inputs[0])
+            if square and square.op == "square":
+                node.op, node.inputs = f"{node.op}_squared", square.inputs
+                absorbed.add(square)
+    return [node for node in operations if node not in absorbed]
+
+
+@rewrite(order=81)
+def fuse_multiply_into_add(operations: list[Operation]) -> list[Operation]:
+    """An unbounded fp32 product that is only added to something becomes one fused multiply-add."""
+    flow = Dataflow(operations)
+    absorbed = set()
+    for node in operations:
+        if node.op != "add" or node.outputs[0].datatype is not Datatype.fp32:
+            continue
+        for product, addend in (node.inputs, node.inputs[::-1]):
+            multiply = flow.private_producer(product) if product.shape == node.outputs[0].shape else None
+            if multiply and multiply.op == "multiply" and bounds_of(multiply) == (-math.inf, math.inf):
+                node.op, node.inputs = "multiply_add", (*multiply.inputs, addend)
+                absorbed.add(multiply)
+                break
+    return [node for node in operations if node not in absorbed]
+
+
+@dataclass
+class _Chain:
+    """Consecutive operations over one shape. After a row sum, those over its single column may join too."""
+
+    shape: Shape
+    operations: list[Operation] = field(default_factory=list)
+    sums_rows: bool = False
+
+    def admit(self, node: Operation) -> bool:
+        shape = _fusable_shape(node)
+        is_column = self.sums_rows and node.op not in _ROW_SUMS and shape == (*self.shape[:-1], 1)
+        if not (shape == self.shape or is_column) or len(self.operations) == _LONGEST_CHAIN:
+            return False
+        self.operations.append(node)
+        self.sums_rows |= node.op in _ROW_SUMS
+        return True
+
+
+@rewrite(order=82)
+def fuse_chains(operations: list[Operation]) -> list[Operation]:
+    """Consecutive elementwise operations and row sums run together, tile by tile."""
+    flow = Dataflow(operations)
+    result = []
+    start = 0
+    while start < len(operations):
+        chain = _Chain(_fusable_shape(operations[start]) or ())
+        end = start
+        while end < len(operations) and chain.admit(operations[end]):
+            end += 1
+        result.append(_fuse(chain, flow) if end - start > 1 else operations[start])
+        start = max(end, start + 1)
+    return result
+
+
+def _fusable_shape(node: Operation) -> Shape | None:
+    """The shape that the operation ranges over, if it can be part of a program."""
+    if node.op not in EMITTERS or takes_table(node) or node.outputs[0].size == 0:
+        return None
+    x, y = node.inputs[0], node.outputs[0]
+    if node.op not in _ROW_SUMS:
+        return None if Datatype.qdint8 in (x.datatype, y.datatype) else y.shape
+    is_row_sum = x.shape and y.shape == (*x.shape[:-1], 1) and "keep_dims" in node.flags
+    return x.shape if is_row_sum and x.datatype.is_float and x.shape[-1] in _ROW_LENGTHS else None
+
+
+def _fuse(chain: _Chain, flow: Dataflow) -> Operation:
+    members = set(chain.operations)
+    written = [node.outputs[0] for node in chain.operations]
+    inputs = dict.fromkeys(x for node in chain.operations for x in node.inputs if x not in written)
+    outputs = [y for y in written if y.role is not Role.internal or not members.issuperset(flow.consumers[y])]
+    return Operation("fused_elementwise", tuple(inputs), tuple(outputs), {"chain": chain})
+
+
+@lowering("fused_elementwise")
+def _lower_chain(plan: Planner, node: Operation) -> None:
+    chain: _Chain = node.params["chain"]
+    private: set[Tensor] = {member.outputs[0] for member in chain.operations}.difference(node.outputs)
+    lower_program(plan, chain.operations, chain.shape, private, whole_rows=chain.sums_rows)
+
+
+@lowering("multiply_add")
+def _lower_multiply_add(plan: Planner, node: Operation) -> None:
+    lower_program(plan, [node], node.outputs[0].shape)
+
+
+@emitter("multiply_add")
+def _emit_multiply_add(program: Program, node: Operation) -> None:
+    program.add_wide("multiply_add", node.outputs[0], *node.inputs, **bounds_fields(node))
+
+
+@emitter(*_ROW_SUMS)
+def _emit_row_sum(program: Program, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    name = "row_sum_squared" if node.op.endswith("squared") else "row_sum"
+    program.add_wide(name, y, x, reduces=True, parameter=x.shape[-1] if "mean" in node.op else 1)
