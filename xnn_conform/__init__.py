@@ -1,9 +1,14 @@
 """A conformance and fuzz harness for XNNPACK's subgraph API."""
 
+from typing import TYPE_CHECKING, Any
+
 from .core import Datatype, Refusal, Status, Value
 from .core.files import FileError
 from .graph import Case, Step, Subgraph, load_case, save_case
 from .runtime import Runtime
+
+if TYPE_CHECKING:
+    from .simd import SimdRuntime, WeightsCache
 
 __all__ = [
     "Case",
@@ -11,10 +16,21 @@ __all__ = [
     "FileError",
     "Refusal",
     "Runtime",
+    "SimdRuntime",
     "Status",
     "Step",
     "Subgraph",
     "Value",
+    "WeightsCache",
     "load_case",
     "save_case",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Loads the SIMD runtime on first use, so that everything else works without the compiled kernels."""
+    if name in ("SimdRuntime", "WeightsCache"):
+        from . import simd
+
+        return getattr(simd, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -17,7 +17,7 @@ class Plan:
         self.spans = planner.spans
         self._table = ffi.new("struct xc_call[]", [(c.function, c.args, c.tasks) for c in self.calls])
         self.nanoseconds = ffi.new("uint64_t[]", len(self.calls)) if profile else ffi.NULL
-        self.native = ffi.new("struct xc_plan *")
+        self.native: Any = ffi.new("struct xc_plan *")
         self.native.calls, self.native.call_count = self._table, len(self.calls)
         self.native.pool, self.native.nanoseconds = pool, self.nanoseconds
         self.native.scratch_stride = memory.aligned(max((call.scratch for call in self.calls), default=0))

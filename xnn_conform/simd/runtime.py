@@ -67,7 +67,8 @@ class SimdRuntime(Runtime):
 
     def on_reshape(self, inputs: dict[str, Shape]) -> Mapping[str, Shape]:
         key = tuple(inputs.values())
-        plan, shapes = self._plans[key] = self._plans.pop(key, None) or self._make_plan(inputs)
+        plan, shapes = self._plans.pop(key) if key in self._plans else self._make_plan(inputs)
+        self._plans[key] = plan, shapes
         if len(self._plans) > _CACHED_PLANS:
             del self._plans[next(iter(self._plans))]
         if plan.arena_bytes > self._arena.size:
