@@ -59,6 +59,23 @@ STEP(multiply_add) {
   });
 }
 
+// A quantized sum, difference or product, straight from codes to codes: c0 + c1 a + c2 b + c3 a b, within
+// bounds that are codes too.
+INLINE void apply_bilinear(const struct xc_step* step, const struct xc_tile* tile,
+                           vi32 (*load)(const void*, size_t)) {
+  const vf32 low = vf32_splat(step->low), high = vf32_splat(step->high);
+  const vf32 c0 = vf32_splat(step->coefficients[0]), c1 = vf32_splat(step->coefficients[1]);
+  const vf32 c2 = vf32_splat(step->coefficients[2]), c3 = vf32_splat(step->coefficients[3]);
+  FOR_EACH_IN_TILE(2, sizeof(int8_t), {
+    const vf32 left = vf32_from_i32(load(a, count)), right = vf32_from_i32(load(b, count));
+    const vf32 code = vf32_fma(left, vf32_fma(right, c3, c1), vf32_fma(right, c2, c0));
+    vi32_store_8(y, vi32_from_f32(vf32_clamp(code, low, high)), count);
+  });
+}
+
+STEP(bilinear_qint8) { apply_bilinear(step, tile, vi32_load_i8); }
+STEP(bilinear_quint8) { apply_bilinear(step, tile, vi32_load_u8); }
+
 INLINE vmask is_negative(vi32 x) { return vi32_lt(x, vi32_splat(0)); }
 INLINE vmask is_zero(vi32 x) { return vi32_eq(x, vi32_splat(0)); }
 INLINE vi32 negate_where(vmask mask, vi32 x) { return vi32_select(mask, (vi32)(-(vu32)x), x); }

@@ -33,6 +33,7 @@ struct xc_step {
   float low, high;
   int32_t int_low, int_high;
   float parameter;
+  float coefficients[4];  // for bilinear
 
   // For gather: a tile's elements come in runs, which start at these offsets from its first element.
   const int32_t* run_offsets;

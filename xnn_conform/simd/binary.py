@@ -1,7 +1,9 @@
 """Elementwise operators of two inputs."""
 
-from ..core import Datatype
-from ..ops import OPS
+import numpy as np
+
+from ..core import QUANTIZED, Datatype
+from ..ops import OPS, bounds_of
 from .elementwise import Program, bounds_fields, emitter, lower_program
 from .operations import Operation
 from .planner import Planner, lowering
@@ -11,6 +13,8 @@ _OPS = [name for name, op in OPS.items() if op.family == "binary"]
 #: These also have steps that read and write fp16 and bf16 themselves.
 _CHEAP = ("add", "subtract", "multiply", "divide", "maximum", "minimum", "squared_difference", "prelu")
 
+_FP32_MAX = float(np.finfo(np.float32).max)
+
 
 @emitter(*_OPS)
 def _emit(program: Program, node: Operation) -> None:
@@ -19,9 +23,31 @@ def _emit(program: Program, node: Operation) -> None:
     is_regular = not any(operand.walk.irregular for operand in operands)
     if datatype in (Datatype.fp16, Datatype.bf16) and node.op in _CHEAP and is_regular:
         program.add(f"{node.op}_{datatype}", *operands, **bounds_fields(node))
+    elif datatype in QUANTIZED and is_regular and (coefficients := _bilinear_form(node)):
+        least, greatest = datatype.code_range
+        low, high = (min(max(bound / y.format["scale"] + y.zero_point, least), greatest) for bound in bounds_of(node))
+        program.add(f"bilinear_{datatype}", *operands, coefficients=coefficients, low=low, high=high)
     else:
         name = f"{node.op}_int32" if datatype is Datatype.int32 else node.op
         program.add_wide(name, y, *node.inputs, **bounds_fields(node))
+
+
+def _bilinear_form(node: Operation) -> list[float] | None:
+    """The output's code as `c0 + c1 a + c2 b + c3 a b` in the inputs' codes, if fp32 evaluates that well."""
+    (a, b), (y,) = node.inputs, node.outputs
+    assert a.scale and b.scale and y.scale
+    if node.op == "multiply":
+        c3 = a.scale * b.scale / y.scale
+        c1, c2 = -c3 * b.zero_point, -c3 * a.zero_point
+    elif node.op in ("add", "subtract"):
+        c1, c2, c3 = a.scale / y.scale, (b.scale if node.op == "add" else -b.scale) / y.scale, 0.0
+    else:
+        return None
+    c0 = y.zero_point - c1 * a.zero_point - c2 * b.zero_point - c3 * a.zero_point * b.zero_point
+    # The terms may cancel. Below this size they lose about a hundredth of a code in doing so.
+    is_accurate = max(abs(c0), 256 * abs(c1), 256 * abs(c2), 256**2 * c3) < 2**16
+    can_overflow = 255 * max(a.scale, b.scale) > _FP32_MAX
+    return [c0, c1, c2, c3] if is_accurate and not can_overflow else None
 
 
 @lowering(*_OPS)
