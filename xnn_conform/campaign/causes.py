@@ -64,11 +64,12 @@ class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
 
     def fits(self, other: "Cause") -> bool:
         """Whether `other` has all that this cause has, leaving aside what only an experiment can tell."""
+        if (self.effect, self.symptom) != (other.effect, other.symptom):
+            return False
         datatypes = {*other.datatypes, *("quantized" for name in other.datatypes if name in ("qint8", "quint8"))}
         ops = Counter(other.ops) + Counter(any_of_family(op) for op in other.ops if op in OPS)
         return (
-            (self.effect, self.symptom) == (other.effect, other.symptom)
-            and Counter(self.ops) <= ops
+            Counter(self.ops) <= ops
             and set(self.datatypes) <= datatypes
             and set(self.conditions).difference(NEEDS) <= set(other.conditions)
         )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,6 +34,11 @@ def read_bytes(path: Path) -> bytes:
         raise FileError(path, error.strerror or str(error)) from error
     except Refusal as error:
         raise FileError(path, error.message) from error
+
+
+def read_text(path: Path) -> str:
+    """Raises ValueError if it is not UTF-8."""
+    return read_bytes(path).decode("utf-8-sig")
 
 
 def read_json(path: Path, format_name: str, newest_version: int) -> dict[str, Any]:
@@ -90,3 +96,12 @@ def write_text(path: Path, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot write: {error.strerror}") from error
+
+
+def check_writable(folder: Path) -> None:
+    """Makes the folder, and fails now rather than after the work whose results go there."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise FileError(folder, f"cannot write: {error.strerror}") from error

@@ -1,0 +1,125 @@
+"""A whole run: probing the backend, handing out tasks, and gathering what they find."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..backends import Backend
+from ..strategies import Scope
+from .known import KnownFailure
+from .merging import merge
+from .pool import Job, Pool
+from .provenance import describe_run
+from .results import Finding, Results
+from .steering import Steering, opening
+from .tasks import Cell, Task, plan
+from .tester import Tester
+from .worker import WorkerError
+
+#: How often a timed run updates what steers it.
+_STEERING_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    backend: Backend
+    cells: Sequence[Cell]
+    seed: int
+    examples: int
+    jobs: int
+    #: The command line that repeats the run.
+    command: str
+    #: With a time, the run goes on past its plan, steered by what it finds.
+    seconds: float | None = None
+    shard: tuple[int, int] = (1, 1)
+    known: tuple[KnownFailure, ...] = ()
+
+
+def run_campaign(
+    settings: Settings, on_finding: Callable[[Finding], None], on_progress: Callable[[float, int], None]
+) -> Results:
+    """`on_progress` is told the share that is done and the cases so far.
+
+    Raises WorkerError if the backend cannot be started. Once it has been, an interruption gives partial results.
+    """
+    return _Campaign(settings, on_finding, on_progress).run()
+
+
+class _Campaign:
+    def __init__(
+        self, settings: Settings, on_finding: Callable[[Finding], None], on_progress: Callable[[float, int], None]
+    ) -> None:
+        self.settings, self.on_finding, self.on_progress = settings, on_finding, on_progress
+        self.started = time.monotonic()
+        self.deadline = self.started + (settings.seconds or math.inf)
+        self.parts: list[Results] = []
+        self.merged, self.merged_at = Results(), self.started
+        #: Findings of tasks that have not ended, which an interruption must not lose.
+        self.unreported: list[Finding] = []
+
+    def run(self) -> Results:
+        settings = self.settings
+        with Pool(settings.jobs, settings.backend, settings.known, self.note) as pool:
+            (identity,) = pool.run(iter([(Tester.describe, ())]))
+            run = describe_run(settings.backend.name, identity, settings.command)
+            run.seed, run.shard = settings.seed, settings.shard
+            try:
+                self.check_known(pool)
+                self.test(pool, self.probe(pool))
+            except KeyboardInterrupt:
+                run.partial = "it was interrupted"
+            except WorkerError as error:
+                run.partial = str(error)
+        run.seconds = time.monotonic() - self.started
+        return merge([Results(runs=[run], findings=self.unreported), self.merged, *self.parts])
+
+    def note(self, finding: Finding) -> None:
+        self.unreported.append(finding)
+        if not _accounts_for(self.merged, finding):
+            self.on_finding(finding)
+
+    def check_known(self, pool: Pool) -> None:
+        index, count = self.settings.shard
+        jobs = [(_if_fixed, (failure,)) for failure in self.settings.known[index - 1 :: count]]
+        self.parts.append(Results(fixed=list(filter(None, pool.run(iter(jobs))))))
+
+    def probe(self, pool: Pool) -> Scope:
+        cells, jobs = self.settings.cells, self.settings.jobs
+        scopes = list(pool.run(iter([(Tester.scope, (cells[start::jobs],)) for start in range(jobs)])))
+        return Scope(cells=frozenset().union(*(scope.cells for scope in scopes)), avoid=scopes[0].avoid)
+
+    def test(self, pool: Pool, scope: Scope) -> None:
+        settings = self.settings
+        index, count = settings.shard
+        tasks = plan(settings.cells, scope, seed=settings.seed, examples=settings.examples)[index - 1 :: count]
+        cases = 0
+        for done, part in enumerate(pool.run(self.jobs(tasks, scope)), start=1):
+            self.parts.append(part)
+            self.unreported = [one for one in self.unreported if not _accounts_for(part, one)]
+            cases += sum(tally.examples for tally in part.tallies)
+            elapsed = time.monotonic() - self.started
+            self.on_progress(elapsed / settings.seconds if settings.seconds else done / len(tasks), cases)
+
+    def jobs(self, tasks: list[Task], scope: Scope) -> Iterator[Job]:
+        settings = self.settings
+        if settings.seconds is None:
+            # No task hears of another's findings, so that jobs and shards cannot change the results.
+            yield from ((Tester.run, (task,)) for task in tasks)
+            return
+        steering = Steering(settings.cells, scope, seed=settings.seed, examples=settings.examples, shard=settings.shard[0])
+        planned = iter(opening(tasks))
+        while time.monotonic() < self.deadline:
+            if time.monotonic() > self.merged_at + _STEERING_SECONDS:
+                self.merged, self.parts, self.merged_at = merge([self.merged, *self.parts]), [], time.monotonic()
+            leads = [*self.merged.findings, *(finding for part in self.parts for finding in part.findings)]
+            yield Tester.run, (next(planned, None) or steering.next_task(self.merged), leads, self.deadline)
+
+
+def _if_fixed(tester: Tester, failure: KnownFailure) -> str:
+    return f"{Path(failure.case).name}: {failure.reason}" if tester.is_fixed(failure) else ""
+
+
+def _accounts_for(results: Results, finding: Finding) -> bool:
+    return any(other.cause.covers(finding.cause) for other in results.findings)

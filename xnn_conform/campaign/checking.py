@@ -1,0 +1,52 @@
+"""Running one case on a backend, and judging what it did."""
+
+from dataclasses import replace
+
+from ..graph import Case
+from ..judge import Expectation, Fault, Judgement, Verdict, expect
+from ..runtime import FaultKind, Outcome
+from ..shrinking.edits import can_expose, exposed, step_alone
+from .worker import Worker
+
+
+class Checker:
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
+        self.backend = worker.backend
+
+    def expect(self, case: Case) -> Expectation:
+        return expect(case, foreign=self.backend.foreign)
+
+    def check(self, case: Case, *, alone: bool = False) -> Judgement:
+        return self.judge(case, self.worker.run(case, alone=alone))
+
+    def judge(self, case: Case, outcome: Outcome, expectation: Expectation | None = None) -> Judgement:
+        judgement = (expectation or self.expect(case)).judge(outcome)
+        if judgement.verdict is Verdict.UNSUPPORTED and (fault := self._needless_refusal(case, outcome, judgement)):
+            return replace(judgement, verdict=Verdict.FAIL, fault=fault)
+        return judgement
+
+    def _needless_refusal(self, case: Case, outcome: Outcome, judgement: Judgement) -> Fault | None:
+        """A backend may refuse what it lacks, but not what it runs when it is asked in another way."""
+        step = judgement.refused_step
+        status = outcome.status if step is None else outcome.steps[step].status
+        alone = None if step is None else step_alone(case, step)
+        if alone and _has_history(case, alone) and self._runs(alone, 0):
+            way = "on a new runtime declared with that step's shapes"
+        elif any(map(can_expose, case.subgraph.values.values())) and self._runs(exposed(case), step):
+            way = "once its intermediate values are outputs"
+        else:
+            return None
+        refused = "this valid graph" if step is None else f"the valid step {step}"
+        summary = f"The backend refuses {refused} with {status}, yet runs it {way}."
+        return Fault(kind=FaultKind.wrong_status, summary=summary, step=step, status=status)
+
+    def _runs(self, case: Case, step: int | None) -> bool:
+        outcome = self.worker.run(case, patient=False)
+        steps = outcome.steps if step is None else outcome.steps[step : step + 1]
+        return outcome.incident is None and any(result.outputs is not None for result in steps)
+
+
+def _has_history(case: Case, alone: Case) -> bool:
+    declared = zip(case.subgraph.values.values(), alone.subgraph.values.values(), strict=True)
+    return len(case.steps) > 1 or any(old.shape != new.shape for old, new in declared)

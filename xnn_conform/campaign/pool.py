@@ -1,0 +1,97 @@
+"""Processes that each own a `Tester`, so that generating and judging use every core."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection, wait
+from typing import Any, Self
+
+from ..backends import Backend
+from ..core.files import FileError
+from .known import KnownFailure
+from .results import Finding
+from .tester import Tester
+from .worker import WorkerError
+
+#: A function, called as `function(tester, *arguments)`, and those arguments.
+Job = tuple[Callable[..., Any], tuple[Any, ...]]
+
+
+class Pool:
+    """Unlike the standard pools, it hears of findings while a job runs, and can be stopped at any moment."""
+
+    def __init__(
+        self, size: int, backend: Backend, known: tuple[KnownFailure, ...], on_finding: Callable[[Finding], None]
+    ) -> None:
+        self.on_finding = on_finding
+        self.members: dict[Connection, multiprocessing.process.BaseProcess] = {}
+        context = multiprocessing.get_context("fork")  # The caller has started no thread yet.
+        for _ in range(size):
+            ours, theirs = context.Pipe()
+            self.members[ours] = context.Process(target=_serve, args=(theirs, backend, known), daemon=True)
+            self.members[ours].start()
+            theirs.close()
+
+    def run(self, jobs: Iterator[Job]) -> Iterator[Any]:
+        """Yields each job's answer as it comes. A job is taken from `jobs` only when a process is free for it."""
+        idle, busy = list(self.members), list[Connection]()
+        try:
+            while True:
+                while idle and (job := next(jobs, None)):
+                    busy.append(idle.pop())
+                    busy[-1].send(job)
+                if not busy:
+                    return
+                ready = wait(busy)
+                for member in [member for member in busy if member in ready]:
+                    answer = member.recv()
+                    if isinstance(answer, Exception):
+                        raise answer
+                    if isinstance(answer, Finding):
+                        self.on_finding(answer)
+                        continue
+                    busy.remove(member)
+                    idle.append(member)
+                    yield answer
+        except (EOFError, ConnectionError) as error:
+            raise WorkerError("a worker was killed from outside") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for process in self.members.values():
+            process.terminate()
+        for connection, process in self.members.items():
+            process.join()
+            connection.close()
+
+
+def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, ...]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The controller decides what Ctrl-C means.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    threading.Thread(target=_end_with_controller, daemon=True).start()
+    with contextlib.suppress(EOFError, ConnectionError):
+        job = controller.recv()
+        try:
+            with Tester(backend, known, on_finding=controller.send) as tester:
+                while True:
+                    function, arguments = job
+                    controller.send(function(tester, *arguments))
+                    job = controller.recv()
+        except Exception as error:
+            if not isinstance(error, WorkerError | FileError):
+                error.add_note("".join(traceback.format_exception(error)))
+            controller.send(error)
+
+
+def _end_with_controller() -> None:
+    controller = multiprocessing.parent_process()
+    assert controller is not None
+    controller.join()
+    os.kill(os.getpid(), signal.SIGTERM)

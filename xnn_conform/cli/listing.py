@@ -1,0 +1,46 @@
+"""`xnn-conform list`."""
+
+import click
+from tabulate import tabulate
+
+from ..backends import Backend, backend_names
+from ..core import CELL_DATATYPES
+from ..ops import OPS
+
+
+def _operators() -> str:
+    rows = [[op.name, op.family, *("run" if t in op.datatypes else "-" for t in CELL_DATATYPES)] for op in OPS.values()]
+    return tabulate(rows, ["operator", "family", *CELL_DATATYPES])
+
+
+def _backends() -> str:
+    from ..campaign.worker import Worker, WorkerError
+
+    def state(name: str) -> str:
+        try:
+            with Worker(Backend(name)) as worker:
+                return f"ready {worker.identity['variant']}"
+        except WorkerError as error:
+            return str(error)
+
+    return tabulate([[name, state(name)] for name in backend_names()], ["backend", "state"], maxcolwidths=[None, 90])
+
+
+def _isas() -> str:
+    try:
+        from ..simd import available_isas
+        from ..simd.native import select_isa
+    except ImportError as error:
+        return f"No instruction sets: {error}"
+    default = select_isa(None).name
+    return tabulate([[isa, "default" if isa == default else ""] for isa in available_isas()], ["isa", ""])
+
+
+_TOPICS = {"operators": _operators, "backends": _backends, "isas": _isas}
+
+
+@click.command("list")
+@click.argument("topic", type=click.Choice(list(_TOPICS)), required=False)
+def listing(topic: str | None) -> None:
+    """Lists the operators, the backends, and the instruction sets that simd can use here."""
+    click.echo("\n\n".join(table() for name, table in _TOPICS.items() if topic in (None, name)))

@@ -1,0 +1,72 @@
+"""`xnn-conform replay` and `xnn-conform check`: judging case files."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from ..backends import Backend
+from ..campaign.checking import Checker
+from ..campaign.worker import Worker
+from ..core.files import FileError
+from ..graph import Case, load_case, save_case
+from ..judge import Judgement, Verdict, judge
+from ..runtime import recorded_outcome, with_outcome
+from .options import CannotRun, backend_options, limit_option
+
+_WORDS = {Verdict.PASS: "PASS", Verdict.REFUSED: "PASS", Verdict.FAIL: "FAIL"}
+
+_files_argument = click.argument("files", metavar="CASE...", nargs=-1, required=True)
+
+
+@click.command()
+@_files_argument
+@click.option(
+    "--record",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write each case here, under its own file name, with this backend's outputs and statuses.",
+)
+@backend_options
+@limit_option
+def replay(files: Sequence[str], record: Path | None, backend: Backend) -> None:
+    """Runs case files on a backend and judges them."""
+    names = Counter(Path(file).name for file in set(files))
+    if record and (clashes := [name for name, count in names.items() if count > 1]):
+        raise CannotRun(f"several cases are named {clashes[0]}, so --record would keep only one")
+
+    with Worker(backend) as worker:
+
+        def run_and_judge(file: str, case: Case) -> Judgement:
+            outcome = worker.run(case, alone=True)
+            judgement = Checker(worker).judge(case, outcome)
+            if record:
+                save_case(with_outcome(case, outcome), record / Path(file).name)
+            return judgement
+
+        _judge_files(files, run_and_judge)
+
+
+@click.command()
+@_files_argument
+@limit_option
+def check(files: Sequence[str]) -> None:
+    """Judges the outputs recorded in case files, made on any device, by the rules for a foreign backend."""
+    _judge_files(files, lambda _, case: judge(case, recorded_outcome(case), foreign=True))
+
+
+def _judge_files(files: Sequence[str], judge_one: Callable[[str, Case], Judgement]) -> None:
+    """Prints one line a file. A bad file does not stop the others, but it decides the exit code."""
+    exit_code = 0
+    for file in files:
+        try:
+            judgement = judge_one(file, load_case(file))
+        except FileError as error:
+            CannotRun(str(error)).show()
+            exit_code = 2
+            continue
+        remark = judgement.fault.summary if judgement.fault else judgement.reason
+        click.echo(f"{_WORDS.get(judgement.verdict, 'SKIP')} {file}  {' '.join(remark.split())}".rstrip())
+        exit_code = max(exit_code, judgement.verdict is Verdict.FAIL)
+    click.get_current_context().exit(int(exit_code))

@@ -1,0 +1,136 @@
+"""`xnn-conform run`."""
+
+import os
+import random
+import re
+import shlex
+import signal
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from ..backends import Backend
+from ..core import CELL_DATATYPES
+from ..ops import OPS
+from .options import CannotRun, Name, backend_options, limit_option, out_option
+
+
+def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter(f"{text!r} is not I/N with I from 1 to N")
+    return int(match[1]), int(match[2])
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@click.command()
+@click.option("--op", "ops", type=Name("operator", OPS.keys), multiple=True, help="Only this operator. Repeatable.")
+@click.option(
+    "--datatype",
+    "datatypes",
+    type=Name("datatype", lambda: CELL_DATATYPES),
+    multiple=True,
+    help="Only this datatype. Repeatable.",
+)
+@click.option("--examples", type=click.IntRange(min=1), default=25, show_default=True, metavar="N", help="Cases a cell.")
+@click.option(
+    "--time",
+    "seconds",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="SECONDS",
+    help="Keep going for this long, steering away from what is already found.",
+)
+@click.option("--seed", type=int, metavar="N", help="The same seed gives the same cases.  [default: random; 0 in a shard]")
+@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one a core]")
+@click.option("--shard", default="1/1", callback=_shard, metavar="I/N", help="Only the I-th of N parts, counting from 1.")
+@click.option(
+    "--known",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Known failures: findings that match an entry leave the exit code 0.",
+)
+@click.option(
+    "--write-known",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Add this run's findings to a known-failure file, making it if need be.",
+)
+@out_option
+@backend_options
+@limit_option
+@click.pass_context
+def run(
+    context: click.Context,
+    backend: Backend,
+    ops: tuple[str, ...],
+    datatypes: tuple[str, ...],
+    examples: int,
+    seconds: float | None,
+    seed: int | None,
+    jobs: int | None,
+    shard: tuple[int, int],
+    known: Path | None,
+    write_known: Path | None,
+    out: Path,
+) -> None:
+    """Generates cases, judges the backend on them, shrinks what fails, and writes reports."""
+    # Imported here because Hypothesis is slow to load, and the other commands do without it.
+    from hypothesis.configuration import set_hypothesis_home_dir
+
+    from .. import reporting
+    from ..campaign import known as known_failures
+    from ..campaign.campaign import Settings, run_campaign
+    from ..campaign.tasks import select_cells
+    from ..core.files import check_writable
+
+    if seed is None:  # The shards of one run must agree on it.
+        seed = context.params["seed"] = random.randrange(10**6) if shard[1] == 1 else 0
+    cells = select_cells(ops, datatypes)
+    entries = known_failures.load_known(known) if known else ()
+    if write_known and write_known.exists():
+        known_failures.load_known(write_known)  # Better to find it broken before the run than after.
+    check_writable(out)
+    settings = Settings(backend, cells, seed, examples, jobs or _usable_cores(), _command(context), seconds, shard, entries)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with tempfile.TemporaryDirectory() as cache, _progress_bar() as bar:
+        set_hypothesis_home_dir(cache)
+        line = bar.add_task("", total=1.0, cases=0)
+        results = run_campaign(
+            settings,
+            on_finding=lambda finding: reporting.write_findings([finding], out),
+            on_progress=lambda share, cases: bar.update(line, completed=share, cases=cases, refresh=True),
+        )
+    reporting.write_reports(results, out)
+    click.echo(reporting.summary_text(results, out))
+    if write_known:
+        added = known_failures.write_known(write_known, results.findings)
+        click.echo(f"Added {added} known failures to {write_known}.")
+    if results.exit_code == 2:
+        raise CannotRun(f"the run is partial: {results.runs[0].partial}" if results.runs[0].partial else "nothing was judged")
+    context.exit(results.exit_code)
+
+
+def _progress_bar() -> Progress:
+    columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.fields[cases]:,} cases"), TimeElapsedColumn()
+    # Refreshed by hand, since a thread must not be running when the workers are forked.
+    return Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
+
+
+def _command(context: click.Context) -> str:
+    """The command line that repeats this run."""
+    words = ["xnn-conform", "run"]
+    for option in context.command.params:
+        given: Any = context.params.get(option.name or "")
+        chosen = context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE
+        if option.name == "seed" or (chosen and given and option.name not in ("out", "jobs", "write_known")):
+            for one in ["/".join(map(str, given))] if option.name == "shard" else given if option.multiple else [given]:
+                words += [option.opts[0], f"{one:g}" if isinstance(one, float) else str(one)]
+    return shlex.join(words)

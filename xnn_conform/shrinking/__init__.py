@@ -1,0 +1,5 @@
+"""Shrinking a failing case. It works on the case itself, so it serves files and models as well as generated cases."""
+
+from .search import Shrinker
+
+__all__ = ["Shrinker"]

@@ -1,0 +1,144 @@
+"""Changed copies of a case, for shrinking it and for asking what its fault depends on."""
+
+import copy
+from collections.abc import Collection
+from dataclasses import replace
+
+from ..core import QUANTIZED, Array, Datatype, Refusal, Role, Value
+from ..core.datatypes import as_array
+from ..golden import GoldenRuntime
+from ..graph import Case, Step, infer_shapes, live_nodes
+from ..ops import make_node
+
+
+def clone(case: Case) -> Case:
+    """A copy to edit, with nothing recorded. Arrays are shared, so replace them; never write to them."""
+    steps = [Step(dict(step.inputs)) for step in case.steps]
+    return replace(case, subgraph=copy.copy(case.subgraph), steps=steps, status=None)
+
+
+def used_values(case: Case) -> set[str]:
+    return {value.name for node in case.subgraph.nodes for value in node.inputs + node.outputs}
+
+
+def delete_values(case: Case, names: Collection[str]) -> Case:
+    """Edits `case` in place."""
+    for name in names:
+        del case.subgraph.values[name]
+        for step in case.steps:
+            step.inputs.pop(name, None)
+    return case
+
+
+def can_expose(value: Value) -> bool:
+    return value.role is Role.internal and value.datatype is not Datatype.qdint8
+
+
+def exposed(case: Case) -> Case:
+    """With every intermediate as an output, which leaves a backend nothing to fuse."""
+    edited = clone(case)
+    for node in edited.subgraph.nodes:
+        for value in filter(can_expose, node.outputs):
+            value.role = Role.output
+    return edited
+
+
+def step_alone(case: Case, index: int) -> Case:
+    """One step on a runtime that was declared with that step's shapes, and so has no history."""
+    edited = clone(case)
+    edited.steps = [edited.steps[index]]
+    for value in edited.subgraph.values.values():
+        if value.role is Role.input:
+            value.shape = edited.steps[0].shapes[value.name]
+        elif value.role in (Role.internal, Role.output):
+            value.shape = None
+    return edited
+
+
+def golden_values(case: Case, names: Collection[str]) -> list[dict[str, Array]] | None:
+    """What golden computes for these values at each step, or None if it refuses."""
+    subgraph = copy.copy(case.subgraph)
+    for value in subgraph.values.values():
+        if value.role in (Role.internal, Role.output):
+            value.role = Role.output if value.name in names else Role.internal
+    subgraph.nodes = live_nodes(subgraph)
+    try:
+        runtime = GoldenRuntime(subgraph, flags=case.flags)
+        return [runtime.run(step.inputs) for step in case.steps]
+    except Refusal:
+        return None
+
+
+def with_nodes(case: Case, indices: Collection[int], *, expose: bool = True) -> Case | None:
+    """Only these nodes. What the others computed for them becomes an input, with golden's data.
+
+    With `expose`, what they computed for the others becomes an output. None if that cannot be done.
+    """
+    edited = clone(case)
+    subgraph = edited.subgraph
+    dropped = [node for index, node in enumerate(subgraph.nodes) if index not in indices]
+    subgraph.nodes = [node for index, node in enumerate(subgraph.nodes) if index in indices]
+    read = {value for node in subgraph.nodes for value in node.inputs}
+
+    cut = [v for node in dropped for v in node.outputs if v in read and v.role is not Role.persistent]
+    if cut:
+        computed = golden_values(case, [value.name for value in cut])
+        if not computed:
+            return None
+        try:
+            declared = {value.name: shape for value, shape in infer_shapes(case.subgraph, {}).items()}
+        except (Refusal, LookupError, TypeError):  # The graph itself may be invalid further on.
+            declared = {name: array.shape for name, array in computed[0].items()}
+        for value in cut:
+            value.role, value.shape = Role.input, declared[value.name] if value.shape is None else value.shape
+        for step, arrays in zip(edited.steps, computed, strict=True):
+            step.inputs |= arrays
+
+    if expose:
+        for value in {value for node in dropped for value in node.inputs} - read:
+            if can_expose(value):
+                value.role = Role.output
+    return delete_values(edited, used_values(case) - used_values(edited))
+
+
+def with_operator(case: Case, index: int, op: str) -> Case:
+    """With one node replaced by another of its family, keeping the parameters and flags that both have."""
+    edited = clone(case)
+    old = edited.subgraph.nodes[index]
+    new = make_node(op, old.inputs, old.outputs, flags=old.flags)
+    new.params |= {name: given for name, given in old.params.items() if name in new.params}
+    edited.subgraph.nodes[index] = new
+    return edited
+
+
+def as_floats(case: Case, datatype: Datatype) -> Case:
+    """With every value, pooling indices aside, of one float type. Stored integers are taken as numbers."""
+    edited = clone(case)
+    nodes = edited.subgraph.nodes
+    indices = {node.outputs[-1] for node in nodes if node.op == "argmax_pooling_2d"}
+    indices |= {node.inputs[-1] for node in nodes if node.op == "unpooling_2d"}
+    for value in edited.subgraph.values.values():
+        if value not in indices:
+            value.scale, value.scales, value.zero_point = None, None, 0
+            _retype(edited, value, datatype, 0)
+    return edited
+
+
+def with_other_signedness(case: Case) -> Case:
+    """The same numbers, with qint8 and quint8 exchanged."""
+    edited = clone(case)
+    for value in edited.subgraph.values.values():
+        if value.datatype in QUANTIZED:
+            datatype, shift = (Datatype.quint8, 128) if value.datatype is Datatype.qint8 else (Datatype.qint8, -128)
+            value.zero_point += shift
+            _retype(edited, value, datatype, shift)
+    return edited
+
+
+def _retype(case: Case, value: Value, datatype: Datatype, shift: int) -> None:
+    value.datatype = datatype
+    if value.data is not None:
+        value.data = as_array(value.data.astype(float) + shift, datatype)
+    if value.role is Role.input:
+        for step in case.steps:
+            step.inputs[value.name] = as_array(step.inputs[value.name].astype(float) + shift, datatype)

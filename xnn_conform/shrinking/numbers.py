@@ -1,0 +1,77 @@
+"""Candidates with plainer quantization and plainer elements."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..core import Array
+from ..graph import Case
+from ..judge import Fault
+from .structure import Edit, change
+from .tensors import arrays_of, put_array
+
+#: Arrays up to this size are simplified element by element.
+_SMALL = 16
+
+
+def plainer_quantization(case: Case, fault: Fault) -> Iterator[Edit]:
+    values = case.subgraph.values.values()
+    # Values with one encoding may have to keep sharing it, so they change together.
+    scales = sorted({value.scale for value in values if value.scale is not None} - {1.0})
+    zero_points = sorted({value.zero_point for value in values if value.scale is not None} - {0})
+    for group in _all_then_each(scales):
+        yield change(case, _reset, "scale", group, 1.0)
+    for group in _all_then_each(zero_points):
+        yield change(case, _reset, "zero_point", group, 0)
+    for value in values:
+        if value.scales is not None and (value.scales != 1).any():
+            yield change(case, _unit_scales, value.name)
+
+
+def _all_then_each(numbers: list[float] | list[int]) -> list[list[float]]:
+    return [list(numbers)] * (len(numbers) > 1) + [[number] for number in numbers]
+
+
+def _reset(case: Case, field: str, old: list[float], new: float) -> None:
+    for value in case.subgraph.values.values():
+        if value.scale is not None and getattr(value, field) in old:
+            setattr(value, field, new)
+
+
+def _unit_scales(case: Case, name: str) -> None:
+    value = case.subgraph.values[name]
+    assert value.scales is not None
+    value.scales = np.ones_like(value.scales)
+
+
+def plainer_arrays(case: Case, fault: Fault) -> Iterator[Edit]:
+    for value, step, array in arrays_of(case):
+        numbers = array.astype(np.float64)
+        ordinary = np.abs(numbers) < 1000
+        counting = (np.arange(array.size) % 7 + 1).reshape(array.shape)
+        if (numbers == 0).all() or (numbers == 1).all():
+            continue
+        options = [np.ones_like(numbers), counting, np.where(ordinary, numbers, 1), np.rint(numbers)]
+        for option in _differing(numbers, options):
+            yield change(case, put_array, value.name, step, option.astype(array.dtype))
+
+
+def plainer_elements(case: Case, fault: Fault) -> Iterator[Edit]:
+    for value, step, array in arrays_of(case):
+        numbers = array.astype(np.float64).ravel()
+        for part in np.array_split(np.arange(array.size), min(array.size, _SMALL) or 1):
+            if np.isin(numbers[part], (0, 1)).all() and not np.signbit(numbers[part]).any():
+                continue
+            for simple in (0, 1):
+                option = array.ravel().copy()
+                option[part] = simple
+                yield change(case, put_array, value.name, step, option.reshape(array.shape))
+
+
+def _differing(numbers: Array, options: list[Array]) -> Iterator[Array]:
+    """The options that come before `numbers` itself, so that shrinking only moves up the list."""
+    for option in options[:2]:
+        if np.array_equal(option, numbers):
+            return
+        yield option
+    yield from (option for option in options[2:] if not np.array_equal(option, numbers, equal_nan=True))
