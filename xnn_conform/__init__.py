@@ -6,6 +6,7 @@ from .core import Datatype, Refusal, Status, Value
 from .core.files import FileError
 from .graph import Case, Step, Subgraph, load_case, save_case
 from .runtime import Runtime
+from .standalone import Operator
 
 if TYPE_CHECKING:
     from .simd import SimdRuntime, WeightsCache
@@ -14,6 +15,7 @@ __all__ = [
     "Case",
     "Datatype",
     "FileError",
+    "Operator",
     "Refusal",
     "Runtime",
     "SimdRuntime",

@@ -108,7 +108,9 @@ class _Campaign:
             # No task hears of another's findings, so that jobs and shards cannot change the results.
             yield from ((Tester.run, (task,)) for task in tasks)
             return
-        steering = Steering(settings.cells, scope, seed=settings.seed, examples=settings.examples, shard=settings.shard[0])
+        steering = Steering(
+            settings.cells, scope, seed=settings.seed, examples=settings.examples, shard=settings.shard[0]
+        )
         planned = iter(opening(tasks))
         while time.monotonic() < self.deadline:
             if time.monotonic() > self.merged_at + _STEERING_SECONDS:

@@ -36,6 +36,17 @@ def cpu_name() -> str:
     with contextlib.suppress(OSError):
         text = Path("/proc/cpuinfo").read_text()
     model = re.search(r"^model name\s*: (.*)", text, re.MULTILINE)
-    telling = ("avx2", "avx512f", "avx512_vnni", "avx512_bf16", "avx512_fp16", "asimddp", "asimdhp", "i8mm", "sve", "sme")
+    telling = (
+        "avx2",
+        "avx512f",
+        "avx512_vnni",
+        "avx512_bf16",
+        "avx512_fp16",
+        "asimddp",
+        "asimdhp",
+        "i8mm",
+        "sve",
+        "sme",
+    )
     extensions = [name for name in telling if re.search(rf"\b{name}\b", text)]
     return f"{model[1] if model else platform.processor()} ({', '.join([platform.machine(), *extensions])})".strip()

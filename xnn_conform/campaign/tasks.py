@@ -79,7 +79,9 @@ def runs(cell: Cell) -> bool:
 
 def plan(cells: Sequence[Cell], scope: Scope, *, seed: int, examples: int) -> list[Task]:
     """One task a cell, then the suites over `scope`, in proportion to how much of the matrix is selected."""
-    tasks = [Task(cell, seed, examples if runs(cell) else min(examples, 5), scope=Scope(avoid=scope.avoid)) for cell in cells]
+    tasks = [
+        Task(cell, seed, examples if runs(cell) else min(examples, 5), scope=Scope(avoid=scope.avoid)) for cell in cells
+    ]
     if scope.cells:
         for suite, most in SUITE_TASKS.items():
             count = -(-most * len(cells) // len(select_cells()))

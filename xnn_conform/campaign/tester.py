@@ -36,7 +36,10 @@ class Tester:
     __test__ = False  # Not a pytest class.
 
     def __init__(
-        self, backend: Backend, known: tuple[KnownFailure, ...] = (), on_finding: Callable[[Finding], None] | None = None
+        self,
+        backend: Backend,
+        known: tuple[KnownFailure, ...] = (),
+        on_finding: Callable[[Finding], None] | None = None,
     ) -> None:
         self.backend = backend
         self.on_finding = on_finding
@@ -77,12 +80,7 @@ class Tester:
         outcome = self.checker.worker.run(Case(subgraph, [Step({"x": np.ones(1, np.float32)})]))
         return frozenset(["persistent"] if outcome.status else [])
 
-    def run(
-        self,
-        task: Task,
-        leads: Sequence[Finding] = (),
-        deadline: float = math.inf
-    ) -> Results:
+    def run(self, task: Task, leads: Sequence[Finding] = (), deadline: float = math.inf) -> Results:
         """Generates, runs and judges a task's cases, until `deadline` on the monotonic clock at the latest.
 
         `leads` are earlier findings. A failure that fits one is usually put down to it, not shrunk in full.
@@ -94,13 +92,7 @@ class Tester:
 
 
 class _Batch:
-    def __init__(
-        self,
-        tester: Tester,
-        task: Task,
-        leads: Sequence[Finding],
-        deadline: float
-    ) -> None:
+    def __init__(self, tester: Tester, task: Task, leads: Sequence[Finding], deadline: float) -> None:
         self.tester, self.task, self.deadline = tester, task, deadline
         self.leads = [copy.copy(lead) for lead in leads]
         self.findings: list[Finding] = []

@@ -7,7 +7,10 @@ import click
 from ..campaign.worker import WorkerError
 from ..core import Refusal
 from ..core.files import FileError
+from .listing import listing
 from .options import CannotRun
+from .replay import check, replay
+from .run import run
 
 
 class _Commands(click.Group):
@@ -27,3 +30,9 @@ def main() -> None:
 
     Exit codes: 0 no finding, 1 findings, 2 could not run.
     """
+
+
+main.add_command(run)
+main.add_command(replay)
+main.add_command(check)
+main.add_command(listing)

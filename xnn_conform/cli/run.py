@@ -39,7 +39,9 @@ def _usable_cores() -> int:
     multiple=True,
     help="Only this datatype. Repeatable.",
 )
-@click.option("--examples", type=click.IntRange(min=1), default=25, show_default=True, metavar="N", help="Cases a cell.")
+@click.option(
+    "--examples", type=click.IntRange(min=1), default=25, show_default=True, metavar="N", help="Cases a cell."
+)
 @click.option(
     "--time",
     "seconds",
@@ -47,9 +49,13 @@ def _usable_cores() -> int:
     metavar="SECONDS",
     help="Keep going for this long, steering away from what is already found.",
 )
-@click.option("--seed", type=int, metavar="N", help="The same seed gives the same cases.  [default: random; 0 in a shard]")
+@click.option(
+    "--seed", type=int, metavar="N", help="The same seed gives the same cases.  [default: random; 0 in a shard]"
+)
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one a core]")
-@click.option("--shard", default="1/1", callback=_shard, metavar="I/N", help="Only the I-th of N parts, counting from 1.")
+@click.option(
+    "--shard", default="1/1", callback=_shard, metavar="I/N", help="Only the I-th of N parts, counting from 1."
+)
 @click.option(
     "--known",
     type=click.Path(path_type=Path),
@@ -97,7 +103,9 @@ def run(
     if write_known and write_known.exists():
         known_failures.load_known(write_known)  # Better to find it broken before the run than after.
     check_writable(out)
-    settings = Settings(backend, cells, seed, examples, jobs or _usable_cores(), _command(context), seconds, shard, entries)
+    settings = Settings(
+        backend, cells, seed, examples, jobs or _usable_cores(), _command(context), seconds, shard, entries
+    )
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as cache, _progress_bar() as bar:
@@ -114,7 +122,9 @@ def run(
         added = known_failures.write_known(write_known, results.findings)
         click.echo(f"Added {added} known failures to {write_known}.")
     if results.exit_code == 2:
-        raise CannotRun(f"the run is partial: {results.runs[0].partial}" if results.runs[0].partial else "nothing was judged")
+        raise CannotRun(
+            f"the run is partial: {results.runs[0].partial}" if results.runs[0].partial else "nothing was judged"
+        )
     context.exit(results.exit_code)
 
 
