@@ -1,4 +1,4 @@
-// The binary operators, as steps. Each holds its result within the step's bounds.
+// The binary operators, as steps.
 #include "step.h"
 #include "vector/powers.h"
 #include "vector/trigonometry.h"
@@ -7,74 +7,101 @@ typedef vf32 (*real_operator)(vf32 a, vf32 b);
 typedef vi32 (*int32_operator)(vi32 a, vi32 b);
 
 // All three operands have `datatype`, which is a float type.
-INLINE void apply_real(const struct xc_step* step, const struct xc_tile* tile, enum xc_datatype datatype,
-                       real_operator apply) {
+INLINE void apply_real(const struct xc_tile* tile, enum xc_datatype datatype, real_operator apply) {
   const struct codec codec = {.datatype = datatype};
-  const vf32 low = vf32_splat(step->low), high = vf32_splat(step->high);
   FOR_EACH_IN_TILE(2, element_size(datatype), {
-    const vf32 result = apply(load_real(&codec, a, 0, count), load_real(&codec, b, 0, count));
-    store_real(&codec, y, 0, vf32_clamp(result, low, high), count);
+    store_result(&codec, y, 0, apply(load_real(&codec, a, 0, count), load_real(&codec, b, 0, count)), count);
   });
 }
 
-INLINE void apply_int32(const struct xc_step* step, const struct xc_tile* tile, int32_operator apply) {
-  const vi32 low = vi32_splat(step->int_low), high = vi32_splat(step->int_high);
-  FOR_EACH_IN_TILE(2, sizeof(int32_t), {
-    vi32_store(y, vi32_clamp(apply(vi32_load(a, count), vi32_load(b, count)), low, high), count);
-  });
+INLINE void apply_int32(const struct xc_tile* tile, int32_operator apply) {
+  FOR_EACH_IN_TILE(2, sizeof(int32_t), vi32_store(y, apply(vi32_load(a, count), vi32_load(b, count)), count));
 }
 
 #define REAL_STEP(name, expression)                                \
   INLINE vf32 real_##name(vf32 a, vf32 b) { return (expression); } \
-  STEP(name) { apply_real(step, tile, XC_FP32, real_##name); }
+  STEP(name) { apply_real(tile, XC_FP32, real_##name); }
 
-// For operators so cheap that separate steps to decode and encode would cost more than they do.
-#define CHEAP_REAL_STEP(name, expression)                             \
-  REAL_STEP(name, expression)                                         \
-  STEP(name##_fp16) { apply_real(step, tile, XC_FP16, real_##name); } \
-  STEP(name##_bf16) { apply_real(step, tile, XC_BF16, real_##name); }
+// For the operators that half-precision networks use most: it saves the steps that decode and encode.
+#define COMMON_STEP(name, expression)                           \
+  REAL_STEP(name, expression)                                   \
+  STEP(name##_fp16) { apply_real(tile, XC_FP16, real_##name); } \
+  STEP(name##_bf16) { apply_real(tile, XC_BF16, real_##name); }
 
 #define INT32_STEP(name, expression)                                      \
   INLINE vi32 int32_##name(vi32 a, vi32 b) { return (vi32)(expression); } \
-  STEP(name##_int32) { apply_int32(step, tile, int32_##name); }
+  STEP(name##_int32) { apply_int32(tile, int32_##name); }
 
-CHEAP_REAL_STEP(add, a + b)
-CHEAP_REAL_STEP(subtract, a - b)
-CHEAP_REAL_STEP(multiply, (a * b))
-CHEAP_REAL_STEP(divide, a / b)
-CHEAP_REAL_STEP(maximum, vf32_maximum(a, b))
-CHEAP_REAL_STEP(minimum, vf32_minimum(a, b))
-CHEAP_REAL_STEP(squared_difference, (a - b) * (a - b))
-CHEAP_REAL_STEP(prelu, vf32_select(vf32_lt(a, vf32_splat(0)), (a * b), a))
+COMMON_STEP(add, a + b)
+COMMON_STEP(subtract, a - b)
+COMMON_STEP(multiply, (a * b))
+COMMON_STEP(divide, a / b)
+COMMON_STEP(maximum, vf32_maximum(a, b))
+COMMON_STEP(minimum, vf32_minimum(a, b))
+COMMON_STEP(squared_difference, (a - b) * (a - b))
+COMMON_STEP(prelu, vf32_select(vf32_lt(a, vf32_splat(0)), (a * b), a))
 REAL_STEP(copysign, vf32_copysign(a, b))
 REAL_STEP(modulus, vf32_fmod(a, b))
 REAL_STEP(atan2, vf32_atan2(a, b))
 REAL_STEP(pow, vf32_pow(a, b))
 
 STEP(multiply_add) {
-  const vf32 low = vf32_splat(step->low), high = vf32_splat(step->high);
   FOR_EACH_IN_TILE(3, sizeof(float), {
-    const vf32 result = vf32_fma(vf32_load(a, count), vf32_load(b, count), vf32_load(c, count));
-    vf32_store(y, vf32_clamp(result, low, high), count);
+    vf32_store(y, vf32_fma(vf32_load(a, count), vf32_load(b, count), vf32_load(c, count)), count);
   });
 }
 
-// A quantized sum, difference or product, straight from codes to codes: c0 + c1 a + c2 b + c3 a b, within
-// bounds that are codes too.
-INLINE void apply_bilinear(const struct xc_step* step, const struct xc_tile* tile,
-                           vi32 (*load)(const void*, size_t)) {
+// A quantized sum, difference or product, straight from codes to codes: c0 + c1 a + c2 b + c3 a b.
+struct bilinear {
+  vf32 c0, c1, c2, c3;
+  bool is_signed, has_product;
+};
+
+INLINE vf32 next_codes(struct cursor* cursor, bool is_signed, size_t count) {
+  const void* codes = next_vector(cursor);
+  return vf32_from_i32(is_signed ? vi32_load_i8(codes, count) : vi32_load_u8(codes, count));
+}
+
+INLINE vf32 next_bilinear(const struct bilinear* form, struct cursor* left, struct cursor* right,
+                          size_t count) {
+  const vf32 a = next_codes(left, form->is_signed, count), b = next_codes(right, form->is_signed, count);
+  const vf32 slope = form->has_product ? vf32_fma(b, form->c3, form->c1) : form->c1;
+  return vf32_fma(a, slope, vf32_fma(b, form->c2, form->c0));
+}
+
+// The step's bounds are codes. Unless they are narrower than the datatype, saturation does their work.
+INLINE void apply_bilinear(const struct xc_step* step, struct xc_tile tile, bool is_signed,
+                           bool has_product) {
+  const float* c = step->coefficients;
+  const struct bilinear form = {vf32_splat(c[0]), vf32_splat(c[1]), vf32_splat(c[2]),
+                                vf32_splat(c[3]), is_signed,        has_product};
   const vf32 low = vf32_splat(step->low), high = vf32_splat(step->high);
-  const vf32 c0 = vf32_splat(step->coefficients[0]), c1 = vf32_splat(step->coefficients[1]);
-  const vf32 c2 = vf32_splat(step->coefficients[2]), c3 = vf32_splat(step->coefficients[3]);
-  FOR_EACH_IN_TILE(2, sizeof(int8_t), {
-    const vf32 left = vf32_from_i32(load(a, count)), right = vf32_from_i32(load(b, count));
-    const vf32 code = vf32_fma(left, vf32_fma(right, c3, c1), vf32_fma(right, c2, c0));
-    vi32_store_8(y, vi32_from_f32(vf32_clamp(code, low, high)), count);
-  });
+  const bool is_bounded = step->high - step->low < 255;
+  for (size_t row = 0; row < tile.rows; row++) {
+    vi32 buffers[2];
+    struct cursor a = start_row(tile.operands[1], row, 1, &buffers[0]);
+    struct cursor b = start_row(tile.operands[2], row, 1, &buffers[1]);
+    char* y = row_of(tile.operands[0], row);
+    size_t i = 0;
+    for (; i + 4 * LANES <= tile.columns; i += 4 * LANES) {
+      vi32 codes[4];
+      UNROLL for (int k = 0; k < 4; k++) {
+        const vf32 code = next_bilinear(&form, &a, &b, LANES);
+        codes[k] = vi32_from_f32(is_bounded ? vf32_clamp(code, low, high) : code);
+      }
+      store_codes(y + i, codes, is_signed, 0);
+    }
+    for (; i < tile.columns; i += LANES) {
+      const size_t count = min_size(LANES, tile.columns - i);
+      vi32_store_8(y + i, vi32_from_f32(vf32_clamp(next_bilinear(&form, &a, &b, count), low, high)), count);
+    }
+  }
 }
 
-STEP(bilinear_qint8) { apply_bilinear(step, tile, vi32_load_i8); }
-STEP(bilinear_quint8) { apply_bilinear(step, tile, vi32_load_u8); }
+STEP(linear_qint8) { apply_bilinear(step, *tile, true, false); }
+STEP(linear_quint8) { apply_bilinear(step, *tile, false, false); }
+STEP(bilinear_qint8) { apply_bilinear(step, *tile, true, true); }
+STEP(bilinear_quint8) { apply_bilinear(step, *tile, false, true); }
 
 INLINE vmask is_negative(vi32 x) { return vi32_lt(x, vi32_splat(0)); }
 INLINE vmask is_zero(vi32 x) { return vi32_eq(x, vi32_splat(0)); }

@@ -32,10 +32,17 @@ INLINE vf32 dequantize(const struct codec* codec, vi32 codes) {
   return vf32_from_i32(codes - codec->zero_point) * codec->scale;
 }
 
-// The nearest codes to numbers that are already divided by the scale. NaN gives the zero point.
+// The nearest codes to numbers that are already divided by the scale, for vi32_store_8. NaN gives the zero
+// point, though only in the low bits.
 INLINE vi32 quantize_steps(const struct codec* codec, vf32 steps) {
-  steps = vf32_select(vf32_is_nan(steps), vf32_splat(0), steps);
-  return vi32_from_f32(vf32_clamp(steps, codec->lowest, codec->highest)) + codec->zero_point;
+  return vi32_add(vi32_from_f32(vf32_clamp(steps, codec->lowest, codec->highest)), codec->zero_point);
+}
+
+// Stores 4 * LANES codes, given as their distances from the zero point, with saturation.
+INLINE void store_codes(void* to, const vi32 steps[4], bool is_signed, int32_t zero_point) {
+  const vi32 bytes = vi32_pack_i8(steps, is_signed ? zero_point : zero_point - 128);
+  const vi32 codes = is_signed ? bytes : (vi32)((vu32)bytes ^ 0x80808080);
+  memcpy(to, &codes, sizeof codes);
 }
 
 // The numbers that `count` elements stand for, from element `index` of `data` on. Other lanes are finite

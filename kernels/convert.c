@@ -10,8 +10,41 @@ void decode_row(const struct xc_format* format, const void* data, size_t index, 
       codec, FOR_EACH_VECTOR(i, n, count, vf32_store(reals + i, load_real(&codec, data, index + i, n), n)))
 }
 
+// Quantizes four vectors at a time, leaving the clamping to integer saturation. That goes wrong only where
+// the conversion to int32 does, so it stops there or at the last whole block. Returns how many elements it
+// did.
+INLINE size_t quantize_blocks(const float* reals, uint8_t* codes, size_t count, float inverse_scale,
+                              bool is_signed, int32_t zero_point) {
+  size_t done = 0;
+  for (; done + 4 * LANES <= count; done += 4 * LANES) {
+    vi32 steps[4];
+    UNROLL for (int k = 0; k < 4; k++) {
+      steps[k] = vi32_from_f32(vf32_load(reals + done + k * LANES, LANES) * inverse_scale);
+    }
+    const vi32 least = vi32_min(vi32_min(steps[0], steps[1]), vi32_min(steps[2], steps[3]));
+    if (vmask_any(vi32_eq(least, vi32_splat(INT32_MIN)))) break;
+    store_codes(codes + done, steps, is_signed, zero_point);
+  }
+  return done;
+}
+
+static void quantize(struct xc_format format, float inverse_scale, const float* reals, uint8_t* codes,
+                     size_t count) {
+  const size_t done = format.datatype == XC_QINT8
+                          ? quantize_blocks(reals, codes, count, inverse_scale, true, format.zero_point)
+                          : quantize_blocks(reals, codes, count, inverse_scale, false, format.zero_point);
+  const struct codec codec = codec_of(format);
+  FOR_EACH_VECTOR(i, n, count - done, {
+    vi32_store_8(codes + done + i, quantize_steps(&codec, vf32_load(reals + done + i, n) * inverse_scale), n);
+  });
+}
+
 void encode_row(const struct xc_format* format, void* data, size_t index, const float* reals, size_t count) {
   struct codec codec = codec_of(*format);
+  if (codec.datatype == XC_QINT8 || codec.datatype == XC_QUINT8) {
+    quantize(*format, 1.0f / format->scale, reals, (uint8_t*)data + index, count);
+    return;
+  }
   FOR_DATATYPE_OF(
       codec, FOR_EACH_VECTOR(i, n, count, store_real(&codec, data, index + i, vf32_load(reals + i, n), n)))
 }
@@ -56,14 +89,10 @@ KERNEL(quantize_rows, struct xc_convert_rows) {
   float buffer[TILE];
   for (size_t row = task * args->task_rows; row < min_size(args->rows, (task + 1) * args->task_rows); row++) {
     const float multiplier = choose_quantization(args, row, buffer);
-    const struct codec codec = codec_of(row_format(args, row));
     for (size_t first = row * args->columns, end = first + args->columns; first < end; first += TILE) {
       const size_t count = min_size(TILE, end - first);
-      const float* reals = as_reals(args, first, count, buffer);
-      int8_t* codes = args->codes + first;
-      FOR_EACH_VECTOR(
-          i, n, count,
-          vi32_store_8(codes + i, quantize_steps(&codec, vf32_load(reals + i, n) * multiplier), n));
+      quantize(row_format(args, row), multiplier, as_reals(args, first, count, buffer),
+               (uint8_t*)args->codes + first, count);
     }
   }
 }

@@ -83,8 +83,8 @@ KERNEL(elementwise, struct xc_elementwise) {
   }
 }
 
-STEP(decode){FOR_EACH_ROW(decode_row(&step->operands[1].format, x, 0, y, columns))} STEP(encode){
-    FOR_EACH_ROW(encode_row(&step->operands[0].format, y, 0, x, columns))}
+STEP(decode){FOR_EACH_ROW(decode_row(&step->operands[1].format, input, 0, output, columns))} STEP(encode){
+    FOR_EACH_ROW(encode_row(&step->operands[0].format, output, 0, input, columns))}
 
 // Spells a broadcast out into a dense tile, as fp32, so that later steps see one long row instead of many
 // short ones. It stores whole vectors: each run overwrites the excess of the last, and scratch has room.
@@ -135,6 +135,7 @@ INLINE float sum_row(const float* x, size_t count, bool squares) {
 }
 
 // The parameter divides the sum.
-STEP(row_sum){FOR_EACH_ROW(*(float*)y = sum_row(x, columns, false) / step->parameter)} STEP(row_sum_squared) {
-  FOR_EACH_ROW(*(float*)y = sum_row(x, columns, true) / step->parameter)
+STEP(row_sum){
+    FOR_EACH_ROW(*(float*)output = sum_row(input, columns, false) / step->parameter)} STEP(row_sum_squared) {
+  FOR_EACH_ROW(*(float*)output = sum_row(input, columns, true) / step->parameter)
 }

@@ -24,6 +24,15 @@ typedef void (*step_function)(const struct xc_step* step, const struct xc_tile* 
 
 INLINE char* row_of(struct window window, size_t row) { return window.data + row * window.row_stride; }
 
+// store_real, for what was computed from operands of the same datatype.
+INLINE void store_result(const struct codec* codec, void* data, size_t index, vf32 x, size_t count) {
+  if (codec->datatype == XC_BF16) {
+    vf32_store_bf16_result((uint16_t*)data + index, x, count);
+  } else {
+    store_real(codec, data, index, x, count);
+  }
+}
+
 // Walks along a row by vectors. A scalar is first copied into every lane of a buffer, on which the cursor
 // then stays, so that one loop serves every kind of broadcast.
 struct cursor {
@@ -69,11 +78,11 @@ INLINE const void* next_vector(struct cursor* cursor) {
     }                                                                                \
   } while (0)
 
-// Runs the statement for each row of a step with one input. It sees `columns` and the addresses `x` and `y`.
-#define FOR_EACH_ROW(...)                                 \
-  for (size_t row = 0; row < tile->rows; row++) {         \
-    const size_t columns = tile->columns;                 \
-    const void* const x = row_of(tile->operands[1], row); \
-    void* const y = row_of(tile->operands[0], row);       \
-    __VA_ARGS__;                                          \
+// Runs the statement for each row of a step with one input. It sees `columns`, `input` and `output`.
+#define FOR_EACH_ROW(...)                                     \
+  for (size_t row = 0; row < tile->rows; row++) {             \
+    const size_t columns = tile->columns;                     \
+    const void* const input = row_of(tile->operands[1], row); \
+    void* const output = row_of(tile->operands[0], row);      \
+    __VA_ARGS__;                                              \
   }

@@ -1,25 +1,37 @@
-// The unary operators, as steps on fp32 or int32 tiles.
+// The unary operators, as steps.
 #include "step.h"
 #include "vector/powers.h"
 #include "vector/trigonometry.h"
 
-// The expression sees `x`, and the step's `low`, `high` and `parameter`.
-#define UNARY_STEP(name, vector, low_field, high_field, expression) \
-  STEP(name) {                                                      \
-    UNUSED const vector low = vector##_splat(step->low_field);      \
-    UNUSED const vector high = vector##_splat(step->high_field);    \
-    UNUSED const vf32 parameter = vf32_splat(step->parameter);      \
-    FOR_EACH_ROW({                                                  \
-      const int32_t* const inputs = x;                              \
-      FOR_EACH_VECTOR(i, count, columns, {                          \
-        const vector x = vector##_load(inputs + i, count);          \
-        vi32_store((int32_t*)y + i, (vi32)(expression), count);     \
-      });                                                           \
-    })                                                              \
+// The expression sees `x`, the `precision` that it needs, and the step's `low`, `high` and `parameter`.
+#define FLOAT_STEP(name, type, expression)                                        \
+  STEP(name) {                                                                    \
+    const struct codec codec = {.datatype = type};                                \
+    UNUSED const enum precision precision = type == XC_FP32 ? SINGLE : HALF;      \
+    UNUSED const vf32 low = vf32_splat(step->low), high = vf32_splat(step->high); \
+    UNUSED const vf32 parameter = vf32_splat(step->parameter);                    \
+    FOR_EACH_ROW(FOR_EACH_VECTOR(i, count, columns, {                             \
+      const vf32 x = load_real(&codec, input, i, count);                          \
+      store_result(&codec, output, i, expression, count);                         \
+    }))                                                                           \
   }
 
-#define REAL_STEP(name, expression) UNARY_STEP(name, vf32, low, high, expression)
-#define INT32_STEP(name, expression) UNARY_STEP(name##_int32, vi32, int_low, int_high, expression)
+#define REAL_STEP(name, expression) FLOAT_STEP(name, XC_FP32, expression)
+
+// For the operators that half-precision networks use most: it saves the steps that decode and encode.
+#define COMMON_STEP(name, expression)          \
+  REAL_STEP(name, expression)                  \
+  FLOAT_STEP(name##_fp16, XC_FP16, expression) \
+  FLOAT_STEP(name##_bf16, XC_BF16, expression)
+
+#define INT32_STEP(name, expression)                                                      \
+  STEP(name##_int32) {                                                                    \
+    UNUSED const vi32 low = vi32_splat(step->int_low), high = vi32_splat(step->int_high); \
+    FOR_EACH_ROW(FOR_EACH_VECTOR(i, count, columns, {                                     \
+      const vi32 x = vi32_load((const int32_t*)input + i, count);                         \
+      vi32_store((int32_t*)output + i, (vi32)(expression), count);                        \
+    }))                                                                                   \
+  }
 
 INLINE vf32 where_negative(vf32 x, vf32 replacement) {
   return vf32_select(vf32_lt(x, vf32_splat(0)), replacement, x);
@@ -30,23 +42,23 @@ INLINE vf32 sign(vf32 x) {
   return vf32_select(vf32_lt(vf32_splat(0), zero_or_nan), vf32_copysign(vf32_splat(1), x), zero_or_nan);
 }
 
-REAL_STEP(abs, vf32_abs(x))
-REAL_STEP(negate, -x)
-REAL_STEP(square, (x * x))
+COMMON_STEP(abs, vf32_abs(x))
+COMMON_STEP(negate, -x)
+COMMON_STEP(square, (x * x))
+COMMON_STEP(clamp, vf32_clamp(x, low, high))
+COMMON_STEP(leaky_relu, where_negative(x, (parameter * x)))
+COMMON_STEP(gelu, vf32_gelu(x, precision))
+COMMON_STEP(approxgelu, vf32_approxgelu(x, precision))
+COMMON_STEP(hardswish, (x * (vf32_clamp(x + 3.0f, vf32_splat(0), vf32_splat(6)) * (1 / 6.0f))))
+COMMON_STEP(sigmoid, vf32_sigmoid(x, precision))
+COMMON_STEP(tanh, vf32_tanh(x))
+COMMON_STEP(exp, vf32_exp(x))
 REAL_STEP(sign, sign(x))
-REAL_STEP(clamp, vf32_clamp(x, low, high))
 REAL_STEP(bankers_rounding, vf32_round(x))
 REAL_STEP(ceiling, vf32_ceil(x))
 REAL_STEP(floor, vf32_floor(x))
-REAL_STEP(leaky_relu, where_negative(x, (parameter * x)))
 REAL_STEP(elu, where_negative(x, (parameter * vf32_expm1_negative(-vf32_abs(x)))))
-REAL_STEP(gelu, vf32_gelu(x))
 REAL_STEP(gelu_relative, vf32_gelu_relative(x))
-REAL_STEP(approxgelu, vf32_approxgelu(x))
-REAL_STEP(hardswish, (x * (vf32_clamp(x + 3.0f, vf32_splat(0), vf32_splat(6)) * (1 / 6.0f))))
-REAL_STEP(sigmoid, vf32_sigmoid(x))
-REAL_STEP(tanh, vf32_tanh(x))
-REAL_STEP(exp, vf32_exp(x))
 REAL_STEP(log, vf32_log(x))
 REAL_STEP(square_root, vf32_sqrt(x))
 REAL_STEP(reciprocal_square_root, 1.0f / vf32_sqrt(x))

@@ -78,6 +78,14 @@ INLINE vf32 vf32_round(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST
 INLINE vf32 vf32_floor(vf32 x) { return _mm256_floor_ps(x); }
 INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm256_cvtps_epi32(x); }
 
+INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {
+  const __m256i offsets = _mm256_set1_epi16((int16_t)offset);
+  const __m256i low = _mm256_adds_epi16(_mm256_packs_epi32((__m256i)x[0], (__m256i)x[1]), offsets);
+  const __m256i high = _mm256_adds_epi16(_mm256_packs_epi32((__m256i)x[2], (__m256i)x[3]), offsets);
+  const __m256i bytes = _mm256_packs_epi16(low, high);
+  return (vi32)_mm256_permutevar8x32_epi32(bytes, (__m256i)(vi32){0, 4, 1, 5, 2, 6, 3, 7});
+}
+
 INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
   if (distance == 1) return (vi32)_mm256_shuffle_epi32((__m256i)x, 0xB1);
   if (distance == 2) return (vi32)_mm256_shuffle_epi32((__m256i)x, 0x4E);

@@ -100,8 +100,26 @@ INLINE vf32 vf32_round(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NE
 INLINE vf32 vf32_floor(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF); }
 INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm512_cvtps_epi32(x); }
 
-#define HAS_SCALE 1
+// vector.h derives these for the other instruction sets.
+#define HAS_EXPONENT_INSTRUCTIONS 1
 INLINE vf32 vf32_scale(vf32 x, vf32 exponent) { return _mm512_scalef_ps(x, exponent); }
+INLINE vf32 vf32_scale_down(vf32 x, vf32 exponent) { return _mm512_scalef_ps(x, exponent); }
+INLINE vf32 vf32_rough_quotient(vf32 a, vf32 b) { return a * _mm512_rcp14_ps(b); }
+
+// vf32_scale_down rounds its exponent down by itself, and takes any size.
+INLINE vf32 vf32_split_fraction(vf32 x, vf32* exponent) {
+  *exponent = x;
+  return _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF);
+}
+
+INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {
+  const __m512i offsets = _mm512_set1_epi16((int16_t)offset);
+  const __m512i low = _mm512_adds_epi16(_mm512_packs_epi32((__m512i)x[0], (__m512i)x[1]), offsets);
+  const __m512i high = _mm512_adds_epi16(_mm512_packs_epi32((__m512i)x[2], (__m512i)x[3]), offsets);
+  const __m512i bytes = _mm512_packs_epi16(low, high);
+  return (vi32)_mm512_permutexvar_epi32((__m512i)(vi32){0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15},
+                                        bytes);
+}
 
 INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
   if (distance == 1) return (vi32)_mm512_shuffle_epi32((__m512i)x, 0xB1);

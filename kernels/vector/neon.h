@@ -59,6 +59,13 @@ INLINE vf32 vf32_round(vf32 x) { return vrndnq_f32(x); }
 INLINE vf32 vf32_floor(vf32 x) { return vrndmq_f32(x); }
 INLINE vi32 vi32_from_f32(vf32 x) { return vcvtnq_s32_f32(x); }
 
+INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {
+  const int16x8_t offsets = vdupq_n_s16((int16_t)offset);
+  const int16x8_t low = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(x[0]), x[1]), offsets);
+  const int16x8_t high = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(x[2]), x[3]), offsets);
+  return (vi32)vqmovn_high_s16(vqmovn_s16(low), high);
+}
+
 INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
   return distance == 1 ? vrev64q_s32(x) : vextq_s32(x, x, 2);
 }

@@ -113,10 +113,23 @@ INLINE vf32 vf32_floor(vf32 x) {
   return (vf32)vi32_select(nearest > x, (vi32)(nearest - 1.0f), (vi32)nearest);
 }
 
-// To the nearest integer, ties to even. A lane that is NaN or out of range gives any value.
+// To the nearest integer, ties to even. A lane out of range saturates and NaN gives 0, or both give
+// INT32_MIN.
 INLINE vi32 vi32_from_f32(vf32 x) {
   const vmask in_range = (x >= -0x1p31f) & (x < 0x1p31f);
-  return __builtin_convertvector((vf32)((vi32)vf32_round(x) & in_range), vi32);
+  return __builtin_convertvector((vf32)vi32_select(in_range, (vi32)vf32_round(x), (vi32)vf32_splat(-0x1p31f)),
+                                 vi32);
+}
+
+// The lanes of four vectors plus an int8 offset, saturated to int8, as the bytes of one vector.
+INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {
+  int8_t bytes[4 * LANES];
+  for (int k = 0; k < 4; k++) {
+    vi32_store_8(bytes + k * LANES,
+                 vi32_min(vi32_max(x[k], vi32_splat(-128 - offset)), vi32_splat(127 - offset)) + offset,
+                 LANES);
+  }
+  return vi32_load(bytes, LANES);
 }
 
 // Exchanges each lane i with lane i ^ distance, for a constant power of two below LANES.

@@ -71,6 +71,6 @@ INLINE vf32 vf32_atan2(vf32 y, vf32 x) {
                                -0.0755199343f, 0.0432094261f, -0.0163665209f, 0.00292035984f);
   vf32 angle = vf32_fma(slope * square, tail, slope);
   angle = vf32_select(steep, (float)(PI / 2) - angle, angle);
-  angle = vf32_select(vi32_lt((vi32)x, vi32_splat(0)), (float)PI - angle, angle);
+  angle = vf32_select(vf32_has_sign(x), (float)PI - angle, angle);
   return vf32_copysign(angle, y);
 }

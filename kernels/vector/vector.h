@@ -22,6 +22,7 @@ INLINE vi32 vi32_iota(void) {
 INLINE vmask vmask_first(size_t count) { return vi32_lt(vi32_iota(), vi32_splat((int32_t)count)); }
 
 INLINE vf32 vf32_from_i32(vi32 x) { return __builtin_convertvector(x, vf32); }
+INLINE vmask vf32_has_sign(vf32 x) { return vi32_lt((vi32)x, vi32_splat(0)); }
 INLINE vi32 vf32_sign_bit(vf32 x) { return (vi32)x & INT32_MIN; }
 INLINE vf32 vf32_abs(vf32 x) { return (vf32)((vi32)x & INT32_MAX); }
 INLINE vf32 vf32_copysign(vf32 x, vf32 sign) { return (vf32)((vi32)vf32_abs(x) | vf32_sign_bit(sign)); }
@@ -32,21 +33,42 @@ INLINE vf32 vf32_clamp(vf32 x, vf32 low, vf32 high) { return vf32_min(high, vf32
 INLINE vi32 vi32_clamp(vi32 x, vi32 low, vi32 high) { return vi32_min(high, vi32_max(low, x)); }
 
 // NaN if either operand is, and `b` if they are equal.
+#ifdef __x86_64__
+INLINE vf32 vf32_minimum(vf32 a, vf32 b) { return vf32_select(vf32_is_nan(a), a, vf32_min(a, b)); }
+INLINE vf32 vf32_maximum(vf32 a, vf32 b) { return vf32_select(vf32_is_nan(a), a, vf32_max(a, b)); }
+#else
 INLINE vf32 vf32_minimum(vf32 a, vf32 b) { return vf32_select(vf32_lt(a, b) | vf32_is_nan(a), a, b); }
 INLINE vf32 vf32_maximum(vf32 a, vf32 b) { return vf32_select(vf32_lt(b, a) | vf32_is_nan(a), a, b); }
+#endif
 
 INLINE vf32 vf32_add(vf32 a, vf32 b) { return a + b; }
 INLINE vi32 vi32_add(vi32 a, vi32 b) { return (vi32)((vu32)a + (vu32)b); }  // wraps
 
 INLINE vi32 vi32_abs(vi32 x) { return vi32_max(x, (vi32)(-(vu32)x)); }  // INT32_MIN stays
 
-#ifndef HAS_SCALE
+#ifndef HAS_EXPONENT_INSTRUCTIONS
 // x * 2^exponent, for an integral exponent from -252 to 254. In two steps, so that each factor is normal.
 INLINE vf32 vf32_scale(vf32 x, vf32 exponent) {
   const vi32 whole = vi32_from_f32(exponent);
   const vu32 half = (vu32)(whole >> 1);
   return x * (vf32)((half + 127) << 23) * (vf32)(((vu32)whole - half + 127) << 23);
 }
+
+// The same, cheaper, for an exponent from -180 to 0 and an x near 1. The addition leaves the biased exponent
+// of 2^(exponent + 64) in the lowest bits.
+INLINE vf32 vf32_scale_down(vf32 x, vf32 exponent) {
+  return x * 0x1p-64f * (vf32)((vu32)(exponent + (0x1.8p23f + 127 + 64)) << 23);
+}
+
+// Splits an x <= 0 into an exponent for vf32_scale_down and a fraction from 0 to 1, which it returns.
+INLINE vf32 vf32_split_fraction(vf32 x, vf32* exponent) {
+  x = vf32_max(vf32_splat(-180), x);
+  *exponent = vf32_floor(x);
+  return x - *exponent;
+}
+
+// a / b, to at least 14 bits.
+INLINE vf32 vf32_rough_quotient(vf32 a, vf32 b) { return a / b; }
 #endif
 
 // Reductions across the lanes. The float extremes are NaN if any lane is.
@@ -69,11 +91,16 @@ INLINE vf32 vf32_load_bf16(const void* from, size_t count) {
   return (vf32)((vu32)vi32_load_u16(from, count) << 16);
 }
 
-// Rounds to nearest, ties to even. A NaN is not rounded, since its payload could carry into the sign.
-INLINE void vf32_store_bf16(void* to, vf32 x, size_t count) {
+// Rounds to nearest, ties to even. The payload of a NaN must not carry into its sign: it does not if the NaN
+// was computed from bf16 operands.
+INLINE void vf32_store_bf16_result(void* to, vf32 x, size_t count) {
   const vu32 bits = (vu32)x;
-  const vu32 rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
-  vi32_store_16(to, vi32_select(vf32_is_nan(x), vi32_splat(0x7FC0), (vi32)rounded), count);
+  vi32_store_16(to, (vi32)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16), count);
+}
+
+// The same for any x.
+INLINE void vf32_store_bf16(void* to, vf32 x, size_t count) {
+  vf32_store_bf16_result(to, vf32_select(vf32_is_nan(x), vf32_splat(NAN), x), count);
 }
 
 // To the nearest int32, ties to even. NaN gives 0.

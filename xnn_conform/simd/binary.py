@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from ..core import QUANTIZED, Datatype
+from ..core import QUANTIZED
 from ..ops import OPS, bounds_of
-from .elementwise import Program, bounds_fields, emitter, lower_program
+from .elementwise import Program, emitter, lower_program
 from .operations import Operation
 from .planner import Planner, lowering
 
 _OPS = [name for name, op in OPS.items() if op.family == "binary"]
-
-#: These also have steps that read and write fp16 and bf16 themselves.
-_CHEAP = ("add", "subtract", "multiply", "divide", "maximum", "minimum", "squared_difference", "prelu")
 
 _FP32_MAX = float(np.finfo(np.float32).max)
 
@@ -21,15 +18,13 @@ def _emit(program: Program, node: Operation) -> None:
     (y,), datatype = node.outputs, node.outputs[0].datatype
     operands = [program.operand(tensor) for tensor in (y, *node.inputs)]
     is_regular = not any(operand.walk.irregular for operand in operands)
-    if datatype in (Datatype.fp16, Datatype.bf16) and node.op in _CHEAP and is_regular:
-        program.add(f"{node.op}_{datatype}", *operands, **bounds_fields(node))
-    elif datatype in QUANTIZED and is_regular and (coefficients := _bilinear_form(node)):
+    if datatype in QUANTIZED and is_regular and (coefficients := _bilinear_form(node)):
         least, greatest = datatype.code_range
         low, high = (min(max(bound / y.format["scale"] + y.zero_point, least), greatest) for bound in bounds_of(node))
-        program.add(f"bilinear_{datatype}", *operands, coefficients=coefficients, low=low, high=high)
+        name = "bilinear" if node.op == "multiply" else "linear"
+        program.add(f"{name}_{datatype}", *operands, coefficients=coefficients, low=low, high=high)
     else:
-        name = f"{node.op}_int32" if datatype is Datatype.int32 else node.op
-        program.add_wide(name, y, *node.inputs, **bounds_fields(node))
+        program.compute(node.op, node)
 
 
 def _bilinear_form(node: Operation) -> list[float] | None:

@@ -12,9 +12,9 @@ def _emit(program: Program, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
     source, target = program.operand(x), program.operand(y)
     if x.datatype is y.datatype is Datatype.int32:
-        program.add_wide("identity_int32", y, x)
+        program.compute("identity", node)
     elif x.datatype is Datatype.int32 and y.datatype is Datatype.bf16:
-        program.add_wide("to_real_for_bf16_int32", y, x)
+        program.compute("to_real_for_bf16", node)
     elif y.datatype is Datatype.fp32:
         program.add("decode", target, source)
     elif x.datatype is Datatype.fp32:

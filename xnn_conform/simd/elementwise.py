@@ -1,5 +1,6 @@
 """Lowers elementwise operations, alone or fused, to a program of steps (see kernels/elementwise.h)."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 from ..core import Datatype, Shape
 from ..ops import bounds_of
 from .memory import ALIGNMENT, aligned
-from .native import ffi, lib
+from .native import Isa, ffi, lib
 from .operations import Operation, Tensor
 from .planner import Planner
 from .tiling import Tiling, Walk
 
 Emitter = Callable[["Program", Operation], None]
+
+UNBOUNDED = (-math.inf, math.inf)
 
 #: What each operator that can be part of a program adds to it.
 EMITTERS: dict[str, Emitter] = {}
@@ -49,7 +52,8 @@ class _Step:
 class Program:
     """Collects steps. The tensors in `private` are needed nowhere else, so they never leave scratch."""
 
-    def __init__(self, tiling: Tiling, private: Collection[Tensor]) -> None:
+    def __init__(self, isa: Isa, tiling: Tiling, private: Collection[Tensor]) -> None:
+        self._isa = isa
         self.tiling = tiling
         self.steps: list[_Step] = []
         self._private = private
@@ -79,13 +83,28 @@ class Program:
             operand.last_step = len(self.steps)
         self.steps.append(_Step(name, (y, *inputs), fields))
 
-    def add_wide(self, name: str, y: Tensor, *inputs: Tensor, **fields: Any) -> None:
-        """Adds a step that works on fp32 or int32, with those that convert other datatypes for it."""
-        operands = [self.widened(tensor) for tensor in inputs]
-        result = self.operand(y) if y.itemsize == 4 else self.scratch_like(y)
-        self.add(name, result, *operands, **fields)
-        if y.itemsize != 4:
-            self.add("encode", self.operand(y), result)
+    def compute(self, name: str, node: Operation, **fields: Any) -> None:
+        """Adds the step `name` in the variant for the node's datatype, and holds the result within its bounds.
+
+        Where there is no such variant, it is the fp32 one, between steps that decode and encode.
+        """
+        y = self.operand(node.outputs[0])
+        inputs = [self.operand(tensor) for tensor in node.inputs]
+        datatype = inputs[0].tensor.datatype
+        is_regular = not any(x.walk.irregular for x in inputs)
+        if datatype.is_float and is_regular and self._isa.has(f"step_{name}_{datatype}"):
+            suffix, result = f"_{datatype}", y
+        else:
+            suffix = "_int32" if datatype is Datatype.int32 else ""
+            inputs = [self.widened(tensor) for tensor in node.inputs]
+            result = y if y.tensor.itemsize == 4 else self.scratch_like(y.tensor)
+
+        bounds = _bounds_fields(node)
+        self.add(name + suffix, result, *inputs, **bounds, **fields)
+        if name != "clamp" and bounds_of(node) != UNBOUNDED:
+            self.add(f"clamp{suffix}", result, result, **bounds)
+        if result is not y:
+            self.add("encode", y, result)
 
     def widened(self, tensor: Tensor) -> Operand:
         """The tensor with 32-bit elements and regular strides."""
@@ -107,7 +126,7 @@ class Program:
         self.add(name, wide, source, run_offsets=offsets, run_length=length, invariant=invariant)
 
 
-def bounds_fields(node: Operation) -> dict[str, Any]:
+def _bounds_fields(node: Operation) -> dict[str, Any]:
     low, high = bounds_of(node)
     if node.outputs[0].datatype is not Datatype.int32:
         return {"low": low, "high": high}
@@ -125,7 +144,7 @@ def lower_program(
     """Adds one call that does `operations`, whose operands all broadcast to `shape`."""
     tensors = [tensor for operation in operations for tensor in (*operation.inputs, *operation.outputs)]
     tiling = Tiling(shape, (tensor.shape for tensor in tensors), whole_rows)
-    program = Program(tiling, private)
+    program = Program(plan.isa, tiling, private)
     for operation in operations:
         EMITTERS[operation.op](program, operation)
     if len(program.steps) == 1:
@@ -154,7 +173,10 @@ def _overwritable(program: Program, index: int) -> list[tuple[Tensor, Tensor]]:
     return [
         (y.tensor, x.tensor)
         for x in sorted(inputs, key=lambda operand: (operand.last_step, operand.tensor.name))
-        if not x.in_scratch and x.last_step <= index and (x.walk, x.tensor.itemsize) == (y.walk, y.tensor.itemsize)
+        if x is not y
+        and not x.in_scratch
+        and x.last_step <= index
+        and (x.walk, x.tensor.itemsize) == (y.walk, y.tensor.itemsize)
     ]
 
 
@@ -167,6 +189,8 @@ def _assign_scratch(program: Program) -> int:
     end = 0
     for index, step in enumerate(program.steps):
         y, *inputs = step.operands
+        if y in inputs:
+            continue
         dead = [x for x in dict.fromkeys(inputs) if x.in_scratch and x.last_step == index and x not in kept]
         alike = [x for x in dead if (x.walk, x.tensor.itemsize) == (y.walk, y.tensor.itemsize)]
         free += [x.scratch_offset for x in alike]

@@ -1,11 +1,10 @@
 """Rewrites that merge elementwise operations, and the row sums between them, into fewer passes over memory."""
 
-import math
 from dataclasses import dataclass, field
 
 from ..core import Datatype, Role, Shape
 from ..ops import bounds_of
-from .elementwise import EMITTERS, Program, bounds_fields, emitter, lower_program
+from .elementwise import EMITTERS, UNBOUNDED, Program, emitter, lower_program
 from .operations import Operation, Tensor
 from .planner import Planner, lowering
 from .rewrites import Dataflow, rewrite
@@ -59,7 +58,7 @@ def fuse_multiply_into_add(operations: list[Operation]) -> list[Operation]:
             continue
         for product, addend in (node.inputs, node.inputs[::-1]):
             multiply = flow.private_producer(product) if product.shape == node.outputs[0].shape else None
-            if multiply and multiply.op == "multiply" and bounds_of(multiply) == (-math.inf, math.inf):
+            if multiply and multiply.op == "multiply" and bounds_of(multiply) == UNBOUNDED:
                 node.op, node.inputs = "multiply_add", (*multiply.inputs, addend)
                 absorbed.add(multiply)
                 break
@@ -133,11 +132,10 @@ def _lower_multiply_add(plan: Planner, node: Operation) -> None:
 
 @emitter("multiply_add")
 def _emit_multiply_add(program: Program, node: Operation) -> None:
-    program.add_wide("multiply_add", node.outputs[0], *node.inputs, **bounds_fields(node))
+    program.compute("multiply_add", node)
 
 
 @emitter(*_ROW_SUMS)
 def _emit_row_sum(program: Program, node: Operation) -> None:
-    (x,), (y,) = node.inputs, node.outputs
     name = "row_sum_squared" if node.op.endswith("squared") else "row_sum"
-    program.add_wide(name, y, x, reduces=True, parameter=x.shape[-1] if "mean" in node.op else 1)
+    program.compute(name, node, reduces=True, parameter=node.inputs[0].shape[-1] if "mean" in node.op else 1)

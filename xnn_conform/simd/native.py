@@ -51,14 +51,22 @@ class Isa:
         isa, address = _find_symbol(self.name, name)
         return f"{name}.{isa}", ffi.cast("xc_kernel", address)
 
+    def has(self, name: str) -> bool:
+        return _has_symbol(self.name, name) or _has_symbol(ISA_BASES[self.name], name)
+
     def constant(self, name: str) -> int:
         """The value of `CONSTANT(name, ...)`."""
         return int(ffi.cast("int32_t *", _find_symbol(self.name, name)[1])[0])
 
 
 @functools.cache
+def _has_symbol(isa: str, name: str) -> bool:
+    return hasattr(_symbols, f"xc_{isa}_{name}")
+
+
+@functools.cache
 def _find_symbol(isa: str, name: str) -> tuple[str, int]:
-    if not hasattr(_symbols, f"xc_{isa}_{name}"):
+    if not _has_symbol(isa, name):
         isa = ISA_BASES[isa]
     return isa, ctypes.addressof(ctypes.c_char.in_dll(_symbols, f"xc_{isa}_{name}"))
 

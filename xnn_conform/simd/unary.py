@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core import QUANTIZED, Datatype, Role
 from ..ops import OPS
-from .elementwise import Program, bounds_fields, emitter, lower_program
+from .elementwise import Program, emitter, lower_program
 from .operations import Operation, Tensor
 from .planner import TASK_BYTES, Planner, divide_up, lowering
 
@@ -18,14 +18,12 @@ _ALL_BYTES = np.arange(256, dtype=np.uint8)
 
 @emitter(*_OPS)
 def _emit(program: Program, node: Operation) -> None:
-    (x,), (y,) = node.inputs, node.outputs
-    name = node.op
-    if x.datatype is Datatype.int32:
-        name = "identity_int32" if name in _ROUNDINGS else f"{name}_int32"
-    elif name == "gelu" and x.datatype in QUANTIZED:
+    name, datatype = node.op, node.inputs[0].datatype
+    if name in _ROUNDINGS and datatype is Datatype.int32:
+        name = "identity"
+    elif name == "gelu" and datatype in QUANTIZED:
         name = "gelu_relative"
-    parameter = node.params.get("alpha", node.params.get("negative_slope", 0.0))
-    program.add_wide(name, y, x, parameter=parameter, **bounds_fields(node))
+    program.compute(name, node, parameter=node.params.get("alpha", node.params.get("negative_slope", 0.0)))
 
 
 def takes_table(node: Operation) -> bool:
