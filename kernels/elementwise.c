@@ -115,27 +115,3 @@ STEP(gather_repeating) {
   struct codec codec = codec_of(step->operands[1].format);
   FOR_DATATYPE_OF(codec, gather_runs(step, tile, &codec, true))
 }
-
-// Several sums at once hide the latency of the additions.
-INLINE float sum_row(const float* x, size_t count, bool squares) {
-  enum { SUMS = 4 };
-  vf32 sums[SUMS] = {{0}};
-  size_t i = 0;
-  for (; i + SUMS * LANES <= count; i += SUMS * LANES) {
-    UNROLL for (size_t k = 0; k < SUMS; k++) {
-      const vf32 terms = vf32_load(x + i + k * LANES, LANES);
-      sums[k] = squares ? vf32_fma(terms, terms, sums[k]) : sums[k] + terms;
-    }
-  }
-  for (; i < count; i += LANES) {
-    const vf32 terms = vf32_load(x + i, min_size(count - i, LANES));
-    sums[0] += squares ? terms * terms : terms;
-  }
-  return vf32_reduce_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
-}
-
-// The parameter divides the sum.
-STEP(row_sum){
-    FOR_EACH_ROW(*(float*)output = sum_row(input, columns, false) / step->parameter)} STEP(row_sum_squared) {
-  FOR_EACH_ROW(*(float*)output = sum_row(input, columns, true) / step->parameter)
-}

@@ -12,7 +12,7 @@
 #include "format.h"
 
 #define XC_OUTER_RANK 4
-#define XC_STEP_OPERANDS 4  // the output, then the inputs
+#define XC_STEP_OPERANDS 6  // the output, then the inputs
 
 // A tensor, or one tile's worth of values in scratch. Strides are in bytes, and 0 where it is broadcast.
 struct xc_operand {

@@ -3,6 +3,7 @@ kernel_sources = files(
   'binary.c',
   'convert.c',
   'elementwise.c',
+  'normalization.c',
   'unary.c',
 )
 

@@ -5,6 +5,7 @@ from . import (  # noqa: F401
     binary,
     convert,
     fusion,
+    normalization,
     unary,
 )
 from .native import available_isas

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from ..core import Datatype, Role, Shape
 from ..ops import bounds_of
 from .elementwise import EMITTERS, UNBOUNDED, Program, emitter, lower_program
+from .normalization import ROW_OPS, column_of, fits_program
 from .operations import Operation, Tensor
 from .planner import Planner, lowering
 from .rewrites import Dataflow, rewrite
 from .unary import takes_table
 
-_ROW_SUMS = ("static_sum", "static_mean", "static_sum_squared", "static_mean_squared")
-#: The rows whose sums are fused. Shorter ones do not fill a vector, and longer ones do not stay in cache.
-_ROW_LENGTHS = range(8, 16384 + 1)
 _LONGEST_CHAIN = 32
 
 
@@ -71,19 +69,19 @@ class _Chain:
 
     shape: Shape
     operations: list[Operation] = field(default_factory=list)
-    sums_rows: bool = False
+    whole_rows: bool = False
 
     def admit(self, node: Operation) -> bool:
         shape = _fusable_shape(node)
-        is_column = self.sums_rows and node.op not in _ROW_SUMS and shape == (*self.shape[:-1], 1)
+        is_column = self.whole_rows and shape == column_of(self.shape)
         if not (shape == self.shape or is_column) or len(self.operations) == _LONGEST_CHAIN:
             return False
         self.operations.append(node)
-        self.sums_rows |= node.op in _ROW_SUMS
+        self.whole_rows |= node.op in ROW_OPS
         return True
 
 
-@rewrite(order=82)
+@rewrite(order=83)
 def fuse_chains(operations: list[Operation]) -> list[Operation]:
     """Consecutive elementwise operations and row sums run together, tile by tile."""
     flow = Dataflow(operations)
@@ -104,10 +102,9 @@ def _fusable_shape(node: Operation) -> Shape | None:
     if node.op not in EMITTERS or takes_table(node) or node.outputs[0].size == 0:
         return None
     x, y = node.inputs[0], node.outputs[0]
-    if node.op not in _ROW_SUMS:
-        return None if Datatype.qdint8 in (x.datatype, y.datatype) else y.shape
-    is_row_sum = x.shape and y.shape == (*x.shape[:-1], 1) and "keep_dims" in node.flags
-    return x.shape if is_row_sum and x.datatype.is_float and x.shape[-1] in _ROW_LENGTHS else None
+    if node.op in ROW_OPS:
+        return x.shape if fits_program(node) else None
+    return None if Datatype.qdint8 in (x.datatype, y.datatype) else y.shape
 
 
 def _fuse(chain: _Chain, flow: Dataflow) -> Operation:
@@ -122,7 +119,7 @@ def _fuse(chain: _Chain, flow: Dataflow) -> Operation:
 def _lower_chain(plan: Planner, node: Operation) -> None:
     chain: _Chain = node.params["chain"]
     private: set[Tensor] = {member.outputs[0] for member in chain.operations}.difference(node.outputs)
-    lower_program(plan, chain.operations, chain.shape, private, whole_rows=chain.sums_rows)
+    lower_program(plan, chain.operations, chain.shape, private, whole_rows=chain.whole_rows)
 
 
 @lowering("multiply_add")
@@ -133,9 +130,3 @@ def _lower_multiply_add(plan: Planner, node: Operation) -> None:
 @emitter("multiply_add")
 def _emit_multiply_add(program: Program, node: Operation) -> None:
     program.compute("multiply_add", node)
-
-
-@emitter(*_ROW_SUMS)
-def _emit_row_sum(program: Program, node: Operation) -> None:
-    name = "row_sum_squared" if node.op.endswith("squared") else "row_sum"
-    program.compute(name, node, reduces=True, parameter=node.inputs[0].shape[-1] if "mean" in node.op else 1)
