@@ -51,7 +51,8 @@ class Tiling:
         self.columns = math.prod(self._row_shape)
         self._gathers = sizes[-1] < _SHORT_ROW and not whole_rows
         self._whole_rows = whole_rows
-        self.use_tiles_of(CACHED_TILE)
+        # A sum over a row has a long latency, which more rows at a time hide.
+        self.use_tiles_of(2 * CACHED_TILE if whole_rows else CACHED_TILE)
 
     def use_tiles_of(self, elements: int = _TASK) -> None:
         self.tile_columns = self.columns if self._whole_rows else min(self.columns, elements)
