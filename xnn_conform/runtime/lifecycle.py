@@ -28,6 +28,9 @@ class State(StrEnum):
     closed = auto()
 
 
+_READY = State.ready  # Looking up an enum's member is a noticeable part of a small invoke.
+
+
 class Runtime(ABC):
     """A subgraph made executable.
 
@@ -120,7 +123,7 @@ class Runtime(ABC):
     def invoke(self) -> None:
         """Runs the graph on what the bound buffers hold now."""
         with self._lock:
-            if self._state is not State.ready:
+            if self._state is not _READY:
                 self._require_state("invoke", State.ready)
             self.on_invoke()
 

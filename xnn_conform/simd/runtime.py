@@ -17,6 +17,7 @@ from .rewrites import apply_rewrites
 from .weights import Packer, WeightsCache
 
 _CACHED_PLANS = 16
+_invoke = lib.xc_invoke
 
 
 class SimdRuntime(Runtime):
@@ -82,7 +83,7 @@ class SimdRuntime(Runtime):
         self._plan.bind(self._arena, buffers)
 
     def on_invoke(self) -> None:
-        lib.xc_invoke(self._native_plan)
+        _invoke(self._native_plan)
 
     def on_profile(self) -> list[tuple[str, float]]:
         assert self._plan
