@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import hypothesis
 from hypothesis.strategies import SearchStrategy
@@ -27,7 +27,7 @@ class Task:
     examples: int
     #: Tells apart the tasks of one target.
     batch: int = 0
-    scope: Scope = Scope()
+    scope: Scope = field(default_factory=Scope)
 
     @property
     def label(self) -> str:

@@ -1,0 +1,99 @@
+import platform
+
+import numpy as np
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.backends import Backend
+from xnn_conform.campaign.checking import Checker
+from xnn_conform.campaign.findings import investigate
+from xnn_conform.campaign.worker import Worker, WorkerError
+
+pytestmark = pytest.mark.usefixtures("faulty_backends")
+
+
+def chain(*ops, shapes=((5, 37),), datatype="fp32"):
+    g = xc.Subgraph()
+    value = g.input("x", datatype, shapes[0])
+    for op in ops:
+        value = g.add(value, value) if op == "add" else getattr(g, op)(value)
+    g.output("y", value)
+    random = np.random.default_rng(0)
+    return xc.Case(g, [xc.Step({"x": random.uniform(1, 9, s).astype(xc.Datatype(datatype).storage)}) for s in shapes])
+
+
+def finding_of(backend, case, tmp_path):
+    with Worker(Backend(backend)) as worker:
+        checker = Checker(worker)
+        finding = investigate(checker, case, checker.check(case).fault, seconds=60)
+        (tmp_path / "case.json").write_text(finding.case_text)
+        shrunk = xc.load_case(tmp_path / "case.json")
+        assert checker.check(shrunk).fault.kind == finding.kind
+    return finding, shrunk
+
+
+@pytest.mark.parametrize(
+    ("backend", "kind"),
+    [
+        ("Crash", "crash"),
+        ("Abort", "abort"),
+        ("Hang", "hang"),
+        ("Greedy", "runaway_memory"),
+        ("Overrun", "overrun"),
+        ("Scribble", "input_modified"),
+        pytest.param(
+            "HeapDamage",
+            "heap_corruption",
+            marks=pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc's checks"),
+        ),
+    ],
+)
+def test_misbehaviour_has_its_own_kind_and_spares_the_next_case(backend, kind):
+    with Worker(Backend(backend)) as worker:
+        incident = worker.run(chain("abs", shapes=[(1,), (3,)])).incident
+        assert (incident.kind, incident.call, incident.step) == (kind, "invoke", 1)
+        assert Checker(worker).check(chain("negate")).verdict == "pass"
+
+
+def test_a_garbage_shape_is_not_allocated():
+    with Worker(Backend("Garbage")) as worker:
+        assert worker.run(chain("abs")).incident.kind == "garbage_shape"
+
+
+def test_a_kill_from_outside_blames_no_case():
+    with Worker(Backend("Killed")) as worker, pytest.raises(WorkerError, match="SIGKILL"):
+        worker.run(chain("abs"))
+
+
+def test_a_skipped_tail_shrinks_to_one_node_and_a_few_elements(tmp_path):
+    finding, shrunk = finding_of("SkippedTail", chain("add", "floor", "add", shapes=[(8,), (1003,), (16,)]), tmp_path)
+    assert (finding.ops, len(shrunk.steps), shrunk.steps[0].shapes) == (["floor"], 1, {"v1": (9,)})
+    assert (finding.cause.ops, finding.cause.datatypes, finding.needs) == (("any unary",), (), [])
+    assert finding.output.index == (8,)
+
+
+def test_a_crash_is_shrunk_like_any_other(tmp_path):
+    finding, shrunk = finding_of("Crash", chain("add", "abs", "negate", datatype="int32"), tmp_path)
+    assert finding.ops == list(finding.cause.ops) == ["abs"]
+    assert [array.size for array in shrunk.steps[0].inputs.values()] == [3]
+
+
+def test_an_assertion_is_its_own_cause(tmp_path):
+    finding, _ = finding_of("Abort", chain("abs"), tmp_path)
+    assert (finding.cause.ops, finding.cause.symptom) == ((), "kernel.c:12: run: Assertion `n < 3' failed")
+
+
+def test_a_finding_says_that_it_needs_fusion(tmp_path):
+    finding, _ = finding_of("BadFusion", chain("add", "negate", "abs", "add"), tmp_path)
+    assert (finding.ops, finding.needs) == (["negate", "abs"], ["fusion"])
+
+
+def test_a_finding_says_that_it_needs_history(tmp_path):
+    finding, shrunk = finding_of("Stale", chain("negate", shapes=[(20,), (9,), (30,), (4,)]), tmp_path)
+    assert finding.needs == ["history"]
+    assert [step.shapes["x"] for step in shrunk.steps] == [(1,), (2,)]
+
+
+def test_refusing_a_step_that_a_new_runtime_runs_is_a_fault(tmp_path):
+    finding, _ = finding_of("NoGrowth", chain("negate", shapes=[(2,), (3,)]), tmp_path)
+    assert (finding.kind, finding.needs) == ("wrong_status", ["history"])

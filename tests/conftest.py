@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parent
+
+
+@pytest.fixture
+def faulty_backends(monkeypatch):
+    """Makes the backends of `plugins/` known, here and in worker processes."""
+    monkeypatch.syspath_prepend(TESTS / "plugins")
+    monkeypatch.setenv("PYTHONPATH", str(TESTS / "plugins"), prepend=os.pathsep)
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs `xnn-conform` in an empty folder. With `wait=False`, gives the running process."""
+
+    def run(*arguments, wait=True):
+        path = os.pathsep.join([str(TESTS.parent), *map(os.path.abspath, filter(None, _python_path()))])
+        words = [sys.executable, "-m", "xnn_conform", *map(str, arguments)]
+        options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": path}, "text": True}
+        if wait:
+            return subprocess.run(words, capture_output=True, timeout=200, **options)
+        return subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+
+    return run
+
+
+def _python_path():
+    return os.environ.get("PYTHONPATH", "").split(os.pathsep)

@@ -1,0 +1,114 @@
+"""Golden with one planted fault each, registered as plug-in backends by the dist-info folder beside this file."""
+
+import ctypes
+import os
+import signal
+
+import numpy as np
+
+import xnn_conform as xc
+
+
+class Faulty(xc.GoldenRuntime):
+    read_slack = 16
+
+    def on_setup(self, buffers):
+        super().on_setup(buffers)
+        self.results = [buffers[value.name] for value in self.subgraph.outputs]
+        self.operands = [buffers[value.name] for value in self.subgraph.inputs]
+
+    def on_invoke(self):
+        before = [array.copy() for array in self.results]
+        super().on_invoke()
+        for array, poison in zip(self.results, before, strict=True):
+            self.damage(array.reshape(-1), poison.reshape(-1))
+
+    def uses(self, op):
+        return any(node.op == op for node in self.subgraph.nodes)
+
+    def damage(self, result, poison):
+        if self.uses("abs") and result.size > 2:
+            self.misbehave(result)
+
+
+class SkippedTail(Faulty):
+    """Every unary operator leaves what follows its last whole vector unwritten."""
+
+    def damage(self, result, poison):
+        if result.size > 8 and result.size % 8 and any(len(node.inputs) == 1 for node in self.subgraph.nodes):
+            result[-(result.size % 8) :] = poison[-(result.size % 8) :]
+
+
+class BadFusion(Faulty):
+    def damage(self, result, poison):
+        hidden = {node.outputs[0] for node in self.subgraph.nodes if node.op == "negate"} - set(self.subgraph.outputs)
+        if any(node.op == "abs" and node.inputs[0] in hidden for node in self.subgraph.nodes):
+            result[:] = -7
+
+
+class Stale(Faulty):
+    first_size = None
+
+    def damage(self, result, poison):
+        self.first_size = self.first_size or result.size
+        result[self.first_size :] = poison[self.first_size :]
+
+
+class NoGrowth(Faulty):
+    def on_reshape(self, inputs):
+        if any(shape != self.subgraph.values[name].shape for name, shape in inputs.items()):
+            raise xc.Refusal("invalid_parameter", "another shape")
+        return super().on_reshape(inputs)
+
+
+class Garbage(Faulty):
+    def on_reshape(self, inputs):
+        return dict(super().on_reshape(inputs)) | {value.name: (2**40, 3) for value in self.subgraph.outputs}
+
+
+class Crash(Faulty):
+    def misbehave(self, result):
+        ctypes.string_at(0)
+
+
+class Abort(Faulty):
+    def misbehave(self, result):
+        os.write(2, b"/some/folder/kernel.c:12: run: Assertion `n < 3' failed.\n")
+        os.abort()
+
+
+class Hang(Faulty):
+    def misbehave(self, result):
+        while True:
+            pass
+
+
+class Greedy(Faulty):
+    def misbehave(self, result):
+        hoard = []
+        while True:
+            hoard.append(np.ones(2**27, np.uint8))
+
+
+class Overrun(Faulty):
+    def misbehave(self, result):
+        ctypes.memset(result.ctypes.data + result.nbytes, 0, 1)
+
+
+class Scribble(Faulty):
+    def misbehave(self, result):
+        self.operands[0].reshape(-1).view(np.uint8)[0] ^= 1
+
+
+class HeapDamage(Faulty):
+    def misbehave(self, result):
+        libc = ctypes.CDLL(None)
+        libc.malloc.restype = ctypes.c_void_p
+        block = libc.malloc(24)
+        ctypes.memset(block, 0xFF, 48)
+        libc.free(ctypes.c_void_p(block))
+
+
+class Killed(Faulty):
+    def misbehave(self, result):
+        os.kill(os.getpid(), signal.SIGKILL)
