@@ -1,0 +1,55 @@
+"""JUnit XML: one test suite a subject, and one test case a cell or suite."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from ..campaign.results import Cell, Finding, Results, Suite
+from ..judge import Verdict
+from . import wording
+from .terminal import finding_text
+from .wording import printable
+
+
+def junit_text(results: Results) -> str:
+    root = Element("testsuites", name="xnn-conform")
+    findings = {finding.id: finding for finding in results.findings}
+    tallied = {name for tally in results.tallies for name in tally.findings}
+    suites = {subject: SubElement(root, "testsuite", name=printable(subject)) for subject in wording.subjects(results)}
+    for tally in results.tallies:
+        _add_tally(suites[tally.subject], tally, [findings[name] for name in tally.findings if name in findings])
+    for finding in results.new_findings:
+        if finding.id not in tallied:  # Its batch was interrupted, but it must still turn the gate red.
+            _add_failure(_add_case(suites.get(finding.subject, root), finding.id), [finding])
+    for run in results.runs:
+        if run.partial or results.judged_nothing:
+            message = f"The run is partial: {run.partial}" if run.partial else "Nothing was judged"
+            SubElement(_add_case(suites[run.subject], "complete"), "error", message=printable(message))
+    for element in (*suites.values(), root):
+        _add_totals(element)
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"  # type: ignore[no-any-return]
+
+
+def _add_case(suite: Element, name: str, seconds: float = 0.0) -> Element:
+    return SubElement(suite, "testcase", classname=suite.attrib["name"], name=printable(name), time=f"{seconds:.3f}")
+
+
+def _add_tally(suite: Element, tally: Cell | Suite, findings: list[Finding]) -> None:
+    case = _add_case(suite, tally.label, tally.seconds)
+    if tally.verdict is Verdict.FAIL:
+        _add_failure(case, [finding for finding in findings if finding.known is None])
+    elif tally.verdict not in (Verdict.PASS, Verdict.REFUSED):
+        reason = " ".join(finding.known or "" for finding in findings) or tally.reason
+        SubElement(case, "skipped", message=printable(f"{tally.verdict}: {reason}"))
+
+
+def _add_failure(case: Element, findings: list[Finding]) -> None:
+    failure = SubElement(case, "failure", message=printable(" ".join(finding.summary for finding in findings)))
+    failure.text = "\n\n".join(finding_text(finding, Path()) for finding in findings)
+
+
+def _add_totals(element: Element) -> None:
+    for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        element.set(attribute, str(len(list(element.iter(tag)))))
+    element.set("time", f"{sum(float(case.attrib['time']) for case in element.iter('testcase')):.3f}")

@@ -1,0 +1,79 @@
+"""The markdown report: the verdict and findings first, the rest folded, and short enough for a comment."""
+
+import re
+from collections.abc import Iterator
+
+from ..campaign.results import Finding, Results
+from . import tables, wording
+from .wording import count, one_line, printable
+
+#: GitHub refuses a comment of more than 65,536 characters.
+MOST_BYTES = 60_000
+_MOST_IN_FULL = 10
+
+
+def markdown_text(results: Results) -> str:
+    """Blocks come in order of importance, and one that no longer fits is left to the HTML report."""
+    kept, room, left_out = [], MOST_BYTES, False
+    for block in _blocks(results):
+        size = len(block.encode()) + 2
+        if size <= room:
+            kept.append(block)
+            room -= size
+        else:
+            left_out = True
+    if left_out:
+        kept.append("Some parts were left out to keep this short. `report.html` has them all.")
+    return "\n\n".join(kept) + "\n"
+
+
+def _blocks(results: Results) -> Iterator[str]:
+    yield f"## {wording.standing(results)}: {wording.headline(results)}"
+    yield from (f"> **Note:** {_text(notice)}" for notice in wording.notices(results))
+    for subject in wording.subjects(results):
+        cells = wording.verdict_counts(wording.verdicts_of(cell for cell in results.cells if cell.subject == subject))
+        cpus = ", ".join(dict.fromkeys(run.cpu for run in results.runs if run.subject == subject))
+        yield f"**{_text(subject)}**" + (f" on {_text(cpus)}." if cpus else "") + (f" Cells: {cells}." if cells else "")
+    if results.runs:
+        yield _fenced("\n".join(dict.fromkeys(run.command for run in results.runs)))
+    new = results.new_findings
+    yield from map(_finding, new[:_MOST_IN_FULL])
+    yield from _folded(count(len(new[_MOST_IN_FULL:]), "more finding"), _findings_table(new[_MOST_IN_FULL:]))
+    known = [finding for finding in results.findings if finding.known is not None]
+    yield from _folded(count(len(known), "known failure"), _findings_table(known))
+    yield from _folded("Totals", tables.totals(results))
+    legend = ", ".join(f"{symbol} {verdict}" for verdict, symbol in wording.SYMBOLS.items())
+    for subject in wording.subjects(results):
+        caption = f"{subject}: {legend}. A number is the largest difference from golden, in stored units."
+        yield from _folded("Operators by datatype", tables.matrix(results, subject), caption)
+    yield from _folded("Speed", tables.speed(results))
+
+
+def _finding(finding: Finding) -> str:
+    sentences = [finding.summary, *(wording.NEEDS.get(need, need) for need in finding.needs)]
+    heading = f"### {_text(wording.title(finding))} ({_text(finding.subject)})"
+    return "\n\n".join([heading, _text(" ".join(sentences)), _fenced(wording.replay_command(finding))])
+
+
+def _findings_table(findings: list[Finding]) -> tables.Table:
+    rows = [[wording.title(one), one.subject, one.known or one.summary, one.case] for one in findings]
+    return tables.Table(["finding", "backend", "what", "case"], rows)
+
+
+def _folded(summary: str, table: tables.Table, caption: str = "") -> Iterator[str]:
+    if table.rows:
+        lines = [f"| {' | '.join(map(_text, row))} |" for row in (table.headers, *table.rows)]
+        lines.insert(1, "|" + " --- |" * len(table.headers))
+        parts = [f"<details><summary>{summary}</summary>", _text(caption), "\n".join(lines), "</details>"]
+        yield "\n\n".join(filter(None, parts))
+
+
+def _text(text: str) -> str:
+    """Plain text that stays plain: no markup, link, mention or block can start in it."""
+    markup = r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]"
+    return re.sub(markup, r"\\\g<0>", one_line(text))
+
+
+def _fenced(code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}sh\n{printable(code)}\n{fence}"

@@ -1,0 +1,32 @@
+"""The summary that ends a command."""
+
+from pathlib import Path
+
+from tabulate import tabulate
+
+from ..campaign.results import Finding, Results
+from . import tables, wording
+from .wording import one_line, printable
+
+
+def summary_text(results: Results, folder: Path) -> str:
+    """The verdict comes last, where a terminal leaves it in sight."""
+    sections = [_table(table) for table in (tables.totals(results), tables.speed(results)) if table.rows]
+    sections += [finding_text(finding, folder) for finding in results.new_findings]
+    closing = [*wording.notices(results), f"{wording.standing(results)}  {wording.headline(results)}."]
+    sections.append("\n".join([*map(one_line, closing), printable(f"Report: {folder / 'report.html'}")]))
+    return "\n\n".join(sections)
+
+
+def finding_text(finding: Finding, folder: Path) -> str:
+    needs = f" (needs {', '.join(finding.needs)})" if finding.needs else ""
+    lines = [
+        one_line(f"{wording.title(finding)} on {finding.subject}{needs}"),
+        one_line(finding.summary),
+        printable(wording.replay_command(finding, folder)),
+    ]
+    return "\n    ".join(lines)
+
+
+def _table(table: tables.Table) -> str:
+    return tabulate([map(one_line, row) for row in table.rows], table.headers, disable_numparse=True)
