@@ -161,6 +161,8 @@ class Results(Struct, kw_only=True):
     reach: dict[str, int] = field(default_factory=dict)
     #: The reasons of the known-failure entries whose cases no longer fail.
     fixed: list[str] = field(default_factory=list)
+    #: The shards that a merge lacked, in words.
+    missing: list[str] = field(default_factory=list)
 
     @property
     def tallies(self) -> list[Cell | Suite]:
@@ -180,10 +182,12 @@ class Results(Struct, kw_only=True):
         return not self.timings and not any(tally.counts.get(verdict) for tally in self.tallies for verdict in decided)
 
     @property
+    def incomplete(self) -> bool:
+        return self.judged_nothing or bool(self.missing) or any(run.partial for run in self.runs)
+
+    @property
     def exit_code(self) -> int:
-        if self.new_findings:
-            return 1
-        return 2 if self.judged_nothing or any(run.partial for run in self.runs) else 0
+        return 1 if self.new_findings else 2 if self.incomplete else 0
 
 
 def results_text(results: Results) -> str:

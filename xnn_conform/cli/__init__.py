@@ -10,6 +10,7 @@ from ..core.files import FileError
 from .listing import listing
 from .options import CannotRun
 from .replay import check, replay
+from .report import report
 from .run import run
 
 
@@ -35,4 +36,5 @@ def main() -> None:
 main.add_command(run)
 main.add_command(replay)
 main.add_command(check)
+main.add_command(report)
 main.add_command(listing)

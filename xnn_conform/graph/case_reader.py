@@ -79,9 +79,14 @@ def load_case(path: os.PathLike[str] | str) -> Case:
     """Reads a case file. A malformed file raises FileError; an invalid graph is a case like any other."""
     document = read_json(Path(path), FORMAT, VERSION)
     try:
-        return _Reader().case(conform(document, _Case))
+        return case_from(document)
     except ValueError as error:
         raise FileError(path, str(error)) from error
+
+
+def case_from(document: object) -> Case:
+    """The case in parsed JSON. Raises ValueError."""
+    return _Reader().case(conform(document, _Case))
 
 
 @contextmanager

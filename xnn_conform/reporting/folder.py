@@ -5,18 +5,19 @@ from pathlib import Path
 
 from ..campaign.results import Finding, Results, results_text
 from ..core.files import write_text
+from .baseline import Comparison
 from .html import html_text
 from .junit import junit_text
 from .markdown import markdown_text
 
 
-def write_reports(results: Results, folder: Path) -> None:
+def write_reports(results: Results, folder: Path, comparison: Comparison | None = None) -> None:
     # The evidence goes first: the rest can be made again from it.
     write_findings(results.findings, folder)
     write_text(folder / "results.json", results_text(results))
-    write_text(folder / "report.md", markdown_text(results))
+    write_text(folder / "report.md", markdown_text(results, comparison))
     write_text(folder / "junit.xml", junit_text(results))
-    write_text(folder / "report.html", html_text(results))
+    write_text(folder / "report.html", html_text(results, comparison))
 
 
 def write_findings(findings: Iterable[Finding], folder: Path) -> None:

@@ -1,5 +1,6 @@
 """JUnit XML: one test suite a subject, and one test case a cell or suite."""
 
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -15,20 +16,23 @@ def junit_text(results: Results) -> str:
     root = Element("testsuites", name="xnn-conform")
     findings = {finding.id: finding for finding in results.findings}
     tallied = {name for tally in results.tallies for name in tally.findings}
-    suites = {subject: SubElement(root, "testsuite", name=printable(subject)) for subject in wording.subjects(results)}
+
+    @cache
+    def suite(name: str) -> Element:
+        return SubElement(root, "testsuite", name=printable(name))
+
     for tally in results.tallies:
-        _add_tally(suites[tally.subject], tally, [findings[name] for name in tally.findings if name in findings])
+        _add_tally(suite(tally.subject), tally, [findings[name] for name in tally.findings if name in findings])
     for finding in results.new_findings:
         if finding.id not in tallied:  # Its batch was interrupted, but it must still turn the gate red.
-            _add_failure(_add_case(suites.get(finding.subject, root), finding.id), [finding])
-    for run in results.runs:
-        if run.partial or results.judged_nothing:
-            message = f"The run is partial: {run.partial}" if run.partial else "Nothing was judged"
-            SubElement(_add_case(suites[run.subject], "complete"), "error", message=printable(message))
-    for element in (*suites.values(), root):
+            _add_failure(_add_case(suite(finding.subject), finding.id), [finding])
+    if results.incomplete:
+        message = " ".join(wording.notices(results)) or "Nothing was judged."
+        SubElement(_add_case(suite("campaign"), "complete"), "error", message=printable(message))
+    for element in (*root, root):
         _add_totals(element)
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"  # type: ignore[no-any-return]
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
 def _add_case(suite: Element, name: str, seconds: float = 0.0) -> Element:

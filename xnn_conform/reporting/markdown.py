@@ -5,17 +5,19 @@ from collections.abc import Iterator
 
 from ..campaign.results import Finding, Results
 from . import tables, wording
+from .baseline import Comparison
 from .wording import count, one_line, printable
 
 #: GitHub refuses a comment of more than 65,536 characters.
 MOST_BYTES = 60_000
 _MOST_IN_FULL = 10
+_MOST_ROWS = 120
 
 
-def markdown_text(results: Results) -> str:
+def markdown_text(results: Results, comparison: Comparison | None) -> str:
     """Blocks come in order of importance, and one that no longer fits is left to the HTML report."""
     kept, room, left_out = [], MOST_BYTES, False
-    for block in _blocks(results):
+    for block in _blocks(results, comparison):
         size = len(block.encode()) + 2
         if size <= room:
             kept.append(block)
@@ -27,8 +29,8 @@ def markdown_text(results: Results) -> str:
     return "\n\n".join(kept) + "\n"
 
 
-def _blocks(results: Results) -> Iterator[str]:
-    yield f"## {wording.standing(results)}: {wording.headline(results)}"
+def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
+    yield f"## {wording.standing(results, comparison)}: {wording.headline(results, comparison)}"
     yield from (f"> **Note:** {_text(notice)}" for notice in wording.notices(results))
     for subject in wording.subjects(results):
         cells = wording.verdict_counts(wording.verdicts_of(cell for cell in results.cells if cell.subject == subject))
@@ -36,6 +38,8 @@ def _blocks(results: Results) -> Iterator[str]:
         yield f"**{_text(subject)}**" + (f" on {_text(cpus)}." if cpus else "") + (f" Cells: {cells}." if cells else "")
     if results.runs:
         yield _fenced("\n".join(dict.fromkeys(run.command for run in results.runs)))
+    if comparison and comparison.changes:
+        yield _table(tables.changes(comparison))
     new = results.new_findings
     yield from map(_finding, new[:_MOST_IN_FULL])
     yield from _folded(count(len(new[_MOST_IN_FULL:]), "more finding"), _findings_table(new[_MOST_IN_FULL:]))
@@ -62,10 +66,17 @@ def _findings_table(findings: list[Finding]) -> tables.Table:
 
 def _folded(summary: str, table: tables.Table, caption: str = "") -> Iterator[str]:
     if table.rows:
-        lines = [f"| {' | '.join(map(_text, row))} |" for row in (table.headers, *table.rows)]
-        lines.insert(1, "|" + " --- |" * len(table.headers))
-        parts = [f"<details><summary>{summary}</summary>", _text(caption), "\n".join(lines), "</details>"]
+        parts = [f"<details><summary>{summary}</summary>", _text(caption), _table(table), "</details>"]
         yield "\n\n".join(filter(None, parts))
+
+
+def _table(table: tables.Table) -> str:
+    """Unpadded, since every character counts towards the limit."""
+    left_out = len(table.rows[_MOST_ROWS:])
+    rows = [*table.rows[:_MOST_ROWS], *([[f"and {left_out:,} more"]] if left_out else [])]
+    lines = [f"| {' | '.join(map(_text, row))} |" for row in (table.headers, *rows)]
+    lines.insert(1, "|" + " --- |" * len(table.headers))
+    return "\n".join(lines)
 
 
 def _text(text: str) -> str:

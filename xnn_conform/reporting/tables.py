@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..campaign.results import Results, Timing
+from .baseline import Comparison
 from .wording import SYMBOLS, duration, percent, significant, subjects, verdict_counts, verdicts_of
 
 
@@ -42,6 +43,11 @@ def matrix(results: Results, subject: str) -> Table:
 
     ops = dict.fromkeys(op for op, _ in cells)
     return Table(["operator", *datatypes], [[op, *(entry(op, datatype) for datatype in datatypes)] for op in ops])
+
+
+def changes(comparison: Comparison | None) -> Table:
+    rows = [[one.kind, one.subject, one.what, one.detail] for one in comparison.changes] if comparison else []
+    return Table(["since the baseline", "backend", "what", "detail"], rows)
 
 
 def speed(results: Results) -> Table:

@@ -6,14 +6,18 @@ from tabulate import tabulate
 
 from ..campaign.results import Finding, Results
 from . import tables, wording
+from .baseline import Comparison
 from .wording import one_line, printable
 
 
-def summary_text(results: Results, folder: Path) -> str:
+def summary_text(results: Results, folder: Path, comparison: Comparison | None = None) -> str:
     """The verdict comes last, where a terminal leaves it in sight."""
     sections = [_table(table) for table in (tables.totals(results), tables.speed(results)) if table.rows]
     sections += [finding_text(finding, folder) for finding in results.new_findings]
-    closing = [*wording.notices(results), f"{wording.standing(results)}  {wording.headline(results)}."]
+    if comparison and comparison.changes:
+        sections.append(_table(tables.changes(comparison)))
+    verdict = f"{wording.standing(results, comparison)}: {wording.headline(results, comparison)}."
+    closing = [*wording.notices(results), verdict]
     sections.append("\n".join([*map(one_line, closing), printable(f"Report: {folder / 'report.html'}")]))
     return "\n\n".join(sections)
 

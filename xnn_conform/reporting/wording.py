@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..campaign.results import BadOutput, Finding, Results, Tally
 from ..judge import Verdict
+from .baseline import Comparison
 
 #: A verdict is never told by colour alone.
 SYMBOLS = {
@@ -60,12 +61,19 @@ def subjects(results: Results) -> list[str]:
     return list(dict.fromkeys(one.subject for one in (*results.runs, *results.tallies)))
 
 
-def standing(results: Results) -> str:
+def standing(results: Results, comparison: Comparison | None) -> str:
     """One word for the whole, in step with the exit code."""
-    return ("PASS", "FAIL", "INCOMPLETE")[results.exit_code]
+    return ("PASS", "FAIL", "INCOMPLETE")[(comparison or results).exit_code]
 
 
-def headline(results: Results) -> str:
+def headline(results: Results, comparison: Comparison | None) -> str:
+    if comparison is None:
+        return _what_was_found(results)
+    regressions = count(len(comparison.regressions), "regression") if comparison.regressions else "No regression"
+    return f"{regressions} since the baseline. {_what_was_found(results)}"
+
+
+def _what_was_found(results: Results) -> str:
     new = len(results.new_findings)
     known = len(results.findings) - new
     cases = sum(tally.examples for tally in results.tallies)
@@ -81,6 +89,9 @@ def headline(results: Results) -> str:
 def notices(results: Results) -> list[str]:
     """What a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
+    lines += results.missing
+    if len(results.runs) == 1 and (shard := results.runs[0].shard)[1] > 1 and not results.missing:
+        lines.append(f"This is shard {shard[0]} of {shard[1]}. `xnn-conform report` merges it with the others.")
     lines += [f"A known failure no longer fails, so its entry can go. {entry}" for entry in results.fixed]
     return list(dict.fromkeys(lines))
 

@@ -1,0 +1,57 @@
+"""Gathering saved results, and checking that their shards add up to whole runs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from ..campaign.merging import merge
+from ..campaign.results import Results, Run, load_results
+from ..core.files import FileError
+
+#: The options that decide which cases a run has. Paths may differ between the machines of one run.
+_PLANNING_OPTION = re.compile(r"--(?:op|datatype|examples|time|threads) \S+")
+_MOST_LISTED = 20
+
+
+def results_file(path: Path) -> Path:
+    return path / "results.json" if path.is_dir() else path
+
+
+def load_saved(path: Path) -> Results:
+    results = load_results(results_file(path))
+    for finding in results.findings:  # Where they will be written, whatever the file says.
+        finding.case = f"findings/{finding.id}.json"
+        finding.program = f"findings/{finding.id}.c" if finding.program_text else None
+    return results
+
+
+def gather(paths: Sequence[Path]) -> Results:
+    """The sum of the files. A repeated shard is a FileError, as its cases would count twice."""
+    parts = [load_saved(path) for path in paths]
+    shards: dict[tuple[str, int, object], dict[int, Path]] = defaultdict(dict)
+    for path, part in zip(paths, parts, strict=True):
+        for run in part.runs:
+            index, total = run.shard
+            seen = shards[run.subject, total, _campaign(run)]
+            if index in seen:
+                what = f"shard {index}/{total}" if total > 1 else "this run"
+                raise FileError(path, f"{what} of {run.subject} is repeated: {seen[index]} has it too")
+            seen[index] = path
+    results = parts[0] if len(parts) == 1 else merge(parts)
+    results.missing = []
+    for (subject, total, _), seen in shards.items():
+        absent = list(islice((f"{index}/{total}" for index in range(1, total + 1) if index not in seen), _MOST_LISTED))
+        if absent:
+            listed = ", ".join(absent) + (" and more" if total - len(seen) > len(absent) else "")
+            given = ", ".join(dict.fromkeys(map(str, seen.values())))
+            results.missing.append(f"Missing shards of {subject}: {listed}, with the seed and options of {given}.")
+    return results
+
+
+def _campaign(run: Run) -> object:
+    """Equal for the shards of one run, and for two copies of an unsharded one."""
+    if run.shard[1] == 1:
+        return run.command, run.started, run.seconds
+    return run.seed, run.tool_version, frozenset(_PLANNING_OPTION.findall(run.command))
