@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from .core import Datatype, Refusal, Status, Value
 from .core.files import FileError
+from .golden import GoldenRuntime
 from .graph import Case, Step, Subgraph, load_case, save_case
 from .runtime import Runtime
 from .standalone import Operator
@@ -15,6 +16,7 @@ __all__ = [
     "Case",
     "Datatype",
     "FileError",
+    "GoldenRuntime",
     "Operator",
     "Refusal",
     "Runtime",

@@ -1,0 +1,97 @@
+"""Between stored elements and the numbers that they stand for."""
+
+import numpy as np
+
+from ..core import QUANTIZED, Array, Datatype, Node, Value, round_floats
+from ..ops import OPS, bounds_of
+from ..ops.weights import is_narrowed
+
+INT32_MIN, INT32_MAX = Datatype.int32.code_range
+
+
+def wrapped(integers: Array) -> Array:
+    """Reduced modulo 2^32 into two's complement."""
+    return np.asarray(integers).astype(np.int32).astype(np.int64)
+
+
+def is_integer(numbers: Array) -> bool:
+    return numbers.dtype.kind == "i"
+
+
+def decode_operand(node: Node, slot: int, stored: Array) -> Array:
+    """The numbers that one of a node's inputs stands for. A qdint8 value is kept dequantized."""
+    value = node.inputs[slot]
+    if value.datatype is Datatype.int32:
+        return stored.astype(np.int64)
+    multiplies = OPS[node.op].family in ("convolution", "matmul")
+    if multiplies and is_narrowed(node, value):
+        stored = round_floats(stored, node.outputs[0].datatype)
+    numbers = stored.astype(np.float64)
+    if value.datatype in (Datatype.qint32, Datatype.qcint32):
+        return numbers * accumulator_unit(node)  # Whatever scale the bias declares.
+    if value.datatype.has_many_scales:
+        return _decode_filter(node, value, numbers)
+    if value.datatype in QUANTIZED:
+        exact: Array = (numbers - value.zero_point) * value.scale
+        # Layers multiply the codes themselves; everything else dequantizes to fp32.
+        return exact if multiplies else round_floats(exact, Datatype.fp32).astype(np.float64)
+    return numbers
+
+
+def accumulator_unit(node: Node) -> Array:
+    """What 1 stands for in the integer accumulator of a quantized layer, by output channel if that matters."""
+    source, weights = node.inputs[:2]
+    unit: Array = np.asarray(weights.scale if weights.scales is None else weights.scales, np.float64) * source.scale
+    return unit
+
+
+def _decode_filter(node: Node, value: Value, codes: Array) -> Array:
+    assert value.scales is not None
+    if value.datatype.is_4bit:
+        codes = codes - 8 if value.zero_point == 8 else np.where(codes >= 8, codes - 16, codes)
+    if value.datatype is Datatype.qbint4:
+        scales = np.repeat(value.scales, value.block_size).reshape(codes.shape)
+    else:
+        batch_rank = codes.ndim - 2 if node.op == "batch_matrix_multiply" else 0
+        shape = [size if axis < batch_rank or axis == value.channel_dim else 1 for axis, size in enumerate(codes.shape)]
+        scales = value.scales.reshape(shape)
+    numbers: Array = codes * scales
+    return numbers
+
+
+def apply_bounds(node: Node, numbers: Array) -> Array:
+    low, high = bounds_of(node)
+    if is_integer(numbers):
+        low, high = (int(min(max(bound, INT32_MIN), INT32_MAX)) for bound in (low, high))
+        return np.asarray(np.clip(wrapped(numbers), low, high))
+    return np.where(numbers < low, low, np.where(numbers > high, high, numbers))
+
+
+def encode(value: Value, numbers: Array) -> Array:
+    """Rounds numbers to the elements that `value` stores."""
+    datatype = value.datatype
+    if datatype.is_float:
+        return round_floats(numbers, datatype)
+    if datatype is Datatype.qdint8:
+        return quantize_rows(numbers, value.num_nonbatch_dims)
+    codes = np.rint(numbers / (value.scale or 1))
+    codes = np.where(np.isnan(codes), 0, codes) + value.zero_point
+    return np.asarray(np.clip(codes, *datatype.code_range)).astype(datatype.storage)
+
+
+def row_parameters(numbers: Array, row_rank: int) -> tuple[Array, Array, Array]:
+    """The multiplier and zero point of each row of a qdint8 value, in fp32, and whether the row is degenerate."""
+    x, axes = numbers.astype(np.float32), tuple(range(numbers.ndim - row_rank, numbers.ndim))
+    low, high = x.min(axes, keepdims=True, initial=0), x.max(axes, keepdims=True, initial=0)
+    multiplier = np.where(high == low, np.float32(1), np.float32(255) / (high - low))
+    zero_point = np.rint(np.clip(-128 - low * multiplier, -128, 127))
+    degenerate = ~(np.isfinite(multiplier) & np.isfinite(high - low))
+    return np.where(degenerate, 1, multiplier), np.where(degenerate, 0, zero_point), degenerate
+
+
+def quantize_rows(numbers: Array, row_rank: int) -> Array:
+    """What each number stands for once its row is quantized dynamically."""
+    multiplier, zero_point, _ = row_parameters(numbers, row_rank)
+    codes = np.rint(numbers.astype(np.float32) * multiplier)
+    codes = np.clip(np.where(np.isnan(codes), 0, codes) + zero_point, -128, 127)
+    return np.asarray((codes - zero_point).astype(np.float64) * (1 / multiplier))

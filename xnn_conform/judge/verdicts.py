@@ -1,0 +1,60 @@
+"""What the judge says about a case."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from ..core import Array, Status
+from ..runtime import FaultKind
+
+
+class Verdict(StrEnum):
+    PASS = auto()
+    FAIL = auto()
+    #: It fails, as a known-failure file says that it will.
+    KNOWN = auto()
+    #: The specification refuses it, and so did the backend.
+    REFUSED = auto()
+    #: It is valid, but a foreign backend lacks something that it needs.
+    UNSUPPORTED = auto()
+    #: Nothing was wrong, but the bounds say too little for that to mean much.
+    INCONCLUSIVE = auto()
+
+
+class BadElement(NamedTuple):
+    """An element outside its interval. Quantized numbers are the stored codes."""
+
+    index: tuple[int, ...]
+    got: float
+    expected: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: FaultKind
+    #: One sentence on what is wrong.
+    summary: str
+    step: int | None = None
+    output: str | None = None
+    #: The first wrong element, and which of the output's elements are wrong.
+    element: BadElement | None = None
+    wrong: Array | None = None
+    #: The status that the backend gave, if that is what is wrong.
+    status: Status | None = None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    fault: Fault | None = None
+    #: Why it is unsupported or inconclusive.
+    reason: str = ""
+    #: The first valid step that a foreign backend refused.
+    refused_step: int | None = None
+    #: The largest error beyond the final rounding, as a share of its allowance.
+    worst_error: float = 0.0
+    #: Output elements judged, and how many of them the bounds left free.
+    elements: int = 0
+    unconstrained: int = 0
