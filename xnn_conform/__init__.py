@@ -11,12 +11,14 @@ from .standalone import Operator
 
 if TYPE_CHECKING:
     from .simd import SimdRuntime, WeightsCache
+    from .xnnpack import LibraryError, XnnpackRuntime
 
 __all__ = [
     "Case",
     "Datatype",
     "FileError",
     "GoldenRuntime",
+    "LibraryError",
     "Operator",
     "Refusal",
     "Runtime",
@@ -26,15 +28,20 @@ __all__ = [
     "Subgraph",
     "Value",
     "WeightsCache",
+    "XnnpackRuntime",
     "load_case",
     "save_case",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    """Loads the SIMD runtime on first use, so that everything else works without the compiled kernels."""
+    """Loads the native runtimes on first use, so that everything else works without the compiled kernels."""
     if name in ("SimdRuntime", "WeightsCache"):
         from . import simd
 
         return getattr(simd, name)
+    if name in ("LibraryError", "XnnpackRuntime"):
+        from . import xnnpack
+
+        return getattr(xnnpack, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,98 @@
+"""C calls as plain data, which the runtime makes and a reproducer prints."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from ..core import Array, Refusal, Status, Value
+from .api import FLAG_BITS, INVALID_VALUE_ID
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The ways in which builds differ."""
+
+    #: The entry points that the library exports.
+    functions: frozenset[str]
+    #: The code of each unary operator and each reduction that it has.
+    codes: Mapping[str, int] = field(default_factory=dict)
+    has_persistent_values: bool = False
+    has_reshape_2d: bool = False
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A number, and how C spells it."""
+
+    text: str
+    number: int
+
+
+@dataclass(frozen=True)
+class List:
+    """A short array, which the library copies."""
+
+    ctype: str
+    items: tuple[int | Value, ...]
+
+
+@dataclass(frozen=True)
+class Struct:
+    ctype: str
+    fields: Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Elements that must outlive the runtime, followed by `spare_bytes` zeros that the library may read."""
+
+    name: str
+    elements: Array
+    spare_bytes: int
+
+
+@dataclass(frozen=True)
+class NewId:
+    """Where the library puts the id of a value that it defines."""
+
+    value: Value
+
+
+#: A value stands for its id, and None for a null pointer.
+Argument = int | float | Value | Constant | List | Struct | Data | NewId | None
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    #: By name and in order, without the subgraph that comes first.
+    arguments: Mapping[str, Argument]
+    #: What it defines, for messages.
+    subject: str
+
+
+@dataclass(frozen=True)
+class Definition:
+    """The calls that define one subgraph."""
+
+    #: In the order of their external ids.
+    externals: list[Value]
+    calls: list[Call]
+
+
+NO_VALUE = Constant("XNN_INVALID_VALUE_ID", INVALID_VALUE_ID)
+
+#: Not in the public header of every build that we pass them to.
+_UNNAMED_FLAGS = ("no_broadcast", "no_operator_fusion")
+
+
+def flag_set(names: Iterable[str]) -> Constant:
+    words, bits = [], 0
+    for name in sorted(names):
+        words.append(f"{FLAG_BITS[name]:#x} /* {name} */" if name in _UNNAMED_FLAGS else f"XNN_FLAG_{name.upper()}")
+        bits |= FLAG_BITS[name]
+    return Constant(" | ".join(words) or "0", bits)
+
+
+def unsupported(message: str) -> NoReturn:
+    raise Refusal(Status.unsupported_parameter, message)
