@@ -4,6 +4,7 @@ kernel_sources = files(
   'convert.c',
   'elementwise.c',
   'normalization.c',
+  'peak.c',
   'unary.c',
 )
 

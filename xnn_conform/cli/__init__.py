@@ -7,6 +7,7 @@ import click
 from ..campaign.worker import WorkerError
 from ..core import Refusal
 from ..core.files import FileError
+from .bench import bench
 from .listing import listing
 from .options import CannotRun
 from .replay import check, replay
@@ -36,5 +37,6 @@ def main() -> None:
 main.add_command(run)
 main.add_command(replay)
 main.add_command(check)
+main.add_command(bench)
 main.add_command(report)
 main.add_command(listing)

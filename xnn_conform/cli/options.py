@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shlex
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -92,3 +93,21 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(backend=Backend(name, library, launcher, isa, threads), **others)
 
     return with_backend
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def command_line(context: click.Context) -> str:
+    """The command line that repeats this run."""
+    words = ["xnn-conform", context.command.name or ""]
+    for option in context.command.params:
+        given: Any = context.params.get(option.name or "")
+        chosen = context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE
+        if isinstance(option, click.Argument):
+            words += given
+        elif option.name == "seed" or (chosen and given and option.name not in ("out", "jobs", "write_known")):
+            for one in ["/".join(map(str, given))] if option.name == "shard" else given if option.multiple else [given]:
+                words += [option.opts[0], f"{one:g}" if isinstance(one, float) else str(one)]
+    return shlex.join(words)

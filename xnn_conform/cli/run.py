@@ -1,22 +1,19 @@
 """`xnn-conform run`."""
 
-import os
 import random
 import re
-import shlex
 import signal
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from ..backends import Backend
 from ..core import CELL_DATATYPES
+from ..judge import Verdict
 from ..ops import OPS
-from .options import CannotRun, Name, backend_options, limit_option, out_option
+from .options import CannotRun, Name, backend_options, command_line, limit_option, out_option, usable_cores
+from .progress import progress_bar, remark
 
 
 def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
@@ -24,10 +21,6 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise click.BadParameter(f"{text!r} is not I/N with I from 1 to N")
     return int(match[1]), int(match[2])
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @click.command()
@@ -91,6 +84,7 @@ def run(
     from hypothesis.configuration import set_hypothesis_home_dir
 
     from .. import reporting
+    from ..bench import quick_timings
     from ..campaign import known as known_failures
     from ..campaign.campaign import Settings, run_campaign
     from ..campaign.tasks import select_cells
@@ -104,19 +98,22 @@ def run(
         known_failures.load_known(write_known)  # Better to find it broken before the run than after.
     check_writable(out)
     settings = Settings(
-        backend, cells, seed, examples, jobs or _usable_cores(), _command(context), seconds, shard, entries
+        backend, cells, seed, examples, jobs or usable_cores(), command_line(context), seconds, shard, entries
     )
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with tempfile.TemporaryDirectory() as cache, _progress_bar() as bar:
+    with tempfile.TemporaryDirectory() as cache, progress_bar("cases") as show:
         set_hypothesis_home_dir(cache)
-        line = bar.add_task("", total=1.0, cases=0)
         results = run_campaign(
             settings,
             on_finding=lambda finding: reporting.write_findings([finding], out),
-            on_progress=lambda share, cases: bar.update(line, completed=share, cases=cases, refresh=True),
+            on_progress=show,
         )
     reporting.write_reports(results, out)
+    if shard[0] == 1 and not results.incomplete:
+        passing = [(cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS]
+        results.timings = quick_timings(backend, passing, remark)
+        reporting.write_reports(results, out)
     click.echo(reporting.summary_text(results, out))
     if write_known:
         added = known_failures.write_known(write_known, results.findings)
@@ -126,21 +123,3 @@ def run(
             f"the run is partial: {results.runs[0].partial}" if results.runs[0].partial else "nothing was judged"
         )
     context.exit(results.exit_code)
-
-
-def _progress_bar() -> Progress:
-    columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.fields[cases]:,} cases"), TimeElapsedColumn()
-    # Refreshed by hand, since a thread must not be running when the workers are forked.
-    return Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
-
-
-def _command(context: click.Context) -> str:
-    """The command line that repeats this run."""
-    words = ["xnn-conform", "run"]
-    for option in context.command.params:
-        given: Any = context.params.get(option.name or "")
-        chosen = context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE
-        if option.name == "seed" or (chosen and given and option.name not in ("out", "jobs", "write_known")):
-            for one in ["/".join(map(str, given))] if option.name == "shard" else given if option.multiple else [given]:
-                words += [option.opts[0], f"{one:g}" if isinstance(one, float) else str(one)]
-    return shlex.join(words)

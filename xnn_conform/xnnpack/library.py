@@ -77,7 +77,8 @@ def _load(name: str) -> Library:
 def _open(name: str) -> Any:
     try:
         # ctypes gives the loader's own words, and never unloads: a runtime may be collected after its library.
-        return ffi.dlopen(ffi.cast("void*", ctypes.CDLL(name)._handle))
+        handle: Any = ffi.cast("void*", ctypes.CDLL(name)._handle)
+        return ffi.dlopen(handle)
     except OSError as error:
         needs_more = "GLIBC" in str(error) or (Path(name).exists() and "No such file" in str(error))
         hint = "; a --launcher can run the worker with the libraries that it needs" if needs_more else ""
@@ -88,4 +89,4 @@ def _file_of(function: Any) -> Path:
     """The file that holds a function, which the loader may have found by name or as a dependency."""
     info = (ctypes.c_char_p * 4)()  # A Dl_info, whose first member is the path.
     ctypes.CDLL(None).dladdr(ctypes.c_void_p(int(ffi.cast("uintptr_t", function))), info)
-    return Path(os.fsdecode(info[0]))
+    return Path(os.fsdecode(info[0] or b""))

@@ -47,7 +47,8 @@ def _inexpressible(node: Node, op: Op, dialect: Dialect) -> str | None:
 def _operands(node: Node) -> Arguments:
     op = OPS[node.op]
     names = op.inputs if op.inputs[-1] == "bias" else op.inputs[: len(node.inputs)]
-    inputs = zip(names, [*node.inputs, NO_VALUE], strict=False)
+    values: list[Argument] = [*node.inputs, NO_VALUE]
+    inputs = zip(names, values, strict=False)
     return {f"{name}_id": value for name, value in (*inputs, *zip(op.outputs, node.outputs, strict=False))}
 
 

@@ -1,0 +1,8 @@
+"""Timing backends side by side, on workloads whose results have been judged first."""
+
+from .quick import quick_timings
+from .session import Session
+from .suite import Workload, select_workloads
+from .summary import family_means
+
+__all__ = ["Session", "Workload", "family_means", "quick_timings", "select_workloads"]

@@ -1,0 +1,71 @@
+"""A few seconds of timing against golden, to go with a conformance run."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from ..backends import Backend
+from ..campaign.results import Timing
+from ..core import QUANTIZED, Datatype
+from ..graph import Case, Step, Subgraph
+from ..ops import OPS
+from .session import Session
+from .suite import Workload, load_workload, shipped
+
+_SECONDS = 2.0
+_SECONDS_EACH = 0.03
+#: An early layer of an image model.
+_SHAPE = (1, 56, 56, 64)
+_PARAMS: dict[str, dict[str, float]] = {
+    "clamp": {"min": 0, "max": 1},
+    "elu": {"alpha": 1},
+    "leaky_relu": {"negative_slope": 0.1},
+}
+#: Of the shipped workloads, those that golden runs in a fraction of a second.
+_QUICK_NAMES = ("conv.1x1", "conv.depthwise", "matmul.batched", "move", "pool", "reduce")
+
+
+def quick_timings(
+    backend: Backend, cells: Iterable[tuple[str, str]], remark: Callable[[str], None] = lambda line: None
+) -> list[Timing]:
+    """Times as many of these cells, each an operator and a datatype, as fit in about two seconds."""
+    deadline = time.monotonic() + _SECONDS
+    workloads = _workloads(list(cells))
+    if backend.name == "golden" or not (first := next(workloads, None)):
+        return []
+    with Session([replace(backend, threads=None), Backend("golden")], "", remark) as session:
+        for workload in chain([first], workloads):
+            session.measure(workload, [backend.threads or 1], _SECONDS_EACH)
+            if time.monotonic() > deadline:
+                break
+    return session.results.timings
+
+
+def _workloads(cells: list[tuple[str, str]]) -> Iterator[Workload]:
+    """Takes the kinds of work in turn, and each operator once before any twice, since time may run out."""
+    cells = sorted(cells, key=lambda cell: list(Datatype).index(Datatype(cell[1])))
+    kinds = _elementwise(cells, "binary"), _elementwise(cells, "unary"), _shipped(cells)
+    return filter(None, chain.from_iterable(zip_longest(*kinds)))
+
+
+def _shipped(cells: list[tuple[str, str]]) -> Iterator[Workload]:
+    for name, path in shipped().items():
+        if name.startswith(_QUICK_NAMES):
+            workload = load_workload(path)
+            if all((node.op, node.inputs[0].datatype) in cells for node in workload.case.subgraph.nodes):
+                yield workload
+
+
+def _elementwise(cells: list[tuple[str, str]], family: str) -> Iterator[Workload]:
+    random = np.random.default_rng(0)
+    for op, datatype in ((op, Datatype(name)) for op, name in cells if OPS[op].family == family):
+        graph = Subgraph()
+        scale = 1 / 32 if datatype in QUANTIZED else None
+        inputs = [graph.input(name, datatype, _SHAPE, scale=scale) for name in OPS[op].inputs]
+        graph.output("y", getattr(graph, op)(*inputs, **_PARAMS.get(op, {})))
+        least, greatest = (0.25, 2) if datatype.is_float else (1, 30)  # In the domain of every operator.
+        arrays = {value.name: random.uniform(least, greatest, _SHAPE).astype(datatype.storage) for value in inputs}
+        yield Workload(f"{family}.{op}.{datatype}", Case(graph, [Step(arrays)]))

@@ -1,0 +1,109 @@
+"""Checking each backend on a workload, and then timing those that are right."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from statistics import median, quantiles
+from typing import Self
+
+from ..backends import Backend
+from ..campaign.checking import Checker
+from ..campaign.findings import investigate
+from ..campaign.provenance import describe_run
+from ..campaign.results import Results, Timing
+from ..campaign.worker import Worker
+from ..graph import Case
+from ..judge import Expectation, Verdict
+from .peak import peak_rate
+from .suite import Workload
+from .timer import Samples, time_in_turns
+from .work import Work, work_of
+
+_SHRINK_SECONDS = 3.0
+
+
+class Session:
+    """Workers for some backends, and what has been measured on them.
+
+    `remark` is told, in a line, of each result that is wrong, missing or uncertain.
+    """
+
+    def __init__(self, backends: Sequence[Backend], command: str, remark: Callable[[str], None]) -> None:
+        self._remark = remark
+        with ExitStack() as workers:
+            self._checkers = [Checker(workers.enter_context(Worker(backend))) for backend in backends]
+            # A foreign backend's own worker has a checking allocator, which is slow.
+            self._timer = workers.enter_context(Worker(Backend("golden", launcher=backends[0].launcher)))
+            self._workers = workers.pop_all()
+        runs = [describe_run(checker.backend.name, checker.worker.identity, command) for checker in self._checkers]
+        self._runs = dict(zip(self._checkers, runs, strict=True))
+        self.results = Results(runs=runs)
+
+    def measure(self, workload: Workload, thread_counts: Sequence[int], seconds: float) -> None:
+        expectations: dict[bool, Expectation] = {}
+        checkers = self._checkers
+        for threads in thread_counts:
+            case = replace(workload.case, threads=threads)
+            checkers = [checker for checker in checkers if self._is_right(checker, workload.name, case, expectations)]
+            if checkers:
+                self.results.timings += self._time(checkers, workload.name, case, seconds)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._workers.close()
+
+    def _is_right(self, checker: Checker, name: str, case: Case, expectations: dict[bool, Expectation]) -> bool:
+        foreign = checker.backend.foreign
+        if foreign not in expectations:
+            expectations[foreign] = checker.expect(case)
+        outcome = checker.worker.run(case, alone=True)
+        judgement = checker.judge(case, outcome, expectations[foreign])
+        subject = f"{name} on {self._runs[checker].subject}"
+        if judgement.fault:
+            self._remark(f"FAIL {subject}: {judgement.fault.summary}")
+            finding = investigate(checker, case, judgement.fault, _SHRINK_SECONDS)
+            if all(finding.id != other.id for other in self.results.findings):
+                self.results.findings.append(finding)
+            return False
+        result = outcome.steps[0] if outcome.steps else outcome
+        if result.status:
+            self._remark(f"SKIP {subject}: {result.status}: {result.message}")
+            return False
+        if judgement.verdict is Verdict.INCONCLUSIVE:
+            self._remark(f"NOTE {subject} is timed, but its check is inconclusive: {judgement.reason}")
+        return True
+
+    def _time(self, checkers: Sequence[Checker], name: str, case: Case, seconds: float) -> list[Timing]:
+        work = work_of(case)
+        samples = self._timer.call(time_in_turns, [checker.backend for checker in checkers], case, seconds)
+        peak = self._timer.call(peak_rate, work)
+        timings = [
+            self._timing(checker, name, case.threads, times, work, peak)
+            for checker, times in zip(checkers, samples, strict=True)
+        ]
+        # The first is compared with the second, and any others with the first.
+        for one, peer in [(0, 1), *((other, 0) for other in range(2, len(timings)))] if len(timings) > 1 else []:
+            rounds = zip(samples[peer].invoke, samples[one].invoke, strict=True)
+            timings[one].peer = timings[peer].subject
+            timings[one].ratio = median(theirs / ours for theirs, ours in rounds)
+        return timings
+
+    def _timing(
+        self, checker: Checker, name: str, threads: int, times: Samples, work: Work, peak: float | None
+    ) -> Timing:
+        lower, invoke, upper = quantiles(times.invoke, n=4, method="inclusive")
+        return Timing(
+            backend=checker.backend.name,
+            variant=self._runs[checker].variant,
+            workload=name,
+            threads=threads,
+            invoke=invoke,
+            spread=(upper - lower) / invoke,
+            create=median(times.create),
+            reshape=median(times.reshape),
+            flops=work.flops,
+            bytes=work.bytes,
+            peak_share=peak and (work.flops or work.bytes) / invoke / (peak * threads),
+        )

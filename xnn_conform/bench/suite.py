@@ -1,0 +1,60 @@
+"""Workloads: the shipped suite, or any case file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..core import Refusal
+from ..core.files import FileError
+from ..core.names import unknown_name
+from ..graph import Case, infer_shapes, load_case, validate
+
+_FOLDER = Path(__file__).with_name("workloads")
+
+
+@dataclass(frozen=True)
+class Workload:
+    #: What comes before its first dot is its family.
+    name: str
+    #: With one step.
+    case: Case
+
+
+def family_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.json"))}
+
+
+def select_workloads(words: Sequence[str]) -> list[Workload]:
+    """Each word is a file, or the start of shipped names. With no words, the whole suite."""
+    suite = shipped()
+    paths: list[Path] = []
+    for word in words or [""]:
+        if Path(word).is_file():
+            paths.append(Path(word))
+        elif named := [path for name, path in suite.items() if name.startswith(word)]:
+            paths += named
+        else:
+            known = [*suite, *map(family_of, suite)]
+            raise FileError(word, f"no such file, and an {unknown_name('workload', word, known)}")
+    by_name: dict[str, Path] = {}
+    for path in paths:
+        if not by_name.setdefault(path.stem, path).samefile(path):
+            raise FileError(path, f"another workload is named {path.stem} too, so a report could not tell them apart")
+    return [load_workload(path) for path in by_name.values()]
+
+
+def load_workload(path: Path) -> Workload:
+    """Only the first step is timed."""
+    case = load_case(path)
+    if not case.steps:
+        raise FileError(path, "a workload needs a step")
+    try:
+        validate(case.subgraph)
+        infer_shapes(case.subgraph, case.steps[0].shapes)
+    except Refusal as refusal:
+        raise FileError(path, f"a workload must be valid, but {refusal.message}") from refusal
+    return Workload(path.stem, replace(case, steps=case.steps[:1]))

@@ -1,0 +1,119 @@
+"""`xnn-conform bench`."""
+
+import signal
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+from tabulate import tabulate
+
+from ..backends import Backend
+from ..campaign.worker import WorkerError
+from ..core.files import check_writable
+from ..runtime.lifecycle import MAX_THREADS
+from .options import (
+    BACKEND_NAME,
+    CannotRun,
+    command_line,
+    isa_option,
+    launcher_option,
+    library_option,
+    limit_option,
+    out_option,
+    usable_cores,
+)
+from .progress import progress_bar, remark
+
+
+@click.command()
+@click.argument("words", metavar="[WORKLOAD]...", nargs=-1)
+@click.option(
+    "--backend",
+    "names",
+    type=BACKEND_NAME,
+    multiple=True,
+    help="Repeatable.  [default: simd, and xnnpack if there is a library, or else golden]",
+)
+@library_option
+@launcher_option
+@isa_option
+@click.option(
+    "--threads", type=click.IntRange(1, MAX_THREADS), multiple=True, help="Repeatable.  [default: 1, and one a core]"
+)
+@click.option(
+    "--time",
+    "seconds",
+    type=click.FloatRange(0, 3600, min_open=True),
+    default=0.5,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to time each workload at each thread count.",
+)
+@out_option
+@limit_option
+@click.pass_context
+def bench(
+    context: click.Context,
+    words: tuple[str, ...],
+    names: tuple[str, ...],
+    library: str | None,
+    launcher: str | None,
+    isa: str | None,
+    threads: tuple[int, ...],
+    seconds: float,
+    out: Path,
+) -> None:
+    """Times backends side by side, after judging their results.
+
+    A WORKLOAD is a case file, or the start of a name in the shipped suite, such as `conv` or `unary.sigmoid.fp16`.
+    With none, the whole suite runs.
+    """
+    from .. import reporting
+    from ..bench import Session, family_means, select_workloads
+
+    backends = _backends(names, library, launcher, isa)
+    workloads = select_workloads(words)
+    thread_counts = sorted({*threads} or {1, usable_cores()})
+    check_writable(out)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    start, partial = time.monotonic(), None
+    with Session(backends, command_line(context), remark) as session:
+        try:
+            with progress_bar("workloads") as show:
+                for done, workload in enumerate(workloads):
+                    show(done / len(workloads), done)
+                    session.measure(workload, thread_counts, seconds)
+        except (KeyboardInterrupt, WorkerError) as error:
+            partial = str(error) or "interrupted"
+    results = session.results
+    for run in results.runs:
+        run.seconds, run.partial = time.monotonic() - start, partial
+    reporting.write_reports(results, out)
+    if means := family_means(results.timings):
+        headers = ["backend", "against", "threads", "family", "workloads", "geometric mean", "least"]
+        click.echo(tabulate(means, headers, floatfmt=".2f") + "\n")
+    click.echo(reporting.summary_text(results, out))
+    if results.exit_code == 2:
+        raise CannotRun(f"the run is partial: {partial}" if partial else "nothing was timed")
+    context.exit(results.exit_code)
+
+
+def _backends(names: Sequence[str], library: str | None, launcher: str | None, isa: str | None) -> list[Backend]:
+    from ..xnnpack.library import find_library
+
+    names = list(dict.fromkeys(names)) or ["simd", "xnnpack" if library or find_library() else "golden"]
+    backends = [
+        Backend(
+            name,
+            library=None if name in ("golden", "simd") else library,
+            launcher=launcher,
+            isa=isa if name == "simd" else None,
+        )
+        for name in names
+    ]
+    for option, given in {"library": library, "isa": isa}.items():
+        if given and not any(getattr(backend, option) for backend in backends):
+            raise click.UsageError(f"--{option} does not apply to {' or '.join(names)}")
+    return backends
