@@ -15,3 +15,4 @@ caches = run_command(
   check: true,
 ).stdout().split()
 install_subdir('xnn_conform', install_dir: python.get_install_dir(), exclude_directories: caches)
+python.install_sources('pytest_xnn_conform.py')

@@ -68,3 +68,15 @@ class Backend:
 
             return {"variant": select_isa(self.isa).name}
         return {"variant": self.isa or ""}
+
+
+def choose_backend(
+    name: str | None, library: str | None, launcher: str | None, isa: str | None, threads: int | None
+) -> Backend:
+    """The backend that a user's settings mean. A ValueError starts with the name of the setting at fault."""
+    name = name or ("xnnpack" if library else "simd")
+    if library and name in ("golden", "simd"):
+        raise ValueError(f"library does not apply to the {name} backend")
+    if isa and name in ("golden", "xnnpack"):
+        raise ValueError(f"isa does not apply to the {name} backend")
+    return Backend(name, library, launcher, isa, threads)

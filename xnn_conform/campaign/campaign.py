@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..backends import Backend
 from ..strategies import Scope
@@ -82,7 +81,7 @@ class _Campaign:
 
     def check_known(self, pool: Pool) -> None:
         index, count = self.settings.shard
-        jobs = [(_if_fixed, (failure,)) for failure in self.settings.known[index - 1 :: count]]
+        jobs = [(Tester.if_fixed, (failure,)) for failure in self.settings.known[index - 1 :: count]]
         self.parts.append(Results(fixed=list(filter(None, pool.run(iter(jobs))))))
 
     def probe(self, pool: Pool) -> Scope:
@@ -117,10 +116,6 @@ class _Campaign:
                 self.merged, self.parts, self.merged_at = merge([self.merged, *self.parts]), [], time.monotonic()
             leads = [*self.merged.findings, *(finding for part in self.parts for finding in part.findings)]
             yield Tester.run, (next(planned, None) or steering.next_task(self.merged), leads, self.deadline)
-
-
-def _if_fixed(tester: Tester, failure: KnownFailure) -> str:
-    return f"{Path(failure.case).name}: {failure.reason}" if tester.is_fixed(failure) else ""
 
 
 def _accounts_for(results: Results, finding: Finding) -> bool:

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 import msgspec
@@ -66,8 +67,10 @@ class Tester:
             return Scope(cells=frozenset(filter(runs, cells)))
         return Scope(cells=frozenset(filter(self._supports, filter(runs, cells))), avoid=self._lacking_features())
 
-    def is_fixed(self, failure: KnownFailure) -> bool:
-        return self.checker.check(load_case(failure.case), alone=True).fault is None
+    def if_fixed(self, failure: KnownFailure) -> str:
+        """Names the entry if its case no longer fails, and is empty otherwise."""
+        fault = self.checker.check(load_case(failure.case), alone=True).fault
+        return "" if fault else f"{Path(failure.case).name}: {failure.reason}"
 
     def _supports(self, cell: CellKey) -> bool:
         return any(self._passes(case) for count in (1, _PROBES) for case in Task(cell, 0, count).cases())

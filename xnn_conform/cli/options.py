@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..backends import Backend, backend_names
+from ..backends import backend_names, choose_backend
 from ..core.limits import FACTOR_VARIABLE
 from ..core.names import unknown_name
 from ..runtime.lifecycle import MAX_THREADS
@@ -85,12 +85,11 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
         threads: int | None,
         **others: Any,
     ) -> Any:
-        name = backend or ("xnnpack" if library else "simd")
-        if library and name in ("golden", "simd"):
-            raise click.UsageError(f"--library does not apply to the {name} backend")
-        if isa and name in ("golden", "xnnpack"):
-            raise click.UsageError(f"--isa does not apply to the {name} backend")
-        return command(backend=Backend(name, library, launcher, isa, threads), **others)
+        try:
+            chosen = choose_backend(backend, library, launcher, isa, threads)
+        except ValueError as error:
+            raise click.UsageError(f"--{error}") from error
+        return command(backend=chosen, **others)
 
     return with_backend
 

@@ -1,0 +1,88 @@
+"""Running one batch, wherever pytest has sent it."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from ..campaign.provenance import describe_run
+from ..campaign.results import Results
+from ..campaign.tester import Tester
+from ..campaign.worker import WorkerError
+from ..core.files import FileError
+from ..judge import Verdict
+from ..reporting.terminal import finding_text
+from ..strategies import Scope
+from .collector import Parcel
+from .settings import KNOWN_FAILURES, Gate
+
+
+class Testers(ExitStack):
+    """The backends that this process has started, and what probing them showed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._testers: dict[Gate, Tester | WorkerError] = {}
+        self._scopes: dict[tuple[Gate, bool], Scope] = {}
+
+    def run(self, gate: Gate, label: str) -> Results:
+        tester = self._tester(gate)
+        run = describe_run(gate.backend.name, tester.identity, gate.command)
+        run.seed = gate.seed
+        try:
+            if label == KNOWN_FAILURES:
+                return Results(runs=[run], fixed=list(filter(None, map(tester.if_fixed, gate.known))))
+            task = gate.tasks[label]
+            is_suite = isinstance(task.target, str)
+            if (gate, is_suite) not in self._scopes:  # Probing every cell is slow, and only the suites need it.
+                self._scopes[gate, is_suite] = tester.scope(gate.cells if is_suite else ())
+            scope = self._scopes[gate, is_suite]
+            if is_suite and not scope.cells:
+                return Results(runs=[run])
+            results = tester.run(replace(task, scope=scope if is_suite else Scope(avoid=scope.avoid)))
+        except BaseException:
+            # The worker is dead or, after a time-out, still busy. The next batch gets a new one.
+            tester.close()
+            del self._testers[gate]
+            raise
+        return msgspec.structs.replace(results, runs=[run])
+
+    def _tester(self, gate: Gate) -> Tester:
+        if gate not in self._testers:
+            try:
+                self._testers[gate] = self.enter_context(Tester(gate.backend, gate.known))
+            except WorkerError as error:
+                self._testers[gate] = error  # Trying again for each of 500 batches would take minutes.
+        tester = self._testers[gate]
+        if isinstance(tester, WorkerError):
+            raise WorkerError(str(tester))
+        return tester
+
+
+class Batch:
+    def __init__(self, gate: Gate, label: str, testers: Testers, out: Path) -> None:
+        self._gate, self._label, self._testers, self._out = gate, label, testers, out
+        #: What goes home to the controller, once the batch has run.
+        self.parcel = ""
+
+    def check(self) -> None:
+        """Fails on a new finding, xfails on a known one, and skips what the backend lacks."""
+        __tracebackhide__ = True
+        try:
+            results = self._testers.run(self._gate, self._label)
+        except (WorkerError, FileError) as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        self.parcel = msgspec.json.encode(
+            Parcel(self._gate.name, self._label, len(self._gate.labels), results)
+        ).decode()
+        if results.new_findings:
+            pytest.fail("\n\n".join(finding_text(one, self._out) for one in results.new_findings), pytrace=False)
+        if results.findings:
+            pytest.xfail(" ".join(finding.known or "" for finding in results.findings))
+        if self._label != KNOWN_FAILURES and not results.tallies:
+            pytest.skip("unsupported: the backend runs none of the selected cells")
+        for tally in results.tallies:
+            if tally.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE):
+                pytest.skip(f"{tally.verdict}: {tally.reason}")

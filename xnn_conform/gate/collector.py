@@ -1,0 +1,62 @@
+"""Gathering the batches of all workers into one set of reports."""
+
+import contextlib
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from ..campaign.merging import merge
+from ..campaign.results import Results, Run
+from ..core.files import FileError
+from ..reporting import summary_text, write_findings, write_reports
+
+
+class Parcel(Struct):
+    """The results of one batch."""
+
+    gate: str
+    label: str
+    #: How many batches its gate has.
+    planned: int
+    results: Results
+
+
+class Collector:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        #: By gate and subject, then by label: a test that is run again replaces its earlier results.
+        self.parcels: dict[tuple[str, str], dict[str, Parcel]] = defaultdict(dict)
+
+    def receive(self, text: str) -> None:
+        parcel = msgspec.json.decode(text, type=Parcel)
+        self.parcels[parcel.gate, parcel.results.runs[0].subject][parcel.label] = parcel
+        with contextlib.suppress(FileError):  # `finish` meets it again, and reports it.
+            write_findings(parcel.results.findings, self.folder)
+
+    def finish(self) -> tuple[str, bool]:
+        """Writes the reports. Gives their summary, and whether the gates may pass, going by more than their tests."""
+        parcels = [parcel for batches in self.parcels.values() for parcel in batches.values()]
+        results = merge(parcel.results for parcel in parcels)
+        results.runs = _one_a_machine(parcels)
+        try:
+            write_reports(results, self.folder)
+        except FileError as error:
+            return f"Error: {error}", False
+        # When every batch is skipped, pytest alone would call it a pass.
+        all_skipped = results.judged_nothing and not any(run.partial for run in results.runs)
+        return summary_text(results, self.folder), not all_skipped
+
+
+def _one_a_machine(parcels: list[Parcel]) -> list[Run]:
+    runs: dict[tuple[str, str, str], Run] = {}
+    for parcel in sorted(parcels, key=lambda parcel: parcel.results.runs[0].started):
+        (run,) = parcel.results.runs
+        if runs.setdefault((parcel.gate, run.subject, run.cpu), run) is run:
+            run.seconds = max(0.0, (datetime.now(UTC) - datetime.fromisoformat(run.started)).total_seconds())
+            done = len({other.label for other in parcels if other.gate == parcel.gate})
+            if done < parcel.planned:
+                run.partial = f"only {done} of its {parcel.planned} tests ran to the end"
+    return [runs[key] for key in sorted(runs)]

@@ -1,0 +1,86 @@
+"""From the settings of a marker to the batches of a campaign."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ..backends import backend_names, choose_backend
+from ..campaign.known import load_known
+from ..campaign.tasks import Task, plan, runs, select_cells
+from ..core import CELL_DATATYPES
+from ..core.files import conform
+from ..core.names import unknown_name
+from ..ops import OPS
+from ..runtime.lifecycle import MAX_THREADS
+from ..strategies import Scope
+
+#: The label of the batch that replays the known failures.
+KNOWN_FAILURES = "known-failures"
+
+
+class _Settings(Struct):
+    """Named as the options of `xnn-conform run` are."""
+
+    backend: str | None = None
+    library: str | None = None
+    launcher: str | None = None
+    isa: str | None = None
+    threads: Annotated[int, Meta(ge=1, le=MAX_THREADS)] | None = None
+    known: str | None = None
+    ops: tuple[str, ...] = ()
+    datatypes: tuple[str, ...] = ()
+    examples: Annotated[int, Meta(ge=1)] = 25
+    seed: int = 0
+
+
+class Gate:
+    """The campaign of one marked test. Paths are relative to `folder`. Raises ValueError or FileError."""
+
+    def __init__(self, name: str, given: Mapping[str, object], folder: Path) -> None:
+        _check_names("setting", given, _Settings.__struct_fields__)
+        plain = {key: os.fspath(one) if isinstance(one, os.PathLike) else one for key, one in given.items()}
+        settings = conform(plain, _Settings)
+        _check_names("backend", filter(None, [settings.backend]), backend_names())
+        _check_names("operator", settings.ops, OPS)
+        _check_names("datatype", settings.datatypes, CELL_DATATYPES)
+        settings.library = settings.library and str(folder / settings.library)
+        settings.known = settings.known and str(folder / settings.known)
+
+        self.name, self.seed, self.command = name, settings.seed, _command(settings)
+        self.backend = choose_backend(
+            settings.backend, settings.library, settings.launcher, settings.isa, settings.threads
+        )
+        self.known = load_known(settings.known) if settings.known else ()
+        self.cells = select_cells(settings.ops, settings.datatypes)
+        # Collecting must not start the backend, so a task gets its true scope when it runs.
+        widest = Scope(cells=frozenset(filter(runs, self.cells)))
+        self.tasks = _by_label(plan(self.cells, widest, seed=settings.seed, examples=settings.examples))
+        self.labels = [*self.tasks, *([KNOWN_FAILURES] if self.known else [])]
+
+
+def _check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(unknown_name(kind, name, known))
+
+
+def _by_label(tasks: list[Task]) -> dict[str, Task]:
+    batches = Counter(task.label for task in tasks)
+    return {f"{task.label}.{task.batch + 1}" if batches[task.label] > 1 else task.label: task for task in tasks}
+
+
+def _command(settings: _Settings) -> str:
+    """The command line that runs the same cases."""
+    words = ["xnn-conform", "run"]
+    for key, given in msgspec.structs.asdict(settings).items():
+        if isinstance(given, tuple):
+            words += [word for one in given for word in (f"--{key.removesuffix('s')}", one)]
+        elif given is not None:
+            words += [f"--{key}", str(given)]
+    return shlex.join(words)
