@@ -32,11 +32,12 @@ def quick_timings(
     backend: Backend, cells: Iterable[tuple[str, str]], remark: Callable[[str], None] = lambda line: None
 ) -> list[Timing]:
     """Times as many of these cells, each an operator and a datatype, as fit in about two seconds."""
-    deadline = time.monotonic() + _SECONDS
     workloads = _workloads(list(cells))
     if backend.name == "golden" or not (first := next(workloads, None)):
         return []
-    with Session([replace(backend, threads=None), Backend("golden")], "", remark) as session:
+    golden = Backend("golden", launcher=backend.launcher)
+    with Session([replace(backend, threads=None), golden], "", remark) as session:
+        deadline = time.monotonic() + _SECONDS
         for workload in chain([first], workloads):
             session.measure(workload, [backend.threads or 1], _SECONDS_EACH)
             if time.monotonic() > deadline:

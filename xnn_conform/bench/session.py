@@ -31,9 +31,12 @@ class Session:
     def __init__(self, backends: Sequence[Backend], command: str, remark: Callable[[str], None]) -> None:
         self._remark = remark
         with ExitStack() as workers:
-            self._checkers = [Checker(workers.enter_context(Worker(backend))) for backend in backends]
             # A foreign backend's own worker has a checking allocator, which is slow.
             self._timer = workers.enter_context(Worker(Backend("golden", launcher=backends[0].launcher)))
+            self._checkers = [
+                Checker(self._timer if backend == self._timer.backend else workers.enter_context(Worker(backend)))
+                for backend in backends
+            ]
             self._workers = workers.pop_all()
         runs = [describe_run(checker.backend.name, checker.worker.identity, command) for checker in self._checkers]
         self._runs = dict(zip(self._checkers, runs, strict=True))
@@ -77,8 +80,7 @@ class Session:
 
     def _time(self, checkers: Sequence[Checker], name: str, case: Case, seconds: float) -> list[Timing]:
         work = work_of(case)
-        samples = self._timer.call(time_in_turns, [checker.backend for checker in checkers], case, seconds)
-        peak = self._timer.call(peak_rate, work)
+        samples, peak = self._timer.call(_measure, [checker.backend for checker in checkers], case, seconds, work)
         timings = [
             self._timing(checker, name, case.threads, times, work, peak)
             for checker, times in zip(checkers, samples, strict=True)
@@ -107,3 +109,8 @@ class Session:
             bytes=work.bytes,
             peak_share=peak and (work.flops or work.bytes) / invoke / (peak * threads),
         )
+
+
+def _measure(backends: list[Backend], case: Case, seconds: float, work: Work) -> tuple[list[Samples], float | None]:
+    peak = peak_rate(work)  # First, while no pool is spinning.
+    return time_in_turns(backends, case, seconds), peak

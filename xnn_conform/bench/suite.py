@@ -39,7 +39,7 @@ def select_workloads(words: Sequence[str]) -> list[Workload]:
             paths += named
         else:
             known = [*suite, *map(family_of, suite)]
-            raise FileError(word, f"no such file, and an {unknown_name('workload', word, known)}")
+            raise FileError(word, f"no such file; {unknown_name('workload', word, known)}")
     by_name: dict[str, Path] = {}
     for path in paths:
         if not by_name.setdefault(path.stem, path).samefile(path):
