@@ -1,0 +1,55 @@
+"""Scaled dot-product attention."""
+
+import numpy as np
+
+from ...core import Datatype
+from ..builder import Builder, Tensor, need
+from ..data import Domain
+from ..dice import Dice
+from ..growers import grower
+from ..shapes import BATCH, Dim, Form
+
+
+def _form(dice: Dice) -> Form:
+    steady = dice.chance(0.3)  # Then only the keys' tokens change, as they do when a model decodes.
+    dims = (Dim(steady, weight=0.5), Dim(steady, weight=1.3), Dim(steady, weight=1.2))
+    return Form(dims, BATCH._replace(weight=0 if steady else 0.25, fixed=steady), fixed_rank=steady)
+
+
+def _domain(b: Builder, op: str, datatype: Datatype) -> Domain:
+    return Domain(-1, 1)
+
+
+def _mask_out(b: Builder, mask: Tensor) -> None:
+    """Sets entries to -inf, causally or at random, but leaves each row a key."""
+    causal = b.dice.chance(0.5)
+    for array in b.feeds[mask.value]:
+        rows, columns = array.shape
+        hidden = ~np.tri(rows, columns, dtype=bool) if causal else b.dice.arrays.random(array.shape) < 0.6
+        if not causal:
+            hidden[np.arange(rows), b.dice.arrays.integers(columns, size=rows)] = False
+        array[hidden] = -np.inf
+
+
+@grower("scaled_dot_product_attention", _form, _domain)
+def _attention(b: Builder, op: str, query: Tensor) -> Tensor:
+    dice, timeline, datatype = b.dice, b.timeline, query.datatype
+    need(query.least_rank >= 3 and all(all(shape[-3:]) for shape in query.shapes))
+    channels = max(query.sizes(-1))
+    rows = max(query.largest // channels, 1)
+    keys = timeline.varying(lambda: dice.size(min((8 * b.size + 200) / max(rows, channels), 600)), 0.6)
+    depths = timeline.varying(lambda: dice.size(min((4 * b.size + 100) / max(rows, *keys), 150)), 0.2)
+    shared = timeline.varying(lambda: dice.chance(0.4), 0.2 if dice.allows("rank_changes") else 0)
+    leading = [shape[: -3 if multi_query else -2] for shape, multi_query in zip(query.shapes, shared, strict=True)]
+    entries = range(len(timeline))
+
+    reach = dice.pick(1, 3, 3 if b.tame else 12) / channels**0.5
+    key = b.operand(datatype, [(*leading[i], keys[i], query.shapes[i][-1]) for i in entries], Domain(-1, 1), 0.2)
+    value = b.operand(datatype, [(*leading[i], keys[i], depths[i]) for i in entries], Domain(-2, 2), 0.2)
+    scale = b.operand(datatype, [shape[-1:] for shape in query.shapes], Domain(dice.pick(reach / 2, -reach), reach))
+    shifts = Domain(*dice.pick((0, 0), (-2, 2), (-2, 2), (-2, 2) if b.tame else (-40, -30)))
+    mask = b.operand(datatype, [(query.shapes[i][-2], keys[i]) for i in entries], shifts, 0.3)
+    if datatype.is_float and not mask.value.is_static and dice.feature("non_finite", 0.35):
+        _mask_out(b, mask)
+    cap = dice.pick(0.5, 2.0, 30.0, dice.uniform(0.3, 5)) if dice.chance(0.4) else None
+    return b.add(op, query, key, value, scale, mask, cap=cap)

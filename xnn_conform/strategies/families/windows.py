@@ -1,0 +1,72 @@
+"""Sliding windows: strides above the kernel, outputs narrower than the stride, paddings wider than the window."""
+
+from ...ops.windows import SAME_PADDING, Axis
+from ..builder import Builder, Tensor, need
+
+Window = tuple[Axis, Axis]
+
+
+def image_sides(x: Tensor) -> tuple[int, int]:
+    """The least height and width of a tensor that is an image at every step."""
+    need(x.rank() == 4 and all(all(shape[1:]) for shape in x.shapes))
+    return min(x.sizes(1)), min(x.sizes(2))
+
+
+def draw_window(b: Builder, *, dilated: bool = True, tiled: bool = False) -> Window:
+    """A window that has yet to be fitted to an image. A `tiled` one steps by its own size."""
+    dice = b.dice
+    padded, spread = dice.chance(0.55), dilated and dice.chance(0.3)
+
+    def axis() -> Axis:
+        kernel = dice.weighted({1: 3, 2: 3, 3: 5, 4: 1, 5: 1.2, 7: 0.4})
+        stride = kernel if tiled else dice.weighted({1: 6, 2: 3, 3: 1, kernel: 1, kernel + 1: 0.6, kernel + 3: 0.4})
+        before, after = (
+            dice.pick(0, 1, 1, kernel // 2, kernel - 1, dice.between(0, kernel + 1)) * padded for _ in "01"
+        )
+        return Axis(kernel, stride, dice.pick(1, 2, 2, 3) if spread else 1, before, after)
+
+    style = dice.weighted({"any": 11, "square": 6, "usual": 3})
+    if style == "usual":  # The windows of real models, which have kernels of their own.
+        kernel = dice.pick(1, 1, 2, 3, 3, 5)
+        usual = Axis(kernel, kernel if tiled or kernel == 2 else dice.pick(1, 1, 2), 1, *[(kernel - 1) // 2] * 2)
+        return usual, usual
+    rows = axis()
+    return rows, rows if style == "square" else axis()
+
+
+def sliding_window(b: Builder, x: Tensor, *, dilated: bool = True, tiled: bool = False) -> tuple[Window, list[str]]:
+    """A window that fits `x` at every step, and the flags that go with it."""
+    sides, (rows, columns) = image_sides(x), draw_window(b, dilated=dilated, tiled=tiled)
+    if b.dice.chance(0.25):
+        return (rows._replace(before=0, after=0), columns._replace(before=0, after=0)), [SAME_PADDING]
+
+    def fitted(axis: Axis, side: int) -> Axis:
+        lack = max(axis.span - side - axis.before - axis.after, 0)
+        if lack and b.dice.chance(0.5):
+            kernel = (side + axis.before + axis.after - 1) // axis.dilation + 1
+            return axis._replace(kernel=kernel, stride=kernel if tiled else axis.stride)
+        return axis._replace(before=axis.before + lack // 2, after=axis.after + lack - lack // 2)
+
+    return (fitted(rows, sides[0]), fitted(columns, sides[1])), []
+
+
+def upsampling_window(b: Builder, x: Tensor, *, tiled: bool) -> Window:
+    """A window whose paddings crop, but leave something at every step."""
+
+    def fitted(axis: Axis, side: int) -> Axis:
+        spare = (side - 1) * axis.stride + axis.span - 1
+        before = min(axis.before, spare)
+        return axis._replace(before=before, after=min(axis.after, spare - before))
+
+    sides, (rows, columns) = image_sides(x), draw_window(b, dilated=not tiled, tiled=tiled)
+    return fitted(rows, sides[0]), fitted(columns, sides[1])
+
+
+def window_params(window: Window, padding: str, **names: str) -> dict[str, int]:
+    """An operator's parameters for a window. `names` gives its word for each field of `Axis` that it has."""
+    rows, columns = window
+    sides = {"top": rows.before, "bottom": rows.after, "left": columns.before, "right": columns.after}
+    params = {f"{padding}_{side}": amount for side, amount in sides.items()}
+    for field, name in names.items():
+        params |= {f"{name}_height": getattr(rows, field), f"{name}_width": getattr(columns, field)}
+    return params

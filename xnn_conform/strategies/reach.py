@@ -1,0 +1,81 @@
+"""What a case exercises, so that a report can show what the generators really reached."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..core import Node, Refusal, Role, Shape
+from ..graph import Case, infer_shapes, live_nodes, validate
+from ..ops import OPS, bounds_of
+
+
+def traits(case: Case) -> set[str]:
+    """Each is `group: label`. The group `pair` has `a > b` where a node `b` reads what a node `a` wrote."""
+    return {*_graph_traits(case), *_step_traits(case)}
+
+
+def _graph_traits(case: Case) -> Iterator[str]:
+    subgraph = case.subgraph
+    yield f"nodes: {len(subgraph.nodes)}"
+    yield f"threads: {case.threads}"
+    yield from (f"runtime flag: {flag}" for flag in case.flags)
+    if len(live_nodes(subgraph)) < len(subgraph.nodes):
+        yield "structure: dead node"
+    if len(subgraph.outputs) > 1:
+        yield "structure: several outputs"
+    writers = {}
+    for node in subgraph.nodes:
+        yield from _node_traits(node)
+        yield from (f"pair: {writers[value]} > {node.op}" for value in node.inputs if value in writers)
+        writers.update(dict.fromkeys(node.outputs, node.op))
+
+
+def _node_traits(node: Node) -> Iterator[str]:
+    yield from (f"flag: {flag}" for flag in node.flags)
+    roles = {value.role for value in node.inputs}
+    structures = {
+        "repeated operand": len(set(node.inputs)) < len(node.inputs),
+        "output read by a node": Role.output in roles,
+        "persistent value": Role.persistent in roles,
+        "static operands only": roles == {Role.static},
+        "bounded result": bounds_of(node) != (-math.inf, math.inf),
+    }
+    yield from (f"structure: {name}" for name, present in structures.items() if present)
+    if OPS[node.op].family in ("convolution", "matmul") and len(node.inputs) > 1 and node.outputs:
+        source, weights = node.inputs[:2]
+        kind = "" if weights.is_static else "dynamic "
+        yield f"weights: {source.datatype} x {kind}{weights.datatype} to {node.outputs[0].datatype}"
+
+
+def _step_traits(case: Case) -> Iterator[str]:
+    yield f"steps: {len(case.steps)}"
+    try:
+        validate(case.subgraph)
+    except Refusal as refusal:
+        yield f"refusal: {refusal.status} at build"
+        return
+    history = [{value.name: value.shape or () for value in case.subgraph.inputs}]
+    for step in case.steps:
+        try:
+            infer_shapes(case.subgraph, step.shapes)
+        except Refusal as refusal:
+            yield f"refusal: {refusal.status} at a step"
+        history.append(step.shapes)
+        for shape in step.shapes.values():
+            yield f"rank: {len(shape)}"
+            yield from (f"empty dimension: axis {axis}" for axis, size in enumerate(shape) if not size)
+            yield f"elements: below {10 ** len(str(math.prod(shape))):,}"
+    for entry, (before, after) in enumerate(pairwise(history)):
+        if before != after and after in history[:entry]:
+            yield "reshape: back to an earlier shape"
+        for name in before.keys() & after.keys():
+            yield from _changes(before[name], after[name])
+
+
+def _changes(before: Shape, after: Shape) -> Iterator[str]:
+    if len(before) != len(after):
+        yield "reshape: another rank"
+    elif sum(old != new for old, new in zip(before, after, strict=True)) == 1:
+        yield "reshape: one dimension"
+    if math.prod(before) != math.prod(after):
+        yield "reshape: growing" if math.prod(after) > math.prod(before) else "reshape: shrinking"
