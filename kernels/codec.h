@@ -86,10 +86,11 @@ INLINE void store_real(const struct codec* codec, void* data, size_t index, vf32
 }
 
 #define DATATYPE_CASE(codec, constant, ...) \
-  case constant:                            \
+  case constant: {                          \
     (codec).datatype = constant;            \
     __VA_ARGS__;                            \
-    break;
+    break;                                  \
+  }
 
 // Compiles the statement once for each datatype, with `codec.datatype` a constant. That takes the switch
 // out of a hot loop at six times the code: elsewhere, prefer decode_row and encode_row.

@@ -16,3 +16,12 @@ struct xc_row_quantization {
   float scale;
   int32_t zero_point;
 };
+
+// How a result that was computed on unscaled operands, such as a sum of codes, becomes an element. It is
+// multiplied and then held within the bounds. For a quantized type both are in steps from the zero point.
+struct xc_rescaling {
+  float multiplier;
+  float low, high;
+  int32_t int_low, int_high;  // the bounds of an int32 result, which has no multiplier
+  int32_t zero_point;
+};

@@ -2,15 +2,23 @@
 kernel_sources = files(
   'binary.c',
   'convert.c',
+  'depthwise.c',
   'elementwise.c',
+  'movement.c',
   'normalization.c',
   'peak.c',
+  'pooling.c',
+  'reduction.c',
+  'resize.c',
+  'rope.c',
+  'softmax.c',
   'unary.c',
 )
 
 # Kernels that gain from an instruction set's extension (int8 dot products, byte permutes). They are compiled for
 # the extensions as well, which borrow every other kernel from their base.
 extension_sources = files(
+  'depthwise_codes.c',
   'lookup.c',
 )
 
@@ -18,9 +26,18 @@ extension_sources = files(
 interface_headers = files(
   'executor.h',
   'format.h',
+  'loops.h',
+  'pixels.h',
 
   'convert.h',
+  'depthwise.h',
   'elementwise.h',
+  'movement.h',
+  'pooling.h',
+  'reduction.h',
+  'resize.h',
+  'rope.h',
+  'softmax.h',
 )
 
 cc = meson.get_compiler('c')

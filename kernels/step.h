@@ -43,10 +43,7 @@ struct cursor {
 INLINE struct cursor start_row(struct window window, size_t row, size_t size, vi32* buffer) {
   const char* data = row_of(window, row);
   if (!window.is_scalar) return (struct cursor){data, LANES * size};
-  const uint32_t word = size == 4   ? *(const uint32_t*)data
-                        : size == 2 ? *(const uint16_t*)data * 0x00010001u
-                                    : *(const uint8_t*)data * 0x01010101u;
-  *buffer = vi32_splat((int32_t)word);
+  *buffer = splat_element(data, size);
   return (struct cursor){(const char*)buffer, 0};
 }
 

@@ -22,15 +22,16 @@ INLINE vi32 vi32_load(const void* from, size_t count) {
 }
 
 // Masked stores are slow on AMD processors.
-INLINE void vi32_store(void* to, vi32 x, size_t count) {
-  if (count == LANES) {
+INLINE void bytes_store(void* to, vi32 x, size_t size) {
+  if (size == VECTOR_BYTES) {
     _mm256_storeu_si256(to, (__m256i)x);
     return;
   }
-  store_up_to_16(to, (bytes16)_mm256_castsi256_si128((__m256i)x), 4 * count);
-  if (count > 4)
-    store_up_to_16((char*)to + 16, (bytes16)_mm256_extracti128_si256((__m256i)x, 1), 4 * count - 16);
+  store_up_to_16(to, (bytes16)_mm256_castsi256_si128((__m256i)x), size);
+  if (size > 16) store_up_to_16((char*)to + 16, (bytes16)_mm256_extracti128_si256((__m256i)x, 1), size - 16);
 }
+
+INLINE void vi32_store(void* to, vi32 x, size_t count) { bytes_store(to, x, 4 * count); }
 
 INLINE vi32 vi32_load_u16(const void* from, size_t count) {
   return (vi32)_mm256_cvtepu16_epi32((__m128i)load_up_to_16(from, 2 * count));
@@ -116,4 +117,31 @@ INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
     x |= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table->rows[row]), in_row);
   }
   return (vi32)x;
+}
+
+INLINE vi32 bytes_load(const void* from, size_t size) {
+  if (size == VECTOR_BYTES) return vi32_load(from, LANES);
+  const bytes16 high = size > 16 ? load_up_to_16((const char*)from + 16, size - 16) : (bytes16){0};
+  return (vi32)_mm256_set_m128i((__m128i)high, (__m128i)load_up_to_16(from, size));
+}
+
+INLINE vi32 bytes_min(vi32 a, vi32 b, bool is_signed) {
+  return (vi32)(is_signed ? _mm256_min_epi8((__m256i)a, (__m256i)b)
+                          : _mm256_min_epu8((__m256i)a, (__m256i)b));
+}
+
+INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
+  return (vi32)(is_signed ? _mm256_max_epi8((__m256i)a, (__m256i)b)
+                          : _mm256_max_epu8((__m256i)a, (__m256i)b));
+}
+
+INLINE vi32 blocks_load(const char* from, size_t stride) {
+  return (vi32)_mm256_loadu2_m128i((const void*)(from + stride), (const void*)from);
+}
+
+INLINE vi32 blocks_interleave(vi32 a, vi32 b, size_t size, bool upper_half) {
+  const __m256i x = (__m256i)a, y = (__m256i)b;
+  if (size == 1) return (vi32)(upper_half ? _mm256_unpackhi_epi8(x, y) : _mm256_unpacklo_epi8(x, y));
+  if (size == 2) return (vi32)(upper_half ? _mm256_unpackhi_epi16(x, y) : _mm256_unpacklo_epi16(x, y));
+  return (vi32)(upper_half ? _mm256_unpackhi_epi32(x, y) : _mm256_unpacklo_epi32(x, y));
 }

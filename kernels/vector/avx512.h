@@ -176,3 +176,40 @@ INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
   return ((vi32)lookup_low_bytes(table, (__m512i)indices) & 0x00FF00FF) | (vi32)_mm512_slli_epi16(odd, 8);
 }
 #endif
+
+INLINE vi32 bytes_load(const void* from, size_t size) {
+  if (__builtin_constant_p(size) && size == VECTOR_BYTES) return vi32_load(from, LANES);
+  return (vi32)_mm512_maskz_loadu_epi8(_bzhi_u64(UINT64_MAX, (unsigned)size), from);
+}
+
+INLINE void bytes_store(void* to, vi32 x, size_t size) {
+  if (__builtin_constant_p(size) && size == VECTOR_BYTES) {
+    vi32_store(to, x, LANES);
+  } else {
+    _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)size), (__m512i)x);
+  }
+}
+
+INLINE vi32 bytes_min(vi32 a, vi32 b, bool is_signed) {
+  return (vi32)(is_signed ? _mm512_min_epi8((__m512i)a, (__m512i)b)
+                          : _mm512_min_epu8((__m512i)a, (__m512i)b));
+}
+
+INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
+  return (vi32)(is_signed ? _mm512_max_epi8((__m512i)a, (__m512i)b)
+                          : _mm512_max_epu8((__m512i)a, (__m512i)b));
+}
+
+INLINE vi32 blocks_load(const char* from, size_t stride) {
+  const __m256i low = _mm256_loadu2_m128i((const void*)(from + stride), (const void*)from);
+  const __m256i high =
+      _mm256_loadu2_m128i((const void*)(from + 3 * stride), (const void*)(from + 2 * stride));
+  return (vi32)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
+
+INLINE vi32 blocks_interleave(vi32 a, vi32 b, size_t size, bool upper_half) {
+  const __m512i x = (__m512i)a, y = (__m512i)b;
+  if (size == 1) return (vi32)(upper_half ? _mm512_unpackhi_epi8(x, y) : _mm512_unpacklo_epi8(x, y));
+  if (size == 2) return (vi32)(upper_half ? _mm512_unpackhi_epi16(x, y) : _mm512_unpacklo_epi16(x, y));
+  return (vi32)(upper_half ? _mm512_unpackhi_epi32(x, y) : _mm512_unpacklo_epi32(x, y));
+}

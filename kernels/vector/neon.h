@@ -98,3 +98,24 @@ INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
   x = vqtbx4q_u8(x, table->quarters[2], (uint8x16_t)indices ^ 0x80);
   return (vi32)vqtbx4q_u8(x, table->quarters[3], (uint8x16_t)indices ^ 0xC0);
 }
+
+INLINE vi32 bytes_load(const void* from, size_t size) { return (vi32)load_up_to_16(from, size); }
+INLINE void bytes_store(void* to, vi32 x, size_t size) { store_up_to_16(to, (bytes16)x, size); }
+
+INLINE vi32 bytes_min(vi32 a, vi32 b, bool is_signed) {
+  return is_signed ? (vi32)vminq_s8((int8x16_t)a, (int8x16_t)b)
+                   : (vi32)vminq_u8((uint8x16_t)a, (uint8x16_t)b);
+}
+
+INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
+  return is_signed ? (vi32)vmaxq_s8((int8x16_t)a, (int8x16_t)b)
+                   : (vi32)vmaxq_u8((uint8x16_t)a, (uint8x16_t)b);
+}
+
+INLINE vi32 blocks_load(const char* from, UNUSED size_t stride) { return vi32_load(from, LANES); }
+
+INLINE vi32 blocks_interleave(vi32 a, vi32 b, size_t size, bool upper_half) {
+  if (size == 1) return (vi32)vzipq_u8((uint8x16_t)a, (uint8x16_t)b).val[upper_half];
+  if (size == 2) return (vi32)vzipq_u16((uint16x8_t)a, (uint16x8_t)b).val[upper_half];
+  return vzipq_s32(a, b).val[upper_half];
+}

@@ -167,3 +167,39 @@ INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
   }
   return (vi32)x;
 }
+
+// A vector as bytes. `size` is at most VECTOR_BYTES, and is to these what `count` is to the loads above.
+
+INLINE vi32 bytes_load(const void* from, size_t size) {
+  vi32 x = {0};
+  memcpy(&x, from, size);
+  return x;
+}
+
+INLINE void bytes_store(void* to, vi32 x, size_t size) { memcpy(to, &x, size); }
+
+INLINE vi32 bytes_above(vi32 a, vi32 b, bool is_signed) {
+  typedef int8_t vi8 __attribute__((vector_size(VECTOR_BYTES)));
+  typedef uint8_t vu8 __attribute__((vector_size(VECTOR_BYTES)));
+  return is_signed ? (vi32)((vi8)a > (vi8)b) : (vi32)((vu8)a > (vu8)b);
+}
+
+INLINE vi32 bytes_min(vi32 a, vi32 b, bool is_signed) {
+  return vi32_select(bytes_above(a, b, is_signed), b, a);
+}
+INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
+  return vi32_select(bytes_above(a, b, is_signed), a, b);
+}
+
+// A vector as blocks of 16 bytes, which lie `stride` bytes apart in memory.
+INLINE vi32 blocks_load(const char* from, UNUSED size_t stride) { return vi32_load(from, LANES); }
+
+// Within each block, alternates the elements of `size` bytes (1, 2 or 4) from one half of `a` and of `b`.
+INLINE vi32 blocks_interleave(vi32 a, vi32 b, size_t size, bool upper_half) {
+  vi32 x;
+  for (size_t i = 0; i < 8; i += size) {
+    memcpy((char*)&x + 2 * i, (const char*)&a + 8 * upper_half + i, size);
+    memcpy((char*)&x + 2 * i + size, (const char*)&b + 8 * upper_half + i, size);
+  }
+  return x;
+}

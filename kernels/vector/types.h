@@ -10,6 +10,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNUSED __attribute__((unused))
 
+#define VECTOR_BYTES (4 * LANES)
+
 typedef float vf32 __attribute__((vector_size(4 * LANES)));
 typedef int32_t vi32 __attribute__((vector_size(4 * LANES)));
 typedef uint32_t vu32 __attribute__((vector_size(4 * LANES)));  // for arithmetic that may wrap

@@ -108,3 +108,20 @@ INLINE vi32 vi32_from_f32_saturating(vf32 x) {
   const vf32 above_min = vf32_select(vf32_is_nan(x), vf32_splat(0), vf32_max(vf32_splat(-0x1p31f), x));
   return vi32_select(vf32_le(vf32_splat(0x1p31f), x), vi32_splat(INT32_MAX), vi32_from_f32(above_min));
 }
+
+// An element of 1, 2 or 4 bytes, repeated over a whole vector.
+INLINE vi32 splat_element(const void* element, size_t size) {
+  const uint32_t word = size == 4   ? *(const uint32_t*)element
+                        : size == 2 ? *(const uint16_t*)element * 0x00010001u
+                                    : *(const uint8_t*)element * 0x01010101u;
+  return vi32_splat((int32_t)word);
+}
+
+// sum + a * b, wrapping, for lanes of `a` and `b` that fit in int16. On x86 a whole product is much slower.
+INLINE vi32 vi32_add_short_product(vi32 sum, vi32 a, vi32 b) {
+#ifdef __x86_64__
+  return vi32_dot2(sum, a, b & 0xFFFF);
+#else
+  return vi32_add(sum, a * b);
+#endif
+}

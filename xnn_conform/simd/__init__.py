@@ -4,8 +4,16 @@
 from . import (  # noqa: F401
     binary,
     convert,
+    depthwise,
     fusion,
+    movement,
     normalization,
+    pooling,
+    reduction,
+    reshape,
+    resize,
+    rope,
+    softmax,
     unary,
 )
 from .native import available_isas

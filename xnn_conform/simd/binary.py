@@ -1,16 +1,13 @@
 """Elementwise operators of two inputs."""
 
-import numpy as np
-
 from ..core import QUANTIZED
 from ..ops import OPS, bounds_of
 from .elementwise import Program, emitter, lower_program
 from .operations import Operation
 from .planner import Planner, lowering
+from .rescaling import FP32_MAX
 
 _OPS = [name for name, op in OPS.items() if op.family == "binary"]
-
-_FP32_MAX = float(np.finfo(np.float32).max)
 
 
 @emitter(*_OPS)
@@ -41,7 +38,7 @@ def _bilinear_form(node: Operation) -> list[float] | None:
     c0 = y.zero_point - c1 * a.zero_point - c2 * b.zero_point - c3 * a.zero_point * b.zero_point
     # The terms may cancel. Below this size they lose about a hundredth of a code in doing so.
     is_accurate = max(abs(c0), 256 * abs(c1), 256 * abs(c2), 256**2 * c3) < 2**16
-    can_overflow = 255 * max(a.scale, b.scale) > _FP32_MAX
+    can_overflow = 255 * max(a.scale, b.scale) > FP32_MAX
     return [c0, c1, c2, c3] if is_accurate and not can_overflow else None
 
 

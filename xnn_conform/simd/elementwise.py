@@ -11,6 +11,7 @@ from .memory import ALIGNMENT, aligned
 from .native import Isa, ffi, lib
 from .operations import Operation, Tensor
 from .planner import Planner
+from .rescaling import bounds_fields
 from .tiling import Tiling, Walk
 
 Emitter = Callable[["Program", Operation], None]
@@ -99,7 +100,7 @@ class Program:
             inputs = [self.widened(tensor) for tensor in node.inputs]
             result = y if y.tensor.itemsize == 4 else self.scratch_like(y.tensor)
 
-        bounds = _bounds_fields(node)
+        bounds = bounds_fields(node)
         self.add(name + suffix, result, *inputs, **bounds, **fields)
         if name != "clamp" and bounds_of(node) != UNBOUNDED:
             self.add(f"clamp{suffix}", result, result, **bounds)
@@ -124,14 +125,6 @@ class Program:
         invariant = not source.walk.row and not any(source.walk.outer)
         name = "gather_repeating" if repeats else "gather"
         self.add(name, wide, source, run_offsets=offsets, run_length=length, invariant=invariant)
-
-
-def _bounds_fields(node: Operation) -> dict[str, Any]:
-    low, high = bounds_of(node)
-    if node.outputs[0].datatype is not Datatype.int32:
-        return {"low": low, "high": high}
-    int_low, int_high = (int(min(max(bound, -(2**31)), 2**31 - 1)) for bound in (low, high))
-    return {"int_low": int_low, "int_high": int_high}
 
 
 def lower_program(

@@ -1,0 +1,145 @@
+#include "movement.h"
+
+#include "codec.h"
+#include "odometer.h"
+
+enum { LONG_RUN = 2048 };  // bytes from which the C library's copy is worth its call
+
+// A run ends with a vector that overlaps the one before, which is cheaper than a partial one.
+INLINE void copy_run(char* y, const char* x, size_t size) {
+  if (size < VECTOR_BYTES) {
+    bytes_store(y, bytes_load(x, size), size);
+  } else if (size < LONG_RUN) {
+    const size_t last = size - VECTOR_BYTES;
+    for (size_t i = 0; i < last; i += VECTOR_BYTES) {
+      vi32_store(y + i, vi32_load(x + i, LANES), LANES);
+    }
+    vi32_store(y + last, vi32_load(x + last, LANES), LANES);
+  } else {
+    memcpy(y, x, size);
+  }
+}
+
+INLINE void fill_run(char* y, vi32 pattern, size_t size) {
+  size_t i = 0;
+  for (; i + VECTOR_BYTES <= size; i += VECTOR_BYTES) {
+    vi32_store(y + i, pattern, LANES);
+  }
+  if (i < size) bytes_store(y + i, pattern, size % VECTOR_BYTES);
+}
+
+// Runs the statement for each iteration of all loops but the first. It sees `x`, `y` and the run's `size`.
+#define FOR_EACH_RUN(...)                                                            \
+  struct odometer at;                                                                \
+  start_odometer(&at, &args->nest, task);                                            \
+  const struct xc_loop runs = args->nest.loops[1];                                   \
+  const size_t size = at.count[0] * args->element_size;                              \
+  do {                                                                               \
+    const char* x = args->x + at.x;                                                  \
+    char* y = args->y + at.y;                                                        \
+    for (size_t n = at.count[1]; n > 0; n--, x += runs.x_stride, y += runs.y_stride) \
+      __VA_ARGS__;                                                                   \
+  } while (advance_odometer(&at, &args->nest, 2))
+
+KERNEL(copy_runs, struct xc_move) { FOR_EACH_RUN(copy_run(y, x, size)); }
+
+KERNEL(repeat_runs, struct xc_move) { FOR_EACH_RUN(fill_run(y, splat_element(x, args->element_size), size)); }
+
+// How many of the `count` indices from `first` on are below `limit`.
+INLINE size_t count_below(size_t limit, size_t first, size_t count) {
+  return min_size(max_size(limit, first) - first, count);
+}
+
+KERNEL(pad, struct xc_pad) {
+  const struct xc_loops* nest = &args->move.nest;
+  struct odometer at;
+  start_odometer(&at, nest, task);
+  const size_t element = args->move.element_size, size = at.count[0] * element;
+  const size_t start = count_below(args->before[0], at.first[0], at.count[0]) * element;
+  const size_t end = count_below(args->before[0] + args->inside[0], at.first[0], at.count[0]) * element;
+  int32_t encoded;
+  encode_row(&args->format, &encoded, 0, &args->filler, 1);
+  const vi32 filler = splat_element(&encoded, element);
+  size_t origin = 0;
+  for (size_t axis = 0; axis < nest->rank; axis++) {
+    origin += args->before[axis] * nest->loops[axis].x_stride;
+  }
+
+  do {
+    bool is_inside = start < end;
+    for (size_t axis = 1; axis < nest->rank; axis++) {
+      is_inside &= at.index[axis] - args->before[axis] < args->inside[axis];
+    }
+    char* y = args->move.y + at.y;
+    if (is_inside) {
+      fill_run(y, filler, start);
+      copy_run(y + start, args->move.x + (at.x + start - origin), end - start);
+      fill_run(y + end, filler, size - end);
+    } else {
+      fill_run(y, filler, size);
+    }
+  } while (advance_odometer(&at, nest, 1));
+}
+
+// A matrix whose rows in x become columns in y.
+struct matrix {
+  const char* x;
+  char* y;
+  size_t x_stride, y_stride;
+};
+
+// Takes one block from each of a vector's worth of rows of x, and writes one vector to each of a block's
+// worth of rows of y. Only the first `y_rows` of those are stored, and only `y_bytes` of each.
+INLINE void transpose_tile(struct matrix m, size_t size, size_t y_rows, size_t y_bytes) {
+  const size_t n = 16 / size;
+  const int rounds = __builtin_ctz((unsigned)n);
+  vi32 vectors[16], mixed[16];
+  UNROLL for (size_t i = 0; i < n; i++) { vectors[i] = blocks_load(m.x + i * m.x_stride, n * m.x_stride); }
+  UNROLL for (int round = 0; round < rounds; round++) {
+    UNROLL for (size_t i = 0; i < n; i++) {
+      mixed[i] = blocks_interleave(vectors[i / 2], vectors[(n + i) / 2], size, i % 2);
+    }
+    UNROLL for (size_t i = 0; i < n; i++) { vectors[i] = mixed[i]; }
+  }
+  UNROLL for (size_t i = 0; i < n; i++) {
+    if (i < y_rows) bytes_store(m.y + i * m.y_stride, vectors[i], y_bytes);
+  }
+}
+
+INLINE struct matrix from_element(struct matrix m, size_t row, size_t column, size_t size) {
+  return (struct matrix){m.x + row * m.x_stride + column * size, m.y + column * m.y_stride + row * size,
+                         m.x_stride, m.y_stride};
+}
+
+// The last tile along each side overlaps the one before.
+INLINE void transpose_matrix(struct matrix m, size_t rows, size_t columns, size_t size) {
+  const size_t tile_rows = VECTOR_BYTES / size, tile_columns = 16 / size;
+  if (rows < tile_rows || columns < tile_columns) {
+    for (size_t column = 0; column < columns; column++) {
+      for (size_t row = 0; row < rows; row++) {
+        const struct matrix at = from_element(m, row, column, size);
+        memcpy(at.y, at.x, size);
+      }
+    }
+    return;
+  }
+  for (size_t column = 0; column < columns; column += tile_columns) {
+    const size_t left = min_size(column, columns - tile_columns);
+    for (size_t row = 0; row < rows; row += tile_rows) {
+      transpose_tile(from_element(m, min_size(row, rows - tile_rows), left, size), size, tile_columns,
+                     VECTOR_BYTES);
+    }
+  }
+}
+
+KERNEL(transpose, struct xc_move) {
+  struct odometer at;
+  start_odometer(&at, &args->nest, task);
+  do {
+    const struct matrix m = {args->x + at.x, args->y + at.y, args->nest.loops[0].x_stride,
+                             args->nest.loops[1].y_stride};
+    if (args->element_size == 4) transpose_matrix(m, at.count[0], at.count[1], 4);
+    if (args->element_size == 2) transpose_matrix(m, at.count[0], at.count[1], 2);
+    if (args->element_size == 1) transpose_matrix(m, at.count[0], at.count[1], 1);
+  } while (advance_odometer(&at, &args->nest, 2));
+}

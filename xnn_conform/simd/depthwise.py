@@ -1,0 +1,91 @@
+"""Depthwise convolution. Its kernels take one datatype and one output for each channel; the rest is converted."""
+
+import numpy as np
+
+from ..core import QUANTIZED, Array, Datatype, round_floats
+from ..ops.weights import is_narrowed
+from ..ops.windows import declared_axes
+from .movement import gather
+from .operations import Operation, Tensor
+from .pixels import image_fields
+from .planner import Planner, divide_up, lowering
+from .rescaling import FP32_MAX, rescaling, scale_of
+
+#: The part of a quantized bias beyond this is added as a float, so that the int32 sums do not wrap.
+_INTEGER_BIAS = 2**30
+
+
+@lowering("depthwise_convolution_2d")
+def _lower(plan: Planner, node: Operation) -> None:
+    (x, weights, *rest), (y,) = node.inputs, node.outputs
+    bias = rest[0] if rest else None
+    if x.datatype in QUANTIZED:
+        unit = scale_of(x) / scale_of(y)
+        packed = plan.pack(_pack_codes, weights, bias, x.zero_point, unit, plan.isa.lanes)
+    else:
+        narrowed = tuple(y.datatype if is_narrowed(node, tensor) else None for tensor in node.inputs[1:])
+        packed = plan.pack(_pack_numbers, weights, bias, narrowed, plan.isa.lanes)
+
+    result = y
+    if x.datatype is not y.datatype:
+        x, source = plan.temporary(x.shape), x
+        plan.lower(Operation("convert", (source,), (x,)))
+        result = y if y.datatype is x.datatype else plan.temporary(y.shape)
+    if (multiplier := node.params["depth_multiplier"]) > 1:
+        x, source = x.sibling(shape=(*x.shape[:3], y.shape[3])), x
+        gather(plan, x, source.at(0), (source.size, multiplier), (source.itemsize, 0))
+
+    plain = Operation(node.op, (x,), (result,), node.params, node.flags)
+    plan.call(_kernel(plan, plain), "xc_depthwise", filter=packed, output=rescaling(plain), **image_fields(plain))
+    if result is not y:
+        plan.lower(Operation("convert", (result,), (y,)))
+
+
+def _kernel(plan: Planner, node: Operation) -> str:
+    (x,), (_, across) = node.inputs, declared_axes(node)
+    general = f"depthwise_{x.datatype}"
+    special = f"{general}_{across.kernel}_by_{across.stride}"
+    return special if across.dilation == 1 and x.shape[3] >= plan.isa.lanes and plan.isa.has(special) else general
+
+
+def _stored(weights: Tensor, bias: Tensor | None) -> tuple[Array, Array]:
+    """The filter with a row for each tap, and the bias as one such row."""
+    assert weights.data is not None
+    channels = weights.shape[3]
+    biases = np.zeros(channels) if bias is None or bias.data is None else bias.data
+    return weights.data.reshape(-1, channels), biases.reshape(1, channels)
+
+
+def _pack_numbers(weights: Tensor, bias: Tensor | None, narrowed: tuple[Datatype | None, ...], lanes: int) -> Array:
+    """`narrowed` has the type that the filter, and then the bias, is first rounded to, if any."""
+    parts = list(_stored(weights, bias))
+    for index, datatype in enumerate(narrowed):
+        if datatype:
+            parts[index] = round_floats(parts[index], datatype)
+    taps, biases = (part.astype(np.int32 if weights.datatype is Datatype.int32 else np.float32) for part in parts)
+    if weights.scales is not None:
+        with np.errstate(over="ignore"):
+            taps *= weights.scales
+    return _in_blocks([biases, taps], lanes)
+
+
+def _pack_codes(weights: Tensor, bias: Tensor | None, input_zero_point: int, unit: float, lanes: int) -> Array:
+    """`unit` is the input's scale over the output's."""
+    taps, biases = (part.astype(np.int64) for part in _stored(weights, bias))
+    taps -= weights.zero_point
+    scales = np.full(biases.size, weights.scale) if weights.scales is None else weights.scales.astype(np.float64)
+    # Beyond this limit every sum but 0 saturates anyway, and within it no product overflows.
+    multipliers = np.minimum(scales * unit, FP32_MAX / 2**32).reshape(biases.shape)
+    integer_biases = np.clip(biases, -_INTEGER_BIAS, _INTEGER_BIAS)
+    starts = integer_biases - input_zero_point * taps.sum(axis=0)
+    offsets = (biases - integer_biases) * multipliers
+    rows = [starts.astype(np.int32), multipliers.astype(np.float32), offsets.astype(np.float32), taps.astype(np.int32)]
+    return _in_blocks(rows, lanes)
+
+
+def _in_blocks(rows: list[Array], lanes: int) -> Array:
+    """Rows of 32-bit numbers, one for each channel, in the order that kernels/depthwise.h describes."""
+    table = np.concatenate([row.view(np.int32) for row in rows])
+    channels = table.shape[1]
+    firsts = np.minimum(np.arange(divide_up(channels, lanes)) * lanes, max(channels - lanes, 0))
+    return table.take(np.add.outer(firsts, np.arange(lanes)), axis=1, mode="clip").swapaxes(0, 1)

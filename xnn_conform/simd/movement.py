@@ -1,0 +1,132 @@
+"""Operators that rearrange elements. All but padding are one strided copy for each operand."""
+
+from collections.abc import Iterable, Sequence
+
+from ..core import Shape
+from ..ops.checks import resolve_axis
+from .loops import Loop, dense_strides, nest_of, simplified
+from .operations import Address, Operation, Tensor
+from .planner import TASK_BYTES, Planner, lowering
+
+#: How many rows of the input, and bytes of each, a task transposes. They stay in the first-level cache.
+_TRANSPOSED_ROWS, _TRANSPOSED_BYTES = 64, 256
+
+
+def _strides(tensor: Tensor) -> list[int]:
+    return dense_strides(tensor.shape, tensor.itemsize)
+
+
+def _move(plan: Planner, y: Address, x: Address, outer_first: Iterable[Loop]) -> None:
+    """Copies an element for each iteration. The loops follow the order of y's axes."""
+    size = y.tensor.itemsize
+    loops = simplified(outer_first)
+    if not loops or loops[0].y_stride != size:
+        loops.insert(0, Loop(1, size, size))
+    if len(loops) == 1 and loops[0].x_stride == size and loops[0].size == y.tensor.size:
+        plan.alias(y.tensor, x.tensor, x.offset)
+        return
+
+    leading: Sequence[int] = ()
+    dense_in_x = next((loop for loop in loops if loop.x_stride == size), None)
+    if dense_in_x is loops[0]:
+        kernel = "copy_runs"
+    elif loops[0].x_stride == 0:
+        kernel = "repeat_runs"
+    else:
+        kernel, leading = "transpose", (_TRANSPOSED_ROWS, _TRANSPOSED_BYTES // size)
+        loops = [loops[0], dense_in_x or Loop(1, size, 0), *(loop for loop in loops[1:] if loop is not dense_in_x)]
+    nest, tasks = nest_of(loops, TASK_BYTES // size, leading)
+    plan.call(kernel, "xc_move", tasks=tasks, x=x, y=y, element_size=size, nest=nest)
+
+
+def gather(plan: Planner, y: Tensor, x: Address, shape: Shape, x_strides: Sequence[int]) -> None:
+    """Fills `y`, seen as `shape`, from a view of another tensor with these strides in bytes."""
+    _move(plan, y.at(0), x, map(Loop, shape, x_strides, dense_strides(shape, y.itemsize)))
+
+
+def _permute(plan: Planner, node: Operation, shape: Shape, perm: Sequence[int]) -> None:
+    """Transposes the input, seen as `shape`."""
+    (x,), (y,) = node.inputs, node.outputs
+    strides = dense_strides(shape, x.itemsize)
+    gather(plan, y, x.at(0), tuple(shape[axis] for axis in perm), [strides[axis] for axis in perm])
+
+
+@lowering("static_transpose")
+def _lower_transpose(plan: Planner, node: Operation) -> None:
+    _permute(plan, node, node.inputs[0].shape, node.params["perm"])
+
+
+@lowering("depth_to_space_2d")
+def _lower_depth_to_space(plan: Planner, node: Operation) -> None:
+    block = node.params["block_size"]
+    _permute(plan, node, (*node.inputs[0].shape[:3], block, block, node.outputs[0].shape[3]), (0, 1, 3, 2, 4, 5))
+
+
+@lowering("space_to_depth_2d")
+def _lower_space_to_depth(plan: Planner, node: Operation) -> None:
+    (batch, height, width, _), block = node.outputs[0].shape, node.params["block_size"]
+    _permute(plan, node, (batch, height, block, width, block, node.inputs[0].shape[3]), (0, 1, 3, 2, 4, 5))
+
+
+@lowering("static_broadcast")
+def _lower_broadcast(plan: Planner, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    strides = [0 if size == 1 else stride for size, stride in zip(x.shape, _strides(x), strict=True)]
+    gather(plan, y, x.at(0), y.shape, [0] * (len(y.shape) - len(x.shape)) + strides)
+
+
+@lowering("static_slice")
+def _lower_slice(plan: Planner, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    strides = _strides(x)
+    corner = zip(node.params["offsets"], x.shape, strides, strict=True)
+    gather(plan, y, x.at(sum(offset % size * stride for offset, size, stride in corner)), y.shape, strides)
+
+
+@lowering("even_split")
+def _lower_split(plan: Planner, node: Operation) -> None:
+    (x,) = node.inputs
+    axis, strides = resolve_axis(node.params["split_dim"], x, x.shape), _strides(x)
+    for part, y in enumerate(node.outputs):
+        gather(plan, y, x.at(part * y.shape[axis] * strides[axis]), y.shape, strides)
+
+
+@lowering("concatenate")
+def _lower_concatenate(plan: Planner, node: Operation) -> None:
+    (y,) = node.outputs
+    axis, strides = resolve_axis(node.params["axis"], y, y.shape), _strides(y)
+    offset = 0
+    for x in node.inputs:
+        if x.size:
+            _move(plan, y.at(offset), x.at(0), map(Loop, x.shape, _strides(x), strides))
+        offset += x.shape[axis] * strides[axis]
+
+
+@lowering("static_constant_pad")
+def _lower_pad(plan: Planner, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    if x.shape == y.shape:
+        plan.alias(y, x)
+        return
+    # An axis with no padding joins the one outside it.
+    before, inside, sizes = [0], [1], [1]
+    for padding, x_size, y_size in zip(node.params["pre_paddings"], x.shape, y.shape, strict=True):
+        if x_size == y_size:
+            before[-1], inside[-1], sizes[-1] = before[-1] * x_size, inside[-1] * x_size, sizes[-1] * x_size
+        elif sizes[-1] == inside[-1] == 1:
+            before[-1], inside[-1], sizes[-1] = padding, x_size, y_size
+        else:
+            before, inside, sizes = [*before, padding], [*inside, x_size], [*sizes, y_size]
+
+    loops = list(map(Loop, sizes, dense_strides(tuple(inside), x.itemsize), dense_strides(tuple(sizes), x.itemsize)))
+    nest, tasks = nest_of(loops[::-1], TASK_BYTES // x.itemsize)
+    plan.call(
+        "pad",
+        "xc_pad",
+        tasks=tasks,
+        move={"x": x, "y": y, "element_size": x.itemsize, "nest": nest},
+        before=before[::-1],
+        inside=inside[::-1] + [1] * (nest["rank"] - len(inside)),
+        filler=node.params["padding_value"],
+        format=y.format,
+    )

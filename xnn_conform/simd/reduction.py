@@ -1,0 +1,62 @@
+"""Reductions and global poolings."""
+
+import math
+
+from ..ops import OPS
+from ..ops.reduction import reduced_axes, reduction_of
+from .loops import Loop, dense_strides, nest_of, simplified
+from .native import lib
+from .operations import Operation
+from .planner import TASK_BYTES, Planner, lowering, round_up
+from .rescaling import rescaling, scale_of
+
+_REDUCERS = {
+    "static_sum": lib.XC_SUM,
+    "static_mean": lib.XC_SUM,
+    "static_sum_squared": lib.XC_SUM_SQUARED,
+    "static_mean_squared": lib.XC_SUM_SQUARED,
+    "static_max": lib.XC_MAX,
+    "static_min": lib.XC_MIN,
+}
+
+#: A task takes at least this many outputs that lie side by side in the input, so as to read long runs.
+_ADJACENT_OUTPUTS = 512
+#: The most outputs whose totals are in scratch at a time.
+_CACHED_OUTPUTS = 1024
+
+
+@lowering(*(name for name, op in OPS.items() if op.family == "reduction"))
+def _lower(plan: Planner, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    name, axes = reduction_of(node), reduced_axes(node, x.shape)
+    terms = math.prod(x.shape[axis] for axis in axes)
+    if terms:
+        kept_shape = tuple(1 if axis in axes else size for axis, size in enumerate(x.shape))
+        x_strides = dense_strides(x.shape)
+        kept = simplified(map(Loop, kept_shape, x_strides, dense_strides(kept_shape)))
+        reduced = simplified(Loop(x.shape[axis], x_strides[axis], 0) for axis in axes)
+    else:
+        kept, reduced = [Loop(y.size, 0, 1)], [Loop(0, 1, 0)]
+
+    per_task = TASK_BYTES // (x.itemsize * max(terms, 1))
+    least = _ADJACENT_OUTPUTS if kept and kept[0].x_stride == 1 else plan.isa.lanes
+    width = min(round_up(max(per_task, least), plan.isa.lanes), _CACHED_OUTPUTS)
+    kept_nest, tasks = nest_of(kept, per_task, [width])
+
+    divisor = terms if "mean" in name else 1
+    unit = scale_of(x) ** (2 if "squared" in name else 1)
+    plan.call(
+        "reduce",
+        "xc_reduce",
+        label=name,
+        tasks=tasks,
+        scratch=8 * round_up(min(width, y.size), plan.isa.lanes),
+        x=x,
+        y=y,
+        format=x.format,
+        reducer=_REDUCERS[name],
+        divisor=divisor,
+        output=rescaling(node, unit / divisor if divisor else math.nan),
+        kept=kept_nest,
+        reduced=nest_of(reduced, terms)[0],
+    )
