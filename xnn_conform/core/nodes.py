@@ -14,6 +14,7 @@ class Node:
     #: In the order of XNNPACK's arguments. An absent bias is left off.
     inputs: tuple[Value, ...]
     outputs: tuple[Value, ...]
-    #: Every parameter of the operator: an int, a tuple of ints, a float rounded to fp32, or None if absent.
+    #: Every parameter of the operator: an int, a tuple of ints, a float, or None if absent.
+    #: Floats are rounded to fp32, except the bounds of an int32 convolution, matrix product or pooling.
     params: dict[str, Any] = field(default_factory=dict)
     flags: frozenset[str] = frozenset()

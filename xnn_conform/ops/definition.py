@@ -32,13 +32,13 @@ class Param:
     def is_list(self) -> bool:
         return self.kind in (Kind.unsigned_list, Kind.signed_list)
 
-    def normalize(self, given: Any) -> Any:
+    def normalize(self, given: Any, *, rounded: bool = True) -> Any:
         """The form that `Node.params` holds. Raises TypeError for a value of the wrong kind."""
         if given is None:
             return self.default
         try:
             if self.kind is Kind.real:
-                return float(round_floats(float(given), Datatype.fp32))
+                return float(round_floats(float(given), Datatype.fp32) if rounded else given)
             return tuple(map(operator.index, given)) if self.is_list else operator.index(given)
         except (TypeError, ValueError, OverflowError):
             wanted = "a number" if self.kind is Kind.real else "a list of integers" if self.is_list else "an integer"

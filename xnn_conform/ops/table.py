@@ -64,8 +64,11 @@ def make_node(
     for flag in flags:
         if flag not in NODE_FLAGS:
             raise ValueError(unknown_name("flag", flag, NODE_FLAGS))
-    filled = {name: param.normalize(given.get(name)) for name, param in known.items()}
-    return Node(op, tuple(inputs), tuple(outputs), filled, flags)
+    inputs = tuple(inputs)
+    # No XNNPACK has int32 layers, so nothing ties their bounds to fp32, which cannot name most integers.
+    exact = OPS[op].family in ("convolution", "matmul", "pooling") and inputs and inputs[0].datatype is Datatype.int32
+    filled = {name: param.normalize(given.get(name), rounded=not exact) for name, param in known.items()}
+    return Node(op, inputs, tuple(outputs), filled, flags)
 
 
 def check_node(node: Node) -> None:

@@ -1,0 +1,42 @@
+"""Holding one output array against its intervals."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core import QUANTIZED, Array, Datatype
+from .precision import FORMATS
+from .storage import Contents
+
+#: An interval of codes says nothing once it has half of them.
+_VAGUE_CODES = 128
+
+
+class Comparison(NamedTuple):
+    wrong: Array
+    #: How many elements have an interval that says nothing.
+    unconstrained: int
+    #: The largest error beyond the final rounding, as a share of its allowance.
+    worst_error: float
+
+
+@np.errstate(all="ignore")
+def compare(output: Array, allowed: Contents, datatype: Datatype) -> Comparison:
+    got, interval = output.astype(np.float64), allowed.stored
+    right = np.asarray((got >= interval.low) & (got <= interval.high))
+    if not right.all():
+        right = right | interval.is_open | (np.isnan(got) & np.isnan(interval.low))
+    if allowed.signs is not None and datatype.is_float:
+        right = right & ((allowed.signs != 0) | (np.signbit(got) == np.signbit(allowed.signs)))
+    if interval.exact:
+        return Comparison(np.asarray(~right), 0, 0.0)
+
+    middle, radius = interval.middle, (interval.high - interval.low) / 2
+    if datatype in QUANTIZED:
+        vague = 2 * radius >= _VAGUE_CODES
+    else:  # Wider than anything in the array is large.
+        vague = 2 * radius > np.max(abs(middle), initial=1.0, where=np.isfinite(middle))
+    rounding = (FORMATS[datatype].spacing(middle) if datatype.is_float else 1) / 2
+    shares = (abs(got - middle) - rounding) / (radius - rounding)
+    worst = np.max(shares, initial=0.0, where=(radius > rounding) & ~vague & right)
+    return Comparison(np.asarray(~right), int(np.count_nonzero(vague)), float(worst))

@@ -1,0 +1,99 @@
+"""Intervals through the unary and binary operators, in the real datatypes."""
+
+import math
+from collections.abc import Sequence
+from functools import partial, reduce
+from itertools import product
+
+import numpy as np
+
+from ..core import Array, Node
+from ..golden.binary import binary
+from ..golden.unary import unary
+from .accuracy import allowance
+from .intervals import Interval
+from .precision import Precision
+
+#: The first operands at which a function turns. Between them it is monotonic in each operand.
+_TURNING_POINTS = {
+    "gelu": -0.7517915246935644,
+    "approxgelu": -0.7524614220710163,
+    "hardswish": -1.5,
+    **dict.fromkeys(("abs", "square", "elu", "leaky_relu", "prelu", "copysign", "pow"), 0.0),
+}
+
+#: The operators in which every backend must treat infinities and NaN as IEEE 754 does.
+_IEEE = {
+    *("add", "subtract", "multiply", "divide", "squared_difference", "copysign"),
+    *("abs", "negate", "square", "bankers_rounding", "ceiling", "floor", "convert"),
+}
+
+_LARGEST_ANGLE = 1e4
+
+
+def bound(node: Node, precision: Precision, *operands: Interval) -> Interval:
+    y = true_range(node, operands)
+    error = allowance(node, precision, operands, y)
+    if error is not None:
+        y = y.widened(error)
+    return y.opened(_unspecified(node, operands)) if precision.foreign else y
+
+
+def true_range(node: Node, operands: Sequence[Interval]) -> Interval:
+    """What the formula gives over all the numbers in the operands."""
+    formula = partial(binary if len(operands) == 2 else unary, node)
+    first, last = operands[0], operands[-1]
+    samples = [operand.ends() for operand in operands]
+    if node.op in _TURNING_POINTS and not first.exact:
+        samples[0].append(np.clip(_TURNING_POINTS[node.op], first.low, first.high))
+    y = Interval.spanning(formula(*sample) for sample in product(*samples))
+    if node.op == "copysign":  # The sign of a NaN is not specified.
+        y = y.where(np.isnan(last.low), Interval(-first.magnitude, first.magnitude))
+    if first.exact and last.exact:
+        return y
+    y = _across_jumps(node.op, first, last, y)
+    return y.opened(reduce(np.logical_or, (operand.is_wide & ~operand.is_finite for operand in operands)))
+
+
+def _across_jumps(op: str, a: Interval, b: Interval, y: Interval) -> Interval:
+    """Extends `y` where the operands straddle a pole, a jump or an extreme that no sample has hit."""
+    match op:
+        case "sine" | "cosine":  # The second derivative is at most 1.
+            return y.widened((a.high - a.low) ** 2 / 8).clipped(-1, 1)
+        case "reciprocal_square_root":
+            return y.opened(a.holds(0))
+        case "squared_difference":
+            return y.where((a.low <= b.high) & (b.low <= a.high), Interval(0 * y.low, y.high))
+        case "multiply" | "prelu":  # Zero times infinity.
+            return y.opened((a.holds(0) & np.isinf(b.low)) | (b.holds(0) & np.isinf(a.low)))
+        case "divide":
+            return y.opened((b.holds(0) & (not b.exact)) | (a.holds(0) & b.holds(0) & a.is_wide))
+        case "atan2":
+            return y.where(a.holds(0) & (b.low <= 0), Interval(np.array(-math.pi), np.array(math.pi)))
+        case "pow":
+            return y.opened(((a.low < 0) & b.is_wide) | (a.holds(0) & (b.low < 0)))
+        case "modulus":
+            quotients = Interval.spanning(np.trunc(x / divisor) for x, divisor in product(a.ends(), b.ends()))
+            wraps = (a.is_wide | b.is_wide) & (quotients.is_wide | b.holds(0)) & np.isfinite(y.low)
+            return y.where(wraps, Interval(np.where(a.low < 0, -b.magnitude, 0), np.where(a.high > 0, b.magnitude, 0)))
+    return y
+
+
+def _unspecified(node: Node, operands: Sequence[Interval]) -> Array:
+    """Where a foreign backend may give anything."""
+    if node.op in _IEEE and node.inputs[0].datatype.is_float and node.outputs[0].datatype.is_float:
+        return np.array(False)
+    a, b = operands[0], operands[-1]
+    special = ~(a.is_finite & b.is_finite)
+    match node.op:
+        case "log" | "reciprocal_square_root":
+            special = special | (a.low <= 0)
+        case "square_root":
+            special = special | (a.low < 0)
+        case "sine" | "cosine":
+            special = special | (a.magnitude > _LARGEST_ANGLE)
+        case "modulus" | "divide":
+            special = special | b.holds(0)
+        case "pow":
+            special = special | (a.holds(0) & (b.low < 0))
+    return np.asarray(special)

@@ -1,0 +1,42 @@
+"""Intervals through int32 nodes, which are exact as long as their operands are."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from ..core import Array, Node
+from ..golden.encoding import INT32_MIN
+from ..golden.formulas import evaluate
+from ..golden.pooling import pixels_inside
+from ..golden.reduction import term_count
+from ..ops import OPS
+from .intervals import Interval
+from .precision import Precision
+
+
+def bound(node: Node, precision: Precision, *operands: Interval) -> list[Interval]:
+    numbers = [operand.finite_part().low.astype(np.int64) for operand in operands]
+    uncertain = [operand.is_wide for operand in operands]
+    if OPS[node.op].family in ("unary", "binary"):
+        free = reduce(np.logical_or, uncertain)
+    else:
+        free = np.array(any(mask.any() for mask in uncertain))
+    if precision.foreign:
+        free = free | _unspecified(node, numbers)
+    return [Interval.point(y).opened(free) for y in evaluate(node, numbers)]
+
+
+def _unspecified(node: Node, operands: Sequence[Array]) -> Array:
+    """Where a foreign backend may give anything."""
+    a, b = operands[0], operands[-1]
+    match node.op:
+        case "divide" | "modulus":
+            return np.asarray((a == INT32_MIN) & (b == -1))
+        case "pow":
+            return np.asarray(b < 0)
+        case "average_pooling_2d" | "max_pooling_2d":
+            return np.asarray(pixels_inside(node, a) == 0)
+        case "static_mean" | "static_mean_squared":
+            return np.array(term_count(node, a) == 0)
+    return np.array(False)

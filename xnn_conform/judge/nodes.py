@@ -1,0 +1,95 @@
+"""Intervals through one node of any kind."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..core import Datatype, Node
+from ..golden.movement import move
+from ..ops import OPS, bounds_of
+from . import elementwise, integers, pooling, products, reduction, softmax
+from .intervals import Interval
+from .precision import FORMATS, FP16, FP32, Precision
+from .storage import Contents, dynamically_quantized, store
+
+#: By operator, or else by family. Each gives the result before the node's bounds and its final rounding.
+_RULES: dict[str, Callable[..., Interval | list[Interval]]] = {
+    "binary": elementwise.bound,
+    "unary": elementwise.bound,
+    "reduction": reduction.bound,
+    "convolution": products.layer,
+    "matmul": products.layer,
+    "rope": products.rotation,
+    "average_pooling_2d": pooling.average,
+    "max_pooling_2d": pooling.maximum,
+    "argmax_pooling_2d": pooling.argmax,
+    "unpooling_2d": pooling.unpooling,
+    "resize": pooling.bilinear_resize,
+    "softmax": softmax.softmax,
+    "attention": softmax.attention,
+}
+
+#: These only choose among their input's codes.
+_SELECTIONS = ("max_pooling_2d", "argmax_pooling_2d", "unpooling_2d")
+
+
+def computed(node: Node, precision: Precision, operands: Sequence[Interval]) -> list[Contents]:
+    source, target = node.inputs[0], node.outputs[0]
+    if source.datatype is target.datatype is Datatype.int32 and node.op != "unpooling_2d":
+        return [Contents(y, y) for y in integers.bound(node, precision, *operands)]
+    if precision.foreign and node.op != "unpooling_2d":
+        operands = [
+            FORMATS[value.datatype].flushed(x) if value.datatype.is_float else x
+            for value, x in zip(node.inputs, operands, strict=True)
+        ]
+    if target.datatype is Datatype.qdint8:
+        narrow = source.datatype is Datatype.fp16 or precision.halved
+        epsilon = FP16.epsilon / 4 if precision.foreign and narrow else FP32.epsilon
+        results = [dynamically_quantized(operands[0], target.num_nonbatch_dims, epsilon)]
+    else:
+        given = (_RULES.get(node.op) or _RULES[OPS[node.op].family])(node, precision, *operands)
+        results = given if isinstance(given, list) else [_within_bounds(node, precision, given)]
+    slack = int(precision.foreign and node.op not in _SELECTIONS)
+    contents = [store(y, value, precision, code_slack=slack) for y, value in zip(results, node.outputs, strict=True)]
+    if results[0].exact and _specifies_zero_signs(node, precision, operands):
+        return [contents[0]._replace(signs=results[0].low)]
+    return contents
+
+
+def _within_bounds(node: Node, precision: Precision, y: Interval) -> Interval:
+    if bounds_of(node) == (-math.inf, math.inf):
+        return y
+    y = y.clipped(*bounds_of(node))
+    return y.opened(np.isnan(y.low)) if precision.foreign else y
+
+
+def _specifies_zero_signs(node: Node, precision: Precision, operands: Sequence[Interval]) -> bool:
+    if bounds_of(node) != (-math.inf, math.inf) or not all(operand.exact for operand in operands):
+        return False
+    return node.op in ("abs", "copysign") if precision.foreign else OPS[node.op].family in ("unary", "binary")
+
+
+def moved(node: Node, precision: Precision, inputs: Sequence[Contents]) -> list[Contents]:
+    target = node.outputs[0]
+    filler = inputs[0]
+    if node.op == "static_constant_pad":
+        filler = store(Interval.point(node.params["padding_value"]), target, precision, code_slack=0)
+    stored = _moved(node, [contents.stored for contents in inputs], filler.stored)
+    carried = _moved(node, [contents.carried for contents in inputs], filler.carried)
+    if precision.foreign and node.op == "static_broadcast" and target.datatype.is_float:  # It may add zeros.
+        flushed = FORMATS[target.datatype].flushed
+        return [Contents(flushed(stored[0]), flushed(carried[0]).hull(carried[0]))]
+    signs = [contents.signs for contents in inputs if contents.signs is not None]
+    if len(signs) < len(inputs):
+        return [Contents(*pair) for pair in zip(stored, carried, strict=True)]
+    # The filler's sign is left free: only a zero here constrains anything.
+    return [Contents(*parts) for parts in zip(stored, carried, move(node, signs, np.ones(())), strict=True)]
+
+
+def _moved(node: Node, inputs: Sequence[Interval], filler: Interval) -> list[Interval]:
+    lows = move(node, [x.low for x in inputs], filler.low)
+    if filler.exact and all(x.exact for x in inputs):
+        return [Interval.point(low) for low in lows]
+    highs = move(node, [x.high for x in inputs], filler.high)
+    return [Interval(low, high) for low, high in zip(lows, highs, strict=True)]

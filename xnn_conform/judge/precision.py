@@ -1,0 +1,94 @@
+"""Float formats, and which of them a backend may compute a node in."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import ml_dtypes
+import numpy as np
+
+from ..core import FLOATS, Array, Datatype, Node
+from ..ops import OPS
+from .intervals import Interval
+
+
+class Format(NamedTuple):
+    epsilon: float
+    smallest_normal: float
+    largest: float
+
+    @property
+    def exact_integers(self) -> float:
+        """Every integer up to this one is representable."""
+        return 2 / self.epsilon
+
+    def spacing(self, numbers: Array) -> Array:
+        """The distance between neighbouring floats at each number, as if the exponent had no upper limit."""
+        _, exponent = np.frexp(np.maximum(abs(numbers), self.smallest_normal))
+        return np.asarray(np.ldexp(self.epsilon / 2, exponent))
+
+    def neighbours(self, interval: Interval) -> Interval:
+        """Rounds outwards."""
+        below, above = self.spacing(interval.low), self.spacing(interval.high)
+        rounded = Interval(np.floor(interval.low / below) * below, np.ceil(interval.high / above) * above)
+        return rounded.map(lambda ends: np.where(abs(ends) > self.largest, ends * np.inf, ends))
+
+    def flushed(self, interval: Interval) -> Interval:
+        """Lets a subnormal stand for zero too."""
+        low, high = interval.low, interval.high
+        above, below = (low > 0) & (low < self.smallest_normal), (high < 0) & (high > -self.smallest_normal)
+        return Interval(np.where(above, 0.0, low), np.where(below, 0.0, high)) if (above | below).any() else interval
+
+
+FORMATS = {
+    datatype: Format(float(info.eps), float(info.smallest_normal), float(info.max))
+    for datatype in FLOATS
+    for info in [ml_dtypes.finfo(datatype.storage)]
+}
+FP32, FP16 = FORMATS[Datatype.fp32], FORMATS[Datatype.fp16]
+
+
+@dataclass(frozen=True)
+class Precision:
+    """How precisely one node must be computed."""
+
+    #: Whether the backend is held only to what every XNNPACK must do.
+    foreign: bool
+    #: Whether fp32 values are, or may be, held in fp16.
+    halved: bool
+    #: The narrowest format that intermediate results may have, and that sums may have.
+    working: Format = FP32
+    accumulator: Format = FP32
+
+    @staticmethod
+    def of(node: Node, *, foreign: bool, halved: bool) -> "Precision":
+        datatype = node.outputs[0].datatype
+        if not foreign or not datatype.is_float:
+            return Precision(foreign, halved)
+        working = FP16 if halved and datatype is Datatype.fp32 else FORMATS[datatype]
+        sums_widely = OPS[node.op].family == "reduction" or node.inputs[0].datatype is Datatype.qdint8
+        return Precision(foreign, halved, working, FP16 if working is FP16 and not sums_widely else FP32)
+
+    def underflow(self, format: Format) -> float:
+        """What one operation may lose near zero: all of a subnormal if it flushes, else its last place."""
+        return format.smallest_normal * (1 if self.foreign else format.epsilon)
+
+    def after_roundings(self, interval: Interval, count: int) -> Interval:
+        """Allows for rounding a product or a quotient `count` times."""
+        error = interval.magnitude * _compounded(self.working, count) + self.underflow(self.working)
+        return interval.widened(error)
+
+    def sum_error(self, size: Array, roundings: int, *, integers: bool = False) -> Array:
+        """Bounds the error of a sum in any order, where `size` is the sum of its terms' magnitudes.
+
+        It is infinite where a partial sum can overflow. Small sums of integers have none.
+        """
+        accumulator = self.accumulator
+        error = size * _compounded(accumulator, roundings) + roundings * self.underflow(accumulator)
+        if integers:
+            error = np.where(size <= accumulator.exact_integers, 0, error)
+        return np.where(size + error > accumulator.largest, np.inf, error)
+
+
+def _compounded(format: Format, roundings: int) -> float:
+    """`(1 + u)^n - 1`, for the unit roundoff `u`."""
+    return float(np.expm1(roundings * np.log1p(format.epsilon / 2)))

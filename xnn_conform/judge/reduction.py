@@ -1,0 +1,57 @@
+"""Intervals through sums, means and extremes, whether over axes or over windows."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..core import QUANTIZED, Array, Node
+from ..golden import reduction
+from ..ops.reduction import reduction_of
+from .intervals import Interval
+from .precision import FP32, Precision
+from .products import holds_integers
+
+Summation = Callable[[Array], Array]
+
+
+def bound(node: Node, precision: Precision, x: Interval) -> Interval:
+    kind, count = reduction_of(node), reduction.term_count(node, x.low)
+    total = partial(reduction.total, node)
+    if kind in ("static_max", "static_min"):
+        free = x.is_open | (np.isnan(x.low) & precision.foreign)
+        return x.map(partial(reduction.reduce, node)).opened(total(free) > 0)
+    if kind.endswith("_squared"):
+        x = _squares(x, precision)
+    y = summed(node, precision, total, x, count, scaled="mean" in kind)
+    if "mean" not in kind:
+        return y
+    # The mean of nothing is NaN, which is open to a foreign backend.
+    return precision.after_roundings(y.map(lambda ends: ends / np.float64(count)), 3).opened(
+        np.array(count == 0 and precision.foreign)
+    )
+
+
+def summed(node: Node, precision: Precision, total: Summation, x: Interval, count: int, *, scaled: bool) -> Interval:
+    """Bounds a sum of at most `count` terms. If it is to be `scaled`, so may its partial sums be."""
+    finite, source = x.finite_part(), node.inputs[0]
+    integers = not scaled and source.datatype.is_float and holds_integers(finite)
+    error = precision.sum_error(total(finite.magnitude), count + 1, integers=integers)
+    if source.datatype in QUANTIZED:  # The zero point's share may be subtracted last, in floats.
+        error = error + 2 * FP32.epsilon * count * 256 * (source.scale or 0)
+    y = finite.map(total).widened(error)
+    if finite is x:
+        return y
+    depends = total(1.0 * ~x.is_finite) > 0
+    if precision.foreign or not x.exact:
+        return y.opened(depends)
+    return y.where(depends & np.isfinite(error), x.map(total))
+
+
+def _squares(x: Interval, precision: Precision) -> Interval:
+    if x.exact:
+        squares = x.map(np.square)
+    else:
+        squares = Interval(np.square(np.clip(0, x.low, x.high)), np.square(x.magnitude)).opened(x.is_open)
+    # Rounding a square to fp32 counts among the roundings of the sum.
+    return squares if precision.working is FP32 else squares.hull(precision.working.neighbours(squares))
