@@ -1,5 +1,6 @@
 # Compiled once for each instruction set.
 kernel_sources = files(
+  'attention.c',
   'binary.c',
   'convert.c',
   'depthwise.c',
@@ -12,6 +13,7 @@ kernel_sources = files(
   'resize.c',
   'rope.c',
   'softmax.c',
+  'packing.c',
   'unary.c',
 )
 
@@ -20,6 +22,8 @@ kernel_sources = files(
 extension_sources = files(
   'depthwise_codes.c',
   'lookup.c',
+  'matmul.c',
+  'strip.c',
 )
 
 # What Python sees through cffi, in dependency order: plain declarations and integer constants only.
@@ -38,6 +42,8 @@ interface_headers = files(
   'resize.h',
   'rope.h',
   'softmax.h',
+  'matmul.h',
+  'attention.h',
 )
 
 cc = meson.get_compiler('c')

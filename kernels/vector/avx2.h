@@ -104,6 +104,21 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   return vi32_dot2(sum, (vi32)_mm256_srli_epi16((__m256i)a, 8), (vi32)_mm256_srai_epi16((__m256i)b, 8));
 }
 
+#define HAS_BYTE_DOT 0
+
+INLINE __m256i low_nibbles(vi32 x) {
+  const __m256i values =
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1));
+  return _mm256_shuffle_epi8(values, (__m256i)(x & 0x0F0F0F0F));
+}
+
+// Products this small do not saturate.
+INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
+  const __m256i low = _mm256_maddubs_epi16((__m256i)a_low, low_nibbles(b));
+  const __m256i high = _mm256_maddubs_epi16((__m256i)a_high, low_nibbles(b >> 4));
+  return vi32_dot2(sum, (vi32)_mm256_add_epi16(low, high), vi32_splat(0x00010001));
+}
+
 struct byte_table {
   __m128i rows[16];
 };

@@ -130,7 +130,19 @@ INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
 
 #define DOT4_OFFSET 128
 
+INLINE __m512i low_nibbles(vi32 x) {
+  const __m512i values =
+      _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1));
+#ifdef __AVX512VBMI__
+  return _mm512_permutexvar_epi8((__m512i)x, values);
+#else
+  return _mm512_shuffle_epi8(values, (__m512i)(x & 0x0F0F0F0F));
+#endif
+}
+
 #ifdef __AVX512VNNI__
+#define HAS_BYTE_DOT 1
+
 INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
   return (vi32)_mm512_dpwssd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
 }
@@ -138,7 +150,13 @@ INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
 INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   return (vi32)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
 }
+
+INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
+  return vi32_dot4(vi32_dot4(sum, a_low, (vi32)low_nibbles(b)), a_high, (vi32)low_nibbles(b >> 4));
+}
 #else
+#define HAS_BYTE_DOT 0
+
 INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
   return (vi32)((vu32)sum + (vu32)_mm512_madd_epi16((__m512i)a, (__m512i)b));
 }
@@ -147,6 +165,13 @@ INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
 INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   sum = vi32_dot2(sum, a & 0x00FF00FF, (vi32)_mm512_srai_epi16(_mm512_slli_epi16((__m512i)b, 8), 8));
   return vi32_dot2(sum, (vi32)_mm512_srli_epi16((__m512i)a, 8), (vi32)_mm512_srai_epi16((__m512i)b, 8));
+}
+
+// Products this small do not saturate.
+INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
+  const __m512i low = _mm512_maddubs_epi16((__m512i)a_low, low_nibbles(b));
+  const __m512i high = _mm512_maddubs_epi16((__m512i)a_high, low_nibbles(b >> 4));
+  return vi32_dot2(sum, (vi32)_mm512_add_epi16(low, high), vi32_splat(0x00010001));
 }
 #endif
 

@@ -87,6 +87,17 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
 #endif
 }
 
+#ifdef __ARM_FEATURE_DOTPROD
+#define HAS_BYTE_DOT 1
+#else
+#define HAS_BYTE_DOT 0
+#endif
+
+INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
+  sum = vi32_dot4(sum, a_low, (vi32)vshrq_n_s8(vshlq_n_s8((int8x16_t)b, 4), 4));
+  return vi32_dot4(sum, a_high, (vi32)vshrq_n_s8((int8x16_t)b, 4));
+}
+
 struct byte_table {
   uint8x16x4_t quarters[4];
 };

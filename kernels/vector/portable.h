@@ -155,6 +155,17 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   return (vi32)((vu32)sum + (vu32)(low + (even >> 16) + (odd >> 16)));
 }
 
+// Whether vi32_dot4 is one instruction. Where it is not, two vi32_dot2 of widened operands are faster.
+#define HAS_BYTE_DOT 0
+
+// The same for eight products: `a_low` times the int4 in the low half of each byte of `b`, and `a_high` times
+// the one in the high half.
+INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
+  typedef int8_t vi8 __attribute__((vector_size(sizeof(vi32))));
+  sum = vi32_dot4(sum, a_low, (vi32)((vi8)((vu32)b << 4) >> 4));
+  return vi32_dot4(sum, a_high, (vi32)((vi8)b >> 4));
+}
+
 // Replaces each byte of a vector with its entry in a table of 256.
 struct byte_table {
   uint8_t entries[256];

@@ -2,10 +2,13 @@
 
 # Importing a family registers its lowerings and rewrites.
 from . import (  # noqa: F401
+    attention,
     binary,
     convert,
+    convolution,
     depthwise,
     fusion,
+    matmul,
     movement,
     normalization,
     pooling,

@@ -1,0 +1,93 @@
+"""Attention, a block of queries and a block of keys at a time."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ..core import Datatype, Shape
+from .operations import Operation, Tensor
+from .panels import panel_columns
+from .planner import Planner, divide_up, lowering, round_up
+
+#: A block's weights should stay in the first-level cache from one product to the next.
+_BLOCK_BYTES = 24 * 1024
+
+
+@dataclass(frozen=True)
+class View:
+    """A tensor's elements, seen through strides."""
+
+    tensor: Tensor
+    shape: Shape
+    strides: tuple[int, ...]
+
+    @classmethod
+    def of(cls, tensor: Tensor, shape: Shape | None = None) -> "View":
+        shape = tensor.shape if shape is None else shape
+        return cls(tensor, shape, tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))))
+
+    def fields(self) -> dict[str, Any]:
+        """Its `struct xc_heads`. A dimension of 1 broadcasts, and so does a missing one."""
+        strides = [stride if size > 1 else 0 for size, stride in zip(self.shape, self.strides, strict=True)]
+        channel_stride, token_stride, *head_strides = strides[::-1] + [0] * (2 - len(strides))
+        return {
+            "data": self.tensor,
+            "format": self.tensor.format,
+            "head_strides": head_strides,
+            "token_stride": token_stride,
+            "channel_stride": channel_stride,
+        }
+
+
+@dataclass
+class Attention:
+    """`softmax(capped((query * scale) @ key^T) * factor + mask) @ value`."""
+
+    query: View
+    key: View
+    value: View
+    output: View
+    scale: View | None = None
+    mask: View | None = None
+    factor: float = 1.0
+    cap: float = 0.0
+
+    @property
+    def views(self) -> dict[str, View]:
+        return {name: view for name, view in vars(self).items() if isinstance(view, View)}
+
+
+@lowering("scaled_dot_product_attention")
+def _lower(plan: Planner, node: Operation) -> None:
+    query, key, value, scale, mask = map(View.of, node.inputs)
+    if len(key.shape) < len(query.shape):  # One head serves all.
+        key, value = (View.of(x.tensor, (*x.shape[:-2], 1, *x.shape[-2:])) for x in (key, value))
+    output = View.of(node.outputs[0])
+    lower_attention(plan, Attention(query, key, value, output, scale, mask, cap=node.params["cap"] or 0.0))
+
+
+def lower_attention(plan: Planner, attention: Attention) -> None:
+    *heads, queries, value_channels = attention.output.shape
+    keys, channels = attention.key.shape[-2:]
+    width = panel_columns(plan.isa, queries)
+    block_keys = divide_up(keys, divide_up(4 * keys * width, _BLOCK_BYTES))
+    block_keys = min(round_up(block_keys, plan.isa.lanes), keys)
+    is_decoded = attention.key.tensor.datatype is not Datatype.fp32
+    panels = (channels + value_channels + 2 * block_keys) * width
+    plan.call(
+        "attention",
+        "xc_attention",
+        tasks=math.prod(heads) * divide_up(queries, width),
+        scratch=4 * (panels + is_decoded * block_keys * max(channels, value_channels)),
+        factor=attention.factor,
+        cap=attention.cap,
+        headroom=0.5 ** (keys - 1).bit_length(),
+        heads=heads[::-1],
+        queries=queries,
+        keys=keys,
+        channels=channels,
+        value_channels=value_channels,
+        task_queries=width,
+        block_keys=block_keys,
+        **{name: view.fields() for name, view in attention.views.items()},
+    )

@@ -1,0 +1,102 @@
+"""Convolutions and deconvolutions, as matrix products whose rows are windows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..core import Array
+from ..ops.windows import Axis, declared_axes, window_axes
+from .operations import Operation
+from .planner import Planner, divide_up, lowering
+from .product import BatchAxis, Lines, Product, Taps, lower_product
+
+
+class _Phase(NamedTuple):
+    """Along one axis, every `step`th output from `first` on, and the taps of the filter that they use."""
+
+    taps: Taps
+    kernel: range
+    first: int = 0
+    step: int = 1
+
+
+@dataclass(frozen=True)
+class _FilterTaps:
+    """An arrangement of some of a filter's taps, with a matrix for each group."""
+
+    groups: int
+    rows: range
+    columns: range
+
+    def __call__(self, weights: Array) -> Array:
+        taps = weights[:, list(self.rows)][:, :, list(self.columns)]
+        return taps.reshape(self.groups, len(taps) // self.groups, math.prod(taps.shape[1:]))
+
+
+@lowering("convolution_2d")
+def _lower_convolution(plan: Planner, node: Operation) -> None:
+    inputs, outputs = node.inputs[0].shape[1:3], node.outputs[0].shape[1:3]
+    vertical, horizontal = (
+        _Phase(Taps(size, count, axis.kernel, -axis.before, axis.stride, axis.dilation), range(axis.kernel))
+        for axis, size, count in zip(window_axes(node, *inputs), inputs, outputs, strict=True)
+    )
+    _lower_phase(plan, node, vertical, horizontal)
+
+
+@lowering("deconvolution_2d")
+def _lower_deconvolution(plan: Planner, node: Operation) -> None:
+    """Outputs that are a whole number of strides apart use the same taps, so they are a convolution."""
+    inputs, outputs = node.inputs[0].shape[1:3], node.outputs[0].shape[1:3]
+    verticals, horizontals = (list(_phases(*axis)) for axis in zip(declared_axes(node), inputs, outputs, strict=True))
+    reached = math.prod(sum(phase.taps.outputs for phase in phases) for phases in (verticals, horizontals))
+    if reached < math.prod(outputs):  # The others are the bias alone: a product with no taps.
+        _lower_phase(
+            plan, node, *(_Phase(Taps(size, count, 0), range(0)) for size, count in zip(inputs, outputs, strict=True))
+        )
+    for vertical in verticals:
+        for horizontal in horizontals:
+            _lower_phase(plan, node, vertical, horizontal)
+
+
+def _phases(axis: Axis, inputs: int, outputs: int) -> Iterator[_Phase]:
+    common = math.gcd(axis.stride, axis.dilation)
+    period = axis.stride // common  # Taps this far apart reach the same outputs.
+    for tap in range(min(period, axis.kernel)):
+        kernel = range(tap, axis.kernel, period)[::-1]  # The last tap reads the first input.
+        shift, first = divmod(kernel[0] * axis.dilation - axis.before, axis.stride)
+        if first < outputs:
+            count = divide_up(outputs - first, axis.stride)
+            taps = Taps(inputs, count, len(kernel), origin=-shift, dilation=axis.dilation // common)
+            yield _Phase(taps, kernel, first, axis.stride)
+
+
+def _lower_phase(plan: Planner, node: Operation, vertical: _Phase, horizontal: _Phase) -> None:
+    x, (y,) = node.inputs[0], node.outputs
+    images, height, width, y_channels = y.shape
+    groups, channels, columns = (node.params[f"group{name}"] for name in ("s", "_input_channels", "_output_channels"))
+    rows = images * vertical.taps.outputs * horizontal.taps.outputs
+    lines = Lines(rows, y_channels)
+    if rows < images * height * width:
+        lines = Lines(
+            line_rows=horizontal.taps.outputs,
+            row_stride=horizontal.step * y_channels,
+            image_lines=vertical.taps.outputs,
+            line_stride=vertical.step * width * y_channels,
+            image_stride=height * width * y_channels,
+            offset=(vertical.first * width + horizontal.first) * y_channels,
+        )
+    product = Product(
+        node,
+        x,
+        rows,
+        columns,
+        channels,
+        pixel_stride=x.shape[-1],
+        arrange=_FilterTaps(groups, vertical.kernel, horizontal.kernel),
+        lines=lines,
+        vertical=vertical.taps,
+        horizontal=horizontal.taps,
+        batch=[BatchAxis(groups, a_stride=channels, y_stride=columns, bias_stride=columns, b_stride=1)],
+    )
+    lower_product(plan, product)

@@ -1,0 +1,97 @@
+"""The operands of a matrix product, and static weights packed as panels of them (see kernels/matmul.h)."""
+
+from collections.abc import Callable
+from enum import Enum
+
+import numpy as np
+
+from ..core import Array, Datatype
+from .native import Isa, lib
+from .operations import Tensor
+from .planner import divide_up, round_up
+
+#: Views a filter's elements as `[matrices, columns, depth]`. It is part of a cache key, so it must be hashable.
+Arrangement = Callable[[Array], Array]
+
+
+class Operands(Enum):
+    """`enum xc_operands`."""
+
+    floats = lib.XC_FLOATS, np.float32, 1
+    halves = lib.XC_HALVES, np.float16, 1
+    words = lib.XC_WORDS, np.int32, 1
+    pairs = lib.XC_PAIRS, np.int16, 2
+    bytes = lib.XC_BYTES, np.int8, 4
+    nibbles = lib.XC_NIBBLES, np.int8, 4
+
+    def __init__(self, code: int, dtype: type[np.generic], per_word: int) -> None:
+        self.code, self.dtype, self.per_word = code, dtype, per_word
+
+    @property
+    def is_quantized(self) -> bool:
+        return self.per_word > 1
+
+    def words_in(self, depth: int) -> int:
+        """How many words a row of A takes. A vector of nibbles goes with two."""
+        return round_up(divide_up(depth, self.per_word), 2 if self is Operands.nibbles else 1)
+
+
+def choose_operands(isa: Isa, a: Tensor, b: Tensor) -> Operands:
+    if a.datatype is Datatype.int32:
+        return Operands.words
+    if a.datatype.is_float:
+        is_fp16 = b.is_static and Datatype.fp16 in (a.datatype, b.datatype)
+        return Operands.halves if is_fp16 and isa.name != "portable" else Operands.floats
+    if b.datatype.is_4bit:
+        return Operands.nibbles
+    fits_int8 = b.is_static and b.zero_point == (128 if b.datatype is Datatype.quint8 else 0)
+    return Operands.bytes if fits_int8 and isa.constant("has_byte_dot") else Operands.pairs
+
+
+def panel_columns(isa: Isa, columns: int) -> int:
+    """As wide as a tile allows, but even, so that the last panel is not much narrower than the others."""
+    vectors = divide_up(columns, isa.lanes)
+    return divide_up(vectors, divide_up(vectors, isa.constant("tile_vectors"))) * isa.lanes
+
+
+def scales_of(weights: Tensor, matrices: int, columns: int) -> Array:
+    """`[matrices, blocks, columns]`."""
+    if weights.scales is None:
+        return np.full((matrices, 1, columns), weights.scale, np.float32)
+    return np.ascontiguousarray(weights.scales.reshape(matrices, columns, -1).transpose(0, 2, 1))
+
+
+def pack_weights(
+    weights: Tensor, arrange: Arrangement, operands: Operands, width: int, narrowed: Datatype | None
+) -> tuple[Array, Array | None]:
+    """Panels `width` columns wide, `[matrices, panels, ...]`, and the sums of `struct xc_right`."""
+    assert weights.data is not None
+    numbers = arrange(weights.data)
+    matrices, columns, depth = numbers.shape
+    sums = None
+    with np.errstate(all="ignore"):
+        if narrowed:
+            numbers = numbers.astype(narrowed.storage)
+        elif weights.datatype.has_scale:
+            numbers = _steps(weights, numbers)
+            scales = scales_of(weights, matrices, columns)
+            if not operands.is_quantized:
+                numbers = numbers * scales.transpose(0, 2, 1)
+            elif operands is not Operands.pairs:
+                blocks = numbers.reshape(matrices, columns, scales.shape[1], depth // scales.shape[1])
+                sums = blocks.sum(axis=3, dtype=np.int32).transpose(0, 2, 1)
+
+    panels, words = divide_up(columns, width), operands.words_in(depth)
+    padded = np.zeros((matrices, panels * width, words * operands.per_word), operands.dtype)
+    padded[:, :columns, :depth] = numbers
+    packed = padded.reshape(matrices, panels, width, words, operands.per_word).swapaxes(2, 3)
+    if operands is Operands.nibbles:
+        packed = packed[:, :, 0::2] & 15 | packed[:, :, 1::2] << 4
+    return packed, sums
+
+
+def _steps(weights: Tensor, codes: Array) -> Array:
+    """The codes' distances from real zero."""
+    codes = codes.astype(np.int16)
+    is_twos_complement = weights.datatype.is_4bit and weights.zero_point == 0
+    return (codes ^ 8) - 8 if is_twos_complement else codes - weights.zero_point
