@@ -54,9 +54,9 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    sentences = [finding.summary, *(wording.NEEDS.get(need, need) for need in finding.needs)]
     heading = f"### {_text(wording.title(finding))} ({_text(finding.subject)})"
-    return "\n\n".join([heading, _text(" ".join(sentences)), _fenced(wording.replay_command(finding))])
+    needs = f"**Needs:** {_text(wording.needs(finding))}"
+    return "\n\n".join([heading, _text(finding.summary), needs, _fenced(wording.replay_command(finding))])
 
 
 def _findings_table(findings: list[Finding]) -> tables.Table:
@@ -81,8 +81,8 @@ def _table(table: tables.Table) -> str:
 
 def _text(text: str) -> str:
     """Plain text that stays plain: no markup, link, mention or block can start in it."""
-    markup = r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]"
-    return re.sub(markup, r"\\\g<0>", one_line(text))
+    markup = r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]"
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(markup, r"\\\g<0>", one_line(text)))
 
 
 def _fenced(code: str) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..campaign.results import BadOutput, Finding, Results, Tally
+from ..campaign.results import Finding, Results, Tally
 from ..judge import Verdict
 from .baseline import Comparison
 
@@ -20,10 +20,19 @@ SYMBOLS = {
     Verdict.INCONCLUSIVE: "?",
 }
 
-NEEDS = {
-    "fusion": "It passes once the intermediate values are outputs, so it needs a graph rewrite.",
-    "history": "It passes on a new runtime, so it needs the earlier shapes.",
-    "threads": "It passes on one thread.",
+MEANINGS = {
+    Verdict.PASS: "within the bounds",
+    Verdict.FAIL: "has a new finding",
+    Verdict.KNOWN: "has only listed failures",
+    Verdict.REFUSED: "as the specification asks",
+    Verdict.UNSUPPORTED: "the backend lacks it",
+    Verdict.INCONCLUSIVE: "the bounds say too little",
+}
+
+_NEEDS = {
+    "fusion": "A graph rewrite: it passes once its intermediate values are outputs.",
+    "history": "The reshape history: it passes on a new runtime.",
+    "threads": "Threads: it passes on one.",
 }
 
 
@@ -108,11 +117,10 @@ def title(finding: Finding) -> str:
     return f"{finding.kind.replace('_', ' ').capitalize()} in {', '.join(finding.ops) or 'an empty graph'}"
 
 
-def bad_element(output: BadOutput) -> str:
-    return (
-        f"{output.name}{list(output.index)} is {output.got}; the reference is {output.expected}, "
-        f"and [{output.low}, {output.high}] is allowed."
-    )
+def needs(finding: Finding) -> str:
+    if not finding.repeats:
+        return "Unknown: it did not show again in a new process."
+    return " ".join(_NEEDS.get(need, need) for need in finding.needs) or "No fusion, reshape history or threads."
 
 
 def replay_command(finding: Finding, folder: Path = Path()) -> str:

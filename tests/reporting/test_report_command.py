@@ -1,0 +1,85 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from xnn_conform.campaign.results import results_text
+from xnn_conform.cli import main
+
+
+@pytest.fixture
+def report(tmp_path, monkeypatch):
+    """Saves each keyword's results in a file of that name, then runs the command."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(arguments, **files):
+        for name, results in files.items():
+            Path(name).write_text(results_text(results))
+        return CliRunner().invoke(main, ["report", *arguments.split()], catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def shard(make):
+    def of(index, options="", seed=1):
+        command = f"xnn-conform run --shard {index}/3 --library /machine{index}/lib.so {options}"
+        return make.results(make.run(shard=(index, 3), seed=seed, command=command), make.cell())
+
+    return of
+
+
+def test_a_missing_shard_is_reported_until_it_comes(report, shard):
+    lacking = report("a c --out some", a=shard(1), c=shard(3))
+    assert lacking.exit_code == 2
+    for text in (lacking.stderr, Path("some/report.md").read_text(), Path("some/report.html").read_text()):
+        assert "Missing shards of simd avx2: 2/3" in text
+    assert report("some b --out all", b=shard(2)).exit_code == 0
+    assert json.loads(Path("all/results.json").read_text())["cells"][0]["examples"] == 15
+
+
+@pytest.mark.parametrize("difference", [{"seed": 2}, {"options": "--examples 3"}])
+def test_a_shard_of_another_run_does_not_fill_the_gap(report, shard, difference):
+    run = report("a b c", a=shard(1), b=shard(2, **difference), c=shard(3))
+    assert run.exit_code == 2
+    assert "2/3, with the seed and options of a, c" in run.stderr
+
+
+def test_a_repeat_is_refused(report, shard, make):
+    run = report("a b c d", a=shard(1), b=shard(2), c=shard(3), d=shard(2))
+    assert (run.exit_code, run.stderr) == (2, "Error: d: shard 2/3 of simd avx2 is repeated: b has it too\n")
+    assert report("e e", e=make.results(make.cell())).exit_code == 2
+    assert not Path("xnn-conform-out").exists()
+
+
+def test_only_a_regression_fails_against_a_baseline(report, make):
+    files = {"good": make.results(make.cell()), "bad": make.results(make.finding())}
+    assert report("bad", **files).exit_code == 1
+    assert report("bad --baseline bad").exit_code == 0
+    assert "fixed" in report("good --baseline bad").stdout
+    assert report("bad --baseline good").exit_code == 1
+    for name in ("report.md", "report.html"):
+        assert "newly failing" in Path("xnn-conform-out", name).read_text()
+
+
+def test_the_baseline_is_never_overwritten(report, make):
+    report("good --out base", good=make.results(make.cell()))
+    before = Path("base/results.json").read_text()
+    run = report("bad --baseline base --out base", bad=make.results(make.finding()))
+    assert (run.exit_code, Path("base/results.json").read_text()) == (2, before)
+
+
+def test_findings_are_written_only_in_the_folder(report, make):
+    assert report("a --out out", a=make.results(make.finding(case="../elsewhere.json"))).exit_code == 1
+    assert json.loads(Path("out/results.json").read_text())["findings"][0]["case"] == "findings/abs-wrong.json"
+    assert report("b --out out", b=make.results(make.finding(id="../../elsewhere"))).exit_code == 2
+    assert not Path("elsewhere.json").exists()
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": "xnn-conform/results", "version": 1, "cells": [{}]}'])
+def test_a_bad_file_gets_one_line(report, text):
+    Path("bad.json").write_text(text)
+    run = report("bad.json")
+    assert (run.exit_code, run.stderr.count("\n")) == (2, 1)
+    assert "bad.json" in run.stderr

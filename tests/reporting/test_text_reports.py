@@ -1,0 +1,93 @@
+import json
+import shlex
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from xnn_conform.campaign.causes import Cause
+from xnn_conform.campaign.results import load_results
+from xnn_conform.core.files import FileError
+from xnn_conform.reporting import summary_text, write_reports
+
+MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"
+
+
+def test_the_folder_has_every_report_and_keeps_other_files(make, tmp_path):
+    (tmp_path / "findings").mkdir()
+    (tmp_path / "findings" / "notes.json").write_text("mine")
+    results = make.results(make.finding(program="findings/abs-wrong.c", program_text="int main;"))
+    write_reports(results, tmp_path)
+    assert {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.*")} == {
+        *("report.html", "report.md", "results.json", "junit.xml"),
+        *("findings/abs-wrong.json", "findings/abs-wrong.c", "findings/notes.json"),
+    }
+    assert load_results(tmp_path / "results.json") == results
+
+
+def test_a_report_that_cannot_be_written_loses_no_evidence(make, tmp_path):
+    (tmp_path / "report.html").mkdir()
+    with pytest.raises(FileError, match=r"report\.html"):
+        write_reports(make.results(make.finding()), tmp_path)
+    assert (tmp_path / json.loads((tmp_path / "results.json").read_text())["findings"][0]["case"]).exists()
+
+
+def test_a_partial_run_says_so_everywhere(make, tmp_path):
+    results = make.results(make.run(partial="it was interrupted"), make.cell())
+    write_reports(results, tmp_path)
+    for text in (summary_text(results, tmp_path), *(path.read_text() for path in tmp_path.glob("report.*"))):
+        assert "INCOMPLETE" in text
+        assert "is partial: it was interrupted" in text
+    assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("errors") == "1"
+
+
+def test_the_summary_says_how_to_replay(make, tmp_path):
+    folder = tmp_path / "it's  here"
+    text = summary_text(make.results(make.finding(replay_options="--isa avx2", summary="a\x1b[2Jb")), folder)
+    (line,) = (line for line in text.splitlines() if " replay " in line)
+    assert shlex.split(line) == ["xnn-conform", "replay", f"{folder}/findings/abs-wrong.json", "--isa", "avx2"]
+    assert "a\\x1b[2Jb" in text
+
+
+@pytest.mark.parametrize("text", [MARKUP, "# heading", "- item", "12. item", "> quote", "---"])
+def test_text_stays_text_in_markdown(make, tmp_path, text):
+    known = make.finding("negate", known=text)
+    write_reports(make.results(make.run(command=f"a\n```\n{text}"), make.finding(summary=text), known), tmp_path)
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse((tmp_path / "report.md").read_text())
+    plain = [token.children[0].content for token in tokens if token.children and len(token.children) == 1]
+    assert plain.count(text) == 2
+    assert next(token.content for token in tokens if token.type == "fence") == f"a\n```\n{text}\n"
+
+
+def test_markdown_fits_a_comment(make, tmp_path):
+    causes = [Cause(effect="abort", symptom=str(number)) for number in range(200)]
+    findings = [make.finding(id=f"f{cause.symptom}", cause=cause, summary="long " * 150) for cause in causes]
+    write_reports(make.results(*findings), tmp_path)
+    text = (tmp_path / "report.md").read_text()
+    assert len(text.encode()) < 65_536
+    assert text.startswith("## FAIL: 200 findings")
+    assert text.index("xnn-conform replay") < text.index("<details>")
+    assert "left out" in text
+
+
+def test_junit_has_one_case_a_cell(make, tmp_path):
+    cells = make.cell("add"), make.cell("exp", "int32", "refused"), make.cell("log", verdict="unsupported")
+    findings = make.finding(summary=f"{MARKUP}\x00"), make.finding("negate", known="Reported.")
+    write_reports(make.results(*cells, *findings), tmp_path)
+    root = ElementTree.parse(tmp_path / "junit.xml").getroot()
+    assert {case.get("name"): [child.tag for child in case] for case in root.iter("testcase")} == {
+        "add.fp32": [],
+        "exp.int32": [],
+        "log.fp32": ["skipped"],
+        "negate.fp32": ["skipped"],
+        "abs.fp32": ["failure"],
+    }
+    assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["5", "1", "0", "2"]
+    assert root.find(".//failure").get("message") == f"{MARKUP}\\x00"
+
+
+def test_junit_fails_on_a_finding_that_no_cell_lists(make, tmp_path):
+    results = make.results(make.cell())
+    results.findings.append(make.finding())
+    write_reports(results, tmp_path)
+    assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("failures") == "1"
