@@ -14,9 +14,13 @@ from ..judge import Fault
 from ..ops import OPS
 from ..runtime import FaultKind
 from ..shrinking import Shrinker, edits
+from ..xnnpack.library import dialect_of
+from ..xnnpack.reproducer import c_program
 from .causes import Cause, any_of_family, apparent_cause, broken_rule, signature
 from .checking import Checker
+from .provenance import cpu_name
 from .results import BadOutput, Finding
+from .worker import Worker
 
 SHRINK_SECONDS = 10.0
 _MOST_WRONG_POSITIONS = 4096
@@ -111,7 +115,7 @@ class Investigation:
         cause = self._cause(case, fault, needs) if repeats else apparent_cause(case, fault)
         digest = hashlib.sha256(msgspec.json.encode((backend.name, identity["variant"], cause))).hexdigest()
         name = f"{'-'.join(case.ops[:2])}-{fault.kind}-{digest[:8]}"
-        program = _program(case, fault, identity) if backend.name == "xnnpack" else None
+        program = program_for(self.checker.worker, case, fault)
         return Finding(
             backend=backend.name,
             variant=identity["variant"],
@@ -144,8 +148,13 @@ def _refused_steps(case: Case) -> int:
     return sum(broken_rule(case, step) is not None for step in range(len(case.steps)))
 
 
-def _program(case: Case, fault: Fault, identity: dict[str, str]) -> str | None:
-    return None
+def program_for(worker: Worker, case: Case, fault: Fault) -> str | None:
+    """A C program that shows the fault, if the backend is XNNPACK and the fault is the library's."""
+    if worker.backend.name != "xnnpack" or fault.kind is FaultKind.exception:
+        return None
+    seen_on = f"{worker.identity['file']} (SHA-256 {worker.identity['sha256'][:16]}), on {cpu_name()}"
+    threads = worker.backend.threads or case.threads
+    return c_program(replace(case, threads=threads), fault, worker.call(dialect_of, worker.backend.library), seen_on)
 
 
 def _bad_output(fault: Fault) -> BadOutput | None:

@@ -19,6 +19,10 @@ _MARGIN = 256
 _FLOAT_POISON, _INTEGER_POISON = 0xFF, 0x5B
 
 
+def poison_byte(datatype: Datatype) -> int:
+    return _FLOAT_POISON if datatype.is_float else _INTEGER_POISON
+
+
 class GuardedBuffer:
     """A poisoned array between canary bytes, with an inaccessible page behind it.
 
@@ -35,7 +39,7 @@ class GuardedBuffer:
         start, end = usable - tail - size, usable - tail
         self._before, self._after = pages[start - _MARGIN : start], pages[end:usable]
         self._before[:] = self._after[:] = _CANARY
-        pages[start:end] = _FLOAT_POISON if datatype.is_float else _INTEGER_POISON
+        pages[start:end] = poison_byte(datatype)
         self.array: Array = pages[start:end].view(datatype.storage).reshape(shape)
 
     def damaged_side(self) -> str | None:

@@ -46,7 +46,9 @@ class Struct:
 class Data:
     """Elements that must outlive the runtime, followed by `spare_bytes` zeros that the library may read."""
 
-    name: str
+    owner: Value
+    #: "data" or "scales".
+    kind: str
     elements: Array
     spare_bytes: int
 

@@ -46,6 +46,11 @@ def load_library(path: LibraryPath | None = None) -> Library:
     return _default_library() if path is None else _load(str(Path(path).absolute()))
 
 
+def dialect_of(path: LibraryPath | None) -> Dialect:
+    """For a process that must not load the library itself to ask of a worker."""
+    return load_library(path).dialect
+
+
 @cache
 def _default_library() -> Library:
     if found := find_library():

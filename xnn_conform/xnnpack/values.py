@@ -84,14 +84,14 @@ def _scales(value: Value, shape: Shape, reach: int) -> Data:
     scales = np.append(value.scales, np.ones(max(min(wanted, _MOST_MISREAD) - value.scales.size, 0), np.float32))
     if value.datatype is Datatype.qbint4:
         scales = scales.astype(ml_dtypes.bfloat16)
-    return Data(f"{value.name}_scales", scales, EXTRA_BYTES)
+    return Data(value, "scales", scales, EXTRA_BYTES)
 
 
 def _data(value: Value, reach: int) -> Data | None:
     if value.data is None:
         return None
     elements = _packed(value.data, value.zero_point) if value.datatype.is_4bit else value.data.ravel()
-    return Data(f"{value.name}_data", elements, EXTRA_BYTES + max(reach * _WIDEST_ELEMENT - elements.nbytes, 0))
+    return Data(value, "data", elements, EXTRA_BYTES + max(reach * _WIDEST_ELEMENT - elements.nbytes, 0))
 
 
 def _packed(codes: Array, zero_point: int) -> Array:
