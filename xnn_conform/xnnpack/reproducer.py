@@ -54,10 +54,11 @@ def c_program(case: Case, fault: "Fault", dialect: Dialect, seen_on: str) -> str
 
 @cache
 def _template() -> "Template":
-    from jinja2 import StrictUndefined, Template  # Slow to load, and most runs find nothing.
+    from jinja2 import Environment, StrictUndefined  # Slow to load, and most runs find nothing.
 
     text = files(__package__).joinpath("reproducer.c.jinja").read_text(encoding="utf-8")
-    return Template(text, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
+    jinja = Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
+    return jinja.from_string(text)
 
 
 def _right_shapes(case: Case, fault: "Fault") -> dict[Value, Shape]:
