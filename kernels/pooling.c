@@ -51,7 +51,7 @@ struct patch {
     }                                                                        \
   }
 
-INLINE void pool_strip(enum xc_datatype datatype, enum xc_reducer reducer, int32_t zero_point,
+INLINE void pool_strip(enum xc_datatype datatype, enum reducer reducer, int32_t zero_point,
                        const struct xc_rescaling* output, struct patch patch, size_t channel, size_t vectors,
                        size_t count) {
   struct totals totals[STRIP];
@@ -64,7 +64,7 @@ INLINE void pool_strip(enum xc_datatype datatype, enum xc_reducer reducer, int32
   const size_t taps = max_size(patch.rows * patch.columns, 1);
   UNROLL for (size_t k = 0; k < vectors; k++) {
     vi32 y = totals[k].low;
-    if (reducer == XC_SUM) {
+    if (reducer == SUM) {
       y = datatype == XC_INT32 ? divide_totals(totals[k], taps)
                                : (vi32)((vf32)y * (output->multiplier / (float)(ptrdiff_t)taps));
     }
@@ -73,7 +73,7 @@ INLINE void pool_strip(enum xc_datatype datatype, enum xc_reducer reducer, int32
 }
 
 INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype datatype,
-                 enum xc_reducer reducer) {
+                 enum reducer reducer) {
   const struct xc_images images = args->images;
   const struct xc_rescaling output = args->output;
   const int32_t zero_point = images.format.zero_point;
@@ -112,13 +112,13 @@ INLINE void max_pool_codes(const struct xc_pooling* args, size_t task, bool is_s
 }
 
 KERNEL(average_pooling, struct xc_pooling) {
-  FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, XC_SUM));
+  FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, SUM));
 }
 
 KERNEL(max_pooling, struct xc_pooling) {
   FOR_DATATYPE(args->images.format.datatype, element_size(datatype) == 1
                                                  ? max_pool_codes(args, task, datatype == XC_QINT8)
-                                                 : pool(args, task, datatype, XC_MAX));
+                                                 : pool(args, task, datatype, MAX));
 }
 
 // Padding repeats the edge.

@@ -1,3 +1,5 @@
+#include "reduction.h"
+
 #include "odometer.h"
 #include "totals.h"
 
@@ -9,7 +11,7 @@ enum {
 // A matrix of x, whose rows are dense.
 struct terms {
   enum xc_datatype datatype;
-  enum xc_reducer reducer;
+  enum reducer reducer;
   int32_t zero_point;
   const char* x;
   size_t rows, columns, stride;
@@ -92,7 +94,7 @@ INLINE void add_columns(struct terms t, struct totals* totals) {
 }
 
 // The totals for `outputs` iterations of the first kept loop, from element `first` of x on.
-INLINE void find_totals(const struct xc_reduce* args, enum xc_datatype datatype, enum xc_reducer reducer,
+INLINE void find_totals(const struct xc_reduce* args, enum xc_datatype datatype, enum reducer reducer,
                         size_t first, size_t outputs, struct totals* totals) {
   for (size_t i = 0; i < divide_up(outputs, LANES); i++) {
     totals[i] = empty_totals(datatype, reducer);
@@ -113,17 +115,13 @@ INLINE void find_totals(const struct xc_reduce* args, enum xc_datatype datatype,
   } while (advance_odometer(&at, &args->reduced, 1));
 }
 
-INLINE void reduce(const struct xc_reduce* args, enum xc_datatype datatype, size_t task,
+INLINE void reduce(const struct xc_reduce* args, enum xc_datatype datatype, enum reducer reducer, size_t task,
                    struct totals* totals) {
   const struct xc_rescaling output = args->output;
   struct odometer at;
   start_odometer(&at, &args->kept, task);
   do {
-    if (args->reducer == XC_SUM) find_totals(args, datatype, XC_SUM, at.x, at.count[0], totals);
-    if (args->reducer == XC_SUM_SQUARED)
-      find_totals(args, datatype, XC_SUM_SQUARED, at.x, at.count[0], totals);
-    if (args->reducer == XC_MAX) find_totals(args, datatype, XC_MAX, at.x, at.count[0], totals);
-    if (args->reducer == XC_MIN) find_totals(args, datatype, XC_MIN, at.x, at.count[0], totals);
+    find_totals(args, datatype, reducer, at.x, at.count[0], totals);
     FOR_EACH_VECTOR(i, count, at.count[0], {
       const struct totals total = totals[i / LANES];
       const bool divides = datatype == XC_INT32 && args->divisor > 1;
@@ -133,6 +131,12 @@ INLINE void reduce(const struct xc_reduce* args, enum xc_datatype datatype, size
   } while (advance_odometer(&at, &args->kept, 1));
 }
 
-KERNEL(reduce, struct xc_reduce) {
-  FOR_DATATYPE(args->format.datatype, reduce(args, datatype, task, scratch));
-}
+#define REDUCTION(name, reducer)                                                         \
+  KERNEL(name, struct xc_reduce) {                                                       \
+    FOR_DATATYPE(args->format.datatype, reduce(args, datatype, reducer, task, scratch)); \
+  }
+
+REDUCTION(reduce_sum, SUM)
+REDUCTION(reduce_sum_squared, SUM_SQUARED)
+REDUCTION(reduce_max, MAX)
+REDUCTION(reduce_min, MIN)

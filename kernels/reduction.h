@@ -4,16 +4,13 @@
 #include "format.h"
 #include "loops.h"
 
-enum xc_reducer { XC_SUM, XC_SUM_SQUARED, XC_MAX, XC_MIN };
-
 // Tasks divide the kept loops only, so each output is summed in one order. The first loop of one of the two
 // nests is dense in x. The scratch holds two vectors for each vector of a task's first kept loop.
 struct xc_reduce {
   const void* x;
   void* y;
   struct xc_format format;  // of x
-  enum xc_reducer reducer;
-  size_t divisor;  // of an int32 result
+  size_t divisor;           // of an int32 result
   struct xc_rescaling output;
   struct xc_loops kept, reduced;
 };

@@ -1,30 +1,30 @@
 // Running sums and extremes of unscaled elements, for reductions and poolings.
 #pragma once
 
-#include "reduction.h"
 #include "unscaled.h"
+
+enum reducer { SUM, SUM_SQUARED, MAX, MIN };
 
 // A mean of int32 needs the exact sum, whose upper 32 bits are in `high`. Nothing else uses it.
 struct totals {
   vi32 low, high;
 };
 
-INLINE bool is_extreme(enum xc_reducer reducer) { return reducer == XC_MAX || reducer == XC_MIN; }
+INLINE bool is_extreme(enum reducer reducer) { return reducer == MAX || reducer == MIN; }
 
-INLINE struct totals empty_totals(enum xc_datatype datatype, enum xc_reducer reducer) {
+INLINE struct totals empty_totals(enum xc_datatype datatype, enum reducer reducer) {
   if (!is_extreme(reducer)) return (struct totals){{0}, {0}};
-  if (datatype == XC_INT32)
-    return (struct totals){.low = vi32_splat(reducer == XC_MAX ? INT32_MIN : INT32_MAX)};
-  return (struct totals){.low = (vi32)vf32_splat(reducer == XC_MAX ? -INFINITY : INFINITY)};
+  if (datatype == XC_INT32) return (struct totals){.low = vi32_splat(reducer == MAX ? INT32_MIN : INT32_MAX)};
+  return (struct totals){.low = (vi32)vf32_splat(reducer == MAX ? -INFINITY : INFINITY)};
 }
 
-INLINE struct totals merge_totals(enum xc_datatype datatype, enum xc_reducer reducer, struct totals a,
+INLINE struct totals merge_totals(enum xc_datatype datatype, enum reducer reducer, struct totals a,
                                   struct totals b) {
   if (datatype != XC_INT32) {
     const vf32 x = (vf32)b.low, y = (vf32)a.low;
-    a.low = (vi32)(reducer == XC_MAX ? vf32_maximum(x, y) : reducer == XC_MIN ? vf32_minimum(x, y) : x + y);
+    a.low = (vi32)(reducer == MAX ? vf32_maximum(x, y) : reducer == MIN ? vf32_minimum(x, y) : x + y);
   } else if (is_extreme(reducer)) {
-    a.low = reducer == XC_MAX ? vi32_max(a.low, b.low) : vi32_min(a.low, b.low);
+    a.low = reducer == MAX ? vi32_max(a.low, b.low) : vi32_min(a.low, b.low);
   } else {
     const vi32 low = vi32_add(a.low, b.low);
     const vu32 carry = (vu32)((a.low & b.low) | ((a.low | b.low) & ~low)) >> 31;
@@ -33,9 +33,9 @@ INLINE struct totals merge_totals(enum xc_datatype datatype, enum xc_reducer red
   return a;
 }
 
-INLINE struct totals add_to_totals(enum xc_datatype datatype, enum xc_reducer reducer, struct totals totals,
+INLINE struct totals add_to_totals(enum xc_datatype datatype, enum reducer reducer, struct totals totals,
                                    vi32 x) {
-  if (reducer == XC_SUM_SQUARED) {
+  if (reducer == SUM_SQUARED) {
     if (datatype != XC_INT32)
       return (struct totals){.low = (vi32)vf32_fma((vf32)x, (vf32)x, (vf32)totals.low)};
     x = (vi32)((vu32)x * (vu32)x);

@@ -5,19 +5,9 @@ import math
 from ..ops import OPS
 from ..ops.reduction import reduced_axes, reduction_of
 from .loops import Loop, dense_strides, nest_of, simplified
-from .native import lib
 from .operations import Operation
 from .planner import TASK_BYTES, Planner, lowering, round_up
 from .rescaling import rescaling, scale_of
-
-_REDUCERS = {
-    "static_sum": lib.XC_SUM,
-    "static_mean": lib.XC_SUM,
-    "static_sum_squared": lib.XC_SUM_SQUARED,
-    "static_mean_squared": lib.XC_SUM_SQUARED,
-    "static_max": lib.XC_MAX,
-    "static_min": lib.XC_MIN,
-}
 
 #: A task takes at least this many outputs that lie side by side in the input, so as to read long runs.
 _ADJACENT_OUTPUTS = 512
@@ -46,15 +36,13 @@ def _lower(plan: Planner, node: Operation) -> None:
     divisor = terms if "mean" in name else 1
     unit = scale_of(x) ** (2 if "squared" in name else 1)
     plan.call(
-        "reduce",
+        name.replace("static", "reduce").replace("mean", "sum"),
         "xc_reduce",
-        label=name,
         tasks=tasks,
         scratch=8 * round_up(min(width, y.size), plan.isa.lanes),
         x=x,
         y=y,
         format=x.format,
-        reducer=_REDUCERS[name],
         divisor=divisor,
         output=rescaling(node, unit / divisor if divisor else math.nan),
         kept=kept_nest,
