@@ -31,6 +31,7 @@ def runtime_class(name: str) -> type[Runtime]:
         found = entry_points(group=ENTRY_POINT_GROUP)[name].load()
     else:
         raise ValueError(unknown_name("backend", name, backend_names()))
+    assert issubclass(found, Runtime), f"the backend {name} is not a subclass of Runtime"
     return found
 
 

@@ -21,7 +21,7 @@ class CannotRun(click.ClickException):
     exit_code = 2
 
 
-class Name(click.ParamType):
+class Name(click.ParamType):  # type: ignore[type-arg, unused-ignore]
     """One of some known names. A mistyped one gets a suggestion."""
 
     def __init__(self, kind: str, known: Callable[[], Collection[str]]) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core import QUANTIZED, Array, Datatype, Node, Value, round_floats
+from ..core import Array, Datatype, Node, Value, round_floats
 from ..ops import OPS, bounds_of
 from ..ops.weights import is_narrowed
 
@@ -31,7 +31,7 @@ def decode_operand(node: Node, slot: int, stored: Array) -> Array:
         return numbers * accumulator_unit(node)  # Whatever scale the bias declares.
     if value.datatype.has_many_scales:
         return _decode_filter(node, value, numbers)
-    if value.datatype in QUANTIZED:
+    if value.scale is not None:
         exact: Array = (numbers - value.zero_point) * value.scale
         # Layers multiply the codes themselves; everything else dequantizes to fp32.
         return exact if multiplies else round_floats(exact, Datatype.fp32).astype(np.float64)
@@ -41,8 +41,8 @@ def decode_operand(node: Node, slot: int, stored: Array) -> Array:
 def accumulator_unit(node: Node) -> Array:
     """What 1 stands for in the integer accumulator of a quantized layer, by output channel if that matters."""
     source, weights = node.inputs[:2]
-    unit: Array = np.asarray(weights.scale if weights.scales is None else weights.scales, np.float64) * source.scale
-    return unit
+    assert source.scale is not None
+    return np.asarray(weights.scale if weights.scales is None else weights.scales, np.float64) * source.scale
 
 
 def _decode_filter(node: Node, value: Value, codes: Array) -> Array:

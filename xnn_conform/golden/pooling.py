@@ -33,7 +33,7 @@ def argmax_taps(node: Node, x: Array) -> Array:
 
 def argmax_pooling(node: Node, x: Array) -> list[Array]:
     taps = argmax_taps(node, x)
-    index = taps.argmax(3, keepdims=True)  # The first greatest, or the first NaN.
+    index = np.asarray(taps.argmax(3, keepdims=True))  # The first greatest, or the first NaN.
     return [np.take_along_axis(taps, index, 3)[:, :, :, 0], index[:, :, :, 0]]
 
 

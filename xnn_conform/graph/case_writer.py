@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import Array, Datatype, Node, Role, Value
+from ..core import Array, Datatype, Node, Role, Value, round_floats
 from ..core.files import write_text
 from ..ops import OPS
 from .case import Case, Step
@@ -56,7 +56,8 @@ def _elements(array: Array) -> list[Any]:
 
 
 def _real(number: float) -> Any:
-    return _elements(np.array(number, np.float32))[0]
+    single = round_floats(number, Datatype.fp32)
+    return number if math.isfinite(number) and float(single) != number else _elements(single)[0]
 
 
 def _value(value: Value) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import QUANTIZED, Array, Node
+from ..core import QUANTIZED, Array, Datatype, Node
 from .intervals import Interval
 from .precision import FP32, Precision
 
@@ -35,6 +35,9 @@ OURS = {
     "sine": Accuracy(2, 2),
     "cosine": Accuracy(2, 2),
 }
+
+#: In fp16 and bf16 we give these a short polynomial and an estimated reciprocal, which cost up to this, relatively.
+_SHORTENED, _SHORTENED_ERROR = ("sigmoid", "gelu", "approxgelu"), 2**-11
 
 #: Any XNNPACK: what its own tests allow, plus the half epsilon by which their rounded reference may be off.
 #: An operator that is not listed may give either neighbour of the true value.
@@ -84,12 +87,16 @@ def allowance(node: Node, precision: Precision, operands: Sequence[Interval], y:
     relative: Array | float = table[node.op].relative
     if node.op == "elu":
         absolute *= max(abs(node.params["alpha"]), 1)
-    if precision.foreign:
-        x = operands[0].magnitude
-        if node.op == "exp":
-            relative = relative + np.where(x > _TESTED_EXP, np.minimum(x, 128), 0)
-        elif node.op in ("sine", "cosine"):
-            absolute = absolute + np.where(x > _TESTED_ANGLE, x, 0)
-        elif node.op == "leaky_relu" and abs(node.params["negative_slope"]) < working.smallest_normal:
-            absolute = absolute + x * abs(node.params["negative_slope"]) / working.epsilon  # It may be flushed.
+    x = operands[0].magnitude
+    if not precision.foreign:
+        if node.op == "sigmoid":  # On the negative tail it is exp(x), with x rounded as it is scaled by log2(e).
+            relative = relative + np.clip(-operands[0].low, 0, 128)
+        if node.op in _SHORTENED and node.outputs[0].datatype in (Datatype.fp16, Datatype.bf16):
+            relative = relative + _SHORTENED_ERROR / working.epsilon
+    elif node.op == "exp":
+        relative = relative + np.where(x > _TESTED_EXP, np.minimum(x, 128), 0)
+    elif node.op in ("sine", "cosine"):
+        absolute = absolute + np.where(x > _TESTED_ANGLE, x, 0)
+    elif node.op == "leaky_relu" and abs(node.params["negative_slope"]) < working.smallest_normal:
+        absolute = absolute + x * abs(node.params["negative_slope"]) / working.epsilon  # It may be flushed.
     return np.maximum(absolute, relative * y.magnitude) * working.epsilon + precision.underflow(working)

@@ -40,8 +40,8 @@ def argmax(node: Node, precision: Precision, x: Interval) -> list[Interval]:
     # Where the taps are uncertain, any may win that can reach the greatest lower end.
     contenders = taps.high >= values.low[:, :, :, None]
     span = Interval(1.0 * contenders.argmax(3), contenders.shape[3] - 1.0 - contenders[:, :, :, ::-1].argmax(3))
-    free = _unspecified(taps, precision).any(3)
-    return [values.opened(free), index.where(taps.is_wide.any(3), span).opened(free)]
+    free, uncertain = np.asarray(_unspecified(taps, precision).any(3)), np.asarray(taps.is_wide.any(3))
+    return [values.opened(free), index.where(uncertain, span).opened(free)]
 
 
 def unpooling(node: Node, precision: Precision, x: Interval, index: Interval) -> Interval:

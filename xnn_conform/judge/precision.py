@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import ml_dtypes
 import numpy as np
 
-from ..core import FLOATS, Array, Datatype, Node
+from ..core import Array, Datatype, Node
 from ..ops import OPS
 from .intervals import Interval
 
@@ -39,12 +38,10 @@ class Format(NamedTuple):
         return Interval(np.where(above, 0.0, low), np.where(below, 0.0, high)) if (above | below).any() else interval
 
 
-FORMATS = {
-    datatype: Format(float(info.eps), float(info.smallest_normal), float(info.max))
-    for datatype in FLOATS
-    for info in [ml_dtypes.finfo(datatype.storage)]
-}
-FP32, FP16 = FORMATS[Datatype.fp32], FORMATS[Datatype.fp16]
+FP32 = Format(2**-23, 2**-126, (2 - 2**-23) * 2**127)
+FP16 = Format(2**-10, 2**-14, (2 - 2**-10) * 2**15)
+BF16 = Format(2**-7, 2**-126, (2 - 2**-7) * 2**127)
+FORMATS = {Datatype.fp32: FP32, Datatype.fp16: FP16, Datatype.bf16: BF16}
 
 
 @dataclass(frozen=True)

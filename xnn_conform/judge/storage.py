@@ -77,6 +77,6 @@ def dynamically_quantized(x: Interval, row_rank: int, epsilon: float) -> Interva
     codes = Interval(np.rint(x.low * multiplier - tie_zone), np.rint(x.high * multiplier + tie_zone))
     on_grid = codes.map(lambda ends: ends / multiplier).hull(x)
     anywhere = x.widened((0.5 + tie_zone) / multiplier)
-    result = on_grid.where(x.is_wide.any(axes, keepdims=True), anywhere)
+    result = on_grid.where(np.asarray(x.is_wide.any(axes, keepdims=True)), anywhere)
     # XNNPACK keeps the scale, not the multiplier, and that must be normal too.
     return result.widened(result.magnitude * drift).opened(degenerate | (multiplier * FP32.smallest_normal > 1))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import NamedTuple
 
 from ..core import Array, Status
 from ..runtime import FaultKind
@@ -21,7 +20,8 @@ class Verdict(StrEnum):
     INCONCLUSIVE = auto()
 
 
-class BadElement(NamedTuple):
+@dataclass(frozen=True)
+class BadElement:
     """An element outside its interval. Quantized numbers are the stored codes."""
 
     index: tuple[int, ...]

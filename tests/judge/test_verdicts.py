@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.core.datatypes import as_array
+from xnn_conform.judge import Verdict, judge
+from xnn_conform.runtime import FaultKind, Outcome, StepOutcome
+
+
+def case_of(build, datatype, *steps, flags=(), **quantization):
+    g = xc.Subgraph()
+    g.output("y", build(g, g.input("x", datatype, np.shape(steps[0]), **quantization)))
+    return xc.Case(g, [xc.Step({"x": as_array(x, xc.Datatype(datatype))}) for x in steps], frozenset(flags))
+
+
+def verdicts(case, *answers):
+    """Ours, then a foreign backend's. An answer is the elements of `y`, or a status."""
+    datatype = case.subgraph.values["y"].datatype
+    steps = [
+        StepOutcome(status=xc.Status(y)) if isinstance(y, str) else StepOutcome({"y": as_array(y, datatype)})
+        for y in answers
+    ]
+    return tuple(str(judge(case, Outcome(steps=steps), foreign=foreign).verdict) for foreign in (False, True))
+
+
+def test_only_a_foreign_backend_may_round_to_the_further_neighbour():
+    case = case_of(lambda g, x: g.convert(x, output_datatype="bf16"), "fp32", [1 + 3 * 2**-9])
+    assert verdicts(case, [1 + 2**-7]) == ("pass", "pass")
+    assert verdicts(case, [1]) == ("fail", "pass")
+    assert verdicts(case, [1 + 2**-6]) == ("fail", "fail")
+
+
+def test_only_a_foreign_backend_may_miss_a_code_and_only_by_one():
+    case = case_of(lambda g, x: g.negate(x, output_scale=4.0), "qint8", [-43], scale=1.0)
+    assert [verdicts(case, [code]) for code in (11, 10, 9)] == [("pass", "pass"), ("fail", "pass"), ("fail", "fail")]
+
+
+@pytest.mark.parametrize(
+    ("op", "x", "wrong", "expected"),
+    [("negate", 0.0, 0.0, ("fail", "pass")), ("abs", -0.0, -0.0, ("fail", "fail")), ("copy", -0.0, 0.0, ("fail",) * 2)],
+)
+def test_the_sign_of_zero(op, x, wrong, expected):
+    case = case_of(lambda g, x: getattr(g, op)(x), "fp32", [x])
+    assert verdicts(case, [wrong]) == expected
+    assert verdicts(case, [-wrong]) == ("pass", "pass")
+
+
+def test_a_foreign_backend_may_flush_subnormals_but_not_in_a_copy():
+    assert verdicts(case_of(lambda g, x: g.add(x, x), "fp32", [1e-40]), [0]) == ("fail", "pass")
+    assert verdicts(case_of(lambda g, x: g.copy(x), "fp32", [1e-40]), [0]) == ("fail", "fail")
+
+
+def test_an_intermediate_may_be_rounded_or_not():
+    def add_and_take_away(g, x):
+        big = g.constant(as_array([4096], xc.Datatype.bf16))
+        return g.subtract(g.add(big, x), big)
+
+    case = case_of(add_and_take_away, "bf16", [1, 64])
+    assert verdicts(case, [0, 64]) == verdicts(case, [1, 64]) == ("pass", "pass")
+    assert verdicts(case, [2, 64]) == ("fail", "pass")  # Rounding up would give 32.
+    assert verdicts(case, [-1, 64]) == ("fail", "fail")
+
+
+def test_one_dropped_term_shows_in_a_long_half_precision_sum():
+    ones = np.ones((1, 1000), np.float16)
+    case = case_of(lambda g, x: g.fully_connected(x, g.constant(ones)), "fp16", ones)
+    assert verdicts(case, [[1000]]) == ("pass", "pass")
+    assert verdicts(case, [[999]]) == ("fail", "fail")
+
+
+def test_a_sum_may_be_taken_in_the_worst_order():
+    x = np.full(4096, 0.7, np.float32)
+    case = case_of(lambda g, x: g.static_sum(x, reduction_axes=[0]), "fp32", x)
+    assert verdicts(case, np.cumsum(x)[-1]) == ("pass", "pass")
+
+
+def test_an_infinity_frees_only_the_outputs_that_depend_on_it():
+    weights = np.ones((1, 2), np.float32)
+    case = case_of(lambda g, x: g.fully_connected(x, g.constant(weights)), "fp32", [[np.inf, 1], [1, 1], [2, 2]])
+    assert verdicts(case, [[np.inf], [2], [4]]) == ("pass", "pass")
+    assert verdicts(case, [[np.nan], [2], [4]]) == ("fail", "pass")
+    assert verdicts(case, [[np.inf], [np.nan], [4]]) == ("fail", "fail")
+
+
+def test_bounds_that_say_nothing_are_inconclusive():
+    case = case_of(lambda g, x: g.log(x), "fp32", [-1, -2, 1])
+    assert verdicts(case, [np.nan, np.nan, 0]) == ("pass", "inconclusive")
+    assert verdicts(case, [0, 0, 1]) == ("fail", "fail")
+
+
+def test_statuses():
+    pair = np.ones(2, np.float32)
+    case = case_of(lambda g, x: g.add(x, g.constant(pair)), "fp32", [1, 2], [1, 2, 3])
+    assert verdicts(case, [2, 3], "invalid_parameter") == ("pass", "pass")
+    assert verdicts(case, [2, 3], "out_of_memory") == ("fail", "pass")
+    assert verdicts(case, [2, 3], [2, 3, 4]) == ("fail", "fail")
+    assert verdicts(case, "unsupported_parameter", "invalid_parameter") == ("fail", "unsupported")
+    assert verdicts(case, "invalid_state", "invalid_parameter") == ("fail", "fail")
+
+
+def test_a_foreign_backend_may_accept_what_is_lenient():
+    case = case_of(lambda g, x: g.clamp(x, min=2, max=1), "fp32", [0])
+    assert verdicts(case, [1]) == ("fail", "inconclusive")
+
+
+def test_a_fault_names_its_first_wrong_element():
+    case = case_of(lambda g, x: g.square(x), "int32", [[1, 2], [3, 4]])
+    outputs = {"y": np.array([[1, 4], [8, 0]], np.int32)}
+    judgement = judge(case, Outcome(steps=[StepOutcome(outputs)]), foreign=True)
+    fault = judgement.fault
+    assert (judgement.verdict, fault.kind, fault.wrong.sum()) == (Verdict.FAIL, FaultKind.wrong_result, 2)
+    assert (fault.element.index, fault.element.got, fault.element.expected) == ((1, 0), 8, 9)
+    flattened = Outcome(steps=[StepOutcome({"y": np.array([1, 4, 9, 16], np.int32)})])
+    assert judge(case, flattened, foreign=True).fault.kind is FaultKind.wrong_shape
