@@ -6,6 +6,7 @@ from .core import Datatype, Refusal, Status, Value
 from .core.files import FileError
 from .golden import GoldenRuntime
 from .graph import Case, Step, Subgraph, load_case, save_case
+from .importers import Model, import_model
 from .runtime import Runtime
 from .standalone import Operator
 
@@ -19,6 +20,7 @@ __all__ = [
     "FileError",
     "GoldenRuntime",
     "LibraryError",
+    "Model",
     "Operator",
     "Refusal",
     "Runtime",
@@ -29,6 +31,7 @@ __all__ = [
     "Value",
     "WeightsCache",
     "XnnpackRuntime",
+    "import_model",
     "load_case",
     "save_case",
 ]

@@ -1,0 +1,154 @@
+"""ONNX's quantized operators. The file gives scales to nodes, where XNNPACK gives them to values."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from onnx import helper
+
+from ...core import Datatype
+from .. import arithmetic, movement
+from ..arithmetic import binary, convert, unary
+from ..integers import FP32, INT32, cast, codes, recode
+from ..tensors import Encoding, Tensor, bias_encoding, computed, constant, demand, plain_encoding
+from .calls import Call, lowers
+from .convolution import convolve, fixed
+
+
+def _encoding(call: Call, scale: Tensor, zero_point: Tensor | None, dtype: np.dtype[Any]) -> Encoding:
+    """Per tensor; or per channel of the first axis, which XNNPACK has only for int8 weights about 0."""
+    scales = call.b.known(scale, "scale").astype(np.float32).ravel()
+    zeros = call.b.known(zero_point, "zero point").ravel() if zero_point else np.zeros(1, dtype)
+    demand(dtype in (np.int8, np.uint8), f"XNNPACK has no quantized {dtype}")
+    if scales.size == zeros.size == 1:
+        return Encoding(plain_encoding(dtype).datatype, float(scales[0]), int(zeros[0]))
+    demand(dtype == np.int8 and not zeros.any(), "XNNPACK has a scale for each channel only for int8 about 0")
+    return Encoding(Datatype.qcint8, tuple(scales.tolist()))
+
+
+def _is_fixed_scalar(*parameters: Tensor | None) -> bool:
+    return all(parameter.scalar is not None for parameter in parameters if parameter)
+
+
+def _spread(call: Call, parameter: Tensor) -> Tensor:
+    """A scale or zero point, as fp32 that broadcasts against the input."""
+    b, x, block = call.b, call[0], call.get("block_size", 0)
+    parameter = cast(b, parameter, FP32)
+    call.ignore("axis")
+    if block:
+        axis = x.axis(call.get("axis", 1))
+        return movement.crop_axis(b, movement.repeat(b, parameter, axis, block), axis, 0, x.shape[axis])
+    if parameter.shape in ((), (1,)):
+        return movement.reshape(b, parameter, ())
+    return movement.reshape(b, parameter, (-1, *(1,) * (x.rank - 1 - x.axis(call.get("axis", 1)))))
+
+
+@lowers("QuantizeLinear")
+def _quantize(call: Call) -> Tensor:
+    b, x, scale, zero_point = call.b, call[0], call[1], call.optional(2)
+    call.ignore("saturate")  # It is for 8-bit floats.
+    dtype = helper.tensor_dtype_to_np_dtype(call.get("output_dtype") or 2)
+    dtype = zero_point.dtype if zero_point else dtype
+    demand(dtype in (np.int8, np.uint8), f"XNNPACK has no quantized {dtype}")
+    if _is_fixed_scalar(scale, zero_point):
+        call.ignore("axis")
+        return convert(b, x, _encoding(call, scale, zero_point, dtype))
+    steps = unary(b, "bankers_rounding", binary(b, "divide", cast(b, x, FP32), _spread(call, scale)))
+    return convert(
+        b, binary(b, "add", steps, _spread(call, zero_point)) if zero_point else steps, plain_encoding(dtype)
+    )
+
+
+@lowers("DequantizeLinear")
+def _dequantize(call: Call) -> Tensor:
+    b, x, scale, zero_point = call.b, call[0], call[1], call.optional(2)
+    demand(x.is_8bit or x.dtype == np.int32, f"XNNPACK has no quantized {x.dtype}")
+    wanted = call.get("output_dtype")
+    result = plain_encoding(helper.tensor_dtype_to_np_dtype(wanted) if wanted else scale.dtype)
+    if x.is_8bit and _is_fixed_scalar(scale, zero_point):
+        call.ignore("axis")
+        return convert(b, recode(b, x, _encoding(call, scale, zero_point, x.dtype)), result)
+    steps = cast(b, x, FP32)
+    if zero_point:
+        steps = binary(b, "subtract", steps, _spread(call, zero_point))
+    return convert(b, binary(b, "multiply", steps, _spread(call, scale)), result)
+
+
+@lowers("DynamicQuantizeLinear")
+def _quantize_dynamically(call: Call) -> tuple[Tensor, ...]:
+    """ONNX takes one range for the whole tensor, so this is not XNNPACK's qdint8, which has one a row."""
+    b, x, uint8 = call.b, call[0], plain_encoding(np.uint8)
+    low = unary(b, "clamp", arithmetic.reduce(b, "static_min", x, range(x.rank), keep=False), max=0)
+    high = unary(b, "clamp", arithmetic.reduce(b, "static_max", x, range(x.rank), keep=False), min=0)
+    scale = arithmetic.one_for_zero(b, binary(b, "divide", binary(b, "subtract", high, low), 255))
+    zero_point = unary(b, "bankers_rounding", binary(b, "divide", unary(b, "negate", low), scale))
+    steps = unary(b, "bankers_rounding", binary(b, "divide", x, scale))
+    return convert(b, binary(b, "add", steps, zero_point), uint8), scale, convert(b, zero_point, uint8)
+
+
+def _centred(call: Call, x: Tensor, zero_point: Tensor | None, trailing_axes: int = 0) -> Tensor:
+    """The stored integers less their zero point, which may be a list along an axis before the last."""
+    wide = codes(call.b, x)
+    if not zero_point:
+        return wide
+    zeros = codes(call.b, zero_point)
+    if zeros.rank == 1:
+        zeros = movement.reshape(call.b, zeros, (-1, *(1,) * trailing_axes))
+    if wide.is_constant and zeros.is_constant:
+        return computed(np.subtract, [wide, zeros])
+    return binary(call.b, "subtract", wide, zeros)
+
+
+@lowers("MatMulInteger")
+def _integer_matmul(call: Call) -> Tensor:
+    left = _centred(call, call[0], call.optional(2), min(call[0].rank - 1, 1))
+    return arithmetic.matmul(call.b, left, _centred(call, call[1], call.optional(3)))
+
+
+@lowers("ConvInteger")
+def _integer_convolution(call: Call) -> Tensor:
+    weights, zero_point = fixed(call, call[1], "filter"), call.optional(3)
+    weights = _centred(call, weights, zero_point and fixed(call, zero_point, "zero point"), weights.rank - 1)
+    return convolve(call, _centred(call, call[0], call.optional(2)), weights, None)
+
+
+def _quantized_operands(call: Call) -> tuple[Tensor, Encoding, Encoding]:
+    """Of a QLinear node: the input under its encoding, and the encodings of the weights and of the output."""
+    first, second, result = (_encoding(call, call[slot], call[slot + 1], call[slot + 1].dtype) for slot in (1, 4, 6))
+    demand(not first.datatype.has_many_scales and not result.datatype.has_many_scales, "it has a scale for each row")
+    return recode(call.b, call[0], first), second, result
+
+
+def _is_native(x: Tensor, weights: Encoding, result: Encoding) -> bool:
+    """Whether XNNPACK has a layer for this mix of types."""
+    symmetric = weights.datatype is Datatype.quint8 or not weights.zero_point
+    return x.dtype == weights.datatype.storage == result.datatype.storage and symmetric
+
+
+def _requantize(call: Call, sums: Tensor, x: Tensor, weights: Encoding, result: Encoding, trailing_axes: int) -> Tensor:
+    units = np.multiply(weights.scale or 1, x.encoding.scale or 1)
+    scale = constant(units.reshape(-1, *(1,) * trailing_axes) if units.ndim else units, np.float32)
+    return convert(call.b, binary(call.b, "multiply", convert(call.b, sums, FP32), scale), result)
+
+
+@lowers("QLinearMatMul")
+def _quantized_matmul(call: Call) -> Tensor:
+    b, (x, weights, result) = call.b, _quantized_operands(call)
+    is_layer = call[3].rank == 2 and call[3].is_constant
+    if _is_native(x, weights, result) and (is_layer or not weights.datatype.has_many_scales):
+        return arithmetic.matmul(b, x, recode(b, call[3], weights), result)
+    sums = arithmetic.matmul(b, _centred(call, call[0], call[2]), _centred(call, call[3], call[5]))
+    return _requantize(call, sums, x, weights, result, 0)
+
+
+@lowers("QLinearConv")
+def _quantized_convolution(call: Call) -> Tensor:
+    x, weights, result = _quantized_operands(call)
+    filter, bias = fixed(call, call[3], "filter"), call.optional(8)
+    bias = bias and fixed(call, bias, "bias")
+    if not _is_native(x, weights, result):
+        filter = _centred(call, filter, constant(weights.zero_point, filter.dtype))
+        sums = convolve(call, _centred(call, call[0], call[2]), filter, bias, encoding=INT32)
+        return _requantize(call, sums, x, weights, result, x.rank - 2)
+    bias = bias and replace(bias, quantization=bias_encoding(x.encoding, weights))
+    return convolve(call, x, replace(filter, quantization=weights), bias, encoding=result)

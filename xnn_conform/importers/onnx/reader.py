@@ -1,0 +1,92 @@
+"""From an ONNX file to something that can be translated."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import onnx
+from google.protobuf.message import DecodeError, Message
+
+from ...core import Shape
+from ...core.files import FileError, read_bytes
+from ..builder import Builder
+from ..model import ImportFailure, Port, Source
+from .translation import Scope, opsets_of
+
+
+def read_onnx(path: Path, data: bytes, *, ignore_dropout: bool) -> Source:
+    try:
+        model = onnx.load_model_from_string(data)
+    except DecodeError as error:
+        raise FileError(path, "it is not an ONNX or TFLite model, or it is truncated") from error
+    if not model.graph.output or not model.opset_import:
+        raise FileError(path, "it is not an ONNX or TFLite model, or it is truncated: outputs or opsets are missing")
+    files: dict[Path, bytes] = {}
+    for tensor in _tensors(model):
+        if tensor.data_location == onnx.TensorProto.EXTERNAL:
+            _load_external(path, tensor, files)
+    return source_of(model, ignore_dropout=ignore_dropout)
+
+
+def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source:
+    graph = model.graph
+    # Old files list their initializers among the inputs.
+    initialized = {tensor.name for tensor in graph.initializer}
+    ports = [_port(entry) for entry in graph.input if entry.name not in initialized]
+    output_names = list(dict.fromkeys(entry.name for entry in graph.output))
+    functions = {(function.domain, function.name, function.overload): function for function in model.functions}
+
+    def translate(b: Builder, shapes: Mapping[str, Shape]) -> None:
+        tensors = {port.name: b.input(port.name, shapes[port.name], port.dtype) for port in ports}
+        scope = Scope(b, opsets_of(model), functions, ignore_dropout, dict(tensors))
+        scope.run_graph(graph)
+        for name in output_names:
+            if name not in scope.tensors:
+                b.problems.append(f"output {name!r}: no node computes it")
+            elif tensor := scope.tensors[name]:
+                b.output(name, tensor)
+
+    return Source(ports, output_names, translate)
+
+
+def _port(entry: onnx.ValueInfoProto) -> Port:
+    declared = entry.type.tensor_type
+    if not declared.HasField("shape") or declared.elem_type not in onnx.helper.get_all_tensor_dtypes():
+        raise ImportFailure([f"input {entry.name!r}: it is not a tensor of a known type and rank"])
+    dims = tuple(
+        dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else dim.dim_param or f"{entry.name}:{axis}"
+        for axis, dim in enumerate(declared.shape.dim)
+    )
+    return Port(entry.name, onnx.helper.tensor_dtype_to_np_dtype(declared.elem_type), dims)
+
+
+def _tensors(message: Message) -> Iterator[onnx.TensorProto]:
+    """Every tensor, however deep: initializers, attributes, branches and functions."""
+    if isinstance(message, onnx.TensorProto):
+        yield message
+        return
+    for descriptor, content in message.ListFields():
+        if descriptor.message_type:
+            for part in [content] if isinstance(content, Message) else content:
+                yield from _tensors(part)
+
+
+def _load_external(path: Path, tensor: onnx.TensorProto, files: dict[Path, bytes]) -> None:
+    entries = {entry.key: entry.value for entry in tensor.external_data}
+    location, folder = entries.get("location", ""), path.parent.resolve()
+    subject = f"the weights {tensor.name!r} are in {location!r}"
+    try:
+        file = (folder / location).resolve()
+        start, length = int(entries.get("offset", 0)), int(entries.get("length", 0))
+    except (ValueError, RuntimeError) as error:
+        raise FileError(path, f"{subject}: {error}") from error
+    if not file.is_relative_to(folder):
+        raise FileError(path, f"{subject}, outside the model's folder")
+    if not file.is_file():
+        raise FileError(path, f"{subject}, which is not a file")
+    if file not in files:
+        files[file] = read_bytes(file)
+    if min(start, length) < 0 or start + length > len(files[file]):
+        raise FileError(path, f"{subject}, which has no {length} bytes at offset {start}")
+    tensor.raw_data = files[file][start : start + length if length else None]
+    tensor.data_location = onnx.TensorProto.DEFAULT
+    del tensor.external_data[:]

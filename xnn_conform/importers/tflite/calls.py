@@ -1,0 +1,70 @@
+"""One use of a TFLite operator, and the table of functions that lower one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ai_edge_litert import schema_py_generated as schema
+
+from ..builder import Builder
+from ..tensors import Encoding, Tensor, Unsupported, demand
+
+
+def names_of(enumeration: type) -> dict[int, str]:
+    return {code: name for name, code in vars(enumeration).items() if name.isupper()}
+
+
+_ACTIVATIONS = names_of(schema.ActivationFunctionType)
+#: Each activation that is a clamp, with its bounds.
+CLAMPS = {"NONE": (None, None), "RELU": (0, None), "RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1), "RELU_0_TO_1": (0, 1)}
+
+
+@dataclass
+class Call:
+    b: Builder
+    op: str
+    inputs: Sequence[Tensor | None]
+    #: The outputs as the file declares them.
+    declared: Sequence[Tensor]
+    #: The options' table, which may be left out if all have their defaults; bytes for a custom operator.
+    options: Any
+
+    def __getitem__(self, slot: int) -> Tensor:
+        tensor = self.optional(slot)
+        if tensor is None:
+            raise Unsupported(f"its input {slot} is missing")
+        return tensor
+
+    def optional(self, slot: int) -> Tensor | None:
+        return self.inputs[slot] if slot < len(self.inputs) else None
+
+    def integers(self, slot: int, role: str) -> list[int]:
+        return [int(number) for number in self.b.known(self[slot], role).ravel()]
+
+    def option(self, name: str, default: Any = 0) -> Any:
+        return getattr(self.options, name, default)
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.declared[0].encoding
+
+    @property
+    def result(self) -> dict[str, Any]:
+        """The node's output encoding, and its fused activation as bounds."""
+        activation = _ACTIVATIONS[self.option("fusedActivationFunction")]
+        demand(activation in CLAMPS, f"XNNPACK cannot fuse its activation {activation}")
+        low, high = CLAMPS[activation]
+        return {"encoding": self.encoding, "output_min": low, "output_max": high}
+
+
+Lowering = Callable[[Call], Tensor | Sequence[Tensor]]
+
+LOWERINGS: dict[str, Lowering] = {}
+
+
+def lowers(*ops: str) -> Callable[[Lowering], Lowering]:
+    def register(lowering: Lowering) -> Lowering:
+        LOWERINGS.update(dict.fromkeys(ops, lowering))
+        return lowering
+
+    return register

@@ -1,0 +1,138 @@
+"""TFLite's elementwise operators and reductions."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+
+from ...core import Array, Datatype
+from .. import arithmetic, integers
+from ..arithmetic import binary, convert, unary
+from ..tensors import PLAIN, Tensor, computed, demand
+from .calls import CLAMPS, Call, lowers
+
+_UNARY = {
+    "ABS": "abs",
+    "CEIL": "ceiling",
+    "COS": "cosine",
+    "EXP": "exp",
+    "FLOOR": "floor",
+    "HARD_SWISH": "hardswish",
+    "LOG": "log",
+    "LOGISTIC": "sigmoid",
+    "NEG": "negate",
+    "ROUND": "bankers_rounding",
+    "RSQRT": "reciprocal_square_root",
+    "SIGN": "sign",
+    "SIN": "sine",
+    "SQRT": "square_root",
+    "SQUARE": "square",
+    "TANH": "tanh",
+}
+_BINARY = {
+    "ADD": "add",
+    "ATAN2": "atan2",
+    "DIV": "divide",
+    "MAXIMUM": "maximum",
+    "MINIMUM": "minimum",
+    "MUL": "multiply",
+    "POW": "pow",
+    "PRELU": "prelu",
+    "SQUARED_DIFFERENCE": "squared_difference",
+    "SUB": "subtract",
+}
+_REDUCTIONS = {"MEAN": "static_mean", "REDUCE_MAX": "static_max", "REDUCE_MIN": "static_min", "SUM": "static_sum"}
+#: For arithmetic on shapes.
+_FOLDS = {"ADD": np.add, "MAXIMUM": np.maximum, "MINIMUM": np.minimum, "MUL": np.multiply, "SUB": np.subtract}
+
+
+@lowers(*_UNARY)
+def _unary(call: Call) -> Tensor:
+    return unary(call.b, _UNARY[call.op], call[0], encoding=call.encoding)
+
+
+@lowers(*_BINARY)
+def _binary(call: Call) -> Tensor:
+    operands, is_bounded = [call[0], call[1]], call.option("fusedActivationFunction")
+    if call.op in _FOLDS and call[0].is_known and call[1].is_known and not is_bounded and not call[0].is_8bit:
+        return computed(_FOLDS[call.op], operands)
+    if call.op == "DIV" and call[0].dtype == np.int32:
+        demand(not is_bounded, "it fuses an activation with a division of integers")
+        return integers.truncated_quotient(call.b, *operands)
+    return binary(call.b, _BINARY[call.op], *operands, **call.result)
+
+
+@lowers("ADD_N")
+def _sum(call: Call) -> Tensor:
+    return functools.reduce(functools.partial(binary, call.b, "add"), filter(None, call.inputs))
+
+
+@lowers("RELU", "RELU6", "RELU_N1_TO_1", "RELU_0_TO_1")
+def _clamp(call: Call) -> Tensor:
+    low, high = CLAMPS[call.op]
+    return unary(call.b, "clamp", call[0], min=low, max=high, encoding=call.encoding)
+
+
+@lowers("LEAKY_RELU")
+def _leaky_relu(call: Call) -> Tensor:
+    return unary(call.b, "leaky_relu", call[0], negative_slope=call.option("alpha"), encoding=call.encoding)
+
+
+@lowers("ELU")
+def _elu(call: Call) -> Tensor:
+    return unary(call.b, "elu", call[0], alpha=1, encoding=call.encoding)
+
+
+@lowers("GELU")
+def _gelu(call: Call) -> Tensor:
+    return unary(call.b, "approxgelu" if call.option("approximate") else "gelu", call[0], encoding=call.encoding)
+
+
+def dequantized(x: Tensor) -> Tensor:
+    """The real numbers of a constant, or of rows looked up in one."""
+    encoding = x.encoding
+
+    def decode(array: Array) -> Array:
+        scales = np.array(encoding.scale or 1, np.float32)
+        if scales.ndim:
+            scales = scales.reshape(-1, *(1,) * (array.ndim - 1 - encoding.channel_dim))
+        return np.asarray((array.astype(np.float32) - encoding.zero_point) * scales)
+
+    return computed(decode, [x])
+
+
+@lowers("DEQUANTIZE", "QUANTIZE")
+def _convert(call: Call) -> Tensor:
+    if call[0].is_constant and call.encoding.datatype is Datatype.fp32:
+        return dequantized(call[0])
+    return convert(call.b, call[0], call.encoding)
+
+
+@lowers("DENSIFY")
+def _densify(call: Call) -> Tensor:
+    """Sparse tensors are made dense as they are read."""
+    return replace(call[0], name="")
+
+
+@lowers("CAST")
+def _cast(call: Call) -> Tensor:
+    x, dtype = call[0], call.declared[0].dtype
+    if x.is_known or (x.recipe and x.dtype not in PLAIN):
+        return replace(computed(lambda array: array.astype(dtype), [x]), quantization=call.declared[0].quantization)
+    demand(not call.declared[0].quantization, "it casts to a quantized tensor")
+    return integers.cast(call.b, x, call.encoding)
+
+
+@lowers(*_REDUCTIONS)
+def _reduce(call: Call) -> Tensor:
+    axes, keep = call.integers(1, "axes"), call.option("keepDims")
+    return arithmetic.reduce(call.b, _REDUCTIONS[call.op], call[0], axes, keep=keep, encoding=call.encoding)
+
+
+@lowers("SOFTMAX")
+def _softmax(call: Call) -> Tensor:
+    b, x, beta = call.b, call[0], call.option("beta")
+    if beta == 1:
+        return arithmetic.softmax(b, x, -1, call.encoding)
+    logits = binary(b, "multiply", convert(b, x, integers.FP32), beta)
+    return convert(b, arithmetic.softmax(b, logits, -1), call.encoding)
