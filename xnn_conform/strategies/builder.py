@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..core import QUANTIZED, Array, Datatype, Node, Refusal, Role, Shape, Value
+from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Refusal, Role, Shape, Value
 from ..golden.encoding import apply_bounds, decode_operand, encode
 from ..golden.formulas import evaluate, only_moves, run_node
 from ..graph import Subgraph
@@ -40,6 +40,8 @@ class Tensor:
     stored: Array
     #: The datatype of the cell that a node with this first operand belongs to.
     cell_datatype: Datatype
+    #: Whether it is meant to stay unread, so that its node is dead.
+    abandoned: bool = False
 
     @cached_property
     def sample(self) -> Array:
@@ -86,8 +88,8 @@ class Tensor:
 class Builder:
     """A case under construction. With `tame`, numbers are kept where every further node can make use of them."""
 
-    def __init__(self, dice: Dice, steps: int, size: int, *, tame: bool) -> None:
-        self.dice, self.tame, self.size = dice, tame, size
+    def __init__(self, dice: Dice, steps: int, size: int, *, tame: bool, max_nodes: int = 3) -> None:
+        self.dice, self.tame, self.size, self.max_nodes = dice, tame, size, max_nodes
         self.timeline = Timeline(dice, steps, size)
         #: Whether operands are small whole numbers, so that sums have no rounding error to hide a lost term in.
         self.exact = dice.chance(0.3)
@@ -99,7 +101,15 @@ class Builder:
         self.feeds: dict[Value, list[Array]] = {}
         #: Whether nodes go without random bounds, which would break a motif's pattern.
         self.plain = False
+        self.hints_sparsity = False
+        #: May put nodes that change nothing between an operand and its reader.
+        self.detour: Callable[[Tensor], Tensor] | None = None
         self._sampled = 0
+
+    @property
+    def room(self) -> int:
+        """How many more nodes may be added."""
+        return self.max_nodes - len(self.nodes)
 
     def attempt(self, grow: Callable[[], T], tries: int = 1) -> T | None:
         """Runs `grow` until it fits, taking back whatever a misfit had added."""
@@ -206,6 +216,8 @@ class Builder:
     ) -> list[Tensor]:
         need(self.dice.scope.has(op, inputs[0].cell_datatype))
         need(self.dice.allows("repeated_operands") or len(set(inputs)) == len(inputs))
+        inputs = self._detoured(op, inputs)
+        need(self.room)
         outputs = [target if isinstance(target, Value) else self.value(_as_encoding(target)) for target in targets]
         node = make_node(op, (tensor.value for tensor in inputs), outputs, params, flags)
         histories = self._histories(node, inputs)
@@ -222,6 +234,18 @@ class Builder:
             cell_datatype = inputs[0].cell_datatype if value.datatype is Datatype.qdint8 else value.datatype
             self.tensors.append(Tensor(value, shapes, stored, cell_datatype))
         return self.tensors[-len(outputs) :]
+
+    def _detoured(self, op: str, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        detour, self.detour = self.detour, None  # A detour takes none itself.
+        if detour is None:
+            return inputs
+        weighted = OPS[op].family in ("convolution", "matmul")
+        routes = {
+            x: x if x.datatype not in CELL_DATATYPES or (weighted and x.value.is_static) else detour(x)
+            for x in dict.fromkeys(inputs)
+        }
+        self.detour = detour
+        return tuple(routes[x] for x in inputs)
 
     def _calibrate(self, node: Node, inputs: tuple[Tensor, ...], *, may_bound: bool) -> list[Array]:
         """Computes the node once, and fits its bounds and its output's quantization to what comes out."""

@@ -145,7 +145,7 @@ def _extremes(dice: Dice, datatype: Datatype, count: int) -> Array:
     """Finite elements from all over the datatype's range, half of them from its landmarks."""
     rng = dice.arrays
     if datatype.is_float:
-        limits = ml_dtypes.finfo(datatype.storage)
+        limits = ml_dtypes.finfo(datatype.storage)  # type: ignore[no-untyped-call]
         largest, normal, tiniest = float(limits.max), float(limits.tiny), float(limits.smallest_subnormal)
         edge = math.log(largest)
         landmarks = np.array([0, 0, tiniest, normal / 2, normal, 0.5, 1, 2.5, largest**0.5, largest / 2, largest])

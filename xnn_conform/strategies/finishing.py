@@ -40,6 +40,8 @@ def finish(b: Builder, *, threaded: float) -> Case:
 
 def _runtime_flags(b: Builder) -> frozenset[str]:
     flags = b.dice.some(basic_profiling=0.03, no_operator_fusion=0.02, hint_sparse_inference=0.02)
+    if b.hints_sparsity:
+        flags.append("hint_sparse_inference")
     if b.half_precision:
         flags.append(b.dice.weighted({"force_fp16_inference": 12, "hint_fp16_inference": 1}))
     return frozenset(flags)
@@ -62,7 +64,7 @@ def spoiled_step(dice: Dice, case: Case, step: Step, *, lenient: bool) -> Step |
     names = list(step.inputs)
     for _ in range(6 if names else 0):
         name = dice.pick(names[-1], dice.choice(names))
-        shape = _spoiled_shape(dice, step.inputs[name].shape)
+        shape = spoiled_shape(dice, step.inputs[name].shape)
         try:
             infer_shapes(case.subgraph, step.shapes | {name: shape})
         except Refusal as refusal:
@@ -71,7 +73,7 @@ def spoiled_step(dice: Dice, case: Case, step: Step, *, lenient: bool) -> Step |
     return None
 
 
-def _spoiled_shape(dice: Dice, shape: Shape) -> Shape:
+def spoiled_shape(dice: Dice, shape: Shape) -> Shape:
     change = dice.weighted({"size": 7, "lower rank": 1.5, "higher rank": 1.5}) if shape else "higher rank"
     if change == "lower rank":
         return shape[dice.between(1, len(shape)) :]
@@ -79,4 +81,10 @@ def _spoiled_shape(dice: Dice, shape: Shape) -> Shape:
         return (dice.pick(1, 2), *shape)[:MAX_RANK]
     axis = dice.pick(-1, dice.between(0, len(shape) - 1))
     size = shape[axis]
-    return replaced(shape, axis, dice.pick(size + 1, size + 1, size + 2, 2 * size + 1, max(size - 1, 0), 1, 0))
+    return replaced(
+        shape,
+        axis,
+        dice.pick(
+            size + 1, size + 1, size + 2, 2 * size + 1, max(size - 1, 1), 1, int(not dice.allows("empty_tensors"))
+        ),
+    )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..core import Node, Refusal, Role, Shape
+from ..core import Node, Refusal, Role, Shape, Value
 from ..graph import Case, infer_shapes, live_nodes, validate
 from ..ops import OPS, bounds_of
 
@@ -23,7 +23,7 @@ def _graph_traits(case: Case) -> Iterator[str]:
         yield "structure: dead node"
     if len(subgraph.outputs) > 1:
         yield "structure: several outputs"
-    writers = {}
+    writers: dict[Value, str] = {}
     for node in subgraph.nodes:
         yield from _node_traits(node)
         yield from (f"pair: {writers[value]} > {node.op}" for value in node.inputs if value in writers)

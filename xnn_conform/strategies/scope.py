@@ -1,9 +1,11 @@
 """What a strategy may put into its cases."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..core import Datatype
 from ..core.names import unknown_name
+from ..ops import OPS
 
 #: What `Scope.avoid` may name. Each one is a way for a shallow bug to hide those behind it.
 FEATURES = frozenset(
@@ -41,5 +43,18 @@ class Scope:
         for feature in sorted(set(self.avoid) - FEATURES):
             raise ValueError(unknown_name("feature", feature, sorted(FEATURES)))
 
+    def running_cells(self) -> list[tuple[str, Datatype]]:
+        """The cells in scope that the specification runs, of which there must be one."""
+        cells = _running_cells(self.cells)
+        if not cells:
+            raise ValueError("the scope has no cell that runs, so no graph can be made of it")
+        return cells
+
     def has(self, op: str, datatype: Datatype) -> bool:
         return self.cells is None or (op, datatype) in self.cells
+
+
+@lru_cache(maxsize=8)
+def _running_cells(cells: frozenset[tuple[str, Datatype]] | None) -> list[tuple[str, Datatype]]:
+    everything = [(op.name, datatype) for op in OPS.values() for datatype in op.datatypes]
+    return [cell for cell in everything if cells is None or cell in cells]

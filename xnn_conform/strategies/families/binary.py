@@ -28,8 +28,8 @@ def second_domain(b: Builder, op: str, datatype: Datatype) -> Domain:
     if op.startswith("shift"):
         return domain._replace(low=dice.pick(0, 0, -40), high=dice.pick(7, 31, 70))
     if op in _DIVISIONS and (b.tame or dice.chance(0.5)):
-        low, high = dice.pick((1, 4), (-4, -1), (0.5, 2) if datatype is not Datatype.int32 else (1, 100))
-        return domain._replace(low=low, high=high)
+        least, greatest = dice.pick((1, 4), (-4, -1), (0.5, 2) if datatype is not Datatype.int32 else (1, 100))
+        return domain._replace(low=least, high=greatest)
     return domain
 
 
@@ -45,18 +45,15 @@ def special_constant(b: Builder, datatype: Datatype, number: float | None = None
     return b.scalar(datatype, special_number(b.dice, datatype) if number is None else number, (1,) * rank)
 
 
-def broadcast_history(b: Builder, x: Tensor) -> History:
+def broadcast_history(b: Builder, x: Tensor, *, restless: bool = False) -> History:
     """Shapes that broadcast with those of `x`, on a side that may change from step to step."""
     dice = b.dice
 
     def pattern() -> tuple[int, list[bool], list[int]]:
-        style = dice.weighted({"same": 3, "scalar": 1, "row": 1, "column": 1, "mixed": 5})
-        kept = [
-            dice.chance(0.55)
-            if style == "mixed"
-            else {"same": True, "row": not back, "column": bool(back)}.get(style, False)
-            for back in range(MAX_RANK)
-        ]
+        style = dice.weighted({"same": 9 if restless else 3, "scalar": 1, "row": 1, "column": 1, "mixed": 5})
+        kept = [style in ("same", "column" if back else "row") for back in range(MAX_RANK)]
+        if style == "mixed":
+            kept = [dice.chance(0.55) for _ in kept]
         extra_rank = 0 if style == "same" or dice.chance(0.55) else dice.pick(-5, -2, -1, -1, 1, 2)
         stretches = [dice.pick(1, 2, 3, dice.size(b.size // 2 if not back else 6)) for back in range(MAX_RANK)]
         return extra_rank, kept, stretches if style == "mixed" else [1] * MAX_RANK
@@ -71,7 +68,7 @@ def broadcast_history(b: Builder, x: Tensor) -> History:
             sizes.append(size if keep else 1)
         return tuple(reversed(sizes))
 
-    patterns = b.timeline.varying(pattern)
+    patterns = b.timeline.varying(pattern, 0.9 if restless else 0.35)
     if not dice.allows("rank_changes"):
         patterns = [(patterns[0][0], kept, stretches) for _, kept, stretches in patterns]
     return [partner(shape, *choice) for shape, choice in zip(x.shapes, patterns, strict=True)]

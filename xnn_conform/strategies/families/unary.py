@@ -33,7 +33,7 @@ def elementwise_domain(b: Builder, op: str, datatype: Datatype) -> Domain:
 
 def positive(b: Builder, x: Tensor) -> Tensor:
     """`x` if it keeps clear of zero, else `x` made to."""
-    if x.sample.size > 8 and x.sample.min() >= 0.1:
+    if (x.sample.size > 8 or x.value.is_external) and x.sample.min(initial=1) >= 0.1:
         return x
     if b.dice.chance(0.3):
         return b.add("clamp", x, min=0.5, max=b.dice.pick(math.inf, 4.0))

@@ -122,13 +122,13 @@ def biases(
         return [b.operand(datatype, shapes, domain, static=static)]
 
     assert x.value.scale is not None
-    units = x.value.scale * (weights.value.scale or weights.value.scales)
+    units = np.asarray(weights.value.scale or weights.value.scales, np.float64) * x.value.scale
     # A bias counts in the accumulator's unit, whatever scale it declares.
     declared = units * (3 if b.dice.chance(0.15) else 1)
-    steps = min(reach / np.mean(units), 2.0**24)
+    steps = min(reach / float(units.mean()), 2.0**24)
     if datatype is T.qint32:
-        encoding = Encoding(datatype, fp32(declared))
-        return [b.operand(encoding, shapes, Domain(-steps * declared, steps * declared), static=static)]
+        scale = fp32(declared.item())
+        return [b.operand(Encoding(datatype, scale), shapes, Domain(-steps * scale, steps * scale), static=static)]
     value = b.value(Encoding(datatype), Role.static, shapes[0])
     value.scales = declared.astype(np.float32)
     return [b.constant(value, fill(b.dice, Encoding(T.int32), shapes[0], Domain(-steps, steps)))]

@@ -1,5 +1,7 @@
 """Sliding windows: strides above the kernel, outputs narrower than the stride, paddings wider than the window."""
 
+from typing import Any
+
 from ...ops.windows import SAME_PADDING, Axis
 from ..builder import Builder, Tensor, need
 
@@ -19,7 +21,7 @@ def draw_window(b: Builder, *, dilated: bool = True, tiled: bool = False) -> Win
 
     def axis() -> Axis:
         kernel = dice.weighted({1: 3, 2: 3, 3: 5, 4: 1, 5: 1.2, 7: 0.4})
-        stride = kernel if tiled else dice.weighted({1: 6, 2: 3, 3: 1, kernel: 1, kernel + 1: 0.6, kernel + 3: 0.4})
+        stride = kernel if tiled else dice.pick(*[1] * 6, 2, 2, 2, 3, kernel, kernel + dice.between(1, 3))
         before, after = (
             dice.pick(0, 1, 1, kernel // 2, kernel - 1, dice.between(0, kernel + 1)) * padded for _ in "01"
         )
@@ -62,7 +64,7 @@ def upsampling_window(b: Builder, x: Tensor, *, tiled: bool) -> Window:
     return fitted(rows, sides[0]), fitted(columns, sides[1])
 
 
-def window_params(window: Window, padding: str, **names: str) -> dict[str, int]:
+def window_params(window: Window, padding: str, **names: str) -> dict[str, Any]:
     """An operator's parameters for a window. `names` gives its word for each field of `Axis` that it has."""
     rows, columns = window
     sides = {"top": rows.before, "bottom": rows.after, "left": columns.before, "right": columns.after}

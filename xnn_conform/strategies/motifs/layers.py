@@ -1,0 +1,184 @@
+"""Convolutions and matrix products with the nodes that are folded into them, and with operands that they share."""
+
+from ...core import Datatype
+from ...ops.windows import Axis
+from ..builder import Builder, Tensor, need
+from ..data import Domain
+from ..dice import Dice
+from ..families.binary import special_constant
+from ..families.convolution import convolve
+from ..families.matmul import rows_form
+from ..families.pooling import pool
+from ..families.unary import quantize_rows
+from ..families.weights import filter_domain, filter_encoding
+from ..families.windows import image_sides, sliding_window
+from ..growers import grow
+from ..shapes import BATCH, Dim, Form, image
+from .algebra import ARITHMETIC, limit
+from .chains import GENTLE
+from .table import ANY_DATATYPE, FLOAT_DATATYPES, choose_op, either_way, motif, one_of
+
+T = Datatype
+
+_CONVOLUTIONS = ("convolution_2d", "depthwise_convolution_2d")
+_PRODUCTS = ("fully_connected", "batch_matrix_multiply")
+_LAYERS = (*_CONVOLUTIONS, *_PRODUCTS, "fully_connected", "deconvolution_2d")
+_IMAGE = image(Dim(fixed=True))
+_COMMON = ANY_DATATYPE | {T.bf16: 0.5, T.int32: 0.3}
+
+
+def _matrices(dice: Dice) -> Form:
+    return Form((Dim(), Dim(fixed=dice.chance(0.6))), BATCH, greatest_rank=4, fixed_rank=True)
+
+
+@motif(4, _IMAGE, _COMMON)
+def padded_window(b: Builder, x: Tensor) -> Tensor:
+    """Only zeros around the pixels of a convolution's input are the same as its own padding."""
+    dice = b.dice
+    image_sides(x)
+
+    def paddings() -> list[int]:
+        return [dice.chance(0.05), dice.between(0, 2), dice.between(0, 2), dice.chance(0.05)]
+
+    filler = 0.0 if dice.chance(0.8) else dice.pick(-0.0, 1.0, -1.0, 1e-3)
+    y = b.move("static_constant_pad", x, pre_paddings=paddings(), post_paddings=paddings(), padding_value=filler)
+    op = choose_op(b, (*_CONVOLUTIONS * 4, "average_pooling_2d", "max_pooling_2d"), x.datatype)
+    window, flags = sliding_window(b, y, dilated=op != "average_pooling_2d")
+    y = (convolve if op in _CONVOLUTIONS else pool)(b, op, y, window, flags)
+    return limit(b, y) if dice.chance(0.2) else y
+
+
+def _computed_matrix(b: Builder, datatype: Datatype, shapes: list[tuple[int, ...]], depth: int) -> Tensor:
+    """A right-hand operand that comes out of a transpose, a convert or a reshape."""
+    dice, domain = b.dice, filter_domain(b, datatype, depth)
+    encoding = filter_encoding(b, datatype, domain)
+    kind = dice.weighted({"transpose": 5, "convert": 4 * datatype.is_float, "reshape": 1})
+    if kind == "convert":
+        stored_as = dice.pick(T.qint8, T.qint8, T.qint8, T.quint8, T.fp16, T.fp32, T.bf16)
+        stored = filter_encoding(b, stored_as, domain) if dice.chance(0.8) else stored_as
+        return b.add("convert", b.operand(stored, shapes, domain), to=encoding)
+    if kind == "reshape":
+        flat = b.operand(encoding, [(*shape[:-2], shape[-2] * shape[-1]) for shape in shapes], domain)
+        return b.move("static_reshape", flat, new_shape=shapes[0])
+    rank = len(shapes[0])
+    perm = dice.pick([*range(rank - 2), rank - 1, rank - 2], dice.sample(range(rank), rank))
+    before = [tuple(shape[perm.index(axis)] for axis in range(rank)) for shape in shapes]
+    return b.move("static_transpose", b.operand(encoding, before, domain), perm=perm)
+
+
+@motif(6, _matrices, _COMMON | {T.fp32: 8})
+def computed_weights(b: Builder, x: Tensor) -> Tensor:
+    dice, op, depths = b.dice, choose_op(b, _PRODUCTS, x.datatype), x.sizes(-1)
+    need(all(depths))
+    flipped = dice.chance(0.5)
+    columns = b.timeline.varying(lambda: dice.size(20), dice.pick(0, 0.5))
+    batched = op == "batch_matrix_multiply" and dice.chance(0.7) and x.rank()
+    shapes = [
+        (*(shape[:-2] if batched else ()), *((count, depth) if flipped else (depth, count)))
+        for shape, count, depth in zip(x.shapes, columns, depths, strict=True)
+    ]
+    weights = _computed_matrix(b, x.datatype, shapes, max(depths))
+    if op == "batch_matrix_multiply":
+        return b.add(op, x, weights, flags=["transpose_b"] * flipped)
+    with_bias = x.datatype.is_float and dice.chance(0.6)
+    bias = [b.operand(x.datatype, [(count,) for count in columns], Domain(-2, 2))] if with_bias else []
+    return b.add(op, x, weights, *bias, flags=["transpose_weights"] * (not flipped))
+
+
+@motif(1.5, _matrices, _COMMON)
+def rearranged_rows(b: Builder, x: Tensor) -> Tensor:
+    rearrangements = ("static_transpose", "static_transpose", "static_reshape", "fuse_dims", "pack_lh")
+    y = one_of(b, _PRODUCTS, one_of(b, rearrangements, x))
+    return one_of(b, rearrangements[:-1], y) if b.dice.chance(0.4) else y
+
+
+@motif(3, _IMAGE, _COMMON)
+def layer_with_epilogue(b: Builder, x: Tensor) -> Tensor:
+    """A bias, a scale, a residual or an activation after a layer."""
+    dice, y = b.dice, one_of(b, _LAYERS, x)
+    for _ in range(dice.pick(1, 1, 2, 3)):
+        kind = dice.weighted({"channels": 4, "scalar": 1, "residual": 2, "activation": 3})
+        if kind == "activation":
+            y = one_of(b, (*GENTLE, "clamp", "clamp", "gelu", "convert"), y)
+            continue
+        if kind == "scalar":
+            other = special_constant(b, y.datatype)
+        else:
+            shapes = y.shapes if kind == "residual" else [shape[-1:] for shape in y.shapes]
+            other = b.operand(y.datatype, shapes, Domain(-2, 2), static=0.8)
+        y = b.add(choose_op(b, ("add", *ARITHMETIC[:3]), y.datatype), *either_way(b, y, other))
+    return y
+
+
+@motif(2, lambda dice: dice.pick(_IMAGE, rows_form(dice, 0)), FLOAT_DATATYPES)
+def shared_quantization(b: Builder, x: Tensor) -> Tensor:
+    """One qdint8 value for several layers, which may want it in different layouts."""
+    convolves = x.least_rank == x.greatest_rank == 4 and b.dice.chance(0.5)
+    rows = quantize_rows(b, x, 3 if convolves else 1)
+    ops = (*_CONVOLUTIONS[:1] * 3, "deconvolution_2d") if convolves else (*_PRODUCTS, "fully_connected")
+    results = [b.insist(lambda: grow(b, choose_op(b, ops, x.datatype), rows)) for _ in range(b.dice.pick(1, 2, 2, 3))]
+    return results[-1]
+
+
+@motif(3, _IMAGE, _COMMON)
+def shared_weights(b: Builder, x: Tensor) -> Tensor:
+    """A layer's static values in a second role: in a twin that differs in one respect, or in any other node."""
+    dice, y = b.dice, one_of(b, _LAYERS, x)
+    node = b.nodes[-1]
+    source, *statics = (next(tensor for tensor in b.tensors if tensor.value is value) for value in node.inputs)
+    if dice.chance(0.4):
+        shared = dice.choice(statics)
+        need(shared.datatype is y.datatype)
+        return b.attempt(lambda: b.add("add", y, shared)) or one_of(
+            b, (*GENTLE, "static_reshape", "static_sum"), shared
+        )
+
+    flags, change = set(node.flags), dice.pick("nothing", "input", "bias", "transposition")
+    if change == "input" and source.datatype is not T.qdint8:
+        source = b.input(source.datatype, source.shapes, Domain(-2, 2))
+    elif change == "bias" and len(statics) > 1:
+        bias = statics.pop()
+        if bias.datatype.is_float and dice.chance(0.6):
+            statics.append(b.static(bias.datatype, bias.shapes[0], Domain(-2, 2)))
+    elif change == "transposition" and node.op in _PRODUCTS and not statics[0].datatype.has_many_scales:
+        return _tied_product(b, y, statics[0], node.op, flags)
+    geometry = {name: given for name, given in node.params.items() if name not in ("output_min", "output_max")}
+    return b.add(node.op, source, *statics, to=y.datatype, flags=flags, **geometry)
+
+
+def _tied_product(b: Builder, y: Tensor, weights: Tensor, op: str, flags: set[str]) -> Tensor:
+    """Projects back through the same matrix, as a model with tied embeddings does."""
+    flag = "transpose_weights" if op == "fully_connected" else "transpose_b"
+    need(weights.datatype is y.datatype)
+    return b.add(op, y, weights, flags={flag} - flags)
+
+
+@motif(1, _matrices, FLOAT_DATATYPES)
+def attention_by_hand(b: Builder, query: Tensor) -> Tensor:
+    dice, datatype = b.dice, query.datatype
+    tokens = b.timeline.varying(lambda: dice.size(40))
+    need(all(query.sizes(-2)))
+    shapes = [(*shape[:-2], count, shape[-1]) for shape, count in zip(query.shapes, tokens, strict=True)]
+    key, value = (b.operand(datatype, shapes, Domain(-1, 1), static=0.2) for _ in range(2))
+    logits = b.add("batch_matrix_multiply", query, key, flags=["transpose_b"])
+    if dice.chance(0.7):
+        logits = b.add("multiply", *either_way(b, logits, b.scalar(datatype, max(query.sizes(-1)) ** -0.5)))
+    if dice.chance(0.6):
+        masked = dice.pick(-1, -2)
+        mask = b.operand(datatype, [shape[masked:] for shape in logits.shapes], Domain(-3, 0))
+        logits = b.add("add", *either_way(b, logits, mask))
+    return b.add("batch_matrix_multiply", b.add("softmax", logits), value)
+
+
+@motif(1.2, _IMAGE, _COMMON)
+def mobile_block(b: Builder, x: Tensor) -> Tensor:
+    """Pointwise and depthwise convolutions in turn, for which a backend may change the layout or fuse the pair."""
+    dice = b.dice
+    image_sides(x)
+    b.hints_sparsity = dice.chance(0.4)
+    point, stride = Axis(1, 1, 1, 0, 0), dice.pick(1, 1, 2)
+    square = dice.pick(Axis(3, stride, 1, 1, 1), Axis(5, stride, 1, 2, 2))
+    stem = Axis(3, 2, 1, 1, 1) if dice.chance(0.3) else point
+    for op, axis in zip((*_CONVOLUTIONS, "convolution_2d"), (stem, square, point), strict=True):
+        x = convolve(b, op, x, (axis, axis), [])
+    return one_of(b, ("global_average_pooling_2d", "static_mean", "hardswish", "add", "depth_to_space_2d"), x)

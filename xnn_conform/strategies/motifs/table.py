@@ -1,0 +1,59 @@
+"""The list of motifs, and what they share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from ...core import Datatype
+from ...ops import OPS
+from ..builder import Builder, Tensor, need
+from ..dice import Dice
+from ..growers import grow
+from ..shapes import Form
+
+T = Datatype
+Pattern = Callable[[Builder, Tensor], Tensor]
+
+ANY_DATATYPE = {T.fp32: 5.0, T.fp16: 2.5, T.bf16: 1.2, T.int32: 1.3, T.qint8: 2.2, T.quint8: 1.3}
+FLOAT_DATATYPES = {T.fp32: 5.0, T.fp16: 3.0, T.bf16: 1.0}
+
+
+class Motif(NamedTuple):
+    #: Adds the nodes after a tensor, and gives the last result.
+    grow: Pattern
+    weight: float
+    #: What a new input should be, if no tensor at hand will do.
+    form: Callable[[Dice], Form]
+    datatypes: Mapping[Datatype, float]
+
+
+MOTIFS: dict[str, Motif] = {}
+
+
+def motif(
+    weight: float,
+    form: Form | Callable[[Dice], Form] | None = None,
+    datatypes: Mapping[Datatype, float] = ANY_DATATYPE,
+) -> Callable[[Pattern], Pattern]:
+    def register(pattern: Pattern) -> Pattern:
+        rule = form if callable(form) else lambda _: form or Form()
+        MOTIFS[pattern.__name__] = Motif(pattern, weight, rule, datatypes)
+        return pattern
+
+    return register
+
+
+def choose_op(b: Builder, ops: Iterable[str], datatype: Datatype) -> str:
+    """One of `ops` that is in scope for the datatype. To name one twice makes it twice as likely."""
+    scope = b.dice.scope
+    usable = [op for op in ops if datatype in OPS[op].datatypes and scope.has(op, datatype)]
+    need(usable)
+    return b.dice.choice(usable + 2 * [op for op in usable if op in scope.favour])
+
+
+def one_of(b: Builder, ops: Iterable[str], x: Tensor) -> Tensor:
+    """Adds whichever of `ops` fits after `x`."""
+    return b.insist(lambda: grow(b, choose_op(b, ops, x.datatype), x))
+
+
+def either_way(b: Builder, first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
+    return (second, first) if b.dice.chance(0.4) else (first, second)
