@@ -13,10 +13,9 @@ import msgspec
 import numpy as np
 
 from ..backends import Backend
-from ..golden import GoldenRuntime
 from ..graph import Case, Step, Subgraph, load_case
 from ..judge import Fault, Judgement, Verdict
-from ..runtime import Outcome, execute
+from ..runtime import Outcome
 from ..strategies import Scope
 from ..strategies.reach import traits
 from .checking import Checker
@@ -129,7 +128,7 @@ class _Batch:
         if judgement.fault:
             self.pursue(checker, case, judgement.fault)
         if checker.backend.name != "golden":
-            reference = execute(case, GoldenRuntime)
+            reference = expectation.golden
             if (fault := expectation.judge(reference).fault) and not judgement.fault:
                 judgement = replace(judgement, verdict=Verdict.FAIL)
                 with Worker(Backend("golden")) as worker:

@@ -16,12 +16,12 @@ class Comparison(NamedTuple):
     wrong: Array
     #: How many elements have an interval that says nothing.
     unconstrained: int
-    #: The largest error beyond the final rounding, as a share of its allowance.
+    #: The largest distance from golden's element, as a share of the distance at which it would be wrong.
     worst_error: float
 
 
 @np.errstate(all="ignore")
-def compare(output: Array, allowed: Contents, datatype: Datatype) -> Comparison:
+def compare(output: Array, golden: Array, allowed: Contents, datatype: Datatype) -> Comparison:
     got, interval = output.astype(np.float64), allowed.stored
     right = np.asarray((got >= interval.low) & (got <= interval.high))
     if not right.all():
@@ -36,7 +36,8 @@ def compare(output: Array, allowed: Contents, datatype: Datatype) -> Comparison:
         vague = 2 * radius >= _VAGUE_CODES
     else:  # Wider than anything in the array is large.
         vague = 2 * radius > np.max(abs(middle), initial=1.0, where=np.isfinite(middle))
-    rounding = (FORMATS[datatype].spacing(middle) if datatype.is_float else 1) / 2
-    shares = (abs(got - middle) - rounding) / (radius - rounding)
-    worst = np.max(shares, initial=0.0, where=(radius > rounding) & ~vague & right)
+    expected = golden.astype(np.float64)
+    room = np.where(got > expected, interval.high - expected, expected - interval.low)
+    shares = abs(got - expected) / (room + (FORMATS[datatype].spacing(expected) if datatype.is_float else 1))
+    worst = np.max(shares, initial=0.0, where=np.isfinite(shares) & ~vague & right)
     return Comparison(np.asarray(~right), int(np.count_nonzero(vague)), float(worst))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -57,6 +58,11 @@ class Expectation:
             refused = isinstance(self.plans[index], Refusal)
             self._outputs.append({} if refused else self.propagation.run(self.case.steps[index]))
         return self._outputs[step]
+
+    @cached_property
+    def golden(self) -> Outcome:
+        """What the golden runtime does with the case. Errors are measured from it, but verdicts do not depend on it."""
+        return execute(self.case, GoldenRuntime)
 
     def judge(self, outcome: Outcome) -> Judgement:
         return _Hearing(self, outcome).judgement()
@@ -168,15 +174,15 @@ class _Hearing:
         if array.shape != allowed.stored.shape:
             summary = f"{place} has the shape {list(array.shape)}, not {list(allowed.stored.shape)}."
             return Fault(FaultKind.wrong_shape, summary, step, name)
-        wrong, unconstrained, worst_error = compare(array, allowed, case.subgraph.values[name].datatype)
+        golden = next((result.outputs or {} for result in self.expectation.golden.steps[step:]), {}).get(name, array)
+        wrong, unconstrained, worst_error = compare(array, golden, allowed, case.subgraph.values[name].datatype)
         self.elements += array.size
         self.unconstrained += unconstrained
         self.worst_error = max(self.worst_error, worst_error)
         if not wrong.any():
             return None
         index = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
-        reference = execute(case, GoldenRuntime).steps[step].outputs or {}
-        numbers = (array, reference[name], allowed.stored.low, allowed.stored.high)
+        numbers = (array, golden, allowed.stored.low, allowed.stored.high)
         element = BadElement(index, *(float(np.asarray(source)[index]) for source in numbers))
         summary = (
             f"{place} has {element.got:.10g} at {list(index)} where {element.expected:.10g} is right; "

@@ -53,7 +53,7 @@ class Judgement:
     reason: str = ""
     #: The first valid step that a foreign backend refused.
     refused_step: int | None = None
-    #: The largest error beyond the final rounding, as a share of its allowance.
+    #: The largest distance from golden's result, as a share of the distance at which it would be wrong.
     worst_error: float = 0.0
     #: Output elements judged, and how many of them the bounds left free.
     elements: int = 0
