@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
 from .work import Work
 
-_TRIES = 30
+_TRIES = 200
+_LONGEST_SECONDS = 0.1
 
 
 def peak_rate(work: Work) -> float | None:
@@ -35,9 +37,8 @@ def _copy_rate(size: int) -> float:
 
 
 def _best_time(action: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
+    marks = [time.perf_counter()]
+    while len(marks) < _TRIES and marks[-1] - marks[0] < _LONGEST_SECONDS:
         action()
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(_TRIES))
+        marks.append(time.perf_counter())
+    return min(end - start for start, end in pairwise(marks))

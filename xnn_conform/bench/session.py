@@ -6,12 +6,16 @@ from dataclasses import replace
 from statistics import median, quantiles
 from typing import Self
 
+import numpy as np
+
 from ..backends import Backend
 from ..campaign.checking import Checker
 from ..campaign.findings import investigate
 from ..campaign.provenance import describe_run
 from ..campaign.results import Results, Timing
 from ..campaign.worker import Worker
+from ..core import Array
+from ..golden import GoldenRuntime
 from ..graph import Case
 from ..judge import Expectation, Verdict
 from .peak import peak_rate
@@ -20,6 +24,8 @@ from .timer import Samples, time_in_turns
 from .work import Work, work_of
 
 _SHRINK_SECONDS = 3.0
+#: A result that the judge cannot decide is timed only if it is this near.
+_FURTHEST_FROM_GOLDEN = 0.25
 
 
 class Session:
@@ -74,9 +80,13 @@ class Session:
         if result.status:
             self._remark(f"SKIP {subject}: {result.status}: {result.message}")
             return False
-        if judgement.verdict is Verdict.INCONCLUSIVE:
-            self._remark(f"NOTE {subject} is timed, but its check is inconclusive: {judgement.reason}")
-        return True
+        if judgement.verdict is not Verdict.INCONCLUSIVE:
+            return True
+        # Worst-case bounds grow with each layer of a deep model. Real errors do not.
+        distance = _distance_from_golden(case, outcome.steps[0].outputs or {})
+        word = "NOTE" if distance <= _FURTHEST_FROM_GOLDEN else "SKIP"
+        self._remark(f"{word} {subject}: {judgement.reason}; its relative distance from golden is {distance:.1e}")
+        return distance <= _FURTHEST_FROM_GOLDEN
 
     def _time(self, checkers: Sequence[Checker], name: str, case: Case, seconds: float) -> list[Timing]:
         work = work_of(case)
@@ -114,3 +124,16 @@ class Session:
 def _measure(backends: list[Backend], case: Case, seconds: float, work: Work) -> tuple[list[Samples], float | None]:
     peak = peak_rate(work)  # First, while no pool is spinning.
     return time_in_turns(backends, case, seconds), peak
+
+
+@np.errstate(all="ignore")
+def _distance_from_golden(case: Case, outputs: dict[str, Array]) -> float:
+    """The largest norm of an output's error, over the norm of golden's finite elements."""
+    distances = [0.0]
+    for name, expected in GoldenRuntime(case.subgraph, flags=case.flags).run(case.steps[0].inputs).items():
+        if expected.shape != outputs[name].shape:
+            return np.inf
+        right = expected.astype(np.float64) - case.subgraph.values[name].zero_point
+        error = np.linalg.norm((outputs[name].astype(np.float64) - expected.astype(np.float64))[np.isfinite(right)])
+        distances.append(float(error and error / np.linalg.norm(right[np.isfinite(right)])))
+    return float(np.max(distances))

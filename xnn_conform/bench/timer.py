@@ -38,13 +38,15 @@ def time_in_turns(backends: Sequence[Backend], case: Case, seconds: float) -> li
     runtimes = [_build(backend, case, times, seconds / 10) for backend, times in zip(backends, samples, strict=True)]
     _share_buffers(runtimes, case)
     turns = list(zip(runtimes, samples, strict=True))
+    # A plug-in may wait for a device or another process.
+    on_this_thread = case.threads == 1 and all(backend.name == "xnnpack" or not backend.foreign for backend in backends)
     gc.disable()
     deadline = time.perf_counter() + seconds
     while len(samples[0].invoke) < _FEWEST_ROUNDS or time.perf_counter() < deadline:
         for runtime, times in turns:
             if case.threads > 1:
                 wait_for_idle_threads()
-            times.invoke.append(_turn(runtime.invoke))
+            times.invoke.append(_turn(runtime.invoke, on_this_thread))
         turns.reverse()
     return samples
 
@@ -91,14 +93,18 @@ def _share_buffers(runtimes: Sequence[Runtime], case: Case) -> None:
         runtime.setup(buffers)
 
 
-def _turn(invoke: Callable[[], None]) -> float:
+def _turn(invoke: Callable[[], None], on_this_thread: bool) -> float:
     """The first invoke meets cold caches and sleeping threads, so it counts only if that is lost in its length."""
-    marks = [time.perf_counter()]
-    invoke()
-    marks.append(time.perf_counter())
-    if marks[1] - marks[0] < 10 * _TURN_SECONDS:
-        del marks[0]
-    while len(marks) < 2 or marks[-1] - marks[0] < _TURN_SECONDS:
+    first = _repeat(invoke, 0, on_this_thread)
+    return first if first > 10 * _TURN_SECONDS else _repeat(invoke, _TURN_SECONDS, on_this_thread)
+
+
+def _repeat(invoke: Callable[[], None], seconds: float, on_this_thread: bool) -> float:
+    """The median drops short invokes that were preempted. The thread's own clock does that for long ones."""
+    processor_start, marks = time.thread_time(), [time.perf_counter()]
+    while marks[-1] - marks[0] <= seconds:
         invoke()
         marks.append(time.perf_counter())
-    return median(end - start for start, end in pairwise(marks))
+    processor_mean = (time.thread_time() - processor_start) / (len(marks) - 1)
+    typical = median(end - start for start, end in pairwise(marks))
+    return min(typical, processor_mean) if on_this_thread and processor_mean else typical
