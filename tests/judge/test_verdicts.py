@@ -112,3 +112,13 @@ def test_a_fault_names_its_first_wrong_element():
     assert (fault.element.index, fault.element.got, fault.element.expected) == ((1, 0), 8, 9)
     flattened = Outcome(steps=[StepOutcome({"y": np.array([1, 4, 9, 16], np.int32)})])
     assert judge(case, flattened, foreign=True).fault.kind is FaultKind.wrong_shape
+
+
+def test_a_mask_of_the_lowest_float_leaves_attention_conclusive():
+    def attend(g, x):
+        mask = np.array([[0, np.finfo(np.float32).min]] * 2, np.float32)
+        return g.scaled_dot_product_attention(x, x, x, g.constant([1.0]), g.constant(mask))
+
+    case = case_of(attend, "fp32", [[[1], [2]]])
+    assert verdicts(case, [[[1], [1]]]) == ("pass", "pass")
+    assert verdicts(case, [[[1], [1.001]]]) == ("fail", "fail")

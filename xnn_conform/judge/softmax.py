@@ -46,7 +46,7 @@ def attention(
     def stored(stage: Interval, roundings: int) -> Interval:
         """Each stage may be kept in the working precision, where it can overflow."""
         stage = precision.after_roundings(stage, roundings)
-        return stage.opened((stage.magnitude > precision.working.largest) & (stage.high > -np.inf))
+        return stage.opened(stage.magnitude > precision.working.largest)
 
     def multiplied(a: Interval, b: Interval, roundings: int) -> Interval:
         y, size = bilinear(np.matmul, a, b)
@@ -61,7 +61,11 @@ def attention(
         error = np.maximum(tanh.absolute * cap, tanh.relative * squashed.magnitude) * precision.working.epsilon
         logits = stored(squashed.widened(error), 2).opened(logits.is_open)
     masked = Interval(logits.low + mask.low, logits.high + mask.high).opened(logits.is_open | mask.is_open)
-    weights = softmax(node, precision, stored(masked, 1))
+    masked = precision.after_roundings(masked, 1)
+    # A mask of the lowest finite number may overflow to -inf, which does no harm if the row has a higher logit.
+    largest = precision.working.largest
+    masked = masked.opened((masked.high > largest) | (masked.low.max(-1, keepdims=True) < -0.99 * largest))
+    weights = softmax(node, precision, masked)
     y = multiplied(weights, value.map(heads), 4)
     # A tiled kernel divides last, so its sum has weights of up to 1 each.
     unnormalized = heads(value.finite_part().magnitude).sum(-2, keepdims=True)

@@ -1,0 +1,43 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import xnn_conform as xc
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
+
+
+def test_the_operator_reference_is_current():
+    tool = runpy.run_path(str(ROOT / "tools/operator_reference.py"))
+    assert tool["PAGE"].read_text(encoding="utf-8") == tool["page"](), "run tools/operator_reference.py"
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert isinstance(names["g"], xc.Subgraph)
+
+
+def test_the_example_case_passes(command, tmp_path):
+    (tmp_path / "case.json").write_text(blocks("docs/formats.md", "json")[0])
+    assert command("check", "case.json").stdout.startswith("PASS")
+
+
+def test_every_public_name_is_documented():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [name for name in xc.__all__ if not re.search(rf"[`.]{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
