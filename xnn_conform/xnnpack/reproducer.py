@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import astuple
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
@@ -75,7 +76,7 @@ def _element_check(case: Case, fault: "Fault") -> dict[str, object] | None:
     """Where the first wrong element is, and the condition on `got` that it breaks."""
     if fault.element is None or fault.wrong is None or fault.output is None:
         return None
-    index, got, expected, low, high = fault.element
+    index, got, expected, low, high = astuple(fault.element)
     if math.isnan(low):
         condition = "isnan(got)"
     elif low <= got <= high:
