@@ -61,6 +61,11 @@ class NoGrowth(Faulty):
         return super().on_reshape(inputs)
 
 
+class Idle(Faulty):
+    def on_reshape(self, inputs):
+        raise xc.Refusal("unsupported_parameter", "it runs nothing")
+
+
 class Garbage(Faulty):
     def on_reshape(self, inputs):
         return dict(super().on_reshape(inputs)) | {value.name: (2**40, 3) for value in self.subgraph.outputs}

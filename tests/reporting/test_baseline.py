@@ -65,6 +65,14 @@ def test_time_must_change_beyond_the_noise(make, invoke, spread, cpu, kind):
     assert changes(after, make.results(make.timing(1.0))) == (expected, int(kind == "slower"))
 
 
+@pytest.mark.parametrize(("golden", "kind"), [(1.0, "slower"), (1.9, "not comparable"), (5.0, "not comparable")])
+def test_a_busy_machine_is_no_regression(make, golden, kind):
+    def timed(ours, theirs):
+        return make.results(make.timing(ours), make.timing(theirs, backend="golden"))
+
+    assert changes(timed(2.0, golden), timed(1.0, 1.0)) == ([(kind, "unary.abs.fp32")], int(kind == "slower"))
+
+
 def test_a_partial_run_does_not_pass(make):
     assert changes(make.results(make.run(partial="stopped"), make.cell()), make.results(make.cell())) == ([], 2)
 

@@ -100,14 +100,25 @@ class Comparison:
         same_cpu = {run.cpu for run in self.results.runs} == {run.cpu for run in self.baseline.runs}
         for new, old in pairs:
             growth, noise = new.invoke / old.invoke, 1 + LEAST_CHANGE + 2 * (new.spread + old.spread)
-            if 1 / noise <= growth <= noise:
+            if new.backend == "golden" or 1 / noise <= growth <= noise:  # Golden is a yardstick, and not under test.
                 continue
-            kind = Kind.SLOWER if growth > 1 else Kind.FASTER
-            detail = f"Takes {growth:.2f}x the time, where noise explains up to {noise:.2f}x."
+            # Backends are timed in turns, so a busy machine slows them all.
+            others = [
+                other.invoke / before.invoke
+                for other, before in pairs
+                if other.subject != new.subject and (other.workload, other.threads) == (new.workload, new.threads)
+            ]
             if not same_cpu:
-                kind, detail = Kind.UNCLEAR, f"Takes {growth:.2f}x the time, but on another processor."
+                kind, remark = Kind.UNCLEAR, "but on another processor"
+            elif growth > 1 and others and growth <= noise * min(others):
+                kind, remark = Kind.UNCLEAR, f"but the backend timed beside it takes {min(others):.2f}x"
+            else:
+                kind, remark = (
+                    Kind.SLOWER if growth > 1 else Kind.FASTER,
+                    f"where noise explains a factor of {noise:.2f}",
+                )
             what = new.workload + (f" on {new.threads} threads" if new.threads > 1 else "")
-            yield Change(kind, new.subject, what, detail)
+            yield Change(kind, new.subject, what, f"Takes {growth:.2f}x the time, {remark}.")
 
     def _untested(self) -> Iterator[Change]:
         for subject, earlier in self._earlier.items():
