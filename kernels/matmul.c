@@ -33,6 +33,14 @@ INLINE struct line line_at(const struct task* task, size_t row) {
 #define FOR_EACH_LINE(line, task) \
   for (struct line line = line_at(task, 0); line.rows; line = line_at(task, line.row + line.rows))
 
+INLINE const float* addend_of(const struct task* task, struct line line) {
+  const struct xc_result* y = &task->product->y;
+  if (!y->addend) return NULL;
+  return y->addend + (y->addend_is_row ? task->bias_offset + task->first_column : line.y_index);
+}
+
+INLINE size_t addend_stride(const struct xc_result* y) { return y->addend_is_row ? 0 : y->row_stride; }
+
 INLINE size_t scale_index(const struct task* task, size_t block) {
   const struct xc_matmul* product = task->product;
   return (task->b_matrix * product->b.scale_blocks + block) * product->columns + task->first_column;
@@ -96,9 +104,11 @@ static void store_reals(const struct task* task, const float* reals) {
   const size_t stride = task->product->b.panel_columns;
   const struct codec codec = {.datatype = y.format.datatype};
   FOR_EACH_LINE(line, task) {
+    const float* addend = addend_of(task, line);
     for (size_t r = 0; r < line.rows; r++) {
       FOR_EACH_VECTOR(i, n, task->columns, {
-        const vf32 sum = vf32_load(reals + (line.row + r) * stride + i, LANES);
+        vf32 sum = vf32_load(reals + (line.row + r) * stride + i, LANES);
+        if (addend) sum += vf32_load(addend + r * addend_stride(&y) + i, n);
         const vf32 x = vf32_clamp(sum, vf32_splat(y.low), vf32_splat(y.high));
         store_real(&codec, y.data, line.y_index + r * y.row_stride + i, y.gelu ? vf32_gelu(x, SINGLE) : x, n);
       });
@@ -114,12 +124,13 @@ static void finish_strip(const struct task* task, struct strip strip) {
   const int32_t* const start = strip.start;
   strip.is_final = true;
   strip.y_stride = y->row_stride;
+  strip.addend_stride = addend_stride(y);
   FOR_EACH_LINE(line, task) {
     strip.rows = line.rows;
     strip.factors.a = a + line.row * strip.factors.a_row_stride;
     strip.start = start + line.row * strip.start_stride;
     strip.y = (char*)y->data + line.y_index * element_size(y->format.datatype);
-    strip.residual = y->residual ? y->residual + line.y_index : NULL;
+    strip.addend = addend_of(task, line);
     multiply_strip(product->operands, &strip);
   }
 }

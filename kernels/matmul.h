@@ -55,7 +55,7 @@ struct xc_right {
   size_t scale_blocks;
 };
 
-// Y = clamp(bias + A B + residual), and then perhaps its GELU.
+// Y = clamp(bias + A B + addend), and then perhaps its GELU.
 struct xc_result {
   void* data;
   struct xc_format format;
@@ -65,8 +65,9 @@ struct xc_result {
 
   const void* bias;
   struct xc_format bias_format;
-  const float* residual;  // laid out like `data`
-  float low, high;        // in steps from the zero point, if quantized
+  const float* addend;  // laid out like `data`, unless it is one row for all
+  bool addend_is_row;
+  float low, high;  // in steps from the zero point, if quantized
   int32_t int_low, int_high;
   bool gelu;
 };

@@ -12,10 +12,10 @@ INLINE void store_final(enum xc_operands operands, int rows, int vectors, tile_s
 #define INDEX (first + r * stride + v * LANES)
 #define COUNT (v + 1 < vectors ? LANES : last_count)
   if (has_float_sums(operands)) {
-    const float* residual = strip->residual;
-    if (residual) {
+    if (strip->addend) {
+      const float* addend = strip->addend + row * strip->addend_stride;
       FOR_EACH_SUM(r, v, rows, vectors)
-      sums[r][v] = (vi32)((vf32)sums[r][v] + vf32_load(residual + INDEX, COUNT));
+      sums[r][v] = (vi32)((vf32)sums[r][v] + vf32_load(addend + r * strip->addend_stride + v * LANES, COUNT));
     }
     const vf32 low = vf32_splat(result->low), high = vf32_splat(result->high);
     FOR_EACH_SUM(r, v, rows, vectors)

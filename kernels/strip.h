@@ -18,7 +18,8 @@ struct strip {
   bool is_final;
   void* y;
   size_t y_stride;
-  const float* residual;
+  const float* addend;
+  size_t addend_stride;
   const float* scales;  // in whole vectors
   const struct xc_result* result;
 };

@@ -3,6 +3,7 @@
 # Importing a family registers its lowerings and rewrites.
 from . import (  # noqa: F401
     attention,
+    attention_fusion,
     binary,
     convert,
     convolution,
@@ -12,6 +13,7 @@ from . import (  # noqa: F401
     movement,
     normalization,
     pooling,
+    product_fusion,
     reduction,
     reshape,
     resize,

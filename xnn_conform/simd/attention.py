@@ -1,6 +1,7 @@
 """Attention, a block of queries and a block of keys at a time."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,13 @@ class View:
     def of(cls, tensor: Tensor, shape: Shape | None = None) -> "View":
         shape = tensor.shape if shape is None else shape
         return cls(tensor, shape, tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))))
+
+    def permuted(self, axes: Sequence[int]) -> "View":
+        return View(self.tensor, tuple(self.shape[axis] for axis in axes), tuple(self.strides[axis] for axis in axes))
+
+    def transposed(self) -> "View":
+        *batch, rows, columns = range(len(self.shape))
+        return self.permuted((*batch, columns, rows))
 
     def fields(self) -> dict[str, Any]:
         """Its `struct xc_heads`. A dimension of 1 broadcasts, and so does a missing one."""

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core import QUANTIZED, Array, Datatype
-from ..ops import bounds_of
+from ..core import Array, Datatype
 from ..ops.weights import is_narrowed
 from .memory import ALIGNMENT, aligned
 from .native import lib
 from .operations import Operation, Tensor
 from .panels import Arrangement, Operands, choose_operands, pack_weights, panel_columns, scales_of
 from .planner import Planner, divide_up, round_up
+from .rescaling import FP32_MAX, rescaling
 
 #: A task's rows of A are read once for each panel, so they should stay in the second-level cache.
 _TASK_A_BYTES = 384 * 1024
@@ -27,8 +27,6 @@ _SMALL_A_BYTES = 16 * 1024
 _TASKS_PER_THREAD = 4
 #: Fewer multiplications than this are not worth handing to another thread.
 _TASK_PRODUCTS = 64 * 1024
-
-_FP32_MAX = float(np.finfo(np.float32).max)
 
 
 class Taps(NamedTuple):
@@ -135,6 +133,15 @@ def lower_product(plan: Planner, product: Product) -> None:
         sums_offset=sums_offset,
         reals_offset=sums_offset + sums_bytes,
     )
+    *factors, addend = product.node.inputs
+    (y,) = product.node.outputs
+    if (
+        "addend" in product.node.params
+        and addend.shape == y.shape
+        and addend not in (*factors, product.a)
+        and product.node.op != "deconvolution_2d"
+    ):
+        plan.allow_in_place(y, addend)
 
 
 def _staged_stride(words: int) -> int:
@@ -202,17 +209,20 @@ def _output_scales(plan: Planner, product: Product, matrices: int) -> Array:
         return plan.pack(scales_of, b, matrices, product.columns)
     assert a.scale and y.scale
     ratios = scales_of(b, matrices, product.columns).astype(np.float64) * (a.scale / y.scale)
-    return np.minimum(ratios, _FP32_MAX).astype(np.float32)
+    return np.minimum(ratios, FP32_MAX).astype(np.float32)
 
 
 def _result(plan: Planner, product: Product) -> dict[str, Any]:
     node, y = product.node, product.node.outputs[0]
     fields: dict[str, Any] = product.lines._asdict()
     start = fields.pop("offset") * y.itemsize
-    fields |= {"data": y.at(start), "format": y.format, "gelu": "gelu" in node.flags, **_bounds(node)}
+    fields |= {"data": y.at(start), "format": y.format, "gelu": "gelu" in node.params}
+    fields |= _bounds(node)
     extras = list(node.inputs[2:])
-    if "residual" in node.flags:
-        fields["residual"] = extras.pop().at(start)
+    if "addend" in node.params:
+        addend = extras.pop()
+        is_row = addend.shape != y.shape
+        fields |= {"addend": addend.at(0 if is_row else start), "addend_is_row": is_row}
     for bias in extras:
         if is_narrowed(node, bias):
             fields |= {"bias": plan.pack(_narrow, bias, y.datatype), "bias_format": y.format}
@@ -224,16 +234,10 @@ def _result(plan: Planner, product: Product) -> dict[str, Any]:
     return fields
 
 
+def _bounds(node: Operation) -> dict[str, Any]:
+    return {name: bound for name, bound in rescaling(node).items() if name.endswith(("low", "high"))}
+
+
 def _narrow(bias: Tensor, datatype: Datatype) -> Array:
     with np.errstate(over="ignore"):
         return np.asarray(bias.data).astype(datatype.storage)
-
-
-def _bounds(node: Operation) -> dict[str, float]:
-    y = node.outputs[0]
-    low, high = bounds_of(node)
-    if y.datatype.is_float:
-        return {"low": low, "high": high}
-    least, greatest = (code - y.zero_point for code in y.datatype.code_range)
-    low, high = (min(max(bound / (y.scale or 1), least), greatest) for bound in (low, high))
-    return {"low": low, "high": high} if y.datatype in QUANTIZED else {"int_low": int(low), "int_high": int(high)}
