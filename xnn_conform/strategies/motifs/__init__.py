@@ -1,4 +1,4 @@
-"""Short patterns of nodes of the kinds that graph rewrites look for, each with the near misses that they must not take."""
+"""Short patterns of the kinds that graph rewrites look for, with the near misses that they must leave alone."""
 
 from . import algebra, chains, layers, layout, normalization, state
 from .table import MOTIFS, Motif
