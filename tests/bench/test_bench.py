@@ -1,0 +1,101 @@
+import json
+
+import numpy as np
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.backends import Backend
+from xnn_conform.bench import family_means, quick_timings, select_workloads, session, timer
+from xnn_conform.bench.work import work_of
+from xnn_conform.campaign.results import Timing
+
+
+def small_case(op="abs"):
+    graph = xc.Subgraph()
+    graph.output("y", getattr(graph, op)(graph.input("x", "fp32", [12])))
+    return xc.Case(graph, [xc.Step({"x": np.linspace(-1, 1, 12, dtype=np.float32)})])
+
+
+def test_words_are_files_or_the_start_of_shipped_names(tmp_path):
+    xc.save_case(small_case(), tmp_path / "mine.json")
+    chosen = select_workloads(["pool.max", str(tmp_path / "mine.json"), "pool.max_3x3.fp32"])
+    assert [workload.name for workload in chosen] == ["pool.max_3x3.fp32", "pool.max_3x3.qint8", "mine"]
+
+
+def test_bad_workloads_are_refused_with_the_reason(tmp_path):
+    with pytest.raises(xc.FileError, match="did you mean 'conv'"):
+        select_workloads(["conw"])
+    invalid = small_case("popcount")
+    for case, words in [(xc.Case(invalid.subgraph, []), "needs a step"), (invalid, "must be valid")]:
+        xc.save_case(case, tmp_path / "bad.json")
+        with pytest.raises(xc.FileError, match=words):
+            select_workloads([str(tmp_path / "bad.json")])
+
+
+@pytest.mark.parametrize(
+    ("name", "multiply_adds"),
+    [
+        ("attention.fused", 2 * 8 * 512 * 512 * 64),
+        ("attention.from_nodes", 2 * 8 * 512 * 512 * 64),
+        ("conv.3x3.fp32", 56 * 56 * 9 * 64 * 64),
+        ("binary.add.fp32", 0),
+    ],
+)
+def test_work_counts_the_multiply_adds_of_products(name, multiply_adds):
+    assert work_of(select_workloads([name])[0].case).flops == 2 * multiply_adds
+
+
+def test_means_are_geometric_and_by_family():
+    ratios = {"conv.a": 1.0, "conv.b": 4.0, "pool.a": 0.25}
+    timings = [Timing(backend="a", workload=name, invoke=1, peer="b", ratio=ratio) for name, ratio in ratios.items()]
+    means = {mean.family: (round(mean.geometric_mean, 6), mean.least) for mean in family_means(timings)}
+    assert means == {"conv": (2, 1), "pool": (0.25, 0.25), "all": (1, 0.25)}
+
+
+def test_backends_take_turns_in_both_orders(monkeypatch):
+    order = []
+    monkeypatch.setattr(timer, "_turn", lambda invoke, _: order.append(invoke.__self__) or 1.0)
+    monkeypatch.setattr(timer.gc, "disable", lambda: None)
+    timer.time_in_turns([Backend("golden")] * 2, small_case(), 0)
+    first, second = order[:2]
+    assert first is not second
+    assert order == [first, second, second, first, first, second]
+
+
+def test_a_turn_waits_until_other_threads_stop_spinning(monkeypatch):
+    readings = [0, 1, 1, 2, 2, 2, "not needed"]
+    monkeypatch.setattr(timer, "_other_threads_time", lambda: readings.pop(0))
+    timer.wait_for_idle_threads()
+    assert readings == ["not needed"]
+
+
+@pytest.mark.parametrize(("factor", "near"), [(1.001, True), (0, False), (np.nan, False)])
+def test_an_undecided_result_must_be_near_golden(factor, near):
+    case = small_case()
+    distance = session._distance_from_golden(case, {"y": abs(case.steps[0].inputs["x"]) * factor})
+    assert (distance <= session._FURTHEST_FROM_GOLDEN) is near
+
+
+def test_quick_timings_compare_the_chosen_cells_with_golden():
+    timings = quick_timings(Backend("simd"), [("clamp", "qint8"), ("rope", "fp32")])
+    assert [(timing.workload, timing.backend, timing.peer) for timing in timings] == [
+        ("unary.clamp.qint8", "simd", "golden"),
+        ("unary.clamp.qint8", "golden", None),
+    ]
+
+
+def test_the_command_times_what_is_right_and_reports_what_is_wrong(command, faulty_backends, tmp_path):
+    xc.save_case(small_case(), tmp_path / "tail.json")
+    backends = [word for name in ("simd", "golden", "SkippedTail") for word in ("--backend", name)]
+    done = command("bench", "tail.json", *backends, "--threads", 1, "--threads", 2, "--time", 0.01, "--out", "out")
+    assert done.returncode == 1
+    assert done.stderr.count("FAIL tail on SkippedTail") == 1
+    results = json.loads((tmp_path / "out" / "results.json").read_text())
+    timed = [(timing["backend"], timing["threads"], timing["peer"]) for timing in results["timings"]]
+    assert timed == [("simd", 1, "golden"), ("golden", 1, None), ("simd", 2, "golden"), ("golden", 2, None)]
+    assert (tmp_path / "out" / results["findings"][0]["case"]).exists()
+
+
+def test_an_option_that_no_backend_takes_is_an_error(command):
+    done = command("bench", "--backend", "golden", "--isa", "portable")
+    assert (done.returncode, "--isa does not apply to golden" in done.stderr) == (2, True)

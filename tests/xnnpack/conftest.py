@@ -1,0 +1,44 @@
+"""Real builds are opt-in: name them in XNN_CONFORM_TEST_2026, XNN_CONFORM_TEST_2024 and its _LAUNCHER."""
+
+import os
+
+import pytest
+
+from xnn_conform.backends import Backend
+from xnn_conform.campaign.checking import Checker
+from xnn_conform.campaign.worker import Worker
+
+
+def _backend(year):
+    variable = f"XNN_CONFORM_TEST_{year}"
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return Backend("xnnpack", os.environ[variable], os.environ.get(f"{variable}_LAUNCHER"))
+
+
+@pytest.fixture(scope="session")
+def library():
+    """A build that this process can load."""
+    return _backend("2026").library
+
+
+@pytest.fixture(scope="session")
+def checker_2024():
+    with Worker(_backend("2024")) as worker:
+        yield Checker(worker)
+
+
+@pytest.fixture(scope="session")
+def checker_2026():
+    with Worker(_backend("2026")) as worker:
+        yield Checker(worker)
+
+
+@pytest.fixture(params=["2024", "2026"])
+def year(request):
+    return request.param
+
+
+@pytest.fixture
+def checker(request, year):
+    return request.getfixturevalue(f"checker_{year}")

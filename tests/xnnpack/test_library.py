@@ -1,0 +1,62 @@
+import ctypes.util
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from xnn_conform import LibraryError
+from xnn_conform.xnnpack import library as libraries
+from xnn_conform.xnnpack import probing
+
+
+@pytest.fixture
+def no_system_library(monkeypatch):
+    monkeypatch.setattr(ctypes.util, "find_library", lambda name: None)
+
+
+def test_another_library_is_not_mistaken_for_xnnpack():
+    with pytest.raises(LibraryError, match="is not XNNPACK"):
+        libraries.load_library(Path(np._core._multiarray_umath.__file__))
+
+
+@pytest.mark.parametrize("contents", [None, b"not a library"])
+def test_a_file_that_cannot_be_loaded_is_named(tmp_path, contents):
+    path = tmp_path / "bïbliothèque.so"
+    if contents:
+        path.write_bytes(contents)
+    with pytest.raises(LibraryError, match=r"cannot load .*bïbliothèque"):
+        libraries.load_library(path)
+
+
+def test_executorchs_library_is_found_without_importing_it(tmp_path, monkeypatch, no_system_library):
+    found = tmp_path / "executorch" / "lib" / "libexecutorch_backend_xnnpack.so"
+    found.parent.mkdir(parents=True)
+    found.touch()
+    (tmp_path / "executorch" / "__init__.py").write_text("raise SystemExit")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert libraries.find_library() == str(found)
+
+
+def test_with_no_library_the_error_says_how_to_get_one(monkeypatch, no_system_library):
+    monkeypatch.setattr(libraries, "find_spec", lambda name: None)
+    with pytest.raises(LibraryError, match="pip install --no-deps executorch"):
+        libraries._default_library.__wrapped__()
+
+
+def test_a_broken_operator_keeps_its_code_so_that_it_gets_tested():
+    order = probing._UNARY_ORDERS["2024"]
+    seen = {op: code for code, op in enumerate(order) if op not in ("exp", "sine")}
+    api, codes = probing.settle(seen, probing._UNARY_ORDERS)
+    assert (api, codes["exp"]) == ("2024", 6)
+
+
+def test_an_unknown_order_is_taken_as_seen():
+    seen = {op: code for code, op in enumerate(sorted(probing._UNARY_ORDERS["2024"], reverse=True))}
+    assert probing.settle(seen, probing._UNARY_ORDERS) == ("other", seen)
+
+
+def test_the_probes_alone_recognize_every_operator(library):
+    loaded = libraries.load_library(library)
+    prober = probing._Prober(loaded.lib)
+    assert prober.unary_codes() | prober.reduction_codes() == loaded.dialect.codes
+    assert len(loaded.dialect.codes) == 32

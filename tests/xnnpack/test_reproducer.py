@@ -1,0 +1,103 @@
+"""Programs are compiled against the header that is installed with the 2024 build."""
+
+import shlex
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.campaign.findings import program_for
+from xnn_conform.judge import BadElement, Fault
+from xnn_conform.runtime import FaultKind
+from xnn_conform.xnnpack import c_text
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+@pytest.fixture
+def run_program(tmp_path, checker_2024):
+    """Gives the exit status of a program, linked to the library of a checker."""
+    headers = Path(checker_2024.backend.library).resolve().parents[2] / "include"
+    (tmp_path / "pthreadpool.h").write_text("typedef struct pthreadpool* pthreadpool_t;\n")
+
+    def run(text, checker=checker_2024):
+        library = Path(checker.backend.library).resolve()
+        (tmp_path / "finding.c").write_text(text, encoding="utf-8")
+        compiling = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-I.", f"-I{headers}"]
+        linking = [library, *library.parent.glob("libpthreadpool.so*"), "-lm"]
+        linking.append(f"-Wl,-rpath,{library.parent},--allow-shlib-undefined")
+        subprocess.run(["cc", *compiling, "finding.c", *linking], cwd=tmp_path, check=True)
+        program = [*shlex.split(checker.backend.launcher or ""), tmp_path / "a.out"]
+        return subprocess.run(program, cwd=tmp_path, timeout=60).returncode
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "argmax_index_not_resized",
+        "argmax_small_input",
+        "bf16_bounds_ignored",
+        "even_split_first_unused",
+        "int32_transpose",
+        "invalid_concatenate_shapes",
+        "max_pooling_channels_change",
+    ],
+)
+def test_a_program_fails_on_the_faulty_build_and_passes_on_the_mended(name, checker_2024, checker_2026, run_program):
+    case = xc.load_case(CASES / "faults" / f"{name}.json")
+    program = program_for(checker_2024.worker, case, checker_2024.check(case).fault)
+    assert run_program(program) != 0
+    assert run_program(program, checker_2026) == 0
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "attention_query_growth",
+        "depth_to_space_empty_batch",
+        "invalid_reduce_datatypes",
+        "pack_lh",
+        "qdint8_convolution_batch_growth",
+        "qdint8_fp16_small_range",
+    ],
+)
+def test_a_program_shows_each_kind_of_fault(name, checker_2024, run_program):
+    case = xc.load_case(CASES / "faults" / f"{name}.json")
+    assert run_program(program_for(checker_2024.worker, case, checker_2024.check(case).fault)) != 0
+
+
+@pytest.mark.parametrize(
+    "name", ["convolution_2d.fp16", "fully_connected.fp32.qdint8_qbint4", "scaled_dot_product_attention.fp32.cap"]
+)
+def test_a_program_computes_the_very_number_that_the_runtime_does(name, checker_2024, run_program):
+    case = replace(xc.load_case(CASES / "vectors" / f"{name}.json"), threads=2)
+    output = checker_2024.worker.run(case).steps[0].outputs["y"]
+    index = tuple(size - 1 for size in output.shape)
+
+    def status_when_expecting(number):
+        element = BadElement(index, np.inf, number, number, number)
+        fault = Fault(FaultKind.wrong_result, "", 0, "y", element, np.ones(output.shape, bool))
+        return run_program(program_for(checker_2024.worker, case, fault))
+
+    assert status_when_expecting(float(output[index])) == 0
+    assert status_when_expecting(float(output[index]) + 1) == 1
+
+
+def test_names_stay_text(checker_2024, run_program):
+    graph = xc.Subgraph()
+    names = ["*/ #error\n#error \\", '"%s ??/', "value0", "größe", "int"]
+    inputs = {graph.input(name, "fp32", [1]): np.float32([1]) for name in names}
+    graph.output("y\\", graph.concatenate(*inputs, axis=0))
+    case = xc.Case(graph, [xc.Step({value.name: array for value, array in inputs.items()})])
+    fault = Fault(FaultKind.overrun, " ".join(names) + "\\", 0)
+    assert run_program(program_for(checker_2024.worker, case, fault)) == 0
+
+
+def test_floats_are_spelled_exactly():
+    numbers = np.float32([0.1, -0.0, 1e-45, 3e38, 16777216, -np.inf, np.nan])
+    assert " ".join(map(c_text.real, numbers)) == "0.1f -0.0f 1e-45f 3e+38f 1.6777216e+07f -INFINITY NAN"
