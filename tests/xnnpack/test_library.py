@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from xnn_conform import LibraryError
+from xnn_conform.backends import Backend
+from xnn_conform.campaign.worker import Worker
 from xnn_conform.xnnpack import library as libraries
 from xnn_conform.xnnpack import probing
 
@@ -60,3 +62,9 @@ def test_the_probes_alone_recognize_every_operator(library):
     prober = probing._Prober(loaded.lib)
     assert prober.unary_codes() | prober.reduction_codes() == loaded.dialect.codes
     assert len(loaded.dialect.codes) == 32
+
+
+def test_a_link_from_another_folder_still_finds_the_librarys_neighbours(library, tmp_path):
+    (tmp_path / "link.so").symlink_to(library)
+    with Worker(Backend("xnnpack", str(tmp_path / "link.so"))) as worker:
+        assert worker.identity["api"] == "2026"

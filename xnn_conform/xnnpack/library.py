@@ -43,7 +43,7 @@ def find_library() -> str | None:
 
 def load_library(path: LibraryPath | None = None) -> Library:
     """Loads and probes a library, once in a process. With no path, the one that `find_library` finds."""
-    return _default_library() if path is None else _load(str(Path(path).absolute()))
+    return _default_library() if path is None else _load(str(Path(path).resolve()))
 
 
 def dialect_of(path: LibraryPath | None) -> Dialect:

@@ -79,8 +79,8 @@ def _element_check(case: Case, fault: "Fault") -> dict[str, object] | None:
     index, got, expected, low, high = astuple(fault.element)
     if math.isnan(low):
         condition = "isnan(got)"
-    elif low <= element.got <= high:
-        condition = f"got == 0 && {'' if np.signbit(element.expected) else '!'}signbit(got)"
+    elif low <= got <= high:
+        condition = f"got == 0 && {'' if np.signbit(expected) else '!'}signbit(got)"
     else:
         condition = f"got >= {c_text.real(low, double=True)} && got <= {c_text.real(high, double=True)}"
     position = int(np.ravel_multi_index(index, fault.wrong.shape)) if index else 0
