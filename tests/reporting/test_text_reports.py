@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from xnn_conform.campaign.causes import Cause
 from xnn_conform.campaign.results import load_results
 from xnn_conform.core.files import FileError
-from xnn_conform.reporting import summary_text, write_reports
+from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
 
 MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"
 
@@ -23,6 +23,13 @@ def test_the_folder_has_every_report_and_keeps_other_files(make, tmp_path):
         *("findings/abs-wrong.json", "findings/abs-wrong.c", "findings/notes.json"),
     }
     assert load_results(tmp_path / "results.json") == results
+
+
+def test_only_this_runs_superseded_findings_are_removed(make, tmp_path):
+    earlier, superseded, final = (make.finding(id=name, program_text="c") for name in ("earlier", "draft", "final"))
+    write_findings([earlier, superseded, final], tmp_path)
+    remove_superseded([superseded, final], make.results(final), tmp_path)
+    assert sorted(path.stem for path in tmp_path.glob("findings/*")) == ["earlier", "earlier", "final", "final"]
 
 
 def test_a_report_that_cannot_be_written_loses_no_evidence(make, tmp_path):

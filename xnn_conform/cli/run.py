@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from ..backends import Backend
+from ..campaign.results import Finding
 from ..core import CELL_DATATYPES
 from ..judge import Verdict
 from ..ops import OPS
@@ -101,15 +102,22 @@ def run(
         backend, cells, seed, examples, jobs or usable_cores(), command_line(context), seconds, shard, entries
     )
 
+    saved: list[Finding] = []
+
+    def save(finding: Finding) -> None:
+        saved.append(finding)
+        reporting.write_findings([finding], out)
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as cache, progress_bar("cases") as show:
         set_hypothesis_home_dir(cache)
         results = run_campaign(
             settings,
-            on_finding=lambda finding: reporting.write_findings([finding], out),
+            on_finding=save,
             on_progress=show,
         )
     reporting.write_reports(results, out)
+    reporting.remove_superseded(saved, results, out)
     if shard[0] == 1 and not results.incomplete:
         passing = [(cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS]
         results.timings = quick_timings(backend, passing, remark)

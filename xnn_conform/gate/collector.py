@@ -11,7 +11,7 @@ from msgspec import Struct
 from ..campaign.merging import merge
 from ..campaign.results import Results, Run
 from ..core.files import FileError
-from ..reporting import summary_text, write_findings, write_reports
+from ..reporting import remove_superseded, summary_text, write_findings, write_reports
 
 
 class Parcel(Struct):
@@ -45,6 +45,7 @@ class Collector:
             write_reports(results, self.folder)
         except FileError as error:
             return f"Error: {error}", False
+        remove_superseded((one for parcel in parcels for one in parcel.results.findings), results, self.folder)
         # When every batch is skipped, pytest alone would call it a pass.
         all_skipped = results.judged_nothing and not any(run.partial for run in results.runs)
         return summary_text(results, self.folder), not all_skipped

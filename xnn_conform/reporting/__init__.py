@@ -1,8 +1,17 @@
 """Reports: one `Results`, told to a terminal, a browser, a pull request and a CI server."""
 
 from .baseline import Comparison
-from .folder import write_findings, write_reports
+from .folder import remove_superseded, write_findings, write_reports
 from .shards import gather, load_saved, results_file
 from .terminal import summary_text
 
-__all__ = ["Comparison", "gather", "load_saved", "results_file", "summary_text", "write_findings", "write_reports"]
+__all__ = [
+    "Comparison",
+    "gather",
+    "load_saved",
+    "remove_superseded",
+    "results_file",
+    "summary_text",
+    "write_findings",
+    "write_reports",
+]

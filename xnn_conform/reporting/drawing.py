@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
-from ..core import Node, Refusal, Role, Shape, Value
-from ..graph import Case, infer_shapes, validate
+from ..core import Array, Node, Refusal, Role, Shape, Value
+from ..graph import Case, Step, infer_shapes, validate
 from ..ops import OPS
 
 #: A larger graph would make a picture that nobody can read.
@@ -14,7 +14,7 @@ MOST_NODES = 40
 
 # In pixels. The text is monospaced, so its width is known without a font.
 _LETTER, _LINE, _PADDING, _GAP_ACROSS, _GAP_DOWN = 7.3, 16, 10, 14, 26
-_MOST_LETTERS, _MOST_LINES, _MOST_ELEMENTS = 40, 7, 4
+_MOST_LETTERS, _MOST_LINES, _MOST_ELEMENTS = 40, 8, 6
 
 
 @dataclass(eq=False)
@@ -47,10 +47,11 @@ class Drawing:
 
 
 def draw(case: Case, step: int | None, wrong_output: str | None) -> Drawing | None:
-    """Values show their shapes at `step`. An invalid graph is drawn too, with its shapes as declared."""
+    """Values show their shapes and data at `step`. An invalid graph is drawn too, with its shapes as declared."""
     if not 0 < len(case.subgraph.nodes) <= MOST_NODES:
         return None
-    boxes = _boxes(case, _shapes(case, step), wrong_output)
+    shown_step = case.steps[step or 0] if 0 <= (step or 0) < len(case.steps) else Step({})
+    boxes = _boxes(case, shown_step, wrong_output)
     _add_bends(boxes)
     layers = [[box for box in boxes if box.layer == layer] for layer in sorted({box.layer for box in boxes})]
     height = _place(layers)
@@ -62,8 +63,7 @@ def draw(case: Case, step: int | None, wrong_output: str | None) -> Drawing | No
     return Drawing(round(max(box.x + box.width / 2 for box in boxes)) + 2, height, shown, edges)
 
 
-def _shapes(case: Case, step: int | None) -> dict[Value, Shape | None]:
-    given = case.steps[step or 0].shapes if 0 <= (step or 0) < len(case.steps) else {}
+def _shapes(case: Case, given: dict[str, Shape]) -> dict[Value, Shape | None]:
     shapes = {value: given.get(name, value.shape) for name, value in case.subgraph.values.items()}
     with contextlib.suppress(Refusal):
         validate(case.subgraph)
@@ -71,13 +71,15 @@ def _shapes(case: Case, step: int | None) -> dict[Value, Shape | None]:
     return shapes
 
 
-def _boxes(case: Case, shapes: dict[Value, Shape | None], wrong_output: str | None) -> list[Box]:
+def _boxes(case: Case, step: Step, wrong_output: str | None) -> list[Box]:
+    shapes = _shapes(case, step.shapes)
     boxes: list[Box] = []
     latest: dict[Value, Box] = {}  # A value that is written again gets a new box, so no edge points upwards.
 
     def add_value(value: Value, sources: list[Box], layer: int) -> None:
         kind = "wrong" if value.name == wrong_output else str(value.role)
-        latest[value] = Box(kind, _fit(_value_lines(value, shapes[value])), sources, layer)
+        lines = _value_lines(value, shapes[value], step.inputs.get(value.name, value.data))
+        latest[value] = Box(kind, _fit(lines), sources, layer)
         boxes.append(latest[value])
 
     for node in case.subgraph.nodes:
@@ -92,13 +94,13 @@ def _boxes(case: Case, shapes: dict[Value, Shape | None], wrong_output: str | No
     return boxes
 
 
-def _value_lines(value: Value, shape: Shape | None) -> list[str]:
+def _value_lines(value: Value, shape: Shape | None, data: Array | None) -> list[str]:
     name = value.name if value.role is Role.internal else f"{value.role} {value.name}"
     lines = [name, f"{value.datatype} {'' if shape is None else list(shape)}".strip()]
     if value.scale is not None:
         lines.append(f"scale {value.scale:.4g}, zero {value.zero_point}")
-    if value.data is not None and 0 < value.data.size <= _MOST_ELEMENTS:
-        lines.append("= " + ", ".join(f"{float(number):.6g}" for number in value.data.flat))
+    if data is not None and 0 < data.size <= _MOST_ELEMENTS:
+        lines.append("= " + ", ".join(str(number).removesuffix(".0") for number in data.flat))
     return lines
 
 
@@ -107,7 +109,7 @@ def _node_lines(node: Node) -> list[str]:
     for param in OPS[node.op].params:
         given = node.params[param.name]
         if given is not None and given != param.default:
-            text = f"{given:.6g}" if isinstance(given, float) else list(given) if isinstance(given, tuple) else given
+            text = f"{given:.10g}" if isinstance(given, float) else list(given) if isinstance(given, tuple) else given
             lines.append(f"{param.name} {text}")
     return lines
 

@@ -26,3 +26,10 @@ def write_findings(findings: Iterable[Finding], folder: Path) -> None:
         write_text(folder / "findings" / f"{finding.id}.json", finding.case_text)
         if finding.program_text:
             write_text(folder / "findings" / f"{finding.id}.c", finding.program_text)
+
+
+def remove_superseded(written: Iterable[Finding], results: Results, folder: Path) -> None:
+    """Of the findings that this run wrote as they came, removes those that it later put down to another cause."""
+    for name in {finding.id for finding in written} - {finding.id for finding in results.findings}:
+        for suffix in ("json", "c"):
+            (folder / "findings" / f"{name}.{suffix}").unlink(missing_ok=True)

@@ -51,6 +51,7 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
         caption = f"{subject}: {legend}. A number is the largest difference from golden, in stored units."
         yield from _folded("Operators by datatype", tables.matrix(results, subject), caption)
     yield from _folded("Speed", tables.speed(results))
+    yield from _folded("What the generator reached", tables.reach(results))
 
 
 def _finding(finding: Finding) -> str:

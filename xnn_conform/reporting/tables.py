@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..campaign.results import Results, Timing
+from . import charts
 from .baseline import Comparison
 from .wording import SYMBOLS, duration, percent, significant, subjects, verdict_counts, verdicts_of
 
@@ -58,13 +59,26 @@ def speed(results: Results) -> Table:
             str(timing.threads),
             duration(timing.invoke),
             percent(timing.spread),
+            duration(timing.create),
+            duration(timing.reshape),
             rate(timing),
             "" if timing.peak_share is None else percent(timing.peak_share),
             f"{significant(timing.ratio)}x {timing.peer}" if timing.ratio else "",
         ]
         for timing in results.timings
     ]
-    return Table(["workload", "backend", "threads", "invoke", "spread", "rate", "of peak", "speed-up"], rows)
+    headers = ["workload", "backend", "threads", "invoke", "spread", "create", "reshape", "rate", "of peak", "speed-up"]
+    return Table(headers, rows)
+
+
+def reach(results: Results) -> Table:
+    rows = [
+        [group, "; ".join(f"{name} ({cases:,})" for name, cases in counts.items())]
+        for group, counts in charts.traits_by_group(results.reach).items()
+    ]
+    if pairs := charts.pairs_by_family(results.reach).total():
+        rows.append(["operator pairs", f"{pairs:,} different"])
+    return Table(["trait", "reached (cases)"], rows)
 
 
 def rate(timing: Timing) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..campaign.results import Finding, Results, Tally
 from ..judge import Verdict
+from ..runtime import FaultKind
 from .baseline import Comparison
 
 #: A verdict is never told by colour alone.
@@ -114,7 +115,8 @@ def verdicts_of(tallies: Iterable[Tally]) -> Counter[Verdict]:
 
 
 def title(finding: Finding) -> str:
-    return f"{finding.kind.replace('_', ' ').capitalize()} in {', '.join(finding.ops) or 'an empty graph'}"
+    kind = "missing check" if finding.kind is FaultKind.accepts_invalid else finding.kind.replace("_", " ")
+    return f"{kind.capitalize()} in {', '.join(finding.ops) or 'an empty graph'}"
 
 
 def needs(finding: Finding) -> str:
