@@ -9,6 +9,7 @@ from ..core import Refusal
 from ..core.files import FileError
 from .bench import bench
 from .listing import listing
+from .model import model
 from .options import CannotRun
 from .replay import check, replay
 from .report import report
@@ -38,5 +39,6 @@ main.add_command(run)
 main.add_command(replay)
 main.add_command(check)
 main.add_command(bench)
+main.add_command(model)
 main.add_command(report)
 main.add_command(listing)

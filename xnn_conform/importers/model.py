@@ -14,6 +14,8 @@ from ..ops import OPS
 from .builder import Builder
 from .tensors import Recipe
 
+_TESTED_SIZE = 32
+
 
 class ImportFailure(ValueError):
     """A model has nodes that a subgraph cannot express. `problems` has a line for each."""
@@ -63,15 +65,25 @@ class Model:
     """A model as a subgraph. Run it with `runtime.run(model.prepare(inputs))`; outputs have the file's names."""
 
     def __init__(
-        self, source: Source, dims: Mapping[str, int] | None = None, example: Mapping[str, ArrayLike] | None = None
+        self,
+        source: Source,
+        dims: Mapping[str, int] | None = None,
+        example: Mapping[str, ArrayLike] | None = None,
+        *,
+        fix_sizes: bool = False,
     ) -> None:
+        """A symbolic dimension with no size is left open, or with `fix_sizes` gets one that is worth testing."""
         self._source = source
         self._ports = {port.name: port for port in source.ports}
         symbols = list(dict.fromkeys(dim for port in source.ports for dim in port.dims if isinstance(dim, str)))
         sizes = _checked_sizes(dims or {}, symbols)
         self._example = self._accept(example or {}, sizes)
-        self._open = [symbol for symbol in symbols if symbol not in sizes]
+        self._unsized = [symbol for symbol in symbols if symbol not in sizes]
+        self._open_sizes = bool(self._unsized) and not fix_sizes
         usual = {dim: size for port in source.ports for dim, size in zip(port.dims, port.usual, strict=False)}
+        if fix_sizes:
+            batches = {port.dims[0] for port in source.ports if port.dims}
+            usual |= {symbol: _TESTED_SIZE for symbol in symbols if symbol not in batches and usual.get(symbol, 1) == 1}
         #: The size of each symbolic dimension that the subgraph is declared with.
         self.dims = {symbol: sizes.get(symbol) or usual.get(symbol) or 1 for symbol in symbols}
         builder = self._translate(self.dims, self._example)
@@ -134,13 +146,13 @@ class Model:
         }
 
     def _translate(self, sizes: Mapping[str, int], example: Mapping[str, Array]) -> Builder:
-        builder = Builder(self._source.output_names, example, open_sizes=bool(self._open))
+        builder = Builder(self._source.output_names, example, open_sizes=self._open_sizes)
         self._source.translate(builder, self._shapes(sizes))
         if not builder.problems:
             builder.finish()
         if builder.problems:
-            taken = ", ".join(f"{symbol}={sizes[symbol]}" for symbol in self._open)
-            raise ImportFailure(builder.problems, taken and f"Symbolic dimensions were taken as {taken}.")
+            taken = ", ".join(f"{symbol}={sizes[symbol]}" for symbol in self._unsized)
+            raise ImportFailure(builder.problems, taken and f"Sizes were taken as {taken}; dims (--dim) sets others.")
         return builder
 
     def _feeds_for(self, sizes: Mapping[str, int]) -> dict[str, Recipe]:
