@@ -11,7 +11,8 @@ from xnn_conform.reporting.error_map import ErrorMap, error_map
 
 
 def test_every_node_and_operand_is_drawn_without_overlap():
-    paths = sorted((Path(__file__).parents[1] / "cases").rglob("*.json"))[::5]
+    cases = Path(__file__).parents[1] / "cases"
+    paths = sorted([*cases.glob("faults/*.json"), *cases.glob("vectors/*.json")])[::5]
     assert paths
     for case in map(load_case, paths):
         drawing, nodes = draw(case, None, None), case.subgraph.nodes
