@@ -12,7 +12,7 @@ from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Refusal, Ro
 from ..golden.encoding import apply_bounds, decode_operand, encode
 from ..golden.formulas import evaluate, only_moves, run_node
 from ..graph import Subgraph
-from ..ops import OPS, make_node, output_shapes
+from ..ops import OPS, check_node, make_node, output_shapes
 from .data import Domain, Encoding, bounds_for, encoding_for, extent, fill, fp32, store
 from .dice import Dice
 from .shapes import Form, History, Timeline
@@ -93,15 +93,13 @@ class Builder:
         self.timeline = Timeline(dice, steps, size)
         #: Whether operands are small whole numbers, so that sums have no rounding error to hide a lost term in.
         self.exact = dice.chance(0.3)
-        #: Whether the runtime will be asked to compute fp32 values in fp16.
-        self.half_precision = False
         self.nodes: list[Node] = []
         self.tensors: list[Tensor] = []
         #: Each input's arrays, one a step.
         self.feeds: dict[Value, list[Array]] = {}
         #: Whether nodes go without random bounds, which would break a motif's pattern.
         self.plain = False
-        self.hints_sparsity = False
+        self.runtime_flags: set[str] = set()
         #: May put nodes that change nothing between an operand and its reader.
         self.detour: Callable[[Tensor], Tensor] | None = None
         self._sampled = 0
@@ -135,7 +133,7 @@ class Builder:
 
     def encoding(self, datatype: Datatype, low: float, high: float) -> Encoding:
         encoding = encoding_for(self.dice, datatype, low, high)
-        if encoding.scale and self.dice.feature("extreme_scales", 0.01 if self.tame else 0.05):
+        if encoding.scale and self.dice.feature("extreme_scales", 0.01 if self.tame else 0.07):
             ratio = 2.0 ** (self.dice.uniform(6, 13) * self.dice.pick(-1, 1))
             return encoding._replace(scale=fp32(encoding.scale * ratio))
         return encoding
@@ -160,7 +158,14 @@ class Builder:
         return self.constant(self.value(encoding, Role.static, shape), fill(self.dice, encoding, shape, domain))
 
     def operand(self, datatype: Datatype | Encoding, shapes: History, domain: Domain, static: float = 0.5) -> Tensor:
-        """An input, or with the chance `static` a static value, if the shape never changes."""
+        """An input, or with the chance `static` a static value, if the shape never changes.
+
+        In a graph it may instead be a value that is there already, and so gets a second role.
+        """
+        if self.tame and self.dice.feature("repeated_operands", 0.3):
+            twins = [x for x in self.tensors if _can_serve(x, datatype, shapes, domain)]
+            if twins := [x for x in twins if x.value.is_static or static < 1]:
+                return self.dice.choice(twins)
         if len(set(shapes)) == 1 and self.dice.chance(static):
             return self.static(datatype, shapes[0], domain)
         return self.input(datatype, shapes, domain)
@@ -277,6 +282,8 @@ class Builder:
     def _histories(self, node: Node, inputs: tuple[Tensor, ...]) -> list[History]:
         entries = list(zip(*(tensor.shapes for tensor in inputs), strict=True))
         try:
+            if self.tame:
+                check_node(node)
             results = {shapes: output_shapes(node, shapes) for shapes in set(entries)}
         except Refusal:
             raise Misfit from None
@@ -304,6 +311,12 @@ class Builder:
     def _track(self, value: Value, shapes: History, stored: Array) -> Tensor:
         self.tensors.append(Tensor(value, shapes, stored, value.datatype))
         return self.tensors[-1]
+
+
+def _can_serve(x: Tensor, datatype: Datatype | Encoding, shapes: History, domain: Domain) -> bool:
+    if x.abandoned or datatype not in (x.datatype, x.encoding) or list(x.shapes) != list(shapes):
+        return False
+    return x.datatype is not Datatype.int32 or domain.low < 0  # Integers that are never negative may be indices.
 
 
 def _as_encoding(target: Datatype | Encoding) -> Encoding:

@@ -23,8 +23,8 @@ def expose(tensor: Tensor) -> None:
         tensor.value.role = Role.output
 
 
-def finish(b: Builder, *, threaded: float) -> Case:
-    """The case, once the outputs have been exposed. `threaded` is the chance of more than one thread."""
+def finish(b: Builder, *, threaded: float = 0.0, half_precision: float = 0.0) -> Case:
+    """The case, once its outputs are exposed. The chances are those of more than one thread, and of fp16 for fp32."""
     dice = b.dice
     counts = dict.fromkeys(Role, 0)
     for value in dict.fromkeys(tensor.value for tensor in b.tensors):
@@ -35,16 +35,10 @@ def finish(b: Builder, *, threaded: float) -> Case:
         Step({value.name: b.feeds[value][step] for value in subgraph.inputs}) for step in range(len(b.timeline) - 1)
     ]
     threads = dice.pick(2, 2, 3, 4) if dice.feature("threads", threaded) else 1
-    return Case(subgraph, steps, _runtime_flags(b), threads)
-
-
-def _runtime_flags(b: Builder) -> frozenset[str]:
-    flags = b.dice.some(basic_profiling=0.03, no_operator_fusion=0.02, hint_sparse_inference=0.02)
-    if b.hints_sparsity:
-        flags.append("hint_sparse_inference")
-    if b.half_precision:
-        flags.append(b.dice.weighted({"force_fp16_inference": 12, "hint_fp16_inference": 1}))
-    return frozenset(flags)
+    flags = {*b.runtime_flags, *dice.some(basic_profiling=0.03, no_operator_fusion=0.02, hint_sparse_inference=0.02)}
+    if any(x.datatype is Datatype.fp32 for x in b.tensors) and dice.feature("force_fp16", half_precision):
+        flags.add(dice.weighted({"force_fp16_inference": 12, "hint_fp16_inference": 1}))
+    return Case(subgraph, steps, frozenset(flags), threads)
 
 
 def insert_refused_step(dice: Dice, case: Case) -> bool:

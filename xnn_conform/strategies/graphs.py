@@ -44,7 +44,7 @@ def graph_case(outline: Outline, max_nodes: int, scope: Scope) -> Case:
     elif outline.size > 500:
         outline = outline._replace(size=outline.size // 4)
     b = grown_graph(dice, outline, max_nodes)
-    case = finish(b, threaded=0.8 if large else 0.15)
+    case = finish(b, threaded=0.8 if large else 0.15, half_precision=0.25)
     if outline.steps > 1 and dice.feature("refused_steps", 0.2):
         insert_refused_step(dice, case)
     return case
@@ -62,12 +62,15 @@ def grown_graph(dice: Dice, outline: Outline, max_nodes: int) -> Builder:
             if len(b.nodes) < wanted:
                 last = b.attempt(partial(_extend, b, last)) or last
         if last and _choose_outputs(b, last):
+            if dice.feature("dead_nodes", 0.03):  # An input that nothing reads.
+                source_for(b, "copy", dice.choice(CELL_DATATYPES))
             _shuffle(b)
             return b
 
 
 def _detour(b: Builder, probability: float, x: Tensor) -> Tensor:
-    return (b.dice.chance(probability) and b.attempt(partial(identity, b, x))) or x
+    rerouted = b.attempt(partial(identity, b, x)) if b.dice.chance(probability) else None
+    return rerouted or x
 
 
 def _extend(b: Builder, last: Tensor | None) -> Tensor:
@@ -75,7 +78,7 @@ def _extend(b: Builder, last: Tensor | None) -> Tensor:
     kind = dice.weighted({"motif": 6 if last else 14, "operator": 5, "join": 1.5 if last else 0})
     b.plain = kind == "motif" and dice.chance(0.5)
     if kind == "motif":
-        return _add_motif(b, MOTIFS[dice.weighted(_MOTIF_WEIGHTS)], last)
+        return add_motif(b, MOTIFS[dice.weighted(_MOTIF_WEIGHTS)], last)
     if last is None:
         op, datatype = dice.choice(dice.scope.running_cells())
         if dice.chance(0.7):
@@ -91,7 +94,7 @@ def _extend(b: Builder, last: Tensor | None) -> Tensor:
     return b.insist(lambda: grow(b, _any_operator(b, x.datatype), x), tries=3)
 
 
-def _add_motif(b: Builder, motif: Motif, last: Tensor | None) -> Tensor:
+def add_motif(b: Builder, motif: Motif, last: Tensor | None) -> Tensor:
     dice = b.dice
     if last:
         x = _any_tensor(b, last)
@@ -130,8 +133,6 @@ def _choose_outputs(b: Builder, last: Tensor) -> bool:
     count = dice.weighted({0: 62, 1: 24, len(inner) // 3: 9, len(inner): 5} if len(inner) > 5 else {0: 68, 1: 32})
     for tensor in (last, *ends, *dice.sample(inner, min(count, len(inner)))):
         expose(tensor)
-    datatypes = {x.datatype for x in b.tensors}
-    b.half_precision = Datatype.fp32 in datatypes and dice.feature("force_fp16", 0.25)
     return any(x.value.role is Role.output for x in b.tensors)
 
 

@@ -29,7 +29,7 @@ def summable(b: Builder, op: str, datatype: Datatype) -> Domain:
         return Domain(*b.dice.pick((-3, 3), (-100, 100), (0, 1000)), wild=0.1)
     if b.exact:
         return Domain(*b.dice.pick((-2, 2), (-1, 1), (0, 1), (-1, 3)), whole=True)
-    return Domain(*b.dice.pick((-1, 1), (-1, 1), (-4, 4), (0, 2), (-3, 0.5)), non_finite=0.04)
+    return Domain(*b.dice.pick((-1, 1), (-1, 1), (-4, 4), (0, 2), (-3, 0.5)), non_finite=0.1)
 
 
 def anything(b: Builder, op: str, datatype: Datatype) -> Domain:

@@ -51,12 +51,12 @@ def invalid_case(outline: Outline, scope: Scope) -> Case:
 
 def _valid_case(dice: Dice, outline: Outline) -> Case:
     if outline.nodes > 1 and dice.chance(0.15):
-        return finish(grown_graph(dice, outline, 4), threaded=0)
+        return finish(grown_graph(dice, outline, 4))
     # The elementwise operators are many, but share their few rules.
     while True:
         op, datatype = dice.choice(dice.scope.running_cells())
         if dice.chance(0.12 if OPS[op].family in ("unary", "binary") else 1):
-            return finish(lone_operator(dice, op, datatype, outline), threaded=0)
+            return finish(lone_operator(dice, op, datatype, outline))
 
 
 def _first_refusal(case: Case) -> Refusal | None:

@@ -14,8 +14,10 @@ from .finishing import expose, finish, insert_refused_step, loose_ends
 from .growers import start_with
 from .scope import Scope
 
-#: The share of cases that are large enough to be cut into blocks and shared among threads, and their size.
-_LARGE_CHANCE, _LARGE_SIZE = 0.04, 60_000
+#: The share of cases that are large enough to be cut into blocks and shared among threads, and their sizes.
+#: Layers have more ways to be cut up than the rest, and reach them with fewer elements.
+_LARGE = 0.04, (20_000, 60_000)
+_LARGE_LAYERS = 0.16, (5000, 15_000)
 
 
 def operator_cases(op: str, datatype: str, *, scope: Scope = Scope()) -> SearchStrategy[Case]:  # noqa: B008
@@ -32,10 +34,11 @@ def operator_cases(op: str, datatype: str, *, scope: Scope = Scope()) -> SearchS
 
 def operator_case(op: str, datatype: Datatype, outline: Outline, scope: Scope) -> Case:
     dice = Dice((op, str(datatype), outline), Scope(avoid=scope.avoid))
-    large = outline.size > 30 and dice.chance(_LARGE_CHANCE)
+    share, sizes = _LARGE_LAYERS if find_op(op).family in ("convolution", "matmul", "attention") else _LARGE
+    large = outline.size > 30 and dice.chance(share)
     if large:
-        outline = outline._replace(size=_LARGE_SIZE, steps=min(outline.steps, 2))
-    case = finish(lone_operator(dice, op, datatype, outline), threaded=0.8 if large else 0.12)
+        outline = outline._replace(size=dice.choice(sizes), steps=min(outline.steps, 2))
+    case = finish(lone_operator(dice, op, datatype, outline), threaded=0.7 if large else 0.12, half_precision=0.1)
     if datatype in find_op(op).datatypes and outline.steps > 1 and dice.feature("refused_steps", 0.12):
         insert_refused_step(dice, case)
     return case
@@ -46,7 +49,6 @@ def lone_operator(dice: Dice, op: str, datatype: Datatype, outline: Outline) -> 
         b = Builder(dice, outline.steps, outline.size, tame=False)
         if b.attempt(partial(start_with, b, op, datatype), tries=3):
             break
-    b.half_precision = datatype is Datatype.fp32 and dice.feature("force_fp16", 0.06)
     results = loose_ends(b)
     if len(results) > 1 and dice.feature("dead_nodes", 0.25):
         results.remove(dice.choice(results))

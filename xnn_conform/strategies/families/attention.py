@@ -37,7 +37,8 @@ def _attention(b: Builder, op: str, query: Tensor) -> Tensor:
     need(query.least_rank >= 3 and all(all(shape[-3:]) for shape in query.shapes))
     channels = max(query.sizes(-1))
     rows = max(query.largest // channels, 1)
-    keys = timeline.varying(lambda: dice.size(min((8 * b.size + 200) / max(rows, channels), 600)), 0.6)
+    most_keys = min((8 * b.size + 200) / max(rows, channels), 1600)
+    keys = timeline.varying(lambda: dice.size(most_keys), 0.6)
     depths = timeline.varying(lambda: dice.size(min((4 * b.size + 100) / max(rows, *keys), 150)), 0.2)
     shared = timeline.varying(lambda: dice.chance(0.4), 0.2 if dice.allows("rank_changes") else 0)
     leading = [shape[: -3 if multi_query else -2] for shape, multi_query in zip(query.shapes, shared, strict=True)]
@@ -48,8 +49,11 @@ def _attention(b: Builder, op: str, query: Tensor) -> Tensor:
     value = b.operand(datatype, [(*leading[i], keys[i], depths[i]) for i in entries], Domain(-2, 2), 0.2)
     scale = b.operand(datatype, [shape[-1:] for shape in query.shapes], Domain(dice.pick(reach / 2, -reach), reach))
     shifts = Domain(*dice.pick((0, 0), (-2, 2), (-2, 2), (-2, 2) if b.tame else (-40, -30)))
-    mask = b.operand(datatype, [(query.shapes[i][-2], keys[i]) for i in entries], shifts, 0.3)
-    if datatype.is_float and not mask.value.is_static and dice.feature("non_finite", 0.35):
+    mask_shapes = [(query.shapes[i][-2], keys[i]) for i in entries]
+    if datatype.is_float and dice.feature("non_finite", 0.3):
+        mask = b.input(datatype, mask_shapes, shifts)
         _mask_out(b, mask)
+    else:
+        mask = b.operand(datatype, mask_shapes, shifts, 0.4)
     cap = dice.pick(0.5, 2.0, 30.0, dice.uniform(0.3, 5)) if dice.chance(0.4) else None
     return b.add(op, query, key, value, scale, mask, cap=cap)

@@ -40,9 +40,11 @@ def special_number(dice: Dice, datatype: Datatype) -> float:
     return dice.pick(0, 0, 1, 1, -1, 2, 0.5, 6, -0.0, dice.uniform(-2, 2))
 
 
-def special_constant(b: Builder, datatype: Datatype, number: float | None = None) -> Tensor:
-    rank = b.dice.weighted({0: 4, 1: 3, 2: 2, b.dice.between(3, MAX_RANK): 1})
-    return b.scalar(datatype, special_number(b.dice, datatype) if number is None else number, (1,) * rank)
+def special_constant(b: Builder, x: Tensor, number: float | None = None) -> Tensor:
+    """A static partner of one element, whose rank may be below that of `x`, or above it at some or all steps."""
+    dice, declared = b.dice, len(x.shapes[0])
+    rank = dice.pick(0, 0, 0, 1, 1, 2, declared, declared, min(declared + 1, MAX_RANK))
+    return b.scalar(x.datatype, special_number(dice, x.datatype) if number is None else number, (1,) * rank)
 
 
 def broadcast_history(b: Builder, x: Tensor, *, restless: bool = False) -> History:
@@ -91,7 +93,7 @@ def partner_for(b: Builder, op: str, x: Tensor) -> Tensor:
     """A new second operand."""
     kind = b.dice.weighted({"input": 4 if b.tame else 14, "static": 4, "special": 2})
     if kind == "special" and not (b.tame and (op in _DIVISIONS or op == "pow")):
-        return special_constant(b, x.datatype)
+        return special_constant(b, x)
     domain = second_domain(b, op, x.datatype)
     if kind == "input":
         return b.input(x.datatype, broadcast_history(b, x), domain)

@@ -83,4 +83,4 @@ def _convert(b: Builder, op: str, x: Tensor) -> Tensor:
         if dice.chance(0.5):
             return grow(b, "fully_connected", quantize_rows(b, x, 1))
         x = quantize_rows(b, x, dice.between(0, x.least_rank))
-    return b.add(op, x, to=dice.choice(CELL_DATATYPES))
+    return b.add(op, x, to=dice.pick(*CELL_DATATYPES, x.cell_datatype))

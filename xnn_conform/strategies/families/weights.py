@@ -36,8 +36,8 @@ _ROWS = [
 
 def layer_domain(b: Builder, op: str, datatype: Datatype) -> Domain:
     domain = summable(b, op, datatype)
-    if datatype.is_float and not b.tame and not domain.whole and b.dice.feature("extreme_values", 0.15):
-        factor = b.dice.pick(2**-11, 2**-7, 32)
+    if datatype.is_float and not b.tame and not domain.whole and b.dice.feature("extreme_values", 0.22):
+        factor = b.dice.pick(2**-12, 2**-10, 32)
         return domain._replace(low=domain.low * factor, high=domain.high * factor)
     return domain
 

@@ -39,8 +39,13 @@ def draw_window(b: Builder, *, dilated: bool = True, tiled: bool = False) -> Win
 def sliding_window(b: Builder, x: Tensor, *, dilated: bool = True, tiled: bool = False) -> tuple[Window, list[str]]:
     """A window that fits `x` at every step, and the flags that go with it."""
     sides, (rows, columns) = image_sides(x), draw_window(b, dilated=dilated, tiled=tiled)
-    if b.dice.chance(0.25):
-        return (rows._replace(before=0, after=0), columns._replace(before=0, after=0)), [SAME_PADDING]
+
+    def unpadded(axis: Axis) -> Axis:
+        skips = not tiled and b.dice.chance(0.25)  # The padding that SAME asks for may then come out negative.
+        return axis._replace(before=0, after=0, stride=axis.span + b.dice.between(1, 3) if skips else axis.stride)
+
+    if b.dice.chance(0.28):
+        return (unpadded(rows), unpadded(columns)), [SAME_PADDING]
 
     def fitted(axis: Axis, side: int) -> Axis:
         lack = max(axis.span - side - axis.before - axis.after, 0)
@@ -57,8 +62,9 @@ def upsampling_window(b: Builder, x: Tensor, *, tiled: bool) -> Window:
 
     def fitted(axis: Axis, side: int) -> Axis:
         spare = (side - 1) * axis.stride + axis.span - 1
-        before = min(axis.before, spare)
-        return axis._replace(before=before, after=min(axis.after, spare - before))
+        most = axis.span - 1 if b.dice.chance(0.85) else spare  # Beyond this, whole windows are cropped away.
+        before = min(axis.before, most)
+        return axis._replace(before=before, after=min(axis.after, most, spare - before))
 
     sides, (rows, columns) = image_sides(x), draw_window(b, dilated=not tiled, tiled=tiled)
     return fitted(rows, sides[0]), fitted(columns, sides[1])

@@ -30,7 +30,7 @@ def limit(b: Builder, x: Tensor) -> Tensor:
     if op == "clamp":
         return grow(b, op, x)
     number = None if b.dice.chance(0.5) else b.dice.uniform(*extent(x.sample))
-    return b.add(op, *either_way(b, x, special_constant(b, x.datatype, number)))
+    return b.add(op, *either_way(b, x, special_constant(b, x, number)))
 
 
 @motif(5, image(Dim(fixed=True)))
@@ -58,7 +58,7 @@ def stacked_bounds(b: Builder, x: Tensor) -> Tensor:
 @motif(5)
 def special_operand(b: Builder, x: Tensor) -> Tensor:
     op = choose_op(b, (*BINARY, *ARITHMETIC * 2, *EXTREMES * 5), x.datatype)
-    return b.add(op, *either_way(b, x, special_constant(b, x.datatype)))
+    return b.add(op, *either_way(b, x, special_constant(b, x)))
 
 
 @motif(2)
@@ -87,12 +87,12 @@ def _known_constant(b: Builder, x: Tensor) -> Tensor:
     kind = dice.weighted({"scalar": 6, "tensor": 1, "product": 2, "difference": 1})
     if kind == "product":
         other = dice.pick(x, None) or partner_for(b, "add", x)
-        return b.add("multiply", *either_way(b, other, special_constant(b, x.datatype, 0)))
+        return b.add("multiply", *either_way(b, other, special_constant(b, x, 0)))
     if kind == "difference":
         return b.add("subtract", x, x)
     if kind == "tensor":
         return b.scalar(x.datatype, dice.pick(0, 1), static_partner_shape(b, x))
-    return special_constant(b, x.datatype, dice.pick(0, 1))
+    return special_constant(b, x, dice.pick(0, 1))
 
 
 @motif(5)

@@ -32,7 +32,7 @@ def _pointwise(b: Builder, chain: list[Tensor], ops: tuple[str, ...]) -> Tensor:
         return b.add("convert", x, to=dice.pick(T.fp32, dice.choice(CELL_DATATYPES)) if x.datatype is home else home)
     op = choose_op(b, (*ARITHMETIC, *EXTREMES) if dice.chance(0.8) else BINARY, x.datatype)
     if kind == "scalar":
-        return b.add(op, *either_way(b, x, special_constant(b, x.datatype)))
+        return b.add(op, *either_way(b, x, special_constant(b, x)))
     return combine(b, op, *either_way(b, x, dice.choice(chain)))
 
 

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from ..builder import Builder, Tensor, need
-from ..families.binary import special_constant
 from .table import choose_op
 
 _NEUTRAL = {"add": 0, "subtract": 0, "multiply": 1, "divide": 1}
@@ -20,8 +19,7 @@ def identity(b: Builder, x: Tensor) -> Tensor:
     """A tensor with the shapes, the encoding and the elements of `x`."""
     op = choose_op(b, _OPS, x.datatype)
     if op in _NEUTRAL:
-        neutral = special_constant(b, x.datatype, _NEUTRAL[op])
-        need(neutral.greatest_rank <= x.least_rank)
+        neutral = b.scalar(x.datatype, _NEUTRAL[op], (1,) * b.dice.between(0, x.least_rank))
         return b.move(op, x, neutral, output_min=-math.inf)
     if op in ("copy", "clamp", "convert"):
         return b.move(op, x)

@@ -92,17 +92,17 @@ def rearranged_rows(b: Builder, x: Tensor) -> Tensor:
     return one_of(b, rearrangements[:-1], y) if b.dice.chance(0.4) else y
 
 
-@motif(3, _IMAGE, _COMMON)
+@motif(4, _IMAGE, _COMMON | {T.fp32: 10})
 def layer_with_epilogue(b: Builder, x: Tensor) -> Tensor:
     """A bias, a scale, a residual or an activation after a layer."""
     dice, y = b.dice, one_of(b, _LAYERS, x)
     for _ in range(dice.pick(1, 1, 2, 3)):
         kind = dice.weighted({"channels": 4, "scalar": 1, "residual": 2, "activation": 3})
         if kind == "activation":
-            y = one_of(b, (*GENTLE, "clamp", "clamp", "gelu", "convert"), y)
+            y = one_of(b, (*GENTLE, *["clamp", "gelu"] * 4, "convert"), y)
             continue
         if kind == "scalar":
-            other = special_constant(b, y.datatype)
+            other = special_constant(b, y)
         else:
             shapes = y.shapes if kind == "residual" else [shape[-1:] for shape in y.shapes]
             other = b.operand(y.datatype, shapes, Domain(-2, 2), static=0.8)
@@ -153,29 +153,12 @@ def _tied_product(b: Builder, y: Tensor, weights: Tensor, op: str, flags: set[st
     return b.add(op, y, weights, flags={flag} - flags)
 
 
-@motif(1, _matrices, FLOAT_DATATYPES)
-def attention_by_hand(b: Builder, query: Tensor) -> Tensor:
-    dice, datatype = b.dice, query.datatype
-    tokens = b.timeline.varying(lambda: dice.size(40))
-    need(all(query.sizes(-2)))
-    shapes = [(*shape[:-2], count, shape[-1]) for shape, count in zip(query.shapes, tokens, strict=True)]
-    key, value = (b.operand(datatype, shapes, Domain(-1, 1), static=0.2) for _ in range(2))
-    logits = b.add("batch_matrix_multiply", query, key, flags=["transpose_b"])
-    if dice.chance(0.7):
-        logits = b.add("multiply", *either_way(b, logits, b.scalar(datatype, max(query.sizes(-1)) ** -0.5)))
-    if dice.chance(0.6):
-        masked = dice.pick(-1, -2)
-        mask = b.operand(datatype, [shape[masked:] for shape in logits.shapes], Domain(-3, 0))
-        logits = b.add("add", *either_way(b, logits, mask))
-    return b.add("batch_matrix_multiply", b.add("softmax", logits), value)
-
-
 @motif(1.2, _IMAGE, _COMMON)
 def mobile_block(b: Builder, x: Tensor) -> Tensor:
     """Pointwise and depthwise convolutions in turn, for which a backend may change the layout or fuse the pair."""
     dice = b.dice
     image_sides(x)
-    b.hints_sparsity = dice.chance(0.4)
+    b.runtime_flags.update(dice.some(hint_sparse_inference=0.4))
     point, stride = Axis(1, 1, 1, 0, 0), dice.pick(1, 1, 2)
     square = dice.pick(Axis(3, stride, 1, 1, 1), Axis(5, stride, 1, 2, 2))
     stem = Axis(3, 2, 1, 1, 1) if dice.chance(0.3) else point

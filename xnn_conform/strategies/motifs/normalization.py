@@ -35,7 +35,7 @@ def sum_of_squares(b: Builder, x: Tensor) -> Tensor:
 def scaled_sum(b: Builder, x: Tensor) -> Tensor:
     total = one_of(b, ("static_sum",) * 6 + REDUCTIONS, _squared(b, x) if b.dice.chance(0.25) else x)
     count = max(x.sample.size // max(total.sample.size, 1), 1)
-    factor = special_constant(b, x.datatype, b.dice.pick(count, 1 / count, 0.5, 3, None))
+    factor = special_constant(b, x, b.dice.pick(count, 1 / count, 0.5, 3, None))
     return b.add(choose_op(b, ("multiply", "divide"), x.datatype), *either_way(b, total, factor))
 
 
