@@ -88,6 +88,13 @@ def test_a_program_computes_the_very_number_that_the_runtime_does(name, checker_
     assert status_when_expecting(float(output[index]) + 1) == 1
 
 
+def test_a_program_cleans_up_after_a_refusal_as_the_runtime_does(checker_2026, run_program):
+    graph = xc.Subgraph()  # The 2026 build refuses this, and then frees its converted constant twice.
+    graph.output("y", graph.bitwise_and(graph.input("x", "fp16", []), graph.constant(1.0, "fp16")))
+    case = xc.Case(graph, [])
+    assert run_program(program_for(checker_2026.worker, case, checker_2026.check(case).fault), checker_2026) != 0
+
+
 def test_names_stay_text(checker_2024, run_program):
     graph = xc.Subgraph()
     names = ["*/ #error\n#error \\", '"%s ??/', "value0", "größe", "int"]
