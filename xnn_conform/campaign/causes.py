@@ -37,6 +37,9 @@ _EFFECTS: dict[FaultKind, Effect] = {
 #: Conditions found by experiment. Two failures that differ in one are different bugs.
 NEEDS = ("fusion", "history", "threads")
 
+#: The condition of a case with at least `_MANY` nodes.
+MANY_NODES, _MANY = "many nodes", 7
+
 
 class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A pattern over shrunk cases. What it leaves out does not matter to the fault."""
@@ -133,6 +136,8 @@ def _conditions(case: Case) -> Iterator[str]:
     yield from case.flags
     for node in subgraph.nodes:
         yield from _node_conditions(node)
+    if len(subgraph.nodes) >= _MANY:
+        yield MANY_NODES
     if len(live_nodes(subgraph)) < len(subgraph.nodes):
         yield "dead node"
     if any(value.role is Role.persistent for value in values):

@@ -16,7 +16,7 @@ from ..runtime import FaultKind
 from ..shrinking import Shrinker, edits
 from ..xnnpack.library import dialect_of
 from ..xnnpack.reproducer import c_program
-from .causes import Cause, any_of_family, apparent_cause, broken_rule, signature
+from .causes import MANY_NODES, Cause, any_of_family, apparent_cause, broken_rule, signature
 from .checking import Checker
 from .provenance import cpu_name
 from .results import BadOutput, Finding
@@ -45,6 +45,7 @@ class Investigation:
         self.signature = signature(case, fault)
         self.refused_steps = _refused_steps(case)
         self.shrinker = Shrinker(case, fault, self.fault_of)
+        self.concluding = False
 
     def outline(self, seconds: float) -> Cause:
         """A rough cause, from the case without its needless steps and nodes."""
@@ -53,6 +54,7 @@ class Investigation:
 
     def conclude(self, seconds: float) -> Finding:
         self.shrinker.finish(seconds)
+        self.concluding = True
         # Shrinking is impatient and may share a process. What is reported must fail as `replay` will run it.
         for case in (self.shrinker.case, self.original[0], self.original[0]):
             if fault := self.checker.check(case, alone=True).fault:
@@ -69,7 +71,12 @@ class Investigation:
         if effect in ("memory", "abort", "hang", "exception") and outcome.incident is None:
             return None
         fault = self.checker.judge(case, outcome).fault
-        return fault if fault and signature(case, fault) == self.signature else None
+        if fault is None:
+            return None
+        found = signature(case, fault)
+        if effect == "unchecked" != found[0] and fault.kind is self.shrinker.fault.kind and not self.concluding:
+            self.signature, self.refused_steps = found, _refused_steps(case)  # The case need not be invalid after all.
+        return fault if found == self.signature else None
 
     def _needs(self, case: Case, fault: Fault) -> list[str]:
         experiments = {}
@@ -85,6 +92,8 @@ class Investigation:
         apparent = apparent_cause(case, fault)
         if apparent.effect == "abort" and apparent.symptom:
             return Cause(effect="abort", symptom=apparent.symptom)  # The assertion says it all.
+        if MANY_NODES in apparent.conditions:  # What will not shrink below that is about length, not operators.
+            return Cause(effect=apparent.effect, conditions=(MANY_NODES,), symptom=apparent.symptom)
         ops = tuple(sorted(self._operator_pattern(case, index) for index in range(len(case.subgraph.nodes))))
         if apparent.effect == "unchecked":
             return Cause(effect="unchecked", ops=ops, symptom=apparent.symptom)
@@ -93,6 +102,10 @@ class Investigation:
 
     def _operator_pattern(self, case: Case, index: int) -> str:
         op = case.subgraph.nodes[index].op
+        if self.signature[0] == "unchecked" and OPS[op].family in ("unary", "binary") and op != "convert":
+            return any_of_family(op)  # They share their validation.
+        if op == "static_min" and self.fault_of(edits.with_operator(case, index, "static_max")):
+            op = "static_max"  # They are one kernel, so one name does for both.
         stand_ins = [other for other in _STAND_INS.get(OPS[op].family, ()) if other != op]
         if op.startswith("global_"):
             stand_ins = [op.replace("sum", "average") if "sum" in op else op.replace("average", "sum")]

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from ..core import CELL_DATATYPES, REALS, Datatype, Node, Shape
-from .checks import broadcast, check_bounds, check_one_datatype
+from .checks import broadcast, check_bounds, check_elementwise_datatypes
 from .definition import OUTPUT_BOUNDS, Op
 
 
 def _check(node: Node) -> None:
-    check_one_datatype(node)
+    check_elementwise_datatypes(node)
     check_bounds(node, lenient=True)
 
 

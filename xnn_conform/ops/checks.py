@@ -30,6 +30,12 @@ def check_one_datatype(node: Node) -> None:
     check_same_datatype(node.inputs + node.outputs)
 
 
+def check_elementwise_datatypes(node: Node) -> None:
+    # XNNPACK 2026 computes some narrow floats in fp32, and so runs a mix of float types correctly.
+    values = node.inputs + node.outputs
+    check_same_datatype(values, lenient=all(value.datatype.is_float for value in values))
+
+
 def check_same_encoding(values: Sequence[Value], *, lenient_quantization: bool = False) -> None:
     """For operators that move stored elements without looking at what they stand for."""
     check_same_datatype(values)

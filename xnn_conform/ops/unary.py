@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 
 from ..core import CELL_DATATYPES, REALS, Datatype, Node, Shape, Status, require
-from .checks import check_bounds, check_one_datatype
+from .checks import check_bounds, check_elementwise_datatypes
 from .definition import Kind, Op, Param
 
 
 def _check(node: Node) -> None:
-    check_one_datatype(node)
+    check_elementwise_datatypes(node)
     if node.op == "clamp":
         check_bounds(node, lenient=True)
         return

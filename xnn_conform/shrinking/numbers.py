@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..core import Array
+from ..core import Array, Datatype
 from ..graph import Case
 from ..judge import Fault
 from .structure import Edit, change
@@ -26,6 +26,8 @@ def plainer_quantization(case: Case, fault: Fault) -> Iterator[Edit]:
     for value in values:
         if value.scales is not None and (value.scales != 1).any():
             yield change(case, _unit_scales, value.name)
+        if value.datatype is Datatype.qcint4 and value.data is not None:
+            yield change(case, _widen_codes, value.name)
 
 
 def _all_then_each(numbers: list[float] | list[int]) -> list[list[float]]:
@@ -42,6 +44,12 @@ def _unit_scales(case: Case, name: str) -> None:
     value = case.subgraph.values[name]
     assert value.scales is not None
     value.scales = np.ones_like(value.scales)
+
+
+def _widen_codes(case: Case, name: str) -> None:
+    value = case.subgraph.values[name]
+    assert value.data is not None
+    value.datatype, value.zero_point, value.data = Datatype.qcint8, 0, value.data.astype(np.int8) - 8
 
 
 def plainer_arrays(case: Case, fault: Fault) -> Iterator[Edit]:
