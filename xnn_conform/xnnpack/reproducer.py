@@ -47,6 +47,8 @@ def c_program(case: Case, fault: "Fault", dialect: Dialect, seen_on: str) -> str
         runtime_flags=flag_set(case.flags).text,
         poison_byte=poison_byte,
         guarded=fault.kind in _MEMORY_FAULTS,
+        # What goes wrong only on a later step is often a pointer into a block that has been freed.
+        checks_heap=fault.kind in _MEMORY_FAULTS or (fault.kind is FaultKind.wrong_result and len(steps) > 1),
         wrong_status=Status.out_of_memory if fault.kind is FaultKind.runaway_memory else fault.status,
         shapes=_right_shapes(case, fault),
         element=_element_check(case, fault),
