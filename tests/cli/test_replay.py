@@ -12,7 +12,7 @@ def test_record_then_check(command, tmp_path):
 
     path = tmp_path / "recorded" / "sigmoid.fp32.json"
     case = json.loads(path.read_text())
-    next(iter(case["steps"][0]["outputs"].values()))["data"][0] += 0.001
+    next(iter(case["steps"][1]["outputs"].values()))["data"][0] += 0.001
     path.write_text(json.dumps(case))
     check = command("check", path)
     assert check.returncode == 1
@@ -21,7 +21,10 @@ def test_record_then_check(command, tmp_path):
     for step in case["steps"]:
         del step["outputs"]
     path.write_text(json.dumps(case))
-    assert command("check", path).stdout.startswith(f"SKIP {path}")
+    check = command("check", path)
+    assert check.stdout.startswith(f"SKIP {path}")
+    assert check.returncode == 2
+    assert command("check", path, files[0]).returncode == 0
 
 
 def test_a_bad_file_does_not_stop_the_others(command, tmp_path):

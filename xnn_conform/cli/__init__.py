@@ -22,6 +22,12 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (FileError, WorkerError, Refusal) as error:
             raise CannotRun(str(error)) from error
+        except BrokenPipeError:
+            raise  # As after `| head`: click ends quietly.
+        except OSError as error:  # Such as a full disk under standard output or the temporary folder.
+            raise CannotRun(str(error)) from error
+        except MemoryError as error:
+            raise CannotRun("ran out of memory") from error
         except KeyboardInterrupt as error:
             raise CannotRun("interrupted") from error
 

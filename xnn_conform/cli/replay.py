@@ -1,5 +1,6 @@
 """`xnn-conform replay` and `xnn-conform check`: judging case files."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -45,7 +46,7 @@ def replay(files: Sequence[str], record: Path | None, backend: Backend) -> None:
                 save_case(with_outcome(case, outcome), record / Path(file).name)
             return judgement
 
-        _judge_files(files, run_and_judge)
+        sys.exit(_judge_files(files, run_and_judge))
 
 
 @click.command()
@@ -53,20 +54,30 @@ def replay(files: Sequence[str], record: Path | None, backend: Backend) -> None:
 @limit_option
 def check(files: Sequence[str]) -> None:
     """Judges the outputs recorded in case files, made on any device, by the rules for a foreign backend."""
-    _judge_files(files, lambda _, case: judge(case, recorded_outcome(case), foreign=True))
+    has_record = False
+
+    def judge_record(_file: str, case: Case) -> Judgement:
+        nonlocal has_record
+        has_record |= bool(case.status) or any(step.status or step.outputs is not None for step in case.steps)
+        return judge(case, recorded_outcome(case), foreign=True)
+
+    exit_code = _judge_files(files, judge_record)
+    if not exit_code and not has_record:
+        raise CannotRun("nothing was judged: no file records outputs or a status, as `replay --record` writes them")
+    sys.exit(exit_code)
 
 
-def _judge_files(files: Sequence[str], judge_one: Callable[[str, Case], Judgement]) -> None:
-    """Prints one line a file. A bad file does not stop the others, but it decides the exit code."""
+def _judge_files(files: Sequence[str], judge_one: Callable[[str, Case], Judgement]) -> int:
+    """Prints one line a file and gives the exit code. A bad file does not stop the others, but it decides the code."""
     exit_code = 0
     for file in files:
         try:
             judgement = judge_one(file, load_case(file))
-        except FileError as error:
-            CannotRun(str(error)).show()
+        except (FileError, MemoryError) as error:
+            CannotRun(str(error) if isinstance(error, FileError) else f"{file}: ran out of memory").show()
             exit_code = 2
             continue
         remark = judgement.fault.summary if judgement.fault else judgement.reason
         click.echo(f"{_WORDS.get(judgement.verdict, 'SKIP')} {file}  {' '.join(remark.split())}".rstrip())
         exit_code = max(exit_code, judgement.verdict is Verdict.FAIL)
-    click.get_current_context().exit(int(exit_code))
+    return int(exit_code)

@@ -22,10 +22,23 @@ def report(paths: tuple[Path, ...], baseline: Path | None, out: Path) -> None:
     """Merges, compares and renders saved results: results.json files, or the folders that hold them."""
     from .. import reporting
 
-    results, comparison = reporting.gather(paths), None
+    destination = (out / "results.json").resolve()
+    files, unread = [], []
+    for path in paths:
+        try:
+            files.append((path, reporting.load_saved(path)))
+        except FileError as error:
+            if error.path.resolve() == destination:  # It may be newer than this version: do not write over it.
+                raise
+            CannotRun(str(error)).show()
+            unread.append(f"{path} could not be read.")
+    if not files:
+        click.get_current_context().exit(2)
+    results, comparison = reporting.gather(files), None
+    results.missing += unread
     if baseline:
         baseline = reporting.results_file(baseline)
-        if baseline.resolve() == (out / "results.json").resolve():
+        if baseline.resolve() == destination:
             raise CannotRun(f"the report would replace the baseline {baseline}; choose another folder with --out")
         try:
             comparison = reporting.Comparison(results, reporting.load_saved(baseline))
@@ -33,7 +46,7 @@ def report(paths: tuple[Path, ...], baseline: Path | None, out: Path) -> None:
             raise FileError(baseline, str(error)) from error
     reporting.write_reports(results, out, comparison)
     click.echo(reporting.summary_text(results, out, comparison))
-    exit_code = (comparison or results).exit_code
+    exit_code = 2 if unread else (comparison or results).exit_code
     if exit_code == 2:
         raise CannotRun(" ".join(results.missing) or "the results are incomplete")
     click.get_current_context().exit(exit_code)

@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+import uuid
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,7 +30,12 @@ class FileError(Exception):
 def read_bytes(path: Path) -> bytes:
     try:
         FILE_BYTES.check(path.stat().st_size, "the file")
-        return path.read_bytes()
+        content = bytearray()
+        with path.open("rb") as file:
+            while chunk := file.read(2**20):  # A pipe tells its size only by being read.
+                content += chunk
+                FILE_BYTES.check(len(content), "what was read of the file")
+        return bytes(content)
     except OSError as error:
         raise FileError(path, error.strerror or str(error)) from error
     except Refusal as error:
@@ -86,12 +92,13 @@ def conform(document: object, schema: type[T]) -> T:
 
 def write_text(path: Path, text: str) -> None:
     """Writes the whole file or leaves what was there."""
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    target = Path(os.path.realpath(path))  # A link stays a link.
+    draft = target.with_name(f".{uuid.uuid4()}.draft")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_text(text, encoding="utf-8", errors="backslashreplace")
-            draft.replace(path)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

@@ -5,11 +5,17 @@ import os
 from dataclasses import dataclass
 
 from .datatypes import Datatype
-from .status import Refusal, Status
+from .status import Refusal, Status, require
 from .values import Shape
 
 #: Multiplies every limit. It is a variable so that worker processes inherit it.
 FACTOR_VARIABLE = "XNN_CONFORM_LIMIT_FACTOR"
+
+
+def _factor() -> int:
+    text = os.environ.get(FACTOR_VARIABLE) or "1"
+    require(text.isdecimal() and int(text) > 0, f"{FACTOR_VARIABLE} must be a positive integer, not {text!r}")
+    return int(text)
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Limit:
     def check(self, amount: int, subject: object) -> None:
         if amount <= self.default:
             return
-        limit = self.default * int(os.environ.get(FACTOR_VARIABLE, "1"))
+        limit = self.default * _factor()
         if amount > limit:
             raise Refusal(
                 Status.out_of_memory,

@@ -27,11 +27,11 @@ def load_saved(path: Path) -> Results:
     return results
 
 
-def gather(paths: Sequence[Path]) -> Results:
+def gather(files: Sequence[tuple[Path, Results]]) -> Results:
     """The sum of the files. A repeated shard is a FileError, as its cases would count twice."""
-    parts = [load_saved(path) for path in paths]
+    parts = [part for _, part in files]
     shards: dict[tuple[str, int, object], dict[int, Path]] = defaultdict(dict)
-    for path, part in zip(paths, parts, strict=True):
+    for path, part in files:
         for run in part.runs:
             index, total = run.shard
             seen = shards[run.subject, total, _campaign(run)]

@@ -1,22 +1,57 @@
 """Checks on a caller's arrays, which native code will trust."""
 
+import weakref
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
-from ..core import Array, Refusal, Role, Shape, Status, Value
+from ..core import Array, Refusal, Role, Shape, Status, Value, require
 
 
 def check_buffers(
     externals: Mapping[str, Value], shapes: Mapping[str, Shape], buffers: Mapping[str, Array]
 ) -> dict[str, Array]:
     """Gives a view of each buffer, which a later change to the caller's shape or dtype cannot reach."""
+    # A subclass may answer for another shape than its memory has, so it is the plain view that is checked.
+    views = {
+        name: np.asarray(given).view() if isinstance(given, np.ndarray) else given for name, given in buffers.items()
+    }
     for name, value in externals.items():
-        if problem := _problem(value, shapes[name], buffers.get(name)):
+        if problem := _problem(value, shapes[name], views.get(name)):
             raise Refusal(Status.invalid_parameter, f"the buffer for {name!r} {problem}")
-    views = {name: buffers[name].view(np.ndarray) for name in externals}
     _check_overlap(externals, views)
-    return views
+    return {name: views[name] for name in externals}
+
+
+def pin(array: Array) -> object:
+    """While the result lives, the owner of the array's memory raises if it is told to free or move it.
+
+    A view alone stops neither `resize(refcheck=False)`, nor the closing of an mmap or of shared memory.
+    """
+    owner: Any = array
+    while isinstance(owner, np.ndarray):
+        if owner.base is None:
+            return weakref.ref(owner)
+        owner = owner.base
+    with suppress(TypeError):  # Such as a capsule, which keeps its memory for as long as it lives.
+        return memoryview(owner)
+    return owner
+
+
+def check_definition(value: Value) -> None:
+    """A value's fields can be assigned to, and native code takes the size of its data from its shape."""
+    shape, storage = value.shape, value.datatype.storage
+    require(min(shape or (), default=0) >= 0, f"{value.name!r} cannot have the shape {shape}")
+    if value.is_static and not _is_array(value.data, storage, shape):
+        raise Refusal(Status.invalid_parameter, f"the data of {value!r} must be a {storage} array of that shape")
+    if value.scales is not None and not _is_array(value.scales, np.dtype(np.float32), (np.size(value.scales),)):
+        raise Refusal(Status.invalid_parameter, f"the scales of {value!r} must be a flat float32 array")
+
+
+def _is_array(given: object, dtype: np.dtype[Any], shape: Shape | None) -> bool:
+    return isinstance(given, np.ndarray) and given.dtype == dtype and np.asarray(given).shape == shape
 
 
 def _problem(value: Value, shape: Shape, buffer: object) -> str | None:

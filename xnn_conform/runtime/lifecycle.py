@@ -7,7 +7,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from enum import StrEnum, auto
-from typing import ClassVar, Self
+from typing import ClassVar, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from ..core import Array, Refusal, Role, Shape, Status, Value, require
 from ..core.datatypes import as_array
 from ..core.names import unknown_name
 from ..graph import RUNTIME_FLAGS, Subgraph
-from .buffers import check_buffers
+from .buffers import check_buffers, check_definition, pin
 
 MAX_THREADS = 1024
 
@@ -43,7 +43,9 @@ class Runtime(ABC):
 
     def __init__(self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> None:
         self.subgraph = copy.copy(subgraph)  # The caller may go on editing theirs.
-        self.threads = operator.index(threads)
+        for value in self.subgraph.values.values():
+            check_definition(value)
+        self._threads = operator.index(threads)
         self.flags = frozenset([flags] if isinstance(flags, str) else flags)
         require(1 <= threads <= MAX_THREADS, f"threads must be from 1 to {MAX_THREADS}, not {threads}")
         for flag in self.flags.difference(RUNTIME_FLAGS):
@@ -58,6 +60,7 @@ class Runtime(ABC):
         self._shapes = {name: value.shape or () for name, value in self._externals.items()}
         self._largest: dict[str, int] = {}
         self._buffers: dict[str, Array] = {}
+        self._pins: list[object] = []
 
     @abstractmethod
     def on_reshape(self, inputs: dict[str, Shape]) -> Mapping[str, Shape]:
@@ -77,6 +80,10 @@ class Runtime(ABC):
 
     def on_close(self) -> None:  # noqa: B027 - most backends hold nothing that needs it
         """Frees what the backend holds. Called at most once."""
+
+    @property
+    def threads(self) -> int:
+        return self._threads
 
     @property
     def state(self) -> State:
@@ -117,7 +124,7 @@ class Runtime(ABC):
                 self._find(name, self._externals, "input or output")
             checked = check_buffers(self._externals, self._shapes, buffers)
             self.on_setup(checked)
-            self._buffers = checked
+            self._buffers, self._pins = checked, list(map(pin, checked.values()))
             self._state = State.ready
 
     def invoke(self) -> None:
@@ -162,13 +169,17 @@ class Runtime(ABC):
             if self._state is not State.closed:
                 self._state = State.closed
                 self.on_close()
-                self._buffers = {}
+                self._buffers, self._pins = {}, []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __reduce__(self) -> NoReturn:
+        # A copy would share native memory, which either of the two could free.
+        raise TypeError("a runtime cannot be copied or pickled; make another from its subgraph")
 
     def _require_state(self, call: str, *states: State) -> None:
         if self._state not in states:

@@ -45,10 +45,11 @@ class Plan:
 
     def bind(self, arena: Array, externals: Mapping[str, Array]) -> None:
         if (base := address_of(arena)) != self._arena_address:
-            self._arena_address = base
+            self._arena_address = 0  # In case Ctrl-C stops this halfway.
             self.native.scratch = ffi.cast("char *", base)
             for slot, offset in self._arena_slots:
                 slot[0] = base + offset
+            self._arena_address = base
         for slot, name, offset in self._external_slots:
             slot[0] = address_of(externals[name]) + offset
 
