@@ -133,7 +133,7 @@ class Builder:
 
     def encoding(self, datatype: Datatype, low: float, high: float) -> Encoding:
         encoding = encoding_for(self.dice, datatype, low, high)
-        if encoding.scale and self.dice.feature("extreme_scales", 0.01 if self.tame else 0.07):
+        if encoding.scale and self.dice.feature("extreme_scales", 0.01 if self.tame else 0.06):
             ratio = 2.0 ** (self.dice.uniform(6, 13) * self.dice.pick(-1, 1))
             return encoding._replace(scale=fp32(encoding.scale * ratio))
         return encoding
@@ -265,12 +265,13 @@ class Builder:
         return [encode(value, numbers) for value, numbers in zip(node.outputs, results, strict=True)]
 
     def _result_encoding(self, datatype: Datatype, sample: Array, source: Tensor) -> Encoding:
-        if source.datatype is datatype and self.dice.chance(0.12):
-            return source.encoding
         if not self.tame and sample.size > 20:  # A quotient's few outliers must not flatten all other results.
             reach = 4 * np.median(np.abs(sample[np.isfinite(sample) & (sample != 0)]).ravel()[:256].tolist() or 1)
             sample = sample.clip(-4 * reach, 4 * reach)
-        return self.encoding(datatype, *extent(sample))
+        low, high = extent(sample)
+        # Equal quantizations may have a kernel of their own.
+        fits_source = source.datatype is datatype and 30 < (high - low) / (source.value.scale or 1) < 500
+        return source.encoding if fits_source and self.dice.chance(0.2) else self.encoding(datatype, low, high)
 
     def _bound_at_random(self, node: Node, sample: Array) -> Array:
         if self.plain or not self.dice.feature("bounds", 0.15 if self.tame else 0.3):

@@ -12,11 +12,9 @@ from .scope import Scope
 
 T = TypeVar("T")
 
-# Hypothesis mixes in the literals of whichever local modules are imported. None lies up here, so a seed
-# gives the same cases in every process.
-_SEEDS = st.integers(2**100, 2**100 + 2**64)
-_STEPS = st.sampled_from((1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8))
-_SIZES = st.sampled_from((8, 30, 30, 80, 80, 80, 200, 200, 200, 500, 500, 1500, 5000))
+_STEPS = (1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8)
+_SIZES = (8, 30, 30, 80, 80, 80, 200, 200, 200, 500, 500, 1500, 5000)
+_OUTLINE_BYTES = 23
 
 
 class Outline(NamedTuple):
@@ -28,7 +26,18 @@ class Outline(NamedTuple):
 
 
 def outlines(max_nodes: int = 1) -> st.SearchStrategy[Outline]:
-    return st.tuples(_SEEDS, _STEPS, _SIZES, st.integers(1, max_nodes)).map(Outline._make)
+    """Outlines that shrink towards one node, one step and few elements.
+
+    They are cut from one string of bytes. Given separate integers, Hypothesis copies one over another, which
+    makes a fifth of the examples minimal, and mixes in the literals of whichever modules are imported.
+    """
+
+    def outline(drawn: bytes) -> Outline:
+        tables = range(1, max_nodes + 1), _STEPS, _SIZES
+        nodes, steps, size = (table[byte * len(table) // 256] for table, byte in zip(tables, drawn, strict=False))
+        return Outline(int.from_bytes(drawn), steps, size, nodes)
+
+    return st.binary(min_size=_OUTLINE_BYTES, max_size=_OUTLINE_BYTES).map(outline)
 
 
 class Dice:

@@ -1,0 +1,103 @@
+from collections import Counter
+from functools import partial
+
+import pytest
+
+from xnn_conform import GoldenRuntime
+from xnn_conform.core import Datatype, Role
+from xnn_conform.graph import infer_shapes, validate
+from xnn_conform.judge import Verdict, judge
+from xnn_conform.ops import OPS
+from xnn_conform.runtime import execute
+from xnn_conform.strategies import FEATURES, Scope, graph_cases
+from xnn_conform.strategies.builder import Builder
+from xnn_conform.strategies.dice import Dice
+from xnn_conform.strategies.graphs import add_motif
+from xnn_conform.strategies.motifs import MOTIFS
+from xnn_conform.strategies.reach import traits
+
+#: The trait by which each feature shows, where there is one.
+SIGNS = {
+    "dead_nodes": "structure: dead node",
+    "dynamic_quantization": "weights: qdint8",
+    "empty_tensors": "empty dimension",
+    "force_fp16": "runtime flag: force_fp16_inference",
+    "mixed_weights": "weights: fp32 x qcint8",
+    "persistent": "structure: persistent value",
+    "rank_changes": "reshape: another rank",
+    "refused_steps": "refusal",
+    "repeated_operands": "structure: repeated operand",
+    "reshapes": "reshape",
+    "threads": "threads: 2",
+}
+
+
+@pytest.fixture(scope="module")
+def cases(draw):
+    return draw(graph_cases(), 700)
+
+
+def shows(cases, feature):
+    return any(trait.startswith(SIGNS[feature]) for case in cases for trait in traits(case))
+
+
+def test_graphs_and_their_steps_are_valid(draw):
+    for case in draw(graph_cases(scope=Scope(avoid=frozenset({"refused_steps"}))), 200):
+        validate(case.subgraph)
+        assert case.subgraph.outputs
+        for shapes in ({}, *(step.shapes for step in case.steps)):
+            infer_shapes(case.subgraph, shapes)
+
+
+def test_graphs_reach_every_size_feature_and_family(cases):
+    assert {len(case.subgraph.nodes) for case in cases} == set(range(1, 17))
+    assert {OPS[op].family for case in cases for op in case.ops} == {op.family for op in OPS.values()}
+    assert [feature for feature in SIGNS if not shows(cases, feature)] == []
+
+
+def test_patterns_come_with_their_intermediates_both_hidden_and_exposed(cases):
+    roles = {
+        node.inputs[0].role
+        for case in cases
+        for node in case.subgraph.nodes
+        if node.op == "clamp" and "pair: clamp > clamp" in traits(case)
+    }
+    assert {Role.internal, Role.output} <= roles
+
+
+@pytest.mark.parametrize("foreign", [False, True])
+def test_few_graphs_are_inconclusive(cases, foreign):
+    verdicts = Counter(judge(case, execute(case, GoldenRuntime), foreign=foreign).verdict for case in cases[:200])
+    assert verdicts[Verdict.FAIL] == 0
+    assert verdicts[Verdict.PASS] > 190
+
+
+@pytest.mark.parametrize("name", MOTIFS)
+def test_a_motif_usually_fits_a_new_input(name):
+    builders = [Builder(Dice(seed, Scope()), 3, 80, tame=True, max_nodes=16) for seed in range(10)]
+    assert sum(b.attempt(partial(add_motif, b, MOTIFS[name], None)) is not None for b in builders) >= 7
+
+
+def test_avoided_features_stay_out(draw):
+    plain = draw(graph_cases(scope=Scope(avoid=FEATURES)), 250)
+    assert [feature for feature in SIGNS if shows(plain, feature)] == []
+
+
+@pytest.mark.parametrize("ops", [["log"], ["unpooling_2d"], ["add", "convolution_2d", "static_transpose"]])
+def test_graphs_keep_to_the_cells_and_the_node_limit(draw, ops):
+    cells = {(op, Datatype.fp16) for op in ops}
+    graphs = [case.subgraph for case in draw(graph_cases(max_nodes=3, scope=Scope(frozenset(cells))), 25)]
+    assert {(node.op, node.inputs[0].datatype) for graph in graphs for node in graph.nodes} == cells
+    assert max(len(graph.nodes) for graph in graphs) <= 3
+
+
+def test_favoured_operators_come_more_often(draw, cases):
+    favoured = draw(graph_cases(scope=Scope(favour=frozenset({"cube_root"}))), 100)
+    assert sum("cube_root" in case.ops for case in favoured) > 3 * sum("cube_root" in case.ops for case in cases[:100])
+
+
+def test_nothing_to_draw_from_is_an_error():
+    with pytest.raises(ValueError, match="no cell that runs"):
+        graph_cases(scope=Scope(frozenset({("popcount", Datatype.fp32)})))
+    with pytest.raises(ValueError, match="max_nodes"):
+        graph_cases(max_nodes=0)

@@ -1,0 +1,39 @@
+import pytest
+
+from xnn_conform import GoldenRuntime
+from xnn_conform.core import Datatype
+from xnn_conform.graph import case_text, load_case, save_case
+from xnn_conform.runtime import execute
+from xnn_conform.strategies import Scope, invalid_cases
+from xnn_conform.strategies.reach import traits
+
+
+@pytest.fixture(scope="module")
+def cases(draw):
+    return draw(invalid_cases(), 400)
+
+
+def test_every_case_is_refused_somewhere(cases):
+    for case in cases:
+        outcome = execute(case, GoldenRuntime)
+        assert outcome.incident is None
+        assert outcome.status or any(step.status for step in outcome.steps)
+
+
+def test_both_statuses_come_at_build_and_at_a_step(cases):
+    assert {trait for case in cases for trait in traits(case) if trait.startswith("refusal")} == {
+        f"refusal: {status}_parameter at {place}"
+        for status in ("invalid", "unsupported")
+        for place in ("build", "a step")
+    }
+
+
+def test_an_invalid_graph_is_still_a_well_formed_file(cases, tmp_path):
+    for case in cases:
+        save_case(case, tmp_path / "case.json")
+        assert case_text(load_case(tmp_path / "case.json")) == case_text(case)
+
+
+def test_cases_keep_to_the_operators_in_scope(draw):
+    scope = Scope(frozenset({("fully_connected", Datatype.fp32)}))
+    assert {op for case in draw(invalid_cases(scope=scope), 60) for op in case.ops} == {"fully_connected"}
