@@ -53,7 +53,8 @@ def test_a_foreign_backend_may_flush_subnormals_but_not_in_a_copy():
 def test_a_subnormal_that_compares_as_zero_may_pass_through_prelu():
     case = case_of(lambda g, x: g.prelu(x, g.constant([0.0])), "fp32", [-1e-40, -1])
     assert verdicts(case, [-1e-40, 0]) == ("fail", "pass")
-    assert verdicts(case, [0, -1e-40]) == ("fail", "fail")
+    assert verdicts(case, [-1e-37, 0]) == ("fail", "fail")
+    assert verdicts(case_of(lambda g, x: g.clamp(x, min=0), "fp32", [-1e-40]), [-1e-40]) == ("fail", "pass")
 
 
 def test_an_intermediate_may_be_rounded_or_not():

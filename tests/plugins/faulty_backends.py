@@ -107,11 +107,11 @@ class Scribble(Faulty):
 
 class HeapDamage(Faulty):
     def misbehave(self, result):
-        libc = ctypes.CDLL(None)
-        libc.malloc.restype = ctypes.c_void_p
-        block = libc.malloc(24)
-        ctypes.memset(block, 0xFF, 48)
-        libc.free(ctypes.c_void_p(block))
+        # Through Python's own calls to malloc: dlsym would bypass the checking allocator.
+        ctypes.pythonapi.PyMem_RawMalloc.restype = ctypes.c_void_p
+        block = ctypes.pythonapi.PyMem_RawMalloc(24)
+        ctypes.memset(block, 0xFF, 25)
+        ctypes.pythonapi.PyMem_RawFree(ctypes.c_void_p(block))
 
 
 class Killed(Faulty):

@@ -99,7 +99,7 @@ def signature(case: Case, fault: Fault) -> tuple[Effect, str]:
         # Accepting, overrunning and crashing on an invalid case all come from the one missing check.
         return "unchecked", _without_particulars(re.sub(r"^node \d+ \(\w+\): ", "", rule.message))
     effect = _EFFECTS[fault.kind]
-    if effect == "abort" and (assertion := re.search(r"[\w.-]+:\d+: .*Assertion .*failed", fault.summary)):
+    if effect == "abort" and (assertion := re.search(r"Assertion .*failed", fault.summary)):
         return effect, assertion[0]
     if effect == "exception" and (raised := re.search(r"raised \w+ in \S+(?=:)", fault.summary)):
         return effect, raised[0]

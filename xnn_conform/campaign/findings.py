@@ -9,9 +9,10 @@ import numpy as np
 
 from ..backends import Backend
 from ..core import QUANTIZED, Datatype
-from ..graph import Case, case_text
+from ..graph import Case, case_text, live_nodes
 from ..judge import Fault
 from ..ops import OPS
+from ..ops.reduction import GLOBAL_POOLINGS
 from ..runtime import FaultKind
 from ..shrinking import Shrinker, edits
 from ..xnnpack.library import dialect_of
@@ -29,9 +30,11 @@ _MOST_WRONG_POSITIONS = 4096
 _STAND_INS = {
     "binary": ("subtract", "maximum", "minimum"),
     "unary": ("negate", "abs", "square"),
-    "reduction": ("static_sum", "static_mean", "global_sum_pooling_1d"),
+    "reduction": ("static_sum", "static_mean"),
     "reshape": ("copy",),
 }
+#: Operators that implementations build from another, whose name then does for both.
+_TWINS = {"static_min": "static_max"} | {name: reduction for name, (reduction, _) in GLOBAL_POOLINGS.items()}
 
 
 def investigate(checker: Checker, case: Case, fault: Fault, seconds: float = SHRINK_SECONDS) -> Finding:
@@ -94,6 +97,11 @@ class Investigation:
             return Cause(effect="abort", symptom=apparent.symptom)  # The assertion says it all.
         if MANY_NODES in apparent.conditions:  # What will not shrink below that is about length, not operators.
             return Cause(effect=apparent.effect, conditions=(MANY_NODES,), symptom=apparent.symptom)
+        if len(case.subgraph.nodes) > 1 and not live_nodes(case.subgraph):  # No operator ever runs.
+            return Cause(effect=apparent.effect, conditions=("dead node",), symptom=apparent.symptom)
+        rule = broken_rule(case, fault.step) if apparent.effect == "unchecked" else None
+        if rule and not rule.message.startswith("node "):  # It is about a value.
+            return Cause(effect=apparent.effect, symptom=apparent.symptom)
         ops = tuple(sorted(self._operator_pattern(case, index) for index in range(len(case.subgraph.nodes))))
         if apparent.effect == "unchecked":
             return Cause(effect="unchecked", ops=ops, symptom=apparent.symptom)
@@ -104,13 +112,9 @@ class Investigation:
         op = case.subgraph.nodes[index].op
         if self.signature[0] == "unchecked" and OPS[op].family in ("unary", "binary") and op != "convert":
             return any_of_family(op)  # They share their validation.
-        if op == "static_min" and self.fault_of(edits.with_operator(case, index, "static_max")):
-            op = "static_max"  # They are one kernel, so one name does for both.
+        if op in _TWINS and self.fault_of(edits.with_operator(case, index, _TWINS[op])):
+            op = _TWINS[op]
         stand_ins = [other for other in _STAND_INS.get(OPS[op].family, ()) if other != op]
-        if op.startswith("global_"):
-            stand_ins = [op.replace("sum", "average") if "sum" in op else op.replace("average", "sum")]
-        elif OPS[op].family == "reduction":
-            stand_ins = stand_ins[:1]
         same = all(self.fault_of(edits.with_operator(case, index, other)) for other in stand_ins[:2])
         return any_of_family(op) if same and (stand_ins or op == "copy") else op
 

@@ -28,9 +28,6 @@ _IEEE = {
     *("abs", "negate", "square", "bankers_rounding", "ceiling", "floor", "convert"),
 }
 
-#: The operators that compare an operand, and may then give it unchanged.
-_CHOOSING = ("prelu", "leaky_relu", "elu", "maximum", "minimum", "modulus")
-
 _LARGEST_ANGLE = 1e4
 
 
@@ -39,14 +36,7 @@ def bound(node: Node, precision: Precision, *operands: Interval) -> Interval:
     error = allowance(node, precision, operands, y)
     if error is not None:
         y = y.widened(error)
-    if not precision.foreign:
-        return y
-    if node.op in _CHOOSING and not all(operand.exact for operand in operands):
-        # A subnormal that compares as zero may still be the operand that is passed on.
-        tiny = precision.working.smallest_normal
-        for operand in operands:
-            y = y.where(operand.is_wide & (operand.magnitude < tiny) & y.holds(0), y.hull(operand))
-    return y.opened(_unspecified(node, operands))
+    return y.opened(_unspecified(node, operands)) if precision.foreign else y
 
 
 def true_range(node: Node, operands: Sequence[Interval]) -> Interval:

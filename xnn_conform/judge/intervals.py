@@ -21,7 +21,7 @@ class Interval:
     high: Array
 
     @staticmethod
-    def point(numbers: Array) -> "Interval":
+    def point(numbers: Array | float) -> "Interval":
         array = np.asarray(numbers, np.float64)
         return Interval(array, array)
 

@@ -38,11 +38,13 @@ def computed(node: Node, precision: Precision, operands: Sequence[Interval]) -> 
     source, target = node.inputs[0], node.outputs[0]
     if source.datatype is target.datatype is Datatype.int32 and node.op != "unpooling_2d":
         return [Contents(y, y) for y in integers.bound(node, precision, *operands)]
-    if precision.foreign and node.op != "unpooling_2d":
-        operands = [
-            FORMATS[value.datatype].flushed(x) if value.datatype.is_float else x
-            for value, x in zip(node.inputs, operands, strict=True)
-        ]
+    # A foreign backend may take a subnormal for zero. If it does so only in a comparison, it may still pass it on.
+    passed_on = 0.0
+    operands = list(operands)
+    for slot, value in enumerate(node.inputs if precision.foreign else ()):
+        if (format := FORMATS.get(value.datatype)) and format.has_subnormal(operands[slot]):
+            operands[slot] = format.flushed(operands[slot])
+            passed_on = max(passed_on, format.smallest_normal)
     if target.datatype is Datatype.qdint8:
         narrow = source.datatype is Datatype.fp16 or precision.halved
         epsilon = FP16.epsilon / 4 if precision.foreign and narrow else FP32.epsilon
@@ -50,6 +52,9 @@ def computed(node: Node, precision: Precision, operands: Sequence[Interval]) -> 
     else:
         given = (_RULES.get(node.op) or _RULES[OPS[node.op].family])(node, precision, *operands)
         results = given if isinstance(given, list) else [_within_bounds(node, precision, given)]
+    if passed_on and target.datatype.is_float:
+        y = results[0]
+        results[0] = y.where((y.low < passed_on) & (y.high > -passed_on), y.hull(Interval.point(0).widened(passed_on)))
     slack = int(precision.foreign and node.op not in _SELECTIONS)
     contents = [store(y, value, precision, code_slack=slack) for y, value in zip(results, node.outputs, strict=True)]
     if results[0].exact and _specifies_zero_signs(node, precision, operands):

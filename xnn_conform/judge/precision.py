@@ -31,6 +31,10 @@ class Format(NamedTuple):
         rounded = Interval(np.floor(interval.low / below) * below, np.ceil(interval.high / above) * above)
         return rounded.map(lambda ends: np.where(abs(ends) > self.largest, ends * np.inf, ends))
 
+    def has_subnormal(self, interval: Interval) -> bool:
+        ends = [abs(interval.low)] if interval.exact else [abs(interval.low), abs(interval.high)]
+        return any(((end > 0) & (end < self.smallest_normal)).any() for end in ends)
+
     def flushed(self, interval: Interval) -> Interval:
         """Lets a subnormal stand for zero too."""
         low, high = interval.low, interval.high

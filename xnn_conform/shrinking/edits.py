@@ -9,6 +9,7 @@ from ..core.datatypes import as_array
 from ..golden import GoldenRuntime
 from ..graph import Case, Step, infer_shapes, live_nodes
 from ..ops import make_node
+from ..ops.reduction import GLOBAL_POOLINGS
 
 
 def clone(case: Case) -> Case:
@@ -107,6 +108,8 @@ def with_operator(case: Case, index: int, op: str) -> Case:
     old = edited.subgraph.nodes[index]
     new = make_node(op, old.inputs, old.outputs, flags=old.flags)
     new.params |= {name: given for name, given in old.params.items() if name in new.params}
+    if old.op in GLOBAL_POOLINGS and "reduction_axes" in new.params:
+        new.params["reduction_axes"] = GLOBAL_POOLINGS[old.op][1]
     edited.subgraph.nodes[index] = new
     return edited
 

@@ -133,7 +133,7 @@ def plainer_values(case: Case, fault: Fault) -> Iterator[Edit]:
         elif value not in read and can_expose(value):
             yield change(case, _set_role, name, Role.output)
     for index, node in enumerate(case.subgraph.nodes):
-        if len(set(node.inputs)) < len(node.inputs) and node.inputs[-1].role is Role.input:
+        if node.inputs[-1] in node.inputs[:-1] and node.inputs[-1].role is Role.input:
             yield change(case, _duplicate_last_input, index)
 
 
