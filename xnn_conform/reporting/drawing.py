@@ -99,9 +99,15 @@ def _value_lines(value: Value, shape: Shape | None, data: Array | None) -> list[
     lines = [name, f"{value.datatype} {'' if shape is None else list(shape)}".strip()]
     if value.scale is not None:
         lines.append(f"scale {value.scale:.4g}, zero {value.zero_point}")
+    if value.scales is not None and value.scales.size <= _MOST_ELEMENTS:
+        lines.append(f"scales {_listed(value.scales)}")
     if data is not None and 0 < data.size <= _MOST_ELEMENTS:
-        lines.append("= " + ", ".join(str(number).removesuffix(".0") for number in data.flat))
+        lines.append(f"= {_listed(data)}")
     return lines
+
+
+def _listed(array: Array) -> str:
+    return ", ".join(str(number).removesuffix(".0") for number in array.flat)
 
 
 def _node_lines(node: Node) -> list[str]:

@@ -31,7 +31,7 @@ MEANINGS = {
 }
 
 _NEEDS = {
-    "fusion": "A graph rewrite: it passes once its intermediate values are outputs.",
+    "fusion": "Fusion or memory reuse: it passes once its intermediate values are outputs.",
     "history": "The reshape history: it passes on a new runtime.",
     "threads": "Threads: it passes on one.",
 }
@@ -52,7 +52,9 @@ def count(number: int, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit, size in (("min", 60.0), ("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
+    if seconds >= 300:
+        return f"{seconds / 60:,.0f} min"
+    for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
         if seconds >= size:
             return f"{significant(seconds / size)} {unit}"
     return f"{seconds * 1e9:.0f} ns"
