@@ -1,0 +1,84 @@
+"""Running the simd runtime under the compiler's sanitizers."""
+
+import ctypes
+import os
+import subprocess
+import sys
+from collections.abc import Iterable
+from typing import Any
+from unittest import mock
+
+from xnn_conform.core import Shape
+from xnn_conform.runtime.execution import RuntimeFactory
+
+from .builds import Build
+
+_FLAGS = {
+    "address": "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all",
+    "thread": "-Og -g1 -fsanitize=thread",
+}
+_LIBRARIES = {"address": "libasan.so", "thread": "libtsan.so"}
+_OPTIONS = {
+    "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",  # Python frees little at exit.
+    "TSAN_OPTIONS": "halt_on_error=1",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+_FENCE_BYTES = 256
+
+
+def restart_under(sanitizer: str, isas: Iterable[str], jobs: int) -> None:
+    """Builds the kernels, then starts this program again with the sanitizer, which must be loaded before Python.
+
+    It returns only in the restarted program.
+    """
+    if _LIBRARIES[sanitizer] in os.environ.get("LD_PRELOAD", ""):
+        return
+    build = Build(sanitizer, _FLAGS[sanitizer])
+    build.make({unit for isa in list(isas) or build.runnable_isas() for unit in build.units_of(isa)}, jobs)
+    library = subprocess.check_output([build.compiler, f"-print-file-name={_LIBRARIES[sanitizer]}"], text=True)
+    path = os.pathsep.join([str(build.folder / "kernels"), os.environ.get("PYTHONPATH", ".")])
+    environment = os.environ | _OPTIONS | {"LD_PRELOAD": library.strip(), "PYTHONPATH": path}
+    os.execve(sys.executable, sys.orig_argv, environment)
+
+
+def fenced_runtime() -> RuntimeFactory:
+    """A simd runtime with poison between the blocks of its arena, which to AddressSanitizer is one allocation."""
+    from xnn_conform.simd import SimdRuntime, memory
+    from xnn_conform.simd.native import address_of
+    from xnn_conform.simd.plan import Plan
+
+    process = ctypes.CDLL(None)
+
+    class FencedRuntime(SimdRuntime):
+        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+            super().__init__(*arguments, **keywords)
+            #: Counted back from the end of each plan's arena.
+            self.fences: dict[Plan, list[int]] = {}
+
+        def _make_plan(self, inputs: dict[str, Shape]) -> tuple[Plan, dict[str, Shape]]:
+            starts = [0]
+
+            def place_apart(blocks: Iterable[memory.Block]) -> int:
+                for block in blocks:
+                    block.offset = starts[-1] + _FENCE_BYTES
+                    starts.append(block.offset + block.size)
+                return starts[-1] + _FENCE_BYTES
+
+            with mock.patch.object(memory, "place", place_apart):
+                plan, shapes = super()._make_plan(inputs)
+            self.fences[plan] = [starts[-1] + _FENCE_BYTES - start for start in starts]
+            return plan, shapes
+
+        def on_invoke(self) -> None:
+            self.mark_fences(process["__asan_poison_memory_region"])
+            super().on_invoke()
+            self.mark_fences(process["__asan_unpoison_memory_region"])
+
+        def mark_fences(self, mark: Any) -> None:
+            assert self._plan
+            end = address_of(self._arena) + self._plan.arena_bytes
+            for distance in self.fences[self._plan]:
+                mark(ctypes.c_void_p(end - distance), ctypes.c_size_t(_FENCE_BYTES))
+
+    return FencedRuntime
