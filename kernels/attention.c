@@ -86,6 +86,7 @@ static void multiply(const struct task* task, struct factors factors, size_t row
   static const int32_t zeros[TILE_COLUMNS];
   factors.b = (const char*)panel;
   factors.b_stride = task->width * sizeof(float);
+  factors.segments = 1;
   factors.words = depth;
   const struct strip strip = {
       .factors = factors,

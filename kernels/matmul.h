@@ -27,27 +27,44 @@ struct xc_taps {
   ptrdiff_t origin, stride, dilation;
 };
 
-// A: each row is one window of an image. A plain matrix is an image one pixel high.
+// The rows of a product come in lines, and the lines in images. This says where they lie.
+struct xc_layout {
+  size_t row_stride, line_stride, image_stride;
+};
+
+// A is read from a dense sequence of cells, each a window of an image. A plain matrix is an image one pixel
+// high. A task stages the cells that it needs in scratch, unless the tensor already is such a sequence.
 struct xc_left {
   const void* data;
   struct xc_format format;
   size_t size;  // of the whole tensor
   struct xc_taps vertical, horizontal;
   size_t channels, pixel_stride;
-  bool in_place;  // whether each pixel already is a row of words
+  bool in_place;
+
+  // A row may be one cell. Or the cells are the pixels of the padded image, which neighbouring rows share.
+  size_t cell_bytes;
+  struct xc_layout layout;  // in cells
+  size_t row_cells;         // from a row's first cell to its last
+  size_t segment_stride;    // in bytes
 
   const struct xc_row_quantization* quantization;  // for qdint8, else NULL
   size_t quantization_span;                        // how many elements share one
+  size_t quantization_stride;                      // 1 if each row has its own, 0 if each image has
+};
+
+enum xc_packing {
+  XC_PACKED,
+  XC_PACKED_NIBBLES,  // which each task widens to XC_BYTES
+  XC_DEPTH_FIRST,     // a plain [depth, columns] matrix, of which each task packs the panels that it needs
+  XC_COLUMNS_FIRST,   // the same, [columns, depth]
 };
 
 struct xc_right {
   const void* data;
-  bool is_packed;
+  enum xc_packing packing;
+  struct xc_format format;  // if it is not packed
   size_t panel_columns, panel_bytes;
-
-  // If it is not packed, each task packs the panels that it needs.
-  struct xc_format format;
-  bool is_transposed;  // [columns, depth]
 
   // For quantized products. Each is [matrices, depth blocks, columns], with one block but for qbint4.
   const float* scales;  // what turns a sum into output codes, or with qdint8 into A's steps
@@ -55,27 +72,29 @@ struct xc_right {
   size_t scale_blocks;
 };
 
+// In steps from the zero point, for a quantized result.
+struct xc_bounds {
+  float low, high;
+  int32_t int_low, int_high;
+};
+
 // Y = clamp(bias + A B + addend), and then perhaps its GELU.
 struct xc_result {
   void* data;
   struct xc_format format;
-  // Rows come in lines, and lines in images.
-  size_t line_rows, image_lines;
-  size_t row_stride, line_stride, image_stride;
-
+  struct xc_layout layout;  // in elements
   const void* bias;
   struct xc_format bias_format;
   const float* addend;  // laid out like `data`, unless it is one row for all
   bool addend_is_row;
-  float low, high;  // in steps from the zero point, if quantized
-  int32_t int_low, int_high;
+  struct xc_bounds bounds;
   bool gelu;
 };
 
 // One of the dimensions over which the product is repeated.
 struct xc_batch_axis {
   size_t size;
-  size_t a_stride, y_stride, bias_stride;  // in elements, like every stride here
+  size_t a_stride, y_stride, bias_stride;  // in elements
   size_t b_stride;                         // in matrices
 };
 
@@ -83,14 +102,12 @@ struct xc_batch_axis {
 struct xc_matmul {
   enum xc_operands operands;
   size_t rows, columns, depth;
-  size_t words;  // in a row of A
+  size_t line_rows, image_lines;
+  size_t segments, segment_words;  // a row of A is in pieces, one for each line of its window
   struct xc_left a;
   struct xc_right b;
   struct xc_result y;
   struct xc_batch_axis batch[XC_BATCH_RANK];
   size_t task_rows, task_columns, block_words;
-
-  size_t staged_stride;  // bytes between the rows of A in scratch
-  // Offsets in scratch, after those rows.
-  size_t panel_offset, sums_offset, reals_offset;
+  size_t panel_offset, partials_offset;  // in scratch, which starts with the cells
 };

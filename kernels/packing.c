@@ -87,16 +87,34 @@ INLINE void stage_window(enum staging staging, struct stager stager, const struc
   }
 }
 
+// Whole pixels of one line, from `left` on, which are one run between their paddings.
+INLINE void stage_pixels(enum staging staging, struct stager stager, const struct xc_left* a,
+                         const char* line, ptrdiff_t left, size_t count, char* to) {
+  const size_t before = left < 0 ? min_size((size_t)-left, count) : 0;
+  const size_t first = left < 0 ? 0 : min_size((size_t)left, (size_t)a->horizontal.inputs);
+  const size_t inside = min_size(count - before, (size_t)a->horizontal.inputs - first);
+  to = stage_padding(staging, stager, before * a->channels, to);
+  to =
+      stage_run(staging, stager, line + first * a->channels * source_size(staging), inside * a->channels, to);
+  stage_padding(staging, stager, (count - before - inside) * a->channels, to);
+}
+
 // `count` windows next to each other. Each line of one that lies inside the image is usually a single run.
 INLINE void stage_line(enum staging staging, struct stager stager, const struct xc_left* a, const char* image,
-                       ptrdiff_t top, ptrdiff_t left, size_t count, char* to, size_t stride) {
+                       ptrdiff_t top, ptrdiff_t left, size_t count, char* to) {
   const struct xc_taps vertical = a->vertical, horizontal = a->horizontal;
   const size_t pixel_bytes = a->pixel_stride * source_size(staging);
   const size_t run = (size_t)horizontal.taps * a->channels;
   const bool has_runs = horizontal.taps == 1 || (horizontal.dilation == 1 && a->pixel_stride == a->channels);
   const bool is_clear =
       has_runs && top >= 0 && top + (vertical.taps - 1) * vertical.dilation < vertical.inputs;
-  for (; count; count--, left += horizontal.stride, to += stride) {
+  if (is_clear && run == a->pixel_stride && vertical.taps == 1 && horizontal.taps == 1 &&
+      horizontal.stride == 1) {
+    stage_pixels(staging, stager, a, image + (size_t)(top * horizontal.inputs) * pixel_bytes, left, count,
+                 to);
+    return;
+  }
+  for (; count; count--, left += horizontal.stride, to += a->cell_bytes) {
     if (is_clear && left >= 0 && left + horizontal.taps <= horizontal.inputs) {
       char* next = to;
       for (ptrdiff_t ky = 0; ky < vertical.taps; ky++) {
@@ -109,9 +127,8 @@ INLINE void stage_line(enum staging staging, struct stager stager, const struct 
   }
 }
 
-INLINE void stage_windows(enum staging staging, const struct xc_matmul* product, size_t offset, size_t first,
+INLINE void stage_windows(enum staging staging, const struct xc_left* a, size_t offset, size_t first,
                           size_t count, char* to) {
-  const struct xc_left* a = &product->a;
   const size_t width = (size_t)a->horizontal.outputs, height = (size_t)a->vertical.outputs;
   const size_t image_size = (size_t)(a->vertical.inputs * a->horizontal.inputs) * a->pixel_stride;
   const int32_t shift =
@@ -125,33 +142,33 @@ INLINE void stage_windows(enum staging staging, const struct xc_matmul* product,
     stager.zero = (int16_t)(zero_point + shift);
     stage_line(staging, stager, a, (const char*)a->data + start * source_size(staging),
                a->vertical.origin + (ptrdiff_t)y * a->vertical.stride,
-               a->horizontal.origin + (ptrdiff_t)x * a->horizontal.stride, length, to,
-               product->staged_stride);
-    to += length * product->staged_stride;
+               a->horizontal.origin + (ptrdiff_t)x * a->horizontal.stride, length, to);
+    to += length * a->cell_bytes;
     count -= length;
     x = 0;
     if (++y == height) y = 0, image++;
   }
 }
 
-void stage_rows(const struct xc_matmul* product, size_t offset, size_t first, size_t count, char* staged) {
-  switch (product->a.format.datatype) {
+void stage_cells(enum xc_operands operands, const struct xc_left* a, size_t offset, size_t first,
+                 size_t count, char* staged) {
+  switch (a->format.datatype) {
     case XC_FP16:
-      stage_windows(DECODE_FP16, product, offset, first, count, staged);
+      stage_windows(DECODE_FP16, a, offset, first, count, staged);
       break;
     case XC_BF16:
-      stage_windows(DECODE_BF16, product, offset, first, count, staged);
+      stage_windows(DECODE_BF16, a, offset, first, count, staged);
       break;
     case XC_QINT8:
     case XC_QUINT8:
-      if (product->operands == XC_PAIRS) {
-        stage_windows(WIDEN_BYTES, product, offset, first, count, staged);
+      if (operands == XC_PAIRS) {
+        stage_windows(WIDEN_BYTES, a, offset, first, count, staged);
       } else {
-        stage_windows(SHIFT_BYTES, product, offset, first, count, staged);
+        stage_windows(SHIFT_BYTES, a, offset, first, count, staged);
       }
       break;
     default:
-      stage_windows(COPY_WORDS, product, offset, first, count, staged);
+      stage_windows(COPY_WORDS, a, offset, first, count, staged);
   }
 }
 
@@ -205,4 +222,16 @@ INLINE void pack_as(const struct codec* codec, enum xc_operands operands, struct
 void pack_panel(enum xc_operands operands, const struct matrix* matrix, void* panel, size_t panel_columns) {
   struct codec codec = codec_of(matrix->format);
   FOR_DATATYPE_OF(codec, pack_as(&codec, operands, *matrix, panel, panel_columns))
+}
+
+void widen_nibbles(const void* nibbles, size_t rows, void* panel, size_t panel_columns) {
+  const int32_t* from = nibbles;
+  int32_t* to = panel;
+  for (size_t row = 0; row < rows; row++, from += panel_columns, to += 2 * panel_columns) {
+    for (size_t i = 0; i < panel_columns; i += LANES) {
+      const vi32 biased = vi32_load(from + i, LANES) ^ (int32_t)0x88888888;
+      vi32_store(to + i, (vi32)((vu8)(biased & 0x0F0F0F0F) - 8), LANES);
+      vi32_store(to + panel_columns + i, (vi32)((vu8)(biased >> 4 & 0x0F0F0F0F) - 8), LANES);
+    }
+  }
 }

@@ -4,10 +4,11 @@
 #include "codec.h"
 #include "matmul.h"
 
-// Writes `count` rows of A from `first` on as words, `staged_stride` apart, and may overrun the last by a
-// vector. `offset` is the element at which this product's A starts.
-#define stage_rows SHARED(stage_rows)
-void stage_rows(const struct xc_matmul* product, size_t offset, size_t first, size_t count, char* staged);
+// Writes `count` cells of A from `first` on as operands, and may overrun the last by a vector. `offset` is
+// the element at which this product's A starts.
+#define stage_cells SHARED(stage_cells)
+void stage_cells(enum xc_operands operands, const struct xc_left* a, size_t offset, size_t first,
+                 size_t count, char* staged);
 
 // Part of a tensor. One of the strides is 1.
 struct matrix {
@@ -22,6 +23,10 @@ struct matrix {
 // anything. Each row of the panel is `panel_columns` wide.
 #define pack_panel SHARED(pack_panel)
 void pack_panel(enum xc_operands operands, const struct matrix* matrix, void* panel, size_t panel_columns);
+
+// Turns `rows` rows of a panel of XC_NIBBLES into twice as many of XC_BYTES.
+#define widen_nibbles SHARED(widen_nibbles)
+void widen_nibbles(const void* nibbles, size_t rows, void* panel, size_t panel_columns);
 
 // What has to be added to a code of this datatype to make it a left operand of vi32_dot4.
 INLINE int32_t byte_offset(enum xc_datatype datatype) {

@@ -3,58 +3,90 @@
 // Adding this to a small number leaves the nearest integer in the lowest bits.
 #define ROUNDER 0x1.8p23f
 
-INLINE void store_final(enum xc_operands operands, int rows, int vectors, tile_sums sums,
-                        const struct strip* strip, size_t row) {
-  const size_t stride = strip->y_stride, first = row * stride;
-  const size_t last_count = strip->columns - (size_t)(vectors - 1) * LANES;
-  const struct xc_result* result = strip->result;
-  void* const y = strip->y;
-#define INDEX (first + r * stride + v * LANES)
-#define COUNT (v + 1 < vectors ? LANES : last_count)
-  if (has_float_sums(operands)) {
-    if (strip->addend) {
-      const float* addend = strip->addend + row * strip->addend_stride;
-      FOR_EACH_SUM(r, v, rows, vectors)
-      sums[r][v] = (vi32)((vf32)sums[r][v] + vf32_load(addend + r * strip->addend_stride + v * LANES, COUNT));
-    }
-    const vf32 low = vf32_splat(result->low), high = vf32_splat(result->high);
-    FOR_EACH_SUM(r, v, rows, vectors)
-    vf32_store((float*)y + INDEX, vf32_clamp((vf32)sums[r][v], low, high), COUNT);
-  } else if (operands == XC_WORDS) {
-    const vi32 low = vi32_splat(result->int_low), high = vi32_splat(result->int_high);
-    FOR_EACH_SUM(r, v, rows, vectors)
-    vi32_store((int32_t*)y + INDEX, vi32_clamp(sums[r][v], low, high), COUNT);
-  } else {
-    const vf32 low = vf32_splat(result->low + ROUNDER), high = vf32_splat(result->high + ROUNDER);
-    const vi32 zero_point = vi32_splat(result->format.zero_point);
-    const float* scales = strip->scales;
-    FOR_EACH_SUM(r, v, rows, vectors) {
-      const vf32 steps =
-          vf32_fma(vf32_from_i32(sums[r][v]), vf32_load(scales + v * LANES, LANES), vf32_splat(ROUNDER));
-      vi32_store_8((uint8_t*)y + INDEX, (vi32)vf32_clamp(steps, low, high) + zero_point, COUNT);
-    }
+// Hides what a pointer holds. Else the compiler works out all of a tile's addresses ahead of time and spills them.
+#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
+
+// Runs the statement for each of a tile's sums, with `place` its element of the matrix at `data`, and `count` the
+// columns in its vector.
+#define FOR_EACH_PLACE(type, data, stride, ...)                                        \
+  do {                                                                                 \
+    const size_t step = (stride), last_count = strip->columns - (size_t)(vectors - 1) * LANES; \
+    type* line = (type*)(data) + row * step;                                           \
+    UNROLL for (int r = 0; r < rows; r++, line += step) {                              \
+      OPAQUE(line);                                                                    \
+      UNROLL for (int v = 0; v < vectors; v++) {                                       \
+        type* const place = line + v * LANES;                                          \
+        UNUSED const size_t count = v + 1 < vectors ? LANES : last_count;              \
+        __VA_ARGS__;                                                                   \
+      }                                                                                \
+    }                                                                                  \
+  } while (0)
+
+INLINE void store_floats(int rows, int vectors, tile_sums sums, const struct strip* strip, size_t row) {
+  if (strip->addend) {
+    FOR_EACH_PLACE(const float, strip->addend, strip->addend_stride,
+                   sums[r][v] = (vi32)((vf32)sums[r][v] + vf32_load(place, count)));
   }
-#undef INDEX
-#undef COUNT
+  const vf32 low = vf32_splat(strip->bounds.low), high = vf32_splat(strip->bounds.high);
+  FOR_EACH_PLACE(float, strip->y, strip->y_stride, vf32_store(place, vf32_clamp((vf32)sums[r][v], low, high), count));
+}
+
+INLINE void store_integers(int rows, int vectors, tile_sums sums, const struct strip* strip, size_t row) {
+  const vi32 low = vi32_splat(strip->bounds.int_low), high = vi32_splat(strip->bounds.int_high);
+  FOR_EACH_PLACE(int32_t, strip->y, strip->y_stride, vi32_store(place, vi32_clamp(sums[r][v], low, high), count));
+}
+
+// Positive floats are in the order of their bits, and the others are below them, so the clamp is an integer one.
+INLINE void requantize(int rows, int vectors, tile_sums sums, const struct strip* strip, size_t row) {
+  const vf32 rounder = vf32_splat(ROUNDER + (float)strip->zero_point);
+  const vi32 low = (vi32)(rounder + strip->bounds.low), high = (vi32)(rounder + strip->bounds.high);
+  const float* const scales = strip->scales;
+  FOR_EACH_SUM(r, v, rows, vectors) {
+    sums[r][v] = (vi32)vf32_fma(vf32_from_i32(sums[r][v]), vf32_load(scales + v * LANES, LANES), rounder);
+  }
+  FOR_EACH_PLACE(uint8_t, strip->y, strip->y_stride, vi32_store_8(place, vi32_clamp(sums[r][v], low, high), count));
+}
+
+INLINE void dequantize_sums(enum xc_operands operands, int rows, int vectors, tile_sums sums,
+                            const struct strip* strip, size_t row) {
+  FOR_EACH_SUM(r, v, rows, vectors) {
+    const struct xc_row_quantization quantization =
+        strip->quantization[(row + r) * strip->quantization_stride];
+    vu32 sum = (vu32)sums[r][v];
+    if (operands != XC_PAIRS) {
+      sum -= (uint32_t)(quantization.zero_point + DOT4_OFFSET) *
+             (vu32)vi32_load(strip->column_sums + v * LANES, LANES);
+    }
+    sums[r][v] =
+        (vi32)(vf32_from_i32((vi32)sum) * vf32_load(strip->scales + v * LANES, LANES) * quantization.scale);
+  }
 }
 
 INLINE void multiply_tile(enum xc_operands operands, int rows, int vectors, const struct strip* strip,
                           size_t row) {
   tile_sums sums;
-  const int32_t* start = strip->start + row * strip->start_stride;
-  FOR_EACH_SUM(r, v, rows, vectors)
-  sums[r][v] = vi32_load(start + r * strip->start_stride + v * LANES, LANES);
+  if (strip->start_stride) {
+    FOR_EACH_PLACE(const int32_t, strip->start, strip->start_stride, sums[r][v] = vi32_load(place, LANES));
+  } else {
+    FOR_EACH_SUM(r, v, rows, vectors) sums[r][v] = vi32_load(strip->start + v * LANES, LANES);
+  }
 
   struct factors factors = strip->factors;
   factors.a += row * factors.a_row_stride;
   accumulate(operands, rows, vectors, sums, factors);
 
-  if (strip->is_final) {
-    store_final(operands, rows, vectors, sums, strip, row);
+  OPAQUE(strip);
+if (strip->ending == KEEP_SUMS) {
+    FOR_EACH_PLACE(int32_t, strip->y, strip->y_stride, vi32_store(place, sums[r][v], LANES));
+  } else if (has_float_sums(operands)) {
+    store_floats(rows, vectors, sums, strip, row);
+  } else if (operands == XC_WORDS) {
+    store_integers(rows, vectors, sums, strip, row);
+  } else if (strip->ending == DEQUANTIZE) {
+    dequantize_sums(operands, rows, vectors, sums, strip, row);
+    store_floats(rows, vectors, sums, strip, row);
   } else {
-    const size_t stride = strip->y_stride;
-    int32_t* y = (int32_t*)strip->y + row * stride;
-    FOR_EACH_SUM(r, v, rows, vectors) vi32_store(y + r * stride + v * LANES, sums[r][v], LANES);
+    requantize(rows, vectors, sums, strip, row);
   }
 }
 

@@ -12,10 +12,10 @@ typedef vi32 tile_sums[TILE_ROWS][TILE_VECTORS];
 // The strides are in bytes.
 struct factors {
   const char* a;
-  size_t a_row_stride, a_word_stride;
+  size_t a_row_stride, a_segment_stride, a_word_stride;
   const char* b;
   size_t b_stride;
-  size_t words;
+  size_t segments, words;  // `words` in each segment; B has no gaps between them
 };
 
 #define FOR_EACH_SUM(r, v, rows, vectors) \
@@ -62,16 +62,22 @@ INLINE vi32 multiply_add(enum xc_operands operands, vi32 sum, const char* a, vi3
 INLINE void accumulate(enum xc_operands operands, int rows, int vectors, tile_sums sums,
                        struct factors factors) {
   const size_t step = operands == XC_NIBBLES ? 2 : 1;
-  for (size_t word = 0; word < factors.words; word += step, factors.b += factors.b_stride) {
-    vi32 b[TILE_VECTORS];
-    UNROLL for (int v = 0; v < vectors; v++) {
-      b[v] = operands == XC_HALVES ? (vi32)vf32_load_f16(factors.b + v * sizeof(vi32) / 2, LANES)
-                                   : vi32_load(factors.b + v * sizeof(vi32), LANES);
-    }
-    FOR_EACH_SUM(r, v, rows, vectors) {
-      const char* a = factors.a + r * factors.a_row_stride + word * factors.a_word_stride;
-      sums[r][v] = multiply_add(operands, sums[r][v], a, b[v]);
-    }
+  const char* a = factors.a;
+  const size_t gap = factors.a_segment_stride - factors.words * factors.a_word_stride;
+  for (; factors.segments; factors.segments--, a += (ptrdiff_t)gap) {
+    size_t words = factors.words;
+    do {
+      vi32 b[TILE_VECTORS];
+      UNROLL for (int v = 0; v < vectors; v++) {
+        b[v] = operands == XC_HALVES ? (vi32)vf32_load_f16(factors.b + v * sizeof(vi32) / 2, LANES)
+                                     : vi32_load(factors.b + v * sizeof(vi32), LANES);
+      }
+      FOR_EACH_SUM(r, v, rows, vectors) {
+        sums[r][v] = multiply_add(operands, sums[r][v], a + r * factors.a_row_stride, b[v]);
+      }
+      a += step * factors.a_word_stride;
+      factors.b += factors.b_stride;
+    } while (words -= step);
   }
 }
 

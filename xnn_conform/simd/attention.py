@@ -70,8 +70,8 @@ def _lower(plan: Planner, node: Operation) -> None:
     query, key, value, scale, mask = map(View.of, node.inputs)
     if len(key.shape) < len(query.shape):  # One head serves all.
         key, value = (View.of(x.tensor, (*x.shape[:-2], 1, *x.shape[-2:])) for x in (key, value))
-    output = View.of(node.outputs[0])
-    lower_attention(plan, Attention(query, key, value, output, scale, mask, cap=node.params["cap"] or 0.0))
+    attention = Attention(query, key, value, View.of(node.outputs[0]), scale, mask, cap=node.params["cap"] or 0.0)
+    lower_attention(plan, attention)
 
 
 def lower_attention(plan: Planner, attention: Attention) -> None:
@@ -82,6 +82,7 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
     block_keys = min(round_up(block_keys, plan.isa.lanes), keys)
     is_decoded = attention.key.tensor.datatype is not Datatype.fp32
     panels = (channels + value_channels + 2 * block_keys) * width
+    views: dict[str, Any] = {name: view.fields() for name, view in attention.views.items()}
     plan.call(
         "attention",
         "xc_attention",
@@ -97,5 +98,5 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
         value_channels=value_channels,
         task_queries=width,
         block_keys=block_keys,
-        **{name: view.fields() for name, view in attention.views.items()},
+        **views,
     )

@@ -64,8 +64,8 @@ class _Match:
             key=key if "transpose_b" in first.flags else key.transposed(),
             value=value.transposed() if "transpose_b" in second.flags else value,
             output=self.output(second.outputs[0]),
-            scale=scale and View.of(scale),
-            mask=mask and View.of(mask),
+            scale=View.of(scale) if scale else None,
+            mask=View.of(mask) if mask else None,
             factor=factor,
         )
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ..core import Array
 from ..ops.windows import Axis, declared_axes, window_axes
+from .cells import Layout, Taps
 from .operations import Operation
 from .planner import Planner, divide_up, lowering
-from .product import BatchAxis, Lines, Product, Taps, lower_product
+from .product import BatchAxis, Product, lower_product
 
 
 class _Phase(NamedTuple):
@@ -31,7 +32,7 @@ class _FilterTaps:
 
     def __call__(self, weights: Array) -> Array:
         taps = weights[:, list(self.rows)][:, :, list(self.columns)]
-        return taps.reshape(self.groups, len(taps) // self.groups, math.prod(taps.shape[1:]))
+        return taps.reshape(self.groups, len(taps) // self.groups, len(self.rows), math.prod(taps.shape[2:]))
 
 
 @lowering("convolution_2d")
@@ -75,28 +76,19 @@ def _lower_phase(plan: Planner, node: Operation, vertical: _Phase, horizontal: _
     x, (y,) = node.inputs[0], node.outputs
     images, height, width, y_channels = y.shape
     groups, channels, columns = (node.params[f"group{name}"] for name in ("s", "_input_channels", "_output_channels"))
-    rows = images * vertical.taps.outputs * horizontal.taps.outputs
-    lines = Lines(rows, y_channels)
-    if rows < images * height * width:
-        lines = Lines(
-            line_rows=horizontal.taps.outputs,
-            row_stride=horizontal.step * y_channels,
-            image_lines=vertical.taps.outputs,
-            line_stride=vertical.step * width * y_channels,
-            image_stride=height * width * y_channels,
-            offset=(vertical.first * width + horizontal.first) * y_channels,
-        )
     product = Product(
         node,
         x,
-        rows,
-        columns,
+        images,
+        vertical.taps,
+        horizontal.taps,
         channels,
         pixel_stride=x.shape[-1],
+        columns=columns,
         arrange=_FilterTaps(groups, vertical.kernel, horizontal.kernel),
-        lines=lines,
-        vertical=vertical.taps,
-        horizontal=horizontal.taps,
+        y_layout=Layout(horizontal.step * y_channels, vertical.step * width * y_channels, height * width * y_channels),
+        y_offset=(vertical.first * width + horizontal.first) * y_channels,
         batch=[BatchAxis(groups, a_stride=channels, y_stride=columns, bias_stride=columns, b_stride=1)],
+        is_whole=node.op == "convolution_2d",
     )
     lower_product(plan, product)

@@ -3,17 +3,18 @@
 import math
 
 from ..core import Array, Datatype, Shape
+from .cells import Layout, Taps
 from .operations import Operation, Tensor
 from .planner import Planner, lowering
-from .product import BatchAxis, Lines, Product, Taps, lower_product
+from .product import BatchAxis, Product, lower_product
 
 
 def _columns_first(weights: Array) -> Array:
-    return weights.reshape(-1, *weights.shape[-2:])
+    return weights.reshape(-1, weights.shape[-2], 1, weights.shape[-1])
 
 
 def _depth_first(weights: Array) -> Array:
-    return _columns_first(weights).swapaxes(1, 2)
+    return _columns_first(weights).swapaxes(1, 3)
 
 
 @lowering("fully_connected", "fully_connected_sparse")
@@ -43,22 +44,23 @@ def _lower_batch_multiply(plan: Planner, node: Operation) -> None:
 
 
 def _lower(
-    plan: Planner, node: Operation, a: Tensor, rows: int, depth: int, b_transposed: bool, batch: list[BatchAxis]
+    plan: Planner, node: Operation, a: Tensor, rows: int, depth: int, columns_first: bool, batch: list[BatchAxis]
 ) -> None:
     columns = node.outputs[0].shape[-1]
+    images = rows if a.datatype is Datatype.qdint8 else 1  # Only an image can have a quantization of its own.
     product = Product(
         node,
         a,
-        rows,
-        columns,
+        images,
+        vertical=Taps(),
+        horizontal=Taps(rows // images, rows // images),
         channels=depth,
         pixel_stride=depth,
-        arrange=_columns_first if b_transposed else _depth_first,
-        lines=Lines(rows, columns),
-        b_transposed=b_transposed,
-        # Rows with their own quantization are an image each.
-        horizontal=Taps() if a.datatype is Datatype.qdint8 else Taps(rows, rows),
+        columns=columns,
+        arrange=_columns_first if columns_first else _depth_first,
+        y_layout=Layout.dense(1, rows // images, columns),
         batch=batch,
+        columns_first=columns_first,
     )
     lower_product(plan, product)
 

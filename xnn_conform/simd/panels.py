@@ -10,7 +10,7 @@ from .native import Isa, lib
 from .operations import Tensor
 from .planner import divide_up, round_up
 
-#: Views a filter's elements as `[matrices, columns, depth]`. It is part of a cache key, so it must be hashable.
+#: Views a filter's elements as `[matrices, columns, segments, depth]`. It is part of a cache key, so it must be hashable.
 Arrangement = Callable[[Array], Array]
 
 
@@ -67,7 +67,7 @@ def pack_weights(
     """Panels `width` columns wide, `[matrices, panels, ...]`, and the sums of `struct xc_right`."""
     assert weights.data is not None
     numbers = arrange(weights.data)
-    matrices, columns, depth = numbers.shape
+    matrices, columns, segments, depth = numbers.shape
     sums = None
     with np.errstate(all="ignore"):
         if narrowed:
@@ -76,15 +76,15 @@ def pack_weights(
             numbers = _steps(weights, numbers)
             scales = scales_of(weights, matrices, columns)
             if not operands.is_quantized:
-                numbers = numbers * scales.transpose(0, 2, 1)
+                numbers = numbers * scales.reshape(matrices, columns, 1, 1)
             elif operands is not Operands.pairs:
-                blocks = numbers.reshape(matrices, columns, scales.shape[1], depth // scales.shape[1])
+                blocks = numbers.reshape(matrices, columns, scales.shape[1], segments * depth // scales.shape[1])
                 sums = blocks.sum(axis=3, dtype=np.int32).transpose(0, 2, 1)
 
     panels, words = divide_up(columns, width), operands.words_in(depth)
-    padded = np.zeros((matrices, panels * width, words * operands.per_word), operands.dtype)
-    padded[:, :columns, :depth] = numbers
-    packed = padded.reshape(matrices, panels, width, words, operands.per_word).swapaxes(2, 3)
+    padded = np.zeros((matrices, panels * width, segments, words * operands.per_word), operands.dtype)
+    padded[:, :columns, :, :depth] = numbers
+    packed = padded.reshape(matrices, panels, width, segments * words, operands.per_word).swapaxes(2, 3)
     if operands is Operands.nibbles:
         packed = packed[:, :, 0::2] & 15 | packed[:, :, 1::2] << 4
     return packed, sums

@@ -1,13 +1,14 @@
 """Lowers a matrix product, whichever operator it stands for, and divides it into tasks."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core import Array, Datatype
 from ..ops.weights import is_narrowed
+from .cells import Cells, Layout, Taps
 from .memory import ALIGNMENT, aligned
 from .native import lib
 from .operations import Operation, Tensor
@@ -17,31 +18,18 @@ from .rescaling import FP32_MAX, rescaling
 
 #: A task's rows of A are read once for each panel, so they should stay in the second-level cache.
 _TASK_A_BYTES = 384 * 1024
-_TASK_ROWS = 192
+_TASK_ROWS = 512
 #: So should the part of a panel that passes over those rows.
-_BLOCK_B_BYTES = 128 * 1024
-#: Weights smaller than this are cheap to read again, so their tasks take few rows, which stay in the first level.
-_SMALL_B_BYTES = 256 * 1024
-_SMALL_A_BYTES = 16 * 1024
+_BLOCK_B_BYTES = 256 * 1024
 
 _TASKS_PER_THREAD = 4
 #: Fewer multiplications than this are not worth handing to another thread.
 _TASK_PRODUCTS = 64 * 1024
 
-
-class Taps(NamedTuple):
-    """`struct xc_taps`."""
-
-    inputs: int = 1
-    outputs: int = 1
-    taps: int = 1
-    origin: int = 0
-    stride: int = 1
-    dilation: int = 1
-
-    @property
-    def is_identity(self) -> bool:
-        return (self.outputs, self.taps, self.origin) == (self.inputs, 1, 0) and 1 in (self.stride, self.outputs)
+#: Rows that share pixels are tiled line by line, which for shorter lines wastes more than copying windows does.
+_SHORTEST_LINE = 12
+#: From this many rows on, widening nibbles once for a task costs less than doing it in each tile.
+_WIDENING_ROWS = 32
 
 
 class BatchAxis(NamedTuple):
@@ -54,35 +42,35 @@ class BatchAxis(NamedTuple):
     b_stride: int
 
 
-class Lines(NamedTuple):
-    """Where the rows of Y lie: the strides of `struct xc_result`, from element `offset` on."""
-
-    line_rows: int
-    row_stride: int
-    image_lines: int = 1
-    line_stride: int = 0
-    image_stride: int = 0
-    offset: int = 0
-
-
 @dataclass
 class Product:
-    """`rows` by `columns` results for each index of the batch. The node has the bias, the bounds and Y."""
+    """For each index of the batch, `columns` results for each window of A. The node has B, the bias and Y."""
 
     node: Operation
     a: Tensor
-    rows: int
-    columns: int
+    images: int
+    vertical: Taps
+    horizontal: Taps
     channels: int
     pixel_stride: int
-    #: For static weights. Others are `[..., columns, depth]` if `b_transposed`, else `[..., depth, columns]`.
+    columns: int
+    #: For static weights. Others are `[..., columns, depth]` if `columns_first`, else `[..., depth, columns]`.
     arrange: Arrangement
-    lines: Lines
-    b_transposed: bool = False
-    vertical: Taps = field(default_factory=Taps)
-    horizontal: Taps = field(default_factory=Taps)
+    y_layout: Layout
     #: From the innermost.
-    batch: list[BatchAxis] = field(default_factory=list)
+    batch: list[BatchAxis]
+    y_offset: int = 0
+    columns_first: bool = False
+    #: Whether this is the only product that writes Y.
+    is_whole: bool = True
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return self.images, self.vertical.outputs, self.horizontal.outputs
+
+    @property
+    def rows(self) -> int:
+        return math.prod(self.shape)
 
     @property
     def depth(self) -> int:
@@ -94,148 +82,178 @@ class Product:
 
 
 def lower_product(plan: Planner, product: Product) -> None:
-    operands = choose_operands(plan.isa, product.a, product.node.inputs[1])
-    words = operands.words_in(product.depth)
-    a, b = _left(product), _right(plan, product, operands)
-    width = b["panel_columns"]
-
-    staged_stride = 0 if a["in_place"] else _staged_stride(words)
-    task_rows, task_columns = _task_size(plan, product, words, width)
-    if product.a.datatype is Datatype.qdint8:
-        block_words = words // b["scale_blocks"]
-    else:
-        blocks = divide_up(4 * words * width, _BLOCK_B_BYTES) if task_rows > plan.isa.constant("tile_rows") else 1
-        block_words = round_up(divide_up(words, max(blocks, 1)), ALIGNMENT // 4)
-
-    panel_offset = aligned(task_rows * staged_stride) + ALIGNMENT
-    sums_offset = panel_offset + (0 if b["is_packed"] else aligned(4 * words * width))
-    sums_bytes = aligned(4 * task_rows * width)
-    plan.call(
-        "matmul",
-        "xc_matmul",
-        label=f"matmul_{operands.name}",
-        tasks=product.repeats * divide_up(product.rows, task_rows) * divide_up(product.columns, task_columns),
-        scratch=sums_offset + 2 * sums_bytes,
-        operands=operands.code,
-        rows=product.rows,
-        columns=product.columns,
-        depth=product.depth,
-        words=words,
-        a=a,
-        b=b,
-        y=_result(plan, product),
-        batch=product.batch,
-        task_rows=task_rows,
-        task_columns=task_columns,
-        block_words=block_words,
-        staged_stride=staged_stride,
-        panel_offset=panel_offset,
-        sums_offset=sums_offset,
-        reals_offset=sums_offset + sums_bytes,
-    )
+    _Call(plan, product).add()
     *factors, addend = product.node.inputs
     (y,) = product.node.outputs
-    if (
-        "addend" in product.node.params
-        and addend.shape == y.shape
-        and addend not in (*factors, product.a)
-        and product.node.op != "deconvolution_2d"
-    ):
+    if "addend" in product.node.params and addend.shape == y.shape and addend not in factors and product.is_whole:
         plan.allow_in_place(y, addend)
 
 
-def _staged_stride(words: int) -> int:
-    """Long rows start on a cache line, and an odd number of lines apart, so that they fall in different sets."""
-    size = 4 * words
-    return round_up(size, 16) if size <= ALIGNMENT else (divide_up(size, ALIGNMENT) | 1) * ALIGNMENT
+class _Call:
+    """Works out one `struct xc_matmul`."""
 
+    def __init__(self, plan: Planner, product: Product) -> None:
+        self.plan, self.product, self.node = plan, product, product.node
+        self.a, self.b, self.y = product.a, product.node.inputs[1], product.node.outputs[0]
+        self.is_dynamic = self.a.datatype is Datatype.qdint8
+        self.operands = choose_operands(plan.isa, self.a, self.b)
+        self.operand_bytes = 4 // self.operands.per_word
+        self.width = panel_columns(plan.isa, product.columns)
+        self.tile_rows = plan.isa.constant("tile_rows")
+        self.segments = product.vertical.taps
+        self.segment_words = self.operands.words_in(product.horizontal.taps * product.channels)
+        self.words = self.segments * self.segment_words
 
-def _task_size(plan: Planner, product: Product, words: int, width: int) -> tuple[int, int]:
-    """The rows and columns of a task."""
-    tile_rows, row_bytes = plan.isa.constant("tile_rows"), 4 * max(words, 1)
-    is_small = product.node.inputs[1].is_static and row_bytes * product.columns <= _SMALL_B_BYTES
-    most_rows = min(max((_SMALL_A_BYTES if is_small else _TASK_A_BYTES) // row_bytes, 4 * tile_rows), _TASK_ROWS)
-    row_tasks, column_tasks = divide_up(product.rows, most_rows), 1
-    panels = divide_up(product.columns, width)
+    def add(self) -> None:
+        product = self.product
+        cells, in_place, task_rows, task_columns = self.choose_cells()
+        b = self.right(task_rows)
+        staged = 0 if in_place else cells.task_elements(product.shape, task_rows) * self.operand_bytes
+        panel_offset = aligned(staged) + ALIGNMENT
+        partials_offset = panel_offset + (0 if b["packing"] == lib.XC_PACKED else aligned(4 * self.words * self.width))
+        self.plan.call(
+            "matmul",
+            "xc_matmul",
+            label=f"matmul_{self.operands.name}",
+            tasks=product.repeats * divide_up(product.rows, task_rows) * divide_up(product.columns, task_columns),
+            scratch=partials_offset + 4 * task_rows * self.width,
+            operands=lib.XC_BYTES if b["packing"] == lib.XC_PACKED_NIBBLES else self.operands.code,
+            rows=product.rows,
+            columns=product.columns,
+            depth=product.depth,
+            **self.lines(cells),
+            segments=self.segments,
+            segment_words=self.segment_words,
+            a=self.left(cells, in_place),
+            b=b,
+            y=self.result(),
+            batch=product.batch,
+            task_rows=task_rows,
+            task_columns=task_columns,
+            block_words=self.words // b["scale_blocks"] if self.is_dynamic else self.block_words(task_rows),
+            panel_offset=panel_offset,
+            partials_offset=partials_offset,
+        )
 
-    if plan.threads > 1:
-        worthwhile = product.repeats * product.rows * product.columns * words // _TASK_PRODUCTS
-        wanted = divide_up(min(plan.threads * _TASKS_PER_THREAD, max(worthwhile, 1)), product.repeats)
-        if product.columns > product.rows:  # Each thread reads only its share of the larger operand.
-            column_tasks = min(divide_up(wanted, row_tasks), panels)
-        row_tasks = max(row_tasks, divide_up(wanted, column_tasks))
-    task_rows = min(round_up(divide_up(product.rows, row_tasks), tile_rows), product.rows)
-    return task_rows, divide_up(panels, column_tasks) * width
+    def choose_cells(self) -> tuple[Cells, bool, int, int]:
+        """The cells that take the least copying, whether that is none, and the rows and columns of a task."""
+        product = self.product
+        axes = vertical, horizontal = product.vertical, product.horizontal
+        windows = Cells.windows(*axes, product.channels)
+        if product.depth and (horizontal.taps == 1 or horizontal.dilation == 1):
+            has_runs = horizontal.taps == 1 or product.channels == product.pixel_stride
+            in_place = self.a.itemsize == 4 and has_runs and vertical.is_unpadded and horizontal.is_unpadded
+            pixels = Cells.pixels(*axes, product.pixel_stride if in_place else product.channels, in_place=in_place)
+            is_even = pixels.layout.is_even(*product.shape[1:])
+            if is_even or horizontal.outputs >= _SHORTEST_LINE:
+                row_elements = min(product.channels * vertical.stride * horizontal.stride, product.depth)
+                rows, columns = self.task_size(row_elements, 1 if is_even else horizontal.outputs)
+                if in_place or pixels.task_elements(product.shape, rows) < rows * windows.size:
+                    return pixels, in_place, rows, columns
+        return windows, False, *self.task_size(product.depth, 1)
 
+    def task_size(self, row_elements: int, line_rows: int) -> tuple[int, int]:
+        """The rows and columns of a task, if each further row takes this many elements of A."""
+        product, threads = self.product, self.plan.threads
+        most_rows = min(_TASK_A_BYTES // max(row_elements * self.operand_bytes, 1), _TASK_ROWS)
+        row_tasks, column_tasks = divide_up(product.rows, max(most_rows, 8 * self.tile_rows)), 1
+        panels = divide_up(product.columns, self.width)
+        if threads > 1:
+            worthwhile = product.repeats * product.rows * product.columns * self.words // _TASK_PRODUCTS
+            wanted = divide_up(min(threads * _TASKS_PER_THREAD, max(worthwhile, 1)), product.repeats)
+            if product.columns > product.rows:  # Each thread reads only its share of the larger operand.
+                column_tasks = min(divide_up(wanted, row_tasks), panels)
+            row_tasks = max(row_tasks, divide_up(wanted, column_tasks))
+        rows = divide_up(product.rows, row_tasks)
+        unit = line_rows if self.tile_rows < line_rows <= rows else self.tile_rows
+        return min(round_up(rows, unit), product.rows), divide_up(panels, column_tasks) * self.width
 
-def _left(product: Product) -> dict[str, Any]:
-    a = product.a
-    is_pointwise = product.vertical.is_identity and product.horizontal.is_identity
-    fields = {
-        "data": a,
-        "size": a.size,
-        "vertical": product.vertical,
-        "horizontal": product.horizontal,
-        "channels": product.channels,
-        "pixel_stride": product.pixel_stride,
-        "in_place": is_pointwise and a.itemsize == 4,
-    }
-    if a.datatype is not Datatype.qdint8:
-        return fields | {"format": a.format}
-    quantization = {"quantization": a.row_quantization, "quantization_span": a.size // a.rows}
-    return fields | quantization | {"format": {"datatype": lib.XC_QINT8}}
+    def block_words(self, task_rows: int) -> int:
+        blocks = divide_up(4 * self.words * self.width, _BLOCK_B_BYTES) if task_rows > self.tile_rows else 1
+        if blocks <= 1:
+            return self.words
+        return round_up(divide_up(self.segment_words, divide_up(blocks, self.segments)), ALIGNMENT // 4)
 
+    def lines(self, cells: Cells) -> dict[str, int]:
+        """Lines are as long as they can be: tiles do not cross them."""
+        images, height, width = self.product.shape
+        if not all(layout.is_even(height, width) for layout in (cells.layout, self.product.y_layout)):
+            return {"line_rows": width, "image_lines": height}
+        is_per_image = self.is_dynamic and height * width > 1
+        return {"line_rows": height * width * (1 if is_per_image else images), "image_lines": 1}
 
-def _right(plan: Planner, product: Product, operands: Operands) -> dict[str, Any]:
-    node, b = product.node, product.node.inputs[1]
-    width = panel_columns(plan.isa, product.columns)
-    fields: dict[str, Any] = {"is_packed": b.is_static, "panel_columns": width}
-    if b.is_static:
-        narrowed = node.outputs[0].datatype if is_narrowed(node, b) else None
-        panels, sums = plan.pack(pack_weights, b, product.arrange, operands, width, narrowed)
-        fields |= {"data": panels, "panel_bytes": panels[0, 0].nbytes, "sums": sums}
-    else:
-        fields |= {"data": b, "format": b.format, "is_transposed": product.b_transposed}
-    if operands.is_quantized:
-        matrices = math.prod(axis.size for axis in product.batch if axis.b_stride)
-        scales = _output_scales(plan, product, matrices)
-        fields |= {"scales": scales, "scale_blocks": scales.shape[1]}
-    return fields
+    def left(self, cells: Cells, in_place: bool) -> dict[str, Any]:
+        a = self.a
+        fields = {
+            "data": a,
+            "size": a.size,
+            "vertical": cells.vertical,
+            "horizontal": cells.horizontal,
+            "channels": self.product.channels,
+            "pixel_stride": self.product.pixel_stride,
+            "in_place": in_place,
+            "cell_bytes": cells.size * self.operand_bytes,
+            "layout": cells.layout,
+            "row_cells": cells.row_cells,
+            "segment_stride": cells.segment_stride * self.operand_bytes,
+        }
+        if not self.is_dynamic:
+            return fields | {"format": a.format}
+        return fields | {
+            "format": {"datatype": lib.XC_QINT8},
+            "quantization": a.row_quantization,
+            "quantization_span": a.size // a.rows,
+            "quantization_stride": int(self.product.rows == self.product.images),
+        }
 
-
-def _output_scales(plan: Planner, product: Product, matrices: int) -> Array:
-    a, b, y = product.a, product.node.inputs[1], product.node.outputs[0]
-    if a.datatype is Datatype.qdint8:
-        return plan.pack(scales_of, b, matrices, product.columns)
-    assert a.scale and y.scale
-    ratios = scales_of(b, matrices, product.columns).astype(np.float64) * (a.scale / y.scale)
-    return np.minimum(ratios, FP32_MAX).astype(np.float32)
-
-
-def _result(plan: Planner, product: Product) -> dict[str, Any]:
-    node, y = product.node, product.node.outputs[0]
-    fields: dict[str, Any] = product.lines._asdict()
-    start = fields.pop("offset") * y.itemsize
-    fields |= {"data": y.at(start), "format": y.format, "gelu": "gelu" in node.params}
-    fields |= _bounds(node)
-    extras = list(node.inputs[2:])
-    if "addend" in node.params:
-        addend = extras.pop()
-        is_row = addend.shape != y.shape
-        fields |= {"addend": addend.at(0 if is_row else start), "addend_is_row": is_row}
-    for bias in extras:
-        if is_narrowed(node, bias):
-            fields |= {"bias": plan.pack(_narrow, bias, y.datatype), "bias_format": y.format}
+    def right(self, task_rows: int) -> dict[str, Any]:
+        b, operands = self.b, self.operands
+        fields: dict[str, Any] = {"panel_columns": self.width}
+        if b.is_static:
+            narrowed = self.y.datatype if is_narrowed(self.node, b) else None
+            panels, sums = self.plan.pack(pack_weights, b, self.product.arrange, operands, self.width, narrowed)
+            widens = (
+                operands is Operands.nibbles and self.plan.isa.constant("has_byte_dot") and task_rows >= _WIDENING_ROWS
+            )
+            packing = lib.XC_PACKED_NIBBLES if widens else lib.XC_PACKED
+            fields |= {"data": panels, "packing": packing, "panel_bytes": panels[0, 0].nbytes, "sums": sums}
         else:
-            fields |= {
-                "bias": bias,
-                "bias_format": bias.format if bias.datatype.is_float else {"datatype": lib.XC_INT32},
-            }
-    return fields
+            packing = lib.XC_COLUMNS_FIRST if self.product.columns_first else lib.XC_DEPTH_FIRST
+            fields |= {"data": b, "packing": packing, "format": b.format}
+        if operands.is_quantized:
+            scales = self.scales()
+            fields |= {"scales": scales, "scale_blocks": scales.shape[1]}
+        return fields
 
+    def scales(self) -> Array:
+        matrices = math.prod(axis.size for axis in self.product.batch if axis.b_stride)
+        if self.is_dynamic:
+            return self.plan.pack(scales_of, self.b, matrices, self.product.columns)
+        assert self.a.scale and self.y.scale
+        ratios = scales_of(self.b, matrices, self.product.columns).astype(np.float64) * (self.a.scale / self.y.scale)
+        return np.minimum(ratios, FP32_MAX).astype(np.float32)
 
-def _bounds(node: Operation) -> dict[str, Any]:
-    return {name: bound for name, bound in rescaling(node).items() if name.endswith(("low", "high"))}
+    def result(self) -> dict[str, Any]:
+        node, y = self.node, self.y
+        start = self.product.y_offset * y.itemsize
+        fields = {
+            "data": y.at(start),
+            "format": y.format,
+            "layout": self.product.y_layout,
+            "bounds": {name: bound for name, bound in rescaling(node).items() if name.endswith(("low", "high"))},
+            "gelu": "gelu" in node.params,
+        }
+        extras = list(node.inputs[2:])
+        if "addend" in node.params:
+            addend = extras.pop()
+            is_row = addend.shape != y.shape
+            fields |= {"addend": addend.at(0 if is_row else start), "addend_is_row": is_row}
+        return fields | self.bias(*extras) if extras else fields
+
+    def bias(self, bias: Tensor) -> dict[str, Any]:
+        if is_narrowed(self.node, bias):
+            return {"bias": self.plan.pack(_narrow, bias, self.y.datatype), "bias_format": self.y.format}
+        return {"bias": bias, "bias_format": bias.format if bias.datatype.is_float else {"datatype": lib.XC_INT32}}
 
 
 def _narrow(bias: Tensor, datatype: Datatype) -> Array:

@@ -1,0 +1,93 @@
+"""How a matrix product reads the windows that are its rows (see `struct xc_left` in kernels/matmul.h)."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core import Array
+
+
+class Taps(NamedTuple):
+    """`struct xc_taps`."""
+
+    inputs: int = 1
+    outputs: int = 1
+    taps: int = 1
+    origin: int = 0
+    stride: int = 1
+    dilation: int = 1
+
+    @property
+    def span(self) -> int:
+        return (self.taps - 1) * self.dilation + 1
+
+    @property
+    def extent(self) -> int:
+        """From the first position that is read to the last, padding included."""
+        return (self.outputs - 1) * self.stride + self.span
+
+    @property
+    def is_unpadded(self) -> bool:
+        return self.origin == 0 and self.extent <= self.inputs
+
+
+class Layout(NamedTuple):
+    """`struct xc_layout`."""
+
+    row_stride: int
+    line_stride: int
+    image_stride: int
+
+    @classmethod
+    def dense(cls, height: int, width: int, unit: int = 1) -> "Layout":
+        return cls(unit, width * unit, height * width * unit)
+
+    def is_even(self, height: int, width: int) -> bool:
+        """Whether all rows are equally far apart, across lines and images."""
+        return self == self.dense(height, width, self.row_stride)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The fields of `struct xc_left` that say what the cells are, and how rows are made of them."""
+
+    vertical: Taps
+    horizontal: Taps
+    layout: Layout
+    #: In elements, like `segment_stride`.
+    size: int
+    segment_stride: int
+    row_cells: int = 1
+
+    @classmethod
+    def windows(cls, vertical: Taps, horizontal: Taps, channels: int) -> "Cells":
+        """Each row is copied by itself."""
+        line = horizontal.taps * channels
+        return cls(vertical, horizontal, Layout.dense(vertical.outputs, horizontal.outputs), vertical.taps * line, line)
+
+    @classmethod
+    def pixels(cls, vertical: Taps, horizontal: Taps, channels: int, *, in_place: bool) -> "Cells":
+        """Rows overlap in the image, which is padded unless it is read in place."""
+        height, width = (axis.inputs if in_place else axis.extent for axis in (vertical, horizontal))
+        return cls(
+            Taps(vertical.inputs, height, origin=vertical.origin),
+            Taps(horizontal.inputs, width, origin=horizontal.origin),
+            Layout(horizontal.stride, vertical.stride * width, height * width),
+            size=channels,
+            segment_stride=vertical.dilation * width * channels,
+            row_cells=(vertical.span - 1) * width + horizontal.span,
+        )
+
+    def task_elements(self, shape: tuple[int, int, int], task_rows: int) -> int:
+        """The most elements that one task stages, if the rows have this many images, lines and rows a line."""
+
+        def cell_of(rows: Array) -> Array:
+            return np.asarray(np.dot(self.layout[::-1], np.unravel_index(rows, shape)))
+
+        rows = shape[0] * shape[1] * shape[2]
+        if self.layout.is_even(*shape[1:]):
+            return ((task_rows - 1) * self.layout.row_stride + self.row_cells) * self.size
+        firsts = np.arange(0, rows, task_rows)
+        reach = cell_of(np.minimum(firsts + task_rows, rows) - 1) - cell_of(firsts)
+        return (int(reach.max()) + self.row_cells) * self.size
