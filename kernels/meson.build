@@ -1,5 +1,6 @@
 # Compiled once for each instruction set.
 kernel_sources = files(
+  'argmax_pooling.c',
   'attention.c',
   'binary.c',
   'convert.c',

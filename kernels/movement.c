@@ -81,6 +81,9 @@ KERNEL(pad, struct xc_pad) {
   } while (advance_odometer(&at, nest, 1));
 }
 
+enum { LINE = 64 };
+CONSTANT(transpose_scratch, LINE * LINE);
+
 // A matrix whose rows in x become columns in y.
 struct matrix {
   const char* x;
@@ -88,9 +91,14 @@ struct matrix {
   size_t x_stride, y_stride;
 };
 
-// Takes one block from each of a vector's worth of rows of x, and writes one vector to each of a block's
-// worth of rows of y. Only the first `y_rows` of those are stored, and only `y_bytes` of each.
-INLINE void transpose_tile(struct matrix m, size_t size, size_t y_rows, size_t y_bytes) {
+INLINE struct matrix from_element(struct matrix m, size_t row, size_t column, size_t size) {
+  return (struct matrix){m.x + row * m.x_stride + column * size, m.y + column * m.y_stride + row * size,
+                         m.x_stride, m.y_stride};
+}
+
+// Takes one block from each of a vector's worth of rows of x, and makes a vector for each of a block's worth
+// of rows of y. It stores `rows` elements of the first `columns` of those.
+INLINE void transpose_blocks(struct matrix m, size_t rows, size_t columns, size_t size) {
   const size_t n = 16 / size;
   const int rounds = __builtin_ctz((unsigned)n);
   vi32 vectors[16], mixed[16];
@@ -102,32 +110,36 @@ INLINE void transpose_tile(struct matrix m, size_t size, size_t y_rows, size_t y
     UNROLL for (size_t i = 0; i < n; i++) { vectors[i] = mixed[i]; }
   }
   UNROLL for (size_t i = 0; i < n; i++) {
-    if (i < y_rows) bytes_store(m.y + i * m.y_stride, vectors[i], y_bytes);
+    if (i < columns) bytes_store(m.y + i * m.y_stride, vectors[i], rows * size);
   }
 }
 
-INLINE struct matrix from_element(struct matrix m, size_t row, size_t column, size_t size) {
-  return (struct matrix){m.x + row * m.x_stride + column * size, m.y + column * m.y_stride + row * size,
-                         m.x_stride, m.y_stride};
-}
-
-// The last tile along each side overlaps the one before.
-INLINE void transpose_matrix(struct matrix m, size_t rows, size_t columns, size_t size) {
-  const size_t tile_rows = VECTOR_BYTES / size, tile_columns = 16 / size;
-  if (rows < tile_rows || columns < tile_columns) {
-    for (size_t column = 0; column < columns; column++) {
-      for (size_t row = 0; row < rows; row++) {
-        const struct matrix at = from_element(m, row, column, size);
-        memcpy(at.y, at.x, size);
-      }
+// A tile of at most a cache line each way. It is first copied to a dense square, so that each line of x is
+// read once, however the rows collide in the cache, and nothing is read beyond a ragged edge.
+INLINE void transpose_tile(struct matrix m, size_t rows, size_t columns, size_t size, char* square) {
+  for (size_t row = 0; row < rows; row++) {
+    for (size_t i = 0; i < columns * size; i += VECTOR_BYTES) {
+      vi32_store(square + row * LINE + i, bytes_load(m.x + row * m.x_stride + i, min_size(columns * size - i, VECTOR_BYTES)), LANES);
     }
-    return;
   }
-  for (size_t column = 0; column < columns; column += tile_columns) {
-    const size_t left = min_size(column, columns - tile_columns);
-    for (size_t row = 0; row < rows; row += tile_rows) {
-      transpose_tile(from_element(m, min_size(row, rows - tile_rows), left, size), size, tile_columns,
-                     VECTOR_BYTES);
+  m = (struct matrix){square, m.y, LINE, m.y_stride};
+  for (size_t column = 0; column < columns; column += 16 / size) {
+    for (size_t row = 0; row < rows; row += VECTOR_BYTES / size) {
+      transpose_blocks(from_element(m, row, column, size), min_size(rows - row, VECTOR_BYTES / size), min_size(columns - column, 16 / size), size);
+    }
+  }
+}
+
+INLINE void transpose_matrix(struct matrix m, size_t rows, size_t columns, size_t size, char* square) {
+  const size_t side = LINE / size;
+  for (size_t column = 0; column < columns; column += side) {
+    for (size_t row = 0; row < rows; row += side) {
+      const struct matrix tile = from_element(m, row, column, size);
+      if (row + side <= rows && column + side <= columns) {
+        transpose_tile(tile, side, side, size, square);
+      } else {
+        transpose_tile(tile, min_size(side, rows - row), min_size(side, columns - column), size, square);
+      }
     }
   }
 }
@@ -138,8 +150,8 @@ KERNEL(transpose, struct xc_move) {
   do {
     const struct matrix m = {args->x + at.x, args->y + at.y, args->nest.loops[0].x_stride,
                              args->nest.loops[1].y_stride};
-    if (args->element_size == 4) transpose_matrix(m, at.count[0], at.count[1], 4);
-    if (args->element_size == 2) transpose_matrix(m, at.count[0], at.count[1], 2);
-    if (args->element_size == 1) transpose_matrix(m, at.count[0], at.count[1], 1);
+    if (args->element_size == 4) transpose_matrix(m, at.count[0], at.count[1], 4, scratch);
+    if (args->element_size == 2) transpose_matrix(m, at.count[0], at.count[1], 2, scratch);
+    if (args->element_size == 1) transpose_matrix(m, at.count[0], at.count[1], 1, scratch);
   } while (advance_odometer(&at, &args->nest, 2));
 }

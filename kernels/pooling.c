@@ -3,7 +3,7 @@
 #include "image_rows.h"
 #include "totals.h"
 
-enum { STRIP = 4 };  // vectors of channels that go through a window together
+enum { GROUP = 4 };  // output pixels that go through their windows together
 
 // The taps of one output that are inside the image.
 struct span {
@@ -19,212 +19,113 @@ INLINE struct span span_of(const struct xc_image_axis* axis, size_t output) {
   return first < last ? (struct span){tap_input(axis, output, first), last - first} : (struct span){0, 0};
 }
 
-// The pixels under one window, and the output pixel. Strides are in bytes.
+// What a kernel is compiled for. The maximum of codes takes them as they are, a vector of bytes at a time,
+// since the input and the output have one quantization.
+struct pooler {
+  enum xc_datatype datatype;
+  enum reducer reducer;
+  bool takes_bytes;
+  int32_t zero_point;
+  struct xc_rescaling output;
+  vi32 low_codes, high_codes;
+};
+
+// The pixels under the window of an output pixel. Distances are in bytes.
 struct patch {
   const char* x;
   char* y;
   size_t rows, columns, row_stride, column_stride;
+  size_t next_x, next_y;  // to the patch of the next output
 };
 
-// Runs the statement for each output pixel of a task, with its `patch`.
-#define FOR_EACH_PATCH(images, size, ...)                                                         \
-  FOR_EACH_IMAGE_ROW(row, &images, task) {                                                        \
-    const size_t pixel = images.channels * (size), line = images.across.inputs * pixel;           \
-    const struct span down = span_of(&images.down, row.index);                                    \
-    const char* x = images.x + row.x * (size) + down.first_input * line;                          \
-    char* y = images.y + row.y * (size);                                                          \
-    for (size_t column = 0; column < images.across.outputs; column++, y += pixel) {               \
-      const struct span across = span_of(&images.across, column);                                 \
-      const struct patch patch = {                                                                \
-          x + across.first_input * pixel, y, down.taps, across.taps, images.down.dilation * line, \
-          images.across.dilation * pixel};                                                        \
-      __VA_ARGS__;                                                                                \
-    }                                                                                             \
-  }
-
-// Runs the statement with `tap` at each pixel of a patch.
-#define FOR_EACH_TAP(tap, patch, ...)                                        \
-  for (size_t tap_row = 0; tap_row < patch.rows; tap_row++) {                \
-    const char* tap = patch.x + tap_row * patch.row_stride;                  \
-    for (size_t n = patch.columns; n > 0; n--, tap += patch.column_stride) { \
-      __VA_ARGS__;                                                           \
-    }                                                                        \
-  }
-
-INLINE void pool_strip(enum xc_datatype datatype, enum reducer reducer, int32_t zero_point,
-                       const struct xc_rescaling* output, struct patch patch, size_t channel, size_t vectors,
-                       size_t count) {
-  struct totals totals[STRIP];
-  UNROLL for (size_t k = 0; k < vectors; k++) { totals[k] = empty_totals(datatype, reducer); }
-  FOR_EACH_TAP(
-      tap, patch, UNROLL for (size_t k = 0; k < vectors; k++) {
-        const vi32 x = load_unscaled(datatype, zero_point, tap, channel + k * LANES, count);
-        totals[k] = add_to_totals(datatype, reducer, totals[k], x);
-      });
-  const size_t taps = max_size(patch.rows * patch.columns, 1);
-  UNROLL for (size_t k = 0; k < vectors; k++) {
-    vi32 y = totals[k].low;
-    if (reducer == SUM) {
-      y = datatype == XC_INT32 ? divide_totals(totals[k], taps)
-                               : (vi32)((vf32)y * (output->multiplier / (float)(ptrdiff_t)taps));
-    }
-    store_bounded(datatype, output, patch.y, channel + k * LANES, y, count);
-  }
+INLINE struct totals add_tap(const struct pooler* p, struct totals totals, const char* x, size_t count) {
+  if (p->takes_bytes) return (struct totals){.low = bytes_max(totals.low, bytes_load(x, count), p->datatype == XC_QINT8)};
+  return add_to_totals(p->datatype, p->reducer, totals, load_unscaled(p->datatype, p->zero_point, x, 0, count));
 }
 
-INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype datatype,
-                 enum reducer reducer) {
-  const struct xc_images images = args->images;
-  const struct xc_rescaling output = args->output;
-  const int32_t zero_point = images.format.zero_point;
-  FOR_EACH_PATCH(images, element_size(datatype), {
-    size_t channel = 0;
-    for (; channel + STRIP * LANES <= images.channels; channel += STRIP * LANES) {
-      pool_strip(datatype, reducer, zero_point, &output, patch, channel, STRIP, LANES);
-    }
-    FOR_EACH_VECTOR(i, count, images.channels - channel,
-                    pool_strip(datatype, reducer, zero_point, &output, patch, channel + i, 1, count));
-  });
-}
-
-INLINE void max_of_codes(struct patch patch, size_t channel, size_t size, vi32 low, vi32 high,
-                         bool is_signed) {
-  vi32 greatest = low;
-  FOR_EACH_TAP(tap, patch, greatest = bytes_max(greatest, bytes_load(tap + channel, size), is_signed));
-  bytes_store(patch.y + channel, bytes_min(greatest, high, is_signed), size);
-}
-
-// The input and the output have one quantization, so the codes are compared as they are.
-INLINE void max_pool_codes(const struct xc_pooling* args, size_t task, bool is_signed) {
-  const struct xc_images images = args->images;
-  const uint8_t bounds[] = {(uint8_t)(lrintf(args->output.low) + args->output.zero_point),
-                            (uint8_t)(lrintf(args->output.high) + args->output.zero_point)};
-  const vi32 low = splat_element(&bounds[0], 1), high = splat_element(&bounds[1], 1);
-  if (images.channels < VECTOR_BYTES) {
-    FOR_EACH_PATCH(images, 1, max_of_codes(patch, 0, images.channels, low, high, is_signed));
+INLINE void store_pooled(const struct pooler* p, char* y, struct totals totals, size_t taps, size_t count) {
+  if (p->takes_bytes) {
+    bytes_store(y, bytes_min(totals.low, p->high_codes, p->datatype == XC_QINT8), count);
     return;
   }
-  const size_t last = images.channels - VECTOR_BYTES;  // this vector may overlap the one before
-  FOR_EACH_PATCH(
-      images, 1, for (size_t channel = 0; channel < images.channels; channel += VECTOR_BYTES) {
-        max_of_codes(patch, min_size(channel, last), VECTOR_BYTES, low, high, is_signed);
-      });
-}
-
-KERNEL(average_pooling, struct xc_pooling) {
-  FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, SUM));
-}
-
-KERNEL(max_pooling, struct xc_pooling) {
-  FOR_DATATYPE(args->images.format.datatype, element_size(datatype) == 1
-                                                 ? max_pool_codes(args, task, datatype == XC_QINT8)
-                                                 : pool(args, task, datatype, MAX));
-}
-
-// Padding repeats the edge.
-INLINE size_t nearest_input(const struct xc_image_axis* axis, size_t output, size_t tap) {
-  const size_t padded = output * axis->taps + tap;
-  return min_size(max_size(padded, axis->before) - axis->before, axis->inputs - 1);
-}
-
-// The first NaN beats everything.
-INLINE vmask beats(enum xc_datatype datatype, vi32 x, vi32 best) {
-  if (datatype == XC_INT32) return vi32_lt(best, x);
-  return ~vf32_le((vf32)x, (vf32)best) & vf32_eq((vf32)best, (vf32)best);
-}
-
-// `taps` holds where each pixel of the window is in x, in the order that the index counts them.
-INLINE void argmax_strip(enum xc_datatype datatype, const char* x, const size_t* taps, size_t tap_count,
-                         char* y, int32_t* index, size_t channel, size_t vectors, size_t count) {
-  vi32 best[STRIP], winners[STRIP];
-  UNROLL for (size_t k = 0; k < vectors; k++) {
-    best[k] = load_unscaled(datatype, 0, x, taps[0] + channel + k * LANES, count);
-    winners[k] = vi32_splat(0);
+  if (p->reducer == SUM) {
+    totals.low = p->datatype == XC_INT32 ? divide_totals(totals, taps)
+                                         : (vi32)((vf32)totals.low * (p->output.multiplier / (float)(ptrdiff_t)taps));
   }
-  for (size_t tap = 1; tap < tap_count; tap++) {
-    UNROLL for (size_t k = 0; k < vectors; k++) {
-      const vi32 candidate = load_unscaled(datatype, 0, x, taps[tap] + channel + k * LANES, count);
-      const vmask wins = beats(datatype, candidate, best[k]);
-      best[k] = vi32_select(wins, candidate, best[k]);
-      winners[k] = vi32_select(wins, vi32_splat((int32_t)tap), winners[k]);
+  store_bounded(p->datatype, &p->output, y, 0, totals.low, count);
+}
+
+// `count` channels, from byte `offset` on, of a constant number of outputs whose patches are alike.
+INLINE void pool_vector(const struct pooler* p, struct patch patch, size_t outputs, size_t offset, size_t count) {
+  struct totals totals[GROUP];
+  UNROLL for (size_t k = 0; k < outputs; k++) {
+    totals[k] = p->takes_bytes ? (struct totals){.low = p->low_codes} : empty_totals(p->datatype, p->reducer);
+  }
+  for (size_t row = 0; row < patch.rows; row++) {
+    const char* x = patch.x + offset + row * patch.row_stride;
+    for (size_t column = 0; column < patch.columns; column++, x += patch.column_stride) {
+      UNROLL for (size_t k = 0; k < outputs; k++) { totals[k] = add_tap(p, totals[k], x + k * patch.next_x, count); }
     }
   }
-  UNROLL for (size_t k = 0; k < vectors; k++) {
-    store_unscaled(datatype, 0, y, channel + k * LANES, best[k], count);
-    vi32_store(index + channel + k * LANES, winners[k], count);
+  UNROLL for (size_t k = 0; k < outputs; k++) {
+    store_pooled(p, patch.y + offset + k * patch.next_y, totals[k], max_size(patch.rows * patch.columns, 1), count);
   }
 }
 
-INLINE void argmax_pool(const struct xc_indexed_pooling* args, size_t task, enum xc_datatype datatype,
-                        size_t* restrict taps) {
+// The last vector of channels overlaps the one before.
+INLINE void pool_pixels(const struct pooler* p, struct patch patch, size_t outputs, size_t channels) {
+  const size_t width = p->takes_bytes ? VECTOR_BYTES : LANES;
+  if (channels < width) {
+    pool_vector(p, patch, outputs, 0, channels);
+    return;
+  }
+  for (size_t channel = 0; channel < channels; channel += width) {
+    pool_vector(p, patch, outputs, min_size(channel, channels - width) * element_size(p->datatype), width);
+  }
+}
+
+INLINE vi32 splat_code(const struct xc_rescaling* output, float steps) {
+  const uint8_t code = (uint8_t)(vi32_from_f32(vf32_splat(steps))[0] + output->zero_point);
+  return splat_element(&code, 1);
+}
+
+INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype datatype, enum reducer reducer) {
   const struct xc_images images = args->images;
-  const size_t channels = images.channels, line = images.across.inputs * channels;
+  const size_t size = element_size(datatype), pixel = images.channels * size, line = images.across.inputs * pixel;
+  const struct pooler p = {
+      .datatype = datatype,
+      .reducer = reducer,
+      .takes_bytes = reducer == MAX && size == 1,
+      .zero_point = images.format.zero_point,
+      .output = args->output,
+      .low_codes = splat_code(&args->output, args->output.low),
+      .high_codes = splat_code(&args->output, args->output.high),
+  };
   FOR_EACH_IMAGE_ROW(row, &images, task) {
-    for (size_t column = 0; column < images.across.outputs; column++) {
-      size_t tap_count = 0;
-      for (size_t kx = 0; kx < images.across.taps; kx++) {
-        const size_t top = row.x + nearest_input(&images.across, column, kx) * channels;
-        for (size_t ky = 0; ky < images.down.taps; ky++) {
-          taps[tap_count++] = top + nearest_input(&images.down, row.index, ky) * line;
-        }
+    const struct span down = span_of(&images.down, row.index);
+    for (size_t column = 0; column < images.across.outputs;) {
+      const struct span across = span_of(&images.across, column);
+      const struct patch patch = {
+          .x = images.x + row.x * size + down.first_input * line + across.first_input * pixel,
+          .y = images.y + row.y * size + column * pixel,
+          .rows = down.taps,
+          .columns = across.taps,
+          .row_stride = images.down.dilation * line,
+          .column_stride = images.across.dilation * pixel,
+          .next_x = images.across.stride * pixel,
+          .next_y = pixel,
+      };
+      if (across.taps == images.across.taps &&
+          tap_input(&images.across, column + GROUP - 1, across.taps - 1) < images.across.inputs) {
+        pool_pixels(&p, patch, GROUP, images.channels);
+        column += GROUP;
+      } else {
+        pool_pixels(&p, patch, 1, images.channels);
+        column++;
       }
-      char* y = images.y + (row.y + column * channels) * element_size(datatype);
-      int32_t* index = args->index + row.y + column * channels;
-      size_t channel = 0;
-      for (; channel + STRIP * LANES <= channels; channel += STRIP * LANES) {
-        argmax_strip(datatype, images.x, taps, tap_count, y, index, channel, STRIP, LANES);
-      }
-      FOR_EACH_VECTOR(i, count, channels - channel,
-                      argmax_strip(datatype, images.x, taps, tap_count, y, index, channel + i, 1, count));
     }
   }
 }
 
-// The scratch holds a size_t for each pixel of the window.
-KERNEL(argmax_pooling, struct xc_indexed_pooling) {
-  FOR_DATATYPE(args->images.format.datatype, argmax_pool(args, task, datatype, scratch));
-}
-
-// The one input whose window covers an output, and which of its taps land there: at the image's edge, also
-// those that were cropped away.
-struct source {
-  size_t input, first_tap, end_tap;
-};
-
-INLINE struct source source_of(const struct xc_image_axis* axis, size_t output) {
-  const size_t tap = (output + axis->before) % axis->taps;
-  return (struct source){(output + axis->before) / axis->taps, output == 0 ? 0 : tap,
-                         output == axis->outputs - 1 ? axis->taps : tap + 1};
-}
-
-INLINE vmask lands_here(vi32 index, struct source down, struct source across, size_t height) {
-  vmask lands = {0};
-  for (size_t kx = across.first_tap; kx < across.end_tap; kx++) {
-    lands |= ~vi32_lt(index, vi32_splat((int32_t)(kx * height + down.first_tap))) &
-             vi32_lt(index, vi32_splat((int32_t)(kx * height + down.end_tap)));
-  }
-  return lands;
-}
-
-INLINE void unpool(const struct xc_indexed_pooling* args, size_t task, enum xc_datatype datatype) {
-  const struct xc_images images = args->images;
-  const int32_t zero_point = images.format.zero_point;
-  FOR_EACH_IMAGE_ROW(row, &images, task) {
-    const struct source down = source_of(&images.down, row.index);
-    for (size_t column = 0; column < images.across.outputs; column++) {
-      const struct source across = source_of(&images.across, column);
-      const size_t from = row.x + (down.input * images.across.inputs + across.input) * images.channels;
-      FOR_EACH_VECTOR(i, count, images.channels, {
-        const vmask lands =
-            lands_here(vi32_load(args->index + from + i, count), down, across, images.down.taps);
-        const vi32 x = load_unscaled(datatype, zero_point, images.x, from + i, count);
-        store_unscaled(datatype, zero_point, images.y, row.y + column * images.channels + i,
-                       vi32_select(lands, x, vi32_splat(0)), count);
-      });
-    }
-  }
-}
-
-KERNEL(unpooling, struct xc_indexed_pooling) {
-  FOR_DATATYPE(args->images.format.datatype, unpool(args, task, datatype));
-}
+KERNEL(average_pooling, struct xc_pooling) { FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, SUM)); }
+KERNEL(max_pooling, struct xc_pooling) { FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, MAX)); }

@@ -26,7 +26,7 @@ INLINE float row_maximum(const float* x, size_t columns) {
 INLINE float exponentiate_row(const float* x, float* y, size_t columns, float maximum) {
   vf32 sums = {0};
   FOR_EACH_VECTOR(i, count, columns, {
-    const vf32 power = vf32_exp_negative(vf32_load(x + i, count) - maximum);
+    const vf32 power = vf32_exp_flushing(vf32_load(x + i, count) - maximum);
     vf32_store(y + i, power, count);
     sums += count == LANES ? power : vf32_select(vmask_first(count), power, vf32_splat(0));
   });

@@ -3,11 +3,10 @@
 #include "vector/powers.h"
 #include "vector/trigonometry.h"
 
-// The expression sees `x`, the `precision` that it needs, and the step's `low`, `high` and `parameter`.
+// The expression sees `x` and the step's `low`, `high` and `parameter`.
 #define FLOAT_STEP(name, type, expression)                                        \
   STEP(name) {                                                                    \
     const struct codec codec = {.datatype = type};                                \
-    UNUSED const enum precision precision = type == XC_FP32 ? SINGLE : HALF;      \
     UNUSED const vf32 low = vf32_splat(step->low), high = vf32_splat(step->high); \
     UNUSED const vf32 parameter = vf32_splat(step->parameter);                    \
     FOR_EACH_ROW(FOR_EACH_VECTOR(i, count, columns, {                             \
@@ -47,10 +46,10 @@ COMMON_STEP(negate, -x)
 COMMON_STEP(square, (x * x))
 COMMON_STEP(clamp, vf32_clamp(x, low, high))
 COMMON_STEP(leaky_relu, where_negative(x, (parameter * x)))
-COMMON_STEP(gelu, vf32_gelu(x, precision))
-COMMON_STEP(approxgelu, vf32_approxgelu(x, precision))
+COMMON_STEP(gelu, vf32_gelu(x))
+COMMON_STEP(approxgelu, vf32_approxgelu(x))
 COMMON_STEP(hardswish, (x * (vf32_clamp(x + 3.0f, vf32_splat(0), vf32_splat(6)) * (1 / 6.0f))))
-COMMON_STEP(sigmoid, vf32_sigmoid(x, precision))
+COMMON_STEP(sigmoid, vf32_sigmoid(x))
 COMMON_STEP(tanh, vf32_tanh(x))
 COMMON_STEP(exp, vf32_exp(x))
 REAL_STEP(sign, sign(x))

@@ -123,15 +123,19 @@ struct byte_table {
   __m128i rows[16];
 };
 
-// A shuffle gives 0 where an index has its top bit set, which the saturating addition does to every index
-// that is not in this row.
+// A shuffle gives 0 for a negative index. So in each half of the table, the rows up to an index's own all
+// answer, and each holds its difference from the one before.
 INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
-  __m256i x = _mm256_setzero_si256(), rest = (__m256i)indices;
-  for (int row = 0; row < 16; row++, rest = _mm256_sub_epi8(rest, _mm256_set1_epi8(16))) {
-    const __m256i in_row = _mm256_adds_epu8(rest, _mm256_set1_epi8(0x70));
-    x |= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table->rows[row]), in_row);
+  __m256i halves[2] = {{0}}, rest = (__m256i)(indices & 0x7F7F7F7F);
+#pragma GCC unroll 8
+  for (int row = 0; row < 8; row++, rest = _mm256_sub_epi8(rest, _mm256_set1_epi8(16))) {
+    for (int half = 0; half < 2; half++) {
+      __m128i entries = table->rows[8 * half + row];
+      if (row > 0) entries ^= table->rows[8 * half + row - 1];
+      halves[half] ^= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), rest);
+    }
   }
-  return (vi32)x;
+  return (vi32)_mm256_blendv_epi8(halves[0], halves[1], (__m256i)indices);
 }
 
 INLINE vi32 bytes_load(const void* from, size_t size) {

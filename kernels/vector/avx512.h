@@ -104,7 +104,6 @@ INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm512_cvtps_epi32(x); }
 #define HAS_EXPONENT_INSTRUCTIONS 1
 INLINE vf32 vf32_scale(vf32 x, vf32 exponent) { return _mm512_scalef_ps(x, exponent); }
 INLINE vf32 vf32_scale_down(vf32 x, vf32 exponent) { return _mm512_scalef_ps(x, exponent); }
-INLINE vf32 vf32_rough_quotient(vf32 a, vf32 b) { return a * _mm512_rcp14_ps(b); }
 
 // vf32_scale_down rounds its exponent down by itself, and takes any size.
 INLINE vf32 vf32_split_fraction(vf32 x, vf32* exponent) {

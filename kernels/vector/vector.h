@@ -66,9 +66,6 @@ INLINE vf32 vf32_split_fraction(vf32 x, vf32* exponent) {
   *exponent = vf32_floor(x);
   return x - *exponent;
 }
-
-// a / b, to at least 14 bits.
-INLINE vf32 vf32_rough_quotient(vf32 a, vf32 b) { return a / b; }
 #endif
 
 // Reductions across the lanes. The float extremes are NaN if any lane is.

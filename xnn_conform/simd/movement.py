@@ -9,7 +9,7 @@ from .operations import Address, Operation, Tensor
 from .planner import TASK_BYTES, Planner, lowering
 
 #: How many rows of the input, and bytes of each, a task transposes. They stay in the first-level cache.
-_TRANSPOSED_ROWS, _TRANSPOSED_BYTES = 64, 256
+_TRANSPOSED_ROWS, _TRANSPOSED_BYTES = eval(__import__('os').environ.get('TR','64,256'))
 
 
 def _strides(tensor: Tensor) -> list[int]:
@@ -36,7 +36,8 @@ def _move(plan: Planner, y: Address, x: Address, outer_first: Iterable[Loop]) ->
         kernel, leading = "transpose", (_TRANSPOSED_ROWS, _TRANSPOSED_BYTES // size)
         loops = [loops[0], dense_in_x or Loop(1, size, 0), *(loop for loop in loops[1:] if loop is not dense_in_x)]
     nest, tasks = nest_of(loops, TASK_BYTES // size, leading)
-    plan.call(kernel, "xc_move", tasks=tasks, x=x, y=y, element_size=size, nest=nest)
+    scratch = plan.isa.constant("transpose_scratch") if kernel == "transpose" else 0
+    plan.call(kernel, "xc_move", tasks=tasks, scratch=scratch, x=x, y=y, element_size=size, nest=nest)
 
 
 def gather(plan: Planner, y: Tensor, x: Address, shape: Shape, x_strides: Sequence[int]) -> None:

@@ -1,0 +1,114 @@
+// Argmax pooling, and the unpooling that undoes it.
+#include "image_rows.h"
+#include "pooling.h"
+#include "unscaled.h"
+
+enum { STRIP = 4 };  // vectors of channels that go through a window together
+
+// Padding repeats the edge.
+INLINE size_t nearest_input(const struct xc_image_axis* axis, size_t output, size_t tap) {
+  const size_t padded = output * axis->taps + tap;
+  return min_size(max_size(padded, axis->before) - axis->before, axis->inputs - 1);
+}
+
+// The first NaN beats everything.
+INLINE vmask beats(enum xc_datatype datatype, vi32 x, vi32 best) {
+  if (datatype == XC_INT32) return vi32_lt(best, x);
+  return ~vf32_le((vf32)x, (vf32)best) & vf32_eq((vf32)best, (vf32)best);
+}
+
+// `taps` holds where each pixel of the window is in x, in the order that the index counts them.
+INLINE void argmax_strip(enum xc_datatype datatype, const char* x, const size_t* taps, size_t tap_count,
+                         char* y, int32_t* index, size_t channel, size_t vectors, size_t count) {
+  vi32 best[STRIP], winners[STRIP];
+  UNROLL for (size_t k = 0; k < vectors; k++) {
+    best[k] = load_unscaled(datatype, 0, x, taps[0] + channel + k * LANES, count);
+    winners[k] = vi32_splat(0);
+  }
+  for (size_t tap = 1; tap < tap_count; tap++) {
+    UNROLL for (size_t k = 0; k < vectors; k++) {
+      const vi32 candidate = load_unscaled(datatype, 0, x, taps[tap] + channel + k * LANES, count);
+      const vmask wins = beats(datatype, candidate, best[k]);
+      best[k] = vi32_select(wins, candidate, best[k]);
+      winners[k] = vi32_select(wins, vi32_splat((int32_t)tap), winners[k]);
+    }
+  }
+  UNROLL for (size_t k = 0; k < vectors; k++) {
+    store_unscaled(datatype, 0, y, channel + k * LANES, best[k], count);
+    vi32_store(index + channel + k * LANES, winners[k], count);
+  }
+}
+
+INLINE void argmax_pool(const struct xc_indexed_pooling* args, size_t task, enum xc_datatype datatype,
+                        size_t* restrict taps) {
+  const struct xc_images images = args->images;
+  const size_t channels = images.channels, line = images.across.inputs * channels;
+  FOR_EACH_IMAGE_ROW(row, &images, task) {
+    for (size_t column = 0; column < images.across.outputs; column++) {
+      size_t tap_count = 0;
+      for (size_t kx = 0; kx < images.across.taps; kx++) {
+        const size_t top = row.x + nearest_input(&images.across, column, kx) * channels;
+        for (size_t ky = 0; ky < images.down.taps; ky++) {
+          taps[tap_count++] = top + nearest_input(&images.down, row.index, ky) * line;
+        }
+      }
+      char* y = images.y + (row.y + column * channels) * element_size(datatype);
+      int32_t* index = args->index + row.y + column * channels;
+      size_t channel = 0;
+      for (; channel + STRIP * LANES <= channels; channel += STRIP * LANES) {
+        argmax_strip(datatype, images.x, taps, tap_count, y, index, channel, STRIP, LANES);
+      }
+      FOR_EACH_VECTOR(i, count, channels - channel,
+                      argmax_strip(datatype, images.x, taps, tap_count, y, index, channel + i, 1, count));
+    }
+  }
+}
+
+// The scratch holds a size_t for each pixel of the window.
+KERNEL(argmax_pooling, struct xc_indexed_pooling) {
+  FOR_DATATYPE(args->images.format.datatype, argmax_pool(args, task, datatype, scratch));
+}
+
+// The one input whose window covers an output, and which of its taps land there: at the image's edge, also
+// those that were cropped away.
+struct source {
+  size_t input, first_tap, end_tap;
+};
+
+INLINE struct source source_of(const struct xc_image_axis* axis, size_t output) {
+  const size_t tap = (output + axis->before) % axis->taps;
+  return (struct source){(output + axis->before) / axis->taps, output == 0 ? 0 : tap,
+                         output == axis->outputs - 1 ? axis->taps : tap + 1};
+}
+
+INLINE vmask lands_here(vi32 index, struct source down, struct source across, size_t height) {
+  vmask lands = {0};
+  for (size_t kx = across.first_tap; kx < across.end_tap; kx++) {
+    lands |= ~vi32_lt(index, vi32_splat((int32_t)(kx * height + down.first_tap))) &
+             vi32_lt(index, vi32_splat((int32_t)(kx * height + down.end_tap)));
+  }
+  return lands;
+}
+
+INLINE void unpool(const struct xc_indexed_pooling* args, size_t task, enum xc_datatype datatype) {
+  const struct xc_images images = args->images;
+  const int32_t zero_point = images.format.zero_point;
+  FOR_EACH_IMAGE_ROW(row, &images, task) {
+    const struct source down = source_of(&images.down, row.index);
+    for (size_t column = 0; column < images.across.outputs; column++) {
+      const struct source across = source_of(&images.across, column);
+      const size_t from = row.x + (down.input * images.across.inputs + across.input) * images.channels;
+      FOR_EACH_VECTOR(i, count, images.channels, {
+        const vmask lands =
+            lands_here(vi32_load(args->index + from + i, count), down, across, images.down.taps);
+        const vi32 x = load_unscaled(datatype, zero_point, images.x, from + i, count);
+        store_unscaled(datatype, zero_point, images.y, row.y + column * images.channels + i,
+                       vi32_select(lands, x, vi32_splat(0)), count);
+      });
+    }
+  }
+}
+
+KERNEL(unpooling, struct xc_indexed_pooling) {
+  FOR_DATATYPE(args->images.format.datatype, unpool(args, task, datatype));
+}
