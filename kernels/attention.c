@@ -138,8 +138,7 @@ INLINE void weigh_block(struct task* task, int vectors, size_t keys, bool is_fir
     total[v] = vf32_splat(0);
   }
   FOR_EACH_PANEL_VECTOR(i, v, keys, vectors) {
-    const vf32 weight =
-        vf32_exp2_negative((vf32_load(weights + i, LANES) - greatest[v]) * LOG2_E, SINGLE) * headroom;
+    const vf32 weight = vf32_exp2_negative((vf32_load(weights + i, LANES) - greatest[v]) * LOG2_E) * headroom;
     vf32_store(weights + i, weight, LANES);
     total[v] += weight;
   }

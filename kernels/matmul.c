@@ -212,7 +212,7 @@ static void store_partials(const struct task* task) {
         vf32 x = vf32_load(partials + r * width + i, n);
         if (addend) x += vf32_load(addend + r * addend_stride(&y) + i, n);
         x = vf32_clamp(x, vf32_splat(y.bounds.low), vf32_splat(y.bounds.high));
-        store_real(&codec, y.data, start + r * y.layout.row_stride + i, y.gelu ? vf32_gelu(x, SINGLE) : x, n);
+        store_real(&codec, y.data, start + r * y.layout.row_stride + i, y.gelu ? vf32_gelu(x) : x, n);
       });
     }
   }

@@ -82,7 +82,7 @@ KERNEL(pad, struct xc_pad) {
 }
 
 enum { LINE = 64 };
-CONSTANT(transpose_scratch, LINE * LINE);
+CONSTANT(transpose_scratch, LINE* LINE);
 
 // A matrix whose rows in x become columns in y.
 struct matrix {
@@ -119,13 +119,15 @@ INLINE void transpose_blocks(struct matrix m, size_t rows, size_t columns, size_
 INLINE void transpose_tile(struct matrix m, size_t rows, size_t columns, size_t size, char* square) {
   for (size_t row = 0; row < rows; row++) {
     for (size_t i = 0; i < columns * size; i += VECTOR_BYTES) {
-      vi32_store(square + row * LINE + i, bytes_load(m.x + row * m.x_stride + i, min_size(columns * size - i, VECTOR_BYTES)), LANES);
+      vi32_store(square + row * LINE + i,
+                 bytes_load(m.x + row * m.x_stride + i, min_size(columns * size - i, VECTOR_BYTES)), LANES);
     }
   }
   m = (struct matrix){square, m.y, LINE, m.y_stride};
   for (size_t column = 0; column < columns; column += 16 / size) {
     for (size_t row = 0; row < rows; row += VECTOR_BYTES / size) {
-      transpose_blocks(from_element(m, row, column, size), min_size(rows - row, VECTOR_BYTES / size), min_size(columns - column, 16 / size), size);
+      transpose_blocks(from_element(m, row, column, size), min_size(rows - row, VECTOR_BYTES / size),
+                       min_size(columns - column, 16 / size), size);
     }
   }
 }

@@ -39,8 +39,10 @@ struct patch {
 };
 
 INLINE struct totals add_tap(const struct pooler* p, struct totals totals, const char* x, size_t count) {
-  if (p->takes_bytes) return (struct totals){.low = bytes_max(totals.low, bytes_load(x, count), p->datatype == XC_QINT8)};
-  return add_to_totals(p->datatype, p->reducer, totals, load_unscaled(p->datatype, p->zero_point, x, 0, count));
+  if (p->takes_bytes)
+    return (struct totals){.low = bytes_max(totals.low, bytes_load(x, count), p->datatype == XC_QINT8)};
+  return add_to_totals(p->datatype, p->reducer, totals,
+                       load_unscaled(p->datatype, p->zero_point, x, 0, count));
 }
 
 INLINE void store_pooled(const struct pooler* p, char* y, struct totals totals, size_t taps, size_t count) {
@@ -49,14 +51,16 @@ INLINE void store_pooled(const struct pooler* p, char* y, struct totals totals, 
     return;
   }
   if (p->reducer == SUM) {
-    totals.low = p->datatype == XC_INT32 ? divide_totals(totals, taps)
-                                         : (vi32)((vf32)totals.low * (p->output.multiplier / (float)(ptrdiff_t)taps));
+    totals.low = p->datatype == XC_INT32
+                     ? divide_totals(totals, taps)
+                     : (vi32)((vf32)totals.low * (p->output.multiplier / (float)(ptrdiff_t)taps));
   }
   store_bounded(p->datatype, &p->output, y, 0, totals.low, count);
 }
 
 // `count` channels, from byte `offset` on, of a constant number of outputs whose patches are alike.
-INLINE void pool_vector(const struct pooler* p, struct patch patch, size_t outputs, size_t offset, size_t count) {
+INLINE void pool_vector(const struct pooler* p, struct patch patch, size_t outputs, size_t offset,
+                        size_t count) {
   struct totals totals[GROUP];
   UNROLL for (size_t k = 0; k < outputs; k++) {
     totals[k] = p->takes_bytes ? (struct totals){.low = p->low_codes} : empty_totals(p->datatype, p->reducer);
@@ -64,11 +68,14 @@ INLINE void pool_vector(const struct pooler* p, struct patch patch, size_t outpu
   for (size_t row = 0; row < patch.rows; row++) {
     const char* x = patch.x + offset + row * patch.row_stride;
     for (size_t column = 0; column < patch.columns; column++, x += patch.column_stride) {
-      UNROLL for (size_t k = 0; k < outputs; k++) { totals[k] = add_tap(p, totals[k], x + k * patch.next_x, count); }
+      UNROLL for (size_t k = 0; k < outputs; k++) {
+        totals[k] = add_tap(p, totals[k], x + k * patch.next_x, count);
+      }
     }
   }
   UNROLL for (size_t k = 0; k < outputs; k++) {
-    store_pooled(p, patch.y + offset + k * patch.next_y, totals[k], max_size(patch.rows * patch.columns, 1), count);
+    store_pooled(p, patch.y + offset + k * patch.next_y, totals[k], max_size(patch.rows * patch.columns, 1),
+                 count);
   }
 }
 
@@ -89,9 +96,11 @@ INLINE vi32 splat_code(const struct xc_rescaling* output, float steps) {
   return splat_element(&code, 1);
 }
 
-INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype datatype, enum reducer reducer) {
+INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype datatype,
+                 enum reducer reducer) {
   const struct xc_images images = args->images;
-  const size_t size = element_size(datatype), pixel = images.channels * size, line = images.across.inputs * pixel;
+  const size_t size = element_size(datatype), pixel = images.channels * size,
+               line = images.across.inputs * pixel;
   const struct pooler p = {
       .datatype = datatype,
       .reducer = reducer,
@@ -127,5 +136,9 @@ INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype da
   }
 }
 
-KERNEL(average_pooling, struct xc_pooling) { FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, SUM)); }
-KERNEL(max_pooling, struct xc_pooling) { FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, MAX)); }
+KERNEL(average_pooling, struct xc_pooling) {
+  FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, SUM));
+}
+KERNEL(max_pooling, struct xc_pooling) {
+  FOR_DATATYPE(args->images.format.datatype, pool(args, task, datatype, MAX));
+}

@@ -3,23 +3,24 @@
 // Adding this to a small number leaves the nearest integer in the lowest bits.
 #define ROUNDER 0x1.8p23f
 
-// Hides what a pointer holds. Else the compiler works out all of a tile's addresses ahead of time and spills them.
+// Hides what a pointer holds. Else the compiler works out all of a tile's addresses ahead of time and spills
+// them.
 #define OPAQUE(pointer) __asm__("" : "+r"(pointer))
 
-// Runs the statement for each of a tile's sums, with `place` its element of the matrix at `data`, and `count` the
-// columns in its vector.
-#define FOR_EACH_PLACE(type, data, stride, ...)                                        \
-  do {                                                                                 \
+// Runs the statement for each of a tile's sums, with `place` its element of the matrix at `data`, and `count`
+// the columns in its vector.
+#define FOR_EACH_PLACE(type, data, stride, ...)                                                \
+  do {                                                                                         \
     const size_t step = (stride), last_count = strip->columns - (size_t)(vectors - 1) * LANES; \
-    type* line = (type*)(data) + row * step;                                           \
-    UNROLL for (int r = 0; r < rows; r++, line += step) {                              \
-      OPAQUE(line);                                                                    \
-      UNROLL for (int v = 0; v < vectors; v++) {                                       \
-        type* const place = line + v * LANES;                                          \
-        UNUSED const size_t count = v + 1 < vectors ? LANES : last_count;              \
-        __VA_ARGS__;                                                                   \
-      }                                                                                \
-    }                                                                                  \
+    type* line = (type*)(data) + row * step;                                                   \
+    UNROLL for (int r = 0; r < rows; r++, line += step) {                                      \
+      OPAQUE(line);                                                                            \
+      UNROLL for (int v = 0; v < vectors; v++) {                                               \
+        type* const place = line + v * LANES;                                                  \
+        UNUSED const size_t count = v + 1 < vectors ? LANES : last_count;                      \
+        __VA_ARGS__;                                                                           \
+      }                                                                                        \
+    }                                                                                          \
   } while (0)
 
 INLINE void store_floats(int rows, int vectors, tile_sums sums, const struct strip* strip, size_t row) {
@@ -28,15 +29,18 @@ INLINE void store_floats(int rows, int vectors, tile_sums sums, const struct str
                    sums[r][v] = (vi32)((vf32)sums[r][v] + vf32_load(place, count)));
   }
   const vf32 low = vf32_splat(strip->bounds.low), high = vf32_splat(strip->bounds.high);
-  FOR_EACH_PLACE(float, strip->y, strip->y_stride, vf32_store(place, vf32_clamp((vf32)sums[r][v], low, high), count));
+  FOR_EACH_PLACE(float, strip->y, strip->y_stride,
+                 vf32_store(place, vf32_clamp((vf32)sums[r][v], low, high), count));
 }
 
 INLINE void store_integers(int rows, int vectors, tile_sums sums, const struct strip* strip, size_t row) {
   const vi32 low = vi32_splat(strip->bounds.int_low), high = vi32_splat(strip->bounds.int_high);
-  FOR_EACH_PLACE(int32_t, strip->y, strip->y_stride, vi32_store(place, vi32_clamp(sums[r][v], low, high), count));
+  FOR_EACH_PLACE(int32_t, strip->y, strip->y_stride,
+                 vi32_store(place, vi32_clamp(sums[r][v], low, high), count));
 }
 
-// Positive floats are in the order of their bits, and the others are below them, so the clamp is an integer one.
+// Positive floats are in the order of their bits, and the others are below them, so the clamp is an integer
+// one.
 INLINE void requantize(int rows, int vectors, tile_sums sums, const struct strip* strip, size_t row) {
   const vf32 rounder = vf32_splat(ROUNDER + (float)strip->zero_point);
   const vi32 low = (vi32)(rounder + strip->bounds.low), high = (vi32)(rounder + strip->bounds.high);
@@ -44,7 +48,8 @@ INLINE void requantize(int rows, int vectors, tile_sums sums, const struct strip
   FOR_EACH_SUM(r, v, rows, vectors) {
     sums[r][v] = (vi32)vf32_fma(vf32_from_i32(sums[r][v]), vf32_load(scales + v * LANES, LANES), rounder);
   }
-  FOR_EACH_PLACE(uint8_t, strip->y, strip->y_stride, vi32_store_8(place, vi32_clamp(sums[r][v], low, high), count));
+  FOR_EACH_PLACE(uint8_t, strip->y, strip->y_stride,
+                 vi32_store_8(place, vi32_clamp(sums[r][v], low, high), count));
 }
 
 INLINE void dequantize_sums(enum xc_operands operands, int rows, int vectors, tile_sums sums,
@@ -76,7 +81,7 @@ INLINE void multiply_tile(enum xc_operands operands, int rows, int vectors, cons
   accumulate(operands, rows, vectors, sums, factors);
 
   OPAQUE(strip);
-if (strip->ending == KEEP_SUMS) {
+  if (strip->ending == KEEP_SUMS) {
     FOR_EACH_PLACE(int32_t, strip->y, strip->y_stride, vi32_store(place, sums[r][v], LANES));
   } else if (has_float_sums(operands)) {
     store_floats(rows, vectors, sums, strip, row);

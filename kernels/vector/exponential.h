@@ -21,7 +21,9 @@ INLINE vf32 vf32_polynomial(vf32 x, const float* c, int terms) {
 #define ROUNDER 0x1.8p23f
 
 // The integer nearest to x * factor.
-INLINE vf32 round_product(vf32 x, float factor) { return vf32_fma(x, vf32_splat(factor), vf32_splat(ROUNDER)) - ROUNDER; }
+INLINE vf32 round_product(vf32 x, float factor) {
+  return vf32_fma(x, vf32_splat(factor), vf32_splat(ROUNDER)) - ROUNDER;
+}
 
 // The float whose biased exponent is in the lowest bits of `rounded`.
 INLINE vf32 power_of_two(vf32 rounded) { return (vf32)((vu32)rounded << 23); }
@@ -39,8 +41,10 @@ struct reduced {
 
 // |x| must be below 170.
 INLINE struct reduced reduce_by_ln2(vf32 x, int bias) {
-  const vf32 rounded = vf32_fma(x, vf32_splat(LOG2_E), vf32_splat(ROUNDER + bias)), n = rounded - (ROUNDER + bias);
-  return (struct reduced){n, vf32_fma(n, vf32_splat(-LN2_LOW), vf32_fma(n, vf32_splat(-LN2_HIGH), x)), rounded};
+  const vf32 rounded = vf32_fma(x, vf32_splat(LOG2_E), vf32_splat(ROUNDER + bias)),
+             n = rounded - (ROUNDER + bias);
+  return (struct reduced){n, vf32_fma(n, vf32_splat(-LN2_LOW), vf32_fma(n, vf32_splat(-LN2_HIGH), x)),
+                          rounded};
 }
 
 INLINE vf32 reduced_exp(vf32 r) {
@@ -75,7 +79,8 @@ INLINE vf32 vf32_exp_flushing(vf32 x) {
 INLINE vf32 vf32_exp2_negative(vf32 x) {
   vf32 exponent;
   const vf32 f = vf32_split_fraction(x, &exponent);
-  return vf32_scale_down(POLYNOMIAL(f, 1, 0.693151295f, 0.240164593f, 0.0557995141f, 0.00901748054f, 0.00186695252f), exponent);
+  return vf32_scale_down(
+      POLYNOMIAL(f, 1, 0.693151295f, 0.240164593f, 0.0557995141f, 0.00901748054f, 0.00186695252f), exponent);
 }
 
 // e^x - 1, for x <= 0.
@@ -105,7 +110,9 @@ INLINE vf32 vf32_tanh(vf32 x) {
 // x times the normal distribution function. The eighth root of the area beyond |x| is flat enough for a
 // short polynomial, and at the limit that area no longer changes a half. The error is absolute.
 INLINE vf32 vf32_gelu(vf32 x) {
-  const vf32 root = POLYNOMIAL(vf32_min(vf32_splat(5.75f), vf32_abs(x)), 0.917004108f, -0.0914618447f, -0.0318987742f, -0.00074605085f, 0.00159572135f, -2.61264195e-05f, -3.84633204e-05f, 3.45770241e-06f);
+  const vf32 root =
+      POLYNOMIAL(vf32_min(vf32_splat(5.75f), vf32_abs(x)), 0.917004108f, -0.0914618447f, -0.0318987742f,
+                 -0.00074605085f, 0.00159572135f, -2.61264195e-05f, -3.84633204e-05f, 3.45770241e-06f);
   const vf32 square = root * root, fourth = square * square;
   const vf32 from_middle = vf32_fma(-fourth, fourth, vf32_splat(0.5f));
   return x * ((vf32)((vi32)from_middle ^ vf32_sign_bit(x)) + 0.5f);
