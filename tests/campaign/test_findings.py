@@ -80,7 +80,7 @@ def test_a_crash_is_shrunk_like_any_other(tmp_path):
 
 def test_an_assertion_is_its_own_cause(tmp_path):
     finding, _ = finding_of("Abort", chain("abs"), tmp_path)
-    assert (finding.cause.ops, finding.cause.symptom) == ((), "kernel.c:12: run: Assertion `n < 3' failed")
+    assert (finding.cause.ops, finding.cause.symptom) == ((), "Assertion `n < 3' failed")
 
 
 def test_a_finding_says_that_it_needs_fusion(tmp_path):
@@ -91,7 +91,7 @@ def test_a_finding_says_that_it_needs_fusion(tmp_path):
 def test_a_finding_says_that_it_needs_history(tmp_path):
     finding, shrunk = finding_of("Stale", chain("negate", shapes=[(20,), (9,), (30,), (4,)]), tmp_path)
     assert finding.needs == ["history"]
-    assert [step.shapes["x"] for step in shrunk.steps] == [(1,), (2,)]
+    assert [step.shapes["x"] for step in shrunk.steps] == [(), (2,)]
 
 
 def test_refusing_a_step_that_a_new_runtime_runs_is_a_fault(tmp_path):

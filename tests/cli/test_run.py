@@ -65,7 +65,7 @@ def test_a_finding_replays_and_can_be_made_known(command, tmp_path, faulty_backe
 
     assert command("run", *ABS, "--backend", "Overrun", "--known", "known.toml").returncode == 0
     assert results_in(tmp_path / "xnn-conform-out")["cells"][0]["verdict"] == "known"
-    assert command("run", *ABS, "--backend", "Scribble", "--known", "known.toml").returncode == 1
+    assert command("run", *ABS, "--backend", "Abort", "--known", "known.toml").returncode == 1
     assert command("run", *ABS, "--backend", "golden", "--known", "known.toml").returncode == 0
     assert len(results_in(tmp_path / "xnn-conform-out")["fixed"]) == 1
 

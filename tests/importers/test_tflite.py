@@ -29,7 +29,9 @@ def agree(run, path, inputs=None, tolerance=1e-5, **options):
 X = object()  # The input, of the shape IMAGE.
 STRIDES = {"strideH": 2, "strideW": 3}
 POOL = {"filterHeight": 3, "filterWidth": 2, **STRIDES}
-UNARY = "ABS CEIL COS ELU EXP FLOOR HARD_SWISH LOG LOGISTIC NEG RELU RELU6 RELU_N1_TO_1 RELU_0_TO_1 ROUND RSQRT SIGN SIN"
+UNARY = (
+    "ABS CEIL COS ELU EXP FLOOR HARD_SWISH LOG LOGISTIC NEG RELU RELU6 RELU_N1_TO_1 RELU_0_TO_1 ROUND RSQRT SIGN SIN"
+)
 BINARY = "ADD DIV MAXIMUM MINIMUM MUL PRELU SQUARED_DIFFERENCE SUB"
 #: The operator, its inputs, and its options.
 OPERATORS = [
@@ -113,14 +115,18 @@ def test_operators_with_several_outputs_agree(run, tmp_path):
 
 
 def test_an_int8_network_agrees_to_one_code_in_every_layer(run, tmp_path):
-    path = write_int8_network(tmp_path)
-    model = agree(run, path, tolerance=1)
+    """Each layer gets LiteRT's own inputs, since a softmax magnifies one code of difference before it."""
+    whole = write_int8_network(tmp_path)
+    model = xc.import_model(whole)
     assert {"qcint8", "qcint32", "qint8"} <= {value.datatype for value in model.subgraph.values.values()}
     inputs = model.random_inputs()
-    outputs = run(model, inputs)
-    assert all(len(np.unique(array)) > 5 for array in outputs.values()), "a saturated layer would prove nothing"
-    for name, array in run_litert(path, inputs).items():
-        assert np.count_nonzero(outputs[name] != array) <= max(array.size // 20, 2)
+    tensors = inputs | run_litert(whole, inputs)
+    assert run(model, inputs).keys() == tensors.keys() - inputs.keys()
+    for layer in range(len(tensors) - 1):
+        model = xc.import_model(write_int8_network(tmp_path, only_layer=layer))
+        ((name, result),) = run(model, {name: tensors[name] for name in model.random_inputs()}).items()
+        assert len(np.unique(result)) > 5, "a saturated layer would prove nothing"
+        np.testing.assert_allclose(result, tensors[name], atol=int(result.dtype == np.int8), strict=True)
 
 
 def test_int8_weights_in_a_float_layer_quantize_its_input_at_each_run(run, tmp_path):

@@ -43,6 +43,7 @@ class Writer:
         """`table` names the options, as in `Conv2D`. Gives `output`, which may be a list."""
         number = getattr(schema.BuiltinOperator, name, schema.BuiltinOperator.CUSTOM)
         code = schema.OperatorCodeT(builtinCode=number, deprecatedBuiltinCode=min(number, 127), version=1)
+        code.version += name == "BROADCAST_TO"  # It never had a first version.
         operator = schema.OperatorT(opcodeIndex=len(self.model.operatorCodes), inputs=inputs)
         operator.outputs = np.ravel(output).tolist()
         if number == schema.BuiltinOperator.CUSTOM:
@@ -75,7 +76,7 @@ def run_litert(path, inputs, *, delegate=False):
     return {entry["name"]: interpreter.get_tensor(entry["index"]) for entry in interpreter.get_output_details()}
 
 
-def write_int8_network(folder):
+def write_int8_network(folder, only_layer=None):
     """An inverted residual block and a classifier, with weights quantized by channel. Every layer is an output."""
     w, random = Writer(), np.random.default_rng(0)
 
@@ -90,17 +91,20 @@ def write_int8_network(folder):
 
     once, twice = {"strideH": 1, "strideW": 1}, {"strideH": 2, "strideW": 2}
     x = w.op("QUANTIZE", [w.input((1, 17, 16, 3))], activation((1, 17, 16, 3), 1 / 128, -1))
-    stem = w.op("CONV_2D", layer(x, (8, 3, 3, 3)), activation((1, 9, 8, 8), 0.02, 3), "Conv2D", **twice)
+    stem = w.op("CONV_2D", layer(x, (8, 3, 3, 3)), activation((1, 9, 8, 8), 0.0213, 3), "Conv2D", **twice)
     x = activation((1, 9, 8, 24), 0.015, -128)
     w.op("CONV_2D", layer(stem, (24, 1, 1, 8)), x, "Conv2D", fusedActivationFunction=RELU6, **once)
     wide, options = activation((1, 9, 8, 24), 0.015, -128), {"depthMultiplier": 1, "fusedActivationFunction": RELU}
     w.op("DEPTHWISE_CONV_2D", layer(x, (1, 3, 3, 24), 3), wide, "DepthwiseConv2D", **options, **once)
-    x = w.op("CONV_2D", layer(wide, (8, 1, 1, 24)), activation((1, 9, 8, 8), 0.02, -5), "Conv2D", **once)
+    x = w.op("CONV_2D", layer(wide, (8, 1, 1, 24)), activation((1, 9, 8, 8), 0.0187, -5), "Conv2D", **once)
     x = w.op("ADD", [stem, x], activation((1, 9, 8, 8), 0.04, 7), "Add")
     x = w.op("PAD", [x, w.constant([[0, 0], [1, 0], [0, 0], [0, 0]])], activation((1, 10, 8, 8), 0.04, 7))
     x = w.op("MAX_POOL_2D", [x], activation((1, 5, 4, 8), 0.04, 7), "Pool2D", filterHeight=2, filterWidth=2, **twice)
-    x = w.op("MEAN", [x, w.constant([1, 2])], activation((1, 8), 0.03, 0), "Reducer")
+    x = w.op("MEAN", [x, w.constant([1, 2])], activation((1, 8), 0.0317, 0), "Reducer")
     x = w.op("FULLY_CONNECTED", layer(x, (10, 8)), activation((1, 10), 0.05, 2), "FullyConnected")
     x = w.op("SOFTMAX", [x], activation((1, 10), 1 / 256, -128), "Softmax", beta=1.0)
     w.op("DEQUANTIZE", [x], w.tensor((1, 10)))
+    if only_layer is not None:
+        w.graph.operators = [operator := w.graph.operators[only_layer]]
+        w.graph.inputs = [index for index in operator.inputs if not w.graph.tensors[index].buffer]
     return w.save(folder, *(operator.outputs[0] for operator in w.graph.operators))

@@ -98,20 +98,26 @@ class _Child:
         _note_progress("create", None)
         os.ftruncate(self.log.fileno(), 0)
         self.log.seek(0)
+        resident = 0
         deadline = time.monotonic() + (request.seconds or float("inf")) * self.slowdown * _CLOCK_FACTOR
         try:
             self.connection.send(request)
             while not (ready := wait([self.connection, parent], _POLL_SECONDS)):
                 if time.monotonic() > deadline:
                     return self._death("hang")
-                if request.memory and self._resident_bytes() > request.memory:
+                resident = max(resident, self._resident_bytes())
+                if request.memory and resident > request.memory:
                     return self._death("memory")
             if parent in ready:  # It never speaks out of turn, so it is gone.
                 self.end()
                 sys.exit()
             return self.connection.recv_bytes()
         except (EOFError, OSError):
-            return self._death(None)
+            death = self._death(None)
+        # Where page faults are slow, time runs out before memory does.
+        if death.cause == "hang" and request.memory and resident > request.memory // 4:
+            death.cause = "memory"
+        return death
 
     def end(self, *, kill: bool = True) -> int:
         if kill:

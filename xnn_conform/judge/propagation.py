@@ -55,7 +55,9 @@ class Propagation:
         elements: Array = self.given[value]
         numbers = Interval.point(decode_operand(node, slot, elements))
         if self.halved and value.datatype is Datatype.fp32:
-            stored = store(numbers, value, precision, code_slack=0).stored
+            # A bf16 layer narrows its fp32 weights, which by then may have been through fp16.
+            halves = store(Interval.point(elements.astype(np.float64)), value, precision, code_slack=0).stored
+            stored = halves.map(lambda ends: decode_operand(node, slot, ends))
             return Contents(stored, stored)
         if value.datatype in QUANTIZED or value.datatype not in CELL_DATATYPES:
             return Contents(Interval.point(elements), numbers)
