@@ -35,7 +35,7 @@ UNARY = (
 BINARY = "ADD DIV MAXIMUM MINIMUM MUL PRELU SQUARED_DIFFERENCE SUB"
 #: The operator, its inputs, and its options.
 OPERATORS = [
-    *((name, [X], None, {}) for name in [*UNARY.split(), "SQRT", "SQUARE", "TANH"]),
+    *((name, [X], None, {}) for name in [*UNARY.split(), "SIN", "SQRT", "SQUARE", "TANH"]),
     *((name, [X, weights(4, 1)], None, {}) for name in BINARY.split()),
     *((name, [X, [1, -1]], "Reducer", {"keepDims": name == "SUM"}) for name in ("MEAN", "SUM", "REDUCE_MAX")),
     ("REDUCE_MIN", [X, [0, 0]], "Reducer", {}),

@@ -33,7 +33,7 @@ def test_missing_and_unknown_instruction_sets_are_refused():
     missing = next(isa for isa in ISA_BASES if isa not in available_isas())
     with pytest.raises(xc.Refusal, match=f"unsupported_hardware.*{missing}"):
         xc.SimdRuntime(chain(1), isa=missing)
-    with pytest.raises(xc.Refusal, match="invalid_parameter.*did you mean 'avx2'"):
+    with pytest.raises(xc.Refusal, match=r"invalid_parameter.*did you mean 'avx2'"):
         xc.SimdRuntime(chain(1), isa="avx")
 
 

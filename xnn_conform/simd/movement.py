@@ -9,7 +9,7 @@ from .operations import Address, Operation, Tensor
 from .planner import TASK_BYTES, Planner, lowering
 
 #: How many rows of the input, and bytes of each, a task transposes. They stay in the first-level cache.
-_TRANSPOSED_ROWS, _TRANSPOSED_BYTES = eval(__import__("os").environ.get("TR", "64,256"))
+_TRANSPOSED_ROWS, _TRANSPOSED_BYTES = 64, 256
 
 
 def _strides(tensor: Tensor) -> list[int]:

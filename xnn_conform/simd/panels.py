@@ -10,7 +10,7 @@ from .native import Isa, lib
 from .operations import Tensor
 from .planner import divide_up, round_up
 
-#: Views a filter's elements as `[matrices, columns, segments, depth]`. It is part of a cache key, so it must be hashable.
+#: Views a filter's elements as `[matrices, columns, segments, depth]`. It is hashed as part of a cache key.
 Arrangement = Callable[[Array], Array]
 
 

@@ -1,0 +1,59 @@
+import os
+
+import numpy as np
+import pytest
+
+import xnn_conform as xc
+from tests.importers.onnx_files import write
+
+
+def network(folder, middle):
+    """Four layers, with `middle` between the second and the third. It turns `b` into `c`."""
+    random = np.random.default_rng(0)
+    text = f"""(float[batch, 16] x) => (float[batch, 16] y) {{
+        first = MatMul(x, w1) a = Tanh(first) b = MatMul(a, w2) {middle}
+        third = MatMul(c, w3) d = Sigmoid(third) y = MatMul(d, w4) }}"""
+    return write(folder, text, huge=np.float32(3e38), **{f"w{n}": random.uniform(-1, 1, (16, 16)) for n in range(1, 5)})
+
+
+def shrunk_case(folder):
+    (path,) = (folder / "xnn-conform-out/findings").glob("*.json")
+    return path, xc.load_case(path)
+
+
+def test_a_sound_model_passes_with_a_row_a_node(command, tmp_path):
+    np.save(tmp_path / "x.npy", np.ones((5, 16), np.float32))
+    result = command("model", network(tmp_path, "c = Abs(b)"), "--input", "x.npy")
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "PASS: no fault found.")
+    assert result.stdout.count("fp32 5x16") == 7
+
+
+def test_a_faulty_node_is_cut_out(command, tmp_path, faulty_backends):
+    result = command("model", network(tmp_path, "c = Abs(b)"), "--backend", "Overrun")
+    assert result.returncode == 1 and "the first fault is in node 3 (abs" in result.stdout
+    path, case = shrunk_case(tmp_path)
+    assert (case.ops, command("replay", path, "--backend", "Overrun").returncode) == (["abs"], 1)
+
+
+def test_a_faulty_fusion_is_cut_out(command, tmp_path, faulty_backends):
+    result = command("model", network(tmp_path, "negated = Neg(b) c = Abs(negated)"), "--backend", "BadFusion")
+    assert result.returncode == 1 and "a group of" in result.stdout
+    assert sorted(shrunk_case(tmp_path)[1].ops) == ["abs", "negate"]
+
+
+@pytest.mark.skipif("XNN_CONFORM_TEST_2026" not in os.environ, reason="needs a real build")
+def test_a_real_fault_is_found_deep_in_a_model(command, tmp_path):
+    """The fault of `cases/faults/log_large.json`."""
+    path = network(tmp_path, "share = Sigmoid(b) large = Mul(share, huge) c = Log(large)")
+    result = command("model", path, "--library", os.environ["XNN_CONFORM_TEST_2026"])
+    assert (result.returncode, shrunk_case(tmp_path)[1].ops) == (1, ["log"])
+    assert command("model", path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [(["--dim", "bach=2"], "did you mean 'batch'"), (["--dim", "2"], "NAME=SIZE"), (["--input", "model.onnx"], ".npy")],
+)
+def test_bad_options_are_named(command, tmp_path, options, complaint):
+    result = command("model", network(tmp_path, "c = Abs(b)"), *options)
+    assert result.returncode == 2 and complaint in result.stderr
