@@ -145,6 +145,7 @@ INLINE struct factors depth_block(const struct task* task, size_t word) {
       .a_word_stride = sizeof(int32_t),
       .b = task->panel,
       .b_stride = product->b.panel_columns * (product->operands == XC_HALVES ? 2 : 4),
+      .b_ahead = product->b.packing == XC_PACKED ? product->b.panel_bytes : 0,
       .segments = product->segments,
       .words = length,
   };

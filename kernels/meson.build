@@ -15,7 +15,6 @@ kernel_sources = files(
   'rope.c',
   'softmax.c',
   'packing.c',
-  'unary.c',
 )
 
 # Kernels that gain from an instruction set's extension (int8 dot products, byte permutes). They are compiled for
@@ -56,6 +55,15 @@ endif
 # body and in its tail.
 common_flags = ['-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing']
 
+# The kernels are vectorized and specialized by hand, so the rest of -O3 only makes them slow to compile.
+if get_option('optimization') == '3'
+  common_flags += ['-O2', cc.get_supported_arguments('-fpeel-loops')]
+endif
+
+# gcc for x86 leaves independent chains of operations one after the other. Interleaving them speeds up the unary
+# operators, but would make the matrix products spill.
+interleaving_flags = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
+
 isas = {'portable': {'flags': []}}
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
@@ -75,18 +83,23 @@ endif
 isa_libraries = []
 foreach name, isa : isas
   base = isa.get('base', name)
+  flags = common_flags + isa['flags'] + [f'-DISA=@name@', f'-DBASE_ISA=@base@', f'-DISA_HEADER="vector/@base@.h"']
   isa_libraries += static_library(
     name,
     'constants.c',
     extension_sources,
     base == name ? kernel_sources : [],
-    c_args: common_flags + isa['flags'] + [
-      f'-DISA=@name@',
-      f'-DBASE_ISA=@base@',
-      f'-DISA_HEADER="vector/@base@.h"',
-    ],
+    c_args: flags,
     gnu_symbol_visibility: 'hidden',
   )
+  if base == name
+    isa_libraries += static_library(
+      f'@name@_unary',
+      'unary.c',
+      c_args: flags + interleaving_flags,
+      gnu_symbol_visibility: 'hidden',
+    )
+  endif
 endforeach
 
 engine_sources = files('cpu.c', 'executor.c', 'thread_pool.c')

@@ -2,6 +2,7 @@
 
 #include "codec.h"
 #include "odometer.h"
+#include "vector/transpose.h"
 
 enum { LONG_RUN = 2048 };  // bytes from which the C library's copy is worth its call
 
@@ -146,14 +147,35 @@ INLINE void transpose_matrix(struct matrix m, size_t rows, size_t columns, size_
   }
 }
 
+// 32-bit elements go through registers, a square of vectors at a time. The last squares overlap those before.
+INLINE void transpose_words(struct matrix m, size_t rows, size_t columns) {
+  for (size_t column = 0; column < columns; column += LANES) {
+    for (size_t row = 0; row < rows; row += LANES) {
+      const struct matrix part =
+          from_element(m, min_size(row, rows - LANES), min_size(column, columns - LANES), 4);
+      vi32 square[LANES];
+      UNROLL for (size_t i = 0; i < LANES; i++) square[i] = vi32_load(part.x + i * m.x_stride, LANES);
+      vi32_transpose(square);
+      UNROLL for (size_t i = 0; i < LANES; i++) vi32_store(part.y + i * m.y_stride, square[i], LANES);
+    }
+  }
+}
+
 KERNEL(transpose, struct xc_move) {
   struct odometer at;
   start_odometer(&at, &args->nest, task);
   do {
     const struct matrix m = {args->x + at.x, args->y + at.y, args->nest.loops[0].x_stride,
                              args->nest.loops[1].y_stride};
-    if (args->element_size == 4) transpose_matrix(m, at.count[0], at.count[1], 4, scratch);
-    if (args->element_size == 2) transpose_matrix(m, at.count[0], at.count[1], 2, scratch);
-    if (args->element_size == 1) transpose_matrix(m, at.count[0], at.count[1], 1, scratch);
+    const size_t rows = at.count[0], columns = at.count[1];
+    if (args->element_size == 1) {
+      transpose_matrix(m, rows, columns, 1, scratch);
+    } else if (args->element_size == 2) {
+      transpose_matrix(m, rows, columns, 2, scratch);
+    } else if (rows < LANES || columns < LANES) {
+      transpose_matrix(m, rows, columns, 4, scratch);
+    } else {
+      transpose_words(m, rows, columns);
+    }
   } while (advance_odometer(&at, &args->nest, 2));
 }

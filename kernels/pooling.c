@@ -91,6 +91,25 @@ INLINE void pool_pixels(const struct pooler* p, struct patch patch, size_t outpu
   }
 }
 
+INLINE void pool_squares(const struct pooler* p, struct patch patch, size_t side, size_t channels) {
+  patch.rows = patch.columns = side;
+  for (size_t k = 0; k < GROUP; k++, patch.x += patch.next_x, patch.y += patch.next_y) {
+    pool_pixels(p, patch, 1, channels);
+  }
+}
+
+// The usual windows are compiled without their loops, which would cost as much as the taps.
+INLINE void pool_group(const struct pooler* p, struct patch patch, size_t channels) {
+  const size_t side = p->datatype == XC_FP32 && patch.rows == patch.columns ? patch.rows : 0;
+  if (side == 2) {
+    pool_squares(p, patch, 2, channels);
+  } else if (side == 3) {
+    pool_squares(p, patch, 3, channels);
+  } else {
+    pool_pixels(p, patch, GROUP, channels);
+  }
+}
+
 INLINE vi32 splat_code(const struct xc_rescaling* output, float steps) {
   const uint8_t code = (uint8_t)(vi32_from_f32(vf32_splat(steps))[0] + output->zero_point);
   return splat_element(&code, 1);
@@ -126,7 +145,7 @@ INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype da
       };
       if (across.taps == images.across.taps &&
           tap_input(&images.across, column + GROUP - 1, across.taps - 1) < images.across.inputs) {
-        pool_pixels(&p, patch, GROUP, images.channels);
+        pool_group(&p, patch, images.channels);
         column += GROUP;
       } else {
         pool_pixels(&p, patch, 1, images.channels);

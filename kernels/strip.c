@@ -78,6 +78,8 @@ INLINE void multiply_tile(enum xc_operands operands, int rows, int vectors, cons
 
   struct factors factors = strip->factors;
   factors.a += row * factors.a_row_stride;
+  // A row of a panel is up to `vectors` cache lines, and each tile fetches one of them.
+  if (factors.b_ahead) factors.b_ahead += row / TILE_ROWS % (size_t)vectors * sizeof(vi32);
   accumulate(operands, rows, vectors, sums, factors);
 
   OPAQUE(strip);

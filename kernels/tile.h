@@ -15,6 +15,7 @@ struct factors {
   size_t a_row_stride, a_segment_stride, a_word_stride;
   const char* b;
   size_t b_stride;
+  size_t b_ahead;          // to the part of the next panel that is prefetched meanwhile
   size_t segments, words;  // `words` in each segment; B has no gaps between them
 };
 
@@ -72,6 +73,7 @@ INLINE void accumulate(enum xc_operands operands, int rows, int vectors, tile_su
         b[v] = operands == XC_HALVES ? (vi32)vf32_load_f16(factors.b + v * sizeof(vi32) / 2, LANES)
                                      : vi32_load(factors.b + v * sizeof(vi32), LANES);
       }
+      if (rows > 2) __builtin_prefetch(factors.b + factors.b_ahead, 0, 2);
       FOR_EACH_SUM(r, v, rows, vectors) {
         sums[r][v] = multiply_add(operands, sums[r][v], a + r * factors.a_row_stride, b[v]);
       }

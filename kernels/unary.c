@@ -3,25 +3,47 @@
 #include "vector/powers.h"
 #include "vector/trigonometry.h"
 
-// The expression sees `x` and the step's `low`, `high` and `parameter`.
-#define FLOAT_STEP(name, type, expression)                                        \
-  STEP(name) {                                                                    \
-    const struct codec codec = {.datatype = type};                                \
-    UNUSED const vf32 low = vf32_splat(step->low), high = vf32_splat(step->high); \
-    UNUSED const vf32 parameter = vf32_splat(step->parameter);                    \
-    FOR_EACH_ROW(FOR_EACH_VECTOR(i, count, columns, {                             \
-      const vf32 x = load_real(&codec, input, i, count);                          \
-      store_result(&codec, output, i, expression, count);                         \
-    }))                                                                           \
-  }
+struct settings {
+  vf32 low, high, parameter;
+};
 
-#define REAL_STEP(name, expression) FLOAT_STEP(name, XC_FP32, expression)
+typedef vf32 (*real_operator)(vf32 x, struct settings with);
 
-// For the operators that half-precision networks use most: it saves the steps that decode and encode.
-#define COMMON_STEP(name, expression)          \
-  REAL_STEP(name, expression)                  \
-  FLOAT_STEP(name##_fp16, XC_FP16, expression) \
-  FLOAT_STEP(name##_bf16, XC_BF16, expression)
+// Loading `together` vectors before any is stored lets their long chains of operations overlap.
+INLINE void apply_real(const struct xc_step* step, const struct xc_tile* tile, enum xc_datatype datatype,
+                       size_t together, real_operator apply) {
+  const struct codec codec = {.datatype = datatype};
+  const struct settings with = {vf32_splat(step->low), vf32_splat(step->high), vf32_splat(step->parameter)};
+  FOR_EACH_ROW({
+    size_t first = 0;
+    for (; together > 1 && first + together * LANES <= columns; first += together * LANES) {
+      vf32 y[4];
+      UNROLL for (size_t k = 0; k < together; k++) {
+        y[k] = apply(load_real(&codec, input, first + k * LANES, LANES), with);
+      }
+      UNROLL for (size_t k = 0; k < together; k++)
+          store_result(&codec, output, first + k * LANES, y[k], LANES);
+    }
+    FOR_EACH_VECTOR(i, count, columns - first, {
+      store_result(&codec, output, first + i, apply(load_real(&codec, input, first + i, count), with), count);
+    });
+  })
+}
+
+// The expression sees `x` and `with`.
+#define REAL_OPERATOR(name, expression) \
+  INLINE vf32 real_##name(vf32 x, UNUSED struct settings with) { return (expression); }
+
+#define REAL_STEP(name, expression) \
+  REAL_OPERATOR(name, expression)   \
+  STEP(name) { apply_real(step, tile, XC_FP32, 1, real_##name); }
+
+// For the operators that networks use most. In half precision it saves the steps that decode and encode.
+#define COMMON_STEP(name, expression)                                    \
+  REAL_OPERATOR(name, expression)                                        \
+  STEP(name) { apply_real(step, tile, XC_FP32, 4, real_##name); }        \
+  STEP(name##_fp16) { apply_real(step, tile, XC_FP16, 4, real_##name); } \
+  STEP(name##_bf16) { apply_real(step, tile, XC_BF16, 4, real_##name); }
 
 #define INT32_STEP(name, expression)                                                      \
   STEP(name##_int32) {                                                                    \
@@ -44,8 +66,8 @@ INLINE vf32 sign(vf32 x) {
 COMMON_STEP(abs, vf32_abs(x))
 COMMON_STEP(negate, -x)
 COMMON_STEP(square, (x * x))
-COMMON_STEP(clamp, vf32_clamp(x, low, high))
-COMMON_STEP(leaky_relu, where_negative(x, (parameter * x)))
+COMMON_STEP(clamp, vf32_clamp(x, with.low, with.high))
+COMMON_STEP(leaky_relu, where_negative(x, (with.parameter * x)))
 COMMON_STEP(gelu, vf32_gelu(x))
 COMMON_STEP(approxgelu, vf32_approxgelu(x))
 COMMON_STEP(hardswish, (x * (vf32_clamp(x + 3.0f, vf32_splat(0), vf32_splat(6)) * (1 / 6.0f))))
@@ -56,7 +78,7 @@ REAL_STEP(sign, sign(x))
 REAL_STEP(bankers_rounding, vf32_round(x))
 REAL_STEP(ceiling, vf32_ceil(x))
 REAL_STEP(floor, vf32_floor(x))
-REAL_STEP(elu, where_negative(x, (parameter * vf32_expm1_negative(-vf32_abs(x)))))
+REAL_STEP(elu, where_negative(x, (with.parameter * vf32_expm1_negative(-vf32_abs(x)))))
 REAL_STEP(gelu_relative, vf32_gelu_relative(x))
 REAL_STEP(log, vf32_log(x))
 REAL_STEP(square_root, vf32_sqrt(x))

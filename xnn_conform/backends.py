@@ -24,14 +24,15 @@ def backend_names() -> list[str]:
 @cache
 def runtime_class(name: str) -> type[Runtime]:
     """Imports a backend, and only that one."""
-    found: type[Runtime]
+    found: object
     if name in _BUILT_IN:
         found = getattr(import_module(f".{name}", __package__), _BUILT_IN[name])
     elif name in backend_names():
         found = entry_points(group=ENTRY_POINT_GROUP)[name].load()
     else:
         raise ValueError(unknown_name("backend", name, backend_names()))
-    assert issubclass(found, Runtime), f"the backend {name} is not a subclass of Runtime"
+    if not (isinstance(found, type) and issubclass(found, Runtime)):
+        raise ValueError(f"the entry point of the backend {name} is not a subclass of xnn_conform.Runtime")
     return found
 
 

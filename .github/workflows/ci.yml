@@ -11,13 +11,10 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
+    container: python:3.11-bookworm  # .ci/run takes its tools, and one XNNPACK build, from Debian.
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with: {python-version: "3.11"}
-      - name: Install the tools for NEON under emulation
-        run: sudo apt-get update && sudo apt-get install -y gcc-aarch64-linux-gnu qemu-user
       - run: .ci/run
       - if: ${{ !cancelled() && hashFiles('xnn-conform-out/report.md') != '' }}
         run: cat xnn-conform-out/report.md >> "$GITHUB_STEP_SUMMARY"

@@ -1,4 +1,6 @@
 import os
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -57,3 +59,12 @@ def test_a_real_fault_is_found_deep_in_a_model(command, tmp_path):
 def test_bad_options_are_named(command, tmp_path, options, complaint):
     result = command("model", network(tmp_path, "c = Abs(b)"), *options)
     assert result.returncode == 2 and complaint in result.stderr
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    write(tmp_path, "(float[2] x) => (float[2] y) { y = Abs(x) }")
+    monkeypatch.chdir(tmp_path)
+    manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    names = {"xc": xc}
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)
+    assert names["outputs"]["y"].tolist() == abs(names["model"].random_inputs(seed=0)["x"]).tolist()

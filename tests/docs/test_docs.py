@@ -1,5 +1,6 @@
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,16 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
     names = {}
     exec("\n".join(blocks(page, "python")), names)
     assert isinstance(names["g"], xc.Subgraph)
+
+
+def test_the_hypothesis_example_runs(tmp_path):
+    (tmp_path / "example.py").write_text(blocks("docs/generators.md", "python")[0])
+    assert runpy.run_path(str(tmp_path / "example.py"))["test_shapes_agree"].is_hypothesis_test
+
+
+def test_the_first_commands_run(command):
+    for line in blocks("docs/getting-started.md", "sh")[0].splitlines():
+        assert command(*shlex.split(line)[1:]).returncode == 0
 
 
 def test_the_example_case_passes(command, tmp_path):

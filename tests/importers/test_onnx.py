@@ -307,10 +307,10 @@ def test_external_weights_are_read_only_from_the_models_folder(run, external, tm
         xc.import_model(external("weights.bin", 12))
 
 
-@pytest.mark.parametrize(("name", "extra"), [("a.onnx", "onnx"), ("a.tflite", "tflite")])
-def test_a_missing_extra_is_named_with_its_install_command(tmp_path, monkeypatch, name, extra):
+@pytest.mark.parametrize(("name", "package"), [("a.onnx", "onnx"), ("a.tflite", "ai-edge-litert")])
+def test_a_missing_extra_is_named_with_its_install_command(tmp_path, monkeypatch, name, package):
     for module in ("onnx", "ai_edge_litert"):
         monkeypatch.setitem(sys.modules, module, None)
     (tmp_path / name).touch()
-    with pytest.raises(xc.FileError, match=rf"pip install 'xnn-conform\[{extra}\]'"):
+    with pytest.raises(xc.FileError, match=f"pip install {package}"):
         xc.import_model(tmp_path / name)

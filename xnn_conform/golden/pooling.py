@@ -41,7 +41,8 @@ def unpooling(node: Node, x: Array, index: Array) -> Array:
     down, across = declared_axes(node)
     height = x.shape[1] * down.kernel - down.before - down.after
     width = x.shape[2] * across.kernel - across.before - across.after
-    image, row, column, channel = np.indices(x.shape)
+    places = np.indices(x.shape)
+    image, row, column, channel = places[0], places[1], places[2], places[3]
     top, left = row * down.kernel - down.before, column * across.kernel - across.before
     kept = (index >= 0) & (index < down.kernel * across.kernel)
     kept &= (top > -down.kernel) & (top < height) & (left > -across.kernel) & (left < width)

@@ -35,17 +35,17 @@ def import_model(
 def read_model(path: Path, *, ignore_dropout: bool) -> Source:
     data = read_bytes(path)
     if data[4:8] == b"TFL3" or path.suffix.lower() == ".tflite":
-        _require(path, "ai_edge_litert", "tflite")
+        _require(path, "ai_edge_litert")
         from .tflite import read_tflite
 
         return read_tflite(path, data)
-    _require(path, "onnx", "onnx")
+    _require(path, "onnx")
     from .onnx import read_onnx
 
     return read_onnx(path, data, ignore_dropout=ignore_dropout)
 
 
-def _require(path: Path, module: str, extra: str) -> None:
+def _require(path: Path, module: str) -> None:
     if find_spec(module) is None:
         package = module.replace("_", "-")
-        raise FileError(path, f"reading it needs the package {package}: pip install 'xnn-conform[{extra}]'")
+        raise FileError(path, f"reading it needs the package {package}: pip install {package}")

@@ -17,13 +17,12 @@ class Plan:
         self.spans = planner.spans
         self._table = ffi.new("struct xc_call[]", [(c.function, c.args, c.tasks) for c in self.calls])
         self.nanoseconds = ffi.new("uint64_t[]", len(self.calls)) if profile else ffi.NULL
-        self.native: Any = ffi.new("struct xc_plan *")
-        self.native.calls, self.native.call_count = self._table, len(self.calls)
-        self.native.pool, self.native.nanoseconds = pool, self.nanoseconds
-        self.native.scratch_stride = memory.aligned(max((call.scratch for call in self.calls), default=0))
+        scratch_stride = memory.aligned(max((call.scratch for call in self.calls), default=0))
+        fields = {"calls": self._table, "call_count": len(self.calls), "scratch_stride": scratch_stride}
+        self.native: Any = ffi.new("struct xc_plan *", fields | {"pool": pool, "nanoseconds": self.nanoseconds})
 
         blocks = _arena_blocks(planner)
-        scratch_bytes = planner.threads * self.native.scratch_stride
+        scratch_bytes = planner.threads * scratch_stride
         self.arena_bytes: int = scratch_bytes + memory.place(dict.fromkeys(blocks.values()))
 
         self._arena_address = 0
