@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import os
 import shlex
 import shutil
 import subprocess
@@ -62,13 +61,6 @@ class Build:
         if not own:
             raise SystemExit(f"no instruction set named {isa} is built on this machine")
         return [unit for unit in self.units if unit.isa in (isa, own[0].base, None)]
-
-    def runnable_isas(self) -> list[str]:
-        """From the slowest to the fastest."""
-        self.make([unit for unit in self.units if unit.isa is None], jobs=1)
-        program = "from xnn_conform.simd.native import available_isas; print(*available_isas())"
-        path = os.pathsep.join(map(str, (self.sources, self.folder / "kernels")))
-        return self._run("env", f"PYTHONPATH={path}", sys.executable, "-c", program).split()
 
     def make(self, units: Collection[Unit], jobs: int) -> None:
         self._run("ninja", f"-j{jobs}", f"{_PACKAGE}/__init__.py", *(unit.output for unit in units))

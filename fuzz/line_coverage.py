@@ -9,7 +9,7 @@ import click
 from xnn_conform.graph import Case
 
 from .builds import Build, Line, without_replaced
-from .trials import default_tasks, in_child, jobs_option, run_simd, seed_option
+from .trials import default_tasks, in_child, jobs_option, run_simd, runnable_isas, seed_option
 
 #: Threads share the counters, and gcov derives most counts from the others: a lost one would invent executions.
 FLAGS = "-Og --coverage -fprofile-update=atomic"
@@ -43,7 +43,7 @@ def main(isas: tuple[str, ...], seed: int, jobs: int) -> None:
     build = Build("coverage", FLAGS)
     cases = [case for task in default_tasks(seed) for case in task.cases()]
     shares = []
-    for isa in isas or build.runnable_isas():
+    for isa in isas or runnable_isas():
         counts = measure(build, cases, isa, jobs)
         missed = sorted(line for line, count in counts.items() if not count)
         shares.append(1 - len(missed) / len(counts))

@@ -27,7 +27,7 @@ from xnn_conform.judge import judge
 from .builds import Build
 from .mutants import Mutant, mutants_of
 from .survey import Survey, Trial, digest_of, take_survey
-from .trials import ChildDiedError, in_child, jobs_option, run_simd, seed_option
+from .trials import ChildDiedError, in_child, jobs_option, run_simd, runnable_isas, seed_option
 
 _TARGET = 0.95
 _CASE_PROCESSOR_SECONDS, _CASE_CLOCK_SECONDS, _ADDRESS_SPACE = 10, 90, 2**33
@@ -179,7 +179,7 @@ def summarize(results: dict[Mutant, Result]) -> float:
 def main(count: int, isa: str | None, resume: bool, seed: int, jobs: int) -> None:
     """The seed picks both the mutants and the cases. Fails below 95%."""
     build = Build("mutation", "-Og")
-    isa = isa or build.runnable_isas()[-1]
+    isa = isa or runnable_isas()[-1]
     survey_file, results_file = (build.folder / f"{isa}.{seed}.{part}.pickle" for part in ("survey", "results"))
     if not (resume and survey_file.exists()):
         results_file.write_bytes(pickle.dumps({}))

@@ -12,6 +12,7 @@ from xnn_conform.core import Shape
 from xnn_conform.runtime.execution import RuntimeFactory
 
 from .builds import Build
+from .trials import runnable_isas
 
 _FLAGS = {
     "address": "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all",
@@ -35,7 +36,7 @@ def restart_under(sanitizer: str, isas: Iterable[str], jobs: int) -> None:
     if _LIBRARIES[sanitizer] in os.environ.get("LD_PRELOAD", ""):
         return
     build = Build(sanitizer, _FLAGS[sanitizer])
-    build.make({unit for isa in list(isas) or build.runnable_isas() for unit in build.units_of(isa)}, jobs)
+    build.make({unit for isa in list(isas) or runnable_isas() for unit in build.units_of(isa)}, jobs)
     library = subprocess.check_output([build.compiler, f"-print-file-name={_LIBRARIES[sanitizer]}"], text=True)
     path = os.pathsep.join([str(build.folder / "kernels"), os.environ.get("PYTHONPATH", ".")])
     environment = os.environ | _OPTIONS | {"LD_PRELOAD": library.strip(), "PYTHONPATH": path}

@@ -7,6 +7,7 @@ import resource
 import tempfile
 import traceback
 from collections.abc import Callable
+from importlib import import_module
 from typing import TypeVar
 
 import click
@@ -38,6 +39,11 @@ def default_tasks(seed: int, examples: int = DEFAULT_EXAMPLES) -> list[Task]:
 
 def run_simd(case: Case, isa: str) -> Outcome:
     return execute(case, Backend("simd", isa=isa).create)
+
+
+def runnable_isas() -> list[str]:
+    """From the slowest to the fastest. A child asks, so that this process can still load other kernels."""
+    return in_child(lambda: list(import_module("xnn_conform.simd").available_isas()))
 
 
 def in_child(function: Callable[[], T]) -> T:

@@ -49,6 +49,14 @@ class Investigation:
         self.refused_steps = _refused_steps(case)
         self.shrinker = Shrinker(case, fault, self.fault_of)
         self.concluding = False
+        self._leave_out_refused_steps()
+
+    def _leave_out_refused_steps(self) -> None:
+        """Else shrinking might keep just those, and a valid graph's fault would be filed with an invalid step."""
+        case = self.shrinker.case
+        valid = replace(case, steps=[step for index, step in enumerate(case.steps) if not broken_rule(case, index)])
+        if 0 < len(valid.steps) < len(case.steps) and (fault := self.fault_of(valid)):
+            self.shrinker, self.refused_steps = Shrinker(valid, fault, self.fault_of), 0
 
     def outline(self, seconds: float) -> Cause:
         """A rough cause, from the case without its needless steps and nodes."""
