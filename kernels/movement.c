@@ -128,7 +128,7 @@ INLINE void transpose_tile(struct matrix m, size_t rows, size_t columns, size_t 
   for (size_t column = 0; column < columns; column += 16 / size) {
     for (size_t row = 0; row < rows; row += VECTOR_BYTES / size) {
       transpose_blocks(from_element(m, row, column, size), min_size(rows - row, VECTOR_BYTES / size),
-                       min_size(columns - column, 16 / size), size);
+                       columns - column, size);
     }
   }
 }

@@ -7,7 +7,13 @@
 #include <stdint.h>
 #include <string.h>
 
+// Inlining is how a kernel is specialized for constant arguments. With a sanitizer's checks in every copy, it
+// would take ten minutes to compile.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define UNUSED __attribute__((unused))
 
 #define VECTOR_BYTES (4 * LANES)

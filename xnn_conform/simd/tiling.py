@@ -33,11 +33,11 @@ class Walk:
 class Tiling:
     """Sees `shape` as outer dimensions, rows and columns, with as few dimensions as the operands allow.
 
-    With `whole_rows`, a row is exactly the last dimension and a tile never cuts it.
+    With `whole_rows`, a tile never cuts a row. One operand is then a column, so a row is exactly the last dimension.
     """
 
     def __init__(self, shape: Shape, operand_shapes: Iterable[Shape], whole_rows: bool) -> None:
-        sizes, self._strides = _collapse(shape, list(dict.fromkeys(operand_shapes)), whole_rows)
+        sizes, self._strides = _collapse(shape, list(dict.fromkeys(operand_shapes)))
         self._split = len(sizes) - 1
         if sizes[-1] < _SHORT_ROW and not whole_rows:
             while (
@@ -98,7 +98,7 @@ class Tiling:
         }
 
 
-def _collapse(shape: Shape, operands: list[Shape], keep_last: bool) -> tuple[list[int], dict[Shape, list[int]]]:
+def _collapse(shape: Shape, operands: list[Shape]) -> tuple[list[int], dict[Shape, list[int]]]:
     """Drops dimensions of size 1 and merges neighbours that broadcast alike, leaving at least two."""
     sizes: list[int] = []  # from the innermost, like `patterns`
     patterns: list[list[bool]] = []
@@ -106,7 +106,7 @@ def _collapse(shape: Shape, operands: list[Shape], keep_last: bool) -> tuple[lis
         if shape[-axis] == 1:
             continue
         pattern = [axis <= len(operand) and operand[-axis] != 1 for operand in operands]
-        if patterns and pattern == patterns[-1] and not (keep_last and len(sizes) == 1):
+        if patterns and pattern == patterns[-1]:
             sizes[-1] *= shape[-axis]
         else:
             sizes.append(shape[-axis])

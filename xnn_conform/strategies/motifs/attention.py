@@ -1,9 +1,12 @@
 """Attention spelled out in nodes, as exported models have it, which a backend may fuse into one operator."""
 
+import math
+
 from ...core import Datatype, Shape
 from ..builder import Builder, Tensor, need
 from ..data import Domain
 from ..dice import Dice
+from ..families.weights import static_filter
 from ..shapes import BATCH, Dim, Form
 from .table import FLOAT_DATATYPES, either_way, motif
 
@@ -50,6 +53,12 @@ def attention_by_hand(b: Builder, query: Tensor) -> Tensor:
         order = dice.pick(1, -1)
         shapes = [(*batch, *sizes[::order]) for batch, *sizes in zip(batches, depths, columns, strict=True)]
         flags = ["transpose_b"] * (order < 0)
+        if datatype is Datatype.fp32 and len(set(shapes)) == 1 and dice.feature("mixed_weights", 0.25):
+            channel_dim, channels = len(shapes[0]) - 1 - (order < 0), math.prod(batches[0]) * columns[0]
+            codes = static_filter(
+                b, Datatype.qcint8, shapes[0], channel_dim=channel_dim, depth=depths[0], channels=channels
+            )
+            return b.add("batch_matrix_multiply", x, codes, flags=flags)
         return b.add("batch_matrix_multiply", x, _keys_or_values(b, datatype, shapes), flags=flags)
 
     logits = product(query, query.sizes(-1), tokens)
