@@ -46,7 +46,7 @@ def time_in_turns(backends: Sequence[Backend], case: Case, seconds: float) -> li
         for runtime, times in turns:
             if case.threads > 1:
                 wait_for_idle_threads()
-            times.invoke.append(_turn(runtime.invoke, on_this_thread))
+            times.invoke.append(time_turn(runtime.invoke, on_this_thread))
         turns.reverse()
     return samples
 
@@ -93,13 +93,13 @@ def _share_buffers(runtimes: Sequence[Runtime], case: Case) -> None:
         runtime.setup(buffers)
 
 
-def _turn(invoke: Callable[[], None], on_this_thread: bool) -> float:
+def time_turn(invoke: Callable[[], object], on_this_thread: bool) -> float:
     """The first invoke meets cold caches and sleeping threads, so it counts only if that is lost in its length."""
     first = _repeat(invoke, 0, on_this_thread)
     return first if first > 10 * _TURN_SECONDS else _repeat(invoke, _TURN_SECONDS, on_this_thread)
 
 
-def _repeat(invoke: Callable[[], None], seconds: float, on_this_thread: bool) -> float:
+def _repeat(invoke: Callable[[], object], seconds: float, on_this_thread: bool) -> float:
     """The median drops short invokes that were preempted. The thread's own clock does that for long ones."""
     processor_start, marks = time.thread_time(), [time.perf_counter()]
     while marks[-1] - marks[0] <= seconds:
