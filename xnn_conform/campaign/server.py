@@ -27,6 +27,8 @@ _POLL_SECONDS = 0.05
 _NATIVE_START_SECONDS = 1.0
 #: A deadlock uses no processor time. The machine may be busy, so the clock's limit is far above the processor's.
 _CLOCK_FACTOR = 20
+#: Memory is watched between polls, and capped further up, where it cannot be mistaken for a refusal by the backend.
+_CAP_FACTOR = 4
 
 #: Shared with each child, which notes here what it is about to do, in case it does not return.
 _progress = mmap.mmap(-1, 64)
@@ -61,6 +63,13 @@ def _note_progress(call: str, step: int | None) -> None:
     _progress[:] = f"{call} {-1 if step is None else step}".encode().ljust(len(_progress))
 
 
+def _cap_memory(more_bytes: int) -> None:
+    """Makes a huge allocation fail on every machine alike, not only on those with too little memory."""
+    with contextlib.suppress(OSError, ValueError):  # There may be no /proc, or a lower limit already.
+        held = int(Path("/proc/self/statm").read_text().split()[5]) * mmap.PAGESIZE
+        resource.setrlimit(resource.RLIMIT_DATA, (held + more_bytes, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+
+
 class _Child:
     def __init__(self, parent: Connection, slowdown: float) -> None:
         self.slowdown = slowdown
@@ -82,6 +91,8 @@ class _Child:
                 function, arguments = pickle.loads(request.call)
                 # SIGPROF ends a process even while native code spins.
                 signal.setitimer(signal.ITIMER_PROF, (request.seconds or 0) * self.slowdown)
+                if request.memory:
+                    _cap_memory(request.memory * _CAP_FACTOR)
                 try:
                     answer = function(*arguments)
                 except Exception as error:

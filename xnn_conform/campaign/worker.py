@@ -101,7 +101,7 @@ class Worker:
     def _run(self, case: Case, elements: int, base_seconds: float, alone: bool) -> Outcome | Death:
         threads = self.backend.threads or case.threads  # Each may spin while it waits.
         seconds = base_seconds * min(threads, os.cpu_count() or 1) * (1 + elements / 100_000)
-        answer: Outcome | Death = self._ask(run_case, (self.backend, case), seconds, 2**30 + 256 * elements, alone)
+        answer: Outcome | Death = self._ask(run_case, (self.backend, case), seconds, 2**29 + 256 * elements, alone)
         if isinstance(answer, Death) and answer.cause in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"):
             raise WorkerError(f"a worker was killed from outside, by {answer.cause}")
         return answer
