@@ -8,6 +8,14 @@ import pytest
 TESTS = Path(__file__).parent
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cached_bytecode():
+    """Many tests start Python, which would otherwise compile the whole package each time in some containers."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        yield
+
+
 @pytest.fixture
 def faulty_backends(monkeypatch):
     """Makes the backends of `plugins/` known, here and in worker processes."""
@@ -18,6 +26,7 @@ def faulty_backends(monkeypatch):
 @pytest.fixture
 def command(tmp_path):
     """Runs `xnn-conform` in an empty folder. With `wait=False`, gives the running process."""
+    processes = []
 
     def run(*arguments, wait=True):
         path = os.pathsep.join([str(TESTS.parent), *map(os.path.abspath, filter(None, _python_path()))])
@@ -25,9 +34,12 @@ def command(tmp_path):
         options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": path}, "text": True}
         if wait:
             return subprocess.run(words, capture_output=True, timeout=200, **options)
-        return subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+        processes.append(subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options))
+        return processes[-1]
 
-    return run
+    yield run
+    for process in processes:
+        process.kill()
 
 
 def _python_path():

@@ -54,7 +54,7 @@ def test_means_are_geometric_and_by_family():
 
 def test_backends_take_turns_in_both_orders(monkeypatch):
     order = []
-    monkeypatch.setattr(timer, "_turn", lambda invoke, _: order.append(invoke.__self__) or 1.0)
+    monkeypatch.setattr(timer, "time_turn", lambda invoke, _: order.append(invoke.__self__) or 1.0)
     monkeypatch.setattr(timer.gc, "disable", lambda: None)
     timer.time_in_turns([Backend("golden")] * 2, small_case(), 0)
     first, second = order[:2]

@@ -24,20 +24,7 @@ def timeless(results):
 
 
 def test_jobs_and_shards_change_nothing(command, tmp_path):
-    options = (
-        "--op",
-        "add",
-        "--op",
-        "sigmoid",
-        "--datatype",
-        "int32",
-        "--datatype",
-        "qint8",
-        "--seed",
-        3,
-        "--examples",
-        6,
-    )
+    options = shlex.split("--op add --op sigmoid --datatype int32 --datatype qint8 --seed 3 --examples 6")
     assert command("run", *options, "--jobs", 2, "--out", "whole").returncode == 0
     whole = results_in(tmp_path / "whole")
     assert {(cell["op"], cell["datatype"], cell["backend"]): cell["verdict"] for cell in whole["cells"]} == {

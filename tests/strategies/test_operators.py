@@ -111,7 +111,7 @@ def test_hypothesis_shrinks_to_one_small_step():
 
 def test_a_seed_gives_the_same_cases_in_any_process(tmp_path, monkeypatch):
     """Whatever the hash seed, and whichever modules Hypothesis has taken literals from."""
-    (tmp_path / "literals.py").write_text("LITERALS = 123456, 987654321987, b'some bytes'\n")
+    (tmp_path / "literals.py").write_text(f"LITERALS = 123456, 987654321987, {[b'x' * n for n in range(99)]}\n")
     program = """
 import hashlib, sys
 from xnn_conform.campaign.tasks import Task

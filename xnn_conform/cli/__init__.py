@@ -1,5 +1,6 @@
 """The `xnn-conform` command."""
 
+import signal
 from typing import Any
 
 import click
@@ -39,6 +40,8 @@ def main() -> None:
 
     Exit codes: 0 no finding, 1 findings, 2 could not run.
     """
+    for stop in (signal.SIGINT, signal.SIGTERM):  # A shell starts its background jobs with SIGINT ignored.
+        signal.signal(stop, signal.default_int_handler)
 
 
 main.add_command(run)

@@ -1,6 +1,5 @@
 """`xnn-conform bench`."""
 
-import signal
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -77,7 +76,6 @@ def bench(
     thread_counts = sorted({*threads} or {1, usable_cores()})
     check_writable(out)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     start, partial = time.monotonic(), None
     with Session(backends, command_line(context), remark) as session:
         try:

@@ -2,7 +2,6 @@
 
 import random
 import re
-import signal
 import tempfile
 from pathlib import Path
 
@@ -108,7 +107,6 @@ def run(
         saved.append(finding)
         reporting.write_findings([finding], out)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as cache, progress_bar("cases") as show:
         set_hypothesis_home_dir(cache)
         results = run_campaign(

@@ -14,7 +14,8 @@ T = TypeVar("T")
 
 _STEPS = (1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8)
 _SIZES = (8, 30, 30, 80, 80, 80, 200, 200, 200, 500, 500, 1500, 5000)
-_OUTLINE_BYTES = 23
+#: Hypothesis reuses literals of up to 50 bytes from imported modules, which would change what a seed gives.
+_OUTLINE_BYTES = 51
 
 
 class Outline(NamedTuple):

@@ -39,7 +39,7 @@ def attention_by_hand(b: Builder, query: Tensor) -> Tensor:
     dice, datatype = b.dice, query.datatype
     if query.rank() > 2 and dice.chance(0.3):
         query = _swap(b, query, -3, -2)
-    need(all(query.sizes(-2)))
+    need(all(query.sizes(-2)) and all(query.sizes(-1)))
     if dice.chance(0.3):
         kept = dice.pick(0, 1)
         scales = b.operand(datatype, [shape[len(shape) - kept :] for shape in query.shapes], Domain(0.2, 1), 0.8)
