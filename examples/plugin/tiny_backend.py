@@ -18,13 +18,12 @@ class TinyRuntime(xc.Runtime):
         plain = all(value.datatype == "fp32" and value.role in ("input", "output") for value in values)
         if not plain or self.flags or len(values) != 2 or len(nodes) != 1 or nodes[0].op not in KERNELS:
             raise xc.Refusal("unsupported_parameter", "only one fp32 abs, negate or square")
+        self.reference = xc.GoldenRuntime(subgraph)  # It refuses what is invalid, and works out shapes.
         self.kernel = KERNELS[nodes[0].op]
         self.x, self.y = nodes[0].inputs[0].name, nodes[0].outputs[0].name
 
     def on_reshape(self, inputs: dict[str, tuple[int, ...]]) -> dict[str, tuple[int, ...]]:
-        if len(inputs[self.x]) > 6:
-            raise xc.Refusal("unsupported_parameter", "the rank is above 6")
-        return {self.y: inputs[self.x]}
+        return self.reference.reshape(inputs)
 
     def on_setup(self, buffers: dict[str, NDArray[Any]]) -> None:
         self.buffers = buffers

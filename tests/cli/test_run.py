@@ -124,6 +124,6 @@ def test_the_example_plugin(command, tmp_path, monkeypatch):
     (info / "METADATA").write_text("Name: tiny\n")
     (info / "entry_points.txt").write_text(f"[{group}]\ntiny = {backends['tiny']}\n")
     monkeypatch.setenv("PYTHONPATH", f"{example}{os.pathsep}{info.parent}", prepend=os.pathsep)
-    assert command("run", *ABS, "--op", "add", "--backend", "tiny").returncode == 0
+    assert command("run", *ABS, "--op", "add", "--backend", "tiny", "--examples", 50).returncode == 0
     verdicts = {cell["op"]: cell["verdict"] for cell in results_in(tmp_path / "xnn-conform-out")["cells"]}
     assert verdicts == {"abs": "pass", "add": "unsupported"}

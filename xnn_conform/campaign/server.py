@@ -24,7 +24,7 @@ from ..runtime import Outcome, execute
 
 _POLL_SECONDS = 0.05
 #: About the processor time that this process needs to start, when it runs natively.
-_NATIVE_START_SECONDS = 1.0
+_NATIVE_START_SECONDS = 0.5
 #: A deadlock uses no processor time. The machine may be busy, so the clock's limit is far above the processor's.
 _CLOCK_FACTOR = 20
 #: Memory is watched between polls, and capped further up, where it cannot be mistaken for a refusal by the backend.
