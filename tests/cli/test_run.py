@@ -23,6 +23,7 @@ def timeless(results):
     ]
 
 
+@pytest.mark.slow
 def test_jobs_and_shards_change_nothing(command, tmp_path):
     options = shlex.split("--op add --op sigmoid --datatype int32 --datatype qint8 --seed 3 --examples 6")
     assert command("run", *options, "--jobs", 2, "--out", "whole").returncode == 0
@@ -41,6 +42,7 @@ def test_jobs_and_shards_change_nothing(command, tmp_path):
     assert (timeless(merged), merged["reach"]) == (timeless(whole), whole["reach"])
 
 
+@pytest.mark.slow
 def test_a_finding_replays_and_can_be_made_known(command, tmp_path, faulty_backends):
     run = command("run", *ABS, "--backend", "Overrun", "--write-known", "known.toml")
     assert run.returncode == 1
@@ -116,6 +118,7 @@ def test_what_cannot_run_exits_2(command, arguments, message):
     assert "Traceback" not in run.stderr
 
 
+@pytest.mark.slow
 def test_the_example_plugin(command, tmp_path, monkeypatch):
     example = ROOT / "examples" / "plugin"
     ((group, backends),) = tomllib.loads((example / "pyproject.toml").read_text())["project"]["entry-points"].items()

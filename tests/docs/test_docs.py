@@ -33,6 +33,7 @@ def test_the_hypothesis_example_runs(tmp_path):
     assert runpy.run_path(str(tmp_path / "example.py"))["test_shapes_agree"].is_hypothesis_test
 
 
+@pytest.mark.slow
 def test_the_first_commands_run(command):
     for line in blocks("docs/getting-started.md", "sh")[0].splitlines():
         assert command(*shlex.split(line)[1:]).returncode == 0

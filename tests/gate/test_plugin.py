@@ -55,6 +55,7 @@ def test_it_does_nothing_unasked(tmp_path):
     assert not list(tmp_path.glob("xnn*"))
 
 
+@pytest.mark.slow
 def test_workers_give_the_results_of_the_command(tmp_path, command):
     write_gate(tmp_path, 'ops=["add", "bitwise_and"], datatypes=["int32", "fp16"], examples=4')
     assert run_pytest(tmp_path, "-n", "2", "--xnn-conform-seed", "5").returncode == 0
@@ -69,6 +70,7 @@ def test_workers_give_the_results_of_the_command(tmp_path, command):
         assert ours[key] == theirs[key]
 
 
+@pytest.mark.slow
 def test_remote_workers_send_a_crash_home(tmp_path, command):
     """Each worker has its own copy of the tests. The controller has none, and no worker writes a report."""
     workers, options = [], ["--dist", "load"]
@@ -93,6 +95,7 @@ def test_remote_workers_send_a_crash_home(tmp_path, command):
     assert command("replay", case, "--backend", "Crash").stdout.startswith("FAIL")
 
 
+@pytest.mark.slow
 def test_known_failures(tmp_path, command):
     options = ("--op", "abs", "--datatype", "fp32", "--examples", 3, "--seed", 1, "--jobs", 1)
     assert command("run", *options, "--backend", "Overrun", "--write-known", "tests/known.toml").returncode == 1

@@ -5,11 +5,14 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from xnn_conform.simd.native import select_isa
 
 MANUAL = Path(__file__).parents[2] / "docs" / "reports.md"
 
 
+@pytest.mark.slow
 def test_the_commands_run_in_order(command, tmp_path):
     lines = "".join(re.findall(r"```sh\n(.*?)```", MANUAL.read_text(), re.DOTALL)).splitlines()
     for words in map(shlex.split, lines):
