@@ -1,4 +1,7 @@
+import hashlib
 import json
+import sys
+import threading
 
 import numpy as np
 import pytest
@@ -63,10 +66,20 @@ def test_backends_take_turns_in_both_orders(monkeypatch):
 
 
 def test_a_turn_waits_until_other_threads_stop_spinning(monkeypatch):
-    readings = [0, 1, 1, 2, 2, 2, "not needed"]
-    monkeypatch.setattr(timer, "_other_threads_time", lambda: readings.pop(0))
+    readings = [3, 2, 1, "not needed"]
+    monkeypatch.setattr(timer, "_running_threads", lambda: readings.pop(0))
     timer.wait_for_idle_threads()
     assert readings == ["not needed"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_a_thread_in_native_code_counts_as_running():
+    busy = threading.Thread(target=hashlib.pbkdf2_hmac, args=("sha256", b"", b"", 10**6))
+    busy.start()
+    most = 0
+    while busy.is_alive():
+        most = max(most, timer._running_threads())
+    assert most >= 2
 
 
 @pytest.mark.parametrize(("factor", "near"), [(1.001, True), (0, False), (np.nan, False)])

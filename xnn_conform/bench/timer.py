@@ -1,10 +1,12 @@
 """Timing backends in turns, in one process and on the same buffers, so that noise falls on all of them alike."""
 
+import contextlib
 import gc
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from pathlib import Path
 from statistics import median
 
 from ..backends import Backend
@@ -18,7 +20,7 @@ _FEWEST_ROUNDS = 3
 _MOST_BUILDS = 5
 #: Aligns each buffer whose size allows it, and leaves room for kernels that read past the end.
 _SLACK = 64
-_QUIET_SECONDS = 0.001
+_POLL_SECONDS = 0.001
 _LONGEST_SPIN_SECONDS = 0.5
 
 
@@ -54,15 +56,17 @@ def time_in_turns(backends: Sequence[Backend], case: Case, seconds: float) -> li
 def wait_for_idle_threads() -> None:
     """A pool's threads spin after their last task, on the cores that the next backend needs."""
     deadline = time.perf_counter() + _LONGEST_SPIN_SECONDS
-    while time.perf_counter() < deadline:
-        before = _other_threads_time()
-        time.sleep(_QUIET_SECONDS)
-        if _other_threads_time() - before < _QUIET_SECONDS / 10:
-            return
+    while _running_threads() > 1 and time.perf_counter() < deadline:
+        time.sleep(_POLL_SECONDS)
 
 
-def _other_threads_time() -> float:
-    return time.process_time() - time.thread_time()
+def _running_threads() -> int:
+    """By their state. Their processor time would not tell, since it advances only with the scheduler's ticks."""
+    states = []
+    for stat in Path("/proc/self/task").glob("*/stat"):
+        with contextlib.suppress(OSError):  # The thread has just ended.
+            states.append(stat.read_bytes().rpartition(b")")[2].split()[0])
+    return states.count(b"R")
 
 
 def _build(backend: Backend, case: Case, times: Samples, seconds: float) -> Runtime:
