@@ -9,6 +9,7 @@ enum {
   TILE = 8,        // output pixels of a row whose sums stay in registers
   ANY_WINDOW = 0,  // in place of a constant number of taps and stride
   WIDEST_WINDOW = 5,
+  UNCACHED_BYTES = 4 << 20,  // an input this large is likely to come from memory
 };
 
 // What a kernel is compiled for. Only the width of a window is ever constant, and then it has no dilation.
@@ -108,12 +109,24 @@ INLINE uint32_t columns_inside(size_t first, size_t width) {
   return below_end & ~below_start;
 }
 
+// A tile hops from pixel to pixel, which the processor's prefetcher cannot follow. So each vector of channels
+// asks for its share of what a later tile will be the first to touch.
+INLINE void prefetch_share(struct variant v, uintptr_t later, size_t channel, size_t pixels) {
+  const size_t size = element_size(v.datatype);
+  for (size_t i = 0; i < pixels * LANES * size; i += 64) {
+    __builtin_prefetch((const void*)(later + channel * pixels * size + i));
+  }
+}
+
 // A constant window needs at least a vector of channels.
 INLINE void convolve_rows(struct variant v, const struct xc_depthwise args, size_t task) {
   const struct xc_images* images = &args.images;
   const size_t size = element_size(v.datatype), channels = images->channels;
   const size_t block_vectors = vectors_before_taps(v) + images->down.taps * images->across.taps;
   struct tile tile = {.pixel = channels * size, .line = images->across.inputs * channels * size};
+  const bool prefetches = v.taps != ANY_WINDOW && images->rows * tile.line >= UNCACHED_BYTES;
+  const size_t ahead =
+      (images->down.taps - 1) * images->down.dilation * tile.line + 2 * TILE * v.stride * tile.pixel;
   if (is_quantized(v)) tile.padding = vi32_splat(images->format.zero_point);
 
   FOR_EACH_IMAGE_ROW(row, images, task) {
@@ -130,6 +143,10 @@ INLINE void convolve_rows(struct variant v, const struct xc_depthwise args, size
         continue;
       }
       for (size_t channel = 0; channel < channels; channel += LANES, block += block_vectors) {
+        if (prefetches) {
+          prefetch_share(v, (uintptr_t)images->x + tile.x + ahead, channel, TILE * v.stride);
+          prefetch_share(v, (uintptr_t)y + 2 * TILE * tile.pixel, channel, TILE);
+        }
         convolve_tile(v, &args, &tile, min_size(channel, channels - LANES), LANES, block, y, outputs);
       }
     }
