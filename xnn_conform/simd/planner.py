@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core import Array, Datatype, Role, Shape
 from .calls import Call
-from .native import Isa, aligned_zeros, ffi
+from .native import Isa
 from .operations import Address, Operation, Tensor
 from .weights import Packed, Packer
 
@@ -120,15 +120,6 @@ class Planner:
         if tensor not in self._places:
             self._places[tensor] = Buffer(tensor), 0
         return self._places[tensor]
-
-
-def run_now(isa: Isa, kernel: str, struct: str, /, *, tasks: int, scratch: int = 0, **fields: Any) -> None:
-    """Runs a kernel on arrays at once, for a packing function to use."""
-    call = Call(isa, kernel, struct, fields, tasks, scratch)
-    assert not call.slots, "a tensor has no address yet: pass its data"
-    memory = ffi.from_buffer(aligned_zeros(scratch).data)
-    for task in range(tasks):
-        call.function(call.args, task, memory)
 
 
 @lowering("store_persistent")
