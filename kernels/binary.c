@@ -51,7 +51,8 @@ STEP(multiply_add) {
   });
 }
 
-// A quantized sum, difference or product, straight from codes to codes: c0 + c1 a + c2 b + c3 a b.
+// Straight from codes to codes: a sum is c0 + c1 a + c2 b, and a product c0 + c3 (a - c1) (b - c2).
+// Multiplied out, a product's terms would cancel, and their roundings would decide between codes.
 struct bilinear {
   vf32 c0, c1, c2, c3;
   bool is_signed, has_product;
@@ -65,8 +66,8 @@ INLINE vf32 next_codes(struct cursor* cursor, bool is_signed, size_t count) {
 INLINE vf32 next_bilinear(const struct bilinear* form, struct cursor* left, struct cursor* right,
                           size_t count) {
   const vf32 a = next_codes(left, form->is_signed, count), b = next_codes(right, form->is_signed, count);
-  const vf32 slope = form->has_product ? vf32_fma(b, form->c3, form->c1) : form->c1;
-  return vf32_fma(a, slope, vf32_fma(b, form->c2, form->c0));
+  if (form->has_product) return vf32_fma((a - form->c1) * (b - form->c2), form->c3, form->c0);
+  return vf32_fma(a, form->c1, vf32_fma(b, form->c2, form->c0));
 }
 
 // The step's bounds are codes. Unless they are narrower than the datatype, saturation does their work.

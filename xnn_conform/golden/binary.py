@@ -35,7 +35,7 @@ REAL: dict[str, Binary] = {
     "prelu": lambda a, b: np.where(a < 0, a * b, a),
     "modulus": lambda a, b: np.where(b == 0, 0.0, np.fmod(a, b)),
     "atan2": np.arctan2,
-    "pow": np.power,
+    "pow": np.float_power,  # np.power takes a square root for a scalar 0.5, which differs at -0 and -inf.
 }
 
 INTEGER: dict[str, Binary] = REAL | {

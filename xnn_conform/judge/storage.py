@@ -27,7 +27,7 @@ def store(result: Interval, value: Value, precision: Precision, *, code_slack: i
     if value.datatype is Datatype.qdint8:
         return Contents(result, result)
     if value.datatype is Datatype.int32:
-        integers = _to_integers(result, precision)
+        integers = _to_integers(result, precision).map(lambda ends: ends + 0.0)  # An integer zero has no sign.
         return Contents(integers, integers)
     if value.datatype.is_float:
         return _to_floats(result, value.datatype, precision)

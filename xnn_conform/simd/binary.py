@@ -25,21 +25,22 @@ def _emit(program: Program, node: Operation) -> None:
 
 
 def _bilinear_form(node: Operation) -> list[float] | None:
-    """The output's code as `c0 + c1 a + c2 b + c3 a b` in the inputs' codes, if fp32 evaluates that well."""
+    """The coefficients of `struct bilinear` in kernels/binary.c, if fp32 evaluates that well."""
     (a, b), (y,) = node.inputs, node.outputs
     assert a.scale and b.scale and y.scale
+    if 255 * max(a.scale, b.scale) > FP32_MAX:
+        return None
     if node.op == "multiply":
         c3 = a.scale * b.scale / y.scale
-        c1, c2 = -c3 * b.zero_point, -c3 * a.zero_point
-    elif node.op in ("add", "subtract"):
-        c1, c2, c3 = a.scale / y.scale, (b.scale if node.op == "add" else -b.scale) / y.scale, 0.0
-    else:
+        fits_int32 = 256**2 * c3 < 2**30
+        return [y.zero_point, a.zero_point, b.zero_point, c3] if fits_int32 else None
+    if node.op not in ("add", "subtract"):
         return None
-    c0 = y.zero_point - c1 * a.zero_point - c2 * b.zero_point - c3 * a.zero_point * b.zero_point
+    c1, c2 = a.scale / y.scale, (b.scale if node.op == "add" else -b.scale) / y.scale
+    c0 = y.zero_point - c1 * a.zero_point - c2 * b.zero_point
     # The terms may cancel. Below this size they lose about a hundredth of a code in doing so.
-    is_accurate = max(abs(c0), 256 * abs(c1), 256 * abs(c2), 256**2 * c3) < 2**16
-    can_overflow = 255 * max(a.scale, b.scale) > FP32_MAX
-    return [c0, c1, c2, c3] if is_accurate and not can_overflow else None
+    is_accurate = max(abs(c0), 256 * abs(c1), 256 * abs(c2)) < 2**16
+    return [c0, c1, c2, 0.0] if is_accurate else None
 
 
 @lowering(*_OPS)
