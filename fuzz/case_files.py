@@ -110,7 +110,8 @@ def _write_seeds(corpus: Path, seed: int) -> None:
 @jobs_option
 def main(seconds: int, isa: str, files: tuple[str, ...], seed: int, jobs: int) -> None:
     """Fuzzes, keeping the corpus and any crash in build-fuzz/case-files. With FILES, only runs those."""
-    restart_under("address", [isa], jobs)
+    # gcc's libasan has stubs for libFuzzer's coverage hooks, which would leave the fuzzer blind.
+    restart_under("address", [isa], jobs, library=f"{atheris.path()}/asan_with_fuzzer.so")
     create = partial(fenced_runtime(), isa=isa)
     if not (corpus := _FOLDER / "corpus").exists():
         _write_seeds(corpus, seed)

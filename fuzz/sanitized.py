@@ -15,7 +15,7 @@ from .builds import Build
 from .trials import runnable_isas
 
 _FLAGS = {
-    "address": "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all",
+    "address": "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -static-libasan",
     "thread": "-Og -g1 -fsanitize=thread",
 }
 _LIBRARIES = {"address": "libasan.so", "thread": "libtsan.so"}
@@ -28,16 +28,17 @@ _OPTIONS = {
 _FENCE_BYTES = 256
 
 
-def restart_under(sanitizer: str, isas: Iterable[str], jobs: int) -> None:
+def restart_under(sanitizer: str, isas: Iterable[str], jobs: int, library: str | None = None) -> None:
     """Builds the kernels, then starts this program again with the sanitizer, which must be loaded before Python.
 
-    It returns only in the restarted program.
+    It returns only in the restarted program. `library` replaces the compiler's own runtime for that sanitizer.
     """
-    if _LIBRARIES[sanitizer] in os.environ.get("LD_PRELOAD", ""):
+    library = library or _LIBRARIES[sanitizer]
+    if library in os.environ.get("LD_PRELOAD", ""):
         return
     build = Build(sanitizer, _FLAGS[sanitizer])
     build.make({unit for isa in list(isas) or runnable_isas() for unit in build.units_of(isa)}, jobs)
-    library = subprocess.check_output([build.compiler, f"-print-file-name={_LIBRARIES[sanitizer]}"], text=True)
+    library = subprocess.check_output([build.compiler, f"-print-file-name={library}"], text=True)
     path = os.pathsep.join([str(build.folder / "kernels"), os.environ.get("PYTHONPATH", ".")])
     environment = os.environ | _OPTIONS | {"LD_PRELOAD": library.strip(), "PYTHONPATH": path}
     os.execve(sys.executable, sys.orig_argv, environment)
