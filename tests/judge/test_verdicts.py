@@ -129,3 +129,18 @@ def test_a_mask_of_the_lowest_float_leaves_attention_conclusive():
     case = case_of(attend, "fp32", [[[1], [2]]])
     assert verdicts(case, [[[1], [1]]]) == ("pass", "pass")
     assert verdicts(case, [[[1], [1.001]]]) == ("fail", "fail")
+
+
+def test_an_infinity_leaves_its_whole_image_without_a_scale():
+    def layer(g, x):
+        codes = g.convert(x, out=g.internal(datatype="qdint8", num_nonbatch_dims=3))
+        weights = g.constant(np.ones((1, 1, 1, 1), np.int8), "qcint8", scale=[1.0])
+        sizes = dict(kernel_height=1, kernel_width=1, group_input_channels=1, group_output_channels=1)
+        return g.deconvolution_2d(codes, weights, upsampling_width=2, output_datatype="fp32", **sizes)
+
+    def images(*rows):
+        return np.reshape(rows, (2, 1, -1, 1))
+
+    case = case_of(layer, "fp32", images([1, np.inf], [1, 1]))
+    assert verdicts(case, images([0, -np.inf, 0], [1, 0, 1])) == ("fail", "pass")
+    assert verdicts(case, images([0, 0, 0], [1, -np.inf, 1])) == ("fail", "fail")

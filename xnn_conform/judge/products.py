@@ -54,6 +54,9 @@ def layer(node: Node, precision: Precision, x: Interval, w: Interval, bias: Inte
         axes = tuple(range(len(x.shape) - source.num_nonbatch_dims, len(x.shape)))
         ranges = 2 * x.finite_part().magnitude.max(axes, keepdims=True, initial=0)
         size = formula(np.broadcast_to(ranges, x.shape), w.magnitude)
+        if precision.foreign and OPS[node.op].family != "matmul":
+            # An image's scale multiplies even the outputs whose windows hold none of its pixels.
+            y = y.opened(np.asarray(~x.is_finite.all(axes, keepdims=True)))
     operands = [x, w]
     if bias is not None:
         operands.append(bias)
