@@ -69,3 +69,8 @@ def test_misuse_is_explained_and_changes_nothing(misuse, error, message):
     with pytest.raises(error, match=message):
         misuse(g, x)
     assert (list(g.values), g.nodes) == (["x"], [])
+
+
+def test_a_mistyped_setting_is_named():
+    with pytest.raises(TypeError, match="no setting 'scales', only scale"):
+        xc.Subgraph().constant([1], "qcint8", scales=[1.0])
