@@ -1,3 +1,4 @@
+import copy
 import platform
 
 import numpy as np
@@ -5,9 +6,13 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
+from xnn_conform.campaign.causes import Cause
 from xnn_conform.campaign.checking import Checker
+from xnn_conform.campaign.experiments import Experiments
 from xnn_conform.campaign.findings import investigate
 from xnn_conform.campaign.worker import Worker, WorkerError
+from xnn_conform.judge import Fault
+from xnn_conform.runtime import FaultKind
 
 pytestmark = pytest.mark.usefixtures("faulty_backends")
 
@@ -97,3 +102,41 @@ def test_a_finding_says_that_it_needs_history(tmp_path):
 def test_refusing_a_step_that_a_new_runtime_runs_is_a_fault(tmp_path):
     finding, _ = finding_of("NoGrowth", chain("negate", shapes=[(2,), (3,)]), tmp_path)
     assert (finding.kind, finding.needs) == ("wrong_status", ["history"])
+
+
+def test_damage_left_by_an_earlier_case_is_not_blamed_on_the_next():
+    with Worker(Backend("Lingering")) as worker:
+        checker, innocent = Checker(worker), chain("negate")
+        worker.run(chain("abs"), alone=False)
+        assert checker.check(innocent, alone=False).verdict == "fail"
+        assert checker.screen(innocent, checker.expect(innocent))[1].verdict == "pass"
+
+
+def test_damage_left_by_earlier_candidates_does_not_mislead_shrinking(tmp_path):
+    finding, shrunk = finding_of("Lingering", chain("add", "abs", "negate"), tmp_path)
+    assert finding.ops == ["abs"]
+    assert [array.size for array in shrunk.steps[0].inputs.values()] == [3]
+
+
+def test_a_refusal_that_follows_from_a_wrong_shape_is_filed_as_that_shape(tmp_path):
+    finding, _ = finding_of("LostRank", chain("negate", "abs", "floor"), tmp_path)
+    assert (finding.kind, finding.ops) == ("wrong_shape", ["abs"])
+
+
+def test_a_dropped_node_is_one_cause_whatever_its_operator_and_the_source_type(tmp_path):
+    def cause(source, op):
+        g = xc.Subgraph()
+        g.output("y", getattr(g, op)(g.convert(g.input("x", source, (2,)), output_datatype="fp32")))
+        case = xc.Case(g, [xc.Step({"x": np.array([1, 2], xc.Datatype(source).storage)})])
+        return finding_of("DroppedAfterConvert", case, tmp_path)[0].cause
+
+    first = cause("fp16", "sine")
+    assert (first, first.ops) == (cause("bf16", "tanh"), ("any unary", "convert"))
+
+
+def test_a_missing_check_of_the_dataflow_is_one_cause_whatever_the_operators():
+    case = chain("softmax")
+    case.subgraph.nodes.append(copy.copy(case.subgraph.nodes[0]))
+    crash = Fault(FaultKind.crash, "The backend died.", None)
+    cause = Experiments(case, crash, lambda edited: None, worker=None).cause([])
+    assert cause == Cause(effect="unchecked", symptom="_ is written twice")

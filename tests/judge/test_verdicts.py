@@ -4,7 +4,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.core.datatypes import as_array
 from xnn_conform.judge import Verdict, judge
-from xnn_conform.runtime import FaultKind, Outcome, StepOutcome
+from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome
 
 
 def case_of(build, datatype, *steps, flags=(), **quantization):
@@ -135,7 +135,7 @@ def test_an_infinity_leaves_its_whole_image_without_a_scale():
     def layer(g, x):
         codes = g.convert(x, out=g.internal(datatype="qdint8", num_nonbatch_dims=3))
         weights = g.constant(np.ones((1, 1, 1, 1), np.int8), "qcint8", scale=[1.0])
-        sizes = dict(kernel_height=1, kernel_width=1, group_input_channels=1, group_output_channels=1)
+        sizes = {"kernel_height": 1, "kernel_width": 1, "group_input_channels": 1, "group_output_channels": 1}
         return g.deconvolution_2d(codes, weights, upsampling_width=2, output_datatype="fp32", **sizes)
 
     def images(*rows):
@@ -144,3 +144,14 @@ def test_an_infinity_leaves_its_whole_image_without_a_scale():
     case = case_of(layer, "fp32", images([1, np.inf], [1, 1]))
     assert verdicts(case, images([0, -np.inf, 0], [1, 0, 1])) == ("fail", "pass")
     assert verdicts(case, images([0, 0, 0], [1, -np.inf, 1])) == ("fail", "fail")
+
+
+def test_a_crash_on_an_invalid_step_names_the_rule():
+    case = case_of(lambda g, x: g.add(x, g.constant([1.0, 2.0])), "fp32", [1, 2], [1, 2, 3])
+
+    def summary(step):
+        crash = Incident(FaultKind.crash, "died of SIGSEGV", "invoke", step)
+        return judge(case, Outcome(incident=crash), foreign=True).fault.summary
+
+    assert summary(0) == "The backend died of SIGSEGV (in invoke, at step 0)."
+    assert summary(1).startswith("The backend died of SIGSEGV (in invoke, at step 1) instead of refusing: node 0 (add)")

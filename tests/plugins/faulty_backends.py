@@ -61,6 +61,40 @@ class NoGrowth(Faulty):
         return super().on_reshape(inputs)
 
 
+class Lingering(Faulty):
+    """An abs of three or more elements goes wrong, and so does all that the process runs after it."""
+
+    damaged = False
+
+    def damage(self, result, poison):
+        Lingering.damaged |= self.uses("abs") and result.size > 2
+        if self.damaged:
+            result[:] = -7
+
+
+class LostRank(Faulty):
+    """abs gives a scalar, which the next node then refuses."""
+
+    def on_reshape(self, inputs):
+        results = {node.outputs[0] for node in self.subgraph.nodes if node.op == "abs"}
+        if any(inputs.values()) and any(node.inputs[0] in results for node in self.subgraph.nodes):
+            raise xc.Refusal("invalid_state", "a scalar")
+        return dict(super().on_reshape(inputs)) | {v.name: () for v in self.subgraph.outputs if v in results}
+
+    def on_invoke(self):
+        if not self.uses("abs"):
+            super().on_invoke()
+
+
+class DroppedAfterConvert(Faulty):
+    """A node that follows a hidden convert does nothing."""
+
+    def damage(self, result, poison):
+        first, *others = self.subgraph.nodes
+        if first.op == "convert" and others and first.outputs[0] not in self.subgraph.outputs:
+            result[:] = self.operands[0].reshape(-1)
+
+
 class Idle(Faulty):
     def on_reshape(self, inputs):
         raise xc.Refusal("unsupported_parameter", "it runs nothing")

@@ -40,6 +40,9 @@ NEEDS = ("fusion", "history", "threads")
 #: The condition of a case with at least `_MANY` nodes.
 MANY_NODES, _MANY = "many nodes", 7
 
+#: The signature of a wrong or garbage shape.
+WRONG_SHAPE: tuple[Effect, str] = "wrong", "shape"
+
 
 class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A pattern over shrunk cases. What it leaves out does not matter to the fault."""
@@ -106,7 +109,7 @@ def signature(case: Case, fault: Fault) -> tuple[Effect, str]:
     if effect == "memory" and "SIGFPE" in fault.summary:
         return effect, "SIGFPE"
     if fault.kind in (FaultKind.wrong_shape, FaultKind.garbage_shape):
-        return effect, "shape"
+        return WRONG_SHAPE
     return effect, str(fault.status) if effect == "status" else ""
 
 

@@ -8,6 +8,9 @@ from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, step_alone
 from .worker import Worker
 
+#: More than one, for the sake of races.
+_CONFIRMATIONS = 3
+
 
 class Checker:
     def __init__(self, worker: Worker) -> None:
@@ -17,8 +20,22 @@ class Checker:
     def expect(self, case: Case) -> Expectation:
         return expect(case, foreign=self.backend.foreign)
 
-    def check(self, case: Case, *, alone: bool = False) -> Judgement:
+    def check(self, case: Case, *, alone: bool | None = None) -> Judgement:
         return self.judge(case, self.worker.run(case, alone=alone))
+
+    def screen(self, case: Case, expectation: Expectation) -> tuple[Outcome, Judgement]:
+        """Runs a case in the process that earlier ones used, since most pass and a new one costs more than they do.
+
+        They may have damaged its heap, so a foreign backend's fault counts only if it shows again in a new process.
+        """
+        outcome = self.worker.run(case, alone=False, patient=not self.backend.foreign)
+        judgement = self.judge(case, outcome, expectation)
+        for _ in range(_CONFIRMATIONS if judgement.fault and self.backend.foreign else 0):
+            outcome = self.worker.run(case, alone=True)
+            judgement = self.judge(case, outcome, expectation)
+            if judgement.fault:
+                break
+        return outcome, judgement
 
     def judge(self, case: Case, outcome: Outcome, expectation: Expectation | None = None) -> Judgement:
         judgement = (expectation or self.expect(case)).judge(outcome)
@@ -42,7 +59,7 @@ class Checker:
         return Fault(kind=FaultKind.wrong_status, summary=summary, step=step, status=status)
 
     def _runs(self, case: Case, step: int | None) -> bool:
-        outcome = self.worker.run(case, patient=False)
+        outcome = self.worker.run(case, alone=False, patient=False)
         steps = outcome.steps if step is None else outcome.steps[step : step + 1]
         return outcome.incident is None and any(result.outputs is not None for result in steps)
 

@@ -1,4 +1,4 @@
-"""From a failing case to a finding: shrink it, then learn by experiment what its fault depends on."""
+"""From a failing case to a finding: shrink it, confirm it, and describe it."""
 
 import hashlib
 import shlex
@@ -8,33 +8,21 @@ import msgspec
 import numpy as np
 
 from ..backends import Backend
-from ..core import QUANTIZED, Datatype
-from ..graph import Case, case_text, live_nodes
+from ..graph import Case, case_text
 from ..judge import Fault
-from ..ops import OPS
-from ..ops.reduction import GLOBAL_POOLINGS
 from ..runtime import FaultKind
 from ..shrinking import Shrinker, edits
 from ..xnnpack.library import dialect_of
 from ..xnnpack.reproducer import c_program
-from .causes import MANY_NODES, Cause, any_of_family, apparent_cause, broken_rule, signature
+from .causes import WRONG_SHAPE, Cause, apparent_cause, broken_rule, signature
 from .checking import Checker
+from .experiments import Experiments
 from .provenance import cpu_name
 from .results import BadOutput, Finding
 from .worker import Worker
 
 SHRINK_SECONDS = 10.0
 _MOST_WRONG_POSITIONS = 4096
-
-#: If a fault stays when its node is replaced by two of these in turn, it belongs to the family.
-_STAND_INS = {
-    "binary": ("subtract", "maximum", "minimum"),
-    "unary": ("negate", "abs", "square"),
-    "reduction": ("static_sum", "static_mean"),
-    "reshape": ("copy",),
-}
-#: Operators that implementations build from another, whose name then does for both.
-_TWINS = {"static_min": "static_max"} | {name: reduction for name, (reduction, _) in GLOBAL_POOLINGS.items()}
 
 
 def investigate(checker: Checker, case: Case, fault: Fault, seconds: float = SHRINK_SECONDS) -> Finding:
@@ -44,11 +32,16 @@ def investigate(checker: Checker, case: Case, fault: Fault, seconds: float = SHR
 class Investigation:
     def __init__(self, checker: Checker, case: Case, fault: Fault) -> None:
         self.checker = checker
+        #: Whether each candidate gets a new process. That is several times slower, so it waits until it is needed.
+        self.careful = False
+        self.concluding = False
+        self._start_from(case, fault)
+
+    def _start_from(self, case: Case, fault: Fault) -> None:
         self.original = case, fault
         self.signature = signature(case, fault)
         self.refused_steps = _refused_steps(case)
         self.shrinker = Shrinker(case, fault, self.fault_of)
-        self.concluding = False
         self._leave_out_refused_steps()
 
     def _leave_out_refused_steps(self) -> None:
@@ -61,24 +54,45 @@ class Investigation:
     def outline(self, seconds: float) -> Cause:
         """A rough cause, from the case without its needless steps and nodes."""
         self.shrinker.outline(seconds)
+        if self._turn_to_earlier_wrong_shape():
+            self.shrinker.outline(seconds)
         return apparent_cause(self.shrinker.case, self.shrinker.fault)
 
     def conclude(self, seconds: float) -> Finding:
         self.shrinker.finish(seconds)
+        if self._turn_to_earlier_wrong_shape():
+            self.shrinker.finish(seconds)
+        self.careful = True
+        if not self.fault_of(self.shrinker.case):  # It failed only after other candidates had left their marks.
+            self._start_from(*self.original)
+            self.shrinker.finish(seconds)
         self.concluding = True
-        # Shrinking is impatient and may share a process. What is reported must fail as `replay` will run it.
+        # Shrinking is impatient. What is reported must fail as `replay` will run it.
         for case in (self.shrinker.case, self.original[0], self.original[0]):
             if fault := self.checker.check(case, alone=True).fault:
                 self.signature = signature(case, fault)
                 return self._finding(case, fault, repeats=True)
         return self._finding(*self.original, repeats=False)
 
+    def _turn_to_earlier_wrong_shape(self) -> bool:
+        """A wrong shape makes the next node refuse, crash or go wrong in any number of ways, all with one cause."""
+        case = self.shrinker.case
+        count = len(case.subgraph.nodes)
+        if count == 1 or self.signature[0] == "unchecked" or self.signature == WRONG_SHAPE:
+            return False
+        shorter = edits.with_nodes(case, range(count - 1))
+        fault = shorter and self.checker.judge(shorter, self.checker.worker.run(shorter, patient=False)).fault
+        if not shorter or not fault or signature(shorter, fault) != WRONG_SHAPE:
+            return False
+        self._start_from(shorter, fault)
+        return True
+
     def fault_of(self, case: Case) -> Fault | None:
         """The case's fault, if it is of the kind under investigation."""
         effect = self.signature[0]
         if effect != "unchecked" and _refused_steps(case) > self.refused_steps:
             return None
-        outcome = self.checker.worker.run(case, alone=effect == "memory", patient=False)
+        outcome = self.checker.worker.run(case, alone=self.careful or effect == "memory", patient=False)
         if effect in ("memory", "abort", "hang", "exception") and outcome.incident is None:
             return None
         fault = self.checker.judge(case, outcome).fault
@@ -89,55 +103,11 @@ class Investigation:
             self.signature, self.refused_steps = found, _refused_steps(case)  # The case need not be invalid after all.
         return fault if found == self.signature else None
 
-    def _needs(self, case: Case, fault: Fault) -> list[str]:
-        experiments = {}
-        if any(map(edits.can_expose, case.subgraph.values.values())):
-            experiments["fusion"] = edits.exposed(case)
-        if case.steps:
-            experiments["history"] = edits.step_alone(case, len(case.steps) - 1 if fault.step is None else fault.step)
-        if case.threads > 1:
-            experiments["threads"] = replace(case, threads=1)
-        return [need for need, without in experiments.items() if not self.fault_of(without)]
-
-    def _cause(self, case: Case, fault: Fault, needs: list[str]) -> Cause:
-        apparent = apparent_cause(case, fault)
-        if apparent.effect == "abort" and apparent.symptom:
-            return Cause(effect="abort", symptom=apparent.symptom)  # The assertion says it all.
-        if MANY_NODES in apparent.conditions:  # What will not shrink below that is about length, not operators.
-            return Cause(effect=apparent.effect, conditions=(MANY_NODES,), symptom=apparent.symptom)
-        if len(case.subgraph.nodes) > 1 and not live_nodes(case.subgraph):  # No operator ever runs.
-            return Cause(effect=apparent.effect, conditions=("dead node",), symptom=apparent.symptom)
-        rule = broken_rule(case, fault.step) if apparent.effect == "unchecked" else None
-        if rule and not rule.message.startswith("node "):  # It is about a value.
-            return Cause(effect=apparent.effect, symptom=apparent.symptom)
-        ops = tuple(sorted(self._operator_pattern(case, index) for index in range(len(case.subgraph.nodes))))
-        if apparent.effect == "unchecked":
-            return Cause(effect="unchecked", ops=ops, symptom=apparent.symptom)
-        conditions = tuple(sorted({*apparent.conditions, *needs}))
-        return msgspec.structs.replace(apparent, ops=ops, datatypes=self._datatypes(case), conditions=conditions)
-
-    def _operator_pattern(self, case: Case, index: int) -> str:
-        op = case.subgraph.nodes[index].op
-        if self.signature[0] == "unchecked" and OPS[op].family in ("unary", "binary") and op != "convert":
-            return any_of_family(op)  # They share their validation.
-        if op in _TWINS and self.fault_of(edits.with_operator(case, index, _TWINS[op])):
-            op = _TWINS[op]
-        stand_ins = [other for other in _STAND_INS.get(OPS[op].family, ()) if other != op]
-        same = all(self.fault_of(edits.with_operator(case, index, other)) for other in stand_ins[:2])
-        return any_of_family(op) if same and (stand_ins or op == "copy") else op
-
-    def _datatypes(self, case: Case) -> tuple[str, ...]:
-        datatypes = {value.datatype for value in case.subgraph.values.values()}
-        only_fp32 = Datatype.fp32 in datatypes and datatypes <= {Datatype.fp32, Datatype.int32}
-        if self.fault_of(edits.as_floats(case, Datatype.fp16 if only_fp32 else Datatype.fp32)):
-            return ()
-        either_sign = not datatypes.isdisjoint(QUANTIZED) and self.fault_of(edits.with_other_signedness(case))
-        return tuple(sorted({"quantized" if either_sign and t in QUANTIZED else str(t) for t in datatypes}))
-
     def _finding(self, case: Case, fault: Fault, *, repeats: bool) -> Finding:
         backend, identity = self.checker.backend, self.checker.worker.identity
-        needs = self._needs(case, fault) if repeats else []
-        cause = self._cause(case, fault, needs) if repeats else apparent_cause(case, fault)
+        experiments = Experiments(case, fault, self.fault_of, self.checker.worker)
+        needs = experiments.needs() if repeats else []
+        cause = experiments.cause(needs) if repeats else apparent_cause(case, fault)
         digest = hashlib.sha256(msgspec.json.encode((backend.name, identity["variant"], cause))).hexdigest()
         name = f"{'-'.join(case.ops[:2])}-{fault.kind}-{digest[:8]}"
         program = program_for(self.checker.worker, case, fault)

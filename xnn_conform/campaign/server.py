@@ -168,10 +168,13 @@ def serve(parent: Connection) -> None:
     child = None
     with contextlib.suppress(EOFError, OSError):
         while True:
-            request: Request = parent.recv()
-            if child and request.alone:
+            request: Request | None = parent.recv()  # None asks only for the child's end.
+            if child and (request is None or request.alone):
                 child.end()
                 child = None
+            if request is None:
+                parent.send(None)
+                continue
             child = child or _Child(parent, slowdown)
             answer = child.ask(request, parent)
             if isinstance(answer, Death):

@@ -11,7 +11,7 @@ from .results import Results, Tally
 from .tasks import GRAPHS, INVALID, Cell, Task, runs
 
 #: Most bugs that a library's own tests miss are in its rewrites, so graphs get the most time.
-_SHARES = {GRAPHS: 0.55, INVALID: 0.1, "cells": 0.35}
+_SHARES = {GRAPHS: 0.5, INVALID: 0.2, "cells": 0.3}
 #: Leaving features out of a batch at random keeps a shallow bug in one from hiding what lies behind it.
 _AVOID_CHANCE = 0.3
 _FAVOURED = 12

@@ -87,10 +87,13 @@ class Tester:
 
         `leads` are earlier findings. A failure that fits one is usually put down to it, not shrunk in full.
         """
+        if self.backend.foreign:  # What one task left in the heap must not change the results of the next.
+            self.checker.worker.renew()
         return _Batch(self, task, leads, deadline).run()
 
     def _passes(self, case: Case) -> bool:
-        return self.checker.expect(case).judge(self.checker.worker.run(case, patient=False)).verdict is Verdict.PASS
+        outcome = self.checker.worker.run(case, alone=False, patient=False)
+        return self.checker.expect(case).judge(outcome).verdict is Verdict.PASS
 
 
 class _Batch:
@@ -123,8 +126,7 @@ class _Batch:
     def test(self, case: Case) -> None:
         checker = self.tester.checker
         expectation = checker.expect(case)
-        outcome = checker.worker.run(case)
-        judgement = checker.judge(case, outcome, expectation)
+        outcome, judgement = checker.screen(case, expectation)
         if judgement.fault:
             self.pursue(checker, case, judgement.fault)
         if checker.backend.name != "golden":

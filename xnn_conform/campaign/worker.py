@@ -63,19 +63,23 @@ class Worker:
         #: What the backend says that it is.
         self.identity: dict[str, str] = answer
 
-    def run(self, case: Case, *, alone: bool = False, patient: bool = True) -> Outcome:
-        """Runs a case. `alone` gives it a new process, as a foreign backend always gets: it may harm its heap.
+    def run(self, case: Case, *, alone: bool | None = None, patient: bool = True) -> Outcome:
+        """Runs a case. `alone` gives it a new process, as a foreign backend gets by default: it may harm its heap.
 
         Unless `patient`, a hang is declared after a short wait, which is good enough for shrinking.
         """
         statics = sum(value.data.size for value in case.subgraph.values.values() if value.data is not None)
         elements = statics + sum(array.size for step in case.steps for array in step.inputs.values())
-        answer = self._run(case, elements, 0.25, alone or self.backend.foreign)
+        answer = self._run(case, elements, 0.25, self.backend.foreign if alone is None else alone)
         if isinstance(answer, Death) and answer.cause in ("hang", "memory") and patient:
             answer = self._run(case, elements + _computed_elements(case), 2.0, alone=True)
         if isinstance(answer, Death):
             return Outcome(incident=_incident(answer))
         return answer
+
+    def renew(self) -> None:
+        """Ends the process that cases have been sharing."""
+        self._exchange(None, None)
 
     def call(self, function: Callable[..., T], *arguments: object, timeout: float | None = None) -> T:
         """Calls a module-level function in a new child. `timeout` is processor time. A death is a WorkerError."""

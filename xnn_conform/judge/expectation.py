@@ -103,7 +103,7 @@ class _Hearing:
     def first_fault(self) -> Fault | None:
         outcome, refusal = self.outcome, self.expectation.refusal
         if outcome.incident:
-            return _incident(outcome.incident)
+            return self.incident(outcome.incident)
         if refusal:
             return self.invalid_graph(refusal)
         if outcome.status:
@@ -113,6 +113,13 @@ class _Hearing:
                 return None
             return self.refused_valid(None, outcome.status, outcome.message)
         return next(filter(None, map(self.step, range(len(outcome.steps)), outcome.steps)), None)
+
+    def incident(self, incident: Incident) -> Fault:
+        step, expectation = incident.step, self.expectation
+        when = f"in {incident.call}" if step is None else f"in {incident.call}, at step {step}"
+        plan = expectation.refusal or (None if step is None else expectation.plans[step])
+        instead = f" instead of refusing: {plan.message}" if isinstance(plan, Refusal) else ""
+        return Fault(incident.kind, f"The backend {incident.detail.rstrip('.')} ({when}){instead}.", step)
 
     def invalid_graph(self, refusal: Refusal) -> Fault | None:
         status, steps = self.outcome.status, self.outcome.steps
@@ -193,8 +200,3 @@ class _Hearing:
 
 def _subject(step: int | None, validity: str) -> str:
     return f"this {validity} graph" if step is None else f"the {validity} step {step}"
-
-
-def _incident(incident: Incident) -> Fault:
-    when = f"in {incident.call}" if incident.step is None else f"in {incident.call}, at step {incident.step}"
-    return Fault(incident.kind, f"The backend {incident.detail.rstrip('.')} ({when}).", incident.step)

@@ -4,6 +4,8 @@ import copy
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
+
 from ..core import QUANTIZED, Array, Datatype, Refusal, Role, Value
 from ..core.datatypes import as_array
 from ..golden import GoldenRuntime
@@ -114,14 +116,39 @@ def with_operator(case: Case, index: int, op: str) -> Case:
     return edited
 
 
-def as_floats(case: Case, datatype: Datatype) -> Case:
-    """With every value, pooling indices aside, of one float type. Stored integers are taken as numbers."""
+def with_varied_inputs(case: Case) -> Case:
+    """With small whole numbers of both signs in every input that is not quantized."""
+    edited = clone(case)
+    for step in edited.steps:
+        for value in edited.subgraph.inputs:
+            if value.datatype not in QUANTIZED:
+                numbers = np.resize([-3.0, 5.0, 2.0, -7.0], step.shapes[value.name])
+                step.inputs[value.name] = as_array(numbers, value.datatype)
+    return edited
+
+
+def without_statics(case: Case) -> Case:
+    """With every static value fed as an input."""
+    edited = clone(case)
+    for value in edited.subgraph.values.values():
+        if value.data is not None:
+            for step in edited.steps:
+                step.inputs[value.name] = value.data
+            value.role, value.data = Role.input, None
+    return edited
+
+
+def as_floats(case: Case, datatype: Datatype, only: Datatype | None = None) -> Case:
+    """With every value, or `only` those of one type, in a float type. Stored integers are taken as numbers.
+
+    Pooling indices stay as they are.
+    """
     edited = clone(case)
     nodes = edited.subgraph.nodes
     indices = {node.outputs[-1] for node in nodes if node.op == "argmax_pooling_2d"}
     indices |= {node.inputs[-1] for node in nodes if node.op == "unpooling_2d"}
     for value in edited.subgraph.values.values():
-        if value not in indices:
+        if value not in indices and only in (None, value.datatype):
             value.scale, value.scales, value.zero_point = None, None, 0
             _retype(edited, value, datatype, 0)
     return edited

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from ..core import Role
+from ..core import Datatype, Role
 from ..graph import Case, live_nodes
 from ..judge import Fault
 from ..ops import OPS
-from .edits import can_expose, clone, delete_values, step_alone, used_values, with_nodes
+from .edits import as_floats, can_expose, clone, delete_values, step_alone, used_values, with_nodes
 
 #: Makes a simpler case, or None if it turns out that it cannot. Most are never called, so they are lazy.
 Edit = Callable[[], Case | None]
@@ -85,6 +85,9 @@ def fewer_settings(case: Case, fault: Fault) -> Iterator[Edit]:
         yield partial(replace, case, threads=1)
     for flag in sorted(case.flags):
         yield partial(replace, case, flags=case.flags - {flag})
+    if "force_fp16_inference" in case.flags:
+        unforced = replace(case, flags=case.flags - {"force_fp16_inference"})
+        yield partial(as_floats, unforced, Datatype.fp16, only=Datatype.fp32)
     if unused := case.subgraph.values.keys() - used_values(case):
         yield change(case, delete_values, unused)
     for index, node in enumerate(case.subgraph.nodes):
