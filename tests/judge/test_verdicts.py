@@ -155,3 +155,10 @@ def test_a_crash_on_an_invalid_step_names_the_rule():
 
     assert summary(0) == "The backend died of SIGSEGV (in invoke, at step 0)."
     assert summary(1).startswith("The backend died of SIGSEGV (in invoke, at step 1) instead of refusing: node 0 (add)")
+
+
+def test_a_foreign_backend_may_round_a_scale_to_fp16():
+    # 42 times the scale is 1500.92 units in the last place, and 1501.5 with the scale in fp16.
+    case = case_of(lambda g, x: g.convert(x, output_datatype="fp16"), "qint8", [42], scale=0.03489861)
+    answers = [verdicts(case, [units / 1024]) for units in (1501, 1502, 1503, 1499)]
+    assert answers == [("pass", "pass"), ("fail", "pass"), ("fail", "fail"), ("fail", "fail")]

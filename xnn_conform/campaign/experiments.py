@@ -55,6 +55,8 @@ class Experiments:
         general = Cause(effect=apparent.effect, symptom=apparent.symptom)
         if apparent.effect == "abort" and apparent.symptom:  # The assertion says it all.
             return general
+        if self._strikes_while_refusing():
+            return Cause(effect="memory", conditions=("refused graph",))
         if condition := self._condition_that_says_it_all(apparent):
             return msgspec.structs.replace(general, conditions=(condition,))
         rule = broken_rule(case, self.fault.step) if apparent.effect == "unchecked" else None
@@ -75,17 +77,17 @@ class Experiments:
         subgraph = self.case.subgraph
         if MANY_NODES in apparent.conditions:  # What will not shrink below that is about length, not operators.
             return MANY_NODES
-        if len(subgraph.nodes) > 1 and not live_nodes(subgraph):  # No operator ever runs.
-            return "dead node"
-        return "unsupported graph" if self._strikes_while_refusing() else None
+        no_operator_runs = len(subgraph.nodes) > 1 and not live_nodes(subgraph)
+        return "dead node" if no_operator_runs else None
 
     def _strikes_while_refusing(self) -> bool:
-        """Whether the heap is damaged in giving up on a graph, which happens whatever the backend lacked."""
+        """Whether the heap is damaged in giving up on a graph, which happens whatever the reason."""
         has_statics = any(value.role is Role.static for value in self.case.subgraph.values.values())
         if self.fault.kind is not FaultKind.heap_corruption or self.fault.step is not None or not has_statics:
             return False
         edited = edits.without_statics(self.case)
-        return not broken_rule(edited, None) and self.worker.run(edited, patient=False).status is not None
+        must_be_static = broken_rule(edited, None) and not broken_rule(self.case, None)
+        return not must_be_static and self.worker.run(edited, patient=False).status is not None
 
     def _stays(self, edited: Case) -> bool:
         """Shrinking leaves inputs of 0 and 1, on which many operators agree, so other numbers are tried too."""

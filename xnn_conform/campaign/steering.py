@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..judge import Verdict
+from ..ops import OPS
 from ..strategies import FEATURES, Scope
 from .results import Results, Tally
 from .tasks import GRAPHS, INVALID, Cell, Task, runs
@@ -42,7 +43,7 @@ class Steering:
         kinds = list(_SHARES) if self.scope.cells else ["cells"]
         (kind,) = self.random.choices(kinds, [_SHARES[kind] for kind in kinds])
         if kind == "cells":
-            (cell,) = self.random.choices(self.cells, [_promise(tallies.get(cell)) for cell in self.cells])
+            (cell,) = self.random.choices(self.cells, [_variety(c) * _promise(tallies.get(c)) for c in self.cells])
             return Task(cell, self.seed, self.examples, self.batch, Scope(avoid=avoid))
         # A cell that often fails alone would fail most graphs that use it.
         usable = sorted(self.scope.cells or ())
@@ -61,6 +62,12 @@ class Steering:
 
 def _failure_rate(tally: Tally | None) -> float:
     return tally.counts.get(Verdict.FAIL, 0) / max(tally.examples, 1) if tally else 0.0
+
+
+def _variety(cell: Cell) -> int:
+    """Windows, kinds of weights and target datatypes each multiply the paths through a cell."""
+    op, _ = cell
+    return 4 if op == "convert" or OPS[op].family in ("convolution", "matmul", "pooling") else 1
 
 
 def _promise(tally: Tally | None) -> float:

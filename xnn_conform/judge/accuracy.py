@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core import QUANTIZED, Array, Datatype, Node
 from .intervals import Interval
-from .precision import FP32, Precision
+from .precision import FP16, FP32, Precision
 
 
 class Accuracy(NamedTuple):
@@ -79,7 +79,10 @@ def allowance(node: Node, precision: Precision, operands: Sequence[Interval], y:
     if node.op in ("add", "subtract") and node.outputs[0].datatype in QUANTIZED:
         # Kernels rescale the codes themselves, so their roundings go by the range of each operand.
         return np.asarray(2 * FP32.epsilon * 256 * sum(value.scale or 0 for value in node.inputs))
-    working = precision.working
+    working, source = precision.working, node.inputs[0]
+    if node.op == "convert" and working is FP16 and source.scale and source.datatype in QUANTIZED:
+        # The scale is a factor like any other, so a kernel that works in fp16 rounds it to that.
+        return np.asarray(y.magnitude * FP16.spacing(np.array(source.scale)) / (2 * source.scale))
     table = OURS if not precision.foreign else FOREIGN if working is FP32 else FOREIGN_NARROW
     if node.op not in table:
         return None

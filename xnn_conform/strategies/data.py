@@ -142,7 +142,7 @@ def _scatter(dice: Dice, array: Array, others: Array, share: float) -> None:
 
 
 def _extremes(dice: Dice, datatype: Datatype, count: int) -> Array:
-    """Finite elements from all over the datatype's range, half of them from its landmarks."""
+    """Finite elements from all over the datatype's range, half or all of them from its landmarks."""
     rng = dice.arrays
     if datatype.is_float:
         limits = ml_dtypes.finfo(datatype.storage)  # type: ignore[no-untyped-call]
@@ -155,7 +155,7 @@ def _extremes(dice: Dice, datatype: Datatype, count: int) -> Array:
         least, greatest = datatype.code_range
         landmarks = _INT32_LANDMARKS if datatype is Datatype.int32 else np.array([least, greatest])
         numbers = rng.integers(least, greatest + 1, count)
-    _scatter(dice, numbers, landmarks[rng.integers(len(landmarks), size=count)], 0.5)
+    _scatter(dice, numbers, landmarks[rng.integers(len(landmarks), size=count)], dice.pick(0.5, 0.5, 1.0))
     if datatype.is_float:
         numbers[rng.random(count) < 0.4] *= -1
     return numbers.astype(datatype.storage)

@@ -5,7 +5,7 @@ import math
 from ...core import CELL_DATATYPES, Datatype
 from ...ops import OPS
 from ..builder import Builder, Tensor, need
-from ..data import Domain, Encoding, bounds_for, extent
+from ..data import Domain, Encoding, bounds_for, extent, fp32
 from ..growers import grow, grower
 from ..shapes import Form
 
@@ -20,7 +20,7 @@ def elementwise_domain(b: Builder, op: str, datatype: Datatype) -> Domain:
     dice = b.dice
     if datatype is Datatype.int32:
         reach = dice.pick(5, 40, 1000, 2**26) if b.tame else dice.pick(5, 40, 1000, 2**16, 2**30)
-        return Domain(-reach, reach, wild=0.4)
+        return Domain(-reach, reach, wild=0.6)
     if op in _POSITIVE:
         return Domain(
             *((0.25, 4) if b.tame else dice.pick((0.01, 2), (0.5, 10), (0.1, 1000))), wild=0.3, non_finite=0.1
@@ -83,4 +83,7 @@ def _convert(b: Builder, op: str, x: Tensor) -> Tensor:
         if dice.chance(0.5):
             return grow(b, "fully_connected", quantize_rows(b, x, 1))
         x = quantize_rows(b, x, dice.between(0, x.least_rank))
+    if x.encoding.scale and not b.tame and dice.feature("extreme_scales", 0.15):  # Requantizing is all about the ratio.
+        scale = fp32(x.encoding.scale * 2.0 ** dice.uniform(-12, 12))
+        return b.add(op, x, to=x.encoding._replace(scale=scale))
     return b.add(op, x, to=dice.pick(*CELL_DATATYPES, x.cell_datatype))

@@ -13,7 +13,7 @@ from ..families.unary import UNARY
 from ..growers import grow
 from ..shapes import Dim, Form, image
 from .identities import identity
-from .table import FLOAT_DATATYPES, choose_op, either_way, motif, one_of
+from .table import ANY_DATATYPE, FLOAT_DATATYPES, choose_op, either_way, motif, one_of
 
 ARITHMETIC = ("add", "subtract", "multiply", "divide")
 EXTREMES = ("maximum", "minimum")
@@ -33,8 +33,9 @@ def limit(b: Builder, x: Tensor) -> Tensor:
     return b.add(op, *either_way(b, x, special_constant(b, x, number)))
 
 
-@motif(5, image(Dim(fixed=True)))
+@motif(8, image(Dim(fixed=True)), ANY_DATATYPE | {Datatype.qint8: 5, Datatype.quint8: 3})
 def bounded_layer(b: Builder, x: Tensor) -> Tensor:
+    """Folding a clamp into a layer is hardest where the clamp also requantizes."""
     y = limit(b, one_of(b, _BOUNDED_LAYERS, x))
     return limit(b, y) if b.dice.chance(0.25) else y
 
