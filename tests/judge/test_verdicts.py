@@ -131,17 +131,25 @@ def test_a_mask_of_the_lowest_float_leaves_attention_conclusive():
     assert verdicts(case, [[[1], [1.001]]]) == ("fail", "fail")
 
 
+def quantized_and_spread(g, x):
+    codes = g.convert(x, out=g.internal(datatype="qdint8", num_nonbatch_dims=3))
+    weights = g.constant(np.ones((1, 1, 1, 1), np.int8), "qcint8", scale=[1.0])
+    sizes = {"kernel_height": 1, "kernel_width": 1, "group_input_channels": 1, "group_output_channels": 1}
+    return g.deconvolution_2d(codes, weights, upsampling_width=2, output_datatype="fp32", **sizes)
+
+
+def images(*rows):
+    return np.reshape(rows, (len(rows), 1, -1, 1))
+
+
+def test_a_foreign_backend_may_quantize_an_image_on_finer_grids():
+    case = case_of(quantized_and_spread, "fp32", images([100, 255]))
+    assert verdicts(case, images([100.4, 0, 255])) == ("fail", "pass")
+    assert verdicts(case, images([100.6, 0, 255])) == ("fail", "fail")
+
+
 def test_an_infinity_leaves_its_whole_image_without_a_scale():
-    def layer(g, x):
-        codes = g.convert(x, out=g.internal(datatype="qdint8", num_nonbatch_dims=3))
-        weights = g.constant(np.ones((1, 1, 1, 1), np.int8), "qcint8", scale=[1.0])
-        sizes = {"kernel_height": 1, "kernel_width": 1, "group_input_channels": 1, "group_output_channels": 1}
-        return g.deconvolution_2d(codes, weights, upsampling_width=2, output_datatype="fp32", **sizes)
-
-    def images(*rows):
-        return np.reshape(rows, (2, 1, -1, 1))
-
-    case = case_of(layer, "fp32", images([1, np.inf], [1, 1]))
+    case = case_of(quantized_and_spread, "fp32", images([1, np.inf], [1, 1]))
     assert verdicts(case, images([0, -np.inf, 0], [1, 0, 1])) == ("fail", "pass")
     assert verdicts(case, images([0, 0, 0], [1, -np.inf, 1])) == ("fail", "fail")
 

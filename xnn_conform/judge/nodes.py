@@ -48,7 +48,9 @@ def computed(node: Node, precision: Precision, operands: Sequence[Interval]) -> 
     if target.datatype is Datatype.qdint8:
         narrow = source.datatype is Datatype.fp16 or precision.halved
         epsilon = FP16.epsilon / 4 if precision.foreign and narrow else FP32.epsilon
-        results = [dynamically_quantized(operands[0], target.num_nonbatch_dims, epsilon)]
+        # XNNPACK runs a 1x1 convolution as a matrix product, and so quantizes each pixel by itself.
+        finer = precision.foreign and target.num_nonbatch_dims > 1
+        results = [dynamically_quantized(operands[0], target.num_nonbatch_dims, epsilon, finer=finer)]
     else:
         given = (_RULES.get(node.op) or _RULES[OPS[node.op].family])(node, precision, *operands)
         results = given if isinstance(given, list) else [_within_bounds(node, precision, given)]

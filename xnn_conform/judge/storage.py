@@ -66,8 +66,11 @@ def _to_codes(result: Interval, value: Value, precision: Precision, slack: int) 
     return codes.opened(np.isnan(result.low)) if precision.foreign else codes
 
 
-def dynamically_quantized(x: Interval, row_rank: int, epsilon: float) -> Interval:
-    """What a qdint8 value stands for, or `x` itself if that is kept. `epsilon` is the precision of the multiplier."""
+def dynamically_quantized(x: Interval, row_rank: int, epsilon: float, *, finer: bool) -> Interval:
+    """What a qdint8 value stands for, or `x` itself if that is kept. `epsilon` is the precision of the multiplier.
+
+    With `finer`, parts of a row may each have a grid of their own, whose steps are then no larger.
+    """
     axes = tuple(range(len(x.shape) - row_rank, len(x.shape)))
     multiplier, _, degenerate = row_parameters(np.stack([x.low, x.high], -1), row_rank + 1)
     multiplier, degenerate = multiplier[..., 0].astype(np.float64), degenerate[..., 0]
@@ -77,6 +80,6 @@ def dynamically_quantized(x: Interval, row_rank: int, epsilon: float) -> Interva
     codes = Interval(np.rint(x.low * multiplier - tie_zone), np.rint(x.high * multiplier + tie_zone))
     on_grid = codes.map(lambda ends: ends / multiplier).hull(x)
     anywhere = x.widened((0.5 + tie_zone) / multiplier)
-    result = on_grid.where(np.asarray(x.is_wide.any(axes, keepdims=True)), anywhere)
+    result = on_grid.where(np.asarray(finer | x.is_wide.any(axes, keepdims=True)), anywhere)
     # XNNPACK keeps the scale, not the multiplier, and that must be normal too.
     return result.widened(result.magnitude * drift).opened(degenerate | (multiplier * FP32.smallest_normal > 1))
