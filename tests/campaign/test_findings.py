@@ -138,5 +138,10 @@ def test_a_missing_check_of_the_dataflow_is_one_cause_whatever_the_operators():
     case = chain("softmax")
     case.subgraph.nodes.append(copy.copy(case.subgraph.nodes[0]))
     crash = Fault(FaultKind.crash, "The backend died.", None)
-    cause = Experiments(case, crash, lambda edited: None, worker=None).cause([])
+    cause = Experiments(case, crash, lambda edited: None).cause([])
     assert cause == Cause(effect="unchecked", symptom="_ is written twice")
+
+
+def test_a_fault_that_any_reader_shows_is_one_cause(tmp_path):
+    first, second = (finding_of("HiddenAbs", chain("abs", op), tmp_path)[0].cause for op in ("softmax", "add"))
+    assert (first, first.ops) == (second, ("abs", "any unary"))

@@ -95,6 +95,15 @@ class DroppedAfterConvert(Faulty):
             result[:] = self.operands[0].reshape(-1)
 
 
+class HiddenAbs(Faulty):
+    """Whatever reads the hidden result of an abs goes wrong."""
+
+    def damage(self, result, poison):
+        hidden = {node.outputs[0] for node in self.subgraph.nodes if node.op == "abs"} - set(self.subgraph.outputs)
+        if any(hidden.intersection(node.inputs) for node in self.subgraph.nodes):
+            result[:] = -77
+
+
 class Idle(Faulty):
     def on_reshape(self, inputs):
         raise xc.Refusal("unsupported_parameter", "it runs nothing")

@@ -39,6 +39,9 @@ NEEDS = ("fusion", "history", "threads")
 
 #: The condition of a case with at least `_MANY` nodes.
 MANY_NODES, _MANY = "many nodes", 7
+REFUSED_STEP = "refused step"
+#: The condition of a heap found damaged before there is a runtime.
+IN_CREATE = "in create"
 
 #: The signature of a wrong or garbage shape.
 WRONG_SHAPE: tuple[Effect, str] = "wrong", "shape"
@@ -116,11 +119,14 @@ def signature(case: Case, fault: Fault) -> tuple[Effect, str]:
 def apparent_cause(case: Case, fault: Fault) -> Cause:
     """Everything that the case has, taken as needed. The smaller the case, the truer that is."""
     effect, symptom = signature(case, fault)
+    conditions = set() if effect == "unchecked" else set(_conditions(case))
+    if fault.kind is FaultKind.heap_corruption and "(in create)" in fault.summary and MANY_NODES not in conditions:
+        conditions.add(IN_CREATE)
     return Cause(
         effect=effect,
         ops=tuple(sorted(node.op for node in case.subgraph.nodes)),
         datatypes=tuple(sorted({str(value.datatype) for value in case.subgraph.values.values()})),
-        conditions=() if effect == "unchecked" else tuple(sorted(set(_conditions(case)))),
+        conditions=tuple(sorted(conditions)),
         symptom=symptom,
     )
 
@@ -150,7 +156,7 @@ def _conditions(case: Case) -> Iterator[str]:
         yield "extreme scales"
     for index, step in enumerate(case.steps):
         if broken_rule(case, index):
-            yield "refused step"
+            yield REFUSED_STEP
         elif any(0 in shape for shape in infer_shapes(subgraph, step.shapes).values()):
             yield "empty tensor"
     arrays = [array for step in case.steps for array in step.inputs.values()]

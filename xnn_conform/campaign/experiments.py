@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from ..core import CELL_DATATYPES, QUANTIZED, Datatype, Role
+from ..core import CELL_DATATYPES, QUANTIZED, Datatype
 from ..graph import Case, live_nodes
 from ..judge import Fault
 from ..ops import OPS
 from ..ops.reduction import GLOBAL_POOLINGS
 from ..runtime import FaultKind
 from ..shrinking import edits
-from .causes import MANY_NODES, Cause, any_of_family, apparent_cause, broken_rule
-from .worker import Worker
+from .causes import IN_CREATE, MANY_NODES, REFUSED_STEP, Cause, any_of_family, apparent_cause, broken_rule
 
 #: If a fault stays when its node is replaced by two of these in turn, it belongs to the family.
 _STAND_INS = {
@@ -37,7 +36,6 @@ class Experiments:
     fault: Fault
     #: Gives another case's fault if it is of the same kind, and else None.
     fault_of: Callable[[Case], Fault | None]
-    worker: Worker
 
     def needs(self) -> list[str]:
         case, step = self.case, self.fault.step
@@ -55,8 +53,8 @@ class Experiments:
         general = Cause(effect=apparent.effect, symptom=apparent.symptom)
         if apparent.effect == "abort" and apparent.symptom:  # The assertion says it all.
             return general
-        if self._strikes_while_refusing():
-            return Cause(effect="memory", conditions=("refused graph",))
+        if IN_CREATE in apparent.conditions:  # It comes of giving up on a graph, whatever the reason for that.
+            return Cause(effect="memory", conditions=(IN_CREATE,))
         if condition := self._condition_that_says_it_all(apparent):
             return msgspec.structs.replace(general, conditions=(condition,))
         rule = broken_rule(case, self.fault.step) if apparent.effect == "unchecked" else None
@@ -77,17 +75,10 @@ class Experiments:
         subgraph = self.case.subgraph
         if MANY_NODES in apparent.conditions:  # What will not shrink below that is about length, not operators.
             return MANY_NODES
+        if REFUSED_STEP in apparent.conditions and apparent.effect == "memory":  # A plan that was left half made.
+            return REFUSED_STEP
         no_operator_runs = len(subgraph.nodes) > 1 and not live_nodes(subgraph)
         return "dead node" if no_operator_runs else None
-
-    def _strikes_while_refusing(self) -> bool:
-        """Whether the heap is damaged in giving up on a graph, which happens whatever the reason."""
-        has_statics = any(value.role is Role.static for value in self.case.subgraph.values.values())
-        if self.fault.kind is not FaultKind.heap_corruption or self.fault.step is not None or not has_statics:
-            return False
-        edited = edits.without_statics(self.case)
-        must_be_static = broken_rule(edited, None) and not broken_rule(self.case, None)
-        return not must_be_static and self.worker.run(edited, patient=False).status is not None
 
     def _stays(self, edited: Case) -> bool:
         """Shrinking leaves inputs of 0 and 1, on which many operators agree, so other numbers are tried too."""

@@ -105,7 +105,7 @@ class Investigation:
 
     def _finding(self, case: Case, fault: Fault, *, repeats: bool) -> Finding:
         backend, identity = self.checker.backend, self.checker.worker.identity
-        experiments = Experiments(case, fault, self.fault_of, self.checker.worker)
+        experiments = Experiments(case, fault, self.fault_of)
         needs = experiments.needs() if repeats else []
         cause = experiments.cause(needs) if repeats else apparent_cause(case, fault)
         digest = hashlib.sha256(msgspec.json.encode((backend.name, identity["variant"], cause))).hexdigest()

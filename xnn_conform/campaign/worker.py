@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 _START_SECONDS = 300
 _HEAP_COMPLAINT = re.compile(
-    r"free\(\)|malloc|munmap_chunk|realloc\(\)|corrupt|heap-buffer-overflow|heap-use-after-free"
+    r"free\(\)|malloc|munmap_chunk|realloc\(\)|corrupt|fastbin|tcache|heap-buffer-overflow|heap-use-after-free"
 )
 _TELLING_LINE = re.compile(r"Assertion|SUMMARY|runtime error|what\(\)|Fatal", re.IGNORECASE)
 

@@ -127,17 +127,6 @@ def with_varied_inputs(case: Case) -> Case:
     return edited
 
 
-def without_statics(case: Case) -> Case:
-    """With every static value fed as an input."""
-    edited = clone(case)
-    for value in edited.subgraph.values.values():
-        if value.data is not None:
-            for step in edited.steps:
-                step.inputs[value.name] = value.data
-            value.role, value.data = Role.input, None
-    return edited
-
-
 def as_floats(case: Case, datatype: Datatype, only: Datatype | None = None) -> Case:
     """With every value, or `only` those of one type, in a float type. Stored integers are taken as numbers.
 

@@ -10,12 +10,12 @@ from ..graph import Case
 from ..judge import Fault
 from .edits import clone
 from .numbers import plainer_arrays, plainer_elements, plainer_quantization
-from .structure import Edit, fewer_nodes, fewer_settings, fewer_steps, plainer_values
+from .structure import Edit, fewer_nodes, fewer_settings, fewer_steps, plainer_readers, plainer_values
 from .tensors import smaller_alone, smaller_everywhere
 
 Pass = Callable[[Case, Fault], Iterator[Edit]]
 
-_OUTLINE: Sequence[Pass] = (fewer_steps, fewer_nodes)
+_OUTLINE: Sequence[Pass] = (fewer_steps, fewer_nodes, plainer_readers)
 _EVERYTHING: Sequence[Pass] = (
     *_OUTLINE,
     fewer_settings,

@@ -9,7 +9,7 @@ import numpy as np
 from ..core import Datatype, Role
 from ..graph import Case, live_nodes
 from ..judge import Fault
-from ..ops import OPS
+from ..ops import OPS, make_node
 from .edits import as_floats, can_expose, clone, delete_values, step_alone, used_values, with_nodes
 
 #: Makes a simpler case, or None if it turns out that it cannot. Most are never called, so they are lazy.
@@ -58,6 +58,23 @@ def fewer_nodes(case: Case, fault: Fault) -> Iterator[Edit]:
             yield change(case, _bypass, index)
         if any(value.role is Role.internal for value in node.inputs):
             yield partial(with_nodes, case, set(range(count)) - {index}, expose=False)
+
+
+def plainer_readers(case: Case, fault: Fault) -> Iterator[Edit]:
+    """A last node is often there only to read a value that has gone wrong, which any node can do."""
+    nodes = case.subgraph.nodes
+    read = {value for node in nodes for value in node.inputs}
+    for index, node in enumerate(nodes):
+        if OPS[node.op].family != "unary" and read.isdisjoint(node.outputs):
+            for name in dict.fromkeys(value.name for value in node.inputs if can_expose(value)):
+                yield change(case, _negate_instead, index, name)
+
+
+def _negate_instead(case: Case, index: int, name: str) -> None:
+    subgraph = case.subgraph
+    source, old = subgraph.values[name], subgraph.nodes[index].outputs[0]
+    result = subgraph.values[old.name] = replace(source, name=old.name, role=Role.output, shape=None)
+    subgraph.nodes[index] = make_node("negate", (source,), (result,))
 
 
 def _cone(case: Case, output: str | None) -> set[int]:
