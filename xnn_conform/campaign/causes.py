@@ -15,7 +15,7 @@ from ..ops import OPS
 from ..ops.definition import OUTPUT_BOUNDS
 from ..runtime import FaultKind
 
-#: Kinds of fault that one bug moves between as its case changes.
+#: Kinds of fault that one bug moves between as its case changes. Reports list them in this order, the gravest first.
 Effect = Literal["wrong", "memory", "abort", "hang", "status", "exception", "unchecked"]
 
 _EFFECTS: dict[FaultKind, Effect] = {

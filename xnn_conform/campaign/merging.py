@@ -3,11 +3,12 @@
 import copy
 from collections import Counter
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from ..core import CELL_DATATYPES
 from ..judge import Verdict
 from ..ops import OPS
+from .causes import Effect
 from .results import Cell, Finding, Results, Suite, Tally
 
 T = TypeVar("T", Cell, Suite)
@@ -76,4 +77,8 @@ def _group(findings: list[Finding]) -> tuple[list[Finding], dict[str, str]]:
                 break
         else:
             kept.append(copy.copy(finding))
-    return sorted(kept, key=lambda finding: (finding.known is not None, finding.subject, finding.id)), renamed
+    return sorted(kept, key=_place), renamed
+
+
+def _place(finding: Finding) -> tuple[bool, str, int, str]:
+    return finding.known is not None, finding.subject, get_args(Effect).index(finding.cause.effect), finding.id
