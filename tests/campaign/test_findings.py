@@ -60,6 +60,12 @@ def test_misbehaviour_has_its_own_kind_and_spares_the_next_case(backend, kind):
         assert Checker(worker).check(chain("negate")).verdict == "pass"
 
 
+@pytest.mark.parametrize("datatype", ["fp32", "fp16", "bf16", "int32"])
+def test_using_what_lies_past_an_input_shows(datatype):
+    with Worker(Backend("OverRead")) as worker:
+        assert Checker(worker).check(chain("negate", datatype=datatype)).fault.kind == "wrong_result"
+
+
 def test_a_garbage_shape_is_not_allocated():
     with Worker(Backend("Garbage")) as worker:
         assert worker.run(chain("abs")).incident.kind == "garbage_shape"

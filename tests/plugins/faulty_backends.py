@@ -104,6 +104,14 @@ class HiddenAbs(Faulty):
             result[:] = -77
 
 
+class OverRead(Faulty):
+    """Adds the element past the end of its input to each result."""
+
+    def damage(self, result, poison):
+        (x,) = self.operands
+        result += np.frombuffer(ctypes.string_at(x.ctypes.data + x.nbytes, x.itemsize), x.dtype)
+
+
 class Idle(Faulty):
     def on_reshape(self, inputs):
         raise xc.Refusal("unsupported_parameter", "it runs nothing")

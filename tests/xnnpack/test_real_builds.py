@@ -21,6 +21,7 @@ FAULTY_VECTORS = {
         "convolution_2d.fp*.qdint8_qcint8",
         "deconvolution_2d.fp32.qdint8_qcint8",
         "*convolution_2d.fp32.same_padding_stride_over_kernel",
+        "fully_connected.fp32.dynamic_weights_transposed",  # Stale packed weights meet the bytes past the input.
         "fully_connected.fp32.qcint[48]",
         *(f"{op}_2d.fp32.channels_change" for op in ("max_pooling", "static_resize_bilinear", "unpooling")),
         "pack_lh.fp32",

@@ -95,6 +95,11 @@ def test_a_program_cleans_up_after_a_refusal_as_the_runtime_does(checker_2026, r
     assert run_program(program_for(checker_2026.worker, case, checker_2026.check(case).fault), checker_2026) != 0
 
 
+def test_a_program_shows_a_fault_that_depends_on_the_extra_bytes(checker_2024, run_program):
+    case = xc.load_case(CASES.parents[1] / "docs/faults/average_pooling_reads_past_input.json")
+    assert run_program(program_for(checker_2024.worker, case, checker_2024.check(case).fault)) != 0
+
+
 def test_names_stay_text(checker_2024, run_program):
     graph = xc.Subgraph()
     names = ["*/ #error\n#error \\", '"%s ??/', "value0", "größe", "int"]

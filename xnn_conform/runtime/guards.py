@@ -13,7 +13,8 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _libc.mprotect.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)
 
 _PROT_NONE = 0
-_CANARY = 0xA7
+#: Large and finite in every datatype: a kernel may multiply what it over-reads by zero, but any other use of it shows.
+CANARY = 0x4F
 _MARGIN = 256
 #: Every float type reads 0xFF bytes as NaN. For integers it would be -1 or 255, which are likely results.
 _FLOAT_POISON, _INTEGER_POISON = 0xFF, 0x5B
@@ -38,14 +39,14 @@ class GuardedBuffer:
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
         start, end = usable - tail - size, usable - tail
         self._before, self._after = pages[start - _MARGIN : start], pages[end:usable]
-        self._before[:] = self._after[:] = _CANARY
+        self._before[:] = self._after[:] = CANARY
         pages[start:end] = poison_byte(datatype)
         self.array: Array = pages[start:end].view(datatype.storage).reshape(shape)
 
     def damaged_side(self) -> str | None:
         """Where something wrote outside the array, if it did."""
-        if (self._after != _CANARY).any():
+        if (self._after != CANARY).any():
             return "past the end"
-        if (self._before != _CANARY).any():
+        if (self._before != CANARY).any():
             return "before the start"
         return None

@@ -12,7 +12,7 @@ import numpy as np
 from ..core import Refusal, Shape, Status, Value
 from ..graph import Case, infer_shapes, validate
 from ..runtime import FaultKind
-from ..runtime.guards import poison_byte
+from ..runtime.guards import CANARY, poison_byte
 from . import c_text
 from .calls import Data, Dialect, flag_set
 from .definition import define
@@ -46,6 +46,7 @@ def c_program(case: Case, fault: "Fault", dialect: Dialect, seen_on: str) -> str
         statics=statics,
         runtime_flags=flag_set(case.flags).text,
         poison_byte=poison_byte,
+        canary=hex(CANARY),
         guarded=fault.kind in _MEMORY_FAULTS,
         # What goes wrong only on a later step is often a pointer into a block that has been freed.
         checks_heap=fault.kind in _MEMORY_FAULTS or (fault.kind is FaultKind.wrong_result and len(steps) > 1),
