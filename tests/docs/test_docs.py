@@ -53,3 +53,10 @@ def test_every_public_name_is_documented():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_each_documented_fault_is_listed_and_is_not_ours(command):
+    files = sorted(ROOT.glob("docs/faults/*.json"))
+    page = (ROOT / "docs/xnnpack-faults.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"\(faults/(\w+\.json)\)", page)) == [file.name for file in files]
+    assert [line.split()[0] for line in command("replay", *files).stdout.splitlines()] == ["PASS"] * len(files)

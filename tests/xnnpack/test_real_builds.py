@@ -11,6 +11,7 @@ import xnn_conform as xc
 from xnn_conform.judge import Verdict
 
 CASES = Path(__file__).parents[1] / "cases"
+DOCUMENTED = Path(__file__).parents[2] / "docs/faults"
 
 #: The vectors that meet a known fault.
 FAULTY_VECTORS = {
@@ -79,3 +80,8 @@ def test_an_invalid_step_reaches_the_library_and_the_next_one_runs(checker, thre
     refused, ran = checker.worker.run(xc.Case(graph, steps, threads=threads)).steps
     assert "xnn_reshape_runtime" in refused.message
     assert ran.outputs["y"].tolist() == [2, 3, 4]
+
+
+def test_the_documented_faults_show(checker_2026):
+    passing = {path.stem for path in DOCUMENTED.glob("*.json") if not checker_2026.check(xc.load_case(path)).fault}
+    assert passing <= {"sigmoid_huge", "qdint8_narrow_fp16_rows"}  # These need AVX-512.

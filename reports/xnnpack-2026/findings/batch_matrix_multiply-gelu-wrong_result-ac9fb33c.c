@@ -1,0 +1,260 @@
+// In step 2, 't4' has 35 at [0, 16] where 9 is right; 4 of 68 elements are out of bounds.
+//
+// Seen with libexecutorch_backend_xnnpack.so (SHA-256 0e41e64dfef97fda), on Intel(R) Xeon(R) Processor @
+// 2.00GHz (x86_64, avx2, avx512f).
+// Exits with 0 if the library is right:
+//   cc this.c -lXNNPACK -lm && ./a.out
+#define _DEFAULT_SOURCE
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xnnpack.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+#define FAULT(...) (fprintf(stderr, "FAULT: " __VA_ARGS__), fputs("\n", stderr), exit(1))
+#define TRY(call)                                                               \
+  do {                                                                          \
+    const enum xnn_status status = (call);                                      \
+    if (status != xnn_status_success) {                                         \
+      fprintf(stderr, "line %d is refused with status %d\n", __LINE__, status); \
+      return status;                                                            \
+    }                                                                           \
+  } while (0)
+
+// The library's blocks hold nonsense until they are set and once they are freed, and marked bytes follow them. A
+// build that initializes itself on loading ignores this allocator: run the program under valgrind there.
+enum { MARGIN = 256, MARK = 0x4f, UNSET = 0x5A, FREED = 0xA5 };
+
+static void check_margin(const char* margin, const char* name) {
+  for (size_t i = 0; i < MARGIN; i++) {
+    if ((unsigned char)margin[i] != MARK) FAULT("wrote outside %s", name);
+  }
+}
+
+static void* allocate_aligned(void* context, size_t alignment, size_t size) {
+  (void)context, (void)alignment;
+  char* block;
+  if (size > SIZE_MAX / 2 || posix_memalign((void**)&block, MARGIN, MARGIN + size + MARGIN)) return NULL;
+  memcpy(block, &size, sizeof(size));
+  memset(block + MARGIN, UNSET, size);
+  memset(block + MARGIN + size, MARK, MARGIN);
+  return block + MARGIN;
+}
+
+static size_t size_of(void* pointer) { return *(size_t*)((char*)pointer - MARGIN); }
+
+static void* allocate(void* context, size_t size) { return allocate_aligned(context, 1, size); }
+
+static void deallocate(void* context, void* pointer) {
+  (void)context;
+  if (!pointer) return;
+  check_margin((char*)pointer + size_of(pointer), "a block that it allocated, or freed it twice");
+  memset(pointer, FREED, size_of(pointer) + MARGIN);
+}
+
+static void* reallocate(void* context, void* pointer, size_t size) {
+  void* moved = allocate(context, size);
+  if (moved && pointer) {
+    memcpy(moved, pointer, size < size_of(pointer) ? size : size_of(pointer));
+    deallocate(context, pointer);
+  }
+  return moved;
+}
+
+static const struct xnn_allocator allocator = {NULL, allocate, reallocate, deallocate, allocate_aligned, deallocate};
+
+struct tensor {
+  size_t rank, dims[64], bytes;
+  void* data;
+};
+
+// The extra bytes may be read, but must not change a result.
+static void* new_buffer(size_t bytes) {
+  return memset(malloc(bytes + XNN_EXTRA_BYTES), 0x4f, bytes + XNN_EXTRA_BYTES);
+}
+
+static struct tensor new_input(const void* elements, size_t bytes) {
+  return (struct tensor){.bytes = bytes, .data = memcpy(new_buffer(bytes), elements, bytes)};
+}
+
+// Of the shape that the runtime reports, and filled with a byte that shows what is left unwritten.
+static struct tensor new_output(xnn_runtime_t runtime, uint32_t id, size_t element_size, int filler) {
+  struct tensor tensor = {.bytes = element_size};
+  if (xnn_get_external_value_shape(runtime, id, &tensor.rank, tensor.dims)) FAULT("value %u has no shape", id);
+  double extent = element_size;
+  for (size_t i = 0; i < tensor.rank; i++) {
+    tensor.bytes *= tensor.dims[i];
+    extent *= tensor.dims[i] ? tensor.dims[i] : 1;
+    if (extent > 0x1p31) FAULT("dimension %zu of value %u is %zu", i, id, tensor.dims[i]);
+  }
+  tensor.data = memset(new_buffer(tensor.bytes), filler, tensor.bytes);
+  return tensor;
+}
+
+static void check_shape(const struct tensor* tensor, const char* name, size_t rank, const size_t* dims) {
+  if (tensor->rank != rank) FAULT("%s has rank %zu, not %zu", name, tensor->rank, rank);
+  for (size_t i = 0; i < rank; i++) {
+    if (tensor->dims[i] != dims[i]) FAULT("dimension %zu of %s is %zu, not %zu", i, name, tensor->dims[i], dims[i]);
+  }
+}
+
+static uint32_t t2_id;
+static uint32_t x1_id;
+static uint32_t t3_id;
+static uint32_t t4_id;
+static uint32_t t9_id;
+static uint32_t x3_id;
+static uint32_t y0_id;
+
+static enum xnn_status build(xnn_subgraph_t subgraph, xnn_runtime_t* runtime) {
+  TRY(xnn_define_quantized_tensor_value(subgraph, xnn_datatype_qint8, /*zero_point=*/0, /*scale=*/1.0f, 2,
+      (size_t[]){1, 5}, /*data=*/NULL, /*external_id=*/0, XNN_VALUE_FLAG_EXTERNAL_INPUT, &t2_id));
+  TRY(xnn_define_quantized_tensor_value(subgraph, xnn_datatype_qint8, /*zero_point=*/0, /*scale=*/1.0f, 2,
+      (size_t[]){17, 5}, /*data=*/NULL, /*external_id=*/1, XNN_VALUE_FLAG_EXTERNAL_INPUT, &x1_id));
+  TRY(xnn_define_quantized_tensor_value(subgraph, xnn_datatype_qint8, /*zero_point=*/0, /*scale=*/1.0f, 2,
+      (size_t[]){1, 17}, /*data=*/NULL, XNN_INVALID_VALUE_ID, /*flags=*/0, &t3_id));
+  TRY(xnn_define_quantized_tensor_value(subgraph, xnn_datatype_qint8, /*zero_point=*/0, /*scale=*/1.0f, 2,
+      (size_t[]){1, 17}, /*data=*/NULL, /*external_id=*/2, XNN_VALUE_FLAG_EXTERNAL_OUTPUT, &t4_id));
+  TRY(xnn_define_tensor_value(subgraph, xnn_datatype_fp32, 2, (size_t[]){1, 5}, /*data=*/NULL,
+      /*external_id=*/3, XNN_VALUE_FLAG_EXTERNAL_INPUT, &t9_id));
+  TRY(xnn_define_tensor_value(subgraph, xnn_datatype_fp32, 2, (size_t[]){1, 5}, /*data=*/NULL,
+      /*external_id=*/4, XNN_VALUE_FLAG_EXTERNAL_INPUT, &x3_id));
+  TRY(xnn_define_tensor_value(subgraph, xnn_datatype_fp32, 2, (size_t[]){1, 1}, /*data=*/NULL,
+      /*external_id=*/5, XNN_VALUE_FLAG_EXTERNAL_OUTPUT, &y0_id));
+  TRY(xnn_define_batch_matrix_multiply(subgraph, t2_id, x1_id, t3_id, XNN_FLAG_TRANSPOSE_B));
+  TRY(xnn_define_unary(subgraph, xnn_unary_gelu, /*params=*/NULL, t3_id, t4_id, /*flags=*/0));
+  TRY(xnn_define_batch_matrix_multiply(subgraph, t9_id, x3_id, y0_id, XNN_FLAG_TRANSPOSE_B));
+  TRY(xnn_create_runtime_v2(subgraph, /*threadpool=*/NULL, /*flags=*/0, runtime));
+  return xnn_status_success;
+}
+
+static const int8_t t2_step0[5] = {1, 1, 1, 1, 1};
+static const int8_t x1_step0[85] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+static const float t9_step0[5] = {1.0f, 1.0f, 1.0f, 1.0f, 1.0f};
+static const float x3_step0[5] = {1.0f, 1.0f, 1.0f, 1.0f, 1.0f};
+
+static enum xnn_status step0(xnn_runtime_t runtime) {
+  TRY(xnn_reshape_external_value(runtime, t2_id, 2, (size_t[]){1, 5}));
+  TRY(xnn_reshape_external_value(runtime, x1_id, 2, (size_t[]){17, 5}));
+  TRY(xnn_reshape_external_value(runtime, t9_id, 2, (size_t[]){1, 5}));
+  TRY(xnn_reshape_external_value(runtime, x3_id, 2, (size_t[]){1, 5}));
+  TRY(xnn_reshape_runtime(runtime));
+  const struct tensor t2_tensor = new_input(t2_step0, 5);
+  const struct tensor x1_tensor = new_input(x1_step0, 85);
+  const struct tensor t9_tensor = new_input(t9_step0, 20);
+  const struct tensor x3_tensor = new_input(x3_step0, 20);
+  const struct tensor t4_tensor = new_output(runtime, t4_id, sizeof(int8_t), 0x5b);
+  const struct tensor y0_tensor = new_output(runtime, y0_id, sizeof(float), 0xff);
+  const struct xnn_external_value buffers[] = {
+      {t2_id, t2_tensor.data},
+      {x1_id, x1_tensor.data},
+      {t9_id, t9_tensor.data},
+      {x3_id, x3_tensor.data},
+      {t4_id, t4_tensor.data},
+      {y0_id, y0_tensor.data},
+  };
+  TRY(xnn_setup_runtime_v2(runtime, 6, buffers));
+  TRY(xnn_invoke_runtime(runtime));
+  return xnn_status_success;
+}
+
+static const int8_t t2_step1[36] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+static const int8_t x1_step1[153] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+static const float t9_step1[1] = {1.0f};
+static const float x3_step1[1] = {1.0f};
+
+static enum xnn_status step1(xnn_runtime_t runtime) {
+  TRY(xnn_reshape_external_value(runtime, t2_id, 2, (size_t[]){4, 9}));
+  TRY(xnn_reshape_external_value(runtime, x1_id, 2, (size_t[]){17, 9}));
+  TRY(xnn_reshape_external_value(runtime, t9_id, 0, (size_t[]){0}));
+  TRY(xnn_reshape_external_value(runtime, x3_id, 0, (size_t[]){0}));
+  TRY(xnn_reshape_runtime(runtime));
+  const struct tensor t2_tensor = new_input(t2_step1, 36);
+  const struct tensor x1_tensor = new_input(x1_step1, 153);
+  const struct tensor t9_tensor = new_input(t9_step1, 4);
+  const struct tensor x3_tensor = new_input(x3_step1, 4);
+  const struct tensor t4_tensor = new_output(runtime, t4_id, sizeof(int8_t), 0x5b);
+  const struct tensor y0_tensor = new_output(runtime, y0_id, sizeof(float), 0xff);
+  const struct xnn_external_value buffers[] = {
+      {t2_id, t2_tensor.data},
+      {x1_id, x1_tensor.data},
+      {t9_id, t9_tensor.data},
+      {x3_id, x3_tensor.data},
+      {t4_id, t4_tensor.data},
+      {y0_id, y0_tensor.data},
+  };
+  TRY(xnn_setup_runtime_v2(runtime, 6, buffers));
+  TRY(xnn_invoke_runtime(runtime));
+  return xnn_status_success;
+}
+
+static const int8_t t2_step2[36] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+static const int8_t x1_step2[153] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+static const float t9_step2[5] = {1.0f, 1.0f, 1.0f, 1.0f, 1.0f};
+static const float x3_step2[5] = {1.0f, 1.0f, 1.0f, 1.0f, 1.0f};
+
+static enum xnn_status step2(xnn_runtime_t runtime) {
+  TRY(xnn_reshape_external_value(runtime, t2_id, 2, (size_t[]){4, 9}));
+  TRY(xnn_reshape_external_value(runtime, x1_id, 2, (size_t[]){17, 9}));
+  TRY(xnn_reshape_external_value(runtime, t9_id, 2, (size_t[]){1, 5}));
+  TRY(xnn_reshape_external_value(runtime, x3_id, 2, (size_t[]){1, 5}));
+  TRY(xnn_reshape_runtime(runtime));
+  const struct tensor t2_tensor = new_input(t2_step2, 36);
+  const struct tensor x1_tensor = new_input(x1_step2, 153);
+  const struct tensor t9_tensor = new_input(t9_step2, 20);
+  const struct tensor x3_tensor = new_input(x3_step2, 20);
+  const struct tensor t4_tensor = new_output(runtime, t4_id, sizeof(int8_t), 0x5b);
+  check_shape(&t4_tensor, "t4", 2, (size_t[]){4, 17});
+  const struct tensor y0_tensor = new_output(runtime, y0_id, sizeof(float), 0xff);
+  const struct xnn_external_value buffers[] = {
+      {t2_id, t2_tensor.data},
+      {x1_id, x1_tensor.data},
+      {t9_id, t9_tensor.data},
+      {x3_id, x3_tensor.data},
+      {t4_id, t4_tensor.data},
+      {y0_id, y0_tensor.data},
+  };
+  TRY(xnn_setup_runtime_v2(runtime, 6, buffers));
+  TRY(xnn_invoke_runtime(runtime));
+  const double got = ((const int8_t*)t4_tensor.data)[16];
+  if (!(got >= 7.0 && got <= 11.0)) {
+    FAULT("element 16 of t4 is %.10g, where 9 is right", got);
+  }
+  return xnn_status_success;
+}
+
+int main(void) {
+#ifdef __GLIBC__
+  mallopt(M_PERTURB, 165);  // Memory that was never set, or is freed, holds the same nonsense on each run.
+#endif
+  if (xnn_initialize(&allocator)) return 2;
+  xnn_subgraph_t subgraph;
+  if (xnn_create_subgraph(/*external_value_ids=*/6, /*flags=*/0, &subgraph)) return 2;
+  xnn_runtime_t runtime = NULL;
+  build(subgraph, &runtime);
+  xnn_delete_subgraph(subgraph);
+  if (!runtime) return 0;  // A library may refuse what it lacks.
+  step0(runtime);
+  step1(runtime);
+  step2(runtime);
+  xnn_delete_runtime(runtime);
+  fputs("no fault\n", stderr);
+  return 0;
+}

@@ -1,0 +1,131 @@
+// The output 'y1' has 0 at [0] where 1 is right; 10 of 11 elements are out of bounds.
+//
+// Seen with libexecutorch_backend_xnnpack.so (SHA-256 0e41e64dfef97fda), on Intel(R) Xeon(R) Processor @
+// 2.00GHz (x86_64, avx2, avx512f).
+// Exits with 0 if the library is right:
+//   cc this.c -lXNNPACK -lm && ./a.out
+#define _DEFAULT_SOURCE
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xnnpack.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+#define FAULT(...) (fprintf(stderr, "FAULT: " __VA_ARGS__), fputs("\n", stderr), exit(1))
+#define TRY(call)                                                               \
+  do {                                                                          \
+    const enum xnn_status status = (call);                                      \
+    if (status != xnn_status_success) {                                         \
+      fprintf(stderr, "line %d is refused with status %d\n", __LINE__, status); \
+      return status;                                                            \
+    }                                                                           \
+  } while (0)
+
+struct tensor {
+  size_t rank, dims[64], bytes;
+  void* data;
+};
+
+// The extra bytes may be read, but must not change a result.
+static void* new_buffer(size_t bytes) {
+  return memset(malloc(bytes + XNN_EXTRA_BYTES), 0x4f, bytes + XNN_EXTRA_BYTES);
+}
+
+static struct tensor new_input(const void* elements, size_t bytes) {
+  return (struct tensor){.bytes = bytes, .data = memcpy(new_buffer(bytes), elements, bytes)};
+}
+
+// Of the shape that the runtime reports, and filled with a byte that shows what is left unwritten.
+static struct tensor new_output(xnn_runtime_t runtime, uint32_t id, size_t element_size, int filler) {
+  struct tensor tensor = {.bytes = element_size};
+  if (xnn_get_external_value_shape(runtime, id, &tensor.rank, tensor.dims)) FAULT("value %u has no shape", id);
+  double extent = element_size;
+  for (size_t i = 0; i < tensor.rank; i++) {
+    tensor.bytes *= tensor.dims[i];
+    extent *= tensor.dims[i] ? tensor.dims[i] : 1;
+    if (extent > 0x1p31) FAULT("dimension %zu of value %u is %zu", i, id, tensor.dims[i]);
+  }
+  tensor.data = memset(new_buffer(tensor.bytes), filler, tensor.bytes);
+  return tensor;
+}
+
+static void check_shape(const struct tensor* tensor, const char* name, size_t rank, const size_t* dims) {
+  if (tensor->rank != rank) FAULT("%s has rank %zu, not %zu", name, tensor->rank, rank);
+  for (size_t i = 0; i < rank; i++) {
+    if (tensor->dims[i] != dims[i]) FAULT("dimension %zu of %s is %zu, not %zu", i, name, tensor->dims[i], dims[i]);
+  }
+}
+
+static double from_fp16(uint16_t bits) {
+  const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  const double finite = (exponent ? (1024.0 + fraction) * (1 << exponent) : 2.0 * fraction) * 0x1p-25;
+  const double size = exponent < 31 ? finite : fraction ? NAN : INFINITY;
+  return bits >> 15 ? -size : size;
+}
+
+static uint32_t x0_id;
+static uint32_t c0_id;
+static uint32_t y0_id;
+static uint32_t y1_id;
+// float16: 0
+static const uint16_t c0_data[1 + XNN_EXTRA_BYTES] = {0x0000};
+
+static enum xnn_status build(xnn_subgraph_t subgraph, xnn_runtime_t* runtime) {
+  TRY(xnn_define_tensor_value(subgraph, xnn_datatype_fp16, 1, (size_t[]){1}, /*data=*/NULL, /*external_id=*/0,
+      XNN_VALUE_FLAG_EXTERNAL_INPUT, &x0_id));
+  TRY(xnn_define_tensor_value(subgraph, xnn_datatype_fp16, 0, (size_t[]){0}, c0_data, XNN_INVALID_VALUE_ID,
+      /*flags=*/0, &c0_id));
+  TRY(xnn_define_tensor_value(subgraph, xnn_datatype_fp16, 1, (size_t[]){1}, /*data=*/NULL,
+      XNN_INVALID_VALUE_ID, /*flags=*/0, &y0_id));
+  TRY(xnn_define_tensor_value(subgraph, xnn_datatype_fp16, 1, (size_t[]){11}, /*data=*/NULL,
+      /*external_id=*/1, XNN_VALUE_FLAG_EXTERNAL_OUTPUT, &y1_id));
+  TRY(xnn_define_binary(subgraph, xnn_binary_pow, /*params=*/NULL, x0_id, c0_id, y0_id, /*flags=*/0));
+  TRY(xnn_define_static_constant_pad_v2(subgraph, 1, /*pre_paddings=*/(size_t[]){10},
+      /*post_paddings=*/(size_t[]){0}, /*padding_value=*/1.0f, y0_id, y1_id, /*flags=*/0));
+  TRY(xnn_create_runtime_v2(subgraph, /*threadpool=*/NULL, /*flags=*/0, runtime));
+  return xnn_status_success;
+}
+
+// float16: 1
+static const uint16_t x0_step0[1] = {0x3c00};
+
+static enum xnn_status step0(xnn_runtime_t runtime) {
+  TRY(xnn_reshape_external_value(runtime, x0_id, 1, (size_t[]){1}));
+  TRY(xnn_reshape_runtime(runtime));
+  const struct tensor x0_tensor = new_input(x0_step0, 2);
+  const struct tensor y1_tensor = new_output(runtime, y1_id, sizeof(uint16_t), 0xff);
+  check_shape(&y1_tensor, "y1", 1, (size_t[]){11});
+  const struct xnn_external_value buffers[] = {
+      {x0_id, x0_tensor.data},
+      {y1_id, y1_tensor.data},
+  };
+  TRY(xnn_setup_runtime_v2(runtime, 2, buffers));
+  TRY(xnn_invoke_runtime(runtime));
+  const double got = from_fp16(((const uint16_t*)y1_tensor.data)[0]);
+  if (!(got >= 1.0 && got <= 1.0)) {
+    FAULT("element 0 of y1 is %.10g, where 1 is right", got);
+  }
+  return xnn_status_success;
+}
+
+int main(void) {
+#ifdef __GLIBC__
+  mallopt(M_PERTURB, 165);  // Memory that was never set, or is freed, holds the same nonsense on each run.
+#endif
+  if (xnn_initialize(NULL)) return 2;
+  xnn_subgraph_t subgraph;
+  if (xnn_create_subgraph(/*external_value_ids=*/2, /*flags=*/0, &subgraph)) return 2;
+  xnn_runtime_t runtime = NULL;
+  build(subgraph, &runtime);
+  xnn_delete_subgraph(subgraph);
+  if (!runtime) return 0;  // A library may refuse what it lacks.
+  step0(runtime);
+  xnn_delete_runtime(runtime);
+  fputs("no fault\n", stderr);
+  return 0;
+}
