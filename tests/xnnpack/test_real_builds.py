@@ -48,7 +48,8 @@ def test_each_known_fault_fails_where_it_is_listed_and_nowhere_else(checker, yea
 
 
 def test_vectors_raise_no_other_alarm_and_cover_what_the_build_has(checker, year):
-    verdicts = {path.stem: checker.check(xc.load_case(path)).verdict for path in (CASES / "vectors").glob("*.json")}
+    cases = {path.stem: xc.load_case(path) for path in sorted(CASES.glob("vectors/*.json"))}
+    verdicts = {name: checker.screen(case, checker.expect(case))[1].verdict for name, case in cases.items()}
     failing = {name for name, verdict in verdicts.items() if verdict is Verdict.FAIL}
     if year == "2024":  # Its AVX-512 kernel for blockwise weights skips rows, and its AVX2 one does not.
         failing.discard("fully_connected.fp32.qdint8_qbint4")
