@@ -80,5 +80,6 @@ def _group(findings: list[Finding]) -> tuple[list[Finding], dict[str, str]]:
     return sorted(kept, key=_place), renamed
 
 
-def _place(finding: Finding) -> tuple[bool, str, int, str]:
-    return finding.known is not None, finding.subject, get_args(Effect).index(finding.cause.effect), finding.id
+def _place(finding: Finding) -> tuple[bool, str, int, int, str]:
+    gravity = get_args(Effect).index(finding.cause.effect)
+    return finding.known is not None, finding.subject, gravity, -finding.hits, finding.id
