@@ -116,6 +116,11 @@ def signature(case: Case, fault: Fault) -> tuple[Effect, str]:
     return effect, str(fault.status) if effect == "status" else ""
 
 
+def is_assertion(effect: Effect, symptom: str) -> bool:
+    """A failed assertion names its cause, whatever else the case has."""
+    return effect == "abort" and bool(symptom)
+
+
 def apparent_cause(case: Case, fault: Fault) -> Cause:
     """Everything that the case has, taken as needed. The smaller the case, the truer that is."""
     effect, symptom = signature(case, fault)

@@ -12,7 +12,7 @@ from ..ops import OPS
 from ..ops.reduction import GLOBAL_POOLINGS
 from ..runtime import FaultKind
 from ..shrinking import edits
-from .causes import IN_CREATE, MANY_NODES, REFUSED_STEP, Cause, any_of_family, apparent_cause, broken_rule
+from .causes import IN_CREATE, MANY_NODES, REFUSED_STEP, Cause, any_of_family, apparent_cause, broken_rule, is_assertion
 
 #: If a fault stays when its node is replaced by two of these in turn, it belongs to the family.
 _STAND_INS = {
@@ -51,7 +51,7 @@ class Experiments:
     def cause(self, needs: list[str]) -> Cause:
         case, apparent = self.case, apparent_cause(self.case, self.fault)
         general = Cause(effect=apparent.effect, symptom=apparent.symptom)
-        if apparent.effect == "abort" and apparent.symptom:  # The assertion says it all.
+        if is_assertion(apparent.effect, apparent.symptom):
             return general
         if IN_CREATE in apparent.conditions:  # It comes of giving up on a graph, whatever the reason for that.
             return Cause(effect="memory", conditions=(IN_CREATE,))

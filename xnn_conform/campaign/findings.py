@@ -14,7 +14,7 @@ from ..runtime import FaultKind
 from ..shrinking import Shrinker, edits
 from ..xnnpack.library import dialect_of
 from ..xnnpack.reproducer import c_program
-from .causes import WRONG_SHAPE, Cause, apparent_cause, broken_rule, signature
+from .causes import WRONG_SHAPE, Cause, apparent_cause, broken_rule, is_assertion, signature
 from .checking import Checker
 from .experiments import Experiments
 from .provenance import cpu_name
@@ -53,6 +53,8 @@ class Investigation:
 
     def outline(self, seconds: float) -> Cause:
         """A rough cause, from the case without its needless steps and nodes."""
+        if is_assertion(*self.signature):
+            return apparent_cause(*self.original)
         self.shrinker.outline(seconds)
         if self._turn_to_earlier_wrong_shape():
             self.shrinker.outline(seconds)

@@ -18,7 +18,6 @@ from ..judge import Fault, Judgement, Verdict
 from ..runtime import Outcome
 from ..strategies import Scope
 from ..strategies.reach import traits
-from .causes import apparent_cause
 from .checking import Checker
 from .findings import SHRINK_SECONDS, Investigation
 from .known import KnownFailure, reason_for
@@ -153,9 +152,7 @@ class _Batch:
 
     def pursue(self, checker: Checker, case: Case, fault: Fault) -> None:
         investigation = Investigation(checker, case, fault)
-        rough = apparent_cause(case, fault)
-        if rough.effect != "abort" or not rough.symptom:  # A failed assertion is recognized without shrinking.
-            rough = investigation.outline(SHRINK_SECONDS / 2)
+        rough = investigation.outline(SHRINK_SECONDS / 2)
         lead = next((lead for lead in self.leads if lead.cause.fits(rough)), None)
         if lead:
             lead.hits += 1

@@ -130,8 +130,8 @@ class Subgraph:
     ) -> Value:
         name = self._fresh_name() if name is None else name
         self._check_unused(name)
-        for key in quantization.keys() - Quantization.__annotations__.keys():
-            raise TypeError(f"a value has no setting {key!r}, only {', '.join(Quantization.__annotations__)}")
+        if unknown := quantization.keys() - Quantization.__annotations__.keys():
+            raise TypeError(f"a value has no setting {min(unknown)!r}, only {', '.join(Quantization.__annotations__)}")
         settings: dict[str, Any] = dict(quantization)
         scale = settings.pop("scale", None)
         settings = {key: operator.index(number) for key, number in settings.items()}
