@@ -10,7 +10,7 @@ import click
 import numpy as np
 
 import xnn_conform as xc
-from xnn_conform.campaign.tasks import GRAPHS, Task
+from xnn_conform.scheduling.tasks import GRAPHS, Task
 
 from .trials import seed_option
 

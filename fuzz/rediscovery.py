@@ -5,14 +5,13 @@ from pathlib import Path
 import click
 
 from xnn_conform.backends import Backend
-from xnn_conform.campaign.causes import Cause
-from xnn_conform.campaign.checking import Checker
-from xnn_conform.campaign.findings import investigate
-from xnn_conform.campaign.merging import merge
-from xnn_conform.campaign.results import Results, load_results
-from xnn_conform.campaign.worker import Worker
 from xnn_conform.cli.options import backend_options
 from xnn_conform.graph import load_case
+from xnn_conform.isolation.worker import Worker
+from xnn_conform.results import Results, load_results, merge
+from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.investigation import investigate
 
 from .builds import REPOSITORY
 

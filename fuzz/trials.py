@@ -13,10 +13,10 @@ from typing import TypeVar
 import click
 
 from xnn_conform.backends import Backend
-from xnn_conform.campaign.tasks import Task, plan, runs, select_cells
 from xnn_conform.cli.run import run
 from xnn_conform.graph import Case
 from xnn_conform.runtime import Outcome, execute
+from xnn_conform.scheduling.tasks import Task, plan, runs, select_cells
 from xnn_conform.strategies import Scope
 
 T = TypeVar("T")

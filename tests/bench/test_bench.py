@@ -10,7 +10,7 @@ import xnn_conform as xc
 from xnn_conform.backends import Backend
 from xnn_conform.bench import family_means, quick_timings, select_workloads, session, timer
 from xnn_conform.bench.work import work_of
-from xnn_conform.campaign.results import Timing
+from xnn_conform.results import Timing
 
 
 def small_case(op="abs"):

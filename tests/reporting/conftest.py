@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from xnn_conform import Case, Step, Subgraph
-from xnn_conform.campaign.causes import Cause
-from xnn_conform.campaign.merging import merge
-from xnn_conform.campaign.results import BadOutput, Cell, Finding, Results, Run, Suite, Timing
 from xnn_conform.graph import case_text
 from xnn_conform.judge import Verdict
+from xnn_conform.results import BadOutput, Cell, Finding, Results, Run, Suite, Timing, merge
 from xnn_conform.runtime import FaultKind
+from xnn_conform.triage.causes import Cause
 
 SUBJECT = {"backend": "simd", "variant": "avx2"}
 

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from xnn_conform import Case, Subgraph, load_case
-from xnn_conform.campaign.results import BadOutput
 from xnn_conform.reporting import charts
 from xnn_conform.reporting.drawing import draw
 from xnn_conform.reporting.error_map import ErrorMap, error_map
+from xnn_conform.results import BadOutput
 
 
 def test_every_node_and_operand_is_drawn_without_overlap():

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from xnn_conform.campaign.results import results_text
 from xnn_conform.cli import main
+from xnn_conform.results import results_text
 
 
 @pytest.fixture

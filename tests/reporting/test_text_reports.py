@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from xnn_conform.campaign.causes import Cause
-from xnn_conform.campaign.results import load_results
 from xnn_conform.core.files import FileError
 from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
+from xnn_conform.results import load_results
+from xnn_conform.triage.causes import Cause
 
 MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"
 

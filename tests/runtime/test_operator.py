@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.campaign.tasks import Task, runs, select_cells
 from xnn_conform.core import CELL_DATATYPES, Role
 from xnn_conform.graph import infer_shapes
 from xnn_conform.ops import OPS
+from xnn_conform.scheduling.tasks import Task, runs, select_cells
 
 
 def test_states_follow_the_calls():

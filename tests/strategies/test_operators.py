@@ -114,7 +114,7 @@ def test_a_seed_gives_the_same_cases_in_any_process(tmp_path, monkeypatch):
     (tmp_path / "literals.py").write_text(f"LITERALS = 123456, 987654321987, {[b'x' * n for n in range(99)]}\n")
     program = """
 import hashlib, sys
-from xnn_conform.campaign.tasks import Task
+from xnn_conform.scheduling.tasks import Task
 from xnn_conform.graph import case_text
 sys.path.append(sys.argv[1])
 __import__(sys.argv[2])

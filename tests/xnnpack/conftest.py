@@ -5,8 +5,8 @@ import os
 import pytest
 
 from xnn_conform.backends import Backend
-from xnn_conform.campaign.checking import Checker
-from xnn_conform.campaign.worker import Worker
+from xnn_conform.isolation.worker import Worker
+from xnn_conform.triage.checking import Checker
 
 
 def _backend(year):

@@ -6,7 +6,7 @@ import pytest
 
 from xnn_conform import LibraryError
 from xnn_conform.backends import Backend
-from xnn_conform.campaign.worker import Worker
+from xnn_conform.isolation.worker import Worker
 from xnn_conform.xnnpack import library as libraries
 from xnn_conform.xnnpack import probing
 

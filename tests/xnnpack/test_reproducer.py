@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.campaign.findings import program_for
+from xnn_conform.isolation.programs import program_for
 from xnn_conform.judge import BadElement, Fault
 from xnn_conform.runtime import FaultKind
 from xnn_conform.xnnpack import c_text

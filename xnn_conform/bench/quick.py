@@ -8,10 +8,10 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from ..backends import Backend
-from ..campaign.results import Timing
 from ..core import QUANTIZED, Datatype
 from ..graph import Case, Step, Subgraph
 from ..ops import OPS
+from ..results import Timing
 from .session import Session
 from .suite import Workload, load_workload, shipped
 

@@ -9,15 +9,14 @@ from typing import Self
 import numpy as np
 
 from ..backends import Backend
-from ..campaign.checking import Checker
-from ..campaign.findings import investigate
-from ..campaign.provenance import describe_run
-from ..campaign.results import Results, Timing
-from ..campaign.worker import Worker
 from ..core import Array
 from ..golden import GoldenRuntime
 from ..graph import Case
+from ..isolation.worker import Worker
 from ..judge import Expectation, Verdict
+from ..results import Results, Timing, describe_run
+from ..triage.checking import Checker
+from ..triage.investigation import investigate
 from .peak import peak_rate
 from .suite import Workload
 from .timer import Samples, time_in_turns

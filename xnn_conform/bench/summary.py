@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from statistics import geometric_mean
 from typing import NamedTuple
 
-from ..campaign.results import Timing
+from ..results import Timing
 from .suite import family_of
 
 

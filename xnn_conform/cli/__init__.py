@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from ..campaign.worker import WorkerError
 from ..core import Refusal
 from ..core.files import FileError
+from ..isolation.worker import WorkerError
 from .bench import bench
 from .listing import listing
 from .model import model

@@ -8,8 +8,8 @@ import click
 from tabulate import tabulate
 
 from ..backends import Backend
-from ..campaign.worker import WorkerError
 from ..core.files import check_writable
+from ..isolation.worker import WorkerError
 from ..runtime.lifecycle import MAX_THREADS
 from .options import (
     BACKEND_NAME,

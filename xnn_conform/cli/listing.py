@@ -14,7 +14,7 @@ def _operators() -> str:
 
 
 def _backends() -> str:
-    from ..campaign.worker import Worker, WorkerError
+    from ..isolation.worker import Worker, WorkerError
 
     def state(name: str) -> str:
         try:

@@ -9,16 +9,16 @@ import click
 import numpy as np
 
 from ..backends import Backend
-from ..campaign.checking import Checker
-from ..campaign.diagnosis import diagnose
-from ..campaign.findings import investigate
-from ..campaign.worker import Worker
 from ..core import Array
 from ..core.files import FileError, check_writable, read_bytes
+from ..diagnosis.examination import diagnose
 from ..importers import Model, read_model
+from ..isolation.worker import Worker
 from ..reporting import write_findings
 from ..reporting.diagnosis import conclusion_text, diagnosis_text
 from ..reporting.terminal import finding_text
+from ..triage.checking import Checker
+from ..triage.investigation import investigate
 from .options import CannotRun, backend_options, limit_option, out_option
 from .progress import progress_bar
 

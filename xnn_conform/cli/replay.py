@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 
 from ..backends import Backend
-from ..campaign.checking import Checker
-from ..campaign.worker import Worker
 from ..core.files import FileError
 from ..graph import Case, load_case, save_case
+from ..isolation.worker import Worker
 from ..judge import Judgement, Verdict, judge
 from ..runtime import recorded_outcome, with_outcome
+from ..triage.checking import Checker
 from .options import CannotRun, backend_options, limit_option
 
 _WORDS = {Verdict.PASS: "PASS", Verdict.REFUSED: "PASS", Verdict.FAIL: "FAIL"}

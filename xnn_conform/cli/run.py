@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from ..backends import Backend
-from ..campaign.results import Finding
 from ..core import CELL_DATATYPES
 from ..judge import Verdict
 from ..ops import OPS
+from ..results import Finding
 from .options import CannotRun, Name, backend_options, command_line, limit_option, out_option, usable_cores
 from .progress import progress_bar, remark
 
@@ -85,10 +85,10 @@ def run(
 
     from .. import reporting
     from ..bench import quick_timings
-    from ..campaign import known as known_failures
-    from ..campaign.campaign import Settings, run_campaign
-    from ..campaign.tasks import select_cells
     from ..core.files import check_writable
+    from ..scheduling.campaign import Settings, run_campaign
+    from ..scheduling.tasks import select_cells
+    from ..triage import known as known_failures
 
     if seed is None:  # The shards of one run must agree on it.
         seed = context.params["seed"] = random.randrange(10**6) if shard[1] == 1 else 0

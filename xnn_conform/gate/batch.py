@@ -7,13 +7,12 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from ..campaign.provenance import describe_run
-from ..campaign.results import Results
-from ..campaign.tester import Tester
-from ..campaign.worker import WorkerError
 from ..core.files import FileError
+from ..isolation.worker import WorkerError
 from ..judge import Verdict
 from ..reporting.terminal import finding_text
+from ..results import Results, describe_run
+from ..scheduling.tester import Tester
 from ..strategies import Scope
 from .collector import Parcel
 from .settings import KNOWN_FAILURES, Gate

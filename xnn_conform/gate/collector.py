@@ -8,10 +8,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ..campaign.merging import merge
-from ..campaign.results import Results, Run
 from ..core.files import FileError
 from ..reporting import remove_superseded, summary_text, write_findings, write_reports
+from ..results import Results, Run, merge
 
 
 class Parcel(Struct):

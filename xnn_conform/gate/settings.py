@@ -11,14 +11,14 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ..backends import backend_names, choose_backend
-from ..campaign.known import load_known
-from ..campaign.tasks import Task, plan, runs, select_cells
 from ..core import CELL_DATATYPES
 from ..core.files import conform
 from ..core.names import unknown_name
 from ..ops import OPS
 from ..runtime.lifecycle import MAX_THREADS
+from ..scheduling.tasks import Task, plan, runs, select_cells
 from ..strategies import Scope
+from ..triage.known import load_known
 
 #: The label of the batch that replays the known failures.
 KNOWN_FAILURES = "known-failures"

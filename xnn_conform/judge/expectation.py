@@ -119,7 +119,9 @@ class _Hearing:
         when = f"in {incident.call}" if step is None else f"in {incident.call}, at step {step}"
         plan = expectation.refusal or (None if step is None else expectation.plans[step])
         instead = f" instead of refusing: {plan.message}" if isinstance(plan, Refusal) else ""
-        return Fault(incident.kind, f"The backend {incident.detail.rstrip('.')} ({when}){instead}.", step)
+        return Fault(
+            incident.kind, f"The backend {incident.detail.rstrip('.')} ({when}){instead}.", step, incident=incident
+        )
 
     def invalid_graph(self, refusal: Refusal) -> Fault | None:
         status, steps = self.outcome.status, self.outcome.steps

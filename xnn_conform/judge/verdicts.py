@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from ..core import Array, Status
-from ..runtime import FaultKind
+from ..runtime import FaultKind, Incident
 
 
 class Verdict(StrEnum):
@@ -43,6 +43,8 @@ class Fault:
     wrong: Array | None = None
     #: The status that the backend gave, if that is what is wrong.
     status: Status | None = None
+    #: What ended the case, if that is what is wrong.
+    incident: Incident | None = None
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..campaign.results import Cell, Finding, Results, Suite, Timing
 from ..judge import Verdict
+from ..results import Cell, Finding, Results, Suite, Timing
 
 #: A change of time counts once it passes this share, plus twice the spreads of the two measurements.
 LEAST_CHANGE = 0.10

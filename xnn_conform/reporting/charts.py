@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from ..campaign.results import Timing
 from ..ops import OPS
+from ..results import Timing
 
 _PAIR = "pair"
 

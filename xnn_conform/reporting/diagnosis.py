@@ -4,7 +4,7 @@ from collections import Counter
 
 from tabulate import tabulate
 
-from ..campaign.diagnosis import Diagnosis, NodeCheck
+from ..diagnosis.examination import Diagnosis, NodeCheck
 from ..importers import Model
 from ..judge import Verdict
 from .wording import one_line

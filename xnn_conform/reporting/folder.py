@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..campaign.results import Finding, Results, results_text
 from ..core.files import write_text
+from ..results import Finding, Results, results_text
 from .baseline import Comparison
 from .html import html_text
 from .junit import junit_text

@@ -9,11 +9,11 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from ..campaign.results import Cell, Finding, Results, Run, Suite
 from ..core import CELL_DATATYPES
 from ..graph import Case
 from ..graph.case_reader import case_from
 from ..ops import OPS
+from ..results import Cell, Finding, Results, Run, Suite
 from . import charts, tables, wording
 from .baseline import Comparison
 from .drawing import Drawing, draw

@@ -5,8 +5,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from ..campaign.results import Cell, Finding, Results, Suite
 from ..judge import Verdict
+from ..results import Cell, Finding, Results, Suite
 from . import wording
 from .terminal import finding_text
 from .wording import printable

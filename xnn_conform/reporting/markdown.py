@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..campaign.results import Finding, Results
+from ..results import Finding, Results
 from . import tables, wording
 from .baseline import Comparison
 from .wording import count, one_line, printable

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from ..campaign.merging import merge
-from ..campaign.results import Results, Run, load_results
 from ..core.files import FileError
+from ..results import Results, Run, load_results, merge
 
 #: The options that decide which cases a run has. Paths may differ between the machines of one run.
 _PLANNING_OPTION = re.compile(r"--(?:op|datatype|examples|time|threads) \S+")

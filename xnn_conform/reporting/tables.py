@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..campaign.results import Results, Timing
+from ..results import Results, Timing
 from . import charts
 from .baseline import Comparison
 from .wording import SYMBOLS, duration, percent, significant, subjects, verdict_counts, verdicts_of

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from ..campaign.results import Finding, Results
+from ..results import Finding, Results
 from . import tables, wording
 from .baseline import Comparison
 from .wording import one_line, printable

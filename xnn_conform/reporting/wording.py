@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..campaign.results import Finding, Results, Tally
 from ..judge import Verdict
+from ..results import Finding, Results, Tally
 from ..runtime import FaultKind
 from .baseline import Comparison
 

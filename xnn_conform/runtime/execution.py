@@ -61,8 +61,11 @@ class _Execution:
             outcome.incident = Incident(FaultKind.runaway_memory, "ran out of memory", self.call, self.step)
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1].name
-            detail = f"raised {type(error).__name__} in {place}: {error}"
-            outcome.incident = Incident(FaultKind.exception, detail, self.call, self.step)
+            raised = type(error).__name__
+            detail = f"raised {raised} in {place}: {error}"
+            outcome.incident = Incident(
+                FaultKind.exception, detail, self.call, self.step, exception=raised, stack=(place,)
+            )
         return outcome
 
     def run_step(self, runtime: Runtime, step: Step) -> StepOutcome:

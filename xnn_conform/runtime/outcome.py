@@ -36,6 +36,14 @@ class Incident:
     call: str
     #: The step that was under way, if any.
     step: int | None = None
+    #: The name of the signal that ended the process.
+    signal: str | None = None
+    #: The expression of a failed assertion.
+    assertion: str | None = None
+    #: The type of a Python exception.
+    exception: str | None = None
+    #: The functions that were running, innermost first, as far as they are known.
+    stack: tuple[str, ...] = ()
 
 
 @dataclass

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ..core.files import FileError, check_format, conform, read_text, write_text
 from .causes import Cause
-from .results import Finding
+from .findings import Finding
 
 FORMAT = "xnn-conform/known-failures"
 VERSION = 1

@@ -2,10 +2,9 @@ import msgspec
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.campaign.causes import Cause
-from xnn_conform.campaign.known import load_known, reason_for, write_known
-from xnn_conform.campaign.merging import merge
-from xnn_conform.campaign.results import Cell, Finding, Results
+from xnn_conform.results import Cell, Finding, Results, merge
+from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.known import load_known, reason_for, write_known
 
 
 def cause(*ops, **others):

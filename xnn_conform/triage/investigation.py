@@ -9,17 +9,14 @@ import numpy as np
 
 from ..backends import Backend
 from ..graph import Case, case_text
+from ..isolation.programs import program_for
 from ..judge import Fault
 from ..runtime import FaultKind
 from ..shrinking import Shrinker, edits
-from ..xnnpack.library import dialect_of
-from ..xnnpack.reproducer import c_program
 from .causes import WRONG_SHAPE, Cause, apparent_cause, broken_rule, is_assertion, signature
 from .checking import Checker
 from .experiments import Experiments
-from .provenance import cpu_name
-from .results import BadOutput, Finding
-from .worker import Worker
+from .findings import BadOutput, Finding
 
 SHRINK_SECONDS = 10.0
 _MOST_WRONG_POSITIONS = 4096
@@ -143,15 +140,6 @@ def _refused_steps(case: Case) -> int:
     if broken_rule(case, None):
         return len(case.steps) + 1000
     return sum(broken_rule(case, step) is not None for step in range(len(case.steps)))
-
-
-def program_for(worker: Worker, case: Case, fault: Fault) -> str | None:
-    """A C program that shows the fault, if the backend is XNNPACK and the fault is the library's."""
-    if worker.backend.name != "xnnpack" or fault.kind is FaultKind.exception:
-        return None
-    seen_on = f"{worker.identity['file']} (SHA-256 {worker.identity['sha256'][:16]}), on {cpu_name()}"
-    threads = worker.backend.threads or case.threads
-    return c_program(replace(case, threads=threads), fault, worker.call(dialect_of, worker.backend.library), seen_on)
 
 
 def _bad_output(fault: Fault) -> BadOutput | None:

@@ -17,7 +17,7 @@ from ..golden import GoldenRuntime
 from ..graph import Case, Step, Subgraph
 from ..judge import Fault, Judgement, Verdict
 from ..runtime import Outcome
-from .checking import Checker
+from ..triage.checking import Checker
 from .excerpts import Excerpts
 
 _TIMED_INVOKES = 3

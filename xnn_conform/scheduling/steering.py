@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from ..judge import Verdict
 from ..ops import OPS
+from ..results import Results, Tally
 from ..strategies import FEATURES, Scope
-from .results import Results, Tally
 from .tasks import GRAPHS, INVALID, Cell, Task, runs
 
 #: Most bugs that a library's own tests miss are in its rewrites, so graphs get the most time.

@@ -6,16 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..backends import Backend
+from ..isolation.worker import WorkerError
+from ..results import Finding, Results, describe_run, merge
 from ..strategies import Scope
-from .known import KnownFailure
-from .merging import merge
+from ..triage.known import KnownFailure
 from .pool import Job, Pool
-from .provenance import describe_run
-from .results import Finding, Results
 from .steering import Steering, opening
 from .tasks import Cell, Task, plan
 from .tester import Tester
-from .worker import WorkerError
 
 #: How often a timed run updates what steers it.
 _STEERING_SECONDS = 2.0

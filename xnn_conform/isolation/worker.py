@@ -28,6 +28,7 @@ _START_SECONDS = 300
 _HEAP_COMPLAINT = re.compile(
     r"free\(\)|malloc|munmap_chunk|realloc\(\)|corrupt|fastbin|tcache|heap-buffer-overflow|heap-use-after-free"
 )
+_FAILED_ASSERTION = re.compile(r"Assertion [`']?(.*?)'? failed")
 _TELLING_LINE = re.compile(r"Assertion|SUMMARY|runtime error|what\(\)|Fatal", re.IGNORECASE)
 
 
@@ -163,4 +164,6 @@ def _incident(death: Death) -> Incident:
         kind, detail = FaultKind.abort, f"aborted ({words})" if words else "aborted"
     else:
         kind, detail = FaultKind.crash, f"died of {death.cause}"
-    return Incident(kind, detail, death.call, death.step)
+    failed = _FAILED_ASSERTION.search(words)
+    killer = death.cause if death.cause.startswith("SIG") else None
+    return Incident(kind, detail, death.call, death.step, signal=killer, assertion=failed[1] if failed else None)

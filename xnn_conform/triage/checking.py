@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from ..graph import Case
+from ..isolation.worker import Worker
 from ..judge import Expectation, Fault, Judgement, Verdict, expect
 from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, step_alone
-from .worker import Worker
 
 #: More than one, for the sake of races.
 _CONFIRMATIONS = 3

@@ -6,13 +6,13 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.campaign.causes import Cause
-from xnn_conform.campaign.checking import Checker
-from xnn_conform.campaign.experiments import Experiments
-from xnn_conform.campaign.findings import investigate
-from xnn_conform.campaign.worker import Worker, WorkerError
+from xnn_conform.isolation.worker import Worker, WorkerError
 from xnn_conform.judge import Fault
 from xnn_conform.runtime import FaultKind
+from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.experiments import Experiments
+from xnn_conform.triage.investigation import investigate
 
 pytestmark = pytest.mark.usefixtures("faulty_backends")
 

@@ -8,8 +8,9 @@ from typing import TypeVar, get_args
 from ..core import CELL_DATATYPES
 from ..judge import Verdict
 from ..ops import OPS
-from .causes import Effect
-from .results import Cell, Finding, Results, Suite, Tally
+from ..triage.causes import Effect
+from ..triage.findings import Finding
+from .schema import Cell, Results, Suite, Tally
 
 T = TypeVar("T", Cell, Suite)
 

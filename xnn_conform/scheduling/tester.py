@@ -14,18 +14,17 @@ import numpy as np
 
 from ..backends import Backend
 from ..graph import Case, Step, Subgraph, load_case
+from ..isolation.worker import Worker
 from ..judge import Fault, Judgement, Verdict
+from ..results import Cell, Finding, Results, Suite, merge
 from ..runtime import Outcome
 from ..strategies import Scope
 from ..strategies.reach import traits
-from .checking import Checker
-from .findings import SHRINK_SECONDS, Investigation
-from .known import KnownFailure, reason_for
-from .merging import merge
-from .results import Cell, Finding, Results, Suite
+from ..triage.checking import Checker
+from ..triage.investigation import SHRINK_SECONDS, Investigation
+from ..triage.known import KnownFailure, reason_for
 from .tasks import Cell as CellKey
 from .tasks import Task, runs
-from .worker import Worker
 
 _PROBES = 6
 

@@ -13,10 +13,10 @@ from typing import Any, Self
 
 from ..backends import Backend
 from ..core.files import FileError
-from .known import KnownFailure
-from .results import Finding
+from ..isolation.worker import WorkerError
+from ..results import Finding
+from ..triage.known import KnownFailure
 from .tester import Tester
-from .worker import WorkerError
 
 #: A function, called as `function(tester, *arguments)`, and those arguments.
 Job = tuple[Callable[..., Any], tuple[Any, ...]]

@@ -1,1 +1,0 @@
-"""Campaigns: running many cases in workers, and turning failures into findings."""

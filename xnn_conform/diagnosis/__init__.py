@@ -1,0 +1,1 @@
+"""Finding where a backend goes wrong in a model."""

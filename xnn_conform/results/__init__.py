@@ -1,0 +1,21 @@
+"""What a run found, as `results.json` stores it."""
+
+from ..triage.findings import BadOutput, Finding
+from .merging import merge
+from .provenance import describe_run
+from .schema import Cell, Results, Run, Suite, Tally, Timing, load_results, results_text
+
+__all__ = [
+    "BadOutput",
+    "Cell",
+    "Finding",
+    "Results",
+    "Run",
+    "Suite",
+    "Tally",
+    "Timing",
+    "describe_run",
+    "load_results",
+    "merge",
+    "results_text",
+]

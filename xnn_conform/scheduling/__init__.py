@@ -1,0 +1,1 @@
+"""Cutting a run into tasks, and handing them to the processes that test them."""
