@@ -68,3 +68,12 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
     names = {"xc": xc}
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)
     assert names["outputs"]["y"].tolist() == abs(names["model"].random_inputs(seed=0)["x"]).tolist()
+
+
+def test_damage_inside_a_compressed_member_gets_one_line(command, tmp_path):
+    np.savez_compressed(path := tmp_path / "x.npz", x=np.ones((5, 16), np.float32))
+    content = bytearray(path.read_bytes())
+    content[55:65] = b"\xff" * 10
+    path.write_bytes(content)
+    result = command("model", network(tmp_path, "c = Abs(b)"), "--input", path)
+    assert (result.returncode, len(result.stderr.splitlines())) == (2, 1) and "damaged" in result.stderr

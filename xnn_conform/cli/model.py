@@ -1,18 +1,15 @@
 """`xnn-conform model`: finding the first node of a model where a backend goes wrong."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
-import numpy as np
 
 from ..backends import Backend
-from ..core import Array
-from ..core.files import FileError, check_writable, read_bytes
+from ..core.files import check_writable
 from ..diagnosis.examination import diagnose
 from ..importers import Model, read_model
+from ..importers.arrays import read_arrays
 from ..isolation.worker import Worker
 from ..reporting import write_findings
 from ..reporting.diagnosis import conclusion_text, diagnosis_text
@@ -67,8 +64,7 @@ def model(
     """Imports an ONNX or TFLite model, and finds the first node where a backend goes wrong."""
     try:
         source = read_model(file, ignore_dropout=ignore_dropout)
-        names = [port.name for port in source.ports]
-        given = {name: array for entry in input_files for name, array in _read_inputs(entry, names).items()}
+        given = read_arrays(input_files, [port.name for port in source.ports])
         imported = Model(source, dims, given, fix_sizes=True)
         inputs = imported.prepare(imported.random_inputs(seed))
     except ValueError as error:
@@ -86,19 +82,3 @@ def model(
             write_findings([finding], out)
             click.echo(finding_text(finding, out))
             click.get_current_context().exit(1)
-
-
-def _read_inputs(entry: str, names: Sequence[str]) -> dict[str, Array]:
-    name, _, rest = entry.partition("=")
-    name, path = ("", Path(entry)) if not rest or Path(entry).exists() else (name, Path(rest))
-    try:
-        loaded = np.load(io.BytesIO(read_bytes(path)), allow_pickle=False)
-        if not isinstance(loaded, np.ndarray):
-            if name:
-                raise FileError(path, "a .npz file names its own arrays, so it takes no NAME=")
-            return dict(loaded)
-    except (EOFError, MemoryError, ValueError, zipfile.BadZipFile) as error:
-        raise FileError(path, "it is not a .npy or .npz file of numbers, or it is truncated") from error
-    if not name and len(names) != 1:
-        raise FileError(path, f"say which input it is, as NAME={path}; the model has {', '.join(names)}")
-    return {name or names[0]: loaded}
