@@ -61,9 +61,32 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     assert case_text(load(tmp_path, text.encode(encoding))) == case_text(load(tmp_path, document()))
 
 
+def test_a_case_that_uses_nothing_new_stays_at_version_1(tmp_path):
+    assert json.loads(case_text(load(tmp_path, document() | {"version": 2})))["version"] == 1
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        {"least_aligned": True},
+        {"attempts": 40},
+        {"earlier": [document() | {"note": "two\nlines\u2028"}, document() | {"threads": 3}]},
+        {"steps": [document()["steps"][0] | {"first_call": call} for call in ("setup", "invoke")]},
+    ],
+    ids=lambda addition: next(iter(addition)),
+)
+def test_what_version_2_adds_survives_being_saved(tmp_path, addition):
+    written = document() | addition | {"version": 2}
+    assert json.loads(case_text(load(tmp_path, written))) == written
+
+
 MALFORMED = [
     (["format"], "other", "format: expected"),
-    (["version"], 2, "version: 2 is newer"),
+    (["version"], 3, "version: 3 is newer"),
+    (["attempts"], 0, "attempts"),
+    (["earlier"], [{}], "earlier[0]: format: expected"),
+    (["earlier"], [document() | {"earlier": [document()]}], "earlier[0]: an earlier case cannot have earlier cases"),
+    (["steps", 0, "first_call"], "create", "steps[0]"),
     (["colour"], 1, "unknown field `colour`"),
     (["flags"], ["force_fp16"], "did you mean 'force_fp16_inference'"),
     (["values", "x", "datatype"], "fp64", "values['x']: unknown datatype"),

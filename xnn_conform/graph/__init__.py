@@ -1,6 +1,6 @@
 """Subgraphs, their validation, and cases."""
 
-from .case import RUNTIME_FLAGS, Case, Step
+from .case import RUNTIME_FLAGS, Case, FirstCall, Step
 from .case_reader import load_case
 from .case_writer import case_text, save_case
 from .subgraph import Subgraph
@@ -9,6 +9,7 @@ from .validation import infer_shapes, live_nodes, validate
 __all__ = [
     "RUNTIME_FLAGS",
     "Case",
+    "FirstCall",
     "Step",
     "Subgraph",
     "case_text",

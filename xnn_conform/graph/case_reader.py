@@ -12,15 +12,15 @@ from msgspec import Meta, Struct
 
 from ..core import Array, Node, Refusal, Role, Shape, Status, Value
 from ..core.datatypes import as_array
-from ..core.files import FileError, conform, read_json
+from ..core.files import FileError, check_format, conform, read_json
 from ..core.limits import NODES, TENSOR_BYTES, check_tensor_size, extent_bytes
 from ..core.names import unknown_name
 from ..ops import make_node
-from .case import RUNTIME_FLAGS, Case, Step
+from .case import RUNTIME_FLAGS, Case, FirstCall, Step
 from .subgraph import Quantization, Subgraph
 
 FORMAT = "xnn-conform/case"
-VERSION = 1
+VERSION = 2
 
 _Number = float | Literal["nan", "inf", "-inf"]
 # Ranks above 6 are for a runtime to refuse; NumPy itself stops at 64.
@@ -60,6 +60,7 @@ class _Step(_Entry):
     inputs: dict[str, Any]
     outputs: dict[str, Any] | None = None
     status: Status | None = None
+    first_call: FirstCall = FirstCall.reshape
 
 
 class _Case(_Entry):
@@ -73,6 +74,9 @@ class _Case(_Entry):
     flags: tuple[str, ...] = ()
     threads: Annotated[int, Meta(ge=1, le=1024)] = 1
     status: Status | None = None
+    least_aligned: bool = False
+    earlier: list[Any] = []
+    attempts: Annotated[int, Meta(ge=1, le=100_000)] = 1
 
 
 def load_case(path: os.PathLike[str] | str) -> Case:
@@ -110,6 +114,11 @@ class _Reader:
         self.invented_bytes = 0
 
     def case(self, entry: _Case) -> Case:
+        earlier = []
+        for index, document in enumerate(entry.earlier):
+            with _at(f"earlier[{index}]"):
+                earlier.append(self.earlier_case(document))
+        self.subgraph = Subgraph()
         with _at("flags"):
             for flag in entry.flags:
                 if flag not in RUNTIME_FLAGS:
@@ -126,7 +135,24 @@ class _Reader:
         for index, step in enumerate(entry.steps):
             with _at(f"steps[{index}]"):
                 steps.append(self.step(conform(step, _Step)))
-        return Case(self.subgraph, steps, frozenset(entry.flags), entry.threads, entry.note, _refusal(entry.status))
+        return Case(
+            self.subgraph,
+            steps,
+            flags=frozenset(entry.flags),
+            threads=entry.threads,
+            note=entry.note,
+            status=_refusal(entry.status),
+            least_aligned=entry.least_aligned,
+            earlier=tuple(earlier),
+            attempts=entry.attempts,
+        )
+
+    def earlier_case(self, document: object) -> Case:
+        check_format(document, FORMAT, VERSION)
+        entry = conform(document, _Case)
+        if entry.earlier:
+            raise ValueError("an earlier case cannot have earlier cases of its own")
+        return self.case(entry)
 
     def value(self, name: str, entry: _Value) -> None:
         if entry.shape is None and entry.role not in (Role.internal, Role.output):
@@ -159,7 +185,7 @@ class _Reader:
         return self.subgraph.values[name]
 
     def step(self, entry: _Step) -> Step:
-        step = Step(self.tensors(entry.inputs, Role.input), status=_refusal(entry.status))
+        step = Step(self.tensors(entry.inputs, Role.input), status=_refusal(entry.status), first_call=entry.first_call)
         if entry.outputs is not None:
             if step.status:
                 raise ValueError("a step records outputs or a status, not both")

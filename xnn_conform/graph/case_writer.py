@@ -11,8 +11,8 @@ import numpy as np
 from ..core import Array, Datatype, Node, Role, Value, round_floats
 from ..core.files import write_text
 from ..ops import OPS
-from .case import Case, Step
-from .case_reader import FORMAT, VERSION
+from .case import Case, FirstCall, Step
+from .case_reader import FORMAT
 
 
 def save_case(case: Case, path: os.PathLike[str] | str) -> None:
@@ -22,17 +22,32 @@ def save_case(case: Case, path: os.PathLike[str] | str) -> None:
 
 def case_text(case: Case) -> str:
     """The case as JSON with one value, node or step a line, so that it reads well in a bug report."""
-    header: dict[str, Any] = {"format": FORMAT, "version": VERSION}
-    optional = {"note": case.note, "flags": sorted(case.flags), "status": case.status}
+    if any(earlier.earlier for earlier in case.earlier):
+        raise ValueError("an earlier case cannot have earlier cases of its own")
+    header: dict[str, Any] = {"format": FORMAT, "version": _version_needed(case)}
+    optional = {
+        "note": case.note,
+        "flags": sorted(case.flags),
+        "status": case.status,
+        "least_aligned": case.least_aligned,
+    }
     header |= {key: entry for key, entry in optional.items() if entry}
-    if case.threads != 1:
-        header["threads"] = case.threads
+    header |= {key: count for key, count in (("threads", case.threads), ("attempts", case.attempts)) if count != 1}
     sections = [f'"{key}": {_json(entry)}' for key, entry in header.items()]
     values = [f"{_json(name)}: {_json(_value(value))}" for name, value in case.subgraph.values.items()]
     sections.append(_block("values", "{}", values))
     sections.append(_block("nodes", "[]", [_json(_node(node)) for node in case.subgraph.nodes]))
     sections.append(_block("steps", "[]", [_json(_step(step)) for step in case.steps]))
+    if case.earlier:
+        nested = [case_text(earlier).rstrip().replace("\n", "\n    ") for earlier in case.earlier]
+        sections.append(_block("earlier", "[]", nested))
     return "{\n  " + ",\n  ".join(sections) + "\n}\n"
+
+
+def _version_needed(case: Case) -> int:
+    """The oldest version that can hold the case, so that older releases read as many files as they can."""
+    skips_calls = any(step.first_call != FirstCall.reshape for step in case.steps)
+    return 2 if skips_calls or case.least_aligned or case.earlier or case.attempts != 1 else 1
 
 
 def _json(entry: object) -> str:
@@ -102,7 +117,8 @@ def _tensors(arrays: dict[str, Array]) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    entry: dict[str, Any] = {"inputs": _tensors(step.inputs)}
+    entry: dict[str, Any] = {} if step.first_call == FirstCall.reshape else {"first_call": step.first_call}
+    entry["inputs"] = _tensors(step.inputs)
     if step.outputs is not None:
         entry["outputs"] = _tensors(step.outputs)
     if step.status:

@@ -1,13 +1,15 @@
 """Running a case on a runtime, trusting nothing that it does."""
 
+import copy
 import traceback
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
 from ..core import Refusal, Shape
 from ..core.limits import extent_bytes
-from ..graph import Case, Step, infer_shapes, validate
-from .guards import GuardedBuffer
+from ..graph import Case, FirstCall, Step, Subgraph, infer_shapes, validate
+from .guards import GuardedBuffer, least_aligned_copy
 from .lifecycle import Runtime
 from .outcome import FaultKind, Incident, Outcome, StepOutcome
 
@@ -18,6 +20,8 @@ Observer = Callable[[str, int | None], None]
 
 #: An output larger than this is allocated only if the shape rule agrees with it.
 _PLAUSIBLE_BYTES = 2**24
+#: The buffers of this many earlier setups stay mapped, so that no later buffer can have the address of one.
+_KEPT_SETUPS = 8
 
 
 class _Misbehaviour(Exception):
@@ -36,6 +40,11 @@ class _Execution:
         self.observe = observe
         self.call = "create"
         self.step: int | None = None
+        #: The step before, unless it was refused.
+        self.previous: Step | None = None
+        self.output_shapes: dict[str, Shape] = {}
+        self.buffers: dict[str, GuardedBuffer] = {}
+        self.retired: deque[dict[str, GuardedBuffer]] = deque(maxlen=_KEPT_SETUPS)
 
     def announce(self, call: str) -> None:
         self.call = call
@@ -44,10 +53,11 @@ class _Execution:
 
     def run(self, create: RuntimeFactory) -> Outcome:
         outcome = Outcome()
+        subgraph = _with_least_aligned_data(self.case.subgraph) if self.case.least_aligned else self.case.subgraph
         try:
             self.announce("create")
             try:
-                runtime = create(self.case.subgraph, threads=self.case.threads, flags=self.case.flags)
+                runtime = create(subgraph, threads=self.case.threads, flags=self.case.flags)
             except Refusal as refusal:
                 return Outcome(refusal.status, refusal.message)
             for self.step, step in enumerate(self.case.steps):  # noqa: B020 - announce() reads it
@@ -69,32 +79,59 @@ class _Execution:
         return outcome
 
     def run_step(self, runtime: Runtime, step: Step) -> StepOutcome:
-        values = self.case.subgraph.values
+        first_call = step.first_call_after(self.previous)
         try:
-            self.announce("reshape")
-            shapes = runtime.reshape(step.shapes)
-            for name, shape in shapes.items():
-                self.check_plausible(step, name, shape)
-            buffers = {
-                name: GuardedBuffer(shape, values[name].datatype, runtime.read_slack)
-                for name, shape in (step.shapes | shapes).items()
-            }
-            for name, array in step.inputs.items():
-                buffers[name].array[...] = array
-            self.announce("setup")
-            runtime.setup({name: buffer.array for name, buffer in buffers.items()})
+            if first_call == FirstCall.reshape:
+                self.reshape(runtime, step)
+            if first_call == FirstCall.invoke:
+                for name in self.output_shapes:
+                    self.buffers[name].poison()
+                self.fill_inputs(step)
+            else:
+                self.setup(runtime, step)
             self.announce("invoke")
             runtime.invoke()
         except Refusal as refusal:
+            self.previous = None
             return StepOutcome(status=refusal.status, message=refusal.message)
+        self.previous = step
+        self.check_buffers(step)
+        return StepOutcome({name: self.buffers[name].array.copy() for name in self.output_shapes})
 
-        for name, buffer in buffers.items():
+    def reshape(self, runtime: Runtime, step: Step) -> None:
+        self.announce("reshape")
+        self.output_shapes = runtime.reshape(step.shapes)
+        for name, shape in self.output_shapes.items():
+            self.check_plausible(step, name, shape)
+
+    def setup(self, runtime: Runtime, step: Step) -> None:
+        """Binds new buffers. The old ones are poisoned, so that a stale read spoils the result and a write shows."""
+        for buffer in self.buffers.values():
+            buffer.poison()
+        self.retired.append(self.buffers)
+        values, least_aligned = self.case.subgraph.values, self.case.least_aligned
+        self.buffers = {
+            name: GuardedBuffer(shape, values[name].datatype, runtime.read_slack, least_aligned=least_aligned)
+            for name, shape in (step.shapes | self.output_shapes).items()
+        }
+        self.fill_inputs(step)
+        self.announce("setup")
+        runtime.setup({name: buffer.array for name, buffer in self.buffers.items()})
+
+    def fill_inputs(self, step: Step) -> None:
+        for name, array in step.inputs.items():
+            self.buffers[name].array[...] = array
+
+    def check_buffers(self, step: Step) -> None:
+        for name, buffer in self.buffers.items():
             if side := buffer.damaged_side():
                 raise _Misbehaviour(FaultKind.overrun, f"wrote {side} of {name!r}")
+        for name, buffer in self.retired[-1].items():
+            if not buffer.is_poisoned():
+                raise _Misbehaviour(FaultKind.overrun, f"wrote to the buffer that {name!r} had before the last setup")
         for name, array in step.inputs.items():
-            if buffers[name].array.tobytes() != array.tobytes():
+            if self.buffers[name].array.tobytes() != array.tobytes():
                 raise _Misbehaviour(FaultKind.input_modified, f"changed the input {name!r}")
-        return StepOutcome({name: buffers[name].array.copy() for name in shapes})
 
     def check_plausible(self, step: Step, name: str, shape: Shape) -> None:
         """A reported shape may be uninitialized memory."""
@@ -107,3 +144,13 @@ class _Execution:
             if infer_shapes(subgraph, step.shapes)[value] == shape:
                 return
         raise _Misbehaviour(FaultKind.garbage_shape, f"reported the shape {list(shape)} for {name!r}")
+
+
+def _with_least_aligned_data(subgraph: Subgraph) -> Subgraph:
+    moved = copy.copy(subgraph)
+    for value in moved.values.values():
+        if value.data is not None:
+            value.data = least_aligned_copy(value.data)
+        if value.scales is not None:
+            value.scales = least_aligned_copy(value.scales)
+    return moved

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from ..core import Array, Status
-from ..graph import Case, Step
+from ..graph import Case
 
 
 class FaultKind(StrEnum):
@@ -73,7 +73,7 @@ def recorded_outcome(case: Case) -> Outcome:
 
 def with_outcome(case: Case, outcome: Outcome) -> Case:
     """The case, recording `outcome` in place of what it recorded before."""
-    steps = [Step(step.inputs) for step in case.steps]
+    steps = [step.unrecorded() for step in case.steps]
     for step, result in zip(steps, outcome.steps, strict=False):
         step.outputs, step.status = result.outputs, result.status
     return replace(case, steps=steps, status=outcome.status)

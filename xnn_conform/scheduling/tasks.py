@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import hypothesis
-from hypothesis.strategies import SearchStrategy
-
 from ..core import CELL_DATATYPES, Datatype
 from ..graph import Case
 from ..ops import OPS
-from ..strategies import Scope, graph_cases, invalid_cases, operator_cases
+from ..strategies import Scope
+from ..strategies.dice import outline_from
+from ..strategies.graphs import graph_case
+from ..strategies.invalid import invalid_case
+from ..strategies.operators import operator_case
 
 Cell = tuple[str, Datatype]
 
@@ -33,33 +34,17 @@ class Task:
     def label(self) -> str:
         return self.target if isinstance(self.target, str) else ".".join(self.target)
 
-    def cases(self) -> list[Case]:
-        cases: list[Case] = []
-        digest = hashlib.sha256(f"{self.seed} {self.label} {self.batch}".encode()).digest()
-
-        @hypothesis.seed(int.from_bytes(digest[:8]))
-        @hypothesis.settings(
-            max_examples=self.examples,
-            phases=[hypothesis.Phase.generate],  # Failing cases are shrunk as cases: see `shrinking`.
-            database=None,
-            derandomize=False,
-            deadline=None,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
-        @hypothesis.given(self._strategy())
-        def collect(case: Case) -> None:
-            cases.append(case)
-
-        collect()
-        return cases
-
-    def _strategy(self) -> SearchStrategy[Case]:
+    def case(self, index: int) -> Case:
+        """The case at any index, even past `examples`."""
+        drawn = hashlib.sha512(f"{self.seed} {self.label} {self.batch} {index}".encode()).digest()
         if self.target == GRAPHS:
-            return graph_cases(scope=self.scope)
+            return graph_case(outline_from(drawn, 16), 16, self.scope)
         if isinstance(self.target, str):
-            return invalid_cases(scope=self.scope)
-        return operator_cases(*self.target, scope=self.scope)
+            return invalid_case(outline_from(drawn, 3), self.scope)
+        return operator_case(self.target[0], Datatype(self.target[1]), outline_from(drawn, 1), self.scope)
+
+    def cases(self) -> list[Case]:
+        return [self.case(index) for index in range(self.examples)]
 
 
 def select_cells(ops: Sequence[str] = (), datatypes: Sequence[str] = ()) -> list[Cell]:

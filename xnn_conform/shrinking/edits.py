@@ -9,14 +9,14 @@ import numpy as np
 from ..core import QUANTIZED, Array, Datatype, Refusal, Role, Value
 from ..core.datatypes import as_array
 from ..golden import GoldenRuntime
-from ..graph import Case, Step, infer_shapes, live_nodes
+from ..graph import Case, FirstCall, infer_shapes, live_nodes
 from ..ops import make_node
 from ..ops.reduction import GLOBAL_POOLINGS
 
 
 def clone(case: Case) -> Case:
     """A copy to edit, with nothing recorded. Arrays are shared, so replace them; never write to them."""
-    steps = [Step(dict(step.inputs)) for step in case.steps]
+    steps = [step.unrecorded() for step in case.steps]
     return replace(case, subgraph=copy.copy(case.subgraph), steps=steps, status=None)
 
 
@@ -49,7 +49,7 @@ def exposed(case: Case) -> Case:
 def step_alone(case: Case, index: int) -> Case:
     """One step on a runtime that was declared with that step's shapes, and so has no history."""
     edited = clone(case)
-    edited.steps = [edited.steps[index]]
+    edited.steps = [replace(edited.steps[index], first_call=FirstCall.reshape)]
     for value in edited.subgraph.values.values():
         if value.role is Role.input:
             value.shape = edited.steps[0].shapes[value.name]

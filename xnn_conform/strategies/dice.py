@@ -32,13 +32,13 @@ def outlines(max_nodes: int = 1) -> st.SearchStrategy[Outline]:
     They are cut from one string of bytes. Given separate integers, Hypothesis copies one over another, which
     makes a fifth of the examples minimal, and mixes in the literals of whichever modules are imported.
     """
+    return st.binary(min_size=_OUTLINE_BYTES, max_size=_OUTLINE_BYTES).map(lambda drawn: outline_from(drawn, max_nodes))
 
-    def outline(drawn: bytes) -> Outline:
-        tables = range(1, max_nodes + 1), _STEPS, _SIZES
-        nodes, steps, size = (table[byte * len(table) // 256] for table, byte in zip(tables, drawn, strict=False))
-        return Outline(int.from_bytes(drawn), steps, size, nodes)
 
-    return st.binary(min_size=_OUTLINE_BYTES, max_size=_OUTLINE_BYTES).map(outline)
+def outline_from(drawn: bytes, max_nodes: int) -> Outline:
+    tables = range(1, max_nodes + 1), _STEPS, _SIZES
+    nodes, steps, size = (table[byte * len(table) // 256] for table, byte in zip(tables, drawn, strict=False))
+    return Outline(int.from_bytes(drawn), steps, size, nodes)
 
 
 class Dice:

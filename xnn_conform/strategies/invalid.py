@@ -9,7 +9,7 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from ..core import CELL_DATATYPES, MAX_RANK, QUANTIZED, Datatype, Node, Refusal, Role, Status, Value
-from ..graph import Case, Step, infer_shapes, validate
+from ..graph import Case, infer_shapes, validate
 from ..ops import NODE_FLAGS, OPS, Kind
 from .builder import Misfit, need
 from .data import Domain, Encoding, fill
@@ -38,7 +38,7 @@ def invalid_case(outline: Outline, scope: Scope) -> Case:
             spoil = dice.weighted(_FLAWS)
             for _ in range(3):
                 case = dataclasses.replace(valid, subgraph=copy.copy(valid.subgraph))
-                case.steps = [Step(dict(step.inputs)) for step in valid.steps]
+                case.steps = [step.unrecorded() for step in valid.steps]
                 try:
                     spoil(dice, case, dice.choice(case.subgraph.nodes))
                 except Misfit:
