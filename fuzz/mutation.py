@@ -23,6 +23,7 @@ import click
 import msgspec
 
 from xnn_conform.judge import judge
+from xnn_conform.runtime import BUILT_IN
 
 from .builds import Build
 from .mutants import Mutant, mutants_of
@@ -131,7 +132,7 @@ class Laboratory:
             signal.setitimer(signal.ITIMER_PROF, 0)
             if digest_of(outcome) != trial.digest:  # Judging is the costly part, and only a change can be a catch.
                 fate = Fate.tolerated
-                if fault := judge(trial.case, outcome, foreign=False).fault:
+                if fault := judge(trial.case, outcome, BUILT_IN).fault:
                     return Fate.caught, fault.kind
         return fate, ""
 

@@ -8,7 +8,7 @@ import click
 
 from xnn_conform.graph import Case, save_case
 from xnn_conform.judge import expect
-from xnn_conform.runtime import execute
+from xnn_conform.runtime import BUILT_IN, execute
 
 from .builds import REPOSITORY
 from .sanitized import fenced_runtime, restart_under
@@ -41,7 +41,7 @@ def main(sanitizer: str, isas: tuple[str, ...], examples: int, seed: int, jobs: 
     create = fenced_runtime() if sanitizer == "address" else SimdRuntime
     isas, count = isas or tuple(available_isas()), 0
     for case in _cases(sanitizer, seed, examples):
-        expectation = expect(case, foreign=False)
+        expectation = expect(case, BUILT_IN)
         for isa in isas:
             if fault := expectation.judge(execute(case, partial(create, isa=isa))).fault:
                 save_case(case, path := REPOSITORY / "build-fuzz" / f"{sanitizer}.json")

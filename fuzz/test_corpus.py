@@ -7,7 +7,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.backends import Backend
 from xnn_conform.judge import judge
-from xnn_conform.runtime import execute
+from xnn_conform.runtime import BUILT_IN, execute
 from xnn_conform.simd import available_isas
 
 BACKENDS = {"golden": Backend("golden")} | {isa: Backend("simd", isa=isa) for isa in available_isas()}
@@ -17,4 +17,4 @@ BACKENDS = {"golden": Backend("golden")} | {isa: Backend("simd", isa=isa) for is
 @pytest.mark.parametrize("path", sorted(Path(__file__).with_name("corpus").glob("*.json")), ids=lambda path: path.stem)
 def test_it_passes(path, backend):
     case = xc.load_case(path)
-    assert judge(case, execute(case, BACKENDS[backend].create), foreign=False).verdict == "pass"
+    assert judge(case, execute(case, BACKENDS[backend].create), BUILT_IN).verdict == "pass"

@@ -10,7 +10,7 @@ from xnn_conform import GoldenRuntime, SimdRuntime
 from xnn_conform.core import Refusal, Status
 from xnn_conform.graph import Case, Step, infer_shapes
 from xnn_conform.judge import judge
-from xnn_conform.runtime import Outcome, State, StepOutcome
+from xnn_conform.runtime import BUILT_IN, Outcome, State, StepOutcome
 from xnn_conform.runtime.guards import GuardedBuffer
 from xnn_conform.strategies import graph_cases
 
@@ -118,7 +118,7 @@ class Lifecycle(RuleBasedStateMachine):
     def teardown(self):
         for runtime, outcome in getattr(self, "outcomes", {}).items():
             history = Case(self.case.subgraph, self.invoked, self.case.flags)
-            fault = judge(history, outcome, foreign=False).fault
+            fault = judge(history, outcome, BUILT_IN).fault
             assert fault is None, f"{type(runtime).__name__}: {fault.summary}"
             runtime.close()
             with pytest.raises(Refusal, match="closed"):

@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .core import Datatype, Refusal, Status, Value
+from .core import Datatype, Refusal, Rule, Status, Value
 from .core.files import FileError
 from .golden import GoldenRuntime
 from .graph import Case, Step, Subgraph, load_case, save_case
 from .importers import Model, import_model
-from .runtime import Runtime
+from .judge import Judgement, Verdict, check
+from .runtime import PORTABLE, STRICT, XNNPACK, Exemption, Profile, Runtime
 from .standalone import Operator
 
 if TYPE_CHECKING:
@@ -15,22 +16,31 @@ if TYPE_CHECKING:
     from .xnnpack import LibraryError, XnnpackRuntime
 
 __all__ = [
+    "PORTABLE",
+    "STRICT",
+    "XNNPACK",
     "Case",
     "Datatype",
+    "Exemption",
     "FileError",
     "GoldenRuntime",
+    "Judgement",
     "LibraryError",
     "Model",
     "Operator",
+    "Profile",
     "Refusal",
+    "Rule",
     "Runtime",
     "SimdRuntime",
     "Status",
     "Step",
     "Subgraph",
     "Value",
+    "Verdict",
     "WeightsCache",
     "XnnpackRuntime",
+    "check",
     "import_model",
     "load_case",
     "save_case",

@@ -9,7 +9,7 @@ from typing import Any
 
 from .core.names import unknown_name
 from .graph import Subgraph
-from .runtime import Runtime
+from .runtime import Profile, Runtime
 
 #: Another package adds a backend by naming its `Runtime` subclass in this entry point group.
 ENTRY_POINT_GROUP = "xnn_conform.backends"
@@ -33,6 +33,8 @@ def runtime_class(name: str) -> type[Runtime]:
         raise ValueError(unknown_name("backend", name, backend_names()))
     if not (isinstance(found, type) and issubclass(found, Runtime)):
         raise ValueError(f"the entry point of the backend {name} is not a subclass of xnn_conform.Runtime")
+    if not isinstance(found.conformance, Profile):
+        raise ValueError(f"the conformance of the backend {name} is not an xnn_conform.Profile")
     return found
 
 
@@ -49,8 +51,8 @@ class Backend:
     threads: int | None = None
 
     @property
-    def foreign(self) -> bool:
-        """Whether it is someone else's, and so is held only to the rules that every XNNPACK must keep."""
+    def may_damage_heap(self) -> bool:
+        """Whether one case may harm later ones in its process. This decides isolation, never a verdict."""
         return self.name not in ("golden", "simd")
 
     def create(self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> Runtime:

@@ -12,6 +12,8 @@ KERNELS: dict[str, Callable[..., Any]] = {"abs": np.abs, "negate": np.negative, 
 
 
 class TinyRuntime(xc.Runtime):
+    conformance = xc.STRICT
+
     def __init__(self, subgraph: xc.Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> None:
         super().__init__(subgraph, threads=threads, flags=flags)
         nodes, values = self.subgraph.nodes, self.subgraph.values.values()

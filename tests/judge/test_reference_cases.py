@@ -7,7 +7,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.judge import Verdict, expect, judge
-from xnn_conform.runtime import execute, recorded_outcome
+from xnn_conform.runtime import BUILT_IN, XNNPACK, execute, recorded_outcome
 
 CASES = Path(__file__).parents[1] / "cases"
 VECTORS = sorted(CASES.glob("vectors/*.json"))
@@ -19,8 +19,8 @@ def test_both_runtimes_and_the_recorded_outputs_are_within_bounds(folder):
     assert len(paths) > 70
     for path in paths:
         case = xc.load_case(path)
-        recorded, expectation = recorded_outcome(case), expect(case, foreign=False)
-        assert judge(case, recorded, foreign=True).fault is None, path.name
+        recorded, expectation = recorded_outcome(case), expect(case, BUILT_IN)
+        assert judge(case, recorded, XNNPACK).fault is None, path.name
         for runtime in (xc.GoldenRuntime, xc.SimdRuntime):
             outcome = execute(case, runtime)
             judgement = expectation.judge(outcome)
@@ -45,6 +45,6 @@ def test_one_slightly_wrong_element_fails_nearly_every_vector():
         case = xc.load_case(path)
         if any(y.size for step in case.steps for y in (step.outputs or {}).values()):
             spoil_the_largest_element(case)
-            if judge(case, recorded_outcome(case), foreign=True).verdict is not Verdict.FAIL:
+            if judge(case, recorded_outcome(case), XNNPACK).verdict is not Verdict.FAIL:
                 missed.append(path.stem)
     assert len(missed) <= 0.02 * len(VECTORS), missed

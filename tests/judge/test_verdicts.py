@@ -4,7 +4,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.core.datatypes import as_array
 from xnn_conform.judge import Verdict, judge
-from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome
+from xnn_conform.runtime import BUILT_IN, XNNPACK, FaultKind, Incident, Outcome, StepOutcome
 
 
 def case_of(build, datatype, *steps, flags=(), **quantization):
@@ -20,7 +20,7 @@ def verdicts(case, *answers):
         StepOutcome(status=xc.Status(y)) if isinstance(y, str) else StepOutcome({"y": as_array(y, datatype)})
         for y in answers
     ]
-    return tuple(str(judge(case, Outcome(steps=steps), foreign=foreign).verdict) for foreign in (False, True))
+    return tuple(str(judge(case, Outcome(steps=steps), profile).verdict) for profile in (BUILT_IN, XNNPACK))
 
 
 def test_only_a_foreign_backend_may_round_to_the_further_neighbour():
@@ -110,15 +110,16 @@ def test_a_foreign_backend_may_accept_what_is_lenient():
     assert verdicts(case, [1]) == ("fail", "inconclusive")
 
 
-def test_a_fault_names_its_first_wrong_element():
+def test_a_fault_names_its_worst_wrong_element():
     case = case_of(lambda g, x: g.square(x), "int32", [[1, 2], [3, 4]])
     outputs = {"y": np.array([[1, 4], [8, 0]], np.int32)}
-    judgement = judge(case, Outcome(steps=[StepOutcome(outputs)]), foreign=True)
+    judgement = judge(case, Outcome(steps=[StepOutcome(outputs)]), XNNPACK)
     fault = judgement.fault
     assert (judgement.verdict, fault.kind, fault.wrong.sum()) == (Verdict.FAIL, FaultKind.wrong_result, 2)
-    assert (fault.element.index, fault.element.got, fault.element.expected) == ((1, 0), 8, 9)
+    assert (fault.element.index, fault.element.got, fault.element.expected) == ((1, 1), 0, 16)
+    assert fault.error == 16 / 128
     flattened = Outcome(steps=[StepOutcome({"y": np.array([1, 4, 9, 16], np.int32)})])
-    assert judge(case, flattened, foreign=True).fault.kind is FaultKind.wrong_shape
+    assert judge(case, flattened, XNNPACK).fault.kind is FaultKind.wrong_shape
 
 
 def test_a_mask_of_the_lowest_float_leaves_attention_conclusive():
@@ -159,7 +160,7 @@ def test_a_crash_on_an_invalid_step_names_the_rule():
 
     def summary(step):
         crash = Incident(FaultKind.crash, "died of SIGSEGV", "invoke", step)
-        return judge(case, Outcome(incident=crash), foreign=True).fault.summary
+        return judge(case, Outcome(incident=crash), XNNPACK).fault.summary
 
     assert summary(0) == "The backend died of SIGSEGV (in invoke, at step 0)."
     assert summary(1).startswith("The backend died of SIGSEGV (in invoke, at step 1) instead of refusing: node 0 (add)")
@@ -170,3 +171,40 @@ def test_a_foreign_backend_may_round_a_scale_to_fp16():
     case = case_of(lambda g, x: g.convert(x, output_datatype="fp16"), "qint8", [42], scale=0.03489861)
     answers = [verdicts(case, [units / 1024]) for units in (1501, 1502, 1503, 1499)]
     assert answers == [("pass", "pass"), ("fail", "pass"), ("fail", "fail"), ("fail", "fail")]
+
+
+def fault_of(case, *answers):
+    steps = [StepOutcome({"y": np.float32(y)}) for y in answers]
+    return judge(case, Outcome(steps=steps), XNNPACK).fault
+
+
+@pytest.mark.parametrize("x", [-30, -3, 0, 8])
+def test_the_size_of_an_error_depends_little_on_the_operand(x):
+    case = case_of(lambda g, x: g.sigmoid(x), "fp32", [x])
+    assert 2.9e-5 < fault_of(case, [1 / (1 + np.exp(-x)) + 3e-5]).error < 3.1e-5
+    assert fault_of(case, [-7]).error == 0.25
+    assert fault_of(case, [np.nan]).error == np.inf
+
+
+def test_a_slight_error_does_not_hide_a_graver_fault_in_a_later_step():
+    case = case_of(lambda g, x: g.negate(x), "fp32", [-1], [-1], [-1])
+    assert fault_of(case, [1.001], [1.005], [1]).step == 0
+    assert fault_of(case, [1.001], [1.1], [7]).step == 1
+    assert fault_of(case, [np.nan], [1], [1, 1]).kind is FaultKind.wrong_shape
+
+
+def test_a_fault_and_a_right_refusal_name_the_rule():
+    case = case_of(lambda g, x: g.add(g.negate(x), g.constant([1.0, 2.0])), "fp32", [1, 2, 3])
+    fault = fault_of(case, [0, 0, 0])
+    assert (fault.kind, fault.rule, fault.node) == (FaultKind.accepts_invalid, "broadcast", 1)
+    refused = xc.check(case, xc.GoldenRuntime)
+    assert (refused.verdict, refused.past_limit) == ("refused", False)
+    assert "does not broadcast" in refused.reason
+
+
+def test_a_case_past_a_limit_is_neither_refused_nor_the_backends_fault():
+    case = case_of(lambda g, x: g.static_broadcast(x, new_shape=[2**20, 2**20]), "fp32", [1])
+    starved = Outcome(incident=Incident(FaultKind.runaway_memory, "ran out of memory", "reshape", 0))
+    for judgement in (xc.check(case, xc.GoldenRuntime), judge(case, starved, XNNPACK)):
+        assert (judgement.verdict, judgement.past_limit) == ("inconclusive", True)
+        assert "past the limit" in judgement.reason

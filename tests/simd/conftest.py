@@ -4,6 +4,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.judge import Verdict, expect
+from xnn_conform.runtime import BUILT_IN
 from xnn_conform.runtime.execution import execute
 from xnn_conform.simd import available_isas
 
@@ -14,7 +15,7 @@ def conform():
 
     def check(subgraph, inputs, threads=(1, 3), flags=()):
         cases = [xc.Case(subgraph, [xc.Step(inputs)], frozenset(flags), count) for count in threads]
-        expectation = expect(cases[0], foreign=False)
+        expectation = expect(cases[0], BUILT_IN)
         for isa in available_isas():
             first, *others = (execute(case, functools.partial(xc.SimdRuntime, isa=isa)) for case in cases)
             judgement = expectation.judge(first)

@@ -8,7 +8,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.golden import binary, unary
 from xnn_conform.judge import Verdict, expect
-from xnn_conform.runtime import execute
+from xnn_conform.runtime import BUILT_IN, XNNPACK, execute
 from xnn_conform.simd import available_isas
 
 PARAMS = {"elu": {"alpha": 1.25}, "leaky_relu": {"negative_slope": 0.1}, "clamp": {"min": -1.5, "max": 6}}
@@ -30,7 +30,7 @@ def check(op, datatype, *arrays):
         "y", getattr(g, op)(*(g.input(name, datatype, x.shape) for name, x in inputs.items()), **PARAMS.get(op, {}))
     )
     case = xc.Case(g, [xc.Step(inputs)])
-    ours, anyones = expect(case, foreign=False), expect(case, foreign=True)
+    ours, anyones = expect(case, BUILT_IN), expect(case, XNNPACK)
     for runtime in [xc.GoldenRuntime, *(partial(xc.SimdRuntime, isa=isa) for isa in available_isas())]:
         outcome = execute(case, runtime)
         judgement = ours.judge(outcome)

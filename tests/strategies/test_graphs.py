@@ -8,7 +8,7 @@ from xnn_conform.core import Datatype, Role
 from xnn_conform.graph import infer_shapes, validate
 from xnn_conform.judge import Verdict, judge
 from xnn_conform.ops import OPS
-from xnn_conform.runtime import execute
+from xnn_conform.runtime import BUILT_IN, XNNPACK, execute
 from xnn_conform.strategies import FEATURES, Scope, graph_cases
 from xnn_conform.strategies.builder import Builder
 from xnn_conform.strategies.dice import Dice
@@ -65,9 +65,9 @@ def test_patterns_come_with_their_intermediates_both_hidden_and_exposed(cases):
     assert {Role.internal, Role.output} <= roles
 
 
-@pytest.mark.parametrize("foreign", [False, True])
-def test_few_graphs_are_inconclusive(cases, foreign):
-    verdicts = Counter(judge(case, execute(case, GoldenRuntime), foreign=foreign).verdict for case in cases[:200])
+@pytest.mark.parametrize("profile", [BUILT_IN, XNNPACK])
+def test_few_graphs_are_inconclusive(cases, profile):
+    verdicts = Counter(judge(case, execute(case, GoldenRuntime), profile).verdict for case in cases[:200])
     assert verdicts[Verdict.FAIL] == 0
     assert verdicts[Verdict.PASS] > 190
 

@@ -15,6 +15,7 @@ from ..graph import Case
 from ..isolation.worker import Worker
 from ..judge import Expectation, Verdict
 from ..results import Results, Timing, describe_run
+from ..runtime import Profile
 from ..triage.checking import Checker
 from ..triage.investigation import investigate
 from .peak import peak_rate
@@ -48,7 +49,7 @@ class Session:
         self.results = Results(runs=runs)
 
     def measure(self, workload: Workload, thread_counts: Sequence[int], seconds: float) -> None:
-        expectations: dict[bool, Expectation] = {}
+        expectations: dict[Profile, Expectation] = {}
         checkers = self._checkers
         for threads in thread_counts:
             case = replace(workload.case, threads=threads)
@@ -62,12 +63,12 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self._workers.close()
 
-    def _is_right(self, checker: Checker, name: str, case: Case, expectations: dict[bool, Expectation]) -> bool:
-        foreign = checker.backend.foreign
-        if foreign not in expectations:
-            expectations[foreign] = checker.expect(case)
+    def _is_right(self, checker: Checker, name: str, case: Case, expectations: dict[Profile, Expectation]) -> bool:
+        profile = checker.worker.profile
+        if profile not in expectations:
+            expectations[profile] = checker.expect(case)
         outcome = checker.worker.run(case, alone=True)
-        judgement = checker.judge(case, outcome, expectations[foreign])
+        judgement = checker.judge(case, outcome, expectations[profile])
         subject = f"{name} on {self._runs[checker].subject}"
         if judgement.fault:
             self._remark(f"FAIL {subject}: {judgement.fault.summary}")

@@ -41,7 +41,7 @@ def time_in_turns(backends: Sequence[Backend], case: Case, seconds: float) -> li
     _share_buffers(runtimes, case)
     turns = list(zip(runtimes, samples, strict=True))
     # A plug-in may wait for a device or another process.
-    on_this_thread = case.threads == 1 and all(backend.name == "xnnpack" or not backend.foreign for backend in backends)
+    on_this_thread = case.threads == 1 and all(backend.name in ("golden", "simd", "xnnpack") for backend in backends)
     gc.disable()
     deadline = time.perf_counter() + seconds
     while len(samples[0].invoke) < _FEWEST_ROUNDS or time.perf_counter() < deadline:

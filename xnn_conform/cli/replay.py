@@ -12,7 +12,7 @@ from ..core.files import FileError
 from ..graph import Case, load_case, save_case
 from ..isolation.worker import Worker
 from ..judge import Judgement, Verdict, judge
-from ..runtime import recorded_outcome, with_outcome
+from ..runtime import XNNPACK, recorded_outcome, with_outcome
 from ..triage.checking import Checker
 from .options import CannotRun, backend_options, limit_option
 
@@ -59,7 +59,7 @@ def check(files: Sequence[str]) -> None:
     def judge_record(_file: str, case: Case) -> Judgement:
         nonlocal has_record
         has_record |= bool(case.status) or any(step.status or step.outputs is not None for step in case.steps)
-        return judge(case, recorded_outcome(case), foreign=True)
+        return judge(case, recorded_outcome(case), XNNPACK)
 
     exit_code = _judge_files(files, judge_record)
     if not exit_code and not has_record:

@@ -2,6 +2,7 @@
 
 from .datatypes import CELL_DATATYPES, FLOATS, QUANTIZED, REALS, Array, Datatype, round_floats
 from .nodes import Node
+from .rules import Rule
 from .status import Refusal, Status, require
 from .values import MAX_RANK, Role, Shape, Value
 
@@ -16,6 +17,7 @@ __all__ = [
     "Node",
     "Refusal",
     "Role",
+    "Rule",
     "Shape",
     "Status",
     "Value",

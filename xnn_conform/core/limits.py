@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 
 from .datatypes import Datatype
+from .rules import Rule
 from .status import Refusal, Status, require
 from .values import Shape
 
@@ -32,7 +33,7 @@ class Limit:
                 Status.out_of_memory,
                 f"{subject} has {amount:,} {self.unit}, past the limit of {limit:,} "
                 f"(raise it with --limit-factor or {FACTOR_VARIABLE})",
-                lenient=True,
+                rule=Rule.limit,
             )
 
 

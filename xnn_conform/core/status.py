@@ -3,6 +3,8 @@
 from enum import StrEnum, auto
 from typing import Any
 
+from .rules import SOURCES, Rule
+
 
 class Status(StrEnum):
     """In the order of `enum xnn_status`."""
@@ -19,16 +21,26 @@ class Status(StrEnum):
 
 
 class Refusal(Exception):
-    """A runtime declined a graph, a shape or a call.
+    """A runtime declined a graph, a shape or a call."""
 
-    `lenient` marks a rule that only our own runtimes must enforce: a foreign one may accept the case.
-    """
-
-    def __init__(self, status: Status | str, message: str, *, lenient: bool = False) -> None:
+    def __init__(
+        self,
+        status: Status | str,
+        message: str,
+        *,
+        rule: Rule | None = None,
+        node: int | None = None,
+        lenient: bool = False,
+    ) -> None:
         super().__init__(status, message)
         self.status = Status(status)
         self.message = message
-        self.lenient = lenient
+        #: The rule that is broken, if validation, shape inference or a limit refused.
+        self.rule = rule
+        #: The index of the node whose operator has that rule. None for a rule about values or the graph.
+        self.node = node
+        #: Whether a backend may accept the case all the same, unless its profile says that it checks every rule.
+        self.lenient = lenient or (rule is not None and rule not in SOURCES)
 
     def __str__(self) -> str:
         return f"{self.status}: {self.message}"
@@ -38,8 +50,8 @@ class Refusal(Exception):
 
 
 def require(
-    condition: object, message: str, *, status: Status = Status.invalid_parameter, lenient: bool = False
+    condition: object, message: str, rule: Rule | None = None, *, status: Status = Status.invalid_parameter
 ) -> None:
     """Refuses with `message` unless `condition` holds."""
     if not condition:
-        raise Refusal(status, message, lenient=lenient)
+        raise Refusal(status, message, rule=rule)

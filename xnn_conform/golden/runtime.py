@@ -7,12 +7,14 @@ import numpy as np
 
 from ..core import Array, Datatype, Role, Shape, Value, round_floats
 from ..graph import Subgraph, infer_shapes, live_nodes, validate
-from ..runtime import Runtime
+from ..runtime import BUILT_IN, Runtime
 from .formulas import run_node
 
 
 class GoldenRuntime(Runtime):
     """The reference implementation, in NumPy. It is slow, and does no rewriting."""
+
+    conformance = BUILT_IN
 
     def __init__(self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> None:
         super().__init__(subgraph, threads=threads, flags=flags)

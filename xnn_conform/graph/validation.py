@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..core import MAX_RANK, Datatype, Node, Refusal, Role, Shape, Status, Value, require
+from ..core import MAX_RANK, Datatype, Node, Refusal, Role, Rule, Shape, Status, Value, require
 from ..core.limits import NODES, check_tensor_size
+from ..core.rules import GRAPH_RULES
 from ..ops import check_node, output_shapes
 from .subgraph import Subgraph
 
@@ -25,7 +26,7 @@ def validate(subgraph: Subgraph) -> None:
         except Refusal as refusal:
             raise _blame(subgraph, node, refusal) from None
     for value in subgraph.outputs:
-        require(value in written, f"no node writes the output {value.name!r}", lenient=True)
+        require(value in written, f"no node writes the output {value.name!r}", Rule.output_unwritten)
 
 
 def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value, Shape]:
@@ -49,7 +50,7 @@ def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value,
                     require(
                         shape == value.shape,
                         f"the persistent {value.name!r} cannot change from {list(shapes[value])} to {list(shape)}",
-                        lenient=True,
+                        Rule.persistent_shape,
                     )
                 shapes[value] = shape
         except Refusal as refusal:
@@ -69,27 +70,32 @@ def live_nodes(subgraph: Subgraph) -> list[Node]:
 
 
 def _blame(subgraph: Subgraph, node: Node, refusal: Refusal) -> Refusal:
-    """Names the node. A foreign backend may drop an unused node before it looks at it."""
+    """Names the node. A backend may drop an unused node before it looks at it."""
+    index = subgraph.nodes.index(node)
     return Refusal(
         refusal.status,
-        f"node {subgraph.nodes.index(node)} ({node.op}): {refusal.message}",
-        lenient=refusal.lenient or node not in live_nodes(subgraph),
+        f"node {index} ({node.op}): {refusal.message}",
+        rule=refusal.rule,
+        node=None if refusal.rule in GRAPH_RULES else index,
+        lenient=node not in live_nodes(subgraph),
     )
 
 
 def _check_dataflow(node: Node, written: set[Value]) -> None:
     for value in node.inputs:
-        require(value in written, f"{value.name!r} is read before any node writes it", lenient=True)
+        require(value in written, f"{value.name!r} is read before any node writes it", Rule.read_before_write)
     for slot, value in enumerate(node.outputs):
-        require(value.role not in (Role.input, Role.static), f"{value!r} cannot be written", lenient=True)
+        require(value.role not in (Role.input, Role.static), f"{value!r} cannot be written", Rule.read_only)
         first_write = value not in written or (value.role is Role.persistent and value not in node.outputs[:slot])
-        require(first_write, f"{value.name!r} is written twice", lenient=True)
+        require(first_write, f"{value.name!r} is written twice", Rule.written_twice)
         written.add(value)
 
 
 def _check_extent(value: Value, shape: Shape) -> None:
     if len(shape) > MAX_RANK:
-        raise Refusal(Status.unsupported_parameter, f"{value.name!r} has rank {len(shape)}, above {MAX_RANK}")
+        raise Refusal(
+            Status.unsupported_parameter, f"{value.name!r} has rank {len(shape)}, above {MAX_RANK}", rule=Rule.max_rank
+        )
     check_tensor_size(value.name, shape, value.datatype)
 
 
@@ -103,39 +109,48 @@ def _check_value(value: Value) -> None:
     require(
         value.scale is None and value.zero_point == 0,
         f"{name!r} is {datatype}, which takes no scale or zero point",
+        Rule.needless_quantization,
         status=Status.unsupported_parameter,
-        lenient=True,
     )
     if datatype is Datatype.qdint8:
         require(
             value.role is Role.internal,
             f"{name!r} is qdint8, so it must be internal",
+            Rule.external_qdint8 if value.is_external else Rule.stored_qdint8,
             status=Status.unsupported_parameter,
-            lenient=not value.is_external,
         )
         rank = MAX_RANK if value.shape is None else len(value.shape)
         require(
             0 <= value.num_nonbatch_dims <= rank,
             f"{name!r} has num_nonbatch_dims {value.num_nonbatch_dims}, but a rank of at most {rank}",
+            Rule.nonbatch_dims,
         )
 
 
 def _check_quantization(value: Value) -> None:
     name, datatype = value.name, value.datatype
     given = value.scales if datatype.has_many_scales else value.scale
-    require(given is not None, f"{name!r} is {datatype}, so it needs a scale", lenient=True)
+    require(given is not None, f"{name!r} is {datatype}, so it needs a scale", Rule.missing_scale)
     scales = np.array(given, np.float64, ndmin=1)
     bad = scales[~((scales >= _SMALLEST_NORMAL) & (scales < np.inf))]
     if bad.size:
-        raise Refusal(Status.invalid_parameter, f"{name!r} needs a positive, finite, normal scale, not {bad[0]}")
+        raise Refusal(
+            Status.invalid_parameter,
+            f"{name!r} needs a positive, finite, normal scale, not {bad[0]}",
+            rule=Rule.scale_range,
+        )
 
     symmetric = datatype in (Datatype.qint32, Datatype.qcint32, Datatype.qcint8)
     least, greatest = (0, 0) if symmetric else datatype.code_range
     require(
         least <= value.zero_point <= greatest,
         f"{name!r} has zero point {value.zero_point}, outside {least} to {greatest} for {datatype}",
-        lenient=datatype is Datatype.qcint8,
+        Rule.symmetric_zero_point if symmetric else Rule.zero_point_range,
     )
     if datatype.has_many_scales:
         rank = MAX_RANK if value.shape is None else len(value.shape)
-        require(0 <= value.channel_dim < rank, f"{name!r} has channel_dim {value.channel_dim}, but rank {rank}")
+        require(
+            0 <= value.channel_dim < rank,
+            f"{name!r} has channel_dim {value.channel_dim}, but rank {rank}",
+            Rule.channel_dim_range,
+        )

@@ -18,7 +18,7 @@ from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from ..backends import Backend
+from ..backends import Backend, runtime_class
 from ..graph import Case
 from ..runtime import Outcome, execute
 
@@ -159,7 +159,7 @@ def serve(parent: Connection) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     backend: Backend = parent.recv()
     try:
-        parent.send(backend.load())
+        parent.send((backend.load(), runtime_class(backend.name).conformance))
     except Exception as error:
         parent.send(str(error))
         return

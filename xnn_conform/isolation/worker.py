@@ -19,7 +19,7 @@ from typing import Any, Self, TypeVar
 from ..backends import Backend
 from ..core import Refusal
 from ..graph import Case, infer_shapes, validate
-from ..runtime import FaultKind, Incident, Outcome
+from ..runtime import FaultKind, Incident, Outcome, Profile
 from .server import Death, Request, run_case
 
 T = TypeVar("T")
@@ -62,7 +62,9 @@ class Worker:
             self.close()
             raise WorkerError(answer)
         #: What the backend says that it is.
-        self.identity: dict[str, str] = answer
+        self.identity: dict[str, str] = answer[0]
+        #: What its runtime class promises. Only the worker imports a plug-in.
+        self.profile: Profile = answer[1]
 
     def run(self, case: Case, *, alone: bool | None = None, patient: bool = True) -> Outcome:
         """Runs a case. `alone` gives it a new process, as a foreign backend gets by default: it may harm its heap.
@@ -71,7 +73,7 @@ class Worker:
         """
         statics = sum(value.data.size for value in case.subgraph.values.values() if value.data is not None)
         elements = statics + sum(array.size for step in case.steps for array in step.inputs.values())
-        answer = self._run(case, elements, 0.25, self.backend.foreign if alone is None else alone)
+        answer = self._run(case, elements, 0.25, self.backend.may_damage_heap if alone is None else alone)
         if isinstance(answer, Death) and answer.cause in ("hang", "memory") and patient:
             answer = self._run(case, elements + _computed_elements(case), 2.0, alone=True)
         if isinstance(answer, Death):
@@ -134,7 +136,7 @@ def _environment(backend: Backend) -> dict[str, str]:
     environment = dict(os.environ, OPENBLAS_NUM_THREADS="1")
     package_root = str(Path(__file__).parents[2])
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), package_root]))
-    if backend.foreign and platform.libc_ver()[0] == "glibc" and "LD_PRELOAD" not in environment:
+    if backend.may_damage_heap and platform.libc_ver()[0] == "glibc" and "LD_PRELOAD" not in environment:
         # glibc's checking allocator aborts in the case that overran a block, and makes unset memory repeatable.
         environment |= {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3", "MALLOC_PERTURB_": "165"}
     return environment

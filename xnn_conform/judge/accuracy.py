@@ -17,8 +17,8 @@ class Accuracy(NamedTuple):
     relative: float
 
 
-#: Our runtimes, which work in fp32 whatever the datatype. An operator that is not listed is correctly rounded.
-OURS = {
+#: For a profile with `tight_functions`. An operator that is not listed is correctly rounded.
+TIGHT = {
     "squared_difference": Accuracy(0, 1),
     "atan2": Accuracy(0, 3),
     "pow": Accuracy(0, 3),
@@ -39,9 +39,9 @@ OURS = {
 #: In fp16 and bf16 we give these a short polynomial and an estimated reciprocal, which cost up to this, relatively.
 _SHORTENED, _SHORTENED_ERROR = ("sigmoid", "gelu", "approxgelu"), 2**-11
 
-#: Any XNNPACK: what its own tests allow, plus the half epsilon by which their rounded reference may be off.
+#: For any other: what XNNPACK's own tests allow, plus the half epsilon by which their rounded reference may be off.
 #: An operator that is not listed may give either neighbour of the true value.
-FOREIGN = {
+UPSTREAM = {
     "divide": Accuracy(0, 2.5),
     "squared_difference": Accuracy(0, 2),
     "atan2": Accuracy(0, 3),
@@ -63,7 +63,7 @@ FOREIGN = {
 }
 
 #: Where that differs in fp16 and bf16.
-FOREIGN_NARROW = FOREIGN | {
+UPSTREAM_NARROW = UPSTREAM | {
     "elu": Accuracy(1.3, 7),
     "hardswish": Accuracy(1.3, 11),
     "square_root": Accuracy(0, 3.5),
@@ -83,7 +83,7 @@ def allowance(node: Node, precision: Precision, operands: Sequence[Interval], y:
     if node.op == "convert" and working is FP16 and source.scale and source.datatype in QUANTIZED:
         # The scale is a factor like any other, so a kernel that works in fp16 rounds it to that.
         return np.asarray(y.magnitude * FP16.spacing(np.array(source.scale)) / (2 * source.scale))
-    table = OURS if not precision.foreign else FOREIGN if working is FP32 else FOREIGN_NARROW
+    table = TIGHT if precision.profile.tight_functions else UPSTREAM if working is FP32 else UPSTREAM_NARROW
     if node.op not in table:
         return None
     absolute: Array | float = table[node.op].absolute
@@ -91,7 +91,7 @@ def allowance(node: Node, precision: Precision, operands: Sequence[Interval], y:
     if node.op == "elu":
         absolute *= max(abs(node.params["alpha"]), 1)
     x = operands[0].magnitude
-    if not precision.foreign:
+    if precision.profile.tight_functions:
         if node.op == "sigmoid":  # On the negative tail it is exp(x), with x rounded as it is scaled by log2(e).
             relative = relative + np.clip(-operands[0].low, 0, 128)
         if node.op in _SHORTENED and node.outputs[0].datatype in (Datatype.fp16, Datatype.bf16):

@@ -10,6 +10,10 @@ from .storage import Contents
 
 #: An interval of codes says nothing once it has half of them.
 _VAGUE_CODES = 128
+#: The error of a code or an integer is a share of this many.
+_CODE_UNIT = 128
+#: Past this share, a finite result is simply wrong, and how far says nothing about the cause.
+_GROSS_ERROR = 0.25
 
 
 class Comparison(NamedTuple):
@@ -41,3 +45,18 @@ def compare(output: Array, golden: Array, allowed: Contents, datatype: Datatype)
     shares = abs(got - expected) / (room + (FORMATS[datatype].spacing(expected) if datatype.is_float else 1))
     worst = np.max(shares, initial=0.0, where=np.isfinite(shares) & ~vague & right)
     return Comparison(np.asarray(~right), int(np.count_nonzero(vague)), float(worst))
+
+
+@np.errstate(all="ignore")
+def error_sizes(got: Array, right: Array, low: Array, high: Array, datatype: Datatype) -> Array:
+    """Roughly how wrong each of some wrong elements is, on a scale that depends little on the operands.
+
+    A float's error is relative to the right value. Where that is small only by cancellation, or the operator has an
+    absolute allowance, it is relative to the magnitude that the allowance is an epsilon of, up to 1.
+    """
+    if not datatype.is_float:
+        return np.asarray(np.minimum(abs(got - right) / _CODE_UNIT, _GROSS_ERROR))
+    allowance = np.fmax(high - right, right - low)
+    unit = np.fmax(abs(right), np.minimum(1, allowance / FORMATS[datatype].epsilon))
+    sizes = np.where(got == right, 0, np.fmin(abs(got - right) / unit, _GROSS_ERROR))  # Equal: a zero's sign.
+    return np.where(np.isfinite(right) & ~np.isfinite(got), np.inf, sizes)

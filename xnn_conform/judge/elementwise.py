@@ -36,7 +36,7 @@ def bound(node: Node, precision: Precision, *operands: Interval) -> Interval:
     error = allowance(node, precision, operands, y)
     if error is not None:
         y = y.widened(error)
-    return y.opened(_unspecified(node, operands)) if precision.foreign else y
+    return y if precision.profile.defines_special_values else y.opened(_unspecified(node, operands))
 
 
 def true_range(node: Node, operands: Sequence[Interval]) -> Interval:
@@ -80,7 +80,7 @@ def _across_jumps(op: str, a: Interval, b: Interval, y: Interval) -> Interval:
 
 
 def _unspecified(node: Node, operands: Sequence[Interval]) -> Array:
-    """Where a foreign backend may give anything."""
+    """Where a backend that does not define special values may give anything."""
     if node.op in _IEEE and node.inputs[0].datatype.is_float and node.outputs[0].datatype.is_float:
         return np.array(False)
     a, b = operands[0], operands[-1]

@@ -22,13 +22,13 @@ def bound(node: Node, precision: Precision, *operands: Interval) -> list[Interva
         free = reduce(np.logical_or, uncertain)
     else:
         free = np.array(any(mask.any() for mask in uncertain))
-    if precision.foreign:
+    if not precision.profile.defines_special_values:
         free = free | _unspecified(node, numbers)
     return [Interval.point(y).opened(free) for y in evaluate(node, numbers)]
 
 
 def _unspecified(node: Node, operands: Sequence[Array]) -> Array:
-    """Where a foreign backend may give anything."""
+    """Where a backend that does not define special values may give anything."""
     a, b = operands[0], operands[-1]
     match node.op:
         case "divide" | "modulus":

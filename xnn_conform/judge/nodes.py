@@ -8,6 +8,7 @@ import numpy as np
 from ..core import Datatype, Node
 from ..golden.movement import move
 from ..ops import OPS, bounds_of
+from ..runtime import Exemption
 from . import elementwise, integers, pooling, products, reduction, softmax
 from .intervals import Interval
 from .precision import FORMATS, FP16, FP32, Precision
@@ -35,21 +36,20 @@ _SELECTIONS = ("max_pooling_2d", "argmax_pooling_2d", "unpooling_2d")
 
 
 def computed(node: Node, precision: Precision, operands: Sequence[Interval]) -> list[Contents]:
-    source, target = node.inputs[0], node.outputs[0]
+    source, target, profile = node.inputs[0], node.outputs[0], precision.profile
     if source.datatype is target.datatype is Datatype.int32 and node.op != "unpooling_2d":
         return [Contents(y, y) for y in integers.bound(node, precision, *operands)]
-    # A foreign backend may take a subnormal for zero. If it does so only in a comparison, it may still pass it on.
+    # A backend may take a subnormal for zero. If it does so only in a comparison, it may still pass it on.
     passed_on = 0.0
     operands = list(operands)
-    for slot, value in enumerate(node.inputs if precision.foreign else ()):
+    for slot, value in enumerate(() if profile.keeps_subnormals else node.inputs):
         if (format := FORMATS.get(value.datatype)) and format.has_subnormal(operands[slot]):
             operands[slot] = format.flushed(operands[slot])
             passed_on = max(passed_on, format.smallest_normal)
     if target.datatype is Datatype.qdint8:
         narrow = source.datatype is Datatype.fp16 or precision.halved
-        epsilon = FP16.epsilon / 4 if precision.foreign and narrow else FP32.epsilon
-        # XNNPACK runs a 1x1 convolution as a matrix product, and so quantizes each pixel by itself.
-        finer = precision.foreign and target.num_nonbatch_dims > 1
+        epsilon = FP16.epsilon / 4 if narrow and not profile.computes_in_fp32 else FP32.epsilon
+        finer = Exemption.quantizes_by_pixel in profile.exemptions and target.num_nonbatch_dims > 1
         results = [dynamically_quantized(operands[0], target.num_nonbatch_dims, epsilon, finer=finer)]
     else:
         given = (_RULES.get(node.op) or _RULES[OPS[node.op].family])(node, precision, *operands)
@@ -57,7 +57,7 @@ def computed(node: Node, precision: Precision, operands: Sequence[Interval]) -> 
     if passed_on and target.datatype.is_float:
         y = results[0]
         results[0] = y.where((y.low < passed_on) & (y.high > -passed_on), y.hull(Interval.point(0).widened(passed_on)))
-    slack = int(precision.foreign and node.op not in _SELECTIONS)
+    slack = int(not profile.rounds_to_nearest and node.op not in _SELECTIONS)
     contents = [store(y, value, precision, code_slack=slack) for y, value in zip(results, node.outputs, strict=True)]
     if results[0].exact and _specifies_zero_signs(node, precision, operands):
         return [contents[0]._replace(signs=results[0].low)]
@@ -68,13 +68,15 @@ def _within_bounds(node: Node, precision: Precision, y: Interval) -> Interval:
     if bounds_of(node) == (-math.inf, math.inf):
         return y
     y = y.clipped(*bounds_of(node))
-    return y.opened(np.isnan(y.low)) if precision.foreign else y
+    return y if precision.profile.defines_special_values else y.opened(np.isnan(y.low))
 
 
 def _specifies_zero_signs(node: Node, precision: Precision, operands: Sequence[Interval]) -> bool:
     if bounds_of(node) != (-math.inf, math.inf) or not all(operand.exact for operand in operands):
         return False
-    return node.op in ("abs", "copysign") if precision.foreign else OPS[node.op].family in ("unary", "binary")
+    if precision.profile.defines_special_values:
+        return OPS[node.op].family in ("unary", "binary")
+    return node.op in ("abs", "copysign")
 
 
 def moved(node: Node, precision: Precision, inputs: Sequence[Contents]) -> list[Contents]:
@@ -84,7 +86,8 @@ def moved(node: Node, precision: Precision, inputs: Sequence[Contents]) -> list[
         filler = store(Interval.point(node.params["padding_value"]), target, precision, code_slack=0)
     stored = _moved(node, [contents.stored for contents in inputs], filler.stored)
     carried = _moved(node, [contents.carried for contents in inputs], filler.carried)
-    if precision.foreign and node.op == "static_broadcast" and target.datatype.is_float:  # It may add zeros.
+    adds_zeros = node.op == "static_broadcast" and Exemption.broadcasts_by_adding in precision.profile.exemptions
+    if adds_zeros and target.datatype.is_float:
         flushed = FORMATS[target.datatype].flushed
         return [Contents(flushed(stored[0]), flushed(carried[0]).hull(carried[0]))]
     signs = [contents.signs for contents in inputs if contents.signs is not None]

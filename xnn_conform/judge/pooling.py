@@ -14,12 +14,12 @@ from .reduction import summed
 
 def _unspecified(x: Interval, precision: Precision) -> Array:
     """1 for each element whose dependants are open."""
-    return 1.0 * (~x.is_finite if precision.foreign else x.is_open)
+    return 1.0 * (x.is_open if precision.profile.defines_special_values else ~x.is_finite)
 
 
 def _in_padding(node: Node, precision: Precision, x: Interval) -> Array:
     """The windows that hold no pixel, if those are open."""
-    return np.asarray(precision.foreign and pooling.pixels_inside(node, x.low) == 0)
+    return np.asarray(not precision.profile.defines_special_values and pooling.pixels_inside(node, x.low) == 0)
 
 
 def average(node: Node, precision: Precision, x: Interval) -> Interval:
@@ -49,7 +49,7 @@ def unpooling(node: Node, precision: Precision, x: Interval, index: Interval) ->
     taps, place = rows.kernel * columns.kernel, partial(pooling.unpooling, node)
     chosen = np.clip(index.low, -1, taps).astype(np.int64)
     y = x.map(lambda ends: place(ends, chosen))
-    if precision.foreign and place(np.ones(x.shape), chosen).sum() < x.low.size:
+    if not precision.profile.defines_special_values and place(np.ones(x.shape), chosen).sum() < x.low.size:
         return Interval.anything(y.shape)  # We drop a value, which XNNPACK may write anywhere.
     for tap in range(taps if index.is_wide.any() else 0):
         y = y.opened(place(index.is_wide & index.holds(tap), np.full(x.shape, tap)))

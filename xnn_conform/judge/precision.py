@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core import Array, Datatype, Node
 from ..ops import OPS
+from ..runtime import Profile
 from .intervals import Interval
 
 
@@ -52,8 +53,7 @@ FORMATS = {Datatype.fp32: FP32, Datatype.fp16: FP16, Datatype.bf16: BF16}
 class Precision:
     """How precisely one node must be computed."""
 
-    #: Whether the backend is held only to what every XNNPACK must do.
-    foreign: bool
+    profile: Profile
     #: Whether fp32 values are, or may be, held in fp16.
     halved: bool
     #: The narrowest format that intermediate results may have, and that sums may have.
@@ -61,17 +61,17 @@ class Precision:
     accumulator: Format = FP32
 
     @staticmethod
-    def of(node: Node, *, foreign: bool, halved: bool) -> "Precision":
+    def of(node: Node, profile: Profile, *, halved: bool) -> "Precision":
         datatype = node.outputs[0].datatype
-        if not foreign or not datatype.is_float:
-            return Precision(foreign, halved)
+        if profile.computes_in_fp32 or not datatype.is_float:
+            return Precision(profile, halved)
         working = FP16 if halved and datatype is Datatype.fp32 else FORMATS[datatype]
         sums_widely = OPS[node.op].family == "reduction" or node.inputs[0].datatype is Datatype.qdint8
-        return Precision(foreign, halved, working, FP16 if working is FP16 and not sums_widely else FP32)
+        return Precision(profile, halved, working, FP16 if working is FP16 and not sums_widely else FP32)
 
     def underflow(self, format: Format) -> float:
         """What one operation may lose near zero: all of a subnormal if it flushes, else its last place."""
-        return format.smallest_normal * (1 if self.foreign else format.epsilon)
+        return format.smallest_normal * (format.epsilon if self.profile.keeps_subnormals else 1)
 
     def after_roundings(self, interval: Interval, count: int) -> Interval:
         """Allows for rounding a product or a quotient `count` times."""

@@ -54,7 +54,7 @@ def layer(node: Node, precision: Precision, x: Interval, w: Interval, bias: Inte
         axes = tuple(range(len(x.shape) - source.num_nonbatch_dims, len(x.shape)))
         ranges = 2 * x.finite_part().magnitude.max(axes, keepdims=True, initial=0)
         size = formula(np.broadcast_to(ranges, x.shape), w.magnitude)
-        if precision.foreign and OPS[node.op].family != "matmul":
+        if not precision.profile.defines_special_values and OPS[node.op].family != "matmul":
             # An image's scale multiplies even the outputs whose windows hold none of its pixels.
             y = y.opened(np.asarray(~x.is_finite.all(axes, keepdims=True)))
     operands = [x, w]
@@ -71,7 +71,7 @@ def layer(node: Node, precision: Precision, x: Interval, w: Interval, bias: Inte
     error = precision.sum_error(size, _depth(node, w, y) + 3, integers=integers)
     y = y.widened(error)
     # A convolution may or may not multiply its padding by an infinite weight.
-    specified = not precision.foreign and (OPS[node.op].family == "matmul" or w.is_finite.all())
+    specified = precision.profile.defines_special_values and (OPS[node.op].family == "matmul" or w.is_finite.all())
     if specified and all(operand.exact for operand in operands) and y.is_open.any():
         special = Interval.point(formula(x.low, w.low) + (0 if bias is None else bias.low))
         y = y.where(~special.is_finite & np.isfinite(error), special)

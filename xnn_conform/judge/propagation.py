@@ -1,16 +1,13 @@
 """Carrying intervals through a graph, step after step."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-
 import numpy as np
 
-from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Refusal, Role, Shape, Value
+from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Role, Shape, Value
 from ..golden.encoding import decode_operand
 from ..golden.formulas import only_moves
 from ..golden.runtime import initial_contents
-from ..graph import Case, Step, infer_shapes, live_nodes
-from ..ops.reduction import GLOBAL_POOLINGS
+from ..graph import Case, Step, live_nodes
+from ..runtime import Exemption, Profile
 from .intervals import Interval
 from .nodes import computed, moved
 from .precision import Precision
@@ -20,9 +17,10 @@ from .storage import Contents, store
 class Propagation:
     """Follows one runtime of a valid case, so it must be given the valid steps in order."""
 
-    def __init__(self, case: Case, *, foreign: bool) -> None:
-        self.subgraph, self.foreign = case.subgraph, foreign
-        self.halved = "force_fp16_inference" in case.flags or (foreign and "hint_fp16_inference" in case.flags)
+    def __init__(self, case: Case, profile: Profile) -> None:
+        self.subgraph, self.profile = case.subgraph, profile
+        takes_hint = "hint_fp16_inference" in case.flags and not profile.computes_in_fp32
+        self.halved = "force_fp16_inference" in case.flags or takes_hint
         self.nodes = live_nodes(case.subgraph)
         self.given = initial_contents(case.subgraph)
         self.written: dict[Value, Contents] = {}
@@ -32,19 +30,19 @@ class Propagation:
         """What each output may hold."""
         self.given |= {value: step.inputs[value.name] for value in self.subgraph.inputs}
         for node in self.nodes:
-            precision = Precision.of(node, foreign=self.foreign, halved=self.halved)
+            precision = Precision.of(node, self.profile, halved=self.halved)
             inputs = [self._read(node, slot, precision) for slot in range(len(node.inputs))]
             if only_moves(node):
                 results = moved(node, precision, inputs)
             else:
                 results = computed(node, precision, [contents.carried for contents in inputs])
-            if self.foreign and _has_open_values(node, [contents.carried.shape for contents in inputs]):
+            if self.profile.exemptions and _has_open_values(node, [contents.carried.shape for contents in inputs]):
                 anything = Interval.anything(results[0].stored.shape)
                 results = [Contents(anything, anything)]
             self.written.update(zip(node.outputs, results, strict=True))
         outputs = {value.name: self.written[value] for value in self.subgraph.outputs}
-        for node in self.nodes if self.foreign else ():
-            if node.op == "pack_lh" and (name := node.outputs[0].name) in outputs:  # Its layout is private.
+        for node in self.nodes if Exemption.private_packing in self.profile.exemptions else ():
+            if node.op == "pack_lh" and (name := node.outputs[0].name) in outputs:
                 outputs[name] = outputs[name]._replace(stored=Interval.anything(outputs[name].stored.shape), signs=None)
         return outputs
 
@@ -62,24 +60,6 @@ class Propagation:
         if value.datatype in QUANTIZED or value.datatype not in CELL_DATATYPES:
             return Contents(Interval.point(elements), numbers)
         return Contents(numbers, numbers, numbers.low)
-
-    def has_open_shapes(self, shapes: Mapping[Value, Shape] | None) -> bool:
-        """Whether a foreign backend may see other shapes in this step than we do. An invalid step has no `shapes`."""
-        for node in self.subgraph.nodes if self.foreign else ():
-            if "transpose_a" in node.flags:
-                return True
-            # XNNPACK fixes the axes of a global pooling from the declared rank.
-            if node.op in GLOBAL_POOLINGS and shapes and len(shapes[node.inputs[0]]) != self._declared_rank(node):
-                return True
-        return False
-
-    def _declared_rank(self, node: Node) -> int | None:
-        source = node.inputs[0]
-        if source.shape is not None:
-            return len(source.shape)
-        with suppress(Refusal):
-            return len(infer_shapes(self.subgraph, {})[source])
-        return None
 
     @property
     def has_state(self) -> bool:

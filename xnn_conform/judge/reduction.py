@@ -19,16 +19,16 @@ def bound(node: Node, precision: Precision, x: Interval) -> Interval:
     kind, count = reduction_of(node), reduction.term_count(node, x.low)
     total = partial(reduction.total, node)
     if kind in ("static_max", "static_min"):
-        free = x.is_open | (np.isnan(x.low) & precision.foreign)
+        free = x.is_open | (np.isnan(x.low) & (not precision.profile.defines_special_values))
         return x.map(partial(reduction.reduce, node)).opened(total(free) > 0)
     if kind.endswith("_squared"):
         x = _squares(x, precision)
     y = summed(node, precision, total, x, count, scaled="mean" in kind)
     if "mean" not in kind:
         return y
-    # The mean of nothing is NaN, which is open to a foreign backend.
+    # The mean of nothing is NaN.
     return precision.after_roundings(y.map(lambda ends: ends / np.float64(count)), 3).opened(
-        np.array(count == 0 and precision.foreign)
+        np.array(count == 0 and not precision.profile.defines_special_values)
     )
 
 
@@ -43,7 +43,7 @@ def summed(node: Node, precision: Precision, total: Summation, x: Interval, coun
     if finite is x:
         return y
     depends = total(1.0 * ~x.is_finite) > 0
-    if precision.foreign or not x.exact:
+    if not (x.exact and precision.profile.defines_special_values):
         return y.opened(depends)
     return y.where(depends & np.isfinite(error), x.map(total))
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..core import Node
 from ..golden.attention import by_head, capped
 from ..golden.softmax import softmax as formula
-from .accuracy import FOREIGN
+from .accuracy import UPSTREAM
 from .intervals import Interval
 from .precision import Precision
 from .products import bilinear
@@ -23,7 +23,7 @@ def softmax(node: Node, precision: Precision, x: Interval) -> Interval:
     # An absolute error in the exponent is a relative one in the power. The subtraction of the row's maximum is
     # rounded, and so is the scaling by log2(e) inside exp.
     distance = np.minimum(x.high.max(-1, keepdims=True) - x.low, _VANISHING)
-    slack = (distance + FOREIGN["exp"].relative) * working.epsilon
+    slack = (distance + UPSTREAM["exp"].relative) * working.epsilon
     # Measured from the maximum, so that float64 keeps the slack of a large logit.
     shifted = x.map(lambda ends: ends - x.low.max(-1, keepdims=True)).widened(slack)
     low, high = shifted.low, shifted.high
@@ -35,7 +35,7 @@ def softmax(node: Node, precision: Precision, x: Interval) -> Interval:
     y = Interval(least / (1 + sum_error), np.fmin(most / np.maximum(1 - sum_error, 0), 1))
     y = precision.after_roundings(y, 4).widened(working.smallest_normal)  # Subnormal results may be flushed.
     y = y.clipped(0, np.inf).where(masked, Interval.point(np.zeros(())))
-    if x.exact and not precision.foreign:
+    if x.exact and precision.profile.defines_special_values:
         return y.where(broken, Interval.point(np.array(np.nan)))
     return y.opened(broken)
 
@@ -56,7 +56,7 @@ def attention(
     scaled = stored(bilinear(np.multiply, query, scale)[0], 1)
     logits = multiplied(scaled, key.map(lambda ends: heads(ends).mT), 2)
     if (cap := node.params["cap"]) is not None:
-        tanh = FOREIGN["tanh"]
+        tanh = UPSTREAM["tanh"]
         squashed = precision.after_roundings(logits, 3).map(partial(capped, node))
         error = np.maximum(tanh.absolute * cap, tanh.relative * squashed.magnitude) * precision.working.epsilon
         logits = stored(squashed.widened(error), 2).opened(logits.is_open)

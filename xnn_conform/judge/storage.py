@@ -6,8 +6,9 @@ import numpy as np
 
 from ..core import Array, Datatype, Value, round_floats
 from ..golden.encoding import row_parameters
+from ..runtime import Profile
 from .intervals import Interval
-from .precision import FORMATS, FP16, FP32, Precision
+from .precision import FORMATS, FP32, Precision
 
 #: In codes. Requantizing multiplies by a rounded reciprocal and adds a zero point: 3 roundings of at most 256.
 _TIE_ZONE = 4 * 256 * FP32.epsilon / 2
@@ -39,31 +40,43 @@ def store(result: Interval, value: Value, precision: Precision, *, code_slack: i
 
 def _to_floats(result: Interval, datatype: Datatype, precision: Precision) -> Contents:
     halved = precision.halved and datatype is Datatype.fp32
-    if precision.foreign:
-        format = FORMATS[datatype]
-        stored = format.flushed(format.neighbours(result))
-        if halved:
-            stored = stored.hull(FP16.flushed(FP16.neighbours(result)))
-    else:
-        if halved or datatype is not Datatype.fp32:  # Narrow types are computed in fp32, and so rounded twice.
-            result = result.hull(result.map(lambda ends: round_floats(ends, Datatype.fp32)))
-        stored = result.map(lambda ends: round_floats(ends, Datatype.fp16 if halved else datatype))
+    profile, narrowest = precision.profile, Datatype.fp16 if halved else datatype
+    if profile.rounds_to_nearest and narrowest is not Datatype.fp32:
+        # Narrow types are computed in fp32, and so rounded twice.
+        result = result.hull(_rounded(result, Datatype.fp32, profile))
+    stored = _rounded(result, narrowest, profile)
+    if halved and not profile.computes_in_fp32:  # Its fp16 rewrite may leave some values in fp32.
+        stored = stored.hull(_rounded(result, Datatype.fp32, profile))
     return Contents(stored, result.hull(stored))
+
+
+def _rounded(result: Interval, datatype: Datatype, profile: Profile) -> Interval:
+    format = FORMATS[datatype]
+    if profile.rounds_to_nearest:
+        rounded = result.map(lambda ends: round_floats(ends, datatype))
+    else:
+        rounded = format.neighbours(result)
+    return rounded if profile.keeps_subnormals else format.flushed(rounded)
 
 
 def _to_integers(result: Interval, precision: Precision) -> Interval:
     least, greatest = Datatype.int32.code_range
-    if precision.foreign:  # A tie may go either way.
-        rounded = Interval(np.ceil(result.low - 0.5), np.floor(result.high + 0.5))
-        return rounded.clipped(least, greatest).opened(~result.is_finite | (result.high >= 2**31))
-    return result.map(lambda ends: np.where(np.isnan(ends), 0, np.rint(ends))).clipped(least, greatest)
+    numbers = result.map(lambda ends: np.where(np.isnan(ends), 0, ends))
+    if precision.profile.rounds_to_nearest:
+        rounded = numbers.map(np.rint)
+    else:  # A tie may go either way.
+        rounded = Interval(np.ceil(numbers.low - 0.5), np.floor(numbers.high + 0.5))
+    rounded = rounded.clipped(least, greatest)
+    if precision.profile.defines_special_values:
+        return rounded
+    return rounded.opened(~result.is_finite | (result.high >= 2**31))
 
 
 def _to_codes(result: Interval, value: Value, precision: Precision, slack: int) -> Interval:
     steps = result.map(lambda ends: np.where(np.isnan(ends), 0, ends / value.scale))
     codes = Interval(np.rint(steps.low - _TIE_ZONE) - slack, np.rint(steps.high + _TIE_ZONE) + slack)
     codes = codes.map(lambda ends: ends + value.zero_point).clipped(*value.datatype.code_range)
-    return codes.opened(np.isnan(result.low)) if precision.foreign else codes
+    return codes if precision.profile.defines_special_values else codes.opened(np.isnan(result.low))
 
 
 def dynamically_quantized(x: Interval, row_rank: int, epsilon: float, *, finer: bool) -> Interval:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from ..core import Array, Status
+from ..core import Array, Rule, Status
 from ..runtime import FaultKind, Incident
 
 
@@ -14,7 +14,7 @@ class Verdict(StrEnum):
     KNOWN = auto()
     #: The specification refuses it, and so did the backend.
     REFUSED = auto()
-    #: It is valid, but a foreign backend lacks something that it needs.
+    #: It is valid, but the backend lacks something that it needs.
     UNSUPPORTED = auto()
     #: Nothing was wrong, but the bounds say too little for that to mean much.
     INCONCLUSIVE = auto()
@@ -38,25 +38,32 @@ class Fault:
     summary: str
     step: int | None = None
     output: str | None = None
-    #: The first wrong element, and which of the output's elements are wrong.
+    #: The worst wrong element, and which of the output's elements are wrong.
     element: BadElement | None = None
     wrong: Array | None = None
     #: The status that the backend gave, if that is what is wrong.
     status: Status | None = None
     #: What ended the case, if that is what is wrong.
     incident: Incident | None = None
+    #: The rule that the graph or the faulty step breaks, if it is invalid, and the index of the node that has it.
+    rule: Rule | None = None
+    node: int | None = None
+    #: The rough relative size of a wrong result, as `comparison.error_sizes` defines it. 0 for any other fault.
+    error: float = 0.0
 
 
 @dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
     fault: Fault | None = None
-    #: Why it is unsupported or inconclusive.
+    #: Why it is refused, unsupported or inconclusive.
     reason: str = ""
-    #: The first valid step that a foreign backend refused.
+    #: The first valid step that the backend refused.
     refused_step: int | None = None
     #: The largest distance from golden's result, as a share of the distance at which it would be wrong.
     worst_error: float = 0.0
     #: Output elements judged, and how many of them the bounds left free.
     elements: int = 0
     unconstrained: int = 0
+    #: Whether the case is past one of this harness's size limits, so that some or all of it could not be judged.
+    past_limit: bool = False

@@ -3,21 +3,22 @@
 import math
 from collections.abc import Sequence
 
-from ..core import REALS, Node, Shape, Value, require
+from ..core import REALS, Node, Rule, Shape, Value, require
 from .checks import check_not_empty, check_rank, check_same_datatype
 from .definition import Kind, Op, Param
 
 
 def _check(node: Node) -> None:
     cap = node.params["cap"]
-    require(cap is None or 0 < cap < math.inf, f"cap must be finite and above 0, not {cap}")
-    check_same_datatype(node.inputs + node.outputs, lenient=True)
+    require(cap is None or 0 < cap < math.inf, f"cap must be finite and above 0, not {cap}", Rule.attention_cap)
+    check_same_datatype(node.inputs + node.outputs)
 
 
 def _agree(role: str, value: Value, what: str, found: object, source: str, wanted: object) -> None:
     require(
         found == wanted,
         f"the {role} {value.name!r} has {found} for its {what}, but the {source} has {wanted}",
+        Rule.attention_shapes,
     )
 
 
@@ -32,14 +33,15 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     query, key, value, scale, mask = node.inputs
     query_shape, key_shape, value_shape, scale_shape, mask_shape = inputs
 
-    check_rank(query, query_shape, 3, lenient=False)
+    check_rank(query, query_shape, 3, rule=Rule.matrix_rank)
     tokens, channels = query_shape[-2:]
 
-    check_rank(key, key_shape, 2, lenient=False)
+    check_rank(key, key_shape, 2, rule=Rule.matrix_rank)
     rank = len(query_shape)
     require(
         len(key_shape) in (rank, rank - 1),
         f"the key {key.name!r} has rank {len(key_shape)}, but needs the query's, {rank}, or one less",
+        Rule.attention_shapes,
     )
     _check_batch_and_heads("key", key, key_shape, query_shape)
     _agree("key", key, "channels", key_shape[-1], "query", channels)

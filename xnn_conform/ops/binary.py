@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from ..core import CELL_DATATYPES, REALS, Datatype, Node, Shape
-from .checks import broadcast, check_bounds, check_elementwise_datatypes
+from ..core import CELL_DATATYPES, REALS, Datatype, Node, Rule, Shape
+from .checks import broadcast, check_bounds, check_one_datatype
 from .definition import OUTPUT_BOUNDS, Op
 
 
 def _check(node: Node) -> None:
-    check_elementwise_datatypes(node)
-    check_bounds(node, lenient=True)
+    check_one_datatype(node)
+    check_bounds(node, Rule.elementwise_bounds_order)
 
 
 def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:

@@ -2,27 +2,27 @@
 
 from collections.abc import Sequence
 
-from ..core import MAX_RANK, Node, Refusal, Shape, Status, Value, require
+from ..core import MAX_RANK, Node, Refusal, Rule, Shape, Status, Value, require
 from .definition import bounds_of
 
 
-def check_bounds(node: Node, *, lenient: bool = False) -> None:
+def check_bounds(node: Node, rule: Rule = Rule.bounds_order) -> None:
     low, high = bounds_of(node)
-    require(low <= high, f"the bounds {low} and {high} must be numbers in order", lenient=lenient)
+    require(low <= high, f"the bounds {low} and {high} must be numbers in order", rule)
 
 
 def check_positive(node: Node, *names: str) -> None:
     for name in names:
-        require(node.params[name] > 0, f"{name} must be positive, not {node.params[name]}")
+        require(node.params[name] > 0, f"{name} must be positive, not {node.params[name]}", Rule.positive_parameter)
 
 
-def check_same_datatype(values: Sequence[Value], *, lenient: bool = False) -> None:
+def check_same_datatype(values: Sequence[Value]) -> None:
     first = values[0]
     for other in values[1:]:
         require(
             other.datatype is first.datatype,
             f"{first.name!r} is {first.datatype} but {other.name!r} is {other.datatype}",
-            lenient=lenient,
+            Rule.mixed_datatypes,
         )
 
 
@@ -30,13 +30,7 @@ def check_one_datatype(node: Node) -> None:
     check_same_datatype(node.inputs + node.outputs)
 
 
-def check_elementwise_datatypes(node: Node) -> None:
-    # XNNPACK 2026 computes some narrow floats in fp32, and so runs a mix of float types correctly.
-    values = node.inputs + node.outputs
-    check_same_datatype(values, lenient=all(value.datatype.is_float for value in values))
-
-
-def check_same_encoding(values: Sequence[Value], *, lenient_quantization: bool = False) -> None:
+def check_same_encoding(values: Sequence[Value]) -> None:
     """For operators that move stored elements without looking at what they stand for."""
     check_same_datatype(values)
     first = values[0]
@@ -45,15 +39,15 @@ def check_same_encoding(values: Sequence[Value], *, lenient_quantization: bool =
             (other.scale, other.zero_point) == (first.scale, first.zero_point),
             f"{first.name!r} has scale {first.scale} and zero point {first.zero_point} "
             f"but {other.name!r} has {other.scale} and {other.zero_point}",
-            lenient=lenient_quantization,
+            Rule.mixed_quantization,
         )
 
 
-def check_rank(value: Value, shape: Shape, least: int, most: int = MAX_RANK, *, lenient: bool = True) -> None:
+def check_rank(value: Value, shape: Shape, least: int, most: int = MAX_RANK, *, rule: Rule = Rule.operand_rank) -> None:
     if not least <= len(shape) <= most:
         wanted = least if least == most else f"{least} to {most}"
         message = f"{value.name!r} must have rank {wanted}, but its shape is {list(shape)}"
-        raise Refusal(Status.invalid_parameter, message, lenient=lenient)
+        raise Refusal(Status.invalid_parameter, message, rule=rule)
 
 
 def check_not_empty(value: Value, shape: Shape, trailing: int) -> None:
@@ -61,12 +55,17 @@ def check_not_empty(value: Value, shape: Shape, trailing: int) -> None:
     require(
         all(shape[-trailing:]),
         f"{value.name!r} of shape {list(shape)} has an empty dimension that is not a batch",
+        Rule.empty_dimension,
     )
 
 
 def resolve_axis(axis: int, value: Value, shape: Shape) -> int:
     """Counts a negative axis from the end."""
-    require(-len(shape) <= axis < len(shape), f"axis {axis} is outside {value.name!r} of shape {list(shape)}")
+    require(
+        -len(shape) <= axis < len(shape),
+        f"axis {axis} is outside {value.name!r} of shape {list(shape)}",
+        Rule.axis_range,
+    )
     return axis % len(shape)
 
 
@@ -79,20 +78,22 @@ def broadcast(node: Node, a: Shape, b: Shape) -> Shape:
     require(
         all(m == n or 1 in (m, n) for m, n in pairs),
         f"{list(a)} of {node.inputs[0].name!r} does not broadcast with {list(b)} of {node.inputs[1].name!r}",
+        Rule.broadcast,
     )
     return tuple(n if m == 1 else m for m, n in pairs)
 
 
-def check_movement(node: Node, *, lenient_quantization: bool = False) -> None:
+def check_movement(node: Node) -> None:
     """The build rules of all data movement: one encoding throughout, and no list longer than a shape."""
     for name, entries in node.params.items():
         if isinstance(entries, tuple):
             require(
                 len(entries) <= MAX_RANK,
                 f"{name} has {len(entries)} entries, but the greatest rank is {MAX_RANK}",
+                Rule.list_length,
                 status=Status.unsupported_parameter,
             )
-    check_same_encoding(node.inputs + node.outputs, lenient_quantization=lenient_quantization)
+    check_same_encoding(node.inputs + node.outputs)
 
 
 def image_shape(value: Value, shape: Shape) -> tuple[int, int, int, int]:

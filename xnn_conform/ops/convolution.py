@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import Node, Shape, require
+from ..core import Node, Rule, Shape, require
 from .checks import check_bounds, check_positive, image_shape
 from .definition import OUTPUT_BOUNDS, Op, Param
 from .weights import check_weights
@@ -30,11 +30,11 @@ def _check(node: Node) -> None:
     kernel = node.params["kernel_height"], node.params["kernel_width"]
     filter_shape = (1, *kernel, channels) if depthwise else (channels, *kernel, node.params["group_input_channels"])
     for value, wanted in zip(node.inputs[1:], (filter_shape, (channels,)), strict=False):
-        require(value.is_static, f"{value.name!r} must be static")
+        require(value.is_static, f"{value.name!r} must be static", Rule.static_weights)
         require(
             value.shape == wanted,
             f"the parameters ask for {value.name!r} of shape {list(wanted)}, not {list(value.shape or ())}",
-            lenient=True,
+            Rule.weights_shape,
         )
     check_weights(node, channel_dim=3 if depthwise else 0, nonbatch_dims=3)
 
@@ -45,6 +45,7 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         channels == input_channels,
         f"{node.inputs[0].name!r} has {channels} channels, but the filter takes {input_channels}",
+        Rule.input_channels,
     )
     size_rule = upsampled_size if node.op == "deconvolution_2d" else windowed_size
     return [(batch, *size_rule(node, height, width), output_channels)]

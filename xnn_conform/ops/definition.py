@@ -68,7 +68,7 @@ class Op:
     optional_outputs: int = 0
     params: tuple[Param, ...] = ()
     flags: tuple[str, ...] = ()
-    #: Whether a foreign backend, too, must refuse a flag that is not listed.
+    #: Whether XNNPACK checks this operator's flags, so that one that is not listed can be passed on to it.
     strict_flags: bool = False
     #: The cells that run. The others are refused with `unsupported_parameter`.
     datatypes: tuple[Datatype, ...] = CELL_DATATYPES

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ..core import CELL_DATATYPES, Datatype, Node, Shape, require
+from ..core import CELL_DATATYPES, Datatype, Node, Rule, Shape, require
 from .checks import broadcast, check_bounds, check_not_empty, check_rank
 from .definition import OUTPUT_BOUNDS, Op
 from .weights import bias_of, check_rows, check_scale_count, check_weights, is_narrowed
@@ -28,7 +28,7 @@ def _check_bias(node: Node, shape: Shape, channels: int) -> None:
     require(
         shape == (channels,),
         f"the bias {node.inputs[2].name!r} must have the shape [{channels}], not {list(shape)}",
-        lenient=True,
+        Rule.weights_shape,
     )
 
 
@@ -37,7 +37,7 @@ def _check_fully_connected(node: Node) -> None:
     transposed = "transpose_weights" in node.flags
     check_bounds(node)
     if node.op == "fully_connected_sparse":
-        require(weights.is_static, f"the filter {weights.name!r} must be static")
+        require(weights.is_static, f"the filter {weights.name!r} must be static", Rule.static_weights)
     if bias is not None and bias.is_static:
         check_rank(bias, bias.shape or (), 1, 1)
     if weights.is_static:
@@ -47,14 +47,14 @@ def _check_fully_connected(node: Node) -> None:
     require(
         not (transposed and weights.datatype is Datatype.qbint4),
         f"the qbint4 filter {weights.name!r} cannot be transposed",
-        lenient=True,
+        Rule.transposed_blocks,
     )
     check_weights(node, channel_dim=int(transposed), nonbatch_dims=1)
     require(
         "fp32_static_weights" not in node.flags or is_narrowed(node, weights),
         f"fp32_static_weights needs an fp32 filter in an fp16 or bf16 layer, but {weights.name!r} "
         f"is {weights.datatype} and {node.inputs[0].name!r} is {node.inputs[0].datatype}",
-        lenient=True,
+        Rule.unused_flag,
     )
 
 
@@ -69,10 +69,14 @@ def _fully_connected_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
         require(
             not left_over,
             f"{source.name!r} of shape {list(shape)} is not whole rows of {depth}",
-            lenient=True,
+            Rule.whole_rows,
         )
         return [(rows, channels)]
-    require(shape[-1] == depth, f"{source.name!r} has {shape[-1]} channels, but the filter takes {depth}")
+    require(
+        shape[-1] == depth,
+        f"{source.name!r} has {shape[-1]} channels, but the filter takes {depth}",
+        Rule.input_channels,
+    )
     return [(*shape[:-1], channels)]
 
 
@@ -81,24 +85,25 @@ def _check_batch_multiply(node: Node) -> None:
     require(
         (a.datatype, b.datatype, output.datatype) in BATCH_SCHEMES,
         f"{a.name!r} of {a.datatype} times {b.name!r} of {b.datatype} cannot give {output.datatype}",
+        Rule.datatype_combination,
     )
     check_rows(a, 1)
     if b.datatype is Datatype.qcint8:
-        require(b.is_static, f"{b.name!r} is qcint8, so it must be static")
+        require(b.is_static, f"{b.name!r} is qcint8, so it must be static", Rule.static_weights)
         shape = b.shape or ()
         if len(shape) >= 2:  # A lower rank is refused at the step.
             columns = len(shape) - (2 if "transpose_b" in node.flags else 1)
             require(
                 b.channel_dim == columns,
                 f"{b.name!r} needs channel_dim {columns}, not {b.channel_dim}",
-                lenient=True,
+                Rule.matrix_channel_dim,
             )
             check_scale_count(b, math.prod(shape[:-2]) * shape[columns])
 
 
 def _batch_multiply_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     for value, shape in zip(node.inputs, inputs, strict=True):
-        check_rank(value, shape, 2, lenient=False)
+        check_rank(value, shape, 2, rule=Rule.matrix_rank)
         check_not_empty(value, shape, 2)
     a, b = inputs
     rows, a_depth = (a[-1], a[-2]) if "transpose_a" in node.flags else a[-2:]
@@ -106,7 +111,7 @@ def _batch_multiply_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         a_depth == b_depth,
         f"{node.inputs[0].name!r} has K = {a_depth}, but {node.inputs[1].name!r} has K = {b_depth}",
-        lenient="transpose_a" in node.flags,  # XNNPACK ignores that flag, so it sees another K.
+        Rule.transposed_a_depth if "transpose_a" in node.flags else Rule.matrix_depth,
     )
     return [(*broadcast(node, a[:-2], b[:-2]), rows, columns)]
 

@@ -1,9 +1,8 @@
 """Operators that rearrange elements, copying them bit for bit."""
 
 from collections.abc import Sequence
-from functools import partial
 
-from ..core import MAX_RANK, Node, Shape, require
+from ..core import MAX_RANK, Node, Rule, Shape, require
 from .checks import check_movement, check_rank, resolve_axis
 from .definition import Kind, Op, Param
 
@@ -17,6 +16,7 @@ def _concatenate_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
             len(shape) == len(first) and (shape[:axis], shape[axis + 1 :]) == (before, after),
             f"{value.name!r} of shape {list(shape)} and {node.inputs[0].name!r} of shape {list(first)} "
             f"may differ only in axis {axis}",
+            Rule.concatenated_shapes,
         )
     return [(*before, sum(shape[axis] for shape in inputs), *after)]
 
@@ -27,6 +27,7 @@ def _even_split_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         shape[axis] % parts == 0,
         f"axis {axis} of {node.inputs[0].name!r} has size {shape[axis]}, which is not {parts} equal parts",
+        Rule.even_parts,
     )
     return [(*shape[:axis], shape[axis] // parts, *shape[axis + 1 :])] * parts
 
@@ -35,48 +36,51 @@ def _broadcast_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     shape, target = inputs[0], node.params["new_shape"]
     added = len(target) - len(shape)
     problem = f"{node.inputs[0].name!r} of shape {list(shape)} does not broadcast to {list(target)}"
-    require(added >= 0 and all(target[:added]), problem, lenient=True)
+    require(added >= 0 and all(target[:added]), problem, Rule.broadcast_target)
     pairs = list(zip(shape, target[added:], strict=True))
-    require(all(wanted == 0 or size in (1, wanted) for size, wanted in pairs), problem, lenient=True)
+    require(all(wanted == 0 or size in (1, wanted) for size, wanted in pairs), problem, Rule.broadcast_target)
     return [(*target[:added], *(wanted or size for size, wanted in pairs))]
 
 
 def _check_equal_lengths(node: Node, first: str, second: str) -> None:
     lengths = len(node.params[first]), len(node.params[second])
-    # XNNPACK has one length argument for both, if any, so a foreign backend cannot be asked.
     require(
         lengths[0] == lengths[1],
         f"{first} has {lengths[0]} entries but {second} has {lengths[1]}",
-        lenient=True,
+        Rule.paired_lists,
     )
 
 
-def _check_one_entry_an_axis(node: Node, name: str, shape: Shape, *, lenient: bool) -> None:
+def _check_one_entry_an_axis(node: Node, name: str, shape: Shape, rule: Rule) -> None:
     require(
         len(node.params[name]) == len(shape),
         f"{name} has {len(node.params[name])} entries, but {node.inputs[0].name!r} has the shape {list(shape)}",
-        lenient=lenient,
+        rule,
     )
 
 
 def _check_slice(node: Node) -> None:
     check_movement(node)
     _check_equal_lengths(node, "offsets", "sizes")
-    require(node.params["offsets"], "offsets and sizes must not be empty")
+    require(node.params["offsets"], "offsets and sizes must not be empty", Rule.slice_axes)
     for axis, (offset, size) in enumerate(zip(node.params["offsets"], node.params["sizes"], strict=True)):
-        require(size or not offset, f"size 0 takes all of axis {axis}, so its offset must be 0, not {offset}")
+        require(
+            size or not offset,
+            f"size 0 takes all of axis {axis}, so its offset must be 0, not {offset}",
+            Rule.open_slice_offset,
+        )
 
 
 def _slice_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     shape, sizes = inputs[0], node.params["sizes"]
-    _check_one_entry_an_axis(node, "offsets", shape, lenient=True)
+    _check_one_entry_an_axis(node, "offsets", shape, Rule.entry_count)
     for axis, (offset, size) in enumerate(zip(node.params["offsets"], sizes, strict=True)):
         start = offset + shape[axis] if offset < 0 else offset
         require(
             start >= 0 and start + size <= shape[axis],
             f"{size} elements from offset {offset} leave axis {axis} of {node.inputs[0].name!r}, "
             f"which has {shape[axis]}",
-            lenient=True,
+            Rule.slice_range,
         )
     return [tuple(size or whole for size, whole in zip(sizes, shape, strict=True))]
 
@@ -86,12 +90,13 @@ def _check_transpose(node: Node) -> None:
     require(
         1 <= len(perm) <= MAX_RANK and sorted(perm) == list(range(len(perm))),
         f"perm {list(perm)} must be a permutation of 1 to {MAX_RANK} axes",
+        Rule.permutation,
     )
     check_movement(node)
 
 
 def _transpose_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
-    _check_one_entry_an_axis(node, "perm", inputs[0], lenient=False)
+    _check_one_entry_an_axis(node, "perm", inputs[0], Rule.permutation_length)
     return [tuple(inputs[0][axis] for axis in node.params["perm"])]
 
 
@@ -101,14 +106,18 @@ def _check_pad(node: Node) -> None:
 
 
 def _pad_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
-    _check_one_entry_an_axis(node, "pre_paddings", inputs[0], lenient=True)
+    _check_one_entry_an_axis(node, "pre_paddings", inputs[0], Rule.entry_count)
     parts = zip(node.params["pre_paddings"], inputs[0], node.params["post_paddings"], strict=True)
     return [tuple(map(sum, parts))]
 
 
 def _check_blocks(node: Node) -> None:
     check_movement(node)
-    require(node.params["block_size"] >= 2, f"block_size must be 2 or more, not {node.params['block_size']}")
+    require(
+        node.params["block_size"] >= 2,
+        f"block_size must be 2 or more, not {node.params['block_size']}",
+        Rule.block_size,
+    )
 
 
 def _depth_to_space_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
@@ -117,6 +126,7 @@ def _depth_to_space_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         channels % block**2 == 0,
         f"the {channels} channels of {node.inputs[0].name!r} are not whole blocks of {block}x{block}",
+        Rule.whole_blocks,
     )
     return [(batch, height * block, width * block, channels // block**2)]
 
@@ -127,6 +137,7 @@ def _space_to_depth_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         height % block == 0 and width % block == 0,
         f"the {height}x{width} pixels of {node.inputs[0].name!r} are not whole blocks of {block}x{block}",
+        Rule.whole_blocks,
     )
     return [(batch, height // block, width // block, channels * block**2)]
 
@@ -146,7 +157,7 @@ OPS = (
         "even_split",
         "movement",
         "Cuts axis `split_dim` into 2 to 4 equal parts",
-        partial(check_movement, lenient_quantization=True),
+        check_movement,
         _even_split_shapes,
         outputs=("output1", "output2", "output3", "output4"),
         optional_outputs=2,

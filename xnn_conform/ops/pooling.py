@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import Datatype, Node, Shape, Value, require
+from ..core import Datatype, Node, Rule, Shape, Value, require
 from .checks import check_bounds, check_one_datatype, check_same_encoding, image_shape
 from .definition import OUTPUT_BOUNDS, Op
 from .windows import SAME_PADDING, check_window, height_and_width, paddings, upsampled_size, windowed_size
@@ -24,7 +24,7 @@ def _check_index(index: Value) -> None:
     require(
         index.datatype is Datatype.int32,
         f"the index {index.name!r} must be int32, not {index.datatype}",
-        lenient=True,
+        Rule.index_datatype,
     )
 
 
@@ -49,7 +49,7 @@ def _unpooled_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         inputs[0] == inputs[1],
         f"{values.name!r} has the shape {list(inputs[0])}, but its index {index.name!r} has {list(inputs[1])}",
-        lenient=True,
+        Rule.index_shape,
     )
     return [(batch, *upsampled_size(node, height, width), channels)]
 

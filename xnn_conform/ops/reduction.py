@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import MAX_RANK, Node, Shape, require
+from ..core import MAX_RANK, Node, Rule, Shape, require
 from .checks import check_bounds, check_one_datatype, check_rank, resolve_axis
 from .definition import OUTPUT_BOUNDS, Kind, Op, Param
 
@@ -31,7 +31,7 @@ def reduced_axes(node: Node, shape: Shape) -> tuple[int, ...]:
     require(
         len(set(axes)) == len(axes),
         f"reduction_axes {list(given)} repeats an axis of the shape {list(shape)}",
-        lenient=True,
+        Rule.repeated_axis,
     )
     return tuple(axes)
 
@@ -39,12 +39,16 @@ def reduced_axes(node: Node, shape: Shape) -> tuple[int, ...]:
 def _check_reduction(node: Node) -> None:
     check_one_datatype(node)
     count = len(node.params["reduction_axes"])
-    require(1 <= count <= MAX_RANK, f"reduction_axes must have 1 to {MAX_RANK} entries, not {count}")
+    require(
+        1 <= count <= MAX_RANK,
+        f"reduction_axes must have 1 to {MAX_RANK} entries, not {count}",
+        Rule.reduction_axis_count,
+    )
 
 
 def _check_global_pooling(node: Node) -> None:
     check_one_datatype(node)
-    check_bounds(node, lenient=True)
+    check_bounds(node, Rule.elementwise_bounds_order)
 
 
 def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..core import MAX_RANK, Node, Shape, Status, require
+from ..core import MAX_RANK, Node, Rule, Shape, Status, require
 from .checks import check_movement
 from .definition import Kind, Op, Param
 
@@ -15,10 +15,16 @@ def _same_shape(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 def _factorize(count: int, factors: Shape, subject: str) -> Shape:
     """Fills in the 0 entry of `factors`, if any, so that their product is `count`."""
-    require(factors.count(0) <= 1, f"only one entry of {list(factors)} may be 0, to be inferred")
+    require(
+        factors.count(0) <= 1, f"only one entry of {list(factors)} may be 0, to be inferred", Rule.inferred_dimensions
+    )
     known = math.prod(filter(None, factors))
     filled = tuple(factor or count // known for factor in factors)
-    require(math.prod(filled) == count, f"{list(factors)} does not fit the {count} elements of {subject}")
+    require(
+        math.prod(filled) == count,
+        f"{list(factors)} does not fit the {count} elements of {subject}",
+        Rule.element_count,
+    )
     return filled
 
 
@@ -32,6 +38,7 @@ def _expand_dims_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         all(a < b for a, b in pairwise((*axes, rank))),
         f"new_axes {list(axes)} must increase and stay below the output's rank, {rank}",
+        Rule.new_axes,
     )
     sizes = iter(inputs[0])
     return [tuple(1 if axis in axes else next(sizes) for axis in range(rank))]
@@ -41,13 +48,14 @@ def _check_reach(axis: int, count: int) -> None:
     require(
         axis + count <= MAX_RANK,
         f"{count} dimensions from axis {axis} on pass the greatest rank, {MAX_RANK}",
+        Rule.axis_reach,
         status=Status.unsupported_parameter,
     )
 
 
 def _check_fuse_dims(node: Node) -> None:
     check_movement(node)
-    require(node.params["axes_count"] > 0, "axes_count must be positive, not 0", lenient=True)
+    require(node.params["axes_count"] > 0, "axes_count must be positive, not 0", Rule.fused_axis_count)
     _check_reach(node.params["axis"], node.params["axes_count"])
 
 
@@ -57,6 +65,7 @@ def _fuse_dims_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         end <= len(shape),
         f"axes {start} to {end - 1} are outside {node.inputs[0].name!r} of shape {list(shape)}",
+        Rule.axis_range,
     )
     return [(*shape[:start], math.prod(shape[start:end]), *shape[end:])]
 
@@ -64,14 +73,14 @@ def _fuse_dims_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 def _check_split_dim(node: Node) -> None:
     check_movement(node)
     splits = node.params["splits"]
-    require(splits, "splits must not be empty")
+    require(splits, "splits must not be empty", Rule.no_splits)
     _check_reach(node.params["axis"], len(splits))
-    require(splits.count(0) <= 1, f"only one entry of splits {list(splits)} may be 0", lenient=True)
+    require(splits.count(0) <= 1, f"only one entry of splits {list(splits)} may be 0", Rule.inferred_splits)
 
 
 def _split_dim_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     shape, axis, name = inputs[0], node.params["axis"], node.inputs[0].name
-    require(axis < len(shape), f"axis {axis} is outside {name!r} of shape {list(shape)}")
+    require(axis < len(shape), f"axis {axis} is outside {name!r} of shape {list(shape)}", Rule.axis_range)
     splits = _factorize(shape[axis], node.params["splits"], f"axis {axis} of {name!r}")
     return [(*shape[:axis], *splits, *shape[axis + 1 :])]
 

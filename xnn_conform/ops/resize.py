@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import REALS, Node, Shape, Status, require
+from ..core import REALS, Node, Rule, Shape, Status, require
 from .checks import check_positive, check_same_encoding, image_shape
 from .definition import Op
 from .windows import height_and_width
@@ -12,6 +12,7 @@ def _check_size(subject: str, height: int, width: int) -> None:
     require(
         max(height, width) < 2**24,  # Positions are fp32 in XNNPACK.
         f"{subject} is {height}x{width}, but a side must be below 2^24",
+        Rule.resize_size,
         status=Status.unsupported_parameter,
     )
 
@@ -22,6 +23,7 @@ def _check(node: Node) -> None:
     require(
         not {"align_corners", "tensorflow_legacy_mode"} <= node.flags,
         "align_corners and tensorflow_legacy_mode exclude each other",
+        Rule.exclusive_flags,
     )
     check_same_encoding(node.inputs + node.outputs)
 

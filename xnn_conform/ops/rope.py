@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..core import Node, Shape, Status, require
+from ..core import Node, Rule, Shape, Status, require
 from .checks import check_not_empty, check_rank, check_same_datatype
 from .definition import Op, Param
 
 
 def _check(node: Node) -> None:
-    check_same_datatype((node.inputs[0], node.outputs[0]))
-    check_same_datatype(node.inputs, lenient=True)
+    check_same_datatype((node.inputs[0], node.outputs[0], node.inputs[1]))
 
 
 def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
@@ -20,14 +19,17 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     require(
         channels % 2 == 0,
         f"{source.name!r} needs an even number of channels, not {channels}",
+        Rule.rope_channels,
         status=Status.unsupported_parameter,
     )
     require(
         len(table) == 2 and table[1] == channels,
         f"the weights {weights.name!r} must have the shape [rows, {channels}], not {list(table)}",
-        lenient=True,
+        Rule.weights_shape,
     )
-    require(table[0] >= tokens, f"the weights {weights.name!r} have {table[0]} rows, for {tokens} tokens")
+    require(
+        table[0] >= tokens, f"the weights {weights.name!r} have {table[0]} rows, for {tokens} tokens", Rule.rope_tokens
+    )
     return [shape]
 
 

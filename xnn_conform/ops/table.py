@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..core import MAX_RANK, Datatype, Node, Shape, Status, Value, require
+from ..core import MAX_RANK, Datatype, Node, Rule, Shape, Status, Value, require
 from ..core.names import unknown_name
 from . import (
     attention,
@@ -80,33 +80,34 @@ def check_node(node: Node) -> None:
     require(
         source.datatype in op.datatypes or (op.takes_qdint8 and source.datatype is Datatype.qdint8),
         f"{source.name!r} is {source.datatype}, but the operator takes {', '.join(op.datatypes)}",
+        Rule.input_datatype,
         status=Status.unsupported_parameter,
     )
     for param in op.params:
         _check_param(param, node.params[param.name])
     for flag in sorted(node.flags):
-        lenient = not op.strict_flags or flag == "fp32_static_weights"
-        require(flag in op.flags, f"the operator does not take the flag {flag}", lenient=lenient)
+        require(flag in op.flags, f"the operator does not take the flag {flag}", Rule.unknown_flag)
     op.check(node)
 
 
 def output_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     """The shapes that a checked node gives for these input shapes, or a refusal."""
     shapes = OPS[node.op].shapes(node, inputs)
-    require(len(shapes[0]) <= MAX_RANK, f"the output would have rank {len(shapes[0])}, above {MAX_RANK}")
+    require(
+        len(shapes[0]) <= MAX_RANK, f"the output would have rank {len(shapes[0])}, above {MAX_RANK}", Rule.output_rank
+    )
     return shapes
 
 
 def _check_count(what: str, count: int, most: int, optional: int) -> None:
     wanted = f"{most - optional} to {most}" if optional else most
-    require(most - optional <= count <= most, f"the number of {what} must be {wanted}, not {count}")
+    require(most - optional <= count <= most, f"the number of {what} must be {wanted}, not {count}", Rule.operand_count)
 
 
 def _check_param(param: Param, given: Any) -> None:
-    # What C cannot express, a foreign backend cannot be asked to refuse.
     if given is None:
-        require(param.optional, f"{param.name} is required", lenient=True)
+        require(param.optional, f"{param.name} is required", Rule.missing_parameter)
     elif param.kind is not Kind.real:
         least = 0 if param.kind in (Kind.unsigned, Kind.unsigned_list) else -(2**31)
         for number in given if param.is_list else (given,):
-            require(least <= number < 2**32, f"{param.name} is out of range: {number}", lenient=True)
+            require(least <= number < 2**32, f"{param.name} is out of range: {number}", Rule.parameter_range)

@@ -3,18 +3,18 @@
 import math
 from collections.abc import Sequence
 
-from ..core import CELL_DATATYPES, REALS, Datatype, Node, Shape, Status, require
-from .checks import check_bounds, check_elementwise_datatypes
+from ..core import CELL_DATATYPES, REALS, Datatype, Node, Rule, Shape, Status, require
+from .checks import check_bounds, check_one_datatype
 from .definition import Kind, Op, Param
 
 
 def _check(node: Node) -> None:
-    check_elementwise_datatypes(node)
+    check_one_datatype(node)
     if node.op == "clamp":
-        check_bounds(node, lenient=True)
+        check_bounds(node, Rule.elementwise_bounds_order)
         return
     for name, number in node.params.items():
-        require(math.isfinite(number), f"{name} must be finite, not {number}", lenient=True)
+        require(math.isfinite(number), f"{name} must be finite, not {number}", Rule.finite_parameter)
 
 
 def _check_convert(node: Node) -> None:
@@ -23,6 +23,7 @@ def _check_convert(node: Node) -> None:
         target.datatype in CELL_DATATYPES
         or (target.datatype is Datatype.qdint8 and source.datatype is not Datatype.qdint8),
         f"{source.name!r} cannot be converted from {source.datatype} to {target.datatype}",
+        Rule.datatype_combination,
         status=Status.unsupported_parameter,
     )
 
@@ -33,6 +34,7 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
         require(
             output.num_nonbatch_dims <= len(shape),
             f"{output.name!r} has num_nonbatch_dims {output.num_nonbatch_dims}, but the shape {list(shape)}",
+            Rule.nonbatch_dims,
         )
     return [shape]
 

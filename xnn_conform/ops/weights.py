@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..core import Datatype, Node, Value, require
+from ..core import Datatype, Node, Rule, Value, require
 
 T = Datatype
 
@@ -51,20 +51,24 @@ def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int) -> None:
         require(
             value.is_static or not is_narrowed(node, value),
             f"{value.name!r} is fp32 in a {source.datatype} layer, so it must be static",
+            Rule.static_weights,
         )
     require(
         weights.is_static or weights.datatype is source.datatype,
         f"the filter {weights.name!r} is not static, so it must be {source.datatype}, not {weights.datatype}",
+        Rule.static_weights,
     )
     if weights.datatype is T.qint8:
         require(
             weights.zero_point == 0,
             f"the filter {weights.name!r} needs zero point 0, not {weights.zero_point}",
+            Rule.filter_zero_point,
         )
     if weights.datatype.is_4bit:
         require(
             weights.zero_point in (0, 8),
             f"the filter {weights.name!r} needs zero point 0 or 8, not {weights.zero_point}",
+            Rule.filter_zero_point,
         )
     if weights.datatype.has_many_scales:
         _check_filter_scales(weights, channel_dim)
@@ -78,7 +82,7 @@ def check_rows(source: Value, nonbatch_dims: int) -> None:
         require(
             source.num_nonbatch_dims == nonbatch_dims,
             f"{source.name!r} needs num_nonbatch_dims {nonbatch_dims}, not {source.num_nonbatch_dims}",
-            lenient=True,
+            Rule.quantized_rows,
         )
 
 
@@ -88,7 +92,7 @@ def check_scale_count(value: Value, wanted: int) -> None:
     require(
         value.scales.size == wanted,
         f"{value.name!r} needs {wanted} scales, not {value.scales.size}",
-        lenient=True,
+        Rule.scale_count,
     )
 
 
@@ -105,6 +109,7 @@ def _check_scheme(node: Node) -> None:
         runs and (node.op == "fully_connected" or not weights.datatype.is_4bit),
         "these datatypes do not go together: "
         + ", ".join(f"{value.name!r} is {value.datatype}" for value in node.inputs + node.outputs),
+        Rule.datatype_combination,
     )
 
 
@@ -113,6 +118,7 @@ def _check_filter_scales(weights: Value, channel_dim: int) -> None:
     require(
         weights.channel_dim == channel_dim,
         f"the filter {weights.name!r} needs channel_dim {channel_dim}, not {weights.channel_dim}",
+        Rule.filter_channel_dim,
     )
     scales = weights.shape[channel_dim]
     if weights.datatype is T.qbint4:
@@ -120,6 +126,7 @@ def _check_filter_scales(weights: Value, channel_dim: int) -> None:
         require(
             block > 0 and block % 32 == 0 and depth % block == 0,
             f"the block_size of {weights.name!r} must be a multiple of 32 that divides {depth}, not {block}",
+            Rule.weight_blocks,
         )
         scales *= depth // block
     check_scale_count(weights, scales)

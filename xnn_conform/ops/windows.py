@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..core import Node, require
+from ..core import Node, Rule, require
 from .checks import check_positive
 from .definition import Param
 
@@ -73,7 +73,11 @@ def check_window(node: Node) -> None:
     check_positive(node, *(name for name in node.params if name.startswith(sizes)))
     if SAME_PADDING in node.flags:
         for name, amount in node.params.items():
-            require("padding" not in name or amount == 0, f"{SAME_PADDING} cannot go with {name} {amount}")
+            require(
+                "padding" not in name or amount == 0,
+                f"{SAME_PADDING} cannot go with {name} {amount}",
+                Rule.same_and_explicit_padding,
+            )
 
 
 def windowed_size(node: Node, height: int, width: int) -> tuple[int, int]:
@@ -84,7 +88,7 @@ def windowed_size(node: Node, height: int, width: int) -> tuple[int, int]:
         min(size) > 0,
         f"the {height}x{width} pixels of {node.inputs[0].name!r}, with their padding, "
         f"are fewer than the window's span of {rows.span}x{columns.span}",
-        lenient=True,
+        Rule.window_fits,
     )
     return size
 
@@ -97,9 +101,14 @@ def upsampled_size(node: Node, height: int, width: int) -> tuple[int, int]:
         require(
             adjustment < axis.stride,
             f"adjustment_{name} {adjustment} must be below the stride, {axis.stride}",
+            Rule.adjustment,
         )
         full = (size - 1) * axis.stride + axis.span + adjustment
         cropped = axis.before + axis.after
-        require(full > cropped, f"padding of {cropped} crops away the whole {name}, {full}, of the output")
+        require(
+            full > cropped,
+            f"padding of {cropped} crops away the whole {name}, {full}, of the output",
+            Rule.cropped_output,
+        )
         sizes.append(full - cropped)
     return sizes[0], sizes[1]

@@ -3,11 +3,18 @@
 from .execution import RuntimeFactory, execute
 from .lifecycle import Runtime, State
 from .outcome import FaultKind, Incident, Outcome, StepOutcome, recorded_outcome, with_outcome
+from .profiles import BUILT_IN, PORTABLE, STRICT, XNNPACK, Exemption, Profile
 
 __all__ = [
+    "BUILT_IN",
+    "PORTABLE",
+    "STRICT",
+    "XNNPACK",
+    "Exemption",
     "FaultKind",
     "Incident",
     "Outcome",
+    "Profile",
     "Runtime",
     "RuntimeFactory",
     "State",

@@ -17,6 +17,7 @@ from ..core.datatypes import as_array
 from ..core.names import unknown_name
 from ..graph import RUNTIME_FLAGS, Subgraph
 from .buffers import check_buffers, check_definition, pin
+from .profiles import BUILT_IN, XNNPACK, Profile
 
 MAX_THREADS = 1024
 
@@ -40,6 +41,14 @@ class Runtime(ABC):
 
     #: How many bytes the backend may read past the end of a buffer.
     read_slack: ClassVar[int] = 0
+    #: The accuracy and the rules that the judge holds the backend to.
+    conformance: ClassVar[Profile] = XNNPACK
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        # A plug-in may build on a built-in runtime without making its promises.
+        if cls.conformance is BUILT_IN and "conformance" not in vars(cls):
+            cls.conformance = Runtime.conformance
 
     def __init__(self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> None:
         self.subgraph = copy.copy(subgraph)  # The caller may go on editing theirs.

@@ -61,7 +61,7 @@ class Tester:
 
     def scope(self, cells: Sequence[CellKey]) -> Scope:
         """What graphs may use: those of `cells` in which the backend passes one of the first few cases."""
-        if not self.backend.foreign:
+        if self.checker.worker.profile.complete:
             return Scope(cells=frozenset(filter(runs, cells)))
         return Scope(cells=frozenset(filter(self._supports, filter(runs, cells))), avoid=self._lacking_features())
 
@@ -86,7 +86,7 @@ class Tester:
 
         `leads` are earlier findings. A failure that fits one is usually put down to it, not shrunk in full.
         """
-        if self.backend.foreign:  # What one task left in the heap must not change the results of the next.
+        if self.backend.may_damage_heap:  # What one task left in the heap must not change the results of the next.
             self.checker.worker.renew()
         return _Batch(self, task, leads, deadline).run()
 

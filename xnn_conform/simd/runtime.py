@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core import Array, Refusal, Role, Shape, Status, Value
 from ..graph import Subgraph, infer_shapes, validate
-from ..runtime import Runtime
+from ..runtime import BUILT_IN, Runtime
 from .half_precision import insert_roundings, round_static
 from .native import aligned_zeros, ffi, lib, select_isa
 from .operations import Tensor, operations_of
@@ -26,6 +26,8 @@ class SimdRuntime(Runtime):
     `isa` is one of `available_isas()`, by default the fastest. Runtimes that are given the same
     `weights_cache` hold equal weights only once.
     """
+
+    conformance = BUILT_IN
 
     def __init__(
         self,

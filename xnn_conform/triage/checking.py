@@ -18,7 +18,7 @@ class Checker:
         self.backend = worker.backend
 
     def expect(self, case: Case) -> Expectation:
-        return expect(case, foreign=self.backend.foreign)
+        return expect(case, self.worker.profile)
 
     def check(self, case: Case, *, alone: bool | None = None) -> Judgement:
         return self.judge(case, self.worker.run(case, alone=alone))
@@ -28,9 +28,9 @@ class Checker:
 
         They may have damaged its heap, so a foreign backend's fault counts only if it shows again in a new process.
         """
-        outcome = self.worker.run(case, alone=False, patient=not self.backend.foreign)
+        outcome = self.worker.run(case, alone=False, patient=not self.backend.may_damage_heap)
         judgement = self.judge(case, outcome, expectation)
-        for _ in range(_CONFIRMATIONS if judgement.fault and self.backend.foreign else 0):
+        for _ in range(_CONFIRMATIONS if judgement.fault and self.backend.may_damage_heap else 0):
             outcome = self.worker.run(case, alone=True)
             judgement = self.judge(case, outcome, expectation)
             if judgement.fault:

@@ -1,0 +1,193 @@
+"""Going through what a backend did with a case, step by step and output by output."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..core import Array, Refusal, Rule, Status
+from ..runtime import Exemption, FaultKind, Incident, Outcome, StepOutcome
+from .comparison import compare, error_sizes
+from .verdicts import BadElement, Fault, Judgement, Verdict
+
+if TYPE_CHECKING:
+    from .expectation import Expectation
+
+#: Statuses that cannot mean "I lack this", when a valid case is run in order.
+_NEVER_AN_EXCUSE = (Status.uninitialized, Status.invalid_state, Status.reallocation_required, Status.out_of_memory)
+#: Up to this many elements in all, a case is too small to run out of memory.
+_SMALL_CASE = 2**24
+#: Errors within this factor of each other are equally grave.
+_SIMILAR_ERROR = 10
+
+
+class Review:
+    """Collects the faults of one outcome, and counts what was looked at."""
+
+    def __init__(self, expectation: "Expectation", outcome: Outcome) -> None:
+        self.expectation, self.outcome, self.profile = expectation, outcome, expectation.profile
+        self.steps_judged = self.elements = self.unconstrained = 0
+        self.worst_error = 0.0
+        #: Our refusals that the backend agreed with.
+        self.agreed: list[Refusal] = []
+        #: The backend's first refusal of something valid that was not a fault, and its step.
+        self.lacking: tuple[str, int | None] | None = None
+        #: Whether its persistent values can still be expected to be ours.
+        self.state_agrees = True
+        #: Why parts of the outcome could not be judged.
+        self.doubts: list[str] = []
+
+    def judgement(self) -> Judgement:
+        fault = _gravest(list(self.faults()))
+        refusals = [plan for plan in (self.expectation.refusal, *self.expectation.plans) if isinstance(plan, Refusal)]
+        limit = next((refusal for refusal in refusals if refusal.rule is Rule.limit), None)
+        verdict, reason, step = Verdict.INCONCLUSIVE, "", None
+        if fault:
+            verdict = Verdict.FAIL
+            if broken := self.refusal_at(fault.step):
+                fault = replace(fault, rule=broken.rule, node=broken.node)
+        elif limit:
+            reason = limit.message
+        elif self.lacking:
+            verdict, (reason, step) = Verdict.UNSUPPORTED, self.lacking
+        elif 2 * self.unconstrained > self.elements:
+            reason = "the bounds leave most of the output elements free"
+        elif self.steps_judged:
+            verdict = Verdict.PASS
+        elif self.agreed:
+            verdict, reason = Verdict.REFUSED, self.agreed[0].message
+        else:
+            reason = self.doubts[0] if self.doubts else "there is no result to judge"
+        return Judgement(
+            verdict, fault, reason, step, self.worst_error, self.elements, self.unconstrained, past_limit=bool(limit)
+        )
+
+    def refusal_at(self, step: int | None) -> Refusal | None:
+        """Our refusal of the graph, or else of this step."""
+        plan = self.expectation.refusal or (None if step is None else self.expectation.plans[step])
+        return plan if isinstance(plan, Refusal) else None
+
+    def faults(self) -> Iterator[Fault]:
+        outcome, refusal = self.outcome, self.expectation.refusal
+        if outcome.incident:
+            yield from self.incident(outcome.incident)
+        elif refusal:
+            yield from self.invalid_graph(refusal)
+        elif outcome.status:
+            yield from self.refused_graph(outcome.status)
+        else:
+            for index, result in enumerate(outcome.steps):
+                yield from self.step(index, result)
+
+    def incident(self, incident: Incident) -> Iterator[Fault]:
+        step, refusal = incident.step, self.refusal_at(incident.step)
+        if refusal and refusal.rule is Rule.limit:  # The worker's time and memory are set for smaller cases.
+            return
+        when = f"in {incident.call}" if step is None else f"in {incident.call}, at step {step}"
+        instead = f" instead of refusing: {refusal.message}" if refusal else ""
+        yield Fault(
+            incident.kind, f"The backend {incident.detail.rstrip('.')} ({when}){instead}.", step, incident=incident
+        )
+
+    def invalid_graph(self, refusal: Refusal) -> Iterator[Fault]:
+        status, steps = self.outcome.status, self.outcome.steps
+        if status is None:
+            if not any(step.outputs is not None or step.status for step in steps):
+                return
+            if not self.profile.complete and all(step.outputs is None for step in steps):
+                status = next(step.status for step in steps if step.status)
+        yield from self.invalid(None, refusal, status)
+
+    def refused_graph(self, status: Status) -> Iterator[Fault]:
+        plans = self.expectation.plans
+        refusals = [plan for plan in plans if isinstance(plan, Refusal)]
+        if not self.profile.complete and refusals and len(refusals) == len(plans):
+            self.agreed += refusals  # It may refuse at build what we refuse at each step.
+        else:
+            yield from self.refused_valid(None, status, self.outcome.message)
+
+    def invalid(self, step: int | None, refusal: Refusal, status: Status | None) -> Iterator[Fault]:
+        subject = _subject(step, "invalid")
+        may_accept = refusal.rule is Rule.limit or (refusal.lenient and not self.profile.checks_every_rule)
+        if status is None:
+            self.state_agrees = False
+            if may_accept:
+                self.doubts.append(f"the result is unspecified, since {refusal.message}")
+            else:
+                yield Fault(FaultKind.accepts_invalid, f"The backend accepts {subject}: {refusal.message}.", step)
+        elif status is refusal.status or not self.profile.complete:
+            self.agreed.append(refusal)
+        else:
+            summary = f"The backend refuses {subject} with {status}, not {refusal.status}: {refusal.message}."
+            yield Fault(FaultKind.wrong_status, summary, step, status=status)
+
+    def refused_valid(self, step: int | None, status: Status, message: str) -> Iterator[Fault]:
+        self.state_agrees = False
+        said = f"{status} ({message})" if message else str(status)
+        excused = status not in _NEVER_AN_EXCUSE or (status is Status.out_of_memory and self.is_large())
+        if excused and not self.profile.complete:
+            self.lacking = self.lacking or (said, step)
+        else:
+            summary = f"The backend refuses {_subject(step, 'valid')} with {said}."
+            yield Fault(FaultKind.wrong_status, summary, step, status=status)
+
+    def is_large(self) -> bool:
+        plans = [plan for plan in self.expectation.plans if not isinstance(plan, Refusal)]
+        return any(sum(map(math.prod, plan.values())) > _SMALL_CASE for plan in plans)
+
+    def step(self, index: int, result: StepOutcome) -> Iterator[Fault]:
+        if result.outputs is None and result.status is None:
+            return
+        transposes_a = any("transpose_a" in node.flags for node in self.expectation.case.subgraph.nodes)
+        if transposes_a and Exemption.ignores_transpose_a in self.profile.exemptions:
+            self.doubts.append("the backend may ignore transpose_a, which XNNPACK's header does not list as supported")
+        elif refusal := self.refusal_at(index):
+            yield from self.invalid(index, refusal, result.status)
+        elif result.status:
+            yield from self.refused_valid(index, result.status, result.message)
+        elif self.state_agrees or not self.expectation.propagation.has_state:
+            self.steps_judged += 1
+            for name, array in (result.outputs or {}).items():
+                yield from self.output(index, name, array)
+
+    def output(self, step: int, name: str, array: Array) -> Iterator[Fault]:
+        allowed, case = self.expectation.outputs(step)[name], self.expectation.case
+        datatype = case.subgraph.values[name].datatype
+        place = f"In step {step}, {name!r}" if len(case.steps) > 1 else f"The output {name!r}"
+        if array.shape != allowed.stored.shape:
+            summary = f"{place} has the shape {list(array.shape)}, not {list(allowed.stored.shape)}."
+            yield Fault(FaultKind.wrong_shape, summary, step, name)
+            return
+        golden = next((result.outputs or {} for result in self.expectation.golden.steps[step:]), {}).get(name, array)
+        wrong, unconstrained, worst_error = compare(array, golden, allowed, datatype)
+        self.elements += array.size
+        self.unconstrained += unconstrained
+        self.worst_error = max(self.worst_error, worst_error)
+        if not wrong.any():
+            return
+        sources = (array, golden, allowed.stored.low, allowed.stored.high)
+        got, right, low, high = (np.asarray(source)[wrong].astype(np.float64) for source in sources)
+        errors = error_sizes(got, right, low, high, datatype)
+        worst = errors.argmax()
+        index = tuple(map(int, np.unravel_index(np.flatnonzero(wrong)[worst], wrong.shape)))
+        element = BadElement(index, *(float(numbers[worst]) for numbers in (got, right, low, high)))
+        summary = (
+            f"{place} has {element.got:.10g} at {list(index)} where {element.expected:.10g} is right; "
+            f"{len(errors)} of {wrong.size} elements are out of bounds."
+        )
+        yield Fault(FaultKind.wrong_result, summary, step, name, element, wrong, error=float(errors[worst]))
+
+
+def _gravest(faults: Sequence[Fault]) -> Fault | None:
+    """A wrong shape or status, or else the earliest of the largest errors, so that a slight one hides no gross one."""
+    for fault in faults:
+        if fault.element is None:
+            return fault
+    largest = max((fault.error for fault in faults), default=0.0)
+    return next((fault for fault in faults if fault.error * _SIMILAR_ERROR >= largest), None)
+
+
+def _subject(step: int | None, validity: str) -> str:
+    return f"this {validity} graph" if step is None else f"the {validity} step {step}"
