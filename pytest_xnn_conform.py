@@ -1,10 +1,12 @@
 """xnn-conform's pytest plugin: the `xnn_conform` marker and the `xnn_conform_batch` fixture.
 
-pytest loads this in every project. It lies outside the package, and imports it only once a test bears the marker,
-so that other projects pay nothing for it.
+pytest loads this in every project. It lies outside the package, and imports it only once a test bears the marker
+or there is a folder of earlier reports, so that other projects pay nothing for it.
 """
 
-from collections.abc import Generator, Iterator
+import contextlib
+import re
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,10 +14,13 @@ import pytest
 
 if TYPE_CHECKING:
     from xnn_conform.gate import Batch, Collector, Testers
+    from xnn_conform.output_folder import Claim
 
 _MARKER, _FIXTURE = "xnn_conform", "xnn_conform_batch"
 #: The attribute of a test report that carries a batch's results. xdist sends reports home, so no folder is shared.
 _PARCEL = "xnn_conform_parcel"
+#: Matches the id of every marked test, such as `test_it[add.fp32]`, and of few others.
+_BATCH_ID = re.compile(r"\[.*(\w\.\w|graphs|invalid|known-failures)")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -27,7 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", f"{_MARKER}(**settings): runs the test once for each batch of a campaign")
-    if not hasattr(config, "workerinput"):
+    if not hasattr(config, "workerinput") and not config.option.collectonly:
         config.pluginmanager.register(_Controller(config.invocation_params.dir, config.option.xnn_conform_out))
 
 
@@ -68,12 +73,24 @@ def xnn_conform_batch(request: pytest.FixtureRequest, _xnn_conform_testers: "Tes
 
 
 @pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    yield
+    batch = _batch_of(item)
+    if batch and not batch.checked:
+        pytest.fail(f"This test judged nothing: it must call {_FIXTURE}.check().", pytrace=False)
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    batch = (getattr(item, "funcargs", None) or {}).get(_FIXTURE)
+    batch = _batch_of(item)
     if batch and batch.parcel and report.when == "call":
         setattr(report, _PARCEL, batch.parcel)
     return report
+
+
+def _batch_of(item: pytest.Item) -> "Batch | None":
+    return (getattr(item, "funcargs", None) or {}).get(_FIXTURE)
 
 
 class _Controller:
@@ -83,8 +100,52 @@ class _Controller:
         self.folder = start / out  # Tests may change the working folder.
         self.collector: Collector | None = None
         self.summary = ""
+        self.claim: Claim | None = None
+        #: Whether a marked test was met, or may have been among those that could not be collected.
+        self.has_gate = False
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        """Collecting can take long, so the earlier reports go now. They come back if no test bears the marker."""
+        if self.folder.is_dir():
+            with contextlib.suppress(pytest.exit.Exception):  # A busy folder matters only to a marked test.
+                self.claim_folder()
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self.has_gate |= report.failed
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        if any(item.get_closest_marker(_MARKER) for item in session.items):
+            self.has_gate = True
+            self.claim_folder()
+        elif session.items:
+            self.give_back_folder()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        """Under xdist, this process collects nothing, and hears only the ids of the tests."""
+        if not any(map(_BATCH_ID.search, ids)):
+            self.give_back_folder()
+
+    def claim_folder(self) -> None:
+        from xnn_conform.output_folder import Claim, FolderError
+
+        try:
+            self.claim = self.claim or Claim(self.folder)
+        except FolderError as error:
+            pytest.exit(str(error), pytest.ExitCode.INTERRUPTED)
+
+    def give_back_folder(self) -> None:
+        if self.claim and not self.has_gate:
+            self.claim.put_back()
+            self.claim.release()
+            self.claim = None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if _MARKER in report.keywords and _BATCH_ID.search(report.nodeid):
+            self.has_gate = True
+            self.claim_folder()
         if parcel := getattr(report, _PARCEL, None):
             from xnn_conform.gate import Collector
 
@@ -96,6 +157,10 @@ class _Controller:
             self.summary, sound = self.collector.finish()
             if not sound and session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if session.exitstatus != pytest.ExitCode.INTERRUPTED:
+            self.give_back_folder()
+        if self.claim:
+            self.claim.release()
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         if self.summary:

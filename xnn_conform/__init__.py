@@ -1,18 +1,18 @@
 """A conformance and fuzz harness for XNNPACK's subgraph API."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
-from .core import Datatype, Refusal, Rule, Status, Value
-from .core.files import FileError
-from .golden import GoldenRuntime
-from .graph import Case, Step, Subgraph, load_case, save_case
-from .importers import Model, import_model
-from .judge import Judgement, Verdict, check
-from .runtime import PORTABLE, STRICT, XNNPACK, Exemption, Profile, Runtime
-from .standalone import Operator
-
 if TYPE_CHECKING:
+    from .core import Datatype, Refusal, Rule, Status, Value
+    from .core.files import FileError
+    from .golden import GoldenRuntime
+    from .graph import Case, Step, Subgraph, load_case, save_case
+    from .importers import Model, import_model
+    from .judge import Judgement, Verdict, check
+    from .runtime import PORTABLE, STRICT, XNNPACK, Exemption, Profile, Runtime
     from .simd import SimdRuntime, WeightsCache
+    from .standalone import Operator
     from .xnnpack import LibraryError, XnnpackRuntime
 
 __all__ = [
@@ -46,15 +46,28 @@ __all__ = [
     "save_case",
 ]
 
+_MODULES = {
+    "core": ("Datatype", "Refusal", "Rule", "Status", "Value"),
+    "core.files": ("FileError",),
+    "golden": ("GoldenRuntime",),
+    "graph": ("Case", "Step", "Subgraph", "load_case", "save_case"),
+    "importers": ("Model", "import_model"),
+    "judge": ("Judgement", "Verdict", "check"),
+    "runtime": ("PORTABLE", "STRICT", "XNNPACK", "Exemption", "Profile", "Runtime"),
+    "simd": ("SimdRuntime", "WeightsCache"),
+    "standalone": ("Operator",),
+    "xnnpack": ("LibraryError", "XnnpackRuntime"),
+}
+
 
 def __getattr__(name: str) -> Any:
-    """Loads the native runtimes on first use, so that everything else works without the compiled kernels."""
-    if name in ("SimdRuntime", "WeightsCache"):
-        from . import simd
-
-        return getattr(simd, name)
-    if name in ("LibraryError", "XnnpackRuntime"):
-        from . import xnnpack
-
-        return getattr(xnnpack, name)
+    """Loads each name on first use: a command starts at once, and all but simd works without the compiled kernels."""
+    for module, names in _MODULES.items():
+        if name == module or name in names:
+            loaded = importlib.import_module(f".{module}", __name__)
+            return loaded if name == module else getattr(loaded, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

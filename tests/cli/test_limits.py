@@ -73,12 +73,12 @@ def test_a_mistyped_factor_is_named(monkeypatch):
         NODES.check(NODES.default + 1, "the subgraph")
 
 
-def test_a_full_disk_leaves_the_old_reports_whole(tmp_path):
+def test_a_full_disk_leaves_neither_an_old_report_nor_part_of_a_new_one(tmp_path):
     (tmp_path / "report.html").write_text("old")
     run = limited(resource.RLIMIT_FSIZE, 8000, "run", "--op", "abs", "--datatype", "fp32", "--out", tmp_path)
     assert run.returncode == 2
     assert run.stderr.splitlines()[-1].startswith(f"Error: {tmp_path / 'report.html'}: cannot write")
-    assert (tmp_path / "report.html").read_text() == "old"
+    assert not (tmp_path / "report.html").exists()
     assert not list(tmp_path.glob(".*"))
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from xnn_conform.output_folder import Claim
+
 ROOT = Path(__file__).parents[2]
 ABS = 'ops=["abs"], datatypes=["fp32"], examples=3, seed=1'
 
@@ -112,6 +114,49 @@ def test_known_failures(tmp_path, command):
 
     write_gate(tmp_path / "tests", f'backend="golden", known="known.toml", {ABS}')
     assert "no longer fails" in run_pytest(tmp_path, "-k", "known-failures").stdout
+
+
+def write_earlier_pass(folder):
+    (out := folder / "xnn-conform-out").mkdir()
+    for name in ("report.md", "results.json"):
+        (out / name).write_text("PASS")
+    return out
+
+
+@pytest.mark.parametrize("workers", ["0", pytest.param("1", marks=pytest.mark.slow)])
+def test_other_tests_find_the_earlier_reports_in_place(tmp_path, workers):
+    out = write_earlier_pass(tmp_path)
+    (tmp_path / "test_other.py").write_text(f"def test_it():\n    assert open('{out}/report.md').read() == 'PASS'\n")
+    assert run_pytest(tmp_path, "-n", workers).returncode == 0
+    assert sorted(path.name for path in out.iterdir()) == ["report.md", "results.json"]
+
+
+def test_a_kill_while_collecting_leaves_no_earlier_pass(tmp_path):
+    out = write_earlier_pass(tmp_path)
+    (tmp_path / "test_gate.py").write_text("import signal\nsignal.raise_signal(signal.SIGKILL)\n")
+    assert run_pytest(tmp_path).returncode == -9
+    assert [path.name for path in out.iterdir()] == ["results.previous.json"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", ["0", "1"])
+def test_a_busy_folder_is_refused(tmp_path, workers):
+    write_gate(tmp_path, f'backend="golden", {ABS}')
+    claim = Claim(tmp_path / "xnn-conform-out")
+    run = run_pytest(tmp_path, "-n", workers)
+    claim.release()
+    assert (run.returncode, "another run is writing there" in run.stdout) == (2, True)
+    assert not (tmp_path / "xnn-conform-out").exists()
+
+
+def test_a_test_that_never_checks_fails(tmp_path):
+    out = write_earlier_pass(tmp_path)
+    write_gate(tmp_path, ABS)
+    (tmp_path / "test_gate.py").write_text((tmp_path / "test_gate.py").read_text().replace(".check()", ".check"))
+    run = run_pytest(tmp_path)
+    assert (run.returncode, "passed" in run.stdout) == (1, False)
+    assert "it must call xnn_conform_batch.check()" in run.stdout
+    assert not (out / "report.md").exists()
 
 
 def test_a_backend_that_runs_nothing_does_not_pass(tmp_path):

@@ -1,53 +1,122 @@
-"""The `xnn-conform` command."""
+"""The `xnn-conform` command. Each subcommand is imported only once its output folder has been claimed."""
 
+import importlib
 import signal
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
 
 import click
 
-from ..core import Refusal
-from ..core.files import FileError
-from ..isolation.worker import WorkerError
-from .bench import bench
-from .listing import listing
-from .model import model
-from .options import CannotRun
-from .replay import check, replay
-from .report import report
-from .run import run
+from ..output_folder import DEFAULT_FOLDER, PREVIOUS_RESULTS, RESULTS, Claim, FolderError
+
+#: Each command's module, and its name there.
+_COMMANDS = {
+    "bench": ("bench", "bench"),
+    "check": ("replay", "check"),
+    "list": ("listing", "listing"),
+    "model": ("model", "model"),
+    "replay": ("replay", "replay"),
+    "report": ("report", "report"),
+    "run": ("run", "run"),
+}
+_WRITE_REPORTS = ("bench", "report", "run")
+_HELP = ["-h", "--help"]
+_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = _COMMANDS[cmd_name]
+        with _stops_held_back():
+            command: click.Command = getattr(importlib.import_module(f".{module}", __name__), name)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing:  # As in shell completion.
+            ctx.obj = _claim_folder(args[0], args[1:])
+        if ctx.obj:
+            ctx.call_on_close(ctx.obj.release)
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        for stop in _STOPS:
+            # A shell starts its background jobs with SIGINT ignored, but one who ignores SIGHUP, as nohup, means it.
+            if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:
+                signal.signal(stop, signal.default_int_handler)
         try:
-            return super().invoke(ctx)
-        except (FileError, WorkerError, Refusal) as error:
-            raise CannotRun(str(error)) from error
-        except BrokenPipeError:
-            raise  # As after `| head`: click ends quietly.
-        except OSError as error:  # Such as a full disk under standard output or the temporary folder.
-            raise CannotRun(str(error)) from error
-        except MemoryError as error:
-            raise CannotRun("ran out of memory") from error
-        except KeyboardInterrupt as error:
-            raise CannotRun("interrupted") from error
+            super().invoke(ctx)
+        except click.UsageError:
+            _put_back(ctx.obj)
+            raise
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise  # After `| head`, click ends quietly.
+        except KeyboardInterrupt:
+            _cannot_run(ctx, "interrupted")
+        except MemoryError:
+            _cannot_run(ctx, "ran out of memory")
+        except Exception as error:
+            if not _is_foreseen(error):
+                raise
+            _cannot_run(ctx, str(error))
+        _put_back(ctx.obj)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(cls=_Commands, context_settings={"help_option_names": _HELP, "max_content_width": 110})
 @click.version_option(package_name="xnn-conform")
 def main() -> None:
     """Tests an implementation of XNNPACK's subgraph API against a NumPy reference.
 
     Exit codes: 0 no finding, 1 findings, 2 could not run.
     """
-    for stop in (signal.SIGINT, signal.SIGTERM):  # A shell starts its background jobs with SIGINT ignored.
-        signal.signal(stop, signal.default_int_handler)
 
 
-main.add_command(run)
-main.add_command(replay)
-main.add_command(check)
-main.add_command(bench)
-main.add_command(model)
-main.add_command(report)
-main.add_command(listing)
+def _claim_folder(command: str, words: list[str]) -> Claim | None:
+    """Reads just enough of the command line to know the folder, and whether the command reads the results in it."""
+    options = [click.Option(["--out"], default=DEFAULT_FOLDER), click.Option(["--baseline"], default="")]
+    parser = click.Command(command, params=[*options, click.Option(_HELP, is_flag=True)], add_help_option=False)
+    given = parser.make_context(command, words, ignore_unknown_options=True, resilient_parsing=True)
+    folder = Path(given.params["out"] or DEFAULT_FOLDER)
+    # `model` writes only a finding, so it makes no folder until it has one.
+    if given.params["help"] or not (command in _WRITE_REPORTS or (command == "model" and folder.is_dir())):
+        return None
+    inputs = [given.params["baseline"], *(given.args if command == "report" else [])]
+    held = {path.resolve() for path in (folder, folder / RESULTS, folder / PREVIOUS_RESULTS)}
+    return Claim(folder, keep_results=any(Path(path).resolve() in held for path in inputs if path))
+
+
+def _put_back(claim: Claim | None) -> None:
+    if claim:
+        claim.put_back()
+
+
+@contextmanager
+def _stops_held_back() -> Iterator[None]:
+    """An extension module that is interrupted while it loads may raise anything."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _is_foreseen(error: Exception) -> bool:
+    """Whether one line says all. An OSError is such as a full disk under standard output or the temporary folder."""
+    from ..core import Refusal
+    from ..core.files import FileError
+    from ..isolation.worker import WorkerError
+
+    return isinstance(error, FileError | FolderError | WorkerError | Refusal | OSError)
+
+
+def _cannot_run(context: click.Context, problem: str) -> NoReturn:
+    click.echo(f"Error: {problem}", err=True)
+    context.exit(2)

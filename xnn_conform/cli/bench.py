@@ -88,11 +88,10 @@ def bench(
     results = session.results
     for run in results.runs:
         run.seconds, run.partial = time.monotonic() - start, partial
-    reporting.write_reports(results, out)
     if means := family_means(results.timings):
         headers = ["backend", "against", "threads", "family", "workloads", "geometric mean", "least"]
         click.echo(tabulate(means, headers, floatfmt=".2f") + "\n")
-    click.echo(reporting.summary_text(results, out))
+    reporting.publish(results, out, click.echo)
     if results.exit_code == 2:
         raise CannotRun(f"the run is partial: {partial}" if partial else "nothing was timed")
     context.exit(results.exit_code)

@@ -6,14 +6,12 @@ from pathlib import Path
 import click
 
 from ..backends import Backend
-from ..core.files import check_writable
 from ..diagnosis.examination import diagnose
 from ..importers import Model, read_model
 from ..importers.arrays import read_arrays
 from ..isolation.worker import Worker
-from ..reporting import write_findings
+from ..reporting import save_finding
 from ..reporting.diagnosis import conclusion_text, diagnosis_text
-from ..reporting.terminal import finding_text
 from ..triage.checking import Checker
 from ..triage.investigation import investigate
 from .options import CannotRun, backend_options, limit_option, out_option
@@ -77,8 +75,6 @@ def model(
         click.echo(diagnosis_text(imported, diagnosis) + "\n")
         click.echo(conclusion_text(imported, diagnosis))
         if culprit := diagnosis.culprit:
-            check_writable(out)
             finding = investigate(checker, culprit.case, culprit.fault)
-            write_findings([finding], out)
-            click.echo(finding_text(finding, out))
+            click.echo(save_finding(finding, out))
             click.get_current_context().exit(1)

@@ -12,6 +12,7 @@ import click
 from ..backends import backend_names, choose_backend
 from ..core.limits import FACTOR_VARIABLE
 from ..core.names import unknown_name
+from ..output_folder import DEFAULT_FOLDER
 from ..runtime.lifecycle import MAX_THREADS
 
 
@@ -50,7 +51,7 @@ isa_option = click.option(
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    default="xnn-conform-out",
+    default=DEFAULT_FOLDER,
     show_default=True,
     help="The folder for the reports.",
 )

@@ -1,7 +1,7 @@
 """What a long command shows while it works."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import click
 from rich.console import Console
@@ -13,9 +13,19 @@ def progress_bar(unit: str) -> Iterator[Callable[[float, int], None]]:
     """Gives a function to call with the share that is done, and how many units that is."""
     columns = BarColumn(), TaskProgressColumn(), TextColumn(f"{{task.fields[count]:,}} {unit}"), TimeElapsedColumn()
     # Refreshed by hand, since a thread must not be running when the workers are forked.
-    with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
-        line = bar.add_task("", total=1.0, count=0)
-        yield lambda share, count: bar.update(line, completed=share, count=count, refresh=True)
+    bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
+    line = bar.add_task("", total=1.0, count=0)
+
+    def show(share: float, count: int) -> None:
+        with suppress(OSError):  # A terminal that was closed must not cost the run its reports.
+            bar.update(line, completed=share, count=count, refresh=True)
+
+    bar.start()
+    try:
+        yield show
+    finally:
+        with suppress(OSError):
+            bar.stop()
 
 
 def remark(line: str) -> None:

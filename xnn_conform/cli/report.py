@@ -39,13 +39,14 @@ def report(paths: tuple[Path, ...], baseline: Path | None, out: Path) -> None:
     if baseline:
         baseline = reporting.results_file(baseline)
         if baseline.resolve() == destination:
-            raise CannotRun(f"the report would replace the baseline {baseline}; choose another folder with --out")
+            raise click.UsageError(
+                f"the report would replace the baseline {baseline}; choose another folder with --out"
+            )
         try:
             comparison = reporting.Comparison(results, reporting.load_saved(baseline))
         except ValueError as error:
             raise FileError(baseline, str(error)) from error
-    reporting.write_reports(results, out, comparison)
-    click.echo(reporting.summary_text(results, out, comparison))
+    reporting.publish(results, out, click.echo, comparison)
     exit_code = 2 if unread else (comparison or results).exit_code
     if exit_code == 2:
         raise CannotRun(" ".join(results.missing) or "the results are incomplete")

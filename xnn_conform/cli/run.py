@@ -1,5 +1,6 @@
 """`xnn-conform run`."""
 
+import contextlib
 import random
 import re
 import tempfile
@@ -9,6 +10,7 @@ import click
 
 from ..backends import Backend
 from ..core import CELL_DATATYPES
+from ..core.files import FileError, check_writable
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Finding
@@ -85,7 +87,6 @@ def run(
 
     from .. import reporting
     from ..bench import quick_timings
-    from ..core.files import check_writable
     from ..scheduling.campaign import Settings, run_campaign
     from ..scheduling.tasks import select_cells
     from ..triage import known as known_failures
@@ -105,22 +106,21 @@ def run(
 
     def save(finding: Finding) -> None:
         saved.append(finding)
-        reporting.write_findings([finding], out)
+        with contextlib.suppress(FileError):  # The run goes on, and its end prints what could not be written.
+            reporting.write_findings([finding], out)
 
     with tempfile.TemporaryDirectory() as cache, progress_bar("cases") as show:
         set_hypothesis_home_dir(cache)
-        results = run_campaign(
-            settings,
-            on_finding=save,
-            on_progress=show,
-        )
-    reporting.write_reports(results, out)
+        results = run_campaign(settings, on_finding=save, on_progress=show)
+    try:
+        if shard[0] == 1 and not results.incomplete:
+            with contextlib.suppress(FileError):  # The verdict is saved first, in case the timing is killed.
+                reporting.write_reports(results, out)
+            passing = [(cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS]
+            results.timings = quick_timings(backend, passing, remark)
+    finally:
+        reporting.publish(results, out, click.echo)
     reporting.remove_superseded(saved, results, out)
-    if shard[0] == 1 and not results.incomplete:
-        passing = [(cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS]
-        results.timings = quick_timings(backend, passing, remark)
-        reporting.write_reports(results, out)
-    click.echo(reporting.summary_text(results, out))
     if write_known:
         added = known_failures.write_known(write_known, results.findings)
         click.echo(f"Added {added} known failures to {write_known}.")

@@ -65,10 +65,12 @@ class Batch:
         self._gate, self._label, self._testers, self._out = gate, label, testers, out
         #: What goes home to the controller, once the batch has run.
         self.parcel = ""
+        self.checked = False
 
     def check(self) -> None:
         """Fails on a new finding, xfails on a known one, and skips what the backend lacks."""
         __tracebackhide__ = True
+        self.checked = True
         try:
             results = self._testers.run(self._gate, self._label)
         except (WorkerError, FileError) as error:

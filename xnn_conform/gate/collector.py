@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from ..core.files import FileError
-from ..reporting import remove_superseded, summary_text, write_findings, write_reports
+from ..reporting import publish, remove_superseded, write_findings
 from ..results import Results, Run, merge
 
 
@@ -40,14 +40,15 @@ class Collector:
         parcels = [parcel for batches in self.parcels.values() for parcel in batches.values()]
         results = merge(parcel.results for parcel in parcels)
         results.runs = _one_a_machine(parcels)
+        shown: list[str] = []
         try:
-            write_reports(results, self.folder)
+            publish(results, self.folder, shown.append)
         except FileError as error:
-            return f"Error: {error}", False
+            return "\n".join([*shown, f"Error: {error}"]), False
         remove_superseded((one for parcel in parcels for one in parcel.results.findings), results, self.folder)
         # When every batch is skipped, pytest alone would call it a pass.
         all_skipped = results.judged_nothing and not any(run.partial for run in results.runs)
-        return summary_text(results, self.folder), not all_skipped
+        return "\n".join(shown), not all_skipped
 
 
 def _one_a_machine(parcels: list[Parcel]) -> list[Run]:

@@ -1,7 +1,7 @@
 """Reports: one `Results`, told to a terminal, a browser, a pull request and a CI server."""
 
 from .baseline import Comparison
-from .folder import remove_superseded, write_findings, write_reports
+from .folder import publish, remove_superseded, save_finding, write_findings, write_reports
 from .shards import gather, load_saved, results_file
 from .terminal import summary_text
 
@@ -9,8 +9,10 @@ __all__ = [
     "Comparison",
     "gather",
     "load_saved",
+    "publish",
     "remove_superseded",
     "results_file",
+    "save_finding",
     "summary_text",
     "write_findings",
     "write_reports",

@@ -1,20 +1,43 @@
 """Writing a folder of reports. Each file is replaced whole, and whatever else is in the folder stays."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..core.files import write_text
+from ..core.files import FileError, write_text
+from ..output_folder import PREVIOUS_RESULTS, RESULTS
 from ..results import Finding, Results, results_text
 from .baseline import Comparison
 from .html import html_text
 from .junit import junit_text
 from .markdown import markdown_text
+from .terminal import finding_text, summary_text, unsaved_finding_text
+
+
+def publish(results: Results, folder: Path, show: Callable[[str], None], comparison: Comparison | None = None) -> None:
+    """Writes the reports and shows their summary. Failing that, shows the findings and raises FileError."""
+    try:
+        write_reports(results, folder, comparison)
+    except FileError:
+        for finding in results.new_findings:
+            show(save_finding(finding, folder) + "\n")
+        raise
+    show(summary_text(results, folder, comparison))
+
+
+def save_finding(finding: Finding, folder: Path) -> str:
+    """Writes a finding's files, and gives the text that tells of it. That holds the case itself if no file does."""
+    try:
+        write_findings([finding], folder)
+    except FileError as error:
+        return unsaved_finding_text(finding, error)
+    return finding_text(finding, folder)
 
 
 def write_reports(results: Results, folder: Path, comparison: Comparison | None = None) -> None:
     # The evidence goes first: the rest can be made again from it.
     write_findings(results.findings, folder)
-    write_text(folder / "results.json", results_text(results))
+    write_text(folder / RESULTS, results_text(results))
+    (folder / PREVIOUS_RESULTS).unlink(missing_ok=True)
     write_text(folder / "report.md", markdown_text(results, comparison))
     write_text(folder / "junit.xml", junit_text(results))
     write_text(folder / "report.html", html_text(results, comparison))

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..core.files import FileError
+from ..output_folder import RESULTS
 from ..results import Results, Run, load_results, merge
 
 #: The options that decide which cases a run has. Paths may differ between the machines of one run.
@@ -15,7 +16,7 @@ _MOST_LISTED = 20
 
 
 def results_file(path: Path) -> Path:
-    return path / "results.json" if path.is_dir() else path
+    return path / RESULTS if path.is_dir() else path
 
 
 def load_saved(path: Path) -> Results:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+from ..core.files import FileError
 from ..results import Finding, Results
 from . import tables, wording
 from .baseline import Comparison
@@ -30,6 +31,11 @@ def finding_text(finding: Finding, folder: Path) -> str:
         printable(wording.replay_command(finding, folder)),
     ]
     return "\n    ".join(lines)
+
+
+def unsaved_finding_text(finding: Finding, error: FileError) -> str:
+    advice = f"    Its case could not be saved ({error}). To replay it, save this as {finding.case}:"
+    return "\n".join([finding_text(finding, Path()), printable(advice), printable(finding.case_text)])
 
 
 def _table(table: tables.Table) -> str:

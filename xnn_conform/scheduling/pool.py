@@ -73,7 +73,8 @@ class Pool:
 
 
 def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, ...]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The controller decides what Ctrl-C means.
+    for stop in (signal.SIGINT, signal.SIGHUP):  # The controller decides what Ctrl-C or a closed terminal means.
+        signal.signal(stop, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_end_with_controller, daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
