@@ -3,37 +3,47 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .builder import Builder, stored_as
+from .builder import ModelBuilder, stored_as
 from .movement import order_of, squeeze, swap_axes, with_rank
-from .tensors import Encoding, Tensor, constant
+from .tensors import Encoding, ModelTensor, constant
 
 
-def unary(b: Builder, op: str, x: Tensor, **settings: Any) -> Tensor:
+def unary(b: ModelBuilder, op: str, x: ModelTensor, **settings: Any) -> ModelTensor:
     return b.node(op, x, order=order_of(x), **settings)
 
 
-def convert(b: Builder, x: Tensor, encoding: Encoding) -> Tensor:
+def convert(b: ModelBuilder, x: ModelTensor, encoding: Encoding) -> ModelTensor:
     return x if x.encoding == encoding else unary(b, "convert", x, encoding=encoding)
 
 
-def binary(b: Builder, op: str, first: Tensor | float, second: Tensor | float, **settings: Any) -> Tensor:
+def binary(
+    b: ModelBuilder, op: str, first: ModelTensor | float, second: ModelTensor | float, **settings: Any
+) -> ModelTensor:
     """A number takes the other operand's type."""
-    dtype = next(operand.dtype for operand in (first, second) if isinstance(operand, Tensor))
-    operands = [operand if isinstance(operand, Tensor) else constant(operand, dtype) for operand in (first, second)]
+    dtype = next(operand.dtype for operand in (first, second) if isinstance(operand, ModelTensor))
+    operands = [
+        operand if isinstance(operand, ModelTensor) else constant(operand, dtype) for operand in (first, second)
+    ]
     order = order_of(*operands)
     if order != tuple(sorted(order)):
         operands = [with_rank(b, operand, len(order)) if operand.rank else operand for operand in operands]
     return b.node(op, *operands, order=order, **settings)
 
 
-def one_for_zero(b: Builder, x: Tensor) -> Tensor:
+def one_for_zero(b: ModelBuilder, x: ModelTensor) -> ModelTensor:
     """Makes a divisor of a tensor that is never negative."""
     return binary(b, "add", x, binary(b, "subtract", 1, unary(b, "sign", x)))
 
 
 def reduce(
-    b: Builder, op: str, x: Tensor, axes: Sequence[int], *, keep: bool = True, encoding: Encoding | None = None
-) -> Tensor:
+    b: ModelBuilder,
+    op: str,
+    x: ModelTensor,
+    axes: Sequence[int],
+    *,
+    keep: bool = True,
+    encoding: Encoding | None = None,
+) -> ModelTensor:
     reduced = {x.axis(axis) for axis in axes}
     if not reduced:
         return convert(b, x, encoding or x.encoding)
@@ -46,13 +56,13 @@ def reduce(
     return stored_as(b.value(result), result.encoding, tuple(map(sorted(kept).index, kept)))
 
 
-def softmax(b: Builder, x: Tensor, axis: int, encoding: Encoding | None = None) -> Tensor:
+def softmax(b: ModelBuilder, x: ModelTensor, axis: int, encoding: Encoding | None = None) -> ModelTensor:
     axis = x.axis(axis)
     order = (*(other for other in order_of(x) if other != axis), axis)
     return b.node("softmax", x, order=order, encoding=encoding)
 
 
-def matmul(b: Builder, left: Tensor, right: Tensor, encoding: Encoding | None = None) -> Tensor:
+def matmul(b: ModelBuilder, left: ModelTensor, right: ModelTensor, encoding: Encoding | None = None) -> ModelTensor:
     """NumPy's `matmul`."""
     if right.rank == 1:
         return squeeze(b, matmul(b, left, swap_axes(b, with_rank(b, right, 2), 0, 1), encoding), [-1])

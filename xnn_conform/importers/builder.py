@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +11,11 @@ from ..core import Array, Node, Refusal, Role, Shape, Value
 from ..core.limits import check_tensor_size
 from ..graph import Subgraph, live_nodes, validate
 from ..ops import check_node, make_node, output_shapes
-from .tensors import PLAIN, Encoding, Order, Recipe, Tensor, Unsupported, demand, from_recipe, rearranged
-
-if TYPE_CHECKING:
-    from .onnx import AttentionParameters
+from .attention import AttentionParameters
+from .tensors import PLAIN, Encoding, ModelTensor, Order, Recipe, Unsupported, demand, from_recipe, rearranged
 
 
-class Builder:
+class ModelBuilder:
     """What one translation of a model, at one set of input shapes, has made so far."""
 
     def __init__(self, output_names: Iterable[str], example: Mapping[str, Array], *, open_sizes: bool) -> None:
@@ -53,11 +51,11 @@ class Builder:
         except (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError) as error:
             self.problems.append(f"{origin}: its operands or attributes are malformed ({error})")
 
-    def input(self, name: str, shape: Shape, dtype: np.dtype[Any], quantization: Encoding | None = None) -> Tensor:
+    def input(self, name: str, shape: Shape, dtype: np.dtype[Any], quantization: Encoding | None = None) -> ModelTensor:
         sample = self.example.get(name, np.broadcast_to(np.zeros((), dtype), shape))
         return from_recipe(Recipe(sample, frozenset([name])), quantization, name)
 
-    def known(self, tensor: Tensor, role: str) -> Array:
+    def known(self, tensor: ModelTensor, role: str) -> Array:
         """The elements of an operand that the subgraph needs at definition, such as axes or a filter."""
         if tensor.recipe is None:
             raise Unsupported(f"its {role} must be constant, but is computed by the model")
@@ -66,15 +64,15 @@ class Builder:
         self.pinned |= tensor.recipe.sources
         return tensor.recipe.sample
 
-    def sizes_of(self, tensor: Tensor, sizes: Array) -> Tensor:
+    def sizes_of(self, tensor: ModelTensor, sizes: Array) -> ModelTensor:
         """Numbers that are read off a tensor's shape."""
         return from_recipe(Recipe(sizes, follows_sizes=self.open_sizes and not tensor.is_constant))
 
-    def note_lookup(self, indices: Tensor, rows: int) -> None:
+    def note_lookup(self, indices: ModelTensor, rows: int) -> None:
         for name in indices.recipe.sources if indices.recipe else ():
             self.index_limits[name] = min(rows, self.index_limits.get(name, rows))
 
-    def stand_in(self, declared: Tensor) -> Tensor | None:
+    def stand_in(self, declared: ModelTensor) -> ModelTensor | None:
         """Takes the place of a refused node's output, so that the nodes after it can still be checked."""
         if declared.dtype not in PLAIN:
             return None
@@ -85,12 +83,12 @@ class Builder:
     def node(
         self,
         op: str,
-        *operands: Tensor | None,
+        *operands: ModelTensor | None,
         order: Order | None = None,
         encoding: Encoding | None = None,
         flags: Sequence[str] = (),
         **params: Any,
-    ) -> Tensor:
+    ) -> ModelTensor:
         """Adds a node. With `order`, it gets its operands of that rank stored that way, and so is its result."""
         present = [operand for operand in operands if operand]
         encoding = encoding or present[0].encoding
@@ -98,7 +96,7 @@ class Builder:
         value = self._add(op, inputs, encoding, params, flags)
         return stored_as(value, encoding, order)
 
-    def value(self, tensor: Tensor, order: Order | None = None) -> Value:
+    def value(self, tensor: ModelTensor, order: Order | None = None) -> Value:
         """The subgraph's value that holds `tensor` with its axes in `order`."""
         order = order or tuple(range(tensor.rank))
         if tensor.value is None:
@@ -116,7 +114,7 @@ class Builder:
             self._values[tensor.value, perm, tensor.encoding] = self._transpose(tensor.value, perm, tensor.encoding)
         return self._values[tensor.value, perm, tensor.encoding]
 
-    def call(self, tensor: Tensor, name: str) -> Tensor:
+    def call(self, tensor: ModelTensor, name: str) -> ModelTensor:
         """Gives a node's result the name that it has in the file."""
         value = tensor.value
         if value and value.role is Role.internal and value.name.startswith("#") and self._is_free(name):
@@ -125,7 +123,7 @@ class Builder:
             self.subgraph.values[name] = value
         return tensor if tensor.name else replace(tensor, name=name)
 
-    def output(self, name: str, tensor: Tensor) -> None:
+    def output(self, name: str, tensor: ModelTensor) -> None:
         with self.translating(f"output {name!r}"):
             value = self.value(tensor)
             if value.role is not Role.internal:
@@ -150,7 +148,7 @@ class Builder:
             return self._add("static_reshape", [value], encoding, {"new_shape": [shape[axis] for axis in perm]})
         return self._add("static_transpose", [value], encoding, {"perm": perm})
 
-    def _define(self, tensor: Tensor) -> Value:
+    def _define(self, tensor: ModelTensor) -> Value:
         assert tensor.recipe
         name, settings = self._free_name(tensor.name), asdict(tensor.encoding)
         check_tensor_size(name, tensor.shape, tensor.encoding.datatype)
@@ -181,9 +179,9 @@ class Builder:
         return name
 
 
-def stored_as(value: Value, encoding: Encoding, order: Order | None = None) -> Tensor:
+def stored_as(value: Value, encoding: Encoding, order: Order | None = None) -> ModelTensor:
     """The tensor that `value` holds with its axes in `order`."""
     stored = value.shape or ()
     order = order or tuple(range(len(stored)))
     shape = tuple(stored[order.index(axis)] for axis in range(len(order)))
-    return Tensor(shape, value.datatype.storage, value=value, order=order, quantization=encoding)
+    return ModelTensor(shape, value.datatype.storage, value=value, order=order, quantization=encoding)

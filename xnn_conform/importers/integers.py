@@ -8,13 +8,13 @@ import numpy as np
 
 from ..core import Datatype
 from .arithmetic import binary, convert, unary
-from .builder import Builder
-from .tensors import PLAIN, Encoding, Tensor, computed, plain_encoding
+from .builder import ModelBuilder
+from .tensors import PLAIN, Encoding, ModelTensor, computed, plain_encoding
 
 FP32, INT32 = Encoding(Datatype.fp32), Encoding(Datatype.int32)
 
 
-def codes(b: Builder, x: Tensor, encoding: Encoding = INT32) -> Tensor:
+def codes(b: ModelBuilder, x: ModelTensor, encoding: Encoding = INT32) -> ModelTensor:
     """The integers that an 8-bit tensor stores, whatever scale and zero point its value has."""
     if x.is_constant:
         return computed(lambda array: array.astype(encoding.datatype.storage), [x])
@@ -25,7 +25,7 @@ def codes(b: Builder, x: Tensor, encoding: Encoding = INT32) -> Tensor:
     return convert(b, binary(b, "add", steps, x.encoding.zero_point), encoding)
 
 
-def recode(b: Builder, x: Tensor, encoding: Encoding) -> Tensor:
+def recode(b: ModelBuilder, x: ModelTensor, encoding: Encoding) -> ModelTensor:
     """The same stored integers under another scale and zero point."""
     if x.value is None or x.encoding == encoding:
         return replace(x, quantization=encoding)
@@ -34,7 +34,7 @@ def recode(b: Builder, x: Tensor, encoding: Encoding) -> Tensor:
     return convert(b, binary(b, "multiply", steps, encoding.scale), encoding)
 
 
-def wrap(b: Builder, x: Tensor, dtype: np.dtype[Any]) -> Tensor:
+def wrap(b: ModelBuilder, x: ModelTensor, dtype: np.dtype[Any]) -> ModelTensor:
     """The low 8 bits of an int32 tensor."""
     if dtype == np.uint8:
         x = binary(b, "bitwise_and", x, 255)
@@ -43,7 +43,7 @@ def wrap(b: Builder, x: Tensor, dtype: np.dtype[Any]) -> Tensor:
     return convert(b, x, plain_encoding(dtype))
 
 
-def cast(b: Builder, x: Tensor, encoding: Encoding) -> Tensor:
+def cast(b: ModelBuilder, x: ModelTensor, encoding: Encoding) -> ModelTensor:
     """A C cast: of the stored integers, not of the real numbers that they may stand for."""
     dtype = encoding.datatype.storage
     if x.dtype == dtype:
@@ -59,14 +59,14 @@ def cast(b: Builder, x: Tensor, encoding: Encoding) -> Tensor:
     return x if encoding == INT32 else wrap(b, x, dtype)
 
 
-def widened(b: Builder, operands: Sequence[Tensor], compute: Callable[..., Tensor]) -> Tensor:
+def widened(b: ModelBuilder, operands: Sequence[ModelTensor], compute: Callable[..., ModelTensor]) -> ModelTensor:
     """Computes on 8-bit operands in int32, and on others as they are."""
     if not operands[0].is_8bit:
         return compute(*operands)
     return wrap(b, compute(*(codes(b, operand) for operand in operands)), operands[0].dtype)
 
 
-def truncated_remainder(b: Builder, x: Tensor, y: Tensor) -> Tensor:
+def truncated_remainder(b: ModelBuilder, x: ModelTensor, y: ModelTensor) -> ModelTensor:
     """It has the sign of `x`: the Euclidean remainder less `abs(y)`, where `x` is negative and that is not 0."""
     remainder = binary(b, "modulus", x, y)
     is_negative = binary(b, "shift_right_logical", x, 31)
@@ -74,18 +74,18 @@ def truncated_remainder(b: Builder, x: Tensor, y: Tensor) -> Tensor:
     return binary(b, "subtract", remainder, excess)
 
 
-def truncated_quotient(b: Builder, x: Tensor, y: Tensor) -> Tensor:
+def truncated_quotient(b: ModelBuilder, x: ModelTensor, y: ModelTensor) -> ModelTensor:
     return binary(b, "divide", binary(b, "subtract", x, truncated_remainder(b, x, y)), y)
 
 
-def floored_remainder(b: Builder, x: Tensor, y: Tensor) -> Tensor:
+def floored_remainder(b: ModelBuilder, x: ModelTensor, y: ModelTensor) -> ModelTensor:
     """It has the sign of `y`."""
     remainder = binary(b, "modulus", x, y)
     negative_y = binary(b, "bitwise_and", y, binary(b, "shift_right_arithmetic", y, 31))
     return binary(b, "add", remainder, binary(b, "multiply", unary(b, "sign", remainder), negative_y))
 
 
-def shift(b: Builder, x: Tensor, count: Tensor, *, left: bool) -> Tensor:
+def shift(b: ModelBuilder, x: ModelTensor, count: ModelTensor, *, left: bool) -> ModelTensor:
     """A count outside 0 to 31 shifts every bit out, where XNNPACK would take its low five bits."""
     outside = unary(b, "sign", binary(b, "shift_right_logical", count, 5))
     if left:

@@ -11,7 +11,7 @@ from ..core import Array, Node, Refusal, Shape, Value
 from ..core.names import unknown_name
 from ..graph import Subgraph, infer_shapes
 from ..ops import OPS
-from .builder import Builder
+from .builder import ModelBuilder
 from .tensors import Recipe
 
 _TESTED_SIZE = 32
@@ -58,7 +58,7 @@ class Source:
 
     ports: Sequence[Port]
     output_names: Sequence[str]
-    translate: Callable[[Builder, Mapping[str, Shape]], None]
+    translate: Callable[[ModelBuilder, Mapping[str, Shape]], None]
 
 
 class Model:
@@ -145,8 +145,8 @@ class Model:
             for name, port in self._ports.items()
         }
 
-    def _translate(self, sizes: Mapping[str, int], example: Mapping[str, Array]) -> Builder:
-        builder = Builder(self._source.output_names, example, open_sizes=self._open_sizes)
+    def _translate(self, sizes: Mapping[str, int], example: Mapping[str, Array]) -> ModelBuilder:
+        builder = ModelBuilder(self._source.output_names, example, open_sizes=self._open_sizes)
         self._source.translate(builder, self._shapes(sizes))
         if not builder.problems:
             builder.finish()

@@ -8,37 +8,37 @@ from typing import Any
 import numpy as np
 
 from ..core import Array, Shape
-from .builder import Builder
-from .tensors import Order, Tensor, computed, constant, demand, rearranged
+from .builder import ModelBuilder
+from .tensors import ModelTensor, Order, computed, constant, demand, rearranged
 
 _CONCATENATED_INPUTS = 5
 _MOST_SLICES = 256
 
 
-def order_of(*tensors: Tensor) -> Order:
+def order_of(*tensors: ModelTensor) -> Order:
     """The order in which the first of the largest computed tensors is stored, so that it need not move."""
     rank = max(tensor.rank for tensor in tensors)
     stored = [tensor for tensor in tensors if tensor.value and tensor.rank == rank]
     return stored[0].order if stored else tuple(range(rank))
 
 
-def transpose(b: Builder, x: Tensor, perm: Sequence[int]) -> Tensor:
+def transpose(b: ModelBuilder, x: ModelTensor, perm: Sequence[int]) -> ModelTensor:
     perm = [x.axis(axis) for axis in perm]
     demand(sorted(perm) == list(range(x.rank)), f"{perm} is not a permutation of {x.rank} axes")
     if x.is_known:
         return rearranged(lambda array: array.transpose(perm), x)
     stored = order_of(x)
     shape, order = tuple(x.shape[axis] for axis in perm), tuple(perm.index(axis) for axis in stored)
-    return Tensor(shape, x.dtype, value=b.value(x, stored), order=order, quantization=x.quantization)
+    return ModelTensor(shape, x.dtype, value=b.value(x, stored), order=order, quantization=x.quantization)
 
 
-def swap_axes(b: Builder, x: Tensor, first: int, second: int) -> Tensor:
+def swap_axes(b: ModelBuilder, x: ModelTensor, first: int, second: int) -> ModelTensor:
     perm = list(range(x.rank))
     perm[first], perm[second] = perm[second], perm[first]
     return transpose(b, x, perm)
 
 
-def reshape(b: Builder, x: Tensor, sizes: Sequence[int]) -> Tensor:
+def reshape(b: ModelBuilder, x: ModelTensor, sizes: Sequence[int]) -> ModelTensor:
     """One of `sizes` may be -1."""
     shape = np.broadcast_to(0, x.shape).reshape(sizes).shape
     if shape == x.shape:
@@ -58,7 +58,7 @@ def reshape(b: Builder, x: Tensor, sizes: Sequence[int]) -> Tensor:
     return b.node("static_reshape", x, new_shape=(0, *shape[1:]))
 
 
-def expand_dims(b: Builder, x: Tensor, axes: Sequence[int]) -> Tensor:
+def expand_dims(b: ModelBuilder, x: ModelTensor, axes: Sequence[int]) -> ModelTensor:
     """Inserts dimensions of size 1, which become the result's `axes`."""
     if not axes:
         return x
@@ -69,22 +69,22 @@ def expand_dims(b: Builder, x: Tensor, axes: Sequence[int]) -> Tensor:
     return b.node("static_expand_dims", x, new_axes=sorted(axis % rank for axis in axes))
 
 
-def with_rank(b: Builder, x: Tensor, rank: int) -> Tensor:
+def with_rank(b: ModelBuilder, x: ModelTensor, rank: int) -> ModelTensor:
     return expand_dims(b, x, list(range(rank - x.rank)))
 
 
-def squeeze(b: Builder, x: Tensor, axes: Sequence[int] | None) -> Tensor:
+def squeeze(b: ModelBuilder, x: ModelTensor, axes: Sequence[int] | None) -> ModelTensor:
     """Drops `axes`, or every dimension of size 1."""
     return reshape(b, x, np.broadcast_to(0, x.shape).squeeze(None if axes is None else tuple(axes)).shape)
 
 
-def broadcast(b: Builder, x: Tensor, shape: Shape) -> Tensor:
+def broadcast(b: ModelBuilder, x: ModelTensor, shape: Shape) -> ModelTensor:
     if not all(shape):
         return _empty(x, shape)
     return x if shape == x.shape else b.node("static_broadcast", x, new_shape=shape)
 
 
-def crop(b: Builder, x: Tensor, offsets: Sequence[int], sizes: Sequence[int]) -> Tensor:
+def crop(b: ModelBuilder, x: ModelTensor, offsets: Sequence[int], sizes: Sequence[int]) -> ModelTensor:
     if tuple(sizes) == x.shape and not any(offsets):
         return x
     if not all(sizes):
@@ -98,16 +98,16 @@ def crop(b: Builder, x: Tensor, offsets: Sequence[int], sizes: Sequence[int]) ->
     return b.node("static_slice", x, order=order, offsets=_stored(offsets, order), sizes=_stored(sizes, order))
 
 
-def crop_axis(b: Builder, x: Tensor, axis: int, offset: int, size: int) -> Tensor:
+def crop_axis(b: ModelBuilder, x: ModelTensor, axis: int, offset: int, size: int) -> ModelTensor:
     return crop(b, x, _along((0,) * x.rank, axis, offset), _along(x.shape, axis, size))
 
 
-def split(b: Builder, x: Tensor, axis: int, sizes: Sequence[int]) -> list[Tensor]:
+def split(b: ModelBuilder, x: ModelTensor, axis: int, sizes: Sequence[int]) -> list[ModelTensor]:
     demand(sum(sizes) == x.shape[axis], f"parts of {list(sizes)} do not add up to {x.shape[axis]}")
     return [crop_axis(b, x, axis, sum(sizes[:part]), size) for part, size in enumerate(sizes)]
 
 
-def select(b: Builder, x: Tensor, slices: Sequence[slice]) -> Tensor:
+def select(b: ModelBuilder, x: ModelTensor, slices: Sequence[slice]) -> ModelTensor:
     """`x[slices]`: one crop, and more nodes for each axis with a step."""
     ranges = [range(size)[part] for size, part in zip(x.shape, slices, strict=True)]
     spans = [part if part.step == 1 else range(size) for size, part in zip(x.shape, ranges, strict=True)]
@@ -118,7 +118,7 @@ def select(b: Builder, x: Tensor, slices: Sequence[slice]) -> Tensor:
     return x
 
 
-def take(b: Builder, x: Tensor, axis: int, indices: Array) -> Tensor:
+def take(b: ModelBuilder, x: ModelTensor, axis: int, indices: Array) -> ModelTensor:
     """The elements at a list of non-negative `indices` along an axis."""
     size, count = x.shape[axis], len(indices)
     if not count:
@@ -134,21 +134,21 @@ def take(b: Builder, x: Tensor, axis: int, indices: Array) -> Tensor:
     return concatenate(b, [crop_axis(b, x, axis, int(run[0]), len(run)) for run in runs], axis)
 
 
-def gather(b: Builder, x: Tensor, axis: int, indices: Tensor) -> Tensor:
+def gather(b: ModelBuilder, x: ModelTensor, axis: int, indices: ModelTensor) -> ModelTensor:
     """NumPy's `take`, for constant indices."""
     picks = b.known(indices, "indices").ravel().astype(np.int64)
     taken = take(b, x, axis, np.where(picks < 0, picks + x.shape[axis], picks))
     return reshape(b, taken, (*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
 
 
-def tile(b: Builder, x: Tensor, counts: Sequence[int]) -> Tensor:
+def tile(b: ModelBuilder, x: ModelTensor, counts: Sequence[int]) -> ModelTensor:
     demand(len(counts) == x.rank and min(counts, default=1) > 0, f"it needs a positive count an axis, not {counts}")
     for axis, count in enumerate(counts):
         x = repeat(b, x, axis, count, whole=True)
     return x
 
 
-def repeat(b: Builder, x: Tensor, axis: int, count: int, *, whole: bool = False) -> Tensor:
+def repeat(b: ModelBuilder, x: ModelTensor, axis: int, count: int, *, whole: bool = False) -> ModelTensor:
     """Repeats each element along an axis, or the `whole` axis."""
     if count == 1:
         return x
@@ -160,7 +160,7 @@ def repeat(b: Builder, x: Tensor, axis: int, count: int, *, whole: bool = False)
     return transpose(b, repeated, np.argsort(order).tolist())
 
 
-def _stride(b: Builder, x: Tensor, axis: int, start: int, step: int, count: int) -> Tensor:
+def _stride(b: ModelBuilder, x: ModelTensor, axis: int, start: int, step: int, count: int) -> ModelTensor:
     """Folds the axis into rows of `step` elements, and keeps the first of each."""
     nothing = (0,) * x.rank
     rows = pad(b, x, _along(nothing, axis, -start), _along(nothing, axis, start + count * step - x.shape[axis]))
@@ -168,7 +168,7 @@ def _stride(b: Builder, x: Tensor, axis: int, start: int, step: int, count: int)
     return reshape(b, crop_axis(b, rows, axis + 1, 0, 1), _along(x.shape, axis, count))
 
 
-def concatenate(b: Builder, parts: Sequence[Tensor], axis: int) -> Tensor:
+def concatenate(b: ModelBuilder, parts: Sequence[ModelTensor], axis: int) -> ModelTensor:
     axis = parts[0].axis(axis)
     parts = [part for part in parts if part.shape[axis]] or parts[:1]
     if all(part.is_known for part in parts):
@@ -183,7 +183,9 @@ def concatenate(b: Builder, parts: Sequence[Tensor], axis: int) -> Tensor:
     return b.node("concatenate", *parts, order=order, axis=order.index(axis))
 
 
-def pad(b: Builder, x: Tensor, before: Sequence[int], after: Sequence[int], filler: float = 0.0) -> Tensor:
+def pad(
+    b: ModelBuilder, x: ModelTensor, before: Sequence[int], after: Sequence[int], filler: float = 0.0
+) -> ModelTensor:
     """Surrounds `x` with the real number `filler`. A negative padding crops."""
     sizes = [size + min(pre, 0) + min(post, 0) for size, pre, post in zip(x.shape, before, after, strict=True)]
     demand(min(sizes, default=0) >= 0, "it crops more elements than there are")
@@ -196,7 +198,9 @@ def pad(b: Builder, x: Tensor, before: Sequence[int], after: Sequence[int], fill
     return b.node("static_constant_pad", x, order=order, pre_paddings=pre, post_paddings=post, padding_value=filler)
 
 
-def pad_from_inside(b: Builder, x: Tensor, before: Sequence[int], after: Sequence[int], mode: Any) -> Tensor:
+def pad_from_inside(
+    b: ModelBuilder, x: ModelTensor, before: Sequence[int], after: Sequence[int], mode: Any
+) -> ModelTensor:
     """Pads with the tensor's own elements, in one of NumPy's modes. A negative padding crops first."""
     x = pad(b, x, np.minimum(before, 0).tolist(), np.minimum(after, 0).tolist())
     for axis, counts in enumerate(zip(before, after, strict=True)):
@@ -204,12 +208,12 @@ def pad_from_inside(b: Builder, x: Tensor, before: Sequence[int], after: Sequenc
     return x
 
 
-def flatten(b: Builder, x: Tensor, axis: int) -> Tensor:
+def flatten(b: ModelBuilder, x: ModelTensor, axis: int) -> ModelTensor:
     """A matrix whose columns are the axes from `axis` on."""
     return reshape(b, x, (math.prod(x.shape[:axis]), math.prod(x.shape[axis:])))
 
 
-def _empty(like: Tensor, shape: Shape) -> Tensor:
+def _empty(like: ModelTensor, shape: Shape) -> ModelTensor:
     return replace(constant(np.empty(shape, like.dtype)), quantization=like.quantization)
 
 

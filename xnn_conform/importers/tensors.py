@@ -78,7 +78,7 @@ class Recipe:
 
 
 @dataclass(frozen=True, eq=False)
-class Tensor:
+class ModelTensor:
     """A tensor as the file sees it. It has a recipe, a value of the subgraph, or both.
 
     The value may hold the axes in another `order`. A transposition only changes that order, and elements
@@ -131,15 +131,15 @@ class Tensor:
         return int(axis) % self.rank
 
 
-def from_recipe(recipe: Recipe, quantization: Encoding | None = None, name: str = "") -> Tensor:
-    return Tensor(recipe.sample.shape, recipe.sample.dtype, recipe, quantization=quantization, name=name)
+def from_recipe(recipe: Recipe, quantization: Encoding | None = None, name: str = "") -> ModelTensor:
+    return ModelTensor(recipe.sample.shape, recipe.sample.dtype, recipe, quantization=quantization, name=name)
 
 
-def constant(elements: ArrayLike, dtype: DTypeLike | None = None, quantization: Encoding | None = None) -> Tensor:
+def constant(elements: ArrayLike, dtype: DTypeLike | None = None, quantization: Encoding | None = None) -> ModelTensor:
     return from_recipe(Recipe(np.asarray(elements, dtype)), quantization)
 
 
-def computed(function: Callable[..., ArrayLike], operands: Sequence[Tensor]) -> Tensor:
+def computed(function: Callable[..., ArrayLike], operands: Sequence[ModelTensor]) -> ModelTensor:
     """Applies a NumPy function to tensors that have recipes: now, and again in `prepare` if inputs matter."""
 
     def quietly(*arrays: Array) -> Array:
@@ -154,6 +154,6 @@ def computed(function: Callable[..., ArrayLike], operands: Sequence[Tensor]) -> 
     return from_recipe(Recipe(sample, sources, follows_sizes, quietly, recipes if sources else ()))
 
 
-def rearranged(function: Callable[[Array], Array], tensor: Tensor) -> Tensor:
+def rearranged(function: Callable[[Array], Array], tensor: ModelTensor) -> ModelTensor:
     """`computed`, for a function that only moves elements."""
     return replace(computed(function, [tensor]), quantization=tensor.quantization, name=tensor.name)

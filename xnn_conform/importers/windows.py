@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .builder import Builder
-from .tensors import Tensor, demand
+from .builder import ModelBuilder
+from .tensors import ModelTensor, demand
 
 Pair = tuple[int, int]
 
@@ -36,14 +36,18 @@ class Window:
         return params | {"flags": ["tensorflow_same_padding"] * self.same}
 
 
-def convolution(b: Builder, x: Tensor, filter: Tensor, bias: Tensor | None, window: Window, **settings: Any) -> Tensor:
+def convolution(
+    b: ModelBuilder, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None, window: Window, **settings: Any
+) -> ModelTensor:
     """The filter is OHWI. The number of groups follows from the channels."""
     groups = x.shape[3] // filter.shape[3]
     params = window.params("input_padding", "kernel", "subsampling") | _channels(filter, groups)
     return b.node("convolution_2d", x, filter, bias, **params, **settings)
 
 
-def depthwise(b: Builder, x: Tensor, filter: Tensor, bias: Tensor | None, window: Window, **settings: Any) -> Tensor:
+def depthwise(
+    b: ModelBuilder, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None, window: Window, **settings: Any
+) -> ModelTensor:
     """The filter is 1HWO."""
     params = window.params("input_padding", "kernel", "subsampling")
     params |= {"input_channels": x.shape[3], "depth_multiplier": filter.shape[3] // x.shape[3]}
@@ -51,25 +55,31 @@ def depthwise(b: Builder, x: Tensor, filter: Tensor, bias: Tensor | None, window
 
 
 def deconvolution(
-    b: Builder, x: Tensor, filter: Tensor, bias: Tensor | None, window: Window, adjustment: Pair, **settings: Any
-) -> Tensor:
+    b: ModelBuilder,
+    x: ModelTensor,
+    filter: ModelTensor,
+    bias: ModelTensor | None,
+    window: Window,
+    adjustment: Pair,
+    **settings: Any,
+) -> ModelTensor:
     """The filter is OHWI."""
     params = window.params("padding", "kernel", "upsampling") | _channels(filter, x.shape[3] // filter.shape[3])
     params |= {"adjustment_height": adjustment[0], "adjustment_width": adjustment[1]}
     return b.node("deconvolution_2d", x, filter, bias, **params, **settings)
 
 
-def max_pooling(b: Builder, x: Tensor, window: Window, **settings: Any) -> Tensor:
+def max_pooling(b: ModelBuilder, x: ModelTensor, window: Window, **settings: Any) -> ModelTensor:
     return b.node("max_pooling_2d", x, **window.params("input_padding", "pooling", "stride"), **settings)
 
 
-def average_pooling(b: Builder, x: Tensor, window: Window, **settings: Any) -> Tensor:
+def average_pooling(b: ModelBuilder, x: ModelTensor, window: Window, **settings: Any) -> ModelTensor:
     demand(window.dilation == (1, 1), "XNNPACK's average pooling has no dilation")
     params = window.params("input_padding", "pooling", "stride", dilated=False)
     return b.node("average_pooling_2d", x, **params, **settings)
 
 
-def _channels(filter: Tensor, groups: int) -> dict[str, Any]:
+def _channels(filter: ModelTensor, groups: int) -> dict[str, Any]:
     demand(groups, f"the input has fewer channels than the filter's {filter.shape[3]}")
     return {
         "groups": groups,

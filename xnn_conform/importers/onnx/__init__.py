@@ -1,7 +1,7 @@
 """Reading ONNX files. Importing the operator families registers their lowerings."""
 
+from ..attention import AttentionParameters
 from . import attention, convolution, elementwise, movement, normalization, quantization, resize  # noqa: F401
-from .attention import AttentionParameters
 from .reader import read_onnx, source_of
 
 __all__ = ["AttentionParameters", "read_onnx", "source_of"]

@@ -2,16 +2,14 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
-from typing import Any, Self
 
 import numpy as np
-import onnx
 
 from ..arithmetic import binary, convert, matmul, softmax
+from ..attention import AttentionParameters
 from ..integers import FP32, cast
 from ..movement import reshape, swap_axes
-from ..tensors import Tensor, Unsupported, constant, demand
+from ..tensors import ModelTensor, constant, demand
 from .calls import Call, lowers
 
 _DEFAULT_DOMAIN_OPSETS = range(11, 19)
@@ -19,55 +17,14 @@ _NAMES = ("query", "key", "value", "query_weight", "key_weight", "value_weight",
 _NAMES_OF_BIASES = ("query_bias", "key_bias", "value_bias", "out_proj_bias")
 
 
-@dataclasses.dataclass(frozen=True)
-class AttentionParameters:
-    """The six attributes of an NPUMultiHeadAttention node."""
-
-    attn_head_num: int
-    attn_dim_per_head: int
-    src_len: int
-    tgt_len: int
-    dropout_prob: float
-    softmax_use_float: bool
-
-    @property
-    def keep_prob(self) -> float:
-        return 1 - self.dropout_prob
-
-    @classmethod
-    def from_node(cls, node: onnx.NodeProto) -> Self:
-        """Raises ValueError, naming every attribute that is missing, of the wrong type or out of range."""
-        try:
-            return cls._parse({entry.name: onnx.helper.get_attribute_value(entry) for entry in node.attribute})
-        except Unsupported as error:
-            raise ValueError(str(error)) from None
-
-    @classmethod
-    def _parse(cls, attributes: Mapping[str, Any]) -> Self:
-        faults = []
-        for field in dataclasses.fields(cls):
-            name, given = field.name, attributes.get(field.name)
-            if given is None:
-                faults.append(f"its attribute {name} is missing")
-            elif type(given) is not (float if field.type is float else int):
-                faults.append(f"its attribute {name} must be {'a FLOAT' if field.type is float else 'an INT'}")
-            elif field.type is int and given < 1:
-                faults.append(f"its attribute {name} must be positive, not {given}")
-            elif field.type is float and not 0 <= given <= 1:
-                faults.append(f"its attribute {name} must be from 0 to 1, not {given:g}")
-        demand(not faults, "; ".join(faults))
-        given = {field.name: attributes[field.name] for field in dataclasses.fields(cls)}
-        return cls(**given | {"softmax_use_float": given["softmax_use_float"] != 0})
-
-
 @lowers("NPUMultiHeadAttention", "npu.NPUMultiHeadAttention")
-def _attention(call: Call) -> tuple[Tensor, ...]:
+def _attention(call: Call) -> tuple[ModelTensor, ...]:
     b = call.b
     if call.op.startswith("npu."):
         demand(call.opset == 1, f"the domain npu must be imported at version 1, not {call.opset or 'left out'}")
     else:
         demand(call.opset in _DEFAULT_DOMAIN_OPSETS, f"the default domain has it at opsets 11 to 18, not {call.opset}")
-    parameters = AttentionParameters._parse(call.attributes)
+    parameters = AttentionParameters.parse(call.attributes)
     call.ignore(*(field.name for field in dataclasses.fields(parameters)))
     demand(
         parameters.dropout_prob == 0 or call.ignore_dropout,
@@ -77,7 +34,7 @@ def _attention(call: Call) -> tuple[Tensor, ...]:
     scores_shape = _check_shapes(call, parameters)
     batch, heads, depth = *scores_shape[:2], parameters.attn_dim_per_head
 
-    def split_heads(rows: Tensor, length: int) -> Tensor:
+    def split_heads(rows: ModelTensor, length: int) -> ModelTensor:
         return swap_axes(b, reshape(b, rows, (batch, length, heads, depth)), 1, 2)
 
     scaled = binary(b, "multiply", _project(call, call[0], 3, 8), 1 / math.sqrt(depth))
@@ -93,13 +50,13 @@ def _attention(call: Call) -> tuple[Tensor, ...]:
     return _project(call, context, 7, 11), nothing_dropped, query, key, value, scores, weights, context
 
 
-def _bias(call: Call, slot: int) -> Tensor | None:
+def _bias(call: Call, slot: int) -> ModelTensor | None:
     """torch_npu writes an absent bias as a tensor of no elements."""
     bias = call.optional(slot)
     return bias if bias and all(bias.shape) else None
 
 
-def _project(call: Call, rows: Tensor, weight_slot: int, bias_slot: int) -> Tensor:
+def _project(call: Call, rows: ModelTensor, weight_slot: int, bias_slot: int) -> ModelTensor:
     weights, bias = call[weight_slot], _bias(call, bias_slot)
     return call.b.node("fully_connected", rows, weights, bias and cast(call.b, bias, rows.encoding))
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..builder import Builder
-from ..tensors import Tensor, Unsupported
+from ..builder import ModelBuilder
+from ..tensors import ModelTensor, Unsupported
 
 
 @dataclass
 class Call:
-    b: Builder
+    b: ModelBuilder
     op: str
     opset: int
-    inputs: Sequence[Tensor | None]
+    inputs: Sequence[ModelTensor | None]
     #: The outputs' names; one that is not wanted has none.
     outputs: Sequence[str]
     attributes: dict[str, Any]
@@ -21,17 +21,17 @@ class Call:
     #: An attribute that no lowering has looked at may change the result, so the node is then refused.
     read: set[str] = field(default_factory=set)
 
-    def __getitem__(self, slot: int) -> Tensor:
+    def __getitem__(self, slot: int) -> ModelTensor:
         tensor = self.optional(slot)
         if tensor is None:
             raise Unsupported(f"its input {slot} is missing")
         return tensor
 
-    def optional(self, slot: int) -> Tensor | None:
+    def optional(self, slot: int) -> ModelTensor | None:
         return self.inputs[slot] if slot < len(self.inputs) else None
 
     @property
-    def operands(self) -> list[Tensor]:
+    def operands(self) -> list[ModelTensor]:
         return [tensor for tensor in self.inputs if tensor]
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -52,7 +52,7 @@ class Call:
         return self.b.known(tensor, name).tolist() if tensor else self.get(name, default)
 
 
-Lowering = Callable[[Call], Tensor | Sequence[Tensor | None]]
+Lowering = Callable[[Call], ModelTensor | Sequence[ModelTensor | None]]
 
 #: The domain of the nodes that stand for a pattern of several.
 MERGED = "xnn_conform"

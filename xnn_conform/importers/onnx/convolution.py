@@ -10,13 +10,13 @@ import numpy as np
 from .. import movement, windows
 from ..arithmetic import binary
 from ..movement import transpose
-from ..tensors import Tensor, constant, demand
+from ..tensors import ModelTensor, constant, demand
 from ..windows import Pair, Window
 from .calls import Call, lowers
 from .movement import NCHW, NHWC
 
 
-def to_image(call: Call, x: Tensor) -> Tensor:
+def to_image(call: Call, x: ModelTensor) -> ModelTensor:
     """NHWC, with a height of 1 if there is one spatial axis."""
     demand(x.rank in (3, 4), f"it has {x.rank - 2} spatial axes, and XNNPACK has 2")
     if x.rank == 3:
@@ -24,13 +24,13 @@ def to_image(call: Call, x: Tensor) -> Tensor:
     return transpose(call.b, x, NHWC)
 
 
-def from_image(call: Call, image: Tensor) -> Tensor:
+def from_image(call: Call, image: ModelTensor) -> ModelTensor:
     if call[0].rank == 3:
         return transpose(call.b, movement.squeeze(call.b, image, [1]), (0, 2, 1))
     return transpose(call.b, image, NCHW)
 
 
-def fixed(call: Call, tensor: Tensor, role: str) -> Tensor:
+def fixed(call: Call, tensor: ModelTensor, role: str) -> ModelTensor:
     return replace(constant(call.b.known(tensor, role)), name=tensor.name, quantization=tensor.quantization)
 
 
@@ -55,7 +55,7 @@ def _share_padding(window: Window, totals: Sequence[int], *, extra_after: bool) 
     return replace(window, before=halves, after=rests) if extra_after else replace(window, before=rests, after=halves)
 
 
-def _window(call: Call, image: Tensor, kernel: Sequence[int]) -> Window:
+def _window(call: Call, image: ModelTensor, kernel: Sequence[int]) -> Window:
     window, mode = _declared_window(call, kernel), call.get("auto_pad", "NOTSET")
     demand(mode in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"), f"its auto_pad is {mode!r}")
     if mode == "NOTSET":
@@ -67,7 +67,9 @@ def _window(call: Call, image: Tensor, kernel: Sequence[int]) -> Window:
     return _share_padding(window, totals, extra_after=mode == "SAME_UPPER")
 
 
-def convolve(call: Call, x: Tensor, weights: Tensor, bias: Tensor | None, **settings: Any) -> Tensor:
+def convolve(
+    call: Call, x: ModelTensor, weights: ModelTensor, bias: ModelTensor | None, **settings: Any
+) -> ModelTensor:
     """`weights` and `bias` are constant."""
     image, filter, groups = to_image(call, x), to_image(call, weights), call.get("group", 1)
     demand(image.shape[3] == groups * filter.shape[3], "its filter does not fit the input's channels and groups")
@@ -82,13 +84,13 @@ def convolve(call: Call, x: Tensor, weights: Tensor, bias: Tensor | None, **sett
 
 
 @lowers("Conv")
-def _convolution(call: Call) -> Tensor:
+def _convolution(call: Call) -> ModelTensor:
     bias = call.optional(2)
     return convolve(call, call[0], fixed(call, call[1], "filter"), bias and fixed(call, bias, "bias"))
 
 
 @lowers("ConvTranspose")
-def _deconvolution(call: Call) -> Tensor:
+def _deconvolution(call: Call) -> ModelTensor:
     b, image, groups, bias = call.b, to_image(call, call[0]), call.get("group", 1), call.optional(2)
     weights = b.known(call[1], "filter")  # Input channels, output channels of a group, and the kernel.
     demand(weights.shape[0] == image.shape[3], "its filter does not fit the input's channels")
@@ -107,7 +109,7 @@ def _deconvolution(call: Call) -> Tensor:
     return from_image(call, windows.deconvolution(b, image, filter, bias, window, adjustment))
 
 
-def _ceiling_padding(call: Call, image: Tensor, window: Window) -> Window:
+def _ceiling_padding(call: Call, image: ModelTensor, window: Window) -> Window:
     """With `ceil_mode` a last, partial window counts, unless it starts in the padding."""
     if not call.get("ceil_mode") or call.get("auto_pad", "NOTSET") != "NOTSET":
         return window
@@ -123,7 +125,7 @@ def _ceiling_padding(call: Call, image: Tensor, window: Window) -> Window:
 
 
 @lowers("MaxPool")
-def _max_pooling(call: Call) -> Tensor:
+def _max_pooling(call: Call) -> ModelTensor:
     call.ignore("storage_order")  # It is for the indices, which are refused.
     image = to_image(call, call[0])
     window = _ceiling_padding(call, image, _window(call, image, call.required("kernel_shape")))
@@ -131,7 +133,7 @@ def _max_pooling(call: Call) -> Tensor:
 
 
 @lowers("AveragePool")
-def _average_pooling(call: Call) -> Tensor:
+def _average_pooling(call: Call) -> ModelTensor:
     b, image = call.b, to_image(call, call[0])
     declared = _window(call, image, call.required("kernel_shape"))
     window = _ceiling_padding(call, image, declared)

@@ -9,7 +9,7 @@ from .. import arithmetic, integers
 from ..arithmetic import binary, convert, unary
 from ..integers import FP32, cast, widened
 from ..movement import swap_axes
-from ..tensors import Tensor, computed, constant, demand, plain_encoding
+from ..tensors import ModelTensor, computed, constant, demand, plain_encoding
 from .calls import Call, lowers
 
 _UNARY = {
@@ -44,32 +44,32 @@ _BINARY = {
 
 
 @lowers(*_UNARY)
-def _unary(call: Call) -> Tensor:
+def _unary(call: Call) -> ModelTensor:
     return widened(call.b, [call[0]], functools.partial(unary, call.b, _UNARY[call.op]))
 
 
 @lowers(*_BINARY)
-def _binary(call: Call) -> Tensor:
+def _binary(call: Call) -> ModelTensor:
     combine = functools.partial(binary, call.b, _BINARY[call.op])
     plain_encoding(call[0].dtype)
     return widened(call.b, call.operands, lambda *operands: functools.reduce(combine, operands))
 
 
 @lowers("Mean")
-def _mean(call: Call) -> Tensor:
+def _mean(call: Call) -> ModelTensor:
     total = functools.reduce(functools.partial(binary, call.b, "add"), call.operands)
     return binary(call.b, "divide", total, len(call.operands))
 
 
 @lowers("Div")
-def _divide(call: Call) -> Tensor:
+def _divide(call: Call) -> ModelTensor:
     if call[0].is_float:
         return binary(call.b, "divide", call[0], call[1])
     return widened(call.b, [call[0], call[1]], functools.partial(integers.truncated_quotient, call.b))
 
 
 @lowers("Mod")
-def _modulus(call: Call) -> Tensor:
+def _modulus(call: Call) -> ModelTensor:
     b, x, y, truncated = call.b, call[0], call[1], call.get("fmod", 0)
     if not x.is_float:
         remainder = integers.truncated_remainder if truncated else integers.floored_remainder
@@ -80,13 +80,13 @@ def _modulus(call: Call) -> Tensor:
 
 
 @lowers("BitShift")
-def _shift(call: Call) -> Tensor:
+def _shift(call: Call) -> ModelTensor:
     left = call.required("direction") == "LEFT"
     return widened(call.b, [call[0], call[1]], functools.partial(integers.shift, call.b, left=left))
 
 
 @lowers("Pow")
-def _power(call: Call) -> Tensor:
+def _power(call: Call) -> ModelTensor:
     b, x, exponent = call.b, call[0], call[1]
     if exponent.scalar == 2 and exponent.rank <= x.rank:
         return unary(b, "square", x)
@@ -98,38 +98,38 @@ def _power(call: Call) -> Tensor:
 
 
 @lowers("Reciprocal")
-def _reciprocal(call: Call) -> Tensor:
+def _reciprocal(call: Call) -> ModelTensor:
     return binary(call.b, "divide", 1, call[0])
 
 
 @lowers("Tan")
-def _tangent(call: Call) -> Tensor:
+def _tangent(call: Call) -> ModelTensor:
     return binary(call.b, "divide", unary(call.b, "sine", call[0]), unary(call.b, "cosine", call[0]))
 
 
 @lowers("Atan")
-def _arctangent(call: Call) -> Tensor:
+def _arctangent(call: Call) -> ModelTensor:
     return binary(call.b, "atan2", call[0], 1)
 
 
 @lowers("Gelu")
-def _gelu(call: Call) -> Tensor:
+def _gelu(call: Call) -> ModelTensor:
     return unary(call.b, {"none": "gelu", "tanh": "approxgelu"}[call.get("approximate", "none")], call[0])
 
 
 @lowers("Elu")
-def _elu(call: Call) -> Tensor:
+def _elu(call: Call) -> ModelTensor:
     return unary(call.b, "elu", call[0], alpha=call.get("alpha", 1.0))
 
 
 @lowers("Selu")
-def _selu(call: Call) -> Tensor:
+def _selu(call: Call) -> ModelTensor:
     curve = unary(call.b, "elu", call[0], alpha=call.get("alpha", 1.6732632423543772))
     return binary(call.b, "multiply", curve, call.get("gamma", 1.0507009873554805))
 
 
 @lowers("Softplus")
-def _softplus(call: Call) -> Tensor:
+def _softplus(call: Call) -> ModelTensor:
     """As `max(x, 0) + log(1 + exp(-abs(x)))`, since ONNX's own definition overflows."""
     b, x = call.b, call[0]
     decay = unary(b, "exp", unary(b, "negate", unary(b, "abs", x)))
@@ -137,17 +137,17 @@ def _softplus(call: Call) -> Tensor:
 
 
 @lowers("LeakyRelu")
-def _leaky_relu(call: Call) -> Tensor:
+def _leaky_relu(call: Call) -> ModelTensor:
     return unary(call.b, "leaky_relu", call[0], negative_slope=call.get("alpha", 0.01))
 
 
 @lowers("Relu")
-def _relu(call: Call) -> Tensor:
+def _relu(call: Call) -> ModelTensor:
     return widened(call.b, [call[0]], functools.partial(unary, call.b, "clamp", min=0))
 
 
 @lowers("Clip")
-def _clip(call: Call) -> Tensor:
+def _clip(call: Call) -> ModelTensor:
     b, x = call.b, call[0]
     bounds = {}
     for slot, name in enumerate(("min", "max"), 1):
@@ -162,13 +162,13 @@ def _clip(call: Call) -> Tensor:
 
 
 @lowers("Where")
-def _where(call: Call) -> Tensor:
+def _where(call: Call) -> ModelTensor:
     """As `x ** c * y ** (1 - c)`: a power of 0 is 1 even for NaN, so nothing leaks from the side not chosen."""
     b, condition, dtype = call.b, call[0], call[1].dtype
     demand(condition.recipe, "XNNPACK has no booleans, so its condition must follow from the inputs alone")
     demand(dtype == np.float32, f"XNNPACK has no node for it, and it is lowered only for float32, not {dtype}")
 
-    def factor(side: Tensor, chosen: Tensor) -> Tensor:
+    def factor(side: ModelTensor, chosen: ModelTensor) -> ModelTensor:
         if side.is_constant:
             return computed(lambda mask, numbers: np.where(mask, numbers, np.ones((), dtype)), [chosen, side])
         return binary(b, "pow", side, computed(lambda mask: mask.astype(dtype), [chosen]))
@@ -177,7 +177,7 @@ def _where(call: Call) -> Tensor:
 
 
 @lowers("Cast", "CastLike")
-def _cast(call: Call) -> Tensor:
+def _cast(call: Call) -> ModelTensor:
     call.ignore("saturate", "round_mode")  # These are for 8-bit floats.
     dtype = call[1].dtype if call.op == "CastLike" else helper.tensor_dtype_to_np_dtype(call.required("to"))
     if call[0].is_constant and call[0].dtype.kind in "biuf":
@@ -187,12 +187,12 @@ def _cast(call: Call) -> Tensor:
 
 
 @lowers("Identity")
-def _identity(call: Call) -> Tensor:
+def _identity(call: Call) -> ModelTensor:
     return call[0]
 
 
 @lowers("Dropout")
-def _dropout(call: Call) -> tuple[Tensor, Tensor]:
+def _dropout(call: Call) -> tuple[ModelTensor, ModelTensor]:
     call.ignore("seed", "is_test")
     is_training = call.setting("training_mode", 2, False) and call.setting("ratio", 1, 0.5)
     demand(not is_training, "it is in training mode")
@@ -201,12 +201,12 @@ def _dropout(call: Call) -> tuple[Tensor, Tensor]:
 
 
 @lowers("MatMul")
-def _matmul(call: Call) -> Tensor:
+def _matmul(call: Call) -> ModelTensor:
     return arithmetic.matmul(call.b, call[0], call[1])
 
 
 @lowers("Gemm")
-def _gemm(call: Call) -> Tensor:
+def _gemm(call: Call) -> ModelTensor:
     b, addend, alpha, beta = call.b, call.optional(2), call.get("alpha", 1.0), call.get("beta", 1.0)
     demand(call[0].is_float or (alpha, beta) == (1, 1), "it scales integers")
     left = swap_axes(b, call[0], -1, -2) if call.get("transA") and call[0].rank > 1 else call[0]

@@ -8,7 +8,7 @@ import onnx
 from onnx.reference import ReferenceEvaluator
 
 from ...core import Array
-from ..tensors import PLAIN, Tensor, Unsupported, computed
+from ..tensors import PLAIN, ModelTensor, Unsupported, computed
 from .calls import Call, lowers
 
 #: Their result is not a function of their inputs, or not of those alone.
@@ -30,7 +30,7 @@ def can_prepare(call: Call) -> bool:
     return call.op in _LEADING or call.op == "Cast" or call.operands[0].dtype not in PLAIN
 
 
-def evaluate(node: onnx.NodeProto, opsets: Mapping[str, int], call: Call) -> list[Tensor | None]:
+def evaluate(node: onnx.NodeProto, opsets: Mapping[str, int], call: Call) -> list[ModelTensor | None]:
     """The node's outputs as recipes that use ONNX's reference implementation."""
     names = [name for name in node.input if name]
 
@@ -63,10 +63,10 @@ def evaluate(node: onnx.NodeProto, opsets: Mapping[str, int], call: Call) -> lis
 
 
 @lowers("Shape")
-def _shape(call: Call) -> Tensor:
+def _shape(call: Call) -> ModelTensor:
     return call.b.sizes_of(call[0], np.array(call[0].shape[call.get("start", 0) : call.get("end")], np.int64))
 
 
 @lowers("Size")
-def _size(call: Call) -> Tensor:
+def _size(call: Call) -> ModelTensor:
     return call.b.sizes_of(call[0], np.array(np.prod(call[0].shape), np.int64))

@@ -7,58 +7,58 @@ import numpy as np
 from .. import movement
 from ..integers import recode
 from ..movement import reshape, transpose
-from ..tensors import Tensor, demand
+from ..tensors import ModelTensor, demand
 from .calls import Call, lowers
 
 NHWC, NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
 
 
 @lowers("Reshape")
-def _reshape(call: Call) -> Tensor:
+def _reshape(call: Call) -> ModelTensor:
     x, keeps_zeros = call[0], call.get("allowzero", 0)
     sizes = call.setting("shape", 1)
     return reshape(call.b, x, [size if size or keeps_zeros else x.shape[axis] for axis, size in enumerate(sizes)])
 
 
 @lowers("Flatten")
-def _flatten(call: Call) -> Tensor:
+def _flatten(call: Call) -> ModelTensor:
     return movement.flatten(call.b, call[0], call.get("axis", 1))
 
 
 @lowers("Squeeze")
-def _squeeze(call: Call) -> Tensor:
+def _squeeze(call: Call) -> ModelTensor:
     return movement.squeeze(call.b, call[0], call.setting("axes", 1))
 
 
 @lowers("Unsqueeze")
-def _unsqueeze(call: Call) -> Tensor:
+def _unsqueeze(call: Call) -> ModelTensor:
     return movement.expand_dims(call.b, call[0], np.ravel(call.setting("axes", 1)).tolist())
 
 
 @lowers("Transpose")
-def _transpose(call: Call) -> Tensor:
+def _transpose(call: Call) -> ModelTensor:
     return transpose(call.b, call[0], call.get("perm", range(call[0].rank)[::-1]))
 
 
 @lowers("Expand")
-def _expand(call: Call) -> Tensor:
+def _expand(call: Call) -> ModelTensor:
     return movement.broadcast(call.b, call[0], np.broadcast_shapes(call[0].shape, tuple(call.setting("shape", 1))))
 
 
 @lowers("Tile")
-def _tile(call: Call) -> Tensor:
+def _tile(call: Call) -> ModelTensor:
     return movement.tile(call.b, call[0], call.setting("repeats", 1))
 
 
 @lowers("Concat")
-def _concatenate(call: Call) -> Tensor:
+def _concatenate(call: Call) -> ModelTensor:
     encoding = next((part for part in call.operands if part.value), call[0]).encoding
     parts = [recode(call.b, part, encoding) if part.is_8bit else part for part in call.operands]
     return movement.concatenate(call.b, parts, call.required("axis"))
 
 
 @lowers("Split")
-def _split(call: Call) -> list[Tensor]:
+def _split(call: Call) -> list[ModelTensor]:
     x = call[0]
     axis, count = x.axis(call.get("axis", 0)), call.get("num_outputs", len(call.outputs))
     whole, most = x.shape[axis], math.ceil(x.shape[axis] / count)
@@ -67,7 +67,7 @@ def _split(call: Call) -> list[Tensor]:
 
 
 @lowers("Slice")
-def _slice(call: Call) -> Tensor:
+def _slice(call: Call) -> ModelTensor:
     x, starts, ends = call[0], call.setting("starts", 1), call.setting("ends", 2)
     axes, steps = call.setting("axes", 3, range(len(starts))), call.setting("steps", 4, [1] * len(starts))
     slices = [slice(None)] * x.rank
@@ -78,7 +78,7 @@ def _slice(call: Call) -> Tensor:
 
 
 @lowers("Gather")
-def _gather(call: Call) -> Tensor:
+def _gather(call: Call) -> ModelTensor:
     x, indices = call[0], call[1]
     demand(not x.is_constant, "XNNPACK has no gather, so a table's rows must be picked by the model's inputs")
     demand(not x.recipe or not indices.recipe or not indices.recipe.sources, "XNNPACK has no gather")
@@ -86,7 +86,7 @@ def _gather(call: Call) -> Tensor:
 
 
 @lowers("Pad")
-def _pad(call: Call) -> Tensor:
+def _pad(call: Call) -> ModelTensor:
     x, counts, mode = call[0], call.setting("pads", 1), call.get("mode", "constant")
     axes = call.setting("axes", 3, range(x.rank))
     before, after = [0] * x.rank, [0] * x.rank
@@ -102,7 +102,7 @@ def _pad(call: Call) -> Tensor:
 
 
 @lowers("DepthToSpace")
-def _depth_to_space(call: Call) -> Tensor:
+def _depth_to_space(call: Call) -> ModelTensor:
     b, x, block = call.b, transpose(call.b, call[0], NHWC), call.required("blocksize")
     if call.get("mode", "DCR") == "CRD":
         x = _regroup_channels(call, x, x.shape[3] // block**2)
@@ -110,7 +110,7 @@ def _depth_to_space(call: Call) -> Tensor:
 
 
 @lowers("SpaceToDepth")
-def _space_to_depth(call: Call) -> Tensor:
+def _space_to_depth(call: Call) -> ModelTensor:
     b, x, block = call.b, transpose(call.b, call[0], NHWC), call.required("blocksize")
     x = b.node("space_to_depth_2d", x, block_size=block) if block != 1 else x
     if call.get("mode", "DCR") == "CRD":
@@ -118,7 +118,7 @@ def _space_to_depth(call: Call) -> Tensor:
     return transpose(b, x, NCHW)
 
 
-def _regroup_channels(call: Call, x: Tensor, rows: int) -> Tensor:
+def _regroup_channels(call: Call, x: ModelTensor, rows: int) -> ModelTensor:
     """Transposes the channels, seen as a matrix with so many rows."""
     matrices = reshape(call.b, x, (*x.shape[:3], rows, -1))
     return reshape(call.b, movement.swap_axes(call.b, matrices, 3, 4), x.shape)

@@ -6,10 +6,10 @@ import numpy as np
 
 from .. import arithmetic, movement
 from ..arithmetic import binary, convert, reduce, unary
-from ..builder import Builder
+from ..builder import ModelBuilder
 from ..integers import FP32
 from ..movement import reshape
-from ..tensors import Tensor, computed, demand
+from ..tensors import ModelTensor, computed, demand
 from .calls import MERGED, Call, lowers
 
 _LARGEST = float(np.finfo(np.float32).max)
@@ -33,14 +33,16 @@ def _reduced_axes(call: Call) -> Sequence[int]:
 
 
 @lowers(*_REDUCTIONS)
-def _reduce(call: Call) -> Tensor:
+def _reduce(call: Call) -> ModelTensor:
     b, (before, reduction, after) = call.b, _REDUCTIONS[call.op]
     x = unary(b, before, call[0]) if before else call[0]
     x = reduce(b, reduction, x, _reduced_axes(call), keep=call.get("keepdims", 1))
     return unary(b, after, x) if after else x
 
 
-def _shifted_log_sum_exp(b: Builder, x: Tensor, axes: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
+def _shifted_log_sum_exp(
+    b: ModelBuilder, x: ModelTensor, axes: Sequence[int]
+) -> tuple[ModelTensor, ModelTensor, ModelTensor]:
     """The greatest finite element, `x` less that, and the logarithm of the sum of its exponentials, all in fp32."""
     demand(x.is_float, f"XNNPACK has no exponential of {x.dtype}")
     x = convert(b, x, FP32)
@@ -58,7 +60,7 @@ def _shifted_log_sum_exp(b: Builder, x: Tensor, axes: Sequence[int]) -> tuple[Te
 
 
 @lowers("ReduceLogSumExp", f"{MERGED}.ReduceLogSumExp")
-def _log_sum_exp(call: Call) -> Tensor:
+def _log_sum_exp(call: Call) -> ModelTensor:
     axes = _reduced_axes(call)
     peak, _, logarithm = _shifted_log_sum_exp(call.b, call[0], axes)
     result = convert(call.b, binary(call.b, "add", logarithm, peak), call[0].encoding)
@@ -66,13 +68,13 @@ def _log_sum_exp(call: Call) -> Tensor:
 
 
 @lowers("GlobalAveragePool", "GlobalMaxPool")
-def _global_pooling(call: Call) -> Tensor:
+def _global_pooling(call: Call) -> ModelTensor:
     reduction = "static_max" if call.op == "GlobalMaxPool" else "static_mean"
     return reduce(call.b, reduction, call[0], range(2, call[0].rank))
 
 
 @lowers("Softmax", "LogSoftmax")
-def _softmax(call: Call) -> Tensor:
+def _softmax(call: Call) -> ModelTensor:
     b, x = call.b, call[0]
     axis = x.axis(call.get("axis", -1 if call.opset >= 13 else 1))
     if call.opset < 13 and axis != x.rank - 1:  # Until then, all the axes from `axis` on were one.
@@ -83,7 +85,9 @@ def _softmax(call: Call) -> Tensor:
     return reshape(b, convert(b, binary(b, "subtract", shifted, logarithm), x.encoding), call[0].shape)
 
 
-def _standardize(b: Builder, x: Tensor, axes: Sequence[int], epsilon: float) -> tuple[Tensor, Tensor, Tensor]:
+def _standardize(
+    b: ModelBuilder, x: ModelTensor, axes: Sequence[int], epsilon: float
+) -> tuple[ModelTensor, ModelTensor, ModelTensor]:
     """`x` with mean 0 and variance 1, its mean, and its standard deviation. The last two are fp32."""
     wide = convert(b, x, FP32)
     mean = reduce(b, "static_mean", wide, axes)
@@ -93,17 +97,17 @@ def _standardize(b: Builder, x: Tensor, axes: Sequence[int], epsilon: float) -> 
     return convert(b, binary(b, "divide", centred, deviation), x.encoding), mean, deviation
 
 
-def _affine(b: Builder, x: Tensor, scale: Tensor, shift: Tensor | None) -> Tensor:
+def _affine(b: ModelBuilder, x: ModelTensor, scale: ModelTensor, shift: ModelTensor | None) -> ModelTensor:
     scaled = binary(b, "multiply", x, scale)
     return binary(b, "add", scaled, shift) if shift else scaled
 
 
-def _by_channel(b: Builder, parameter: Tensor, rank: int) -> Tensor:
+def _by_channel(b: ModelBuilder, parameter: ModelTensor, rank: int) -> ModelTensor:
     return reshape(b, parameter, (-1, *(1,) * (rank - 2)))
 
 
 @lowers("LayerNormalization")
-def _layer_normalization(call: Call) -> tuple[Tensor, ...]:
+def _layer_normalization(call: Call) -> tuple[ModelTensor, ...]:
     b, x = call.b, call[0]
     axes = range(x.axis(call.get("axis", -1)), x.rank)
     standard, mean, deviation = _standardize(b, x, axes, call.get("epsilon", 1e-5))
@@ -111,14 +115,14 @@ def _layer_normalization(call: Call) -> tuple[Tensor, ...]:
 
 
 @lowers("InstanceNormalization")
-def _instance_normalization(call: Call) -> Tensor:
+def _instance_normalization(call: Call) -> ModelTensor:
     b, x = call.b, call[0]
     standard, _, _ = _standardize(b, x, range(2, x.rank), call.get("epsilon", 1e-5))
     return _affine(b, standard, _by_channel(b, call[1], x.rank), _by_channel(b, call[2], x.rank))
 
 
 @lowers("BatchNormalization")
-def _batch_normalization(call: Call) -> Tensor:
+def _batch_normalization(call: Call) -> ModelTensor:
     b, x, epsilon = call.b, call[0], call.get("epsilon", 1e-5)
     call.ignore("momentum")
     demand(not call.get("training_mode"), "it is in training mode")
@@ -131,7 +135,7 @@ def _batch_normalization(call: Call) -> Tensor:
 
 
 @lowers("LpNormalization")
-def _lp_normalization(call: Call) -> Tensor:
+def _lp_normalization(call: Call) -> ModelTensor:
     b, x, axes, power = call.b, call[0], [call.get("axis", -1)], call.get("p", 2)
     demand(power in (1, 2), f"p is {power}")
     norm = reduce(b, "static_sum", unary(b, "abs" if power == 1 else "square", x), axes)

@@ -9,12 +9,12 @@ import onnx
 
 from .. import arithmetic
 from ..movement import swap_axes
-from ..tensors import Tensor
+from ..tensors import ModelTensor
 from .calls import MERGED, Call, lowers
 
 
 def merge_patterns(
-    nodes: Sequence[onnx.NodeProto], tensors: Mapping[str, Tensor | None], exposed: set[str]
+    nodes: Sequence[onnx.NodeProto], tensors: Mapping[str, ModelTensor | None], exposed: set[str]
 ) -> list[onnx.NodeProto]:
     """`tensors` has the constants, and `exposed` the names that are read from outside `nodes`."""
     matcher = _Matcher(nodes, tensors, exposed)
@@ -23,7 +23,7 @@ def merge_patterns(
 
 
 class _Matcher:
-    def __init__(self, nodes: Sequence[onnx.NodeProto], tensors: Mapping[str, Tensor | None], exposed: set[str]):
+    def __init__(self, nodes: Sequence[onnx.NodeProto], tensors: Mapping[str, ModelTensor | None], exposed: set[str]):
         self.tensors = tensors
         self.producers = {name: node for node in nodes for name in node.output}
         self.readers = Counter([*exposed, *(name for node in nodes for name in (*node.input, *_captured(node)))])
@@ -114,10 +114,10 @@ def _captured(node: onnx.NodeProto) -> list[str]:
 
 
 @lowers(f"{MERGED}.Gelu")
-def _gelu(call: Call) -> Tensor:
+def _gelu(call: Call) -> ModelTensor:
     return arithmetic.unary(call.b, "gelu", call[0])
 
 
 @lowers(f"{MERGED}.MatMul")
-def _linear(call: Call) -> Tensor:
+def _linear(call: Call) -> ModelTensor:
     return call.b.node("fully_connected", call[0], swap_axes(call.b, call[1], 0, 1), call[2])

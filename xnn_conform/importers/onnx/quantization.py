@@ -10,12 +10,12 @@ from ...core import Datatype
 from .. import arithmetic, movement
 from ..arithmetic import binary, convert, unary
 from ..integers import FP32, INT32, cast, codes, recode
-from ..tensors import Encoding, Tensor, bias_encoding, computed, constant, demand, plain_encoding
+from ..tensors import Encoding, ModelTensor, bias_encoding, computed, constant, demand, plain_encoding
 from .calls import Call, lowers
 from .convolution import convolve, fixed
 
 
-def _encoding(call: Call, scale: Tensor, zero_point: Tensor | None, dtype: np.dtype[Any]) -> Encoding:
+def _encoding(call: Call, scale: ModelTensor, zero_point: ModelTensor | None, dtype: np.dtype[Any]) -> Encoding:
     """Per tensor; or per channel of the first axis, which XNNPACK has only for int8 weights about 0."""
     scales = call.b.known(scale, "scale").astype(np.float32).ravel()
     zeros = call.b.known(zero_point, "zero point").ravel() if zero_point else np.zeros(1, dtype)
@@ -26,11 +26,11 @@ def _encoding(call: Call, scale: Tensor, zero_point: Tensor | None, dtype: np.dt
     return Encoding(Datatype.qcint8, tuple(scales.tolist()))
 
 
-def _is_fixed_scalar(*parameters: Tensor | None) -> bool:
+def _is_fixed_scalar(*parameters: ModelTensor | None) -> bool:
     return all(parameter.scalar is not None for parameter in parameters if parameter)
 
 
-def _spread(call: Call, parameter: Tensor) -> Tensor:
+def _spread(call: Call, parameter: ModelTensor) -> ModelTensor:
     """A scale or zero point, as fp32 that broadcasts against the input."""
     b, x, block = call.b, call[0], call.get("block_size", 0)
     parameter = cast(b, parameter, FP32)
@@ -44,7 +44,7 @@ def _spread(call: Call, parameter: Tensor) -> Tensor:
 
 
 @lowers("QuantizeLinear")
-def _quantize(call: Call) -> Tensor:
+def _quantize(call: Call) -> ModelTensor:
     b, x, scale, zero_point = call.b, call[0], call[1], call.optional(2)
     call.ignore("saturate")  # It is for 8-bit floats.
     dtype = helper.tensor_dtype_to_np_dtype(call.get("output_dtype") or 2)
@@ -60,7 +60,7 @@ def _quantize(call: Call) -> Tensor:
 
 
 @lowers("DequantizeLinear")
-def _dequantize(call: Call) -> Tensor:
+def _dequantize(call: Call) -> ModelTensor:
     b, x, scale, zero_point = call.b, call[0], call[1], call.optional(2)
     demand(x.is_8bit or x.dtype == np.int32, f"XNNPACK has no quantized {x.dtype}")
     wanted = call.get("output_dtype")
@@ -75,7 +75,7 @@ def _dequantize(call: Call) -> Tensor:
 
 
 @lowers("DynamicQuantizeLinear")
-def _quantize_dynamically(call: Call) -> tuple[Tensor, ...]:
+def _quantize_dynamically(call: Call) -> tuple[ModelTensor, ...]:
     """ONNX takes one range for the whole tensor, so this is not XNNPACK's qdint8, which has one a row."""
     b, x, uint8 = call.b, call[0], plain_encoding(np.uint8)
     low = unary(b, "clamp", arithmetic.reduce(b, "static_min", x, range(x.rank), keep=False), max=0)
@@ -86,7 +86,7 @@ def _quantize_dynamically(call: Call) -> tuple[Tensor, ...]:
     return convert(b, binary(b, "add", steps, zero_point), uint8), scale, convert(b, zero_point, uint8)
 
 
-def _centred(call: Call, x: Tensor, zero_point: Tensor | None, trailing_axes: int = 0) -> Tensor:
+def _centred(call: Call, x: ModelTensor, zero_point: ModelTensor | None, trailing_axes: int = 0) -> ModelTensor:
     """The stored integers less their zero point, which may be a list along an axis before the last."""
     wide = codes(call.b, x)
     if not zero_point:
@@ -100,39 +100,41 @@ def _centred(call: Call, x: Tensor, zero_point: Tensor | None, trailing_axes: in
 
 
 @lowers("MatMulInteger")
-def _integer_matmul(call: Call) -> Tensor:
+def _integer_matmul(call: Call) -> ModelTensor:
     left = _centred(call, call[0], call.optional(2), min(call[0].rank - 1, 1))
     return arithmetic.matmul(call.b, left, _centred(call, call[1], call.optional(3)))
 
 
 @lowers("ConvInteger")
-def _integer_convolution(call: Call) -> Tensor:
+def _integer_convolution(call: Call) -> ModelTensor:
     weights, zero_point = fixed(call, call[1], "filter"), call.optional(3)
     weights = _centred(call, weights, zero_point and fixed(call, zero_point, "zero point"), weights.rank - 1)
     return convolve(call, _centred(call, call[0], call.optional(2)), weights, None)
 
 
-def _quantized_operands(call: Call) -> tuple[Tensor, Encoding, Encoding]:
+def _quantized_operands(call: Call) -> tuple[ModelTensor, Encoding, Encoding]:
     """Of a QLinear node: the input under its encoding, and the encodings of the weights and of the output."""
     first, second, result = (_encoding(call, call[slot], call[slot + 1], call[slot + 1].dtype) for slot in (1, 4, 6))
     demand(not first.datatype.has_many_scales and not result.datatype.has_many_scales, "it has a scale for each row")
     return recode(call.b, call[0], first), second, result
 
 
-def _is_native(x: Tensor, weights: Encoding, result: Encoding) -> bool:
+def _is_native(x: ModelTensor, weights: Encoding, result: Encoding) -> bool:
     """Whether XNNPACK has a layer for this mix of types."""
     symmetric = weights.datatype is Datatype.quint8 or not weights.zero_point
     return x.dtype == weights.datatype.storage == result.datatype.storage and symmetric
 
 
-def _requantize(call: Call, sums: Tensor, x: Tensor, weights: Encoding, result: Encoding, trailing_axes: int) -> Tensor:
+def _requantize(
+    call: Call, sums: ModelTensor, x: ModelTensor, weights: Encoding, result: Encoding, trailing_axes: int
+) -> ModelTensor:
     units = np.multiply(weights.scale or 1, x.encoding.scale or 1)
     scale = constant(units.reshape(-1, *(1,) * trailing_axes) if units.ndim else units, np.float32)
     return convert(call.b, binary(call.b, "multiply", convert(call.b, sums, FP32), scale), result)
 
 
 @lowers("QLinearMatMul")
-def _quantized_matmul(call: Call) -> Tensor:
+def _quantized_matmul(call: Call) -> ModelTensor:
     b, (x, weights, result) = call.b, _quantized_operands(call)
     is_layer = call[3].rank == 2 and call[3].is_constant
     if _is_native(x, weights, result) and (is_layer or not weights.datatype.has_many_scales):
@@ -142,7 +144,7 @@ def _quantized_matmul(call: Call) -> Tensor:
 
 
 @lowers("QLinearConv")
-def _quantized_convolution(call: Call) -> Tensor:
+def _quantized_convolution(call: Call) -> ModelTensor:
     x, weights, result = _quantized_operands(call)
     filter, bias = fixed(call, call[3], "filter"), call.optional(8)
     bias = bias and fixed(call, bias, "bias")

@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError, Message
 
 from ...core import Shape
 from ...core.files import FileError, read_bytes
-from ..builder import Builder
+from ..builder import ModelBuilder
 from ..model import ImportFailure, Port, Source
 from .translation import Scope, opsets_of
 
@@ -35,7 +35,7 @@ def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source
     output_names = list(dict.fromkeys(entry.name for entry in graph.output))
     functions = {(function.domain, function.name, function.overload): function for function in model.functions}
 
-    def translate(b: Builder, shapes: Mapping[str, Shape]) -> None:
+    def translate(b: ModelBuilder, shapes: Mapping[str, Shape]) -> None:
         tensors = {port.name: b.input(port.name, shapes[port.name], port.dtype) for port in ports}
         scope = Scope(b, opsets_of(model), functions, ignore_dropout, dict(tensors))
         scope.run_graph(graph)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import Array
 from .. import movement
-from ..tensors import Tensor, Unsupported, demand
+from ..tensors import ModelTensor, Unsupported, demand
 from .calls import Call, lowers
 from .convolution import from_image, to_image
 
@@ -22,7 +22,7 @@ _BILINEAR = {(): "half_pixel", ("align_corners",): "align_corners", ("tensorflow
 
 
 @lowers("Resize", "Upsample")
-def _resize(call: Call) -> Tensor:
+def _resize(call: Call) -> ModelTensor:
     x, mode, is_old = call[0], call.get("mode", "nearest"), call.opset < 11
     demand(mode in ("nearest", "linear"), f"XNNPACK has no {mode} interpolation")
     rule = call.get("coordinate_transformation_mode", "asymmetric" if is_old else "half_pixel")

@@ -8,13 +8,13 @@ import numpy as np
 import onnx
 from onnx import defs, helper, numpy_helper
 
-from ..builder import Builder
-from ..tensors import Tensor, Unsupported, constant, demand
+from ..builder import ModelBuilder
+from ..tensors import ModelTensor, Unsupported, constant, demand
 from . import host
 from .calls import LOWERINGS, Call
 from .patterns import merge_patterns
 
-Results = Sequence[Tensor | None]
+Results = Sequence[ModelTensor | None]
 
 _DEEPEST_NESTING = 32
 
@@ -27,11 +27,11 @@ def opsets_of(owner: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
 class Scope:
     """The tensors of a graph, a branch or a function body. One that a refused node left unknown is None."""
 
-    b: Builder
+    b: ModelBuilder
     opsets: Mapping[str, int]
     functions: Mapping[tuple[str, str, str], onnx.FunctionProto]
     ignore_dropout: bool
-    tensors: dict[str, Tensor | None]
+    tensors: dict[str, ModelTensor | None]
     depth: int = 0
 
     def run_graph(self, graph: onnx.GraphProto) -> None:
@@ -117,7 +117,7 @@ class Scope:
             assert schema
             return self._expand(self._body(schema, node, call), node, call, defaults)
         lowered = LOWERINGS[call.op](call)
-        results = [lowered] if isinstance(lowered, Tensor) else lowered
+        results = [lowered] if isinstance(lowered, ModelTensor) else lowered
         for name, given in call.attributes.items():
             is_default = name in defaults and given == _decoded(defaults[name])
             demand(name in call.read or is_default, f"its attribute {name} has no counterpart in XNNPACK")
@@ -177,7 +177,7 @@ class Scope:
         scope.run_graph(graph)
         return [scope.tensors[entry.name] for entry in graph.output]
 
-    def _nested(self, opsets: Mapping[str, int], tensors: Mapping[str, Tensor | None]) -> "Scope":
+    def _nested(self, opsets: Mapping[str, int], tensors: Mapping[str, ModelTensor | None]) -> "Scope":
         demand(self.depth < _DEEPEST_NESTING, "its functions call each other without end")
         return replace(self, opsets=opsets, tensors=dict(tensors), depth=self.depth + 1)
 
@@ -198,11 +198,11 @@ class Scope:
             return []
         return [self._stand_in(inferred[name].tensor_type) if name in inferred else None for name in node.output]
 
-    def _stand_in(self, declared: onnx.TypeProto.Tensor) -> Tensor | None:
+    def _stand_in(self, declared: onnx.TypeProto.Tensor) -> ModelTensor | None:
         shape = tuple(dim.dim_value for dim in declared.shape.dim)
         if not declared.elem_type or not declared.HasField("shape") or min(shape, default=1) < 1:
             return None
-        return self.b.stand_in(Tensor(shape, helper.tensor_dtype_to_np_dtype(declared.elem_type)))
+        return self.b.stand_in(ModelTensor(shape, helper.tensor_dtype_to_np_dtype(declared.elem_type)))
 
 
 def _domain(name: str) -> str:
@@ -218,7 +218,7 @@ def _decoded(attribute: onnx.AttributeProto) -> Any:
     return content.decode(errors="replace") if isinstance(content, bytes) else content
 
 
-def _type_of(tensor: Tensor) -> onnx.TypeProto:
+def _type_of(tensor: ModelTensor) -> onnx.TypeProto:
     return helper.make_tensor_type_proto(helper.np_dtype_to_tensor_dtype(tensor.dtype), tensor.shape)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from ai_edge_litert import schema_py_generated as schema
 
-from ..builder import Builder
-from ..tensors import Encoding, Tensor, Unsupported, demand
+from ..builder import ModelBuilder
+from ..tensors import Encoding, ModelTensor, Unsupported, demand
 
 
 def names_of(enumeration: type) -> dict[int, str]:
@@ -21,21 +21,21 @@ CLAMPS = {"NONE": (None, None), "RELU": (0, None), "RELU6": (0, 6), "RELU_N1_TO_
 
 @dataclass
 class Call:
-    b: Builder
+    b: ModelBuilder
     op: str
-    inputs: Sequence[Tensor | None]
+    inputs: Sequence[ModelTensor | None]
     #: The outputs as the file declares them.
-    declared: Sequence[Tensor]
+    declared: Sequence[ModelTensor]
     #: The options' table, which may be left out if all have their defaults; bytes for a custom operator.
     options: Any
 
-    def __getitem__(self, slot: int) -> Tensor:
+    def __getitem__(self, slot: int) -> ModelTensor:
         tensor = self.optional(slot)
         if tensor is None:
             raise Unsupported(f"its input {slot} is missing")
         return tensor
 
-    def optional(self, slot: int) -> Tensor | None:
+    def optional(self, slot: int) -> ModelTensor | None:
         return self.inputs[slot] if slot < len(self.inputs) else None
 
     def integers(self, slot: int, role: str) -> list[int]:
@@ -57,7 +57,7 @@ class Call:
         return {"encoding": self.encoding, "output_min": low, "output_max": high}
 
 
-Lowering = Callable[[Call], Tensor | Sequence[Tensor]]
+Lowering = Callable[[Call], ModelTensor | Sequence[ModelTensor]]
 
 LOWERINGS: dict[str, Lowering] = {}
 

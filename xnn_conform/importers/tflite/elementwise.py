@@ -8,7 +8,7 @@ import numpy as np
 from ...core import Array, Datatype
 from .. import arithmetic, integers
 from ..arithmetic import binary, convert, unary
-from ..tensors import PLAIN, Tensor, computed, demand
+from ..tensors import PLAIN, ModelTensor, computed, demand
 from .calls import CLAMPS, Call, lowers
 
 _UNARY = {
@@ -47,12 +47,12 @@ _FOLDS = {"ADD": np.add, "MAXIMUM": np.maximum, "MINIMUM": np.minimum, "MUL": np
 
 
 @lowers(*_UNARY)
-def _unary(call: Call) -> Tensor:
+def _unary(call: Call) -> ModelTensor:
     return unary(call.b, _UNARY[call.op], call[0], encoding=call.encoding)
 
 
 @lowers(*_BINARY)
-def _binary(call: Call) -> Tensor:
+def _binary(call: Call) -> ModelTensor:
     operands, is_bounded = [call[0], call[1]], call.option("fusedActivationFunction")
     if call.op in _FOLDS and call[0].is_known and call[1].is_known and not is_bounded and not call[0].is_8bit:
         return computed(_FOLDS[call.op], operands)
@@ -63,32 +63,32 @@ def _binary(call: Call) -> Tensor:
 
 
 @lowers("ADD_N")
-def _sum(call: Call) -> Tensor:
+def _sum(call: Call) -> ModelTensor:
     return functools.reduce(functools.partial(binary, call.b, "add"), filter(None, call.inputs))
 
 
 @lowers("RELU", "RELU6", "RELU_N1_TO_1", "RELU_0_TO_1")
-def _clamp(call: Call) -> Tensor:
+def _clamp(call: Call) -> ModelTensor:
     low, high = CLAMPS[call.op]
     return unary(call.b, "clamp", call[0], min=low, max=high, encoding=call.encoding)
 
 
 @lowers("LEAKY_RELU")
-def _leaky_relu(call: Call) -> Tensor:
+def _leaky_relu(call: Call) -> ModelTensor:
     return unary(call.b, "leaky_relu", call[0], negative_slope=call.option("alpha"), encoding=call.encoding)
 
 
 @lowers("ELU")
-def _elu(call: Call) -> Tensor:
+def _elu(call: Call) -> ModelTensor:
     return unary(call.b, "elu", call[0], alpha=1, encoding=call.encoding)
 
 
 @lowers("GELU")
-def _gelu(call: Call) -> Tensor:
+def _gelu(call: Call) -> ModelTensor:
     return unary(call.b, "approxgelu" if call.option("approximate") else "gelu", call[0], encoding=call.encoding)
 
 
-def dequantized(x: Tensor) -> Tensor:
+def dequantized(x: ModelTensor) -> ModelTensor:
     """The real numbers of a constant, or of rows looked up in one."""
     encoding = x.encoding
 
@@ -102,20 +102,20 @@ def dequantized(x: Tensor) -> Tensor:
 
 
 @lowers("DEQUANTIZE", "QUANTIZE")
-def _convert(call: Call) -> Tensor:
+def _convert(call: Call) -> ModelTensor:
     if call[0].is_constant and call.encoding.datatype is Datatype.fp32:
         return dequantized(call[0])
     return convert(call.b, call[0], call.encoding)
 
 
 @lowers("DENSIFY")
-def _densify(call: Call) -> Tensor:
+def _densify(call: Call) -> ModelTensor:
     """Sparse tensors are made dense as they are read."""
     return replace(call[0], name="")
 
 
 @lowers("CAST")
-def _cast(call: Call) -> Tensor:
+def _cast(call: Call) -> ModelTensor:
     x, dtype = call[0], call.declared[0].dtype
     if x.is_known or (x.recipe and x.dtype not in PLAIN):
         return replace(computed(lambda array: array.astype(dtype), [x]), quantization=call.declared[0].quantization)
@@ -124,13 +124,13 @@ def _cast(call: Call) -> Tensor:
 
 
 @lowers(*_REDUCTIONS)
-def _reduce(call: Call) -> Tensor:
+def _reduce(call: Call) -> ModelTensor:
     axes, keep = call.integers(1, "axes"), call.option("keepDims")
     return arithmetic.reduce(call.b, _REDUCTIONS[call.op], call[0], axes, keep=keep, encoding=call.encoding)
 
 
 @lowers("SOFTMAX")
-def _softmax(call: Call) -> Tensor:
+def _softmax(call: Call) -> ModelTensor:
     b, x, beta = call.b, call[0], call.option("beta")
     if beta == 1:
         return arithmetic.softmax(b, x, -1, call.encoding)

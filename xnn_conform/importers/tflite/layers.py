@@ -8,7 +8,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from ...core import Datatype
 from .. import arithmetic, movement, windows
-from ..tensors import Encoding, Tensor, bias_encoding, demand
+from ..tensors import Encoding, ModelTensor, bias_encoding, demand
 from ..windows import Pair, Window
 from .calls import Call, lowers
 
@@ -22,7 +22,9 @@ def _window(call: Call, kernel: Pair) -> Window:
     return Window(kernel, stride, dilation, same=call.option("padding") == schema.Padding.SAME)
 
 
-def _operands(call: Call, x: Tensor, filter: Tensor, bias: Tensor | None) -> tuple[Tensor, Tensor, Tensor | None]:
+def _operands(
+    call: Call, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None
+) -> tuple[ModelTensor, ModelTensor, ModelTensor | None]:
     """Gives the three the encodings that XNNPACK's layers take."""
     if x.is_8bit and bias:
         bias = replace(bias, quantization=bias_encoding(x.encoding, filter.encoding))
@@ -37,14 +39,14 @@ def _operands(call: Call, x: Tensor, filter: Tensor, bias: Tensor | None) -> tup
 
 
 @lowers("CONV_2D", "DEPTHWISE_CONV_2D")
-def _convolution(call: Call) -> Tensor:
+def _convolution(call: Call) -> ModelTensor:
     layer = windows.convolution if call.op == "CONV_2D" else windows.depthwise
     _, height, width, _ = call[1].shape
     operands = _operands(call, call[0], call[1], call.optional(2))
     return layer(call.b, *operands, _window(call, (height, width)), **call.result)
 
 
-def _deconvolve(call: Call, x: Tensor, bias: Tensor | None, window: Window, sizes: Pair) -> Tensor:
+def _deconvolve(call: Call, x: ModelTensor, bias: ModelTensor | None, window: Window, sizes: Pair) -> ModelTensor:
     """The padding is that of the convolution which would turn an image of `sizes` back into `x`."""
     full = (np.array(x.shape[1:3]) - 1) * window.stride + window.span
     totals = np.maximum(full - sizes, 0)
@@ -56,13 +58,13 @@ def _deconvolve(call: Call, x: Tensor, bias: Tensor | None, window: Window, size
 
 
 @lowers("TRANSPOSE_CONV")
-def _deconvolution(call: Call) -> Tensor:
+def _deconvolution(call: Call) -> ModelTensor:
     (_, rows, columns, _), (_, height, width, _) = call.integers(0, "output shape"), call[1].shape
     return _deconvolve(call, call[2], call.optional(3), _window(call, (height, width)), (rows, columns))
 
 
 @lowers("Convolution2DTransposeBias")
-def _mediapipe_deconvolution(call: Call) -> Tensor:
+def _mediapipe_deconvolution(call: Call) -> ModelTensor:
     demand(isinstance(call.options, bytes) and len(call.options) >= 12, "its options are not three integers")
     padding, stride_width, stride_height = struct.unpack_from("<3i", call.options)
     x, (_, height, width, _) = call[0], call[1].shape
@@ -76,21 +78,21 @@ def _mediapipe_deconvolution(call: Call) -> Tensor:
 
 
 @lowers("MAX_POOL_2D", "AVERAGE_POOL_2D")
-def _pooling(call: Call) -> Tensor:
+def _pooling(call: Call) -> ModelTensor:
     layer = windows.max_pooling if call.op == "MAX_POOL_2D" else windows.average_pooling
     window = _window(call, (call.option("filterHeight"), call.option("filterWidth")))
     return layer(call.b, call[0], window, **call.result)
 
 
 @lowers("FULLY_CONNECTED")
-def _fully_connected(call: Call) -> Tensor:
+def _fully_connected(call: Call) -> ModelTensor:
     demand(not call.option("weightsFormat"), "its weights are shuffled")
     x = call[0] if call.option("keepNumDims") else movement.reshape(call.b, call[0], (-1, call[1].shape[1]))
     return call.b.node("fully_connected", *_operands(call, x, call[1], call.optional(2)), **call.result)
 
 
 @lowers("BATCH_MATMUL")
-def _batch_matmul(call: Call) -> Tensor:
+def _batch_matmul(call: Call) -> ModelTensor:
     demand(call[0].dtype == call[1].dtype, f"it multiplies {call[0].dtype} by {call[1].dtype}")
     demand(not call[1].encoding.datatype.has_many_scales, "its right operand has a scale for each channel")
     left = movement.swap_axes(call.b, call[0], -1, -2) if call.option("adjX") else call[0]

@@ -6,51 +6,51 @@ import numpy as np
 
 from .. import movement
 from ..arithmetic import convert
-from ..tensors import Tensor, computed, demand
+from ..tensors import ModelTensor, computed, demand
 from .calls import Call, lowers
 from .elementwise import dequantized
 
 
 @lowers("SHAPE")
-def _shape(call: Call) -> Tensor:
+def _shape(call: Call) -> ModelTensor:
     return call.b.sizes_of(call[0], np.array(call[0].shape, call.declared[0].dtype))
 
 
 @lowers("RESHAPE")
-def _reshape(call: Call) -> Tensor:
+def _reshape(call: Call) -> ModelTensor:
     sizes = call.optional(1)
     given = call.integers(1, "shape") if sizes and sizes.rank == 1 else call.option("newShape", None)
     return movement.reshape(call.b, call[0], call.declared[0].shape if given is None else list(given))
 
 
 @lowers("SQUEEZE")
-def _squeeze(call: Call) -> Tensor:
+def _squeeze(call: Call) -> ModelTensor:
     axes = call.option("squeezeDims", None)
     return movement.squeeze(call.b, call[0], None if axes is None or not len(axes) else axes.tolist())
 
 
 @lowers("EXPAND_DIMS")
-def _expand_dims(call: Call) -> Tensor:
+def _expand_dims(call: Call) -> ModelTensor:
     return movement.expand_dims(call.b, call[0], call.integers(1, "axis"))
 
 
 @lowers("TRANSPOSE")
-def _transpose(call: Call) -> Tensor:
+def _transpose(call: Call) -> ModelTensor:
     return movement.transpose(call.b, call[0], call.integers(1, "permutation"))
 
 
 @lowers("BROADCAST_TO")
-def _broadcast(call: Call) -> Tensor:
+def _broadcast(call: Call) -> ModelTensor:
     return movement.broadcast(call.b, call[0], tuple(call.integers(1, "shape")))
 
 
 @lowers("TILE")
-def _tile(call: Call) -> Tensor:
+def _tile(call: Call) -> ModelTensor:
     return movement.tile(call.b, call[0], call.integers(1, "multiples"))
 
 
 @lowers("CONCATENATION", "PACK")
-def _concatenate(call: Call) -> Tensor:
+def _concatenate(call: Call) -> ModelTensor:
     demand(not call.option("fusedActivationFunction"), "it fuses an activation")
     parts, axis = list(filter(None, call.inputs)), call.option("axis")
     if call[0].is_8bit:
@@ -61,14 +61,14 @@ def _concatenate(call: Call) -> Tensor:
 
 
 @lowers("SPLIT")
-def _split(call: Call) -> list[Tensor]:
+def _split(call: Call) -> list[ModelTensor]:
     x, count = call[1], len(call.declared)
     axis = x.axis(*call.integers(0, "axis"))
     return movement.split(call.b, x, axis, [x.shape[axis] // count] * count)
 
 
 @lowers("SPLIT_V")
-def _split_unevenly(call: Call) -> list[Tensor]:
+def _split_unevenly(call: Call) -> list[ModelTensor]:
     x, sizes = call[0], call.integers(1, "sizes")
     axis = x.axis(*call.integers(2, "axis"))
     rest = x.shape[axis] - sum(size for size in sizes if size > 0)
@@ -76,21 +76,21 @@ def _split_unevenly(call: Call) -> list[Tensor]:
 
 
 @lowers("UNPACK")
-def _unpack(call: Call) -> list[Tensor]:
+def _unpack(call: Call) -> list[ModelTensor]:
     x = call[0]
     axis = x.axis(call.option("axis"))
     return [movement.squeeze(call.b, part, [axis]) for part in movement.split(call.b, x, axis, [1] * x.shape[axis])]
 
 
 @lowers("SLICE")
-def _slice(call: Call) -> Tensor:
+def _slice(call: Call) -> ModelTensor:
     offsets, sizes = call.integers(1, "begin"), call.integers(2, "size")
     axes = zip(call[0].shape, offsets, sizes, strict=True)
     return movement.crop(call.b, call[0], offsets, [whole - start if size < 0 else size for whole, start, size in axes])
 
 
 @lowers("STRIDED_SLICE")
-def _strided_slice(call: Call) -> Tensor:
+def _strided_slice(call: Call) -> ModelTensor:
     for name in ("ellipsisMask", "newAxisMask", "offset"):
         demand(not call.option(name), f"its option {name} is set")
     x, slices, dropped = call[0], [slice(None)] * call[0].rank, []
@@ -108,7 +108,7 @@ def _strided_slice(call: Call) -> Tensor:
 
 
 @lowers("GATHER", "EMBEDDING_LOOKUP")
-def _gather(call: Call) -> Tensor:
+def _gather(call: Call) -> ModelTensor:
     demand(not call.option("batchDims"), "it has batch dimensions")
     table, indices = (call[0], call[1]) if call.op == "GATHER" else (call[1], call[0])
     axis = table.axis(call.option("axis"))
@@ -123,7 +123,7 @@ def _gather(call: Call) -> Tensor:
 
 
 @lowers("PAD", "PADV2", "MIRROR_PAD")
-def _pad(call: Call) -> Tensor:
+def _pad(call: Call) -> ModelTensor:
     counts = call.integers(1, "paddings")
     before, after, filler = counts[::2], counts[1::2], call.optional(2)
     if call.op == "MIRROR_PAD":
@@ -134,12 +134,12 @@ def _pad(call: Call) -> Tensor:
 
 
 @lowers("DEPTH_TO_SPACE", "SPACE_TO_DEPTH")
-def _blocks(call: Call) -> Tensor:
+def _blocks(call: Call) -> ModelTensor:
     return call.b.node(f"{call.op.lower()}_2d", call[0], block_size=call.option("blockSize"))
 
 
 @lowers("RESIZE_BILINEAR")
-def _resize_bilinear(call: Call) -> Tensor:
+def _resize_bilinear(call: Call) -> ModelTensor:
     height, width = call.integers(1, "size")
     flag = "align_corners" if call.option("alignCorners") else "tensorflow_legacy_mode"
     flags = [] if call.option("halfPixelCenters") else [flag]
@@ -147,7 +147,7 @@ def _resize_bilinear(call: Call) -> Tensor:
 
 
 @lowers("RESIZE_NEAREST_NEIGHBOR")
-def _resize_nearest(call: Call) -> Tensor:
+def _resize_nearest(call: Call) -> ModelTensor:
     x, aligned = call[0], int(call.option("alignCorners"))
     for axis, new in enumerate(call.integers(1, "size"), 1):
         old = x.shape[axis]

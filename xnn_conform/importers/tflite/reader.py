@@ -10,9 +10,9 @@ from ai_edge_litert import schema_py_generated as schema
 
 from ...core import Shape
 from ...core.files import FileError
-from ..builder import Builder
+from ..builder import ModelBuilder
 from ..model import ImportFailure, Port, Source
-from ..tensors import Tensor, Unsupported, demand
+from ..tensors import ModelTensor, Unsupported, demand
 from . import storage
 from .calls import LOWERINGS, Call, names_of
 
@@ -59,8 +59,8 @@ class _File:
         )
         return Port(name, tensor.dtype, dims, tensor.shape)
 
-    def translate(self, b: Builder, shapes: Mapping[str, Shape]) -> None:
-        tensors: dict[int, Tensor | None] = {}
+    def translate(self, b: ModelBuilder, shapes: Mapping[str, Shape]) -> None:
+        tensors: dict[int, ModelTensor | None] = {}
         as_declared = True
         for name, index in self.inputs.items():
             tensor = storage.declared(self.entries[index])
@@ -86,7 +86,9 @@ class _File:
                 if output := self._tensor(b, index, tensors):
                     b.output(name, output)
 
-    def _lower(self, b: Builder, op: str, operator: Any, tensors: dict[int, Tensor | None]) -> Sequence[Tensor]:
+    def _lower(
+        self, b: ModelBuilder, op: str, operator: Any, tensors: dict[int, ModelTensor | None]
+    ) -> Sequence[ModelTensor]:
         demand(op in LOWERINGS, "XNNPACK has no node for it")
         indices = _listed(operator.inputs)
         inputs = [self._tensor(b, index, tensors) if index >= 0 else None for index in indices]
@@ -95,11 +97,11 @@ class _File:
         declared = [storage.declared(self.entries[index]) for index in _listed(operator.outputs)]
         options = operator.builtinOptions if operator.customOptions is None else bytes(operator.customOptions)
         results = LOWERINGS[op](Call(b, op, inputs, declared, options))
-        results = [results] if isinstance(results, Tensor) else results
+        results = [results] if isinstance(results, ModelTensor) else results
         demand(len(results) == len(declared), f"it has {len(declared)} outputs, not {len(results)}")
         return results
 
-    def _tensor(self, b: Builder, index: int, tensors: dict[int, Tensor | None]) -> Tensor | None:
+    def _tensor(self, b: ModelBuilder, index: int, tensors: dict[int, ModelTensor | None]) -> ModelTensor | None:
         """A refused operator's output gets a stand-in if XNNPACK has its type, so later ones can be checked."""
         entry = self.entries[index]
         if index not in tensors:

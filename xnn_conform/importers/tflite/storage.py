@@ -9,7 +9,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from ...core import Array, Datatype, Shape
 from ...core.limits import TENSOR_BYTES
-from ..tensors import Encoding, Recipe, Tensor, demand, plain_encoding
+from ..tensors import Encoding, ModelTensor, Recipe, demand, plain_encoding
 from .calls import names_of
 
 _TYPES = names_of(schema.TensorType)
@@ -21,13 +21,13 @@ def name_of(entry: Any) -> str:
     return str((entry.name or b"").decode(errors="replace"))
 
 
-def declared(entry: Any) -> Tensor:
+def declared(entry: Any) -> ModelTensor:
     """A tensor's shape, type and quantization, with no elements."""
     kind = _TYPES.get(entry.type, entry.type)
     demand(kind in _DTYPES, f"the tensor {name_of(entry)!r} has the type {kind}")
     shape = () if entry.shape is None else tuple(map(int, entry.shape))
     demand(min(shape, default=0) >= 0, f"the tensor {name_of(entry)!r} has the shape {list(shape)}")
-    return Tensor(shape, _DTYPES[kind], quantization=_quantization(entry, _DTYPES[kind]), name=name_of(entry))
+    return ModelTensor(shape, _DTYPES[kind], quantization=_quantization(entry, _DTYPES[kind]), name=name_of(entry))
 
 
 def _quantization(entry: Any, dtype: np.dtype[Any]) -> Encoding | None:
