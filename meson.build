@@ -9,6 +9,16 @@ python = import('python').find_installation(pure: false)
 
 subdir('kernels')
 
+executable(
+  'xnn-conform-runner',
+  'xnn_conform/isolation/runner/runner.c',
+  c_args: ['-DRUNNER_LINKED=0', '-funwind-tables'],
+  dependencies: dependency('dl'),
+  export_dynamic: true,
+  install: true,
+  install_dir: python.get_install_dir() / 'xnn_conform/isolation/runner',
+)
+
 caches = run_command(
   python,
   '-c', 'import glob; print(*glob.glob("**/__pycache__", root_dir="xnn_conform", recursive=True))',

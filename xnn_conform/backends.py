@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any
 
 from .core.names import unknown_name
@@ -13,6 +14,9 @@ from .runtime import Profile, Runtime
 
 #: Another package adds a backend by naming its `Runtime` subclass in this entry point group.
 ENTRY_POINT_GROUP = "xnn_conform.backends"
+
+#: The instruction sets that an x86 XNNPACK can be held to, oldest first.
+X86_ISAS = ("sse2", "sse41", "avx", "avx2", "avx512")
 
 _BUILT_IN = {"golden": "GoldenRuntime", "simd": "SimdRuntime", "xnnpack": "XnnpackRuntime"}
 
@@ -49,6 +53,17 @@ class Backend:
     isa: str | None = None
     #: Overrides the thread count of every case.
     threads: int | None = None
+    #: The command that starts XNNPACK's runner, in place of the installed one. `library` is a path on its machine.
+    runner: str | None = None
+
+    def options(self) -> list[str]:
+        """The words that choose this backend on a command line. A case holds its own thread count."""
+        settings = {key: getattr(self, key) for key in ("library", "launcher", "runner", "isa")}
+        return [
+            "--backend",
+            self.name,
+            *(word for key, given in settings.items() if given for word in (f"--{key}", given)),
+        ]
 
     @property
     def may_damage_heap(self) -> bool:
@@ -62,11 +77,6 @@ class Backend:
     def load(self) -> dict[str, str]:
         """Loads the backend's code into this process, and says what it is. `variant` tells builds apart."""
         runtime_class(self.name)
-        if self.name == "xnnpack":
-            from .xnnpack.library import load_library
-
-            identity = load_library(self.library).identity
-            return {"variant": f"{identity['api']} {identity['sha256'][:8]}", **identity}
         if self.name == "simd":
             from .simd.native import select_isa
 
@@ -75,12 +85,23 @@ class Backend:
 
 
 def choose_backend(
-    name: str | None, library: str | None, launcher: str | None, isa: str | None, threads: int | None
+    name: str | None,
+    library: str | None,
+    launcher: str | None,
+    isa: str | None,
+    threads: int | None,
+    runner: str | None = None,
 ) -> Backend:
     """The backend that a user's settings mean. A ValueError starts with the name of the setting at fault."""
-    name = name or ("xnnpack" if library else "simd")
+    name = name or ("xnnpack" if library or runner else "simd")
     if library and name in ("golden", "simd"):
         raise ValueError(f"library does not apply to the {name} backend")
-    if isa and name in ("golden", "xnnpack"):
+    if library and not runner and not Path(library).is_file():
+        raise ValueError(f"library {library} is not a file")
+    if runner and name != "xnnpack":
+        raise ValueError(f"runner does not apply to the {name} backend")
+    if isa and name == "golden":
         raise ValueError(f"isa does not apply to the {name} backend")
-    return Backend(name, library, launcher, isa, threads)
+    if isa and name == "xnnpack" and isa not in (*X86_ISAS, "all"):
+        raise ValueError(f"isa for the xnnpack backend is one of {', '.join(X86_ISAS)} and all, not {isa}")
+    return Backend(name, library, launcher, isa, threads, runner)

@@ -2,6 +2,8 @@ import hashlib
 import json
 import sys
 import threading
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -55,14 +57,11 @@ def test_means_are_geometric_and_by_family():
     assert means == {"conv": (2, 1), "pool": (0.25, 0.25), "all": (1, 0.25)}
 
 
-def test_backends_take_turns_in_both_orders(monkeypatch):
+def test_backends_take_turns_in_both_orders():
     order = []
-    monkeypatch.setattr(timer, "time_turn", lambda invoke, _: order.append(invoke.__self__) or 1.0)
-    monkeypatch.setattr(timer.gc, "disable", lambda: None)
-    timer.time_in_turns([Backend("golden")] * 2, small_case(), 0)
-    first, second = order[:2]
-    assert first is not second
-    assert order == [first, second, second, first, first, second]
+    contestants = [SimpleNamespace(build=lambda: (1, 1), turn=partial(order.append, name)) for name in "ab"]
+    timer.time_in_turns(contestants, 0)
+    assert "".join(order) == "abbaab"
 
 
 def test_a_turn_waits_until_other_threads_stop_spinning(monkeypatch):

@@ -42,7 +42,7 @@ def test_executorchs_library_is_found_without_importing_it(tmp_path, monkeypatch
 def test_with_no_library_the_error_says_how_to_get_one(monkeypatch, no_system_library):
     monkeypatch.setattr(libraries, "find_spec", lambda name: None)
     with pytest.raises(LibraryError, match="pip install --no-deps executorch"):
-        libraries._default_library.__wrapped__()
+        libraries.default_library()
 
 
 def test_a_broken_operator_keeps_its_code_so_that_it_gets_tested():
@@ -59,7 +59,7 @@ def test_an_unknown_order_is_taken_as_seen():
 
 def test_the_probes_alone_recognize_every_operator(library):
     loaded = libraries.load_library(library)
-    prober = probing._Prober(loaded.lib)
+    prober = probing._Prober(probing.NativeTrials(loaded.lib))
     assert prober.unary_codes() | prober.reduction_codes() == loaded.dialect.codes
     assert len(loaded.dialect.codes) == 32
 

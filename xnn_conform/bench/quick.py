@@ -35,8 +35,9 @@ def quick_timings(
     workloads = _workloads(list(cells))
     if backend.name == "golden" or not (first := next(workloads, None)):
         return []
-    golden = Backend("golden", launcher=backend.launcher)
-    with Session([replace(backend, threads=None), golden], "", remark) as session:
+    # Golden runs here, so it is no measure for a runner that may be elsewhere.
+    peers = [] if backend.runner else [Backend("golden", launcher=backend.launcher)]
+    with Session([replace(backend, threads=None), *peers], "", remark) as session:
         deadline = time.monotonic() + _SECONDS
         for workload in chain([first], workloads):
             session.measure(workload, [backend.threads or 1], _SECONDS_EACH)

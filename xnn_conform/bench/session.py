@@ -12,6 +12,8 @@ from ..backends import Backend
 from ..core import Array
 from ..golden import GoldenRuntime
 from ..graph import Case
+from ..isolation.python_worker import PythonWorker
+from ..isolation.runner.worker import RunnerWorker
 from ..isolation.worker import Worker
 from ..judge import Expectation, Verdict
 from ..results import Results, Timing, describe_run
@@ -20,7 +22,7 @@ from ..triage.checking import Checker
 from ..triage.investigation import investigate
 from .peak import peak_rate
 from .suite import Workload
-from .timer import Samples, time_in_turns
+from .timer import Contestant, InPython, InRunner, Samples, time_in_turns
 from .work import Work, work_of
 
 _SHRINK_SECONDS = 3.0
@@ -37,8 +39,8 @@ class Session:
     def __init__(self, backends: Sequence[Backend], command: str, remark: Callable[[str], None]) -> None:
         self._remark = remark
         with ExitStack() as workers:
-            # A foreign backend's own worker has a checking allocator, which is slow.
-            self._timer = workers.enter_context(Worker(Backend("golden", launcher=backends[0].launcher)))
+            # A plug-in's own worker has a checking allocator, which is slow.
+            self._timer = workers.enter_context(PythonWorker(Backend("golden", launcher=backends[0].launcher)))
             self._checkers = [
                 Checker(self._timer if backend == self._timer.backend else workers.enter_context(Worker(backend)))
                 for backend in backends
@@ -90,9 +92,12 @@ class Session:
 
     def _time(self, checkers: Sequence[Checker], name: str, case: Case, seconds: float) -> list[Timing]:
         work = work_of(case)
-        samples, peak = self._timer.call(_measure, [checker.backend for checker in checkers], case, seconds, work)
+        peak = self._timer.call(peak_rate, work)  # First, while no pool is spinning.
+        samples = time_in_turns([self._contestant(checker.worker, case) for checker in checkers], seconds)
+        for worker in {self._timer, *(checker.worker for checker in checkers)}:
+            worker.renew()
         timings = [
-            self._timing(checker, name, case.threads, times, work, peak)
+            self._timing(checker, name, case.threads, times, work, None if checker.backend.runner else peak)
             for checker, times in zip(checkers, samples, strict=True)
         ]
         # The first is compared with the second, and any others with the first.
@@ -101,6 +106,11 @@ class Session:
             timings[one].peer = timings[peer].subject
             timings[one].ratio = median(theirs / ours for theirs, ours in rounds)
         return timings
+
+    def _contestant(self, worker: Worker, case: Case) -> Contestant:
+        return (
+            InRunner(worker, case) if isinstance(worker, RunnerWorker) else InPython(self._timer, worker.backend, case)
+        )
 
     def _timing(
         self, checker: Checker, name: str, threads: int, times: Samples, work: Work, peak: float | None
@@ -119,11 +129,6 @@ class Session:
             bytes=work.bytes,
             peak_share=peak and (work.flops or work.bytes) / invoke / (peak * threads),
         )
-
-
-def _measure(backends: list[Backend], case: Case, seconds: float, work: Work) -> tuple[list[Samples], float | None]:
-    peak = peak_rate(work)  # First, while no pool is spinning.
-    return time_in_turns(backends, case, seconds), peak
 
 
 @np.errstate(all="ignore")

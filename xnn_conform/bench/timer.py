@@ -1,4 +1,4 @@
-"""Timing backends in turns, in one process and on the same buffers, so that noise falls on all of them alike."""
+"""Timing backends in turns, so that noise falls on all of them alike."""
 
 import contextlib
 import gc
@@ -8,9 +8,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
+from typing import Protocol
 
 from ..backends import Backend
+from ..core import Array
 from ..graph import Case
+from ..isolation.python_worker import PythonWorker
+from ..isolation.runner.worker import RunnerWorker
 from ..runtime import Runtime
 from ..runtime.guards import GuardedBuffer
 
@@ -21,7 +25,12 @@ _MOST_BUILDS = 5
 #: Aligns each buffer whose size allows it, and leaves room for kernels that read past the end.
 _SLACK = 64
 _POLL_SECONDS = 0.001
+#: Processor time advances with the scheduler's ticks, so a shorter look at it would tell nothing.
+_TICK_SECONDS = 0.012
 _LONGEST_SPIN_SECONDS = 0.5
+
+#: Invokes for some seconds, at least once. Gives the time of each invoke, and the thread's processor time for all.
+Repeat = Callable[[float], tuple[list[float], float]]
 
 
 @dataclass
@@ -34,23 +43,96 @@ class Samples:
     invoke: list[float] = field(default_factory=list)
 
 
-def time_in_turns(backends: Sequence[Backend], case: Case, seconds: float) -> list[Samples]:
-    """Runs in a worker. `seconds` is for the rounds of all backends together."""
-    samples = [Samples() for _ in backends]
-    runtimes = [_build(backend, case, times, seconds / 10) for backend, times in zip(backends, samples, strict=True)]
-    _share_buffers(runtimes, case)
-    turns = list(zip(runtimes, samples, strict=True))
-    # A plug-in may wait for a device or another process.
-    on_this_thread = case.threads == 1 and all(backend.name in ("golden", "simd", "xnnpack") for backend in backends)
-    gc.disable()
+class Contestant(Protocol):
+    """One backend with one case, in the child that its worker shares."""
+
+    def build(self) -> tuple[float, float]:
+        """Replaces its runtime with a new one that is ready to invoke. Gives the seconds to create and to reshape."""
+
+    def turn(self) -> float:
+        """Gives the seconds of an invoke, once the threads that it woke have stopped spinning."""
+
+
+def time_in_turns(contestants: Sequence[Contestant], seconds: float) -> list[Samples]:
+    """`seconds` is for the rounds of all together."""
+    samples = [Samples() for _ in contestants]
+    turns = list(zip(contestants, samples, strict=True))
+    for contestant, times in turns:
+        deadline = time.perf_counter() + seconds / 10
+        while not times.create or (len(times.create) < _MOST_BUILDS and time.perf_counter() < deadline):
+            create, reshape = contestant.build()
+            times.create.append(create)
+            times.reshape.append(reshape)
     deadline = time.perf_counter() + seconds
     while len(samples[0].invoke) < _FEWEST_ROUNDS or time.perf_counter() < deadline:
-        for runtime, times in turns:
-            if case.threads > 1:
-                wait_for_idle_threads()
-            times.invoke.append(time_turn(runtime.invoke, on_this_thread))
+        for contestant, times in turns:
+            times.invoke.append(contestant.turn())
         turns.reverse()
     return samples
+
+
+class InRunner:
+    def __init__(self, worker: RunnerWorker, case: Case) -> None:
+        self._stopwatch, self._threads = worker.stopwatch(case), case.threads
+
+    def build(self) -> tuple[float, float]:
+        return self._stopwatch.build()
+
+    def turn(self) -> float:
+        seconds = _turn(self._stopwatch.repeat, self._threads == 1)
+        deadline = time.perf_counter() + _LONGEST_SPIN_SECONDS
+        while self._threads > 1 and time.perf_counter() < deadline:
+            before = self._stopwatch.processor_seconds()
+            time.sleep(_TICK_SECONDS)
+            if self._stopwatch.processor_seconds() - before < _TICK_SECONDS / 4:
+                break
+        return seconds
+
+
+class InPython:
+    """All of these share one process, and so the same buffers."""
+
+    def __init__(self, timer: PythonWorker, backend: Backend, case: Case) -> None:
+        self._timer, self._backend, self._case = timer, backend, case
+
+    def build(self) -> tuple[float, float]:
+        return self._timer.call(_build, self._backend, self._case, alone=False)
+
+    def turn(self) -> float:
+        return self._timer.call(_take_turn, self._backend, alone=False)
+
+
+#: What `InPython` keeps in the child, from one call to the next.
+_runtimes: dict[Backend, Runtime] = {}
+_buffers: dict[str, Array] = {}
+
+
+def _build(backend: Backend, case: Case) -> tuple[float, float]:
+    gc.disable()
+    backend.load()
+    if backend in _runtimes:
+        _runtimes.pop(backend).close()
+    start = time.perf_counter()
+    runtime = _runtimes[backend] = backend.create(case.subgraph, threads=case.threads, flags=case.flags)
+    created = time.perf_counter()
+    runtime.reshape(case.steps[0].shapes)
+    reshaped = time.perf_counter()
+    if not _buffers:
+        for value in (*case.subgraph.inputs, *case.subgraph.outputs):
+            _buffers[value.name] = GuardedBuffer(runtime.shape(value.name), value.datatype, _SLACK).array
+        for name, array in case.steps[0].inputs.items():
+            _buffers[name][...] = array
+    runtime.setup(_buffers)
+    return created - start, reshaped - created
+
+
+def _take_turn(backend: Backend) -> float:
+    runtime = _runtimes[backend]
+    # A plug-in may wait for a device or another process.
+    seconds = time_turn(runtime.invoke, runtime.threads == 1 and backend.name in ("golden", "simd"))
+    if runtime.threads > 1:
+        wait_for_idle_threads()
+    return seconds
 
 
 def wait_for_idle_threads() -> None:
@@ -61,7 +143,6 @@ def wait_for_idle_threads() -> None:
 
 
 def _running_threads() -> int:
-    """By their state. Their processor time would not tell, since it advances only with the scheduler's ticks."""
     states = []
     for stat in Path("/proc/self/task").glob("*/stat"):
         with contextlib.suppress(OSError):  # The thread has just ended.
@@ -69,46 +150,27 @@ def _running_threads() -> int:
     return states.count(b"R")
 
 
-def _build(backend: Backend, case: Case, times: Samples, seconds: float) -> Runtime:
-    """Creates and reshapes new runtimes for a while, and gives the last."""
-    backend.load()
-    deadline = time.perf_counter() + seconds
-    while True:
-        start = time.perf_counter()
-        runtime = backend.create(case.subgraph, threads=case.threads, flags=case.flags)
-        created = time.perf_counter()
-        runtime.reshape(case.steps[0].shapes)
-        times.create.append(created - start)
-        times.reshape.append(time.perf_counter() - created)
-        if len(times.create) == _MOST_BUILDS or time.perf_counter() > deadline:
-            return runtime
-        runtime.close()
-
-
-def _share_buffers(runtimes: Sequence[Runtime], case: Case) -> None:
-    buffers = {
-        name: GuardedBuffer(runtimes[0].shape(name), value.datatype, _SLACK).array
-        for name, value in case.subgraph.values.items()
-        if value.is_external
-    }
-    for name, array in case.steps[0].inputs.items():
-        buffers[name][...] = array
-    for runtime in runtimes:
-        runtime.setup(buffers)
-
-
 def time_turn(invoke: Callable[[], object], on_this_thread: bool) -> float:
+    """One turn of a function of this process."""
+
+    def repeat(seconds: float) -> tuple[list[float], float]:
+        processor_start, marks = time.thread_time(), [time.perf_counter()]
+        while marks[-1] - marks[0] <= seconds:
+            invoke()
+            marks.append(time.perf_counter())
+        processor_seconds = time.thread_time() - processor_start
+        return [end - start for start, end in pairwise(marks)], processor_seconds
+
+    return _turn(repeat, on_this_thread)
+
+
+def _turn(repeat: Repeat, on_this_thread: bool) -> float:
     """The first invoke meets cold caches and sleeping threads, so it counts only if that is lost in its length."""
-    first = _repeat(invoke, 0, on_this_thread)
-    return first if first > 10 * _TURN_SECONDS else _repeat(invoke, _TURN_SECONDS, on_this_thread)
+    first = _typical(*repeat(0), on_this_thread)
+    return first if first > 10 * _TURN_SECONDS else _typical(*repeat(_TURN_SECONDS), on_this_thread)
 
 
-def _repeat(invoke: Callable[[], object], seconds: float, on_this_thread: bool) -> float:
+def _typical(times: list[float], processor_seconds: float, on_this_thread: bool) -> float:
     """The median drops short invokes that were preempted. The thread's own clock does that for long ones."""
-    processor_start, marks = time.thread_time(), [time.perf_counter()]
-    while marks[-1] - marks[0] <= seconds:
-        invoke()
-        marks.append(time.perf_counter())
-    processor_mean = (time.thread_time() - processor_start) / (len(marks) - 1)
-    typical = median(end - start for start, end in pairwise(marks))
-    return min(typical, processor_mean) if on_this_thread and processor_mean else typical
+    typical = median(times)
+    return min(typical, processor_seconds / len(times)) if on_this_thread and processor_seconds else typical

@@ -20,6 +20,7 @@ _COMMANDS = {
     "replay": ("replay", "replay"),
     "report": ("report", "report"),
     "run": ("run", "run"),
+    "runner": ("runner", "runner"),
 }
 _WRITE_REPORTS = ("bench", "report", "run")
 _HELP = ["-h", "--help"]

@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 from tabulate import tabulate
 
-from ..backends import Backend
+from ..backends import X86_ISAS, Backend, choose_backend
 from ..core.files import check_writable
+from ..isolation.runner.loading import each_isa
 from ..isolation.worker import WorkerError
 from ..runtime.lifecycle import MAX_THREADS
 from .options import (
@@ -20,9 +21,13 @@ from .options import (
     library_option,
     limit_option,
     out_option,
+    runner_option,
     usable_cores,
 )
 from .progress import progress_bar, remark
+
+#: The instruction sets that simd and XNNPACK both have.
+_SHARED_ISAS = ("avx2", "avx512")
 
 
 @click.command()
@@ -32,10 +37,11 @@ from .progress import progress_bar, remark
     "names",
     type=BACKEND_NAME,
     multiple=True,
-    help="Repeatable.  [default: simd, and xnnpack if there is a library, or else golden]",
+    help="Repeatable.  [default: simd, and xnnpack if there is a library, or else golden; xnnpack alone with --runner]",
 )
 @library_option
 @launcher_option
+@runner_option
 @isa_option
 @click.option(
     "--threads", type=click.IntRange(1, MAX_THREADS), multiple=True, help="Repeatable.  [default: 1, and one a core]"
@@ -58,6 +64,7 @@ def bench(
     names: tuple[str, ...],
     library: str | None,
     launcher: str | None,
+    runner: str | None,
     isa: str | None,
     threads: tuple[int, ...],
     seconds: float,
@@ -71,7 +78,7 @@ def bench(
     from .. import reporting
     from ..bench import Session, family_means, select_workloads
 
-    backends = _backends(names, library, launcher, isa)
+    backends = _backends(names, library, launcher, runner, isa)
     workloads = select_workloads(words)
     thread_counts = sorted({*threads} or {1, usable_cores()})
     check_writable(out)
@@ -97,20 +104,24 @@ def bench(
     context.exit(results.exit_code)
 
 
-def _backends(names: Sequence[str], library: str | None, launcher: str | None, isa: str | None) -> list[Backend]:
+def _backends(
+    names: Sequence[str], library: str | None, launcher: str | None, runner: str | None, isa: str | None
+) -> list[Backend]:
+    """Each backend gets the options that mean something to it."""
     from ..xnnpack.library import find_library
 
-    names = list(dict.fromkeys(names)) or ["simd", "xnnpack" if library or find_library() else "golden"]
-    backends = [
-        Backend(
-            name,
-            library=None if name in ("golden", "simd") else library,
-            launcher=launcher,
-            isa=isa if name == "simd" else None,
-        )
-        for name in names
-    ]
-    for option, given in {"library": library, "isa": isa}.items():
+    usual = ["xnnpack"] if runner else ["simd", "xnnpack" if library or find_library() else "golden"]
+    names = list(dict.fromkeys(names)) or usual
+    for_xnnpack = "xnnpack" in names and isa in (*X86_ISAS, "all")
+    isas = {"xnnpack": isa if for_xnnpack else None, "simd": None if for_xnnpack and isa not in _SHARED_ISAS else isa}
+    backends = []
+    for name in names:
+        own_library, own_runner = None if name in ("golden", "simd") else library, runner if name == "xnnpack" else None
+        try:
+            backends += each_isa(choose_backend(name, own_library, launcher, isas.get(name), None, own_runner))
+        except ValueError as error:
+            raise click.UsageError(f"--{error}") from error
+    for option, given in {"library": library, "runner": runner, "isa": isa}.items():
         if given and not any(getattr(backend, option) for backend in backends):
             raise click.UsageError(f"--{option} does not apply to {' or '.join(names)}")
     return backends

@@ -9,9 +9,10 @@ from typing import Any
 
 import click
 
-from ..backends import backend_names, choose_backend
+from ..backends import X86_ISAS, Backend, backend_names, choose_backend
 from ..core.limits import FACTOR_VARIABLE
 from ..core.names import unknown_name
+from ..isolation.runner.loading import each_isa
 from ..output_folder import DEFAULT_FOLDER
 from ..runtime.lifecycle import MAX_THREADS
 
@@ -39,14 +40,22 @@ BACKEND_NAME = Name("backend", backend_names)
 
 library_option = click.option(
     "--library",
-    type=click.Path(exists=True, dir_okay=False),
-    help="The XNNPACK shared library to test. By default the system's, or the one in an installed executorch.",
+    metavar="FILE",
+    help="The XNNPACK shared library to test; with --runner, a path on the runner's machine. "
+    "By default the system's, or the one in an installed executorch.",
 )
 launcher_option = click.option(
     "--launcher", metavar="COMMAND", help="Put before the worker's command line: an emulator, valgrind, another loader."
 )
+runner_option = click.option(
+    "--runner",
+    metavar="COMMAND",
+    help="Starts a runner for XNNPACK, which `xnn-conform runner` builds: through an emulator, ssh or adb shell.",
+)
 isa_option = click.option(
-    "--isa", help="The instruction set for simd; `xnn-conform list` shows them. Default: the best."
+    "--isa",
+    help=f"The instruction set. For simd, `xnn-conform list` shows them; for an x86 XNNPACK, {', '.join(X86_ISAS)} "
+    "or all. Default: the best.",
 )
 out_option = click.option(
     "--out",
@@ -66,15 +75,40 @@ limit_option = click.option(
 
 
 def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the options that choose a backend, and passes them on as one `backend`."""
+    """As `backends_options`, for a command that takes one `backend`. It runs for each, and the worst exit counts."""
+
+    @backends_options
+    @functools.wraps(command)
+    def for_each(backends: list[Backend], **others: Any) -> Any:
+        if len(backends) == 1:
+            return command(backend=backends[0], **others)
+        if others.get("record"):
+            raise click.UsageError("--record keeps one outcome of a case, so it needs one --isa")
+        codes = [0]
+        for backend in backends:
+            click.echo(f"== {backend.isa}")
+            try:
+                command(backend=backend, **others)
+            except click.exceptions.Exit as ending:
+                codes.append(ending.exit_code)
+            except SystemExit as ending:
+                codes.append(int(ending.code or 0))
+        raise click.exceptions.Exit(max(codes))
+
+    return for_each
+
+
+def backends_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the options that choose a backend, and passes them on as `backends`: one, or several for `--isa all`."""
 
     @click.option(
         "--backend",
         type=BACKEND_NAME,
-        help="golden, simd, xnnpack, or a plug-in's name.  [default: simd, or xnnpack with --library]",
+        help="golden, simd, xnnpack, or a plug-in's name.  [default: simd, or xnnpack with --library or --runner]",
     )
     @library_option
     @launcher_option
+    @runner_option
     @isa_option
     @click.option("--threads", type=click.IntRange(1, MAX_THREADS), help="Threads for every case, in place of its own.")
     @functools.wraps(command)
@@ -82,15 +116,16 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
         backend: str | None,
         library: str | None,
         launcher: str | None,
+        runner: str | None,
         isa: str | None,
         threads: int | None,
         **others: Any,
     ) -> Any:
         try:
-            chosen = choose_backend(backend, library, launcher, isa, threads)
+            chosen = choose_backend(backend, library, launcher, isa, threads, runner)
         except ValueError as error:
             raise click.UsageError(f"--{error}") from error
-        return command(backend=chosen, **others)
+        return command(backends=each_isa(chosen), **others)
 
     return with_backend
 

@@ -4,14 +4,12 @@ Intervals carried through a deep model say nothing, so every verdict comes from 
 and fed what the backend itself computed for them. A mere difference only tells where to look.
 """
 
-import time
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..backends import Backend
 from ..core import Array, Datatype
 from ..golden import GoldenRuntime
 from ..graph import Case, Step, Subgraph
@@ -20,7 +18,6 @@ from ..runtime import Outcome
 from ..triage.checking import Checker
 from .excerpts import Excerpts
 
-_TIMED_INVOKES = 3
 #: Fusion changes roundings, and so moves a result about as far as the backend is from golden anyway.
 #: A result that moves this many times as far, and by this share of its size, is worth a search.
 _SUSPICIOUS_FACTOR, _SUSPICIOUS_SHARE = 16, 1e-3
@@ -93,7 +90,7 @@ class _Examination:
         if outputs := _outputs(outcome, right):
             check.error, check.drift = _distance(outputs, right), _distance(outputs, self.golden)
         if outputs and not check.judgement.fault:
-            check.seconds = self.checker.worker.call(_time_invoke, self.checker.backend, case)
+            check.seconds = self.checker.worker.time_invoke(case)
         # After a fault, the later nodes are still checked on numbers that make sense.
         self.own |= outputs if outputs and not check.judgement.fault else right
         self.diagnosis.nodes.append(check)
@@ -167,14 +164,3 @@ def _distance(arrays: Mapping[str, Array], others: Mapping[str, Array]) -> float
         gaps = np.where(np.isnan(first - second), np.inf, abs(first - second))
         largest = max(largest, float(np.max(gaps, initial=0.0, where=differs)))
     return largest
-
-
-def _time_invoke(backend: Backend, case: Case) -> float:
-    """Runs in a worker."""
-    with backend.create(case.subgraph) as runtime:
-        runtime.run(case.steps[0].inputs)
-        marks = [time.perf_counter()]
-        for _ in range(_TIMED_INVOKES):
-            runtime.invoke()
-            marks.append(time.perf_counter())
-    return float(np.diff(marks).min())

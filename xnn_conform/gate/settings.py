@@ -30,6 +30,7 @@ class _Settings(Struct):
     backend: str | None = None
     library: str | None = None
     launcher: str | None = None
+    runner: str | None = None
     isa: str | None = None
     threads: Annotated[int, Meta(ge=1, le=MAX_THREADS)] | None = None
     known: str | None = None
@@ -49,13 +50,16 @@ class Gate:
         _check_names("backend", filter(None, [settings.backend]), backend_names())
         _check_names("operator", settings.ops, OPS)
         _check_names("datatype", settings.datatypes, CELL_DATATYPES)
-        settings.library = settings.library and str(folder / settings.library)
+        if settings.library and not settings.runner:  # A runner's library is on its own machine.
+            settings.library = str(folder / settings.library)
         settings.known = settings.known and str(folder / settings.known)
 
         self.name, self.seed, self.command = name, settings.seed, _command(settings)
         self.backend = choose_backend(
-            settings.backend, settings.library, settings.launcher, settings.isa, settings.threads
+            settings.backend, settings.library, settings.launcher, settings.isa, settings.threads, settings.runner
         )
+        if self.backend.name == "xnnpack" and settings.isa == "all":
+            raise ValueError("a gate tests one isa: mark a test for each")
         self.known = load_known(settings.known) if settings.known else ()
         self.cells = select_cells(settings.ops, settings.datatypes)
         # Collecting must not start the backend, so a task gets its true scope when it runs.

@@ -5,16 +5,18 @@ from dataclasses import replace
 from ..graph import Case
 from ..judge import Fault
 from ..runtime import FaultKind
-from ..xnnpack.library import dialect_of
 from ..xnnpack.reproducer import c_program
-from .machine import cpu_name
+from .runner.worker import RunnerWorker
 from .worker import Worker
 
 
 def program_for(worker: Worker, case: Case, fault: Fault) -> str | None:
     """A C program that shows the fault, if the backend is XNNPACK and the fault is the library's."""
-    if worker.backend.name != "xnnpack" or fault.kind is FaultKind.exception:
+    if not isinstance(worker, RunnerWorker) or fault.kind is FaultKind.exception:
         return None
-    seen_on = f"{worker.identity['file']} (SHA-256 {worker.identity['sha256'][:16]}), on {cpu_name()}"
+    identity = worker.identity
+    seen_on = f"{identity['file']} (SHA-256 {identity['sha256'][:16]}), on {identity['cpu']}"
+    if worker.backend.isa:
+        seen_on += f", held to {worker.backend.isa}. On a newer processor, this program may meet other kernels"
     threads = worker.backend.threads or case.threads
-    return c_program(replace(case, threads=threads), fault, worker.call(dialect_of, worker.backend.library), seen_on)
+    return c_program(replace(case, threads=threads), fault, worker.dialect, seen_on)

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 
-from ..isolation.machine import cpu_name
 from .schema import Run
 
 
@@ -12,11 +11,11 @@ def describe_run(backend: str, identity: dict[str, str], command: str) -> Run:
     return Run(
         backend=backend,
         variant=identity.get("variant", ""),
-        identity={key: text for key, text in identity.items() if key != "variant"},
+        identity={key: text for key, text in identity.items() if key not in ("variant", "cpu")},
         command=command,
         tool_version=tool_version(),
         started=datetime.now(UTC).isoformat(timespec="seconds"),
-        cpu=cpu_name(),
+        cpu=identity.get("cpu", ""),
     )
 
 

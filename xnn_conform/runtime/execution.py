@@ -19,7 +19,7 @@ RuntimeFactory = Callable[..., Runtime]
 Observer = Callable[[str, int | None], None]
 
 #: An output larger than this is allocated only if the shape rule agrees with it.
-_PLAUSIBLE_BYTES = 2**24
+PLAUSIBLE_BYTES = 2**24
 #: The buffers of this many earlier setups stay mapped, so that no later buffer can have the address of one.
 _KEPT_SETUPS = 8
 
@@ -32,6 +32,17 @@ class _Misbehaviour(Exception):
 def execute(case: Case, create: RuntimeFactory, observe: Observer | None = None) -> Outcome:
     """Runs every step in this process, with poisoned outputs and guarded buffers."""
     return _Execution(case, observe).run(create)
+
+
+def plausible_bytes(case: Case) -> int:
+    """The size of the largest output that may be allocated: by the shape rule, if the case is valid."""
+    sizes = [PLAUSIBLE_BYTES]
+    for step in case.steps:
+        with suppress(Refusal):
+            validate(case.subgraph)
+            shapes = infer_shapes(case.subgraph, step.shapes)
+            sizes += [extent_bytes(shapes[value], value.datatype) for value in case.subgraph.outputs]
+    return max(sizes)
 
 
 class _Execution:
@@ -137,7 +148,7 @@ class _Execution:
         """A reported shape may be uninitialized memory."""
         subgraph = self.case.subgraph
         value = subgraph.values[name]
-        if min(shape, default=0) >= 0 and len(shape) <= 32 and extent_bytes(shape, value.datatype) <= _PLAUSIBLE_BYTES:
+        if min(shape, default=0) >= 0 and len(shape) <= 32 and extent_bytes(shape, value.datatype) <= PLAUSIBLE_BYTES:
             return
         with suppress(Refusal):
             validate(subgraph)

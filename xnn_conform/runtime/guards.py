@@ -38,7 +38,10 @@ class GuardedBuffer:
         if least_aligned and count % 2 == 0:
             tail += width
         usable = -(-(_MARGIN + size + tail) // mmap.PAGESIZE) * mmap.PAGESIZE
-        pages = np.frombuffer(mmap.mmap(-1, usable + mmap.PAGESIZE, flags=mmap.MAP_PRIVATE), np.uint8)
+        try:
+            pages = np.frombuffer(mmap.mmap(-1, usable + mmap.PAGESIZE, flags=mmap.MAP_PRIVATE), np.uint8)
+        except OSError as error:
+            raise MemoryError from error
         if _libc.mprotect(pages.ctypes.data + usable, mmap.PAGESIZE, _PROT_NONE):
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
         start, end = usable - tail - size, usable - tail

@@ -63,6 +63,8 @@ class Outcome:
     #: The steps that ended, in order. An incident cuts the list short.
     steps: list[StepOutcome] = field(default_factory=list)
     incident: Incident | None = None
+    #: The numbers of the coverage points that the case reached, in order, if the library has any and did not die.
+    coverage: Array | None = None
 
 
 def recorded_outcome(case: Case) -> Outcome:

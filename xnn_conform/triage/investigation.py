@@ -131,8 +131,7 @@ class Investigation:
 
 
 def replay_options(backend: Backend) -> str:
-    options = {"backend": backend.name, "library": backend.library, "launcher": backend.launcher, "isa": backend.isa}
-    return shlex.join(word for key, given in options.items() if given for word in (f"--{key}", given))
+    return shlex.join(backend.options())
 
 
 def _refused_steps(case: Case) -> int:

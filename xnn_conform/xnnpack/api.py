@@ -79,21 +79,23 @@ union xnn_unary_params {
 };
 """
 
-_LIFECYCLE = """
-int xnn_initialize(void* allocator);
-int xnn_create_subgraph(uint32_t external_value_ids, uint32_t flags, void** subgraph);
-int xnn_delete_subgraph(void* subgraph);
-int xnn_create_runtime_v2(void* subgraph, void* threadpool, uint32_t flags, void** runtime);
-int xnn_reshape_external_value(void* runtime, uint32_t id, size_t rank, size_t* dims);
-int xnn_reshape_runtime(void* runtime);
-int xnn_get_external_value_shape(void* runtime, uint32_t id, size_t* rank, size_t* dims);
-int xnn_setup_runtime_v2(void* runtime, size_t count, struct xnn_external_value* buffers);
-int xnn_invoke_runtime(void* runtime);
-int xnn_get_runtime_profiling_info(void* runtime, int topic, size_t size, void* answer, size_t* size_needed);
-int xnn_delete_runtime(void* runtime);
-void* pthreadpool_create(size_t threads);
-void pthreadpool_destroy(void* threadpool);
-"""
+_LIFECYCLE = {
+    "xnn_initialize": ["void*"],
+    "xnn_create_subgraph": ["uint32_t", "uint32_t", "void**"],
+    "xnn_delete_subgraph": ["void*"],
+    "xnn_create_runtime_v2": ["void*", "void*", "uint32_t", "void**"],
+    "xnn_reshape_external_value": ["void*", "uint32_t", "size_t", "size_t*"],
+    "xnn_reshape_runtime": ["void*"],
+    "xnn_get_external_value_shape": ["void*", "uint32_t", "size_t*", "size_t*"],
+    "xnn_setup_runtime_v2": ["void*", "size_t", "struct xnn_external_value*"],
+    "xnn_invoke_runtime": ["void*"],
+    "xnn_get_runtime_profiling_info": ["void*", "int", "size_t", "void*", "size_t*"],
+    "xnn_delete_runtime": ["void*"],
+    "pthreadpool_create": ["size_t"],
+    "pthreadpool_destroy": ["void*"],
+}
+#: Every other function returns a status.
+_RESULTS = {"pthreadpool_create": "void*", "pthreadpool_destroy": "void"}
 
 _BOUNDS = ["float"] * 2
 _SIZES = ["size_t", "size_t*"]
@@ -149,9 +151,10 @@ _DEFINITIONS = {
     "scaled_dot_product_attention": ["int", "void*", *_words(7)],
 }
 
+#: The parameters of every function that is called.
+SIGNATURES = _LIFECYCLE | {f"xnn_define_{name}": ["void*", *types] for name, types in _DEFINITIONS.items()}
+
 ffi = FFI()
 ffi.cdef(
-    _TYPES
-    + _LIFECYCLE
-    + "".join(f"int xnn_define_{name}(void*, {', '.join(types)});\n" for name, types in _DEFINITIONS.items())
+    _TYPES + "".join(f"{_RESULTS.get(name, 'int')} {name}({', '.join(types)});" for name, types in SIGNATURES.items())
 )

@@ -23,6 +23,11 @@ def define(subgraph: Subgraph, dialect: Dialect) -> Definition:
     return Definition(externals, calls)
 
 
+def require_thread_pool(threads: int, dialect: Dialect) -> None:
+    if threads > 1 and "pthreadpool_create" not in dialect.functions:
+        unsupported("this library does not export pthreadpool_create, so it runs on one thread")
+
+
 def declared_shapes(subgraph: Subgraph, dialect: Dialect) -> dict[Value, Shape]:
     """A shape for every value: its own, or else the one that follows from the inputs' declared shapes."""
     inferred = {value: value.shape or () for value in subgraph.values.values()}

@@ -1,8 +1,8 @@
 """Finding a build of XNNPACK, and loading it."""
 
 import ctypes.util
-import hashlib
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -13,7 +13,7 @@ from ..core import Refusal
 from .api import ESSENTIAL_FUNCTIONS, ffi
 from .calls import Dialect
 from .native import check
-from .probing import probe
+from .probing import NativeTrials, probe
 
 LibraryPath = str | os.PathLike[str]
 
@@ -26,8 +26,6 @@ class LibraryError(Exception):
 class Library:
     lib: Any
     dialect: Dialect
-    #: The file's name, its SHA-256, and the known API that it has: "2024", "2026" or "other".
-    identity: dict[str, str]
 
 
 def find_library() -> str | None:
@@ -41,57 +39,50 @@ def find_library() -> str | None:
     return None
 
 
-def load_library(path: LibraryPath | None = None) -> Library:
-    """Loads and probes a library, once in a process. With no path, the one that `find_library` finds."""
-    return _default_library() if path is None else _load(str(Path(path).resolve()))
-
-
-def dialect_of(path: LibraryPath | None) -> Dialect:
-    """For a process that must not load the library itself to ask of a worker."""
-    return load_library(path).dialect
-
-
-@cache
-def _default_library() -> Library:
+def default_library() -> str:
     if found := find_library():
-        return _load(found)
+        return found
     raise LibraryError(
         "found no XNNPACK library: name one with --library, or get one with `pip install --no-deps executorch`"
     )
 
 
-@cache
-def _load(name: str) -> Library:
-    """`name` is an absolute path, or one for the loader to look up."""
-    lib = _open(name)
-    if not hasattr(lib, "xnn_initialize"):
+def load_library(path: LibraryPath | None = None) -> Library:
+    """Loads and probes a library in this process, once. With no path, the one that `find_library` finds."""
+    return _load(None if path is None else str(Path(path).resolve()))
+
+
+def cannot_load(name: str, complaint: str) -> LibraryError:
+    """`complaint` is the loader's."""
+    needs_more = "GLIBC" in complaint or ("No such file" in complaint and not complaint.startswith(name))
+    hint = "; a --launcher can supply the libraries that it needs" if needs_more else ""
+    return LibraryError(f"cannot load {name}: {complaint.removeprefix(f'{name}: ')}{hint}")
+
+
+def check_functions(name: str, functions: Collection[str]) -> None:
+    if "xnn_initialize" not in functions:
         raise LibraryError(f"{name} is not XNNPACK, or hides its symbols: it does not export xnn_initialize")
-    if missing := [function for function in ESSENTIAL_FUNCTIONS if not hasattr(lib, function)]:
+    if missing := [function for function in ESSENTIAL_FUNCTIONS if function not in functions]:
         raise LibraryError(f"{name} lacks {', '.join(missing)}: a build of November 2024 or later is needed")
+
+
+def check_initialized(name: str, status: int) -> None:
     try:
-        check(lib.xnn_initialize(ffi.NULL), "xnn_initialize")
-    except Refusal as refusal:
-        raise LibraryError(f"{name} cannot run here: {refusal}") from None
-    api, dialect = probe(lib)
-    file = _file_of(lib.xnn_initialize).resolve()
-    with file.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    return Library(lib, dialect, {"file": file.name, "sha256": digest, "api": api})
+        check(status, "xnn_initialize")
+    except (Refusal, RuntimeError) as error:
+        raise LibraryError(f"{name} cannot run here: {error}") from None
 
 
-def _open(name: str) -> Any:
+@cache
+def _load(path: str | None) -> Library:
+    name = path or default_library()
     try:
         # ctypes gives the loader's own words, and never unloads: a runtime may be collected after its library.
         handle: Any = ffi.cast("void*", ctypes.CDLL(name)._handle)
-        return ffi.dlopen(handle)
     except OSError as error:
-        needs_more = "GLIBC" in str(error) or (Path(name).exists() and "No such file" in str(error))
-        hint = "; a --launcher can run the worker with the libraries that it needs" if needs_more else ""
-        raise LibraryError(f"cannot load {name}: {str(error).removeprefix(f'{name}: ')}{hint}") from None
-
-
-def _file_of(function: Any) -> Path:
-    """The file that holds a function, which the loader may have found by name or as a dependency."""
-    info = (ctypes.c_char_p * 4)()  # A Dl_info, whose first member is the path.
-    ctypes.CDLL(None).dladdr(ctypes.c_void_p(int(ffi.cast("uintptr_t", function))), info)
-    return Path(os.fsdecode(info[0] or b""))
+        raise cannot_load(name, str(error)) from None
+    lib: Any = ffi.dlopen(handle)
+    trials = NativeTrials(lib)
+    check_functions(name, trials.functions)
+    check_initialized(name, lib.xnn_initialize(ffi.NULL))
+    return Library(lib, probe(trials)[1])

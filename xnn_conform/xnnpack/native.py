@@ -11,11 +11,12 @@ from ..core import Array, Refusal, Shape, Status, Value
 from ..graph import Subgraph
 from .api import ffi
 from .calls import Argument, Call, Constant, Data, Dialect, List, NewId, Struct, flag_set, unsupported
-from .definition import define
+from .definition import define, require_thread_pool
 
 _STATUSES = list(Status)
 #: A faulty library may report any rank, and write that many dimensions.
 _ROOM_FOR_DIMENSIONS = 64
+_CACHE_LINE = 64
 _OPERATOR_COUNT, _OPERATOR_NAMES, _OPERATOR_TIMES = range(3)
 
 
@@ -32,6 +33,7 @@ class NativeRuntime:
         self, lib: Any, dialect: Dialect, subgraph: Subgraph, threads: int = 1, flags: Iterable[str] = ()
     ) -> None:
         definition = define(subgraph, dialect)
+        require_thread_pool(threads, dialect)
         self._lib = lib
         self._external_ids = {value.name: number for number, value in enumerate(definition.externals)}
         self._ids: dict[Value, Any] = {}
@@ -40,8 +42,6 @@ class NativeRuntime:
             held.callback(self._static_data.clear)
             pool = ffi.NULL
             if threads > 1:
-                if "pthreadpool_create" not in dialect.functions:
-                    unsupported("this library does not export pthreadpool_create, so it runs on one thread")
                 pool = lib.pthreadpool_create(threads)
                 held.callback(lib.pthreadpool_destroy, pool)
             graph = self._create("xnn_create_subgraph", len(definition.externals), 0)
@@ -119,7 +119,15 @@ class NativeRuntime:
             case NewId():
                 return self._ids.setdefault(argument.value, ffi.new("uint32_t*"))
             case Data():
-                padded = np.concatenate([argument.elements.view(np.uint8), np.zeros(argument.spare_bytes, np.uint8)])
-                self._static_data.append(padded)
-                return ffi.cast("void*", padded.ctypes.data)
+                self._static_data.append(_padded_copy(argument))
+                return ffi.cast("void*", self._static_data[-1].ctypes.data)
         return argument
+
+
+def _padded_copy(data: Data) -> Array:
+    """It is aligned no better than the caller's array, so that the library meets what the caller gave."""
+    given, size = getattr(data.owner, data.kind), data.elements.nbytes
+    memory = np.zeros(size + data.spare_bytes + _CACHE_LINE, np.uint8)
+    padded = memory[(given.ctypes.data - memory.ctypes.data) % _CACHE_LINE :]
+    padded[:size] = data.elements.view(np.uint8)
+    return padded

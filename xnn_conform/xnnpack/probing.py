@@ -1,16 +1,17 @@
 """Finding out what a library is, by running tiny graphs on it. Builds carry no version, and their enums differ."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import nan
-from typing import Any
+from math import isnan, nan
+from typing import Any, Protocol
 
 import numpy as np
 
 from ..core import Array, Datatype, Refusal
-from ..graph import Subgraph
-from .api import EXTRA_BYTES
+from ..graph import Case, Step, Subgraph
+from ..runtime.guards import GuardedBuffer
+from .api import EXTRA_BYTES, SIGNATURES
 from .calls import Dialect
 from .native import NativeRuntime
 
@@ -66,12 +67,55 @@ _REDUCTION_ANSWERS = dict(zip(_REDUCTION_ORDERS["2026"], [(4,), (10,), (2,), (5,
 Answers = Mapping[str, Sequence[float]]
 
 
-def probe(lib: Any) -> tuple[str, Dialect]:
+class Trials(Protocol):
+    """A way to try tiny cases on a library. An answer is None if the library refuses."""
+
+    #: The entry points that it exports.
+    functions: frozenset[str]
+
+    def outputs(self, case: Case, dialect: Dialect) -> dict[str, Array] | None:
+        """Of the case's one step."""
+
+    def operator_count(self, case: Case, dialect: Dialect) -> int | None:
+        """How many operators its runtime has, by the library's profiling."""
+
+
+class NativeTrials:
+    """In this process."""
+
+    def __init__(self, lib: Any) -> None:
+        self._lib = lib
+        self.functions = frozenset(name for name in SIGNATURES if hasattr(lib, name))
+
+    def outputs(self, case: Case, dialect: Dialect) -> dict[str, Array] | None:
+        (step,) = case.steps
+        with suppress(Refusal):
+            runtime = NativeRuntime(self._lib, dialect, case.subgraph)
+            runtime.reshape(step.shapes)
+            shapes = step.shapes | {value.name: runtime.shape(value.name) for value in case.subgraph.outputs}
+            buffers = {
+                name: GuardedBuffer(shape, case.subgraph.values[name].datatype, EXTRA_BYTES).array
+                for name, shape in shapes.items()
+            }
+            for name, array in step.inputs.items():
+                buffers[name][...] = array
+            runtime.setup(buffers)
+            runtime.invoke()
+            return {value.name: buffers[value.name] for value in case.subgraph.outputs}
+        return None
+
+    def operator_count(self, case: Case, dialect: Dialect) -> int | None:
+        with suppress(Refusal):
+            return NativeRuntime(self._lib, dialect, case.subgraph, flags=case.flags).operator_count()
+        return None
+
+
+def probe(trials: Trials) -> tuple[str, Dialect]:
     """The known API that a library has, or "other", and its dialect."""
-    prober = _Prober(lib)
+    prober = _Prober(trials)
     unary_api, unary = settle(prober.unary_codes(), _UNARY_ORDERS)
     reduction_api, reductions = settle(prober.reduction_codes(), _REDUCTION_ORDERS)
-    dialect = Dialect(prober.dialect.functions, unary | reductions, prober.persists(), prober.reshapes_to_2d())
+    dialect = Dialect(trials.functions, unary | reductions, prober.persists(), prober.reshapes_to_2d())
     return unary_api if unary_api == reduction_api else "other", dialect
 
 
@@ -88,14 +132,16 @@ def settle(seen: dict[str, int], orders: Mapping[str, Sequence[str]]) -> tuple[s
 
 
 class _Prober:
-    def __init__(self, lib: Any) -> None:
-        self.lib = lib
-        functions = frozenset(name for name in dir(lib) if hasattr(lib, name))
-        self.dialect = Dialect(functions, has_persistent_values=True, has_reshape_2d=True)
+    def __init__(self, trials: Trials) -> None:
+        self.trials = trials
+        self.dialect = Dialect(trials.functions, has_persistent_values=True, has_reshape_2d=True)
 
     def unary_codes(self) -> dict[str, int]:
+        # The enum gained its last code on 2025-02-25, and a code past its end is undefined behaviour. The function
+        # came a month later, so it shows that the code is safe to send.
+        order = "2026" if "xnn_define_fuse_dims" in self.dialect.functions else "2024"
         seen: dict[str, int] = {}
-        for code in range(len(_UNARY_ORDERS["2026"])):
+        for code in range(len(_UNARY_ORDERS[order])):
             name = self._name(code, "clamp", {"min": 0.5, "max": 2}, _REAL_INPUT, _REAL_ANSWERS)
             if name := name or self._name(code, "abs", {}, _INTEGER_INPUT, _INTEGER_ANSWERS, Datatype.int32):
                 seen.setdefault(name, code)
@@ -114,20 +160,16 @@ class _Prober:
         x = graph.input("x", "fp32", [2])
         graph.output("y", graph.add(x, x))
         graph.multiply(x, x, out=graph.persistent("state", "fp32", [2]))
-        if "xnn_get_runtime_profiling_info" in self.dialect.functions:
-            with suppress(Refusal):
-                return NativeRuntime(self.lib, self.dialect, graph, flags=["basic_profiling"]).operator_count() == 2
-        return False
+        if "xnn_get_runtime_profiling_info" not in self.dialect.functions:
+            return False
+        return self.trials.operator_count(Case(graph, [], frozenset(["basic_profiling"])), self.dialect) == 2
 
     def reshapes_to_2d(self) -> bool:
         graph = Subgraph()
         x = graph.input("x", "fp32", [1, 1, 2])
         graph.output("y", graph.fully_connected(x, graph.constant([[1.0, 1.0]]), flags=["tensorflow_reshape_2d"]))
-        with suppress(Refusal):
-            runtime = NativeRuntime(self.lib, self.dialect, graph)
-            runtime.reshape({"x": (1, 1, 2)})
-            return runtime.shape("y") == (1, 1)
-        return False
+        outputs = self.trials.outputs(Case(graph, [Step({"x": np.ones((1, 1, 2), np.float32)})]), self.dialect)
+        return outputs is not None and outputs["y"].shape == (1, 1)
 
     def _name(
         self,
@@ -141,17 +183,15 @@ class _Prober:
         """Defines a `stand_in` node with this code in place of its own, and names the operator that runs."""
         graph = Subgraph()
         graph.output("y", getattr(graph, stand_in)(graph.input("x", datatype, [len(elements)]), **params))
-        x, y = np.zeros((2, len(elements) + EXTRA_BYTES), datatype.storage)
-        x[: len(elements)] = elements
-        try:
-            runtime = NativeRuntime(self.lib, replace(self.dialect, codes={stand_in: code}), graph)
-            runtime.reshape({"x": (len(elements),)})
-            runtime.setup({"x": x, "y": y})
-            runtime.invoke()
-        except Refusal:
+        case = Case(graph, [Step({"x": np.array(elements, datatype.storage)})])
+        outputs = self.trials.outputs(case, replace(self.dialect, codes={stand_in: code}))
+        if outputs is None:
             return None
-        return next((name for name, answer in answers.items() if _agrees(y, answer)), None)
+        return next((name for name, answer in answers.items() if _agrees(outputs["y"], answer)), None)
 
 
-def _agrees(got: Array, answer: Iterable[float]) -> bool:
-    return all(np.isnan(wanted) or abs(got[at] - wanted) <= 0.003 * abs(wanted) for at, wanted in enumerate(answer))
+def _agrees(got: Array, answer: Sequence[float]) -> bool:
+    return got.size == len(answer) and all(
+        isnan(wanted) or abs(number - wanted) <= 0.003 * abs(wanted)
+        for number, wanted in zip(got.ravel().tolist(), answer, strict=True)
+    )

@@ -1,0 +1,31 @@
+"""`xnn-conform runner`."""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from ..isolation.runner.building import SOURCE, build_runner
+
+
+@click.command()
+@click.option("--cc", "compiler", metavar="COMPILER", help="The C compiler, with any options.  [default: cc]")
+@click.option(
+    "--link",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="ARCHIVE",
+    help="Link libXNNPACK.a in, and each archive that it needs, instead of loading a library. Repeatable.",
+)
+@click.option("--source", is_flag=True, help="Write the one C file instead of building it.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The file to write.")
+def runner(compiler: str | None, link: tuple[str, ...], source: bool, out: Path) -> None:
+    """Builds the runner, the small C program that runs XNNPACK's cases on another machine, for --runner."""
+    if source and (compiler or link):
+        raise click.UsageError("--source builds nothing, so it takes neither --cc nor --link")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    if source:
+        shutil.copyfile(SOURCE, out)
+    else:
+        build_runner(compiler or "cc", out, link)
+    click.echo(f"Wrote {out}.")

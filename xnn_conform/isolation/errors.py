@@ -1,0 +1,5 @@
+"""Failures that are not the backend's."""
+
+
+class WorkerError(Exception):
+    """The worker could not start, was lost, or met a limit of this machine. No case is to blame."""

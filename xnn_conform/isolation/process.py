@@ -1,0 +1,79 @@
+"""Starting and ending the process of a worker, under whatever command the user gave."""
+
+import contextlib
+import ctypes
+import os
+import shlex
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from .errors import WorkerError
+
+#: An emulated interpreter is slow to start.
+START_SECONDS = 300
+_EXIT_SECONDS = 2
+_QUERY_PERSONALITY, _ADDR_NO_RANDOMIZE = 0xFFFF_FFFF, 0x40000
+
+
+class Process:
+    """A command and all that it starts. What it prints on stderr is kept, to explain its end."""
+
+    def __init__(self, words: Sequence[str], **options: Any) -> None:
+        self._program = words[0]
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - close() closes it
+        settings: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log, **options}
+        try:
+            with _fixed_addresses():
+                # Ctrl-C is for the controller, which then ends its workers.
+                self.popen = subprocess.Popen(words, start_new_session=True, **settings)
+        except OSError as error:
+            self._log.close()
+            raise WorkerError(f"cannot run {words[0]}: {error.strerror}") from error
+
+    def how_it_ended(self) -> str:
+        """For a process that has stopped answering: its exit status, and the last line that it printed."""
+        try:
+            ending = f"ended with {describe_exit(self.popen.wait(_EXIT_SECONDS))}"
+        except subprocess.TimeoutExpired:
+            ending = "stopped answering"
+        self._log.seek(0)
+        last_line = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return f"{self._program} {ending}" + (last_line and f": {last_line}")
+
+    def close(self) -> None:
+        if not self._log.closed:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.popen.pid, signal.SIGKILL)
+            self.popen.wait()
+            for stream in filter(None, (self.popen.stdin, self.popen.stdout, self._log)):
+                stream.close()
+
+
+def split_command(setting: str, command: str | None) -> list[str]:
+    try:
+        return shlex.split(command or "")
+    except ValueError as error:
+        raise WorkerError(f"cannot read the {setting} {command!r}: {error}") from error
+
+
+def describe_exit(code: int) -> str:
+    return signal_name(-code) if code < 0 else f"exit status {code}"
+
+
+def signal_name(number: int) -> str:
+    return signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+
+
+@contextlib.contextmanager
+def _fixed_addresses() -> Iterator[None]:
+    """Where the system allows it, new programs get the same addresses each time, so a stray access repeats."""
+    personality = getattr(ctypes.CDLL(None), "personality", lambda _: 0)
+    before = personality(_QUERY_PERSONALITY)
+    personality(before | _ADDR_NO_RANDOMIZE)
+    try:
+        yield
+    finally:
+        personality(before)

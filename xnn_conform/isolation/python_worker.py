@@ -1,0 +1,106 @@
+"""The worker for backends that are Python classes: golden, simd and plug-ins."""
+
+import contextlib
+import os
+import pickle
+import platform
+import sys
+import time
+from collections.abc import Callable
+from itertools import pairwise
+from multiprocessing.connection import Pipe
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..backends import Backend
+from ..graph import Case
+from ..runtime import Outcome
+from .deaths import Death, incident_of
+from .errors import WorkerError
+from .limits import Limits
+from .process import START_SECONDS, Process, split_command
+from .server import Request, run_case
+from .worker import Worker
+
+T = TypeVar("T")
+
+_TIMED_INVOKES = 3
+
+
+class PythonWorker(Worker):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self._connection, theirs = Pipe()
+        program = f"from {__package__}.server import main; main()"
+        with theirs:
+            python = [sys.executable, "-P", "-c", program, str(theirs.fileno())]
+            command = [*split_command("launcher", backend.launcher), *python]
+            self._process = Process(command, pass_fds=[theirs.fileno()], env=_environment(backend))
+        try:
+            self.identity, self.profile = self._exchange(backend, START_SECONDS)
+        except BaseException:
+            self.close()
+            raise
+
+    def time_invoke(self, case: Case) -> float:
+        return self.call(_time_invoke, self.backend, case)
+
+    def renew(self) -> None:
+        self._exchange(None)
+
+    def call(self, function: Callable[..., T], *arguments: object, alone: bool = True) -> T:
+        """Calls a module-level function in a child, with no limits. A death is a WorkerError."""
+        answer: T | Death = self._exchange(Request(pickle.dumps((function, arguments)), alone))
+        if isinstance(answer, Death):
+            raise WorkerError(f"the {self.backend.name} backend {incident_of(answer).detail}")
+        return answer
+
+    def close(self) -> None:
+        self._connection.close()
+        self._process.close()
+
+    def _run(self, case: Case, limits: Limits, alone: bool) -> Outcome:
+        call = pickle.dumps((run_case, (self.backend, case)))
+        answer: Outcome | Death = self._exchange(Request(call, alone, limits, self._threads(case)))
+        if isinstance(answer, Death):
+            return Outcome(incident=incident_of(answer))
+        if answer.incident and not alone:
+            self.renew()
+        return answer
+
+    def _exchange(self, message: object, timeout: float | None = None) -> Any:
+        if self._connection.closed:
+            raise WorkerError(f"the worker for the {self.backend.name} backend has ended")
+        answer: Any = EOFError
+        with contextlib.suppress(EOFError, OSError):
+            self._connection.send(message)
+            if timeout is None or self._connection.poll(timeout):
+                answer = self._connection.recv()
+        if answer is EOFError:
+            ending = self._process.how_it_ended()
+            self.close()
+            raise WorkerError(f"lost the worker for the {self.backend.name} backend: {ending}")
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+
+def _environment(backend: Backend) -> dict[str, str]:
+    environment = dict(os.environ, OPENBLAS_NUM_THREADS="1")
+    package_root = str(Path(__file__).parents[2])
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), package_root]))
+    if backend.may_damage_heap and platform.libc_ver()[0] == "glibc" and "LD_PRELOAD" not in environment:
+        # glibc's checking allocator aborts in the case that overran a block, and makes unset memory repeatable.
+        environment |= {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3", "MALLOC_PERTURB_": "165"}
+    return environment
+
+
+def _time_invoke(backend: Backend, case: Case) -> float:
+    """Runs in a child."""
+    with backend.create(case.subgraph, threads=case.threads, flags=case.flags) as runtime:
+        runtime.run(case.steps[0].inputs)
+        marks = [time.perf_counter()]
+        for _ in range(_TIMED_INVOKES):
+            runtime.invoke()
+            marks.append(time.perf_counter())
+    return min(end - start for start, end in pairwise(marks))

@@ -1,0 +1,133 @@
+"""Writing a program for the runner, and reading its reply. The names and layouts are those of runner.c."""
+
+import struct
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+MARK, CALL, JUMP, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, CHECK, COMPARE, SEND_BUFFER, COVERAGE = range(14)
+#: The kinds of argument. An address, a stored id and a stored word are given as offsets into the program's memory.
+NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD = range(5)
+MOST_DIMENSIONS = 64
+
+_MOST_FRAMES = 48
+_HEADER = struct.Struct("<6Q")
+_RECORD = struct.Struct("<2Q")
+#: The size of the child's last words, then `struct report` up to its frames.
+_TRAILER = struct.Struct("<8Q")
+_TRAILER_SIZE = _TRAILER.size + _MOST_FRAMES * _RECORD.size
+
+
+class Place(IntEnum):
+    IN_SHARED_CHILD = 0
+    IN_NEW_CHILD = 1
+    #: For setting the library up: what it changes, every later child inherits.
+    IN_RUNNER = 2
+
+
+class Clock(IntEnum):
+    """As Linux numbers them."""
+
+    WALL = 1
+    PROCESS = 2
+    THREAD = 3
+
+
+class Ending(IntEnum):
+    FINISHED = 0
+    SIGNALLED = 1
+    EXITED = 2
+    OUT_OF_TIME = 3
+    OUT_OF_MEMORY = 4
+    HEAP_DAMAGED = 5
+    CHECK_FAILED = 6
+    OWN_LIMIT = 7
+
+
+class Damage(IntEnum):
+    PAST_THE_END = 0
+    BEFORE_THE_START = 1
+    AFTER_ITS_LIFE = 2
+    CHANGED = 3
+    BAD_FREE = 4
+    TOO_LARGE = 5
+
+
+@dataclass
+class Label:
+    """A place further on in the code."""
+
+    #: The words of code that will hold it.
+    uses: list[int] = field(default_factory=list)
+
+
+class Program:
+    def __init__(self) -> None:
+        self.code: list[int] = []
+        #: Its first word takes the results that nothing reads.
+        self.memory = bytearray(8)
+        #: What each tag stands for. The runner keeps 0 for itself.
+        self.meanings: list[object] = [None]
+
+    def tag(self, meaning: object) -> int:
+        self.meanings.append(meaning)
+        return len(self.meanings) - 1
+
+    def store(self, data: bytes) -> int:
+        """Gives the offset of a copy of `data` in the program's memory. At least one zero follows it."""
+        offset = len(self.memory)
+        self.memory += data
+        self.memory += bytes(8 - len(data) % 8)
+        return offset
+
+    def reserve(self, size: int = 7) -> int:
+        """Gives the offset of zeros: by default, enough for a pointer."""
+        return self.store(bytes(size))
+
+    def emit(self, *words: int) -> None:
+        self.code += words
+
+    def call(
+        self, function: int, arguments: Sequence[int], *, result: int = 0, tag: int = 0, on_failure: Label | None = None
+    ) -> None:
+        """`arguments` alternate kinds and values. With `on_failure`, a status other than 0 is recorded under `tag`."""
+        if on_failure:
+            on_failure.uses.append(len(self.code) + 4)
+        self.code += (CALL, function, result, tag, 0, len(arguments) // 2, *arguments)
+
+    def jump(self, label: Label) -> None:
+        label.uses.append(len(self.code) + 1)
+        self.code += (JUMP, 0)
+
+    def place(self, label: Label) -> None:
+        for use in label.uses:
+            self.code[use] = len(self.code)
+
+    def encode(
+        self, place: Place, seconds: float = 0, memory: int = 2**60, threads: int = 1, check_heap: bool = True
+    ) -> bytes:
+        """`seconds` is the limit on processor time; 0 is none."""
+        header = _HEADER.pack(place, round(seconds * 1000), min(memory, 2**60), threads, check_heap, len(self.code))
+        return b"".join([header, array("Q", self.code), self.memory])
+
+
+class Reply:
+    def __init__(self, answer: bytes) -> None:
+        self._answer, trailer = memoryview(answer), len(answer) - _TRAILER_SIZE
+        log_size, ending, self.code, self.mark, self.tag, nanoseconds, _, count = _TRAILER.unpack_from(answer, trailer)
+        self.ending = Ending(ending)
+        self.processor_seconds: float = nanoseconds / 1e9
+        self._records_end = trailer - log_size
+        self.last_words = answer[self._records_end : trailer].decode(errors="replace")
+        #: For each, an address in a function, and the function's start or 0.
+        self.frames = list(_RECORD.iter_unpack(answer[trailer + _TRAILER.size :][: count * _RECORD.size]))
+
+    def records(self) -> Iterator[tuple[int, memoryview]]:
+        """Tags and their bytes. A child that was killed may leave the last one unfinished."""
+        start = _RECORD.size
+        while start <= self._records_end:
+            tag, size = _RECORD.unpack_from(self._answer, start - _RECORD.size)
+            if tag and start + size <= self._records_end:
+                yield tag, self._answer[start : start + size]
+            start += size + _RECORD.size

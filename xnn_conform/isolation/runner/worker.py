@@ -1,0 +1,133 @@
+"""The worker for XNNPACK."""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from ...backends import Backend
+from ...core import Refusal
+from ...graph import Case
+from ...runtime import XNNPACK, FaultKind, Outcome
+from ...runtime.execution import PLAUSIBLE_BYTES, plausible_bytes
+from ...xnnpack.library import LibraryError
+from ...xnnpack.probing import probe
+from ..deaths import sanitizer_frames, stack_of
+from ..errors import WorkerError
+from ..limits import Limits, full_limits, short_limits
+from ..worker import Worker
+from .calling import Target
+from .connection import Pending, Request
+from .coverage import CoveragePoint, read_points
+from .loading import runner_command, start
+from .probing import RunnerTrials
+from .program import Place, Reply
+from .script import Script
+from .timing import Stopwatch
+
+#: Enough to hide a round trip of some tens of milliseconds.
+_IN_FLIGHT = 16
+#: As CLOCK_FACTOR in runner.c.
+_CLOCK_FACTOR = 20
+
+
+class _Sent(NamedTuple):
+    script: Script
+    pending: Pending
+
+
+class RunnerWorker(Worker):
+    profile = XNNPACK
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        try:
+            self.client, addresses, module = start(backend)
+        except LibraryError as error:
+            raise WorkerError(str(error)) from error
+        try:
+            trials = RunnerTrials(self.client, addresses)
+            api, self.dialect = probe(trials)
+            self._slowdown = trials.warm_up()
+            digest = hashlib.sha256(self.client.image(module)).hexdigest()
+            self._point_addresses = self.client.connection.ask(Request.POINTS)
+        except BaseException:
+            self.close()
+            raise
+        self.target = Target(addresses, self.client.word_size, self.dialect)
+        emulated = any(PurePosixPath(word).name.startswith("qemu-") for word in runner_command(backend))
+        self.identity = {
+            "variant": " ".join(filter(None, [api, digest[:8], backend.isa])),
+            "file": module.name,
+            "sha256": digest,
+            "api": api,
+            "cpu": f"{self.client.processor}{', emulated by QEMU' if emulated else ''}",
+        } | ({"isa": backend.isa} if backend.isa else {})
+
+    def run_many(self, cases: Iterable[Case], *, patient: bool = True) -> Iterator[Outcome]:
+        in_flight: deque[tuple[Case, _Sent | Outcome]] = deque()
+
+        def oldest() -> Outcome:
+            case, sent = in_flight.popleft()
+            outcome = self._receive(sent)
+            return self._with_patience(case, outcome) if patient else outcome
+
+        for case in cases:
+            in_flight.append((case, self._send(case, short_limits(case, self._threads(case)), alone=False)))
+            if len(in_flight) == _IN_FLIGHT:
+                yield oldest()
+        while in_flight:
+            yield oldest()
+
+    def time_invoke(self, case: Case) -> float:
+        return self.stopwatch(case).best_invoke()
+
+    def stopwatch(self, case: Case) -> Stopwatch:
+        return Stopwatch(self.client, self.target, case, self._threads(case))
+
+    def renew(self) -> None:
+        self.client.connection.send(Request.RENEW)
+
+    def close(self) -> None:
+        self.client.close()
+
+    @property
+    def has_coverage(self) -> bool:
+        """Whether the library was built with -fsanitize-coverage, so that outcomes say which points they reached."""
+        return bool(self._point_addresses)
+
+    @cached_property
+    def coverage_points(self) -> list[CoveragePoint]:
+        """Every point in the library, by the numbers that `Outcome.coverage` has. It takes some seconds."""
+        return read_points(self.client, memoryview(self._point_addresses).cast("Q"))
+
+    def _run(self, case: Case, limits: Limits, alone: bool) -> Outcome:
+        return self._receive(self._send(case, limits, alone))
+
+    def _send(self, case: Case, limits: Limits, alone: bool, most_bytes: int = PLAUSIBLE_BYTES) -> _Sent | Outcome:
+        threads = self._threads(case)
+        try:
+            script = Script(self.target, case, threads, most_bytes, coverage=self.has_coverage)
+        except Refusal as refusal:
+            return Outcome(refusal.status, refusal.message)
+        seconds, place = limits.seconds * self._slowdown, Place.IN_NEW_CHILD if alone else Place.IN_SHARED_CHILD
+        program = script.encode(place, seconds, limits.memory, threads)
+        return _Sent(script, self.client.connection.send(Request.RUN, program, seconds * _CLOCK_FACTOR))
+
+    def _receive(self, sent: _Sent | Outcome) -> Outcome:
+        if isinstance(sent, Outcome):
+            return sent
+        case = sent.script.case
+        outcome = sent.script.outcome(Reply(self.client.connection.wait(sent.pending)), self._stack)
+        if outcome.incident and outcome.incident.kind is FaultKind.garbage_shape:
+            # The shape rule is asked only now, since few outputs are so large.
+            most_bytes = plausible_bytes(case)
+            if most_bytes > sent.script.most_bytes:
+                return self._receive(self._send(case, full_limits(case, self._threads(case)), True, most_bytes))
+        return outcome
+
+    def _stack(self, reply: Reply) -> tuple[str, ...]:
+        reported = [(address, 0) for address, _ in sanitizer_frames(reply.last_words)]
+        return stack_of(filter(None, (self.client.frame_at(*frame) for frame in reported or reply.frames)))
