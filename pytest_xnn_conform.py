@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MARKER, _FIXTURE = "xnn_conform", "xnn_conform_batch"
 #: The attribute of a test report that carries a batch's results. xdist sends reports home, so no folder is shared.
-_PARCEL = "xnn_conform_parcel"
+_RESULTS = "xnn_conform_results"
 #: Matches the id of every marked test, such as `test_it[add.fp32]`, and of few others.
 _BATCH_ID = re.compile(r"\[.*(\w\.\w|graphs|invalid|known-failures)")
 
@@ -84,8 +84,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     batch = _batch_of(item)
-    if batch and batch.parcel and report.when == "call":
-        setattr(report, _PARCEL, batch.parcel)
+    if batch and batch.encoded_results and report.when == "call":
+        setattr(report, _RESULTS, batch.encoded_results)
     return report
 
 
@@ -146,11 +146,11 @@ class _Controller:
         if _MARKER in report.keywords and _BATCH_ID.search(report.nodeid):
             self.has_gate = True
             self.claim_folder()
-        if parcel := getattr(report, _PARCEL, None):
+        if encoded := getattr(report, _RESULTS, None):
             from xnn_conform.gate import Collector
 
             self.collector = self.collector or Collector(self.folder)
-            self.collector.receive(parcel)
+            self.collector.receive(encoded)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.collector:

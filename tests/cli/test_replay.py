@@ -1,6 +1,10 @@
 import json
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from xnn_conform.cli import main
+
 VECTORS = Path(__file__).parents[1] / "cases" / "vectors"
 
 
@@ -38,3 +42,36 @@ def test_a_bad_file_does_not_stop_the_others(command, tmp_path):
 def test_list(command):
     listing = command("list").stdout
     assert all(word in listing for word in ("scaled_dot_product_attention", "golden", "portable"))
+
+
+def judge_case(tmp_path, name, op, data, shape=None, **step):
+    """Runs a command on a case of one node."""
+    x = {"datatype": "fp32", "role": "input", "shape": shape or [len(data)]}
+    case = {
+        "format": "xnn-conform/case",
+        "version": 1,
+        "values": {"x": x, "y": {"datatype": "fp32", "role": "output"}},
+        "nodes": [{"inputs": ["x"], "outputs": ["y"], **op}],
+        "steps": [{"inputs": {"x": {"shape": [len(data)], "data": data}}, **step}],
+    }
+    (tmp_path / "case.json").write_text(json.dumps(case))
+    return CliRunner().invoke(main, [name, str(tmp_path / "case.json")], catch_exceptions=False)
+
+
+def test_a_rightly_refused_case_gives_the_reason(tmp_path):
+    reshape = {"op": "static_reshape", "params": {"new_shape": [2]}}
+    run = judge_case(tmp_path, "check", reshape, [1, 2, 3], shape=[2], status="invalid_parameter")
+    assert (run.exit_code, run.stdout[:4]) == (0, "PASS")
+    assert "rightly refused, so no output was judged: node 0 (static_reshape)" in run.stdout
+
+
+def test_a_case_past_a_limit_is_not_judged(tmp_path):
+    pad = {"op": "static_constant_pad", "params": {"pre_paddings": [2**31], "post_paddings": [0]}}
+    run = judge_case(tmp_path, "replay", pad, [1])
+    assert (run.exit_code, run.stdout, "past the limit" in run.stderr) == (2, "", True)
+
+
+def test_open_elements_are_counted(tmp_path):
+    outputs = {"y": {"shape": [3], "data": [1, 0.5, "nan"]}}
+    run = judge_case(tmp_path, "check", {"op": "reciprocal_square_root"}, [1, 4, 0], outputs=outputs)
+    assert (run.exit_code, "1 of 3 elements left open" in run.stdout) == (0, True)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from xnn_conform import Case, Step, Subgraph
+from xnn_conform import Case, Datatype, Step, Subgraph
 from xnn_conform.graph import case_text
 from xnn_conform.judge import Verdict
 from xnn_conform.results import BadOutput, Cell, Finding, Results, Run, Suite, Timing, merge
@@ -23,9 +23,9 @@ def cell(op="abs", datatype="fp32", verdict="pass", **changes):
     return Cell(**SUBJECT | {"op": op, "datatype": datatype, "examples": 5, "counts": counts} | changes)
 
 
-def finding(op="abs", *, name="x", **changes):
+def finding(op="abs", *, name="x", datatype="fp32", **changes):
     subgraph = Subgraph()
-    subgraph.output("y", getattr(subgraph, op)(subgraph.input(name, "fp32", (2, 9))))
+    subgraph.output("y", getattr(subgraph, op)(subgraph.input(name, datatype, (2, 9))))
     numbers = {"got": "7", "expected": "1", "low": "1", "high": "1"}
     fields = {
         "id": f"{op}-wrong",
@@ -34,7 +34,7 @@ def finding(op="abs", *, name="x", **changes):
         "summary": "The tail is wrong.",
         "cause": Cause(effect="wrong", ops=(op,)),
         "case": f"findings/{changes.get('id', f'{op}-wrong')}.json",
-        "case_text": case_text(Case(subgraph, [Step({name: np.ones((2, 9), np.float32)})])),
+        "case_text": case_text(Case(subgraph, [Step({name: np.ones((2, 9), Datatype(datatype).storage)})])),
         "step": 0,
         "output": BadOutput(name="y", shape=(2, 9), index=(0, 8), wrong_count=2, wrong=[8, 17], **numbers),
     }

@@ -15,10 +15,13 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from xnn_conform.core import CELL_DATATYPES
 from xnn_conform.reporting import write_reports
+from xnn_conform.runtime import FaultKind
+from xnn_conform.triage.causes import Cause
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 MARKUP = "</pre></script><img src=x>\"'&amp;"
 LONG = "very_long_" * 20
+ANY_UNARY_IN_THREADS = Cause(effect="memory", ops=("any unary",), conditions=("threads",))
 
 pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver on PATH")
 
@@ -46,8 +49,13 @@ def results(make):
         make.cell("scaled_dot_product_attention", verdict="unsupported", reason=MARKUP),
         make.finding(name=MARKUP, summary=MARKUP, program_text=f"// {LONG}\n"),
         make.finding("negate", summary=LONG),
+        make.finding("exp", datatype="fp16", kind=FaultKind.crash, hits=9, cause=ANY_UNARY_IN_THREADS),
+        make.cell("tanh", verdict="fail", findings=["exp-wrong"]),
         make.cell("negate", variant="portable"),
         make.timing(workload=LONG, peer=MARKUP, ratio=2.0, peak_share=0.5),
+        make.timing(2e-5, workload="slow.one", peer=MARKUP, ratio=0.5),
+        make.timing(3.0, workload="uneven.one", peer=MARKUP, ratio=10.0),
+        make.timing(3.0, workload="uneven.one", backend=MARKUP, variant=""),
     )
     results.reach = {"rank: 2": 5, f"flag: {MARKUP}": 1, "pair: add > abs": 2}
     return results
@@ -76,8 +84,27 @@ def press(page, *keys):
     return page.switch_to.active_element
 
 
+def choose(page, menu, value):
+    Select(find(page, f"select[name={menu}]")).select_by_value(value)
+
+
+def texts(page, selector):
+    return [one.text for one in page.find_elements(By.CSS_SELECTOR, selector) if one.is_displayed()]
+
+
+def listed(page):
+    """The operator of each finding in sight."""
+    return [title.split()[-1] for title in texts(page, ".finding h3")]
+
+
+def go_back(page, fragment):
+    page.back()
+    WebDriverWait(page, 30, 0.05).until(lambda _: page.current_url.partition("#")[2] == fragment)
+    return page.switch_to.active_element
+
+
 def test_the_first_screen_and_text_that_stays_text(page):
-    assert find(page, "h1").text.startswith("FAIL 2 findings")
+    assert find(page, "h1").text.startswith("FAIL 3 findings")
     assert find(page, ".subject pre").rect["y"] < 800
     assert find(page, ".lead").text == MARKUP
     assert MARKUP in find(page, ".graph").text
@@ -89,9 +116,9 @@ def test_the_filters(page):
         return [row.text for row in page.find_elements(By.CSS_SELECTOR, ".matrix tbody th") if row.is_displayed()]
 
     find(page, "#filter-text").send_keys("UNARY")
-    assert shown() == ["abs", "negate"]
+    assert shown() == ["abs", "negate", "tanh", "exp"]
     Select(find(page, "#filter-verdict")).select_by_value("differ")
-    assert (shown(), find(page, "#filter-count").text) == (["negate"], "1 of 4 operators")
+    assert (shown(), find(page, "#filter-count").text) == (["negate"], "1 of 6 operators")
 
 
 def test_the_keyboard_leads_from_a_cell_to_its_finding(page):
@@ -100,15 +127,78 @@ def test_the_keyboard_leads_from_a_cell_to_its_finding(page):
     assert press(page, Keys.RIGHT).accessible_name == "add fp16: pass"
     assert press(page, Keys.LEFT, Keys.DOWN, Keys.DOWN).accessible_name == "negate fp32: fail, pass"
     press(page, Keys.ENTER)
-    assert find(page, ":popover-open pre").text == "xnn-conform run --seed 1 --op negate --datatype fp32"
+    assert find(page, "dialog:modal pre").text == "xnn-conform run --seed 1 --op negate --datatype fp32"
     press(page, Keys.TAB, Keys.ENTER)
     assert find(page, "#finding-negate-wrong .graph").is_displayed()
-    assert not page.find_elements(By.CSS_SELECTOR, ":popover-open")
+    assert not page.find_elements(By.CSS_SELECTOR, "dialog:modal")
+
+
+def test_findings_are_filtered_searched_counted_and_sorted(page):
+    assert listed(page) == ["abs", "negate", "exp"]
+    assert texts(page, "#finding-exp-wrong .datatype") == ["fp16"]
+    choose(page, "sort", "cases")
+    assert listed(page) == ["exp", "abs", "negate"]
+    choose(page, "datatype", "fp32")
+    assert (listed(page), find(page, "#finding-count").text) == (["abs", "negate"], "2 of 3 shown")
+    assert [one.text for one in Select(find(page, "[name=kind]")).options][1:] == ["crash (0)", "wrong_result (2)"]
+    find(page, "#finding-search").send_keys("LONG wrong")
+    page.refresh()
+    assert listed(page) == ["negate"]
+    find(page, "#finding-clear").click()
+    choose(page, "sort", "op")
+    assert listed(page) == ["abs", "exp", "negate"]
+
+
+def test_the_address_follows_the_reader_and_back_retraces_the_way(page):
+    choose(page, "op", "abs")
+    find(page, "#filter-text").send_keys("tanh")
+    cell = find(page, "[popovertarget='cell-tanh.fp32']")
+    cell.click()
+    assert "Several unary operators fail in this way, tanh among them" in find(page, "dialog:modal").text
+    link = find(page, "dialog:modal a")
+    link.click()
+    assert (page.current_url.partition("#")[2], listed(page)) == ("finding-exp-wrong", ["abs", "negate", "exp"])
+    find(page, "#finding-negate-wrong summary").send_keys(Keys.ENTER)
+    assert page.current_url.endswith("#finding-negate-wrong")
+
+    assert go_back(page, "cell-tanh.fp32") == link
+    assert go_back(page, "") == cell
+    assert (texts(page, "dialog"), listed(page), texts(page, ".matrix tbody th")) == ([], ["abs"], ["tanh"])
+    assert 0 < page.execute_script("return arguments[0].getBoundingClientRect().top", cell) < 800
+
+
+def test_a_finding_links_to_where_it_was_seen(page):
+    link = find(page, ".finding .seen-in a")
+    link.click()
+    assert find(page, "dialog:modal").accessible_name == "abs in fp32"
+    assert press(page, Keys.ESCAPE) == link
+    assert "#" not in page.current_url
+
+
+def test_a_dialog_keeps_keys_and_clicks_to_itself(page):
+    find(page, "[popovertarget='cell-negate.fp32']").click()
+    stops = find(page, "dialog:modal").find_elements(By.CSS_SELECTOR, "a, button")
+    assert [press(page, Keys.TAB) for _ in stops] == [*stops[1:], stops[0]]
+    ActionChains(page).move_to_element(find(page, "nav a[href='#speed']")).click().perform()
+    assert (texts(page, "dialog"), "#speed" in page.current_url) == ([], False)
+
+
+def test_speed_tables_sort_explain_and_keep_their_columns(page):
+    assert "The worst is slow.one (0.5x)" in find(page, "#speed .card p").text
+    assert texts(page, ".speed .chart > :first-child:not(button)") == ["2x", "50%", "0.5x", "10x*"]
+    headings = texts(page, ".speed thead th")
+    resize(page, 360, 640)
+    assert texts(page, ".speed thead th") == headings
+    invoke = find(page, ".speed thead th:nth-child(2) button")
+    invoke.click()
+    assert texts(page, ".speed tbody th") == ["slow.one", LONG, "uneven.one"]
+    invoke.click()
+    assert texts(page, ".speed tbody th") == ["uneven.one", LONG, "slow.one"]
 
 
 def test_a_reproducer_is_copied_exactly(page, results):
     page.execute_cdp_cmd("Browser.grantPermissions", {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
-    find(page, ".finding details summary").click()
+    find(page, ".finding > details summary").click()
     button = find(page, ".finding details [data-copy]")
     button.click()
     WebDriverWait(page, 30, 0.05).until(lambda _: page.execute_script("return navigator.clipboard.readText()"))

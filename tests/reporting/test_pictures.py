@@ -50,10 +50,10 @@ def test_the_map_of_wrong_elements(shape, wrong, count, expected):
 def test_a_peer_is_charted_beside_its_subject(make):
     ours = [make.timing(workload=name, peer="golden", ratio=ratio) for name, ratio in (("a", 8.0), ("b", 0.5))]
     theirs = make.timing(workload="a", backend="golden", variant="")
-    (race,) = charts.races([*ours, theirs])
-    assert race.rows == [(ours[0], theirs), (ours[1], None)]
-    assert race.mean == pytest.approx(2)
-    assert [race.place(ratio) for ratio in (0.5, 1, 8)] == [0, 25, 100]
+    (table,) = charts.speed_tables([*ours, theirs])
+    assert table.rows == [(ours[0], theirs), (ours[1], None)]
+    assert table.mean == pytest.approx(2)
+    assert [table.place(ratio) for ratio in (0.5, 1, 8)] == [0, 25, 100]
 
 
 def test_traits_are_grouped():

@@ -1,11 +1,13 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from xnn_conform.cli import main
-from xnn_conform.results import results_text
+from xnn_conform.results import load_results, results_text
+from xnn_conform.runtime import FaultKind
 
 
 @pytest.fixture
@@ -93,3 +95,28 @@ def test_a_bad_file_does_not_stop_the_others_and_is_never_replaced(report, make)
     assert Path("out/findings/abs-wrong.json").exists()
     assert report("results.json a --out .").exit_code == 2
     assert json.loads(Path("results.json").read_text())["version"] == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "listed"),
+    [
+        ("", ["abs", "negate", "exp"]),
+        ("--datatype fp16", ["exp"]),
+        ("--op negate --op exp --kind wrong_result", ["negate"]),
+        ("--search OVERFLOWS", ["negate"]),
+        ("--status known", ["tanh"]),
+        ("--sort op", ["abs", "exp", "negate"]),
+        ("--op add", []),
+    ],
+)
+def test_filters_choose_what_is_printed_and_nothing_else(report, make, options, listed):
+    findings = [make.finding(hits=3), make.finding("negate", summary="It overflows.", hits=2)]
+    findings += [make.finding("exp", datatype="fp16", kind=FaultKind.wrong_shape), make.finding("tanh", known="Filed.")]
+    run = report(f"a {options}", a=make.results(*findings))
+    assert (run.exit_code, re.findall(r"findings/(\w+)-wrong", run.stdout)) == (1, listed)
+    assert len(load_results("xnn-conform-out/results.json").findings) == 4
+
+
+def test_a_mistyped_filter_is_an_error(report, make):
+    run = report("a --op sigmod", a=make.results(make.finding()))
+    assert (run.exit_code, "did you mean 'sigmoid'" in run.stderr) == (2, True)

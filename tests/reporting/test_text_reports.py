@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from xnn_conform.core.files import FileError
+from xnn_conform.judge import Verdict
 from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
 from xnn_conform.results import load_results
 from xnn_conform.triage.causes import Cause
@@ -98,3 +99,33 @@ def test_junit_fails_on_a_finding_that_no_cell_lists(make, tmp_path):
     results.findings.append(make.finding())
     write_reports(results, tmp_path)
     assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("failures") == "1"
+
+
+def every_report(results, folder):
+    write_reports(results, folder)
+    return [summary_text(results, folder), *((folder / name).read_text() for name in ("report.md", "report.html"))]
+
+
+@pytest.mark.parametrize("verdict", ["fail", "known", "pass"])
+def test_failing_cases_without_a_finding_are_no_pass(make, tmp_path, verdict):
+    results = make.results(make.cell(verdict="fail", findings=["lost"]))
+    results.cells[0].verdict = Verdict(verdict)
+    assert results.exit_code == 1
+    assert all("Cases failed in abs.fp32" in text for text in every_report(results, tmp_path))
+    assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("failures") == "1"
+
+
+def test_the_headline_counts_only_judged_cases(make, tmp_path):
+    results = make.results(
+        make.cell(), make.cell("exp", verdict="unsupported"), make.cell("log", verdict="inconclusive")
+    )
+    for text in every_report(results, tmp_path):
+        assert "No findings in 5 cases; 10 other cases could not be judged" in text
+
+
+def test_one_cause_on_several_instruction_sets_is_one_entry(make, tmp_path):
+    runs = [make.run(variant=isa) for isa in ("sse2", "avx", "avx2")]
+    results = make.results(*runs, make.finding(), make.finding(id="again", variant="avx"), make.cell(variant="sse2"))
+    for text in every_report(results, tmp_path):
+        assert "1 finding in" in text
+        assert "Shows on simd avx, simd avx2. Not seen on simd sse2." in text

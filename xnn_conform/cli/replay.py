@@ -12,11 +12,10 @@ from ..core.files import FileError
 from ..graph import Case, load_case, save_case
 from ..isolation.worker import Worker
 from ..judge import Judgement, Verdict, judge
+from ..reporting.terminal import judgement_text
 from ..runtime import XNNPACK, recorded_outcome, with_outcome
 from ..triage.checking import Checker
 from .options import CannotRun, backend_options, limit_option
-
-_WORDS = {Verdict.PASS: "PASS", Verdict.REFUSED: "PASS", Verdict.FAIL: "FAIL"}
 
 _files_argument = click.argument("files", metavar="CASE...", nargs=-1, required=True)
 
@@ -77,7 +76,10 @@ def _judge_files(files: Sequence[str], judge_one: Callable[[str, Case], Judgemen
             CannotRun(str(error) if isinstance(error, FileError) else f"{file}: ran out of memory").show()
             exit_code = 2
             continue
-        remark = judgement.fault.summary if judgement.fault else judgement.reason
-        click.echo(f"{_WORDS.get(judgement.verdict, 'SKIP')} {file}  {' '.join(remark.split())}".rstrip())
+        if judgement.past_limit and not judgement.fault:
+            CannotRun(f"{file}: {judgement.reason}").show()
+            exit_code = 2
+            continue
+        click.echo(judgement_text(file, judgement))
         exit_code = max(exit_code, judgement.verdict is Verdict.FAIL)
     return int(exit_code)

@@ -1,11 +1,24 @@
 """`xnn-conform report`."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
+from .. import reporting
 from ..core.files import FileError
+from ..reporting.entries import entries_of
+from ..reporting.facets import FACETS, MOST_CASES, Selection
+from ..reporting.wording import subjects
 from .options import CannotRun, limit_option, out_option
+
+
+def _facet_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for facet in reversed(FACETS):
+        explanation = f"List only the findings with this {facet.noun}. Repeatable."
+        command = click.option(f"--{facet.name}", multiple=True, metavar=facet.noun.upper(), help=explanation)(command)
+    return command
 
 
 @click.command()
@@ -16,12 +29,22 @@ from .options import CannotRun, limit_option, out_option
     metavar="RESULTS",
     help="Say what changed since these results. Only a regression then gives the exit code 1.",
 )
+@_facet_options
+@click.option("--search", default="", metavar="WORDS", help="List only the findings that mention all of these words.")
+@click.option(
+    "--sort",
+    type=click.Choice([MOST_CASES, *(facet.name for facet in FACETS)]),
+    help="The order of the findings.  [default: the gravest first]",
+)
 @out_option
 @limit_option
-def report(paths: tuple[Path, ...], baseline: Path | None, out: Path) -> None:
-    """Merges, compares and renders saved results: results.json files, or the folders that hold them."""
-    from .. import reporting
+def report(
+    paths: tuple[Path, ...], baseline: Path | None, search: str, sort: str | None, out: Path, **wanted: tuple[str, ...]
+) -> None:
+    """Merges, compares and renders saved results: results.json files, or the folders that hold them.
 
+    Filters choose which findings are printed. The files and the exit code always cover all of them.
+    """
     destination = (out / "results.json").resolve()
     files, unread = [], []
     for path in paths:
@@ -36,6 +59,11 @@ def report(paths: tuple[Path, ...], baseline: Path | None, out: Path) -> None:
         click.get_current_context().exit(2)
     results, comparison = reporting.gather(files), None
     results.missing += unread
+    selection = Selection(wanted, search, sort)
+    try:
+        selection.check_names(entries_of(results), subjects(results))
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
     if baseline:
         baseline = reporting.results_file(baseline)
         if baseline.resolve() == destination:
@@ -46,7 +74,7 @@ def report(paths: tuple[Path, ...], baseline: Path | None, out: Path) -> None:
             comparison = reporting.Comparison(results, reporting.load_saved(baseline))
         except ValueError as error:
             raise FileError(baseline, str(error)) from error
-    reporting.publish(results, out, click.echo, comparison)
+    reporting.publish(results, out, click.echo, comparison, selection)
     exit_code = 2 if unread else (comparison or results).exit_code
     if exit_code == 2:
         raise CannotRun(" ".join(results.missing) or "the results are incomplete")

@@ -11,10 +11,11 @@ from ..core.files import FileError
 from ..isolation.worker import WorkerError
 from ..judge import Verdict
 from ..reporting.terminal import finding_text
+from ..reporting.wording import notices
 from ..results import Results, describe_run
 from ..scheduling.tester import Tester
 from ..strategies import Scope
-from .collector import Parcel
+from .collector import BatchResults
 from .settings import KNOWN_FAILURES, Gate
 
 
@@ -63,8 +64,8 @@ class Testers(ExitStack):
 class Batch:
     def __init__(self, gate: Gate, label: str, testers: Testers, out: Path) -> None:
         self._gate, self._label, self._testers, self._out = gate, label, testers, out
-        #: What goes home to the controller, once the batch has run.
-        self.parcel = ""
+        #: What goes to the controller, once the batch has run.
+        self.encoded_results = ""
         self.checked = False
 
     def check(self) -> None:
@@ -75,11 +76,13 @@ class Batch:
             results = self._testers.run(self._gate, self._label)
         except (WorkerError, FileError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        self.parcel = msgspec.json.encode(
-            Parcel(self._gate.name, self._label, len(self._gate.labels), results)
+        self.encoded_results = msgspec.json.encode(
+            BatchResults(self._gate.name, self._label, len(self._gate.labels), results)
         ).decode()
         if results.new_findings:
             pytest.fail("\n\n".join(finding_text(one, self._out) for one in results.new_findings), pytrace=False)
+        if results.unexplained:
+            pytest.fail(" ".join(notices(results)), pytrace=False)
         if results.findings:
             pytest.xfail(" ".join(finding.known or "" for finding in results.findings))
         if self._label != KNOWN_FAILURES and not results.tallies:

@@ -13,7 +13,7 @@ from ..reporting import publish, remove_superseded, write_findings
 from ..results import Results, Run, merge
 
 
-class Parcel(Struct):
+class BatchResults(Struct):
     """The results of one batch."""
 
     gate: str
@@ -27,37 +27,37 @@ class Collector:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         #: By gate and subject, then by label: a test that is run again replaces its earlier results.
-        self.parcels: dict[tuple[str, str], dict[str, Parcel]] = defaultdict(dict)
+        self.batches: dict[tuple[str, str], dict[str, BatchResults]] = defaultdict(dict)
 
     def receive(self, text: str) -> None:
-        parcel = msgspec.json.decode(text, type=Parcel)
-        self.parcels[parcel.gate, parcel.results.runs[0].subject][parcel.label] = parcel
+        batch = msgspec.json.decode(text, type=BatchResults)
+        self.batches[batch.gate, batch.results.runs[0].subject][batch.label] = batch
         with contextlib.suppress(FileError):  # `finish` meets it again, and reports it.
-            write_findings(parcel.results.findings, self.folder)
+            write_findings(batch.results.findings, self.folder)
 
     def finish(self) -> tuple[str, bool]:
         """Writes the reports. Gives their summary, and whether the gates may pass, going by more than their tests."""
-        parcels = [parcel for batches in self.parcels.values() for parcel in batches.values()]
-        results = merge(parcel.results for parcel in parcels)
-        results.runs = _one_a_machine(parcels)
+        batches = [batch for by_label in self.batches.values() for batch in by_label.values()]
+        results = merge(batch.results for batch in batches)
+        results.runs = _one_a_machine(batches)
         shown: list[str] = []
         try:
             publish(results, self.folder, shown.append)
         except FileError as error:
             return "\n".join([*shown, f"Error: {error}"]), False
-        remove_superseded((one for parcel in parcels for one in parcel.results.findings), results, self.folder)
+        remove_superseded((one for batch in batches for one in batch.results.findings), results, self.folder)
         # When every batch is skipped, pytest alone would call it a pass.
         all_skipped = results.judged_nothing and not any(run.partial for run in results.runs)
         return "\n".join(shown), not all_skipped
 
 
-def _one_a_machine(parcels: list[Parcel]) -> list[Run]:
+def _one_a_machine(batches: list[BatchResults]) -> list[Run]:
     runs: dict[tuple[str, str, str], Run] = {}
-    for parcel in sorted(parcels, key=lambda parcel: parcel.results.runs[0].started):
-        (run,) = parcel.results.runs
-        if runs.setdefault((parcel.gate, run.subject, run.cpu), run) is run:
+    for batch in sorted(batches, key=lambda batch: batch.results.runs[0].started):
+        (run,) = batch.results.runs
+        if runs.setdefault((batch.gate, run.subject, run.cpu), run) is run:
             run.seconds = max(0.0, (datetime.now(UTC) - datetime.fromisoformat(run.started)).total_seconds())
-            done = len({other.label for other in parcels if other.gate == parcel.gate})
-            if done < parcel.planned:
-                run.partial = f"only {done} of its {parcel.planned} tests ran to the end"
+            done = len({other.label for other in batches if other.gate == batch.gate})
+            if done < batch.planned:
+                run.partial = f"only {done} of its {batch.planned} tests ran to the end"
     return [runs[key] for key in sorted(runs)]

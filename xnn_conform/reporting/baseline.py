@@ -92,7 +92,8 @@ class Comparison:
             old = self._old_tally(tally)
             kind = old and _kind_of_change(old.verdict, tally.verdict)
             if old and kind and not (kind is Kind.FAILING and tally.findings and excused.issuperset(tally.findings)):
-                detail = f"Was {old.verdict}, now {tally.verdict}. {'' if tally.verdict in _SOUND else tally.reason}"
+                reason = tally.reason if set(tally.counts) == {tally.verdict} else ""
+                detail = f"Was {old.verdict}, now {tally.verdict}. {reason}"
                 yield Change(kind, tally.subject, tally.label, detail.strip())
 
     def _timings(self) -> Iterator[Change]:

@@ -13,7 +13,7 @@ _PAIR = "pair"
 
 
 @dataclass(frozen=True)
-class Race:
+class SpeedTable:
     """One subject against one peer, or alone, at one thread count."""
 
     subject: str
@@ -31,6 +31,11 @@ class Race:
         return geometric_mean(self.ratios)
 
     @property
+    def by_ratio(self) -> list[Timing]:
+        """The workloads that have a speed-up, the worst first."""
+        return sorted((ours for ours, _ in self.rows if ours.ratio and ours.ratio > 0), key=lambda one: one.ratio or 0)
+
+    @property
     def has_peak(self) -> bool:
         return any(ours.peak_share is not None for ours, _ in self.rows)
 
@@ -41,7 +46,7 @@ class Race:
         return round(100 * (math.log2(ratio) - low) / (high - low), 1)
 
 
-def races(timings: list[Timing]) -> list[Race]:
+def speed_tables(timings: list[Timing]) -> list[SpeedTable]:
     by_key = {(timing.subject, timing.workload, timing.threads): timing for timing in timings}
     shown_as_peer = {(timing.peer, timing.workload, timing.threads) for timing in timings}
     groups = defaultdict(list)
@@ -49,7 +54,7 @@ def races(timings: list[Timing]) -> list[Race]:
         if one.peer or (one.subject, one.workload, one.threads) not in shown_as_peer:
             theirs = by_key.get((one.peer or "", one.workload, one.threads))
             groups[one.subject, one.peer, one.threads].append((one, theirs))
-    return [Race(*key, rows) for key, rows in groups.items()]
+    return [SpeedTable(*key, rows) for key, rows in groups.items()]
 
 
 def traits_by_group(reach: dict[str, int]) -> dict[str, dict[str, int]]:

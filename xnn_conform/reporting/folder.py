@@ -7,13 +7,20 @@ from ..core.files import FileError, write_text
 from ..output_folder import PREVIOUS_RESULTS, RESULTS
 from ..results import Finding, Results, results_text
 from .baseline import Comparison
+from .facets import Selection
 from .html import html_text
 from .junit import junit_text
 from .markdown import markdown_text
 from .terminal import finding_text, summary_text, unsaved_finding_text
 
 
-def publish(results: Results, folder: Path, show: Callable[[str], None], comparison: Comparison | None = None) -> None:
+def publish(
+    results: Results,
+    folder: Path,
+    show: Callable[[str], None],
+    comparison: Comparison | None = None,
+    selection: Selection | None = None,
+) -> None:
     """Writes the reports and shows their summary. Failing that, shows the findings and raises FileError."""
     try:
         write_reports(results, folder, comparison)
@@ -21,7 +28,7 @@ def publish(results: Results, folder: Path, show: Callable[[str], None], compari
         for finding in results.new_findings:
             show(save_finding(finding, folder) + "\n")
         raise
-    show(summary_text(results, folder, comparison))
+    show(summary_text(results, folder, comparison, selection))
 
 
 def save_finding(finding: Finding, folder: Path) -> str:

@@ -3,46 +3,36 @@
 import json
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from ..core import CELL_DATATYPES
-from ..graph import Case
-from ..graph.case_reader import case_from
 from ..ops import OPS
-from ..results import Cell, Finding, Results, Run, Suite
-from . import charts, tables, wording
+from ..results import Cell, Results, Run
+from . import charts, facets, tables, wording
 from .baseline import Comparison
 from .drawing import Drawing, draw
-from .error_map import ErrorMap, error_map
-
-
-@dataclass(frozen=True)
-class _Exhibit:
-    """A finding, with what is worked out from it for show."""
-
-    finding: Finding
-    case: Case | None
-    drawing: Drawing | None
-    map: ErrorMap | None
-    seen_in: list[Cell | Suite]
+from .entries import Entry, entries_of
+from .error_map import error_map
 
 
 def html_text(results: Results, comparison: Comparison | None) -> str:
     subjects = wording.subjects(results)
+    entries = entries_of(results)
     return _template().render(
         results=results,
         comparison=comparison,
         subjects=subjects,
+        # Those that were only timed have no place in the matrix.
+        tested=[name for name in subjects if any(one.subject == name for one in (*results.tallies, *results.findings))],
         runs={subject: [run for run in results.runs if run.subject == subject] for subject in subjects},
-        findings={finding.id: finding for finding in results.findings},
-        exhibits=[_exhibit(finding, results) for finding in results.findings],
+        entries=entries,
+        entry_of={finding.id: entry for entry in entries for finding in entry.findings},
         matrix=_matrix(results),
         datatypes=[str(one) for one in CELL_DATATYPES if any(cell.datatype == one for cell in results.cells)],
-        races=charts.races(results.timings),
+        speed_tables=charts.speed_tables(results.timings),
         traits=charts.traits_by_group(results.reach),
         pairs=charts.pairs_by_family(results.reach),
     )
@@ -60,21 +50,20 @@ def _template() -> Template:
     )
     families = Counter(op.family for op in OPS.values())
     environment.globals.update(wording=wording, tables=tables, family_sizes=families, cell_command=_cell_command)
+    environment.globals.update(facets=facets, facet_values=_facet_values, drawing_of=_drawing, error_map=error_map)
     environment.filters.update(
         counted=wording.count, duration=wording.duration, percent=wording.percent, significant=wording.significant
     )
     return environment.get_template("report.html")
 
 
-def _exhibit(finding: Finding, results: Results) -> _Exhibit:
-    try:
-        case = case_from(json.loads(finding.case_text))
-    except (ValueError, RecursionError):
-        case = None  # A case from a newer version, say, can still be copied, though not drawn.
-    output = finding.output
-    drawing = draw(case, finding.step, output.name if output else None) if case else None
-    seen_in = [tally for tally in results.tallies if finding.id in tally.findings]
-    return _Exhibit(finding, case, drawing, error_map(output) if output else None, seen_in)
+def _drawing(entry: Entry) -> Drawing | None:
+    output = entry.finding.output
+    return draw(entry.case, entry.finding.step, output.name if output else None) if entry.case else None
+
+
+def _facet_values(entry: Entry) -> str:
+    return json.dumps({facet.name: list(dict.fromkeys(facet.values(entry))) for facet in facets.FACETS})
 
 
 def _matrix(results: Results) -> dict[str, dict[str, dict[str, dict[str, Cell]]]]:

@@ -21,8 +21,13 @@ def junit_text(results: Results) -> str:
     def suite(name: str) -> Element:
         return SubElement(root, "testsuite", name=printable(name))
 
+    unexplained = results.unexplained
     for tally in results.tallies:
-        _add_tally(suite(tally.subject), tally, [findings[name] for name in tally.findings if name in findings])
+        case = _add_case(suite(tally.subject), tally.label, tally.seconds)
+        if tally in unexplained:
+            SubElement(case, "failure", message="Cases failed, but no finding of theirs was kept.")
+        else:
+            _add_verdict(case, tally, [findings[name] for name in tally.findings if name in findings])
     for finding in results.new_findings:
         if finding.id not in tallied:  # Its batch was interrupted, but it must still turn the gate red.
             _add_failure(_add_case(suite(finding.subject), finding.id), [finding])
@@ -39,8 +44,7 @@ def _add_case(suite: Element, name: str, seconds: float = 0.0) -> Element:
     return SubElement(suite, "testcase", classname=suite.attrib["name"], name=printable(name), time=f"{seconds:.3f}")
 
 
-def _add_tally(suite: Element, tally: Cell | Suite, findings: list[Finding]) -> None:
-    case = _add_case(suite, tally.label, tally.seconds)
+def _add_verdict(case: Element, tally: Cell | Suite, findings: list[Finding]) -> None:
     if tally.verdict is Verdict.FAIL:
         _add_failure(case, [finding for finding in findings if finding.known is None])
     elif tally.verdict not in (Verdict.PASS, Verdict.REFUSED):

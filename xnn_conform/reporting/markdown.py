@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ..results import Finding, Results
+from ..results import Results
 from . import tables, wording
 from .baseline import Comparison
+from .entries import Entry, entries_of
+from .facets import counts_text
 from .wording import count, one_line, printable
 
 #: GitHub refuses a comment of more than 65,536 characters.
@@ -34,40 +36,48 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
     yield from (f"> **Note:** {_text(notice)}" for notice in wording.notices(results))
     for subject in wording.subjects(results):
         cells = wording.verdict_counts(wording.verdicts_of(cell for cell in results.cells if cell.subject == subject))
+        pairs = f" {wording.PAIR.capitalize()}s: {cells}." if cells else ""
         cpus = ", ".join(dict.fromkeys(run.cpu for run in results.runs if run.subject == subject))
-        yield f"**{_text(subject)}**" + (f" on {_text(cpus)}." if cpus else "") + (f" Cells: {cells}." if cells else "")
+        yield f"**{_text(subject)}**" + (f" on {_text(cpus)}." if cpus else "") + pairs
     if results.runs:
         yield _fenced("\n".join(dict.fromkeys(run.command for run in results.runs)))
     if comparison and comparison.changes:
         yield _table(tables.changes(comparison))
-    new = results.new_findings
+    entries = entries_of(results)
+    new, known = ([entry for entry in entries if entry.is_new == is_new] for is_new in (True, False))
+    if new[1:]:
+        yield _text(counts_text(new))
     yield from map(_finding, new[:_MOST_IN_FULL])
     yield from _folded(count(len(new[_MOST_IN_FULL:]), "more finding"), _findings_table(new[_MOST_IN_FULL:]))
-    known = [finding for finding in results.findings if finding.known is not None]
     yield from _folded(count(len(known), "known failure"), _findings_table(known))
     yield from _folded("Totals", tables.totals(results))
-    legend = ", ".join(f"{symbol} {verdict}" for verdict, symbol in wording.SYMBOLS.items())
     for subject in wording.subjects(results):
-        caption = f"{subject}: {legend}. A number is the largest difference from golden, in stored units."
-        yield from _folded("Operators by datatype", tables.matrix(results, subject), caption)
+        yield from _folded("Operators by datatype", tables.matrix(results, subject))
     yield from _folded("Speed", tables.speed(results))
     yield from _folded("What the generator reached", tables.reach(results))
 
 
-def _finding(finding: Finding) -> str:
+def _finding(entry: Entry) -> str:
+    finding = entry.finding
     heading = f"### {_text(wording.title(finding))} ({_text(finding.subject)})"
-    needs = f"**Needs:** {_text(wording.needs(finding))}"
-    return "\n\n".join([heading, _text(finding.summary), needs, _fenced(wording.replay_command(finding))])
+    remarks = _text(" ".join([*wording.circumstances(finding), wording.spread(entry)]))
+    return "\n\n".join(
+        filter(None, [heading, _text(finding.summary), remarks, _fenced(wording.replay_command(finding))])
+    )
 
 
-def _findings_table(findings: list[Finding]) -> tables.Table:
-    rows = [[wording.title(one), one.subject, one.known or one.summary, one.case] for one in findings]
+def _findings_table(entries: list[Entry]) -> tables.Table:
+    rows = []
+    for entry in entries:
+        finding = entry.finding
+        what = " ".join([finding.known or finding.summary, *wording.circumstances(finding)])
+        rows.append([wording.title(finding), ", ".join(entry.shows_on), what, finding.case])
     return tables.Table(["finding", "backend", "what", "case"], rows)
 
 
-def _folded(summary: str, table: tables.Table, caption: str = "") -> Iterator[str]:
+def _folded(summary: str, table: tables.Table) -> Iterator[str]:
     if table.rows:
-        parts = [f"<details><summary>{summary}</summary>", _text(caption), _table(table), "</details>"]
+        parts = [f"<details><summary>{summary}</summary>", _text(table.caption), _table(table), "</details>"]
         yield "\n\n".join(filter(None, parts))
 
 

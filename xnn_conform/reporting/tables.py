@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..results import Results, Timing
-from . import charts
+from . import charts, wording
 from .baseline import Comparison
 from .wording import SYMBOLS, duration, percent, significant, subjects, verdict_counts, verdicts_of
 
@@ -12,6 +12,8 @@ from .wording import SYMBOLS, duration, percent, significant, subjects, verdict_
 class Table:
     headers: list[str]
     rows: list[list[str]]
+    #: What a reader needs in order to read it.
+    caption: str = ""
 
 
 def totals(results: Results) -> Table:
@@ -21,18 +23,18 @@ def totals(results: Results) -> Table:
         cells = [cell for cell in results.cells if cell.subject == subject]
         for datatype in dict.fromkeys(cell.datatype for cell in cells):
             chosen = [cell for cell in cells if cell.datatype == datatype]
-            cases, worst = sum(cell.examples for cell in chosen), max(cell.worst_error for cell in chosen)
-            verdicts = f"cells: {verdict_counts(verdicts_of(chosen))}"
-            rows.append([subject, datatype, f"{cases:,}", percent(worst), verdicts])
+            cases, worst = sum(cell.judged for cell in chosen), max(cell.worst_error for cell in chosen)
+            verdicts = f"operators: {verdict_counts(verdicts_of(chosen))}"
+            rows.append([subject, datatype, f"{cases:,}", verdicts, percent(worst)])
         for suite in results.suites:
             if suite.subject == subject:
                 verdicts = f"cases: {verdict_counts(suite.counts)}"
-                rows.append([subject, suite.name, f"{suite.examples:,}", percent(suite.worst_error), verdicts])
-    return Table(["backend", "tested", "cases", "worst error / allowance", "verdicts"], rows)
+                rows.append([subject, suite.name, f"{suite.judged:,}", verdicts, percent(suite.worst_error)])
+    return Table(["backend", "tested", "cases judged", "verdicts", "allowed error used"], rows, wording.ERROR_CAPTION)
 
 
 def matrix(results: Results, subject: str) -> Table:
-    """Each cell's verdict, and the largest difference from golden where there was any."""
+    """Each cell's verdict, and the largest difference from the reference where there was any."""
     cells = {(cell.op, cell.datatype): cell for cell in results.cells if cell.subject == subject}
     datatypes = list(dict.fromkeys(datatype for _, datatype in cells))
 
@@ -43,7 +45,10 @@ def matrix(results: Results, subject: str) -> Table:
         return f"{SYMBOLS[cell.verdict]}{difference}"
 
     ops = dict.fromkeys(op for op, _ in cells)
-    return Table(["operator", *datatypes], [[op, *(entry(op, datatype) for datatype in datatypes)] for op in ops])
+    rows = [[op, *(entry(op, datatype) for datatype in datatypes)] for op in ops]
+    legend = ", ".join(f"{symbol} {verdict}" for verdict, symbol in SYMBOLS.items())
+    caption = f"{subject}: {legend}. A number is the largest difference from the NumPy reference, in stored units."
+    return Table(["operator", *datatypes], rows, caption)
 
 
 def changes(comparison: Comparison | None) -> Table:
@@ -52,6 +57,8 @@ def changes(comparison: Comparison | None) -> Table:
 
 
 def speed(results: Results) -> Table:
+    groups = charts.speed_tables(results.timings)
+    peers = {id(ours): theirs for group in groups for ours, theirs in group.rows}
     rows = [
         [
             timing.workload,
@@ -63,12 +70,15 @@ def speed(results: Results) -> Table:
             duration(timing.reshape),
             rate(timing),
             "" if timing.peak_share is None else percent(timing.peak_share),
-            f"{significant(timing.ratio)}x {timing.peer}" if timing.ratio else "",
+            f"{wording.speed_up(timing, peers.get(id(timing)))} {timing.peer}" if timing.ratio else "",
         ]
         for timing in results.timings
     ]
     headers = ["workload", "backend", "threads", "invoke", "spread", "create", "reshape", "rate", "of peak", "speed-up"]
-    return Table(headers, rows)
+    summaries = [
+        f"{wording.speed_title(group)}: {wording.speed_summary(group)}" for group in groups if group.ratios[1:]
+    ]
+    return Table(headers, rows, " ".join([wording.speed_caption(results.timings), *summaries]))
 
 
 def reach(results: Results) -> Table:

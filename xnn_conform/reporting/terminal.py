@@ -1,20 +1,32 @@
 """The summary that ends a command."""
 
+import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 
 from tabulate import tabulate
 
 from ..core.files import FileError
+from ..judge import Judgement, Verdict
 from ..results import Finding, Results
 from . import tables, wording
 from .baseline import Comparison
-from .wording import one_line, printable
+from .entries import Entry, entries_of
+from .facets import Selection, counts_text
+from .wording import count, one_line, printable
+
+_CAPTION_WIDTH = 110
+_WORDS = {Verdict.PASS: "PASS", Verdict.REFUSED: "PASS", Verdict.FAIL: "FAIL"}
 
 
-def summary_text(results: Results, folder: Path, comparison: Comparison | None = None) -> str:
+def summary_text(
+    results: Results, folder: Path, comparison: Comparison | None = None, selection: Selection | None = None
+) -> str:
     """The verdict comes last, where a terminal leaves it in sight."""
-    sections = [_table(table) for table in (tables.totals(results), tables.speed(results)) if table.rows]
-    sections += [finding_text(finding, folder) for finding in results.new_findings]
+    selection = selection or Selection()
+    overview = [] if selection.narrows else [tables.totals(results), tables.speed(results)]
+    sections = [_table(table) for table in overview if table.rows]
+    sections += _findings(entries_of(results), folder, selection)
     if comparison and comparison.changes:
         sections.append(_table(tables.changes(comparison)))
     verdict = f"{wording.standing(results, comparison)}: {wording.headline(results, comparison)}."
@@ -24,10 +36,9 @@ def summary_text(results: Results, folder: Path, comparison: Comparison | None =
 
 
 def finding_text(finding: Finding, folder: Path) -> str:
-    needs = f" (needs {', '.join(finding.needs)})" if finding.needs else ""
     lines = [
-        one_line(f"{wording.title(finding)} on {finding.subject}{needs}"),
-        one_line(finding.summary),
+        one_line(f"{wording.title(finding)} on {finding.subject}"),
+        *map(one_line, [finding.summary, *wording.circumstances(finding)]),
         printable(wording.replay_command(finding, folder)),
     ]
     return "\n    ".join(lines)
@@ -38,5 +49,28 @@ def unsaved_finding_text(finding: Finding, error: FileError) -> str:
     return "\n".join([finding_text(finding, Path()), printable(advice), printable(finding.case_text)])
 
 
+def judgement_text(file: str, judgement: Judgement) -> str:
+    """What `replay` and `check` say of one case file."""
+    remarks = [judgement.fault.summary if judgement.fault else judgement.reason]
+    if judgement.verdict is Verdict.REFUSED:
+        remarks = [f"rightly refused, so no output was judged: {judgement.reason}"]
+    if judgement.unconstrained:
+        left_open = f"{judgement.unconstrained:,} of {count(judgement.elements, 'element')} left open"
+        remarks.append(f"({left_open}: any value passes there)")
+    return f"{_WORDS.get(judgement.verdict, 'SKIP')} {file}  {one_line(' '.join(remarks))}".rstrip()
+
+
+def _findings(entries: list[Entry], folder: Path, selection: Selection) -> Iterator[str]:
+    chosen = selection.apply(entries)
+    for entry in chosen:
+        yield "\n    ".join(filter(None, [finding_text(entry.finding, folder), one_line(wording.spread(entry))]))
+    closing = [f"The filter leaves {len(chosen):,} of {count(len(entries), 'finding')}."] if selection.narrows else []
+    if chosen[1:]:
+        closing.append(counts_text(chosen))
+    if closing:
+        yield " ".join(closing)
+
+
 def _table(table: tables.Table) -> str:
-    return tabulate([map(one_line, row) for row in table.rows], table.headers, disable_numparse=True)
+    rows = tabulate([map(one_line, row) for row in table.rows], table.headers, disable_numparse=True)
+    return "\n".join([rows, *textwrap.wrap(one_line(table.caption), _CAPTION_WIDTH)])

@@ -3,13 +3,17 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..judge import Verdict
-from ..results import Finding, Results, Tally
+from ..ops import OPS
+from ..results import Cell, Finding, Results, Tally, Timing
 from ..runtime import FaultKind
+from ..triage.causes import any_of_family
 from .baseline import Comparison
+from .charts import SpeedTable
+from .entries import Entry, entries_of
 
 #: A verdict is never told by colour alone.
 SYMBOLS = {
@@ -30,11 +34,23 @@ MEANINGS = {
     Verdict.INCONCLUSIVE: "the bounds say too little",
 }
 
+#: What a cell is called where a reader meets it first.
+PAIR = "operator-datatype pair"
+ERROR_CAPTION = (
+    "The allowed error used is the largest error in a passing case, as a share of what is allowed there. "
+    "Up to 100% is right: a quantized result that is one code off often uses all of it."
+)
+
+#: Words for those conditions of a cause whose names say too little.
+CONDITIONS = {"history": "after other shapes", "bounds": "output bounds", "threads": "several threads"}
 _NEEDS = {
-    "fusion": "Fusion or memory reuse: it passes once its intermediate values are outputs.",
-    "history": "The reshape history: it passes on a new runtime.",
-    "threads": "Threads: it passes on one.",
+    "fusion": "It shows only when nodes are fused or share memory: it passes once its intermediate values are outputs.",
+    "history": "It shows only after earlier shapes on the same runtime: it passes on a new runtime.",
+    "threads": "It shows only on several threads: it passes on one.",
 }
+#: A speed-up is marked if the times beside it give one that differs by more than this factor.
+_UNEVEN = 1.05
+_MOST_NAMED = 8
 
 
 def printable(text: object) -> str:
@@ -49,6 +65,13 @@ def one_line(text: object) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Iterable[str]) -> str:
+    """The first few, and how many more there are."""
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct[_MOST_NAMED:])
+    return ", ".join(distinct[:_MOST_NAMED]) + (f" and {more:,} more" if more else "")
 
 
 def duration(seconds: float) -> str:
@@ -86,22 +109,27 @@ def headline(results: Results, comparison: Comparison | None) -> str:
 
 
 def _what_was_found(results: Results) -> str:
-    new = len(results.new_findings)
-    known = len(results.findings) - new
-    cases = sum(tally.examples for tally in results.tallies)
-    if results.judged_nothing and not results.findings:
+    entries = entries_of(results)
+    new = sum(entry.is_new for entry in entries)
+    known = len(entries) - new
+    judged = sum(tally.judged for tally in results.tallies)
+    others = sum(tally.examples for tally in results.tallies) - judged
+    if results.judged_nothing and not entries and not results.unexplained:
         return "Nothing was judged"
-    if results.timings and not cases and not results.findings:
+    if results.timings and not results.tallies and not entries:
         return f"{count(len({timing.workload for timing in results.timings}), 'workload')} timed"
     noun = "new finding" if known else "finding"
-    found = count(new, noun) if new else f"No {noun}s"
-    return found + (f" in {count(cases, 'case')}" if cases else "") + (f", and {known:,} known" if known else "")
+    found = count(new, noun) if new else "Failures without a finding" if results.unexplained else f"No {noun}s"
+    found += (f" in {count(judged, 'case')}" if judged else "") + (f", and {known:,} known" if known else "")
+    return found + (f"; {count(others, 'other case')} could not be judged" if others > 0 else "")
 
 
 def notices(results: Results) -> list[str]:
     """What a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
     lines += results.missing
+    if unexplained := results.unexplained:
+        lines.append(f"Cases failed in {some(one.label for one in unexplained)}, but no finding of theirs was kept.")
     if len(results.runs) == 1 and (shard := results.runs[0].shard)[1] > 1 and not results.missing:
         lines.append(f"This is shard {shard[0]} of {shard[1]}. `xnn-conform report` merges it with the others.")
     lines += [f"A known failure no longer fails, so its entry can go. {entry}" for entry in results.fixed]
@@ -121,10 +149,63 @@ def title(finding: Finding) -> str:
     return f"{kind.capitalize()} in {', '.join(finding.ops) or 'an empty graph'}"
 
 
-def needs(finding: Finding) -> str:
+def circumstances(finding: Finding) -> list[str]:
+    """Sentences on what it takes to see a finding, beyond running its graph once."""
     if not finding.repeats:
-        return "Unknown: it did not show again in a new process."
-    return " ".join(_NEEDS.get(need, need) for need in finding.needs) or "No fusion, reshape history or threads."
+        return ["It did not show again in a new process."]
+    return [_NEEDS.get(need, f"It needs {need}.") for need in finding.needs]
+
+
+def spread(entry: Entry) -> str:
+    """On which of a backend's builds or instruction sets a finding shows. Empty if there is only one."""
+    absent = entry.not_seen_on
+    if not absent and not entry.findings[1:]:
+        return ""
+    return f"Shows on {', '.join(entry.shows_on)}." + (f" Not seen on {', '.join(absent)}." if absent else "")
+
+
+def connection(cell: Cell, entry: Entry) -> str:
+    """Why a cell leads to a finding whose graph lacks the cell's operator or datatype. Empty if it has both."""
+    finding = entry.finding
+    if cell.op in finding.ops:
+        if cell.datatype in entry.datatypes or not entry.datatypes:
+            return ""
+        return f"A case in {cell.datatype} failed in the same way. The smallest one is in {some(entry.datatypes)}."
+    smallest = some(finding.ops) or "no operator"
+    if cell.op in OPS and any_of_family(cell.op) in finding.cause.ops:
+        family = OPS[cell.op].family
+        return f"Several {family} operators fail in this way, {cell.op} among them. It is shown with {smallest}."
+    return f"A case of {cell.op} failed in the same way. The fault does not need {cell.op}: it shows with {smallest}."
+
+
+def speed_caption(timings: Sequence[Timing]) -> str:
+    sentences = ["Times are medians. The spread is the interquartile range of invoke, over its median."]
+    if any(timing.ratio for timing in timings):
+        sentences.append(
+            "Backends are timed in turns, and a speed-up is the median over those turns of the peer's time over this "
+            "one's. That cancels changes in the machine's load, so it can differ from the quotient of the two median "
+            "times: * marks where it does by over 5%."
+        )
+    if any(timing.backend == "golden" for timing in timings):
+        sentences.append("The backend golden is the NumPy reference, which is not built for speed.")
+    return " ".join(sentences)
+
+
+def speed_up(ours: Timing, theirs: Timing | None) -> str:
+    if not ours.ratio:
+        return ""
+    uneven = theirs and ours.invoke and not 1 / _UNEVEN <= theirs.invoke / ours.invoke / ours.ratio <= _UNEVEN
+    return f"{significant(ours.ratio)}x{'*' if uneven else ''}"
+
+
+def speed_title(table: SpeedTable) -> str:
+    return f"{table.subject}{f' against {table.peer}' if table.peer else ''}, on {count(table.threads, 'thread')}"
+
+
+def speed_summary(table: SpeedTable) -> str:
+    worst, best = (f"{one.workload} ({speed_up(one, None)})" for one in (table.by_ratio[0], table.by_ratio[-1]))
+    mean = f"The speed-up is {significant(table.mean)}x in geometric mean over {count(len(table.ratios), 'workload')}."
+    return f"{mean} The worst is {worst}, and the best is {best}." if table.ratios[1:] else mean
 
 
 def replay_command(finding: Finding, folder: Path = Path()) -> str:

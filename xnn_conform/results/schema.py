@@ -52,6 +52,11 @@ class Tally(Subject, kw_only=True):
     #: The ids of the findings that its cases showed.
     findings: list[str] = field(default_factory=list)
 
+    @property
+    def judged(self) -> int:
+        """How many of its cases were tested: those that were neither unsupported nor inconclusive."""
+        return sum(self.counts.get(verdict, 0) for verdict in (Verdict.PASS, Verdict.FAIL, Verdict.REFUSED))
+
 
 class Cell(Tally, kw_only=True):
     op: str
@@ -119,9 +124,20 @@ class Results(Struct, kw_only=True):
         return Counter(cell.verdict for cell in self.cells)
 
     @property
+    def unexplained(self) -> list[Cell | Suite]:
+        """The cells and suites that fail without a finding to show for it."""
+        new, known = ({one.id for one in self.findings if (one.known is None) == is_new} for is_new in (True, False))
+        return [
+            tally
+            for tally in self.tallies
+            if (tally.verdict is Verdict.FAIL or tally.counts.get(Verdict.FAIL))
+            and new.isdisjoint(tally.findings)
+            and not (tally.verdict is Verdict.KNOWN and known.intersection(tally.findings))
+        ]
+
+    @property
     def judged_nothing(self) -> bool:
-        decided = (Verdict.PASS, Verdict.FAIL, Verdict.REFUSED)
-        return not self.timings and not any(tally.counts.get(verdict) for tally in self.tallies for verdict in decided)
+        return not self.timings and not any(tally.judged for tally in self.tallies)
 
     @property
     def incomplete(self) -> bool:
@@ -129,7 +145,7 @@ class Results(Struct, kw_only=True):
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.new_findings else 2 if self.incomplete else 0
+        return 1 if self.new_findings or self.unexplained else 2 if self.incomplete else 0
 
 
 def results_text(results: Results) -> str:

@@ -1,0 +1,80 @@
+"""The entries of a report's list of findings: each finding, with what the rest of the results say about it."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..graph import Case
+from ..graph.case_reader import case_from
+from ..results import Cell, Finding, Results, Suite
+
+
+@dataclass
+class Entry:
+    results: Results
+    #: One cause's finding on each build or instruction set of a backend that shows it. The first is told in full.
+    findings: list[Finding]
+
+    @property
+    def finding(self) -> Finding:
+        return self.findings[0]
+
+    @property
+    def is_new(self) -> bool:
+        return self.finding.known is None
+
+    @property
+    def hits(self) -> int:
+        return sum(finding.hits for finding in self.findings)
+
+    @property
+    def shows_on(self) -> list[str]:
+        return [finding.subject for finding in self.findings]
+
+    @property
+    def not_seen_on(self) -> list[str]:
+        """The backend's other builds or instruction sets in these results, where nothing like it was found."""
+        cause = self.finding.cause
+        alike = (one for one in self.results.findings if one.cause.covers(cause) or cause.covers(one.cause))
+        seen = {finding.subject for finding in alike}
+        tested = dict.fromkeys(run.subject for run in self.results.runs if run.backend == self.finding.backend)
+        return [subject for subject in tested if subject not in seen]
+
+    @cached_property
+    def seen_in(self) -> list[Cell | Suite]:
+        """One cell or suite for each label under which a case showed it."""
+        ids = {finding.id for finding in self.findings}
+        return list({one.label: one for one in self.results.tallies if not ids.isdisjoint(one.findings)}.values())
+
+    @cached_property
+    def case(self) -> Case | None:
+        try:
+            return case_from(json.loads(self.finding.case_text))
+        except (ValueError, RecursionError):
+            return None  # A case from a newer version, say, can still be copied, though not drawn.
+
+    @cached_property
+    def datatypes(self) -> list[str]:
+        """Those of its graph's values."""
+        values = self.case.subgraph.values.values() if self.case else ()
+        return list(dict.fromkeys(str(value.datatype) for value in values))
+
+    def takes(self, other: Finding) -> bool:
+        """Whether `other` is this cause again, on another build or instruction set."""
+        finding = self.finding
+        return (
+            other.backend == finding.backend
+            and (other.known is None) == self.is_new
+            and other.subject not in self.shows_on
+            and (finding.cause.covers(other.cause) or other.cause.covers(finding.cause))
+        )
+
+
+def entries_of(results: Results) -> list[Entry]:
+    entries: list[Entry] = []
+    for finding in results.findings:
+        if entry := next((entry for entry in entries if entry.takes(finding)), None):
+            entry.findings.append(finding)
+        else:
+            entries.append(Entry(results, [finding]))
+    return entries

@@ -1,0 +1,87 @@
+"""The ways to filter, count and sort findings. The HTML report's menus and `report`'s options come from `FACETS`."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..core import Datatype
+from ..core.names import unknown_name
+from ..ops import OPS
+from ..runtime import FaultKind
+from . import wording
+from .entries import Entry
+
+
+@dataclass(frozen=True)
+class Facet:
+    #: The option of `report`, and the key in the HTML report's address.
+    name: str
+    noun: str
+    values: Callable[[Entry], list[str]]
+    #: The values that one may ask for even if no finding has them.
+    choices: Collection[str] = ()
+
+    def counts(self, entries: Iterable[Entry]) -> Counter[str]:
+        return Counter(value for entry in entries for value in dict.fromkeys(self.values(entry)))
+
+
+#: Every report counts findings by the first.
+FACETS = (
+    Facet("kind", "kind", lambda entry: [entry.finding.kind], list(FaultKind)),
+    Facet("op", "operator", lambda entry: entry.finding.ops, OPS),
+    Facet("datatype", "datatype", lambda entry: entry.datatypes, list(Datatype)),
+    Facet("on", "backend", lambda entry: entry.shows_on),
+    Facet("status", "status", lambda entry: ["new" if entry.is_new else "known"], ("new", "known")),
+)
+#: The order by how many cases showed a finding. Every facet is an order too.
+MOST_CASES = "cases"
+
+
+def search_text(entry: Entry) -> str:
+    finding = entry.finding
+    words = [wording.title(finding), finding.summary, finding.known or "", *(one.id for one in entry.findings)]
+    words += [value for facet in FACETS for value in facet.values(entry)]
+    return " ".join([*words, *(tally.label for tally in entry.seen_in)]).lower()
+
+
+def counts_text(entries: Sequence[Entry]) -> str:
+    facet = FACETS[0]
+    counts = ", ".join(f"{count:,} {value}" for value, count in facet.counts(entries).most_common())
+    return f"By {facet.noun}: {counts}."
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which findings the terminal lists, and in what order. It changes no file and no exit code."""
+
+    #: By the name of a facet, the values of which a finding must have one.
+    wanted: Mapping[str, Collection[str]] = field(default_factory=dict)
+    #: Words that must all occur.
+    search: str = ""
+    order: str | None = None
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.search) or any(self.wanted.values())
+
+    def check_names(self, entries: Sequence[Entry], subjects: Sequence[str]) -> None:
+        """Raises ValueError for a mistyped value, which would otherwise look like good news."""
+        for facet in FACETS:
+            known = [*facet.choices, *facet.counts(entries)] if facet.choices else subjects
+            for value in self.wanted.get(facet.name, ()):
+                if value not in known:
+                    raise ValueError(unknown_name(facet.noun, value, list(dict.fromkeys(known))))
+
+    def apply(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Known failures are listed only when a status is asked for."""
+        chosen = [entry for entry in entries if (entry.is_new or self.wanted.get("status")) and self._admits(entry)]
+        if self.order == MOST_CASES:
+            chosen.sort(key=lambda entry: -entry.hits)
+        elif facet := next((facet for facet in FACETS if facet.name == self.order), None):
+            chosen.sort(key=facet.values)
+        return chosen
+
+    def _admits(self, entry: Entry) -> bool:
+        asked = ((facet, values) for facet in FACETS if (values := self.wanted.get(facet.name)))
+        has_values = all(not set(values).isdisjoint(facet.values(entry)) for facet, values in asked)
+        return has_values and all(word in search_text(entry) for word in self.search.lower().split())
