@@ -3,6 +3,7 @@
 import ctypes
 import os
 import signal
+from pathlib import Path
 
 import numpy as np
 
@@ -168,3 +169,98 @@ class HeapDamage(Faulty):
 class Killed(Faulty):
     def misbehave(self, result):
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+class SlightSigmoid(Faulty):
+    def damage(self, result, poison):
+        if self.uses("sigmoid") and result.dtype == np.float32:
+            result += 3e-5
+
+
+class GrossSigmoid(Faulty):
+    def damage(self, result, poison):
+        if self.uses("sigmoid") and result.dtype == np.float32:
+            result[:] = -7
+
+
+class SlightAndGrossSigmoid(SlightSigmoid):
+    """The gross error needs a negative input, so plainer numbers leave only the slight one."""
+
+    def damage(self, result, poison):
+        super().damage(result, poison)
+        if self.uses("sigmoid") and result.dtype == np.float32:
+            result[self.operands[0].reshape(-1) < 0] = -7
+
+
+class FloatNegate(Faulty):
+    def damage(self, result, poison):
+        if self.uses("negate") and result.dtype.kind == "f":
+            result[:] = 77
+
+
+class FloatAndCodeNegate(Faulty):
+    def damage(self, result, poison):
+        if self.uses("negate"):
+            result[:] = 77
+
+
+class LongNegate(Faulty):
+    def damage(self, result, poison):
+        if self.uses("negate"):
+            result[64:] = 77
+
+
+class LongAndShortNegate(LongNegate):
+    """Its second bug is in the kernel for fewer elements than a vector holds."""
+
+    def damage(self, result, poison):
+        super().damage(result, poison)
+        if self.uses("negate") and result.size < 4:
+            result[:] = 77
+
+
+class LongGraphs(Faulty):
+    def damage(self, result, poison):
+        if len(self.subgraph.nodes) >= 7:
+            result[:] = -7
+
+
+class Flaky(Faulty):
+    """With threads, every fifth invoke goes wrong. They are counted across processes, in the file FLAKY_COUNT."""
+
+    def damage(self, result, poison):
+        if self.threads > 1 and self.uses("abs") and self.is_due(self.count()):
+            result[-1:] = -7
+
+    def count(self):
+        with Path(os.environ["FLAKY_COUNT"]).open("ab") as counter:
+            counter.write(b".")
+            return counter.tell()
+
+    def is_due(self, count):
+        return count % 5 == 1
+
+
+class OnlyOnce(Flaky):
+    def is_due(self, count):
+        return count == 1
+
+
+class QuietDamage(Faulty):
+    """An abs is right, but the next negate in its process crashes."""
+
+    damaged = False
+
+    def damage(self, result, poison):
+        if QuietDamage.damaged and self.uses("negate"):
+            ctypes.string_at(0)
+        QuietDamage.damaged |= self.uses("abs")
+
+
+class Choosy(Faulty):
+    """Runs only inputs of an even rank."""
+
+    def on_reshape(self, inputs):
+        if any(len(shape) % 2 for shape in inputs.values()):
+            raise xc.Refusal("unsupported_parameter", "not that rank")
+        return super().on_reshape(inputs)

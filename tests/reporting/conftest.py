@@ -9,6 +9,7 @@ from xnn_conform.judge import Verdict
 from xnn_conform.results import BadOutput, Cell, Finding, Results, Run, Suite, Timing, merge
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.symptoms import Effect
 
 SUBJECT = {"backend": "simd", "variant": "avx2"}
 
@@ -32,7 +33,7 @@ def finding(op="abs", *, name="x", datatype="fp32", **changes):
         "kind": FaultKind.wrong_result,
         "ops": [op],
         "summary": "The tail is wrong.",
-        "cause": Cause(effect="wrong", ops=(op,)),
+        "cause": Cause(effect=Effect.wrong_result, ops=(op,)),
         "case": f"findings/{changes.get('id', f'{op}-wrong')}.json",
         "case_text": case_text(Case(subgraph, [Step({name: np.ones((2, 9), Datatype(datatype).storage)})])),
         "step": 0,

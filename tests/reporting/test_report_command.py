@@ -88,13 +88,13 @@ def test_a_bad_file_gets_one_line(report, text):
 
 
 def test_a_bad_file_does_not_stop_the_others_and_is_never_replaced(report, make):
-    Path("results.json").write_text('{"format": "xnn-conform/results", "version": 2}')
+    Path("results.json").write_text('{"format": "xnn-conform/results", "version": 3}')
     run = report("results.json a --out out", a=make.results(make.run(), make.cell(), make.finding()))
     assert run.exit_code == 2
     assert "results.json could not be read" in Path("out/report.md").read_text()
     assert Path("out/findings/abs-wrong.json").exists()
     assert report("results.json a --out .").exit_code == 2
-    assert json.loads(Path("results.json").read_text())["version"] == 2
+    assert json.loads(Path("results.json").read_text())["version"] == 3
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from xnn_conform.judge import Verdict
 from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
 from xnn_conform.results import load_results
 from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.symptoms import Effect
 
 MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"
 
@@ -68,8 +69,8 @@ def test_text_stays_text_in_markdown(make, tmp_path, text):
 
 
 def test_markdown_fits_a_comment(make, tmp_path):
-    causes = [Cause(effect="abort", symptom=str(number)) for number in range(200)]
-    findings = [make.finding(id=f"f{cause.symptom}", cause=cause, summary="long " * 150) for cause in causes]
+    causes = [Cause(effect=Effect.abort, assertion=str(number)) for number in range(200)]
+    findings = [make.finding(id=f"f{cause.assertion}", cause=cause, summary="long " * 150) for cause in causes]
     write_reports(make.results(*findings), tmp_path)
     text = (tmp_path / "report.md").read_text()
     assert len(text.encode()) < 65_536

@@ -11,26 +11,17 @@ from xnn_conform.judge import Fault
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.causes import Cause
 from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.conditions import broken_rule
 from xnn_conform.triage.experiments import Experiments
 from xnn_conform.triage.investigation import investigate
 
 pytestmark = pytest.mark.usefixtures("faulty_backends")
 
 
-def chain(*ops, shapes=((5, 37),), datatype="fp32"):
-    g = xc.Subgraph()
-    value = g.input("x", datatype, shapes[0])
-    for op in ops:
-        value = g.add(value, value) if op == "add" else getattr(g, op)(value)
-    g.output("y", value)
-    random = np.random.default_rng(0)
-    return xc.Case(g, [xc.Step({"x": random.uniform(1, 9, s).astype(xc.Datatype(datatype).storage)}) for s in shapes])
-
-
 def finding_of(backend, case, tmp_path):
     with Worker(Backend(backend)) as worker:
         checker = Checker(worker)
-        finding = investigate(checker, case, checker.check(case).fault, seconds=60)
+        finding = investigate(checker, case, checker.check(case).fault)
         (tmp_path / "case.json").write_text(finding.case_text)
         shrunk = xc.load_case(tmp_path / "case.json")
         assert checker.check(shrunk).fault.kind == finding.kind
@@ -53,7 +44,7 @@ def finding_of(backend, case, tmp_path):
         ),
     ],
 )
-def test_misbehaviour_has_its_own_kind_and_spares_the_next_case(backend, kind):
+def test_misbehaviour_has_its_own_kind_and_spares_the_next_case(chain, backend, kind):
     with Worker(Backend(backend)) as worker:
         incident = worker.run(chain("abs", shapes=[(1,), (3,)])).incident
         assert (incident.kind, incident.call, incident.step) == (kind, "invoke", 1)
@@ -61,70 +52,62 @@ def test_misbehaviour_has_its_own_kind_and_spares_the_next_case(backend, kind):
 
 
 @pytest.mark.parametrize("datatype", ["fp32", "fp16", "bf16", "int32"])
-def test_using_what_lies_past_an_input_shows(datatype):
+def test_using_what_lies_past_an_input_shows(chain, datatype):
     with Worker(Backend("OverRead")) as worker:
         assert Checker(worker).check(chain("negate", datatype=datatype)).fault.kind == "wrong_result"
 
 
-def test_a_garbage_shape_is_not_allocated():
+def test_a_garbage_shape_is_not_allocated(chain):
     with Worker(Backend("Garbage")) as worker:
         assert worker.run(chain("abs")).incident.kind == "garbage_shape"
 
 
-def test_a_kill_from_outside_blames_no_case():
+def test_a_kill_from_outside_blames_no_case(chain):
     with Worker(Backend("Killed")) as worker, pytest.raises(WorkerError, match="SIGKILL"):
         worker.run(chain("abs"))
 
 
-def test_a_skipped_tail_shrinks_to_one_node_and_a_few_elements(tmp_path):
+def test_a_skipped_tail_shrinks_to_one_node_and_a_few_elements(chain, tmp_path):
     finding, shrunk = finding_of("SkippedTail", chain("add", "floor", "add", shapes=[(8,), (1003,), (16,)]), tmp_path)
     assert (finding.ops, len(shrunk.steps), shrunk.steps[0].shapes) == (["floor"], 1, {"v1": (9,)})
     assert (finding.cause.ops, finding.cause.datatypes, finding.needs) == (("any unary",), (), [])
     assert finding.output.index == (8,)
 
 
-def test_a_crash_is_shrunk_like_any_other(tmp_path):
+def test_a_crash_is_shrunk_like_any_other(chain, tmp_path):
     finding, shrunk = finding_of("Crash", chain("add", "abs", "negate", datatype="int32"), tmp_path)
     assert finding.ops == list(finding.cause.ops) == ["abs"]
     assert [array.size for array in shrunk.steps[0].inputs.values()] == [3]
 
 
-def test_an_assertion_is_its_own_cause(tmp_path):
+def test_an_assertion_is_its_own_cause(chain, tmp_path):
     finding, _ = finding_of("Abort", chain("abs"), tmp_path)
-    assert (finding.cause.ops, finding.cause.symptom) == ((), "Assertion `n < 3' failed")
+    assert (finding.cause.ops, finding.cause.assertion) == ((), "n < 3")
 
 
-def test_a_finding_says_that_it_needs_fusion(tmp_path):
+def test_a_finding_says_that_it_needs_fusion(chain, tmp_path):
     finding, _ = finding_of("BadFusion", chain("add", "negate", "abs", "add"), tmp_path)
     assert (finding.ops, finding.needs) == (["negate", "abs"], ["fusion"])
 
 
-def test_a_finding_says_that_it_needs_history(tmp_path):
+def test_a_finding_says_that_it_needs_history(chain, tmp_path):
     finding, shrunk = finding_of("Stale", chain("negate", shapes=[(20,), (9,), (30,), (4,)]), tmp_path)
     assert finding.needs == ["history"]
     assert [step.shapes["x"] for step in shrunk.steps] == [(), (2,)]
 
 
-def test_refusing_a_step_that_a_new_runtime_runs_is_a_fault(tmp_path):
+def test_refusing_a_step_that_a_new_runtime_runs_is_a_fault(chain, tmp_path):
     finding, _ = finding_of("NoGrowth", chain("negate", shapes=[(2,), (3,)]), tmp_path)
     assert (finding.kind, finding.needs) == ("wrong_status", ["history"])
 
 
-def test_damage_left_by_an_earlier_case_is_not_blamed_on_the_next():
-    with Worker(Backend("Lingering")) as worker:
-        checker, innocent = Checker(worker), chain("negate")
-        worker.run(chain("abs"), alone=False)
-        assert checker.check(innocent, alone=False).verdict == "fail"
-        assert checker.screen(innocent, checker.expect(innocent))[1].verdict == "pass"
-
-
-def test_damage_left_by_earlier_candidates_does_not_mislead_shrinking(tmp_path):
+def test_damage_left_by_earlier_candidates_does_not_mislead_shrinking(chain, tmp_path):
     finding, shrunk = finding_of("Lingering", chain("add", "abs", "negate"), tmp_path)
     assert finding.ops == ["abs"]
     assert [array.size for array in shrunk.steps[0].inputs.values()] == [3]
 
 
-def test_a_refusal_that_follows_from_a_wrong_shape_is_filed_as_that_shape(tmp_path):
+def test_a_refusal_that_follows_from_a_wrong_shape_is_filed_as_that_shape(chain, tmp_path):
     finding, _ = finding_of("LostRank", chain("negate", "abs", "floor"), tmp_path)
     assert (finding.kind, finding.ops) == ("wrong_shape", ["abs"])
 
@@ -140,14 +123,13 @@ def test_a_dropped_node_is_one_cause_whatever_its_operator_and_the_source_type(t
     assert (first, first.ops) == (cause("bf16", "tanh"), ("any unary", "convert"))
 
 
-def test_a_missing_check_of_the_dataflow_is_one_cause_whatever_the_operators():
+def test_a_missing_check_of_the_dataflow_is_one_cause_whatever_the_operators(chain):
     case = chain("softmax")
     case.subgraph.nodes.append(copy.copy(case.subgraph.nodes[0]))
-    crash = Fault(FaultKind.crash, "The backend died.", None)
-    cause = Experiments(case, crash, lambda edited: None).cause([])
-    assert cause == Cause(effect="unchecked", symptom="_ is written twice")
+    crash = Fault(FaultKind.crash, "The backend died.", rule=broken_rule(case, None).rule)
+    assert Experiments(case, crash, lambda edited: False).cause == Cause(effect="unchecked", rule="written_twice")
 
 
-def test_a_fault_that_any_reader_shows_is_one_cause(tmp_path):
+def test_a_fault_that_any_reader_shows_is_one_cause(chain, tmp_path):
     first, second = (finding_of("HiddenAbs", chain("abs", op), tmp_path)[0].cause for op in ("softmax", "add"))
     assert (first, first.ops) == (second, ("abs", "any unary"))

@@ -25,7 +25,7 @@ from .suite import Workload
 from .timer import Contestant, InPython, InRunner, Samples, time_in_turns
 from .work import Work, work_of
 
-_SHRINK_SECONDS = 3.0
+_SHRINK_RUNS = 600
 #: A result that the judge cannot decide is timed only if it is this near.
 _FURTHEST_FROM_GOLDEN = 0.25
 
@@ -74,7 +74,7 @@ class Session:
         subject = f"{name} on {self._runs[checker].subject}"
         if judgement.fault:
             self._remark(f"FAIL {subject}: {judgement.fault.summary}")
-            finding = investigate(checker, case, judgement.fault, _SHRINK_SECONDS)
+            finding = investigate(checker, case, judgement.fault, _SHRINK_RUNS)
             if all(finding.id != other.id for other in self.results.findings):
                 self.results.findings.append(finding)
             return False

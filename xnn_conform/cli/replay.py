@@ -39,8 +39,7 @@ def replay(files: Sequence[str], record: Path | None, backend: Backend) -> None:
     with Worker(backend) as worker:
 
         def run_and_judge(file: str, case: Case) -> Judgement:
-            outcome = worker.run(case, alone=True)
-            judgement = Checker(worker).judge(case, outcome)
+            outcome, judgement = Checker(worker).examine(case)
             if record:
                 save_case(with_outcome(case, outcome), record / Path(file).name)
             return judgement

@@ -12,7 +12,7 @@ from ..isolation.worker import WorkerError
 from ..judge import Verdict
 from ..reporting.terminal import finding_text
 from ..reporting.wording import notices
-from ..results import Results, describe_run
+from ..results import Results, describe_run, merge
 from ..scheduling.tester import Tester
 from ..strategies import Scope
 from .collector import BatchResults
@@ -33,11 +33,11 @@ class Testers(ExitStack):
         run.seed = gate.seed
         try:
             if label == KNOWN_FAILURES:
-                return Results(runs=[run], fixed=list(filter(None, map(tester.if_fixed, gate.known))))
+                return merge([Results(runs=[run]), *map(tester.review_known, range(len(gate.known)))])
             task = gate.tasks[label]
             is_suite = isinstance(task.target, str)
             if (gate, is_suite) not in self._scopes:  # Probing every cell is slow, and only the suites need it.
-                self._scopes[gate, is_suite] = tester.scope(gate.cells if is_suite else ())
+                self._scopes[gate, is_suite] = tester.scope(gate.cells if is_suite else (), gate.seed, task.examples)
             scope = self._scopes[gate, is_suite]
             if is_suite and not scope.cells:
                 return Results(runs=[run])

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from ..judge import Verdict
 from ..results import Cell, Finding, Results, Suite, Timing
+from ..triage.excuses import accounts_for
 
 #: A change of time counts once it passes this share, plus twice the spreads of the two measurements.
 LEAST_CHANGE = 0.10
@@ -68,8 +69,8 @@ class Comparison:
         return self._old_timings.get((self._earlier[timing.subject], timing.workload, timing.threads))
 
     def _is_old(self, finding: Finding) -> bool:
-        earlier = (old for old in self.baseline.findings if old.subject == self._earlier[finding.subject])
-        return any(old.cause.covers(finding.cause) for old in earlier)
+        earlier = [old for old in self.baseline.findings if old.subject == self._earlier[finding.subject]]
+        return accounts_for(earlier, finding)
 
     def _findings(self) -> Iterator[Change]:
         for finding in self.results.new_findings:

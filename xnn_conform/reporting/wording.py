@@ -10,7 +10,7 @@ from ..judge import Verdict
 from ..ops import OPS
 from ..results import Cell, Finding, Results, Tally, Timing
 from ..runtime import FaultKind
-from ..triage.causes import any_of_family
+from ..triage.patterns import any_of_family
 from .baseline import Comparison
 from .charts import SpeedTable
 from .entries import Entry, entries_of
@@ -151,8 +151,6 @@ def title(finding: Finding) -> str:
 
 def circumstances(finding: Finding) -> list[str]:
     """Sentences on what it takes to see a finding, beyond running its graph once."""
-    if not finding.repeats:
-        return ["It did not show again in a new process."]
     return [_NEEDS.get(need, f"It needs {need}.") for need in finding.needs]
 
 

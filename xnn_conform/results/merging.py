@@ -1,15 +1,15 @@
 """Adding results together: batches into a run, and runs or shards into a report."""
 
 import copy
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from ..core import CELL_DATATYPES
 from ..judge import Verdict
 from ..ops import OPS
-from ..triage.causes import Effect
-from ..triage.findings import Finding
+from ..triage.findings import Finding, Variant
+from ..triage.symptoms import Effect
 from .schema import Cell, Results, Suite, Tally
 
 T = TypeVar("T", Cell, Suite)
@@ -33,14 +33,26 @@ def merge(parts: Iterable[Results]) -> Results:
     merged.cells.sort(key=lambda cell: (cell.subject, _CELL_ORDER.get((cell.op, cell.datatype), len(_CELL_ORDER))))
     merged.suites.sort(key=lambda suite: (suite.subject, suite.name))
     new = {finding.id for finding in merged.new_findings}
+    of_one_node = _findings_by_cell(merged.findings)
     for tally in merged.tallies:
-        tally.findings = sorted({renamed.get(name, name) for name in tally.findings})
+        names = {renamed.get(name, name) for name in tally.findings}
+        tally.findings = sorted(names | of_one_node.get((tally.subject, tally.label), set()))
         tally.verdict = _verdict(tally, new)
     return merged
 
 
+def _findings_by_cell(findings: list[Finding]) -> dict[tuple[str, str], set[str]]:
+    """A graph may shrink to one node. That node's cell then has a failing case, although none of its own failed."""
+    by_cell = defaultdict(set)
+    for finding in findings:
+        for variant in finding.variants:
+            if variant.cell:
+                by_cell[finding.subject, ".".join(variant.cell)].add(finding.id)
+    return by_cell
+
+
 def _verdict(tally: Tally, new_findings: set[str]) -> Verdict:
-    if tally.counts.get(Verdict.FAIL):
+    if tally.counts.get(Verdict.FAIL) or tally.findings:
         return Verdict.KNOWN if tally.findings and new_findings.isdisjoint(tally.findings) else Verdict.FAIL
     shown = (Verdict.PASS, Verdict.REFUSED, Verdict.UNSUPPORTED)
     return next((verdict for verdict in shown if tally.counts.get(verdict)), tally.verdict)
@@ -54,6 +66,7 @@ def _add_up(tallies: list[T]) -> list[T]:
             totals[tally.subject, tally.label] = copy.copy(tally)
             continue
         total.examples += tally.examples
+        total.wanted = max(total.wanted, tally.wanted)
         total.counts = dict(Counter(total.counts) + Counter(tally.counts))
         total.worst_error = max(total.worst_error, tally.worst_error)
         total.largest_difference = max(total.largest_difference, tally.largest_difference)
@@ -67,20 +80,31 @@ def _add_up(tallies: list[T]) -> list[T]:
 
 def _group(findings: list[Finding]) -> tuple[list[Finding], dict[str, str]]:
     """Folds each finding into the most general one that covers it. Also gives the new id of each."""
-    kept: list[Finding] = []
+    groups: dict[tuple[str, bool, Effect], list[Finding]] = defaultdict(list)
     renamed = {}
-    for finding in sorted(findings, key=lambda f: (f.cause.specificity, not f.repeats, len(f.case_text), f.case_text)):
-        for general in kept:
-            same_standing = general.subject == finding.subject and (general.known is None) == (finding.known is None)
-            if same_standing and general.cause.covers(finding.cause):
-                general.hits += finding.hits
-                renamed[finding.id] = general.id
-                break
+    for finding in sorted(findings, key=_generality):
+        peers = groups[finding.subject, finding.known is None, finding.cause.effect]
+        if general := next((peer for peer in peers if peer.cause.covers(finding.cause)), None):
+            general.hits += finding.hits
+            general.variants = _distinct(general.variants + finding.variants)
+            renamed[finding.id] = general.id
         else:
-            kept.append(copy.copy(finding))
-    return sorted(kept, key=_place), renamed
+            peers.append(copy.copy(finding))
+    return sorted((finding for peers in groups.values() for finding in peers), key=_place), renamed
+
+
+def _generality(finding: Finding) -> tuple[object, ...]:
+    """Sorts first the finding that should stand for its group: the most general, then the easiest to replay."""
+    return finding.cause.specificity, finding.intermittent is not None, len(finding.case_text), finding.case_text
+
+
+def _distinct(variants: list[Variant]) -> list[Variant]:
+    smallest: dict[object, Variant] = {}
+    for variant in sorted(variants, key=lambda variant: (len(variant.case_text), variant.case_text)):
+        smallest.setdefault((variant.identity, variant.cell), variant)
+    return list(smallest.values())
 
 
 def _place(finding: Finding) -> tuple[bool, str, int, int, str]:
-    gravity = get_args(Effect).index(finding.cause.effect)
+    gravity = list(Effect).index(finding.cause.effect)
     return finding.known is not None, finding.subject, gravity, -finding.hits, finding.id

@@ -10,9 +10,13 @@ from msgspec import Struct, field
 from ..core.files import FileError, conform, read_json
 from ..judge import Verdict
 from ..triage.findings import Finding, Subject
+from .migrations import from_version_1
 
 FORMAT = "xnn-conform/results"
-VERSION = 1
+VERSION = 2
+
+#: The verdicts of the cases that count as tested.
+JUDGED = (Verdict.PASS, Verdict.FAIL, Verdict.REFUSED)
 
 
 class Run(Subject, kw_only=True):
@@ -37,6 +41,8 @@ class Tally(Subject, kw_only=True):
 
     verdict: Verdict = Verdict.INCONCLUSIVE
     examples: int = 0
+    #: How many cases were to be judged. More are drawn in place of those that are unsupported or inconclusive.
+    wanted: int = 0
     #: How many cases got each verdict. Every failing case counts as `fail`, known or not.
     counts: dict[Verdict, int] = field(default_factory=dict)
     #: The largest error of a passing case, as a share of its allowance.
@@ -54,8 +60,13 @@ class Tally(Subject, kw_only=True):
 
     @property
     def judged(self) -> int:
-        """How many of its cases were tested: those that were neither unsupported nor inconclusive."""
-        return sum(self.counts.get(verdict, 0) for verdict in (Verdict.PASS, Verdict.FAIL, Verdict.REFUSED))
+        """The cases that were tested, which unsupported and inconclusive ones were not."""
+        return sum(self.counts.get(verdict, 0) for verdict in JUDGED)
+
+    @property
+    def thin(self) -> bool:
+        """Whether its verdict rests on fewer cases than were asked for."""
+        return 0 < self.judged < self.wanted
 
 
 class Cell(Tally, kw_only=True):
@@ -155,6 +166,6 @@ def results_text(results: Results) -> str:
 def load_results(path: os.PathLike[str] | str) -> Results:
     document = read_json(Path(path), FORMAT, VERSION)
     try:
-        return conform(document, Results)
+        return conform(from_version_1(document) if document["version"] == 1 else document, Results)
     except ValueError as error:
         raise FileError(path, str(error)) from error

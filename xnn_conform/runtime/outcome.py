@@ -10,6 +10,7 @@ from ..graph import Case
 class FaultKind(StrEnum):
     # Found by the judge.
     wrong_result = auto()
+    biased = auto()
     wrong_shape = auto()
     wrong_status = auto()
     accepts_invalid = auto()

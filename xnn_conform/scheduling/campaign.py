@@ -9,6 +9,7 @@ from ..backends import Backend
 from ..isolation.worker import WorkerError
 from ..results import Finding, Results, describe_run, merge
 from ..strategies import Scope
+from ..triage.identity import Identity
 from ..triage.known import KnownFailure
 from .pool import Job, Pool
 from .steering import Steering, opening
@@ -55,6 +56,9 @@ class _Campaign:
         self.merged, self.merged_at = Results(), self.started
         #: Findings of tasks that have not ended, which an interruption must not lose.
         self.unreported: list[Finding] = []
+        self.announced: set[str] = set()
+        #: The identities found so far, in order.
+        self.seen: dict[Identity, None] = {}
 
     def run(self) -> Results:
         settings = self.settings
@@ -74,17 +78,26 @@ class _Campaign:
 
     def note(self, finding: Finding) -> None:
         self.unreported.append(finding)
-        if not _accounts_for(self.merged, finding):
+        self.seen.update(dict.fromkeys(variant.identity for variant in finding.variants))
+        if finding.id not in self.announced:
+            self.announced.add(finding.id)
             self.on_finding(finding)
+
+    def take(self, part: Results) -> None:
+        self.parts.append(part)
+        variants = {variant.identity for finding in part.findings for variant in finding.variants}
+        self.unreported = [one for one in self.unreported if one.variants[0].identity not in variants]
 
     def check_known(self, pool: Pool) -> None:
         index, count = self.settings.shard
-        jobs = [(Tester.if_fixed, (failure,)) for failure in self.settings.known[index - 1 :: count]]
-        self.parts.append(Results(fixed=list(filter(None, pool.run(iter(jobs))))))
+        entries = range(index - 1, len(self.settings.known), count)
+        for part in pool.run((Tester.review_known, (entry,)) for entry in entries):
+            self.take(part)
 
     def probe(self, pool: Pool) -> Scope:
-        cells, jobs = self.settings.cells, self.settings.jobs
-        scopes = list(pool.run(iter([(Tester.scope, (cells[start::jobs],)) for start in range(jobs)])))
+        settings = self.settings
+        shares = (settings.cells[start :: settings.jobs] for start in range(settings.jobs))
+        scopes = list(pool.run((Tester.scope, (cells, settings.seed, settings.examples)) for cells in shares))
         return Scope(cells=frozenset().union(*(scope.cells for scope in scopes)), avoid=scopes[0].avoid)
 
     def test(self, pool: Pool, scope: Scope) -> None:
@@ -93,8 +106,7 @@ class _Campaign:
         tasks = plan(settings.cells, scope, seed=settings.seed, examples=settings.examples)[index - 1 :: count]
         cases = 0
         for done, part in enumerate(pool.run(self.jobs(tasks, scope)), start=1):
-            self.parts.append(part)
-            self.unreported = [one for one in self.unreported if not _accounts_for(part, one)]
+            self.take(part)
             cases += sum(tally.examples for tally in part.tallies)
             elapsed = time.monotonic() - self.started
             self.on_progress(elapsed / settings.seconds if settings.seconds else done / len(tasks), cases)
@@ -112,9 +124,4 @@ class _Campaign:
         while time.monotonic() < self.deadline:
             if time.monotonic() > self.merged_at + _STEERING_SECONDS:
                 self.merged, self.parts, self.merged_at = merge([self.merged, *self.parts]), [], time.monotonic()
-            leads = [*self.merged.findings, *(finding for part in self.parts for finding in part.findings)]
-            yield Tester.run, (next(planned, None) or steering.next_task(self.merged), leads, self.deadline)
-
-
-def _accounts_for(results: Results, finding: Finding) -> bool:
-    return any(other.cause.covers(finding.cause) for other in results.findings)
+            yield Tester.run, (next(planned, None) or steering.next_task(self.merged), list(self.seen), self.deadline)

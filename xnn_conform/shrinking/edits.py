@@ -46,6 +46,14 @@ def exposed(case: Case) -> Case:
     return edited
 
 
+def has_history(case: Case) -> bool:
+    """Whether the runtime meets more shapes than those of one step, counting those that are declared."""
+    if len(case.steps) != 1:
+        return bool(case.steps)
+    declared = zip(case.subgraph.values.values(), step_alone(case, 0).subgraph.values.values(), strict=True)
+    return any(old.shape != new.shape for old, new in declared)
+
+
 def step_alone(case: Case, index: int) -> Case:
     """One step on a runtime that was declared with that step's shapes, and so has no history."""
     edited = clone(case)

@@ -28,6 +28,8 @@ def plainer_quantization(case: Case, fault: Fault) -> Iterator[Edit]:
             yield change(case, _unit_scales, value.name)
         if value.datatype is Datatype.qcint4 and value.data is not None:
             yield change(case, _widen_codes, value.name)
+    if any(value.datatype is Datatype.qcint8 for value in values):
+        yield change(case, _one_scale_a_tensor)
 
 
 def _all_then_each(numbers: list[float] | list[int]) -> list[list[float]]:
@@ -50,6 +52,14 @@ def _widen_codes(case: Case, name: str) -> None:
     value = case.subgraph.values[name]
     assert value.data is not None
     value.datatype, value.zero_point, value.data = Datatype.qcint8, 0, value.data.astype(np.int8) - 8
+
+
+def _one_scale_a_tensor(case: Case) -> None:
+    per_tensor = {Datatype.qcint8: Datatype.qint8, Datatype.qcint32: Datatype.qint32}
+    for value in case.subgraph.values.values():
+        if value.datatype in per_tensor and value.scales is not None and value.scales.size:
+            value.datatype, value.scale = per_tensor[value.datatype], float(value.scales[0])
+            value.scales, value.channel_dim = None, 0
 
 
 def plainer_arrays(case: Case, fault: Fault) -> Iterator[Edit]:

@@ -1,8 +1,8 @@
 """The greedy search for a smaller case with the same fault."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
+from typing import Protocol
 
 import numpy as np
 
@@ -10,56 +10,69 @@ from ..graph import Case
 from ..judge import Fault
 from .edits import clone
 from .numbers import plainer_arrays, plainer_elements, plainer_quantization
-from .structure import Edit, fewer_nodes, fewer_settings, fewer_steps, plainer_readers, plainer_values
+from .sequences import fewer_earlier_cases, in_earlier_cases
+from .structure import Pass, fewer_nodes, fewer_settings, fewer_steps, plainer_readers, plainer_values
 from .tensors import smaller_alone, smaller_everywhere
 
-Pass = Callable[[Case, Fault], Iterator[Edit]]
-
-_OUTLINE: Sequence[Pass] = (fewer_steps, fewer_nodes, plainer_readers)
-_EVERYTHING: Sequence[Pass] = (
-    *_OUTLINE,
-    fewer_settings,
-    plainer_values,
-    smaller_everywhere,
-    smaller_alone,
-    plainer_quantization,
-    plainer_arrays,
-    plainer_elements,
+#: These leave the steps and nodes that the fault needs.
+OUTLINE: Sequence[Pass] = (
+    fewer_earlier_cases,
+    fewer_steps,
+    fewer_nodes,
+    plainer_readers,
+    in_earlier_cases(fewer_steps),
+    in_earlier_cases(fewer_nodes),
 )
+#: These leave the settings and the kinds of number that it needs, at about the size that it needs.
+ESSENTIALS: Sequence[Pass] = (fewer_settings, plainer_values, smaller_everywhere, plainer_quantization, plainer_arrays)
+#: These make the case easy to read.
+POLISH: Sequence[Pass] = (smaller_alone, plainer_elements)
+
+
+class Oracle(Protocol):
+    @property
+    def exhausted(self) -> bool:
+        """Whether the search has cost all that it may."""
+
+    def accept(self, candidate: Case) -> Fault | None:
+        """The candidate's fault, if it is the one sought. The search then goes on from that candidate."""
 
 
 class Shrinker:
-    """Holds the smallest case so far. `fault_of` gives a case's fault if it is the one sought, else None."""
+    """Holds the smallest case so far."""
 
-    def __init__(self, case: Case, fault: Fault, fault_of: Callable[[Case], Fault | None]) -> None:
+    def __init__(self, case: Case, fault: Fault, oracle: Oracle) -> None:
         self.case = clone(case)
         self.fault = fault
-        self._fault_of = fault_of
+        self._oracle = oracle
 
-    def outline(self, seconds: float) -> None:
-        """Drops steps and nodes: cheap, and usually enough to recognize a fault seen before."""
-        self._search(_OUTLINE, time.monotonic() + seconds)
+    def run_once(self, passes: Sequence[Pass]) -> None:
+        for candidates in passes:
+            self._run_pass(candidates)
 
-    def finish(self, seconds: float) -> None:
-        """Shrinks until nothing helps, or the time is up."""
-        self._search(_EVERYTHING, time.monotonic() + seconds)
+    def run(self, passes: Sequence[Pass]) -> None:
+        """Shrinks until none of the passes helps."""
+        for _ in self.improvements(passes):
+            pass
 
-    def _search(self, passes: Sequence[Pass], deadline: float) -> None:
-        idle = 0  # Passes run since the case last changed.
-        with np.errstate(all="ignore"):
-            while True:
-                for candidates in passes:
-                    idle = 0 if self._run_pass(candidates, deadline) else idle + 1
-                    if idle == len(passes):
-                        return
+    def improvements(self, passes: Sequence[Pass]) -> Iterator[Case]:
+        """As `run`, but gives the case after each pass that changed it, so that the caller can stop early."""
+        idle = 0
+        for candidates in cycle(passes):
+            if self._run_pass(candidates):
+                idle = 0
+                yield self.case
+            elif (idle := idle + 1) == len(passes):
+                return
 
-    def _run_pass(self, candidates: Pass, deadline: float) -> bool:
+    @np.errstate(all="ignore")
+    def _run_pass(self, candidates: Pass) -> bool:
         # After a success the list is made anew, and those before it, which failed just now, are skipped.
         position, improved = 0, False
         edits = candidates(self.case, self.fault)
-        while (edit := next(edits, None)) and time.monotonic() < deadline:
+        while not self._oracle.exhausted and (edit := next(edits, None)):
             candidate = edit()
-            if candidate and candidate.subgraph.nodes and (fault := self._fault_of(candidate)):
+            if candidate and candidate.subgraph.nodes and (fault := self._oracle.accept(candidate)):
                 self.case, self.fault, improved = candidate, fault, True
                 edits = islice(candidates(candidate, fault), position, None)
             else:

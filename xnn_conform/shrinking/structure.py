@@ -7,13 +7,15 @@ from functools import partial
 import numpy as np
 
 from ..core import Datatype, Role
-from ..graph import Case, live_nodes
+from ..graph import Case, FirstCall, live_nodes
 from ..judge import Fault
 from ..ops import OPS, make_node
 from .edits import as_floats, can_expose, clone, delete_values, step_alone, used_values, with_nodes
 
 #: Makes a simpler case, or None if it turns out that it cannot. Most are never called, so they are lazy.
 Edit = Callable[[], Case | None]
+#: Lists the edits of one kind that are worth trying on a case with this fault, the boldest first.
+Pass = Callable[[Case, Fault], Iterator[Edit]]
 
 
 def change(case: Case, how: Callable[..., object], *arguments: object) -> Edit:
@@ -100,6 +102,11 @@ def _bypass(case: Case, index: int) -> None:
 def fewer_settings(case: Case, fault: Fault) -> Iterator[Edit]:
     if case.threads > 1:
         yield partial(replace, case, threads=1)
+    if case.least_aligned:
+        yield partial(replace, case, least_aligned=False)
+    for index, step in enumerate(case.steps):
+        if step.first_call is not FirstCall.reshape:
+            yield change(case, _make_every_call, index)
     for flag in sorted(case.flags):
         yield partial(replace, case, flags=case.flags - {flag})
     if "force_fp16_inference" in case.flags:
@@ -121,6 +128,10 @@ def fewer_settings(case: Case, fault: Fault) -> Iterator[Edit]:
                 yield change(case, _set_param, index, param.name, (0,) * len(given))
             elif isinstance(given, int | float) and given not in (0, 1, param.default):
                 yield change(case, _set_param, index, param.name, type(given)(1))
+
+
+def _make_every_call(case: Case, index: int) -> None:
+    case.steps[index].first_call = FirstCall.reshape
 
 
 def _drop_flag(case: Case, index: int, flag: str) -> None:

@@ -24,6 +24,10 @@ def arrays_of(case: Case) -> Iterator[tuple[Value, int | None, Array]]:
             yield case.subgraph.values[name], index, array
 
 
+def element_count(case: Case) -> int:
+    return sum(array.size for _, _, array in arrays_of(case))
+
+
 def put_array(case: Case, name: str, step: int | None, array: Array) -> None:
     """Replaces one array, and the declared shape that followed it."""
     value, array = case.subgraph.values[name], np.array(array, order="C")
@@ -39,7 +43,8 @@ def _cuts(size: int) -> list[slice]:
     """Parts of an axis to keep, smallest first. A tail bug needs a remainder, hence the sizes just below."""
     if size == 0:
         return []
-    lengths = sorted({length for length in (1, 2, 3, size // 2, size - 16, size - 4, size - 1) if 0 < length < size})
+    tried = 1, 2, 3, size // 2, size * 7 // 8, size - 16, size - 4, size - 1
+    lengths = sorted({length for length in tried if 0 < length < size})
     tails = [slice(size - length, size) for length in (1, (size + 1) // 2, size - 1) if 0 < length < size]
     cuts = {(cut.stop - cut.start, cut.start): cut for cut in [slice(0, length) for length in lengths] + tails}
     return [cuts[key] for key in sorted(cuts)]

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-import msgspec
-
-from ..core import CELL_DATATYPES, QUANTIZED, Datatype
+from ..core import CELL_DATATYPES, FLOATS, QUANTIZED, Datatype
 from ..graph import Case, live_nodes
 from ..judge import Fault
 from ..ops import OPS
 from ..ops.reduction import GLOBAL_POOLINGS
 from ..runtime import FaultKind
 from ..shrinking import edits
-from .causes import IN_CREATE, MANY_NODES, REFUSED_STEP, Cause, any_of_family, apparent_cause, broken_rule, is_assertion
+from .causes import Cause
+from .conditions import Condition, broken_rule, circumstances_of, conditions_of, largest_tensor
+from .identity import Identity, rough_error
+from .patterns import ANY_FLOAT, QUANTIZED_CODES, any_of_family
+from .symptoms import Effect, Symptom, symptom_of
 
 #: If a fault stays when its node is replaced by two of these in turn, it belongs to the family.
 _STAND_INS = {
@@ -28,86 +31,156 @@ _TWINS = {
     "static_min": "static_max",
     "static_sum_squared": "static_sum",
 } | {name: reduction for name, (reduction, _) in GLOBAL_POOLINGS.items()}
+#: A fault that will not shrink below this many nodes is about the length of a graph, not its operators.
+_MANY_NODES = 7
 
 
 @dataclass(frozen=True)
 class Experiments:
     case: Case
     fault: Fault
-    #: Gives another case's fault if it is of the same kind, and else None.
-    fault_of: Callable[[Case], Fault | None]
+    #: Tells whether an edited case has the same symptom. None if not even this case will show it again.
+    oracle: Callable[[Case], bool] | None
 
-    def needs(self) -> list[str]:
+    @cached_property
+    def apparent_identity(self) -> Identity:
+        """What the case shows by itself. It costs no run."""
+        culprits = self.case.earlier or [self.case]
+        nodes = [node for case in culprits for node in case.subgraph.nodes]
+        values = [value for case in culprits for value in case.subgraph.values.values()]
+        # Otherwise the case is only partly shrunk, or its size and settings follow from whatever it began as.
+        is_minimal = self._always_fails_alone and self._symptom.effect is not Effect.unchecked
+        return Identity(
+            **self._symptom.symptom_fields(),
+            kind=self.fault.kind,
+            ops=tuple(sorted(node.op for node in nodes)),
+            datatypes=tuple(sorted({str(value.datatype) for value in values})),
+            conditions=tuple(sorted(conditions_of(self.case) if is_minimal else circumstances_of(self.case))),
+            error=rough_error(self.fault.error),
+            elements=largest_tensor(self.case) if is_minimal and len(nodes) == 1 else None,
+        )
+
+    @cached_property
+    def identity(self) -> Identity:
+        apparent = self.apparent_identity
+        if self.case.earlier:  # The experiments would change the victim, and not what does the damage.
+            return apparent
+        if apparent.effect is Effect.unchecked:  # The rule says what is wrong with the case, datatypes included.
+            return apparent.with_changes(ops=self._ops if self._is_an_operators_rule else (), datatypes=())
+        conditions = tuple(sorted({*apparent.conditions, *self.needs}))
+        return apparent.with_changes(ops=self._ops, datatypes=self._datatypes, conditions=conditions)
+
+    @cached_property
+    def cause(self) -> Cause:
+        identity, general = self.identity, Cause(**self._symptom.symptom_fields())
+        if identity.assertion:  # It names its cause, whatever else the case has.
+            return general
+        if self.case.earlier:
+            return general.with_changes(ops=identity.ops, conditions=(Condition.earlier_cases,))
+        if identity.effect is Effect.unchecked:
+            return general.with_changes(ops=tuple(map(_by_shared_validation, identity.ops)))
+        if condition := self._condition_that_says_it_all():
+            return general.with_changes(conditions=(condition,))
+        return general.with_changes(
+            ops=identity.ops, datatypes=self._needed_datatypes(), conditions=identity.conditions
+        )
+
+    @cached_property
+    def needs(self) -> list[Condition]:
         case, step = self.case, self.fault.step
+        if self.oracle is None or case.earlier:
+            return []
         without = {}
         if any(map(edits.can_expose, case.subgraph.values.values())):
-            without["fusion"] = edits.exposed(case)
-        if case.steps:
-            without["history"] = edits.step_alone(case, len(case.steps) - 1 if step is None else step)
+            without[Condition.fusion] = edits.exposed(case)
+        if edits.has_history(case):
+            without[Condition.history] = edits.step_alone(case, len(case.steps) - 1 if step is None else step)
         if case.threads > 1:
-            without["threads"] = replace(case, threads=1)
-        return [need for need, edited in without.items() if not self.fault_of(edited)]
+            without[Condition.threads] = replace(case, threads=1)
+        return [need for need, edited in without.items() if not self._still_fails(edited)]
 
-    def cause(self, needs: list[str]) -> Cause:
-        case, apparent = self.case, apparent_cause(self.case, self.fault)
-        general = Cause(effect=apparent.effect, symptom=apparent.symptom)
-        if is_assertion(apparent.effect, apparent.symptom):
-            return general
-        if IN_CREATE in apparent.conditions:  # It comes of giving up on a graph, whatever the reason for that.
-            return Cause(effect="memory", conditions=(IN_CREATE,))
-        if condition := self._condition_that_says_it_all(apparent):
-            return msgspec.structs.replace(general, conditions=(condition,))
-        rule = broken_rule(case, self.fault.step) if apparent.effect == "unchecked" else None
-        if rule and (not rule.message.startswith("node ") or self._nodes_are_valid_apart()):  # No operator's rule.
-            return general
-        ops = tuple(sorted(self._operator_pattern(index, apparent) for index in range(len(case.subgraph.nodes))))
-        if apparent.effect == "unchecked":
-            return msgspec.structs.replace(general, ops=ops)
-        conditions = tuple(sorted({*apparent.conditions, *needs}))
-        return msgspec.structs.replace(apparent, ops=ops, datatypes=self._datatypes(), conditions=conditions)
+    def _still_fails(self, edited: Case) -> bool:
+        return self.oracle is not None and self.oracle(edited)
 
-    def _nodes_are_valid_apart(self) -> bool:
+    @cached_property
+    def _symptom(self) -> Symptom:
+        return symptom_of(self.fault)
+
+    @property
+    def _always_fails_alone(self) -> bool:
+        return self.case.attempts == 1 and not self.case.earlier
+
+    @property
+    def _is_an_operators_rule(self) -> bool:
+        """Otherwise it is about values, or about how the nodes are joined."""
         count = len(self.case.subgraph.nodes)
         parts = (edits.with_nodes(self.case, {index}) for index in range(count))
-        return count > 1 and all(part and not broken_rule(part, self.fault.step) for part in parts)
+        valid_apart = count > 1 and all(part and not broken_rule(part, self.fault.step) for part in parts)
+        return self.fault.node is not None and not valid_apart
 
-    def _condition_that_says_it_all(self, apparent: Cause) -> str | None:
-        subgraph = self.case.subgraph
-        if MANY_NODES in apparent.conditions:  # What will not shrink below that is about length, not operators.
-            return MANY_NODES
-        if REFUSED_STEP in apparent.conditions and apparent.effect == "memory":  # A plan that was left half made.
-            return REFUSED_STEP
+    def _condition_that_says_it_all(self) -> Condition | None:
+        subgraph, incident = self.case.subgraph, self.fault.incident
+        if len(subgraph.nodes) >= _MANY_NODES:
+            return Condition.many_nodes
+        if self.fault.kind is FaultKind.heap_corruption and incident and incident.call == "create":
+            return Condition.in_create  # It comes of giving up on a graph, whatever the reason for that.
+        if self._symptom.effect is Effect.memory and Condition.refused_step in self.identity.conditions:
+            return Condition.refused_step  # A plan was left half made.
         no_operator_runs = len(subgraph.nodes) > 1 and not live_nodes(subgraph)
-        return "dead node" if no_operator_runs else None
+        return Condition.dead_node if no_operator_runs else None
 
-    def _stays(self, edited: Case) -> bool:
-        """Shrinking leaves inputs of 0 and 1, on which many operators agree, so other numbers are tried too."""
-        if self.fault_of(edited):
-            return True
-        return self.fault.kind is FaultKind.wrong_result and bool(self.fault_of(edits.with_varied_inputs(edited)))
+    @cached_property
+    def _ops(self) -> tuple[str, ...]:
+        return tuple(sorted(map(self._operator_or_family, range(len(self.case.subgraph.nodes)))))
 
-    def _operator_pattern(self, index: int, apparent: Cause) -> str:
-        op = self.case.subgraph.nodes[index].op
-        family = OPS[op].family
-        if apparent.effect == "unchecked" and family in ("unary", "binary") and op != "convert":
-            return any_of_family(op)  # They share their validation.
-        if op in _TWINS and self.fault_of(edits.with_operator(self.case, index, _TWINS[op])):
+    def _operator_or_family(self, index: int) -> str:
+        nodes = self.case.subgraph.nodes
+        op = nodes[index].op
+        if op in _TWINS and self._fails_with_operator(index, _TWINS[op]):
             op = _TWINS[op]
-        stand_ins = [other for other in _STAND_INS.get(family, ()) if other != op]
-        # In a larger graph most nodes only need to be there, and few operators let the fault reach an output.
-        agree, count = (any, 3) if len(self.case.subgraph.nodes) > 2 else (all, 2)
-        same = agree(self._stays(edits.with_operator(self.case, index, other)) for other in stand_ins[:count])
-        return any_of_family(op) if same and (stand_ins or op == "copy") else op
+        if op == "copy":  # It is its family's only stand-in.
+            return any_of_family(op)
+        stand_ins = [other for other in _STAND_INS.get(OPS[op].family, ()) if other != op]
+        if len(nodes) > 2:  # Most nodes only need to be there, and few operators let the fault reach an output.
+            shared = any(self._fails_with_operator(index, other) for other in stand_ins)
+        else:
+            shared = bool(stand_ins) and all(self._fails_with_operator(index, other) for other in stand_ins[:2])
+        return any_of_family(op) if shared else op
 
+    def _fails_with_operator(self, index: int, op: str) -> bool:
+        edited = edits.with_operator(self.case, index, op)
+        if self._still_fails(edited):
+            return True
+        # Shrinking leaves inputs of 0 and 1, on which many operators agree, so other numbers are tried too.
+        return self.fault.kind is FaultKind.wrong_result and self._still_fails(edits.with_varied_inputs(edited))
+
+    @cached_property
     def _datatypes(self) -> tuple[str, ...]:
-        case = self.case
-        datatypes = {value.datatype for value in case.subgraph.values.values()}
-        only_fp32 = Datatype.fp32 in datatypes and datatypes <= {Datatype.fp32, Datatype.int32}
-        if self.fault_of(edits.as_floats(case, Datatype.fp16 if only_fp32 else Datatype.fp32)):
+        """A float stands only for floats, and a code only for codes: they never share a kernel."""
+        names = {value.datatype: str(value.datatype) for value in self.case.subgraph.values.values()}
+        floats, codes = names.keys() & FLOATS, names.keys() & QUANTIZED
+        if len(floats) == 1:
+            (only,) = floats
+            other = Datatype.fp16 if only is Datatype.fp32 else Datatype.fp32
+            if self._still_fails(edits.as_floats(self.case, other, only=only)):
+                names[only] = ANY_FLOAT
+        if codes and self._still_fails(edits.with_other_signedness(self.case)):
+            names |= dict.fromkeys(codes, QUANTIZED_CODES)
+        return tuple(sorted(set(names.values())))
+
+    def _needed_datatypes(self) -> tuple[str, ...]:
+        """Those of the identity that cannot be exchanged for a float."""
+        case, names = self.case, set(self._datatypes)
+        present = {value.datatype for value in case.subgraph.values.values()}
+        if not present <= {Datatype.fp32} and self._still_fails(edits.as_floats(case, Datatype.fp32)):
             return ()
-        spare = next((t for t in (Datatype.fp32, Datatype.fp16, Datatype.bf16) if t not in datatypes), None)
-        if spare and len(datatypes) > 1:
-            plain = datatypes.intersection(CELL_DATATYPES)
-            datatypes -= {t for t in plain if self.fault_of(edits.as_floats(case, spare, only=t))}
-        either_sign = not datatypes.isdisjoint(QUANTIZED) and self.fault_of(edits.with_other_signedness(case))
-        return tuple(sorted({"quantized" if either_sign and t in QUANTIZED else str(t) for t in datatypes}))
+        spare = next((datatype for datatype in FLOATS if datatype not in present), None)
+        if spare and len(present) > 1:
+            exchangeable = (datatype for datatype in CELL_DATATYPES if datatype in names)
+            names -= {one for one in exchangeable if self._still_fails(edits.as_floats(case, spare, only=one))}
+        return tuple(sorted(names - {ANY_FLOAT}))
+
+
+def _by_shared_validation(op: str) -> str:
+    """The elementwise operators of a family are checked by one function."""
+    return any_of_family(op) if op in OPS and OPS[op].family in ("unary", "binary") and op != "convert" else op

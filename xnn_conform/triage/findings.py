@@ -4,8 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from ..core import Datatype
 from ..runtime import FaultKind
 from .causes import Cause
+from .identity import Identity
 
 
 class Subject(Struct, kw_only=True):
@@ -21,7 +23,7 @@ class Subject(Struct, kw_only=True):
 
 
 class BadOutput(Struct, kw_only=True):
-    """The first wrong element, and where the others are. Numbers are text, since they may not be finite."""
+    """The worst wrong element, and where the others are. Numbers are text, since they may not be finite."""
 
     name: str
     shape: tuple[int, ...]
@@ -35,6 +37,21 @@ class BadOutput(Struct, kw_only=True):
     wrong: list[int]
 
 
+class Frequency(Struct, frozen=True):
+    shown: int
+    tries: int
+
+
+class Variant(Struct, frozen=True):
+    """One of the identities that a finding groups, with the smallest case that has it."""
+
+    identity: Identity
+    summary: str
+    case_text: str
+    #: The operator and the datatype of its node, if it has only one.
+    cell: tuple[str, Datatype] | None = None
+
+
 class Finding(Subject, kw_only=True):
     """One cause, and the smallest case that shows it."""
 
@@ -44,6 +61,8 @@ class Finding(Subject, kw_only=True):
     ops: list[str]
     summary: str
     cause: Cause
+    #: Empty in results of version 1.
+    variants: list[Variant] = field(default_factory=list)
     #: The case file, relative to `results.json`. Its text is kept here too, so that results travel as one file.
     case: str
     case_text: str
@@ -56,8 +75,10 @@ class Finding(Subject, kw_only=True):
     output: BadOutput | None = None
     #: Which of "fusion", "history" and "threads" it needs.
     needs: list[str] = field(default_factory=list)
-    #: Whether it showed again in a new process.
-    repeats: bool = True
+    #: How often it showed, unless that was always.
+    intermittent: Frequency | None = None
+    #: How many cases must run before it in its process. Its case file holds them.
+    earlier_cases: int = 0
     #: How many generated cases were put down to it.
     hits: int = 1
     #: The reason given by the known-failure entry that it matches.

@@ -1,32 +1,40 @@
-"""Known failures: a TOML file of causes that leave the gate green."""
+"""The known-failure file: TOML that lists the bugs which leave the gate green."""
 
+import hashlib
 import json
 import os
+import re
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from ..core.files import FileError, check_format, conform, read_text, write_text
-from .causes import Cause
-from .findings import Finding
+from .findings import Finding, Variant
+from .identity import Identity
+from .version1 import StoredCause
 
 FORMAT = "xnn-conform/known-failures"
-VERSION = 1
+VERSION = 2
 
 
 class KnownFailure(Struct, frozen=True, forbid_unknown_fields=True):
     reason: str
     #: A case file that shows it. In the file this is relative to the file's folder.
     case: str
-    cause: Cause
+    identity: Identity | None = None
+    #: What version 1 had instead. The identity then follows from the case.
+    cause: StoredCause | None = None
 
 
 class _File(Struct, forbid_unknown_fields=True):
     format: str
     version: int
-    failure: tuple[KnownFailure, ...] = ()
+    #: Entries are checked one by one, so that an error can say which is wrong.
+    failure: tuple[Any, ...] = ()
 
 
 def load_known(path: os.PathLike[str] | str) -> tuple[KnownFailure, ...]:
@@ -34,7 +42,7 @@ def load_known(path: os.PathLike[str] | str) -> tuple[KnownFailure, ...]:
     try:
         document = tomllib.loads(read_text(path))
         check_format(document, FORMAT, VERSION)
-        entries = conform(document, _File).failure
+        entries = [_entry(number, given) for number, given in enumerate(conform(document, _File).failure, start=1)]
     except RecursionError as error:
         raise FileError(path, "the TOML is nested too deeply") from error
     except ValueError as error:
@@ -42,31 +50,51 @@ def load_known(path: os.PathLike[str] | str) -> tuple[KnownFailure, ...]:
     return tuple(msgspec.structs.replace(entry, case=str(path.parent / entry.case)) for entry in entries)
 
 
-def reason_for(cause: Cause, known: tuple[KnownFailure, ...]) -> str | None:
-    return next((entry.reason for entry in known if entry.cause.covers(cause)), None)
+def _entry(number: int, given: object) -> KnownFailure:
+    try:
+        entry = conform(given, KnownFailure)
+        pattern = entry.identity or entry.cause
+        if pattern is None or (entry.identity and entry.cause):
+            raise ValueError("it needs an `identity`, or else the `cause` of version 1")
+        pattern.check_names()
+    except ValueError as error:
+        raise ValueError(f"failure {number}: {error}") from error
+    return entry
 
 
-def write_known(path: Path, findings: list[Finding]) -> int:
-    """Adds the findings that the file lacks, with their cases in a folder beside it. Gives how many.
+def write_known(path: Path, findings: Iterable[Finding]) -> int:
+    """Adds an entry for each bug that the file lacks, with its case in a folder beside it. Gives how many.
 
     Entries are appended as text, so that the reasons and comments already there stay as they are.
     """
-    known = load_known(path) if path.exists() else ()
-    sections = [read_text(path) if path.exists() else f'format = "{FORMAT}"\nversion = {VERSION}\n']
+    entries = load_known(path) if path.exists() else ()
+    identities = [entry.identity for entry in entries if entry.identity]
+    sections = [_upgraded(read_text(path)) if path.exists() else f'format = "{FORMAT}"\nversion = {VERSION}\n']
     for finding in findings:
-        if reason_for(finding.cause, known) is None:
-            entry = KnownFailure(finding.summary, f"{path.stem}.cases/{finding.id}.json", finding.cause)
-            write_text(path.parent / entry.case, finding.case_text)
-            sections.append(_entry_text(entry))
+        for variant in sorted(finding.variants, key=_breadth):
+            if not any(identity.matches(variant.identity) for identity in identities):
+                identities.append(variant.identity)
+                digest = hashlib.sha256(variant.case_text.encode()).hexdigest()[:8]
+                case = f"{path.stem}.cases/{'-'.join([*finding.ops[:2], variant.identity.kind, digest])}.json"
+                write_text(path.parent / case, variant.case_text)
+                sections.append(_entry_text(finding.known or variant.summary, case, variant.identity))
     write_text(path, "\n".join(sections))
     return len(sections) - 1
 
 
-def _entry_text(entry: KnownFailure) -> str:
-    def assignments(fields: dict[str, object], prefix: str = "") -> str:
-        # JSON's strings and lists of strings are TOML too, and keep each field to one line.
-        return "".join(f"{prefix}{key} = {json.dumps(given, ensure_ascii=False)}\n" for key, given in fields.items())
+def _breadth(variant: Variant) -> tuple[int, float]:
+    """Sorts first the variant that is most likely to match the others: the smallest case with the largest error."""
+    return variant.identity.elements or 0, -(variant.identity.error or 0)
 
-    fields = msgspec.to_builtins(entry)
-    cause = fields.pop("cause")
-    return "[[failure]]\n" + assignments(fields) + assignments(cause, "cause.")
+
+def _upgraded(text: str) -> str:
+    return re.sub(r"""(?m)^(\s*["']?version["']?\s*=\s*)1\b""", rf"\g<1>{VERSION}", text, count=1)
+
+
+def _entry_text(reason: str, case: str, identity: Identity) -> str:
+    fields = {"reason": reason, "case": case}
+    fields |= {f"identity.{key}": given for key, given in msgspec.to_builtins(identity).items()}
+    # JSON's strings, numbers and lists are TOML too, and keep each field to one line.
+    return "[[failure]]\n" + "".join(
+        f"{key} = {json.dumps(given, ensure_ascii=False)}\n" for key, given in fields.items()
+    )

@@ -1,0 +1,87 @@
+"""What users stored with a release must open whole in every later one.
+
+Each archive holds the case files, results and known failures that a release had in its tree. The reference vectors and
+the workloads are not among them, since they are still in the tree as they were.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.graph import case_text
+from xnn_conform.results import load_results, merge, results_text
+from xnn_conform.triage.known import load_known
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    shutil.unpack_archive(Path(__file__).with_name("7147ee5.tar.xz"), folder, filter="data")
+    return folder
+
+
+def assert_holds(stored, loaded, place):
+    """Everything in `stored` is in `loaded`, which may have more keys."""
+    if isinstance(stored, dict):
+        for key, entry in stored.items():
+            assert_holds(entry, loaded[key], f"{place}.{key}")
+    elif isinstance(stored, list):
+        assert len(stored) == len(loaded), place
+        for index, entries in enumerate(zip(stored, loaded, strict=True)):
+            assert_holds(*entries, f"{place}[{index}]")
+    else:
+        assert stored == loaded, place
+
+
+def test_every_case_file_opens_whole(release):
+    paths = [path for path in release.rglob("*.json") if path.name != "results.json"]
+    assert len(paths) == 614
+    for path in [*paths, *ROOT.glob("tests/cases/vectors/*.json")]:
+        stored, case = json.loads(path.read_text()), xc.load_case(path)
+        assert [node.op for node in case.subgraph.nodes] == [node["op"] for node in stored["nodes"]], path
+        assert list(case.subgraph.values) == list(stored["values"]), path
+        for step, entry in zip(case.steps, stored["steps"], strict=True):
+            for name, tensor in entry["inputs"].items():
+                numbers = np.array(tensor["data"], np.float64).reshape(tensor["shape"])
+                np.testing.assert_allclose(step.inputs[name].astype(np.float64), numbers, rtol=2**-8, atol=1e-7)
+        if "reports" in path.parts:  # The release wrote these itself.
+            assert json.loads(case_text(case)) == stored, path
+
+
+@pytest.mark.parametrize("name", ["bench", "simd", "xnnpack-2024", "xnnpack-2026"])
+def test_results_open_whole(release, tmp_path, name):
+    path = release / "reports" / name / "results.json"
+    stored, results = json.loads(path.read_text()), load_results(path)
+    del stored["version"]
+    for old, new in zip(stored["findings"], results.findings, strict=True):
+        cause = old.pop("cause")
+        assert (list(new.cause.ops), list(new.cause.datatypes)) == (cause.get("ops", []), cause.get("datatypes", []))
+        assert len(new.cause.conditions) == len(cause.get("conditions", []))
+        new.cause.check_names()
+        assert (new.cause.assertion or "") in cause.get("symptom", "")
+        assert (new.intermittent is None) == old.pop("repeats")
+    assert_holds(stored, json.loads(results_text(results)), name)
+    (tmp_path / "results.json").write_text(results_text(results))
+    assert load_results(tmp_path / "results.json") == results
+    assert sum(finding.hits for finding in merge([results]).findings) == sum(old["hits"] for old in stored["findings"])
+
+
+def test_a_missing_check_gets_the_id_of_its_rule(release):
+    findings = load_results(release / "reports/xnnpack-2026/results.json").findings
+    rules = [finding.cause.rule for finding in findings if finding.cause.effect == "unchecked"]
+    assert len(set(rules) - {None}) > 10
+
+
+def test_known_failures_open_whole(release):
+    path = release / "reports/xnnpack-2026/known.toml"
+    stored, entries = msgspec.toml.decode(path.read_bytes())["failure"], load_known(path)
+    for old, new in zip(stored, entries, strict=True):
+        assert Path(new.case) == path.parent / old.pop("case")
+        assert_holds(old, msgspec.to_builtins(new), new.case)

@@ -1,0 +1,33 @@
+"""Bringing the results of an earlier release up to today's format, as parsed JSON."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from ..core.files import conform
+from ..graph.case_reader import case_from
+from ..triage.conditions import broken_rule
+from ..triage.version1 import StoredCause
+
+
+def from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+    """Only findings have changed. Raises ValueError, or leaves what is malformed for the schema to name."""
+    findings = document.get("findings")
+    for index, finding in enumerate(findings if isinstance(findings, list) else ()):
+        if isinstance(finding, dict) and "cause" in finding:
+            try:
+                _migrate_finding(finding)
+            except (ValueError, LookupError, TypeError) as error:
+                raise ValueError(f"findings[{index}]: {error}") from error
+    return document | {"version": 2}
+
+
+def _migrate_finding(finding: dict[str, Any]) -> None:
+    stored, rule = conform(finding["cause"], StoredCause), None
+    if stored.effect == "unchecked":
+        refusal = broken_rule(case_from(json.loads(finding["case_text"])), finding.get("step"))
+        rule = refusal.rule if refusal else None
+    finding["cause"] = msgspec.to_builtins(stored.migrated(rule))
+    if not finding.pop("repeats", True):  # It was seen once, and then not in three new processes.
+        finding["intermittent"] = {"shown": 1, "tries": 4}

@@ -1,0 +1,147 @@
+"""Running and judging the cases of one task."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile, tee
+from typing import NamedTuple
+
+import numpy as np
+
+from ..backends import Backend
+from ..graph import Case
+from ..isolation.worker import Worker
+from ..judge import Expectation, Fault, Judgement, Verdict
+from ..results import Cell, Finding, Results, Suite, merge
+from ..runtime import Outcome
+from ..strategies.reach import traits
+from ..triage.checking import Checker
+from ..triage.investigation import investigate
+from ..triage.repetition import Failure, reproduce
+from ..triage.triage import Triage
+from .tasks import Task
+
+#: A backend that judges none of this many cases, or of as many as were asked for, lacks the whole target.
+FIRST_DRAWS = 6
+#: Otherwise up to this many are drawn for each that was asked for.
+_DRAWS_A_CASE = 10
+#: A new process costs more than most cases, so up to this many share one. That also shows what one leaves for the next.
+_CASES_A_PROCESS = 32
+
+
+class _Ran(NamedTuple):
+    case: Case
+    expectation: Expectation
+    outcome: Outcome
+    judgement: Judgement
+
+
+class Batch:
+    def __init__(self, task: Task, triage: Triage, threads: int | None, deadline: float) -> None:
+        self.task, self.triage, self.threads, self.deadline = task, triage, threads, deadline
+        self.checker = triage.checker
+        self.findings: list[Finding] = []
+        self.reach: Counter[str] = Counter()
+        backend, variant = self.checker.backend.name, self.checker.worker.identity["variant"]
+        self.tally: Cell | Suite
+        if isinstance(task.target, str):
+            self.tally = Suite(backend=backend, variant=variant, name=task.target)
+        else:
+            self.tally = Cell(backend=backend, variant=variant, op=task.target[0], datatype=str(task.target[1]))
+
+    def run(self) -> Results:
+        started, tally = time.monotonic(), self.tally
+        while (count := self._cases_to_draw()) and not self._is_late():
+            self._settle(list(self._run_together(range(tally.examples, tally.examples + count))))
+        tally.wanted = tally.judged if self._is_late() else self.task.examples
+        tally.seconds = time.monotonic() - started
+        results = Results(findings=self.findings, reach=dict(self.reach))
+        if isinstance(tally, Cell):
+            results.cells.append(tally)
+        else:
+            results.suites.append(tally)
+        return merge([results])
+
+    def _is_late(self) -> bool:
+        return time.monotonic() > self.deadline
+
+    def _cases_to_draw(self) -> int:
+        """An unsupported or inconclusive case tests nothing, so another is drawn in its place."""
+        wanted, drawn, judged = self.task.examples, self.tally.examples, self.tally.judged
+        most = max(wanted * _DRAWS_A_CASE if judged else wanted, FIRST_DRAWS)
+        return max(min(wanted - judged, most - drawn, _CASES_A_PROCESS), 0)
+
+    def _run_together(self, indices: range) -> Iterator[_Ran]:
+        """Runs cases in one new process, or in several if some end theirs."""
+        self.checker.worker.renew()
+        drawn = takewhile(lambda _: not self._is_late(), map(self._case, indices))
+        sent, cases = tee(drawn)  # The worker reads ahead, so that a device far away is never left idle.
+        for outcome, case in zip(self.checker.worker.run_many(sent), cases, strict=True):
+            expectation = self.checker.expect(case)
+            yield _Ran(case, expectation, outcome, self.checker.judge(case, outcome, expectation))
+
+    def _case(self, index: int) -> Case:
+        case = self.task.case(index)
+        return replace(case, threads=self.threads or case.threads)
+
+    def _settle(self, together: list[_Ran]) -> None:
+        before: list[_Ran] = []
+        for ran in together:
+            judgement = self._pursue(ran, ran.judgement.fault, before) if ran.judgement.fault else ran.judgement
+            if self.checker.worker.profile.complete and not judgement.fault:
+                judgement = self._check_golden(ran) or judgement
+            self._count(ran, judgement)
+            before = [] if ran.outcome.incident else [*before, ran]
+
+    def _pursue(self, ran: _Ran, fault: Fault, before: list[_Ran]) -> Judgement:
+        passed = [one.case for one in before if not one.judgement.fault]
+        failure = reproduce(self.checker, Failure(ran.case, fault), passed, [one.case for one in before])
+        if failure is None:  # It is innocent, and so is judged as it runs alone.
+            judgement = self.checker.examine(ran.case, ran.expectation)[1]
+            if judgement.fault is None:
+                return judgement
+            failure = Failure(ran.case, judgement.fault)
+        self._add(self.triage.finding_for(failure))
+        return ran.judgement
+
+    def _check_golden(self, ran: _Ran) -> Judgement | None:
+        """A run on one of our own runtimes tests the reference too. Gives its judgement if that fails."""
+        judgement = ran.expectation.judge(ran.expectation.golden)
+        if judgement.fault is None:
+            return None
+        with Worker(Backend("golden")) as worker:
+            finding = investigate(Checker(worker), ran.case, judgement.fault)
+        self.triage.on_finding(finding)
+        self._add(finding)
+        return judgement
+
+    def _add(self, finding: Finding) -> None:
+        self.findings.append(finding)
+        self.tally.findings.append(finding.id)
+
+    def _count(self, ran: _Ran, judgement: Judgement) -> None:
+        tally = self.tally
+        tally.examples += 1
+        tally.counts[judgement.verdict] = tally.counts.get(judgement.verdict, 0) + 1
+        tally.elements += judgement.elements
+        tally.unconstrained += judgement.unconstrained
+        tally.largest_difference = max(tally.largest_difference, _difference(ran.outcome, ran.expectation.golden))
+        if judgement.verdict is Verdict.PASS:
+            tally.worst_error = max(tally.worst_error, judgement.worst_error)
+        elif judgement.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE):
+            tally.reason = tally.reason or judgement.reason
+        self.reach.update(traits(ran.case))
+
+
+def _difference(outcome: Outcome, reference: Outcome) -> float:
+    """The largest finite difference between two runtimes' outputs."""
+    largest = 0.0
+    for ours, theirs in zip(outcome.steps, reference.steps, strict=False):
+        for name, array in (ours.outputs or {}).items():
+            other = (theirs.outputs or {}).get(name)
+            if other is not None and other.shape == array.shape and other.tobytes() != array.tobytes():
+                with np.errstate(all="ignore"):
+                    gaps = np.abs(array.astype(np.float64) - other.astype(np.float64))
+                largest = max(largest, float(np.max(gaps, initial=0.0, where=np.isfinite(gaps))))
+    return largest

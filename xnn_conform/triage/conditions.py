@@ -1,0 +1,162 @@
+"""What a case has, beyond its operators and datatypes, that a fault may depend on.
+
+A condition is a `Condition`, a runtime flag, a node's flag or a parameter that is set. Stored files hold these names.
+"""
+
+import math
+from collections.abc import Iterator
+from enum import StrEnum, auto
+
+import numpy as np
+
+from ..core import Node, Refusal, Role
+from ..graph import RUNTIME_FLAGS, Case, FirstCall, infer_shapes, live_nodes, validate
+from ..ops import NODE_FLAGS, OPS
+from ..ops.definition import OUTPUT_BOUNDS, Param
+from ..shrinking.tensors import arrays_of
+
+
+class Condition(StrEnum):
+    # Only an experiment can tell these.
+    fusion = auto()
+    history = auto()
+    threads = auto()
+    # The case shows these.
+    earlier_cases = auto()
+    intermittent = auto()
+    least_alignment = auto()
+    repeated_setup = auto()
+    repeated_invoke = auto()
+    refused_step = auto()
+    dead_node = auto()
+    persistent_value = auto()
+    repeated_operand = auto()
+    dynamic_weights = auto()
+    bias = auto()
+    bounds = auto()
+    empty_tensor = auto()
+    extreme_scales = auto()
+    huge_values = auto()
+    non_finite_values = auto()
+    # These only group findings.
+    many_nodes = auto()
+    in_create = auto()
+
+
+NEEDS = (Condition.fusion, Condition.history, Condition.threads)
+
+_SHORTCUTS = {FirstCall.setup: Condition.repeated_setup, FirstCall.invoke: Condition.repeated_invoke}
+_SIDES = ("height", "width", "top", "right", "bottom", "left")
+_EXTREME_SCALE_RATIO = 100
+#: From here on, fp32 cannot hold every integer.
+_HUGE = 2**24
+
+
+def _parameter_condition(param: Param) -> str:
+    """One name for the parameters that differ only in their side: `padding` for `input_padding_top`."""
+    if param in OUTPUT_BOUNDS:
+        return Condition.bounds
+    stem, _, side = param.name.removeprefix("input_").rpartition("_")
+    return stem if side in _SIDES else param.name
+
+
+def _optional_parameters(op: str) -> list[Param]:
+    """A clamp's limits have defaults, but they are what it is for."""
+    return [param for param in OPS[op].params if param.default is not None and op != "clamp"]
+
+
+CONDITION_NAMES = frozenset(
+    {
+        *Condition,
+        *RUNTIME_FLAGS,
+        *NODE_FLAGS,
+        *(_parameter_condition(param) for op in OPS for param in _optional_parameters(op)),
+    }
+)
+
+
+def broken_rule(case: Case, step: int | None) -> Refusal | None:
+    """Our refusal of the case's graph, or else of that step."""
+    try:
+        validate(case.subgraph)
+        if step is not None:
+            infer_shapes(case.subgraph, case.steps[step].shapes)
+    except Refusal as refusal:
+        return refusal
+    return None
+
+
+def largest_tensor(case: Case) -> int:
+    """How many elements the largest tensor has, of those that are given or computed."""
+    sizes = [array.size for _, _, array in arrays_of(case)]
+    for index, step in enumerate(case.steps):
+        if not broken_rule(case, index):
+            sizes += map(math.prod, infer_shapes(case.subgraph, step.shapes).values())
+    return max(sizes, default=0)
+
+
+def conditions_of(case: Case) -> set[str]:
+    """All that the case has. The smaller it is, the more of them its fault needs."""
+    conditions = {*case.flags, *_graph_conditions(case), *_step_conditions(case), *_number_conditions(case)}
+    for node in case.subgraph.nodes:
+        conditions.update(_node_conditions(node))
+    return conditions | circumstances_of(case)
+
+
+def circumstances_of(case: Case) -> set[str]:
+    """What it takes to run the case so that it fails."""
+    present = {
+        Condition.earlier_cases: bool(case.earlier),
+        Condition.intermittent: case.attempts > 1,
+        Condition.least_alignment: case.least_aligned,
+    }
+    return {condition for condition, holds in present.items() if holds}
+
+
+def _graph_conditions(case: Case) -> Iterator[str]:
+    subgraph = case.subgraph
+    if len(live_nodes(subgraph)) < len(subgraph.nodes):
+        yield Condition.dead_node
+    if any(value.role is Role.persistent for value in subgraph.values.values()):
+        yield Condition.persistent_value
+
+
+def _node_conditions(node: Node) -> Iterator[str]:
+    yield from node.flags
+    if len(set(node.inputs)) < len(node.inputs):
+        yield Condition.repeated_operand
+    operands = dict(zip(OPS[node.op].inputs, node.inputs, strict=False))
+    if "bias" in operands:
+        yield Condition.bias
+    if any(name in operands and not operands[name].is_static for name in ("filter", "bias")):
+        yield Condition.dynamic_weights
+    for param in _optional_parameters(node.op):
+        if node.params[param.name] != param.default:
+            yield _parameter_condition(param)
+
+
+def _step_conditions(case: Case) -> Iterator[str]:
+    previous = None
+    for index, step in enumerate(case.steps):
+        if broken_rule(case, index):
+            yield Condition.refused_step
+            previous = None
+            continue
+        if any(0 in shape for shape in infer_shapes(case.subgraph, step.shapes).values()):
+            yield Condition.empty_tensor
+        if shortcut := _SHORTCUTS.get(step.first_call_after(previous)):
+            yield shortcut
+        previous = step
+
+
+def _number_conditions(case: Case) -> Iterator[str]:
+    scales = [value.scale for value in case.subgraph.values.values() if value.scale]
+    if scales and max(scales) > _EXTREME_SCALE_RATIO * min(scales):
+        yield Condition.extreme_scales
+    for _, _, array in arrays_of(case):
+        magnitudes = np.abs(array.astype(np.float64))
+        finite = np.isfinite(magnitudes)
+        if not finite.all():
+            yield Condition.non_finite_values
+        if (magnitudes[finite] >= _HUGE).any():
+            yield Condition.huge_values

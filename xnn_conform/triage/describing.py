@@ -1,0 +1,92 @@
+"""Writing up a shrunk case as a finding."""
+
+import hashlib
+import shlex
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from ..backends import Backend
+from ..core import Datatype
+from ..graph import Case, case_text
+from ..isolation.programs import program_for
+from ..judge import Fault
+from ..shrinking import edits
+from .checking import Checker
+from .experiments import Experiments
+from .findings import BadOutput, Finding, Frequency, Variant
+
+_MOST_WRONG_POSITIONS = 4096
+
+
+def describe(checker: Checker, experiments: Experiments, frequency: Frequency | None = None) -> Finding:
+    case, fault, worker = experiments.case, experiments.fault, checker.worker
+    # What does the damage is to blame, not the case that then suffers from it.
+    ops = list(dict.fromkeys(op for culprit in case.earlier or [case] for op in culprit.ops))
+    summary = fault.summary + _what_it_takes(case, frequency)
+    text = case_text(replace(edits.clone(case), note=summary))
+    finding = Finding(
+        backend=worker.backend.name,
+        variant=worker.identity["variant"],
+        id="",
+        kind=fault.kind,
+        ops=ops,
+        summary=summary,
+        cause=experiments.cause,
+        variants=[Variant(experiments.identity, summary, text, _cell_of(case))],
+        case="",
+        case_text=text,
+        program_text=None if case.earlier else program_for(worker, case, fault),
+        replay_options=shlex.join(worker.backend.options()),
+        step=fault.step,
+        output=_bad_output(fault),
+        needs=list(experiments.needs),
+        intermittent=frequency,
+        earlier_cases=len(case.earlier),
+    )
+    return named(finding)
+
+
+def named(finding: Finding) -> Finding:
+    """With the id that follows from its cause. A known finding and a new one never share theirs."""
+    essence = finding.backend, finding.variant, finding.cause, finding.known is not None
+    digest = hashlib.sha256(msgspec.json.encode(essence)).hexdigest()
+    name = "-".join([*finding.ops[:2], finding.kind, digest[:8]])
+    program = f"findings/{name}.c" if finding.program_text else None
+    return msgspec.structs.replace(finding, id=name, case=f"findings/{name}.json", program=program)
+
+
+def _what_it_takes(case: Case, frequency: Frequency | None) -> str:
+    sentences = [""]
+    if case.earlier:
+        before = "an earlier case" if len(case.earlier) == 1 else f"{len(case.earlier)} earlier cases"
+        sentences.append(f"The case passes alone, and fails after {before} in the same process.")
+    if frequency:
+        sentences.append(f"It is intermittent: it showed in {frequency.shown} of {frequency.tries} tries.")
+    return " ".join(sentences)
+
+
+def _cell_of(case: Case) -> tuple[str, Datatype] | None:
+    nodes = case.subgraph.nodes
+    if len(nodes) != 1 or case.earlier or not nodes[0].inputs:
+        return None
+    return nodes[0].op, nodes[0].inputs[0].datatype
+
+
+def _bad_output(fault: Fault) -> BadOutput | None:
+    if fault.element is None or fault.wrong is None:
+        return None
+    element, positions = fault.element, np.flatnonzero(fault.wrong)
+    got, expected, low, high = (f"{n:.10g}" for n in (element.got, element.expected, element.low, element.high))
+    return BadOutput(
+        name=fault.output or "",
+        shape=fault.wrong.shape,
+        index=tuple(map(int, element.index)),
+        got=got,
+        expected=expected,
+        low=low,
+        high=high,
+        wrong_count=positions.size,
+        wrong=positions[:_MOST_WRONG_POSITIONS].tolist(),
+    )

@@ -1,0 +1,84 @@
+"""How a fault shows, whatever the case that shows it."""
+
+from enum import StrEnum, auto
+from typing import Any
+
+from msgspec import Struct
+
+from ..core import Rule, Status
+from ..judge import Fault
+from ..runtime import FaultKind
+
+
+class Effect(StrEnum):
+    """Kinds of fault that one bug moves between as its case changes. Reports list them in this order."""
+
+    wrong_result = auto()
+    wrong_shape = auto()
+    biased = auto()
+    memory = auto()
+    abort = auto()
+    hang = auto()
+    wrong_status = auto()
+    exception = auto()
+    #: Something invalid was not refused.
+    unchecked = auto()
+
+
+_EFFECTS = {
+    FaultKind.wrong_result: Effect.wrong_result,
+    FaultKind.wrong_shape: Effect.wrong_shape,
+    FaultKind.garbage_shape: Effect.wrong_shape,
+    FaultKind.biased: Effect.biased,
+    FaultKind.overrun: Effect.memory,
+    FaultKind.input_modified: Effect.memory,
+    FaultKind.crash: Effect.memory,
+    FaultKind.heap_corruption: Effect.memory,
+    FaultKind.runaway_memory: Effect.memory,
+    FaultKind.abort: Effect.abort,
+    FaultKind.hang: Effect.hang,
+    FaultKind.wrong_status: Effect.wrong_status,
+    FaultKind.exception: Effect.exception,
+    FaultKind.accepts_invalid: Effect.unchecked,
+}
+
+#: A stray access may end in any of these, so they say no more than the effect does.
+_MEMORY_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGABRT")
+
+
+class Symptom(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Shrinking keeps it, and two faults that differ in it are different bugs."""
+
+    effect: Effect
+    #: The rule that went unchecked.
+    rule: Rule | None = None
+    #: The status that was wrongly given.
+    status: Status | None = None
+    #: The expression of the assertion that failed.
+    assertion: str | None = None
+    #: The type of the Python exception.
+    exception: str | None = None
+    #: A fatal signal that is not about memory, such as SIGFPE.
+    signal: str | None = None
+
+    def symptom_fields(self) -> dict[str, Any]:
+        """Causes and identities extend a symptom. This is the part of them that it is."""
+        return {name: getattr(self, name) for name in Symptom.__struct_fields__}
+
+    def has_symptom_of(self, other: "Symptom") -> bool:
+        return self.effect is other.effect and self.symptom_fields() == other.symptom_fields()
+
+
+def symptom_of(fault: Fault) -> Symptom:
+    effect, incident = _EFFECTS[fault.kind], fault.incident
+    if effect is Effect.wrong_status:
+        return Symptom(effect=effect, status=fault.status)
+    if incident and effect is Effect.exception:
+        return Symptom(effect=effect, exception=incident.exception)
+    if fault.rule:  # Accepting, overrunning and crashing on an invalid case all come from the one missing check.
+        return Symptom(effect=Effect.unchecked, rule=fault.rule)
+    if incident and effect is Effect.abort:
+        return Symptom(effect=effect, assertion=incident.assertion)
+    if incident and fault.kind is FaultKind.crash and incident.signal not in _MEMORY_SIGNALS:
+        return Symptom(effect=effect, signal=incident.signal)
+    return Symptom(effect=effect)

@@ -1,0 +1,94 @@
+"""Running edited cases, to see whether they still show one fault."""
+
+import math
+
+from ..graph import Case
+from ..judge import Fault
+from ..runtime import FaultKind
+from ..shrinking.tensors import element_count
+from .checking import Checker
+from .conditions import broken_rule
+from .identity import LARGER_ERROR
+from .symptoms import Effect, symptom_of
+
+#: What shrinking one failure may cost, in runs of a small case. The clock is never asked, so that a slow machine
+#: ends at the same case, and so at the same verdict, as a fast one.
+BUDGET = 2000
+#: A case costs one more run for each this many elements.
+_ELEMENTS_OF_A_RUN = 20_000
+#: Waiting for a limit on time or memory costs this many.
+_COST_OF_WAITING = 50
+
+
+class Trials:
+    """The shrinker's oracle. It keeps the search from slipping to another bug, which might be a known one."""
+
+    def __init__(self, checker: Checker, case: Case, fault: Fault, budget: float, *, alone: bool) -> None:
+        self.checker, self.budget = checker, budget
+        #: Whether each candidate gets a new process. That is slower, but no candidate can then harm the next.
+        self.alone = alone
+        self.start_from(case, fault)
+
+    def start_from(self, case: Case, fault: Fault) -> None:
+        self.case, self.fault = case, fault
+        self.symptom = symptom_of(fault)
+        self._largest_error = fault.error
+        self._refusals = _refusals(case)
+
+    @property
+    def exhausted(self) -> bool:
+        return self.budget <= 0
+
+    def accept(self, candidate: Case) -> Fault | None:
+        fault = self.fault_of(candidate, alone=self.alone or self.symptom.effect is Effect.memory)
+        if fault is None:
+            return None
+        if self._needs_no_invalid_case(fault) or (
+            symptom_of(fault) == self.symptom and self._has_other_nodes(candidate)
+        ):
+            self.start_from(candidate, fault)
+        elif symptom_of(fault) == self.symptom and fault.kind is self.fault.kind and self._keeps_size(candidate, fault):
+            self.case, self.fault = candidate, fault
+            self._largest_error = max(self._largest_error, fault.error)
+            self._refusals = _refusals(candidate)
+        else:
+            return None
+        return fault
+
+    def still_fails(self, edited: Case) -> bool:
+        """Whether a case has the same symptom, in a new process."""
+        fault = self.fault_of(edited, alone=True)
+        return fault is not None and symptom_of(fault) == self.symptom
+
+    def fault_of(self, case: Case, *, alone: bool) -> Fault | None:
+        if self.symptom.effect is not Effect.unchecked and _refusals(case) > self._refusals:
+            return None  # The edit broke the case.
+        runs_before = self.checker.runs
+        fault = self.checker.examine(case, alone=alone, patient=False)[1].fault
+        self.budget -= (self.checker.runs - runs_before) * (1 + element_count(case) / _ELEMENTS_OF_A_RUN)
+        if fault and fault.kind in (FaultKind.hang, FaultKind.runaway_memory):
+            self.budget -= _COST_OF_WAITING
+        return fault
+
+    def _needs_no_invalid_case(self, fault: Fault) -> bool:
+        """A crash that stays once the case is valid never came from a missing check."""
+        return self.symptom.effect is Effect.unchecked and fault.rule is None and fault.kind is self.fault.kind
+
+    def _has_other_nodes(self, candidate: Case) -> bool:
+        """Later nodes magnify an error, and decide how damage is noticed. Without them, it may look different."""
+        return [node.op for node in candidate.subgraph.nodes] != [node.op for node in self.case.subgraph.nodes]
+
+    def _keeps_size(self, candidate: Case, fault: Fault) -> bool:
+        if math.isinf(fault.error) or math.isinf(self.fault.error):
+            return fault.error == self.fault.error
+        if fault.error * LARGER_ERROR < self._largest_error:
+            return False
+        # One lost term counts for more in a shorter sum, so the error may grow as the tensors are cut.
+        return fault.error <= LARGER_ERROR * self._largest_error or element_count(candidate) < element_count(self.case)
+
+
+def _refusals(case: Case) -> float:
+    """How many steps we refuse. An invalid graph counts for more than any number of them."""
+    if broken_rule(case, None):
+        return math.inf
+    return sum(broken_rule(case, step) is not None for step in range(len(case.steps)))
