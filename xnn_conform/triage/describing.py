@@ -7,7 +7,6 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from ..backends import Backend
 from ..core import Datatype
 from ..graph import Case, case_text
 from ..isolation.programs import program_for

@@ -66,7 +66,7 @@ class Symptom(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omi
         return {name: getattr(self, name) for name in Symptom.__struct_fields__}
 
     def has_symptom_of(self, other: "Symptom") -> bool:
-        return self.effect is other.effect and self.symptom_fields() == other.symptom_fields()
+        return self.effect == other.effect and self.symptom_fields() == other.symptom_fields()
 
 
 def symptom_of(fault: Fault) -> Symptom:
