@@ -23,12 +23,10 @@ FAULTY_VECTORS = {
         "deconvolution_2d.fp32.qdint8_qcint8",
         "*convolution_2d.fp32.same_padding_stride_over_kernel",
         "fully_connected.fp32.dynamic_weights_transposed",  # Stale packed weights meet the bytes past the input.
-        "fully_connected.fp32.qcint[48]",
         *(f"{op}_2d.fp32.channels_change" for op in ("max_pooling", "static_resize_bilinear", "unpooling")),
-        "pack_lh.fp32",
         "scaled_dot_product_attention.*.query_growth",
     ],
-    "2026": ["fully_connected.fp32.qcint[48]", "pack_lh.fp*", "pack_lh.qint8", "static_constant_pad.int32"],
+    "2026": ["fully_connected.fp32.qdint8_qcint4_odd", "static_constant_pad.int32"],
 }
 
 

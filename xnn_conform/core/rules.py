@@ -52,6 +52,7 @@ class Rule(StrEnum):
     static_weights = auto()
     weights_shape = auto()
     filter_zero_point = auto()
+    nibble_zero_point = auto()
     filter_channel_dim = auto()
     matrix_channel_dim = auto()
     scale_count = auto()
@@ -84,7 +85,7 @@ class Rule(StrEnum):
     broadcast_target = auto()
     paired_lists = auto()
     entry_count = auto()
-    slice_axes = auto()
+    no_axes = auto()
     open_slice_offset = auto()
     slice_range = auto()
     permutation = auto()
@@ -93,7 +94,7 @@ class Rule(StrEnum):
     whole_blocks = auto()
     inferred_dimensions = auto()
     element_count = auto()
-    new_axes = auto()
+    axis_order = auto()
     axis_reach = auto()
     fused_axis_count = auto()
     no_splits = auto()
@@ -110,28 +111,26 @@ SOURCES = {
     Rule.list_length: "xnnpack.h:34",
     Rule.output_rank: "xnnpack.h:34",
     Rule.axis_reach: "xnnpack.h:34",
-    Rule.zero_point_range: "no code would stand for zero",
     Rule.channel_dim_range: "xnnpack.h:418",
     Rule.nonbatch_dims: "xnnpack.h:524",
     Rule.external_qdint8: "xnnpack.h:532",
-    Rule.positive_parameter: "a window, a stride, a group or an image of size 0 defines no result",
+    Rule.positive_parameter: "a window or a stride of 0 defines no result",
     Rule.exclusive_flags: "xnnpack.h:1907",
     Rule.bounds_order: "no number lies between the bounds",
-    Rule.axis_range: "the tensor has no such axis",
+    Rule.axis_range: "the tensor has no such axis; test/subgraph/split-fuse.cc:233",
     Rule.broadcast: "xnnpack.h:1165",
-    Rule.filter_channel_dim: "xnnpack.h:419",
-    Rule.input_channels: "xnnpack.h:656, 953",
+    Rule.filter_zero_point: "test/subgraph/fully-connected.cc:1055",
+    Rule.input_channels: "xnnpack.h:656, 953; test/subgraph/convolution-2d.cc:417",
     Rule.matrix_rank: "xnnpack.h:1982",
     Rule.matrix_depth: "xnnpack.h:1983",
-    Rule.attention_shapes: "the matrices cannot be multiplied or added",
+    Rule.attention_shapes: "xnnpack.h, while it had that operator",
     Rule.rope_channels: "a channel would have no partner to be rotated with",
     Rule.rope_tokens: "a token would have no weights",
     Rule.same_and_explicit_padding: "xnnpack.h:636",
     Rule.concatenated_shapes: "xnnpack.h:1581",
     Rule.even_parts: "xnnpack.h:1757",
-    Rule.slice_axes: "xnnpack.h:2244",
     Rule.permutation: "xnnpack.h:2298",
-    Rule.permutation_length: "xnnpack.h:2297",
+    Rule.permutation_length: "xnnpack.h:2297; test/subgraph/static-transpose.cc:108",
     Rule.whole_blocks: "xnnpack.h:810, 2180",
     Rule.element_count: "xnnpack.h:1466; a reshape cannot change the number of elements",
 }

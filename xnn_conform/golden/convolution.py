@@ -1,12 +1,10 @@
 """Convolutions, without their bias."""
 
-import math
-
 import numpy as np
 
 from ..core import Array, Node
 from ..ops.windows import declared_axes
-from .windows import windows
+from .windows import map_windows
 
 
 def _by_group(x: Array, weights: Array, groups: int) -> Array:
@@ -19,17 +17,18 @@ def _by_group(x: Array, weights: Array, groups: int) -> Array:
 
 
 def convolution(node: Node, x: Array, weights: Array) -> Array:
-    patches = windows(node, x, filler=0)
-    pixels, (outputs, kernel_height, kernel_width, inputs) = patches.shape[:3], weights.shape
-    taps = kernel_height * kernel_width
-    flat = patches.reshape(math.prod(pixels), taps, x.shape[3])
-    return _by_group(flat, weights.reshape(outputs, taps, inputs), node.params["groups"]).reshape(*pixels, outputs)
+    filters = weights.reshape(len(weights), -1, weights.shape[3])
+
+    def convolve(windows: Array) -> Array:
+        return _by_group(windows.reshape(len(windows), filters.shape[1], x.shape[3]), filters, node.params["groups"])
+
+    return map_windows(node, convolve, x)
 
 
 def depthwise_convolution(node: Node, x: Array, weights: Array) -> Array:
-    patches = windows(node, np.repeat(x, node.params["depth_multiplier"], axis=3), filler=0)
-    y: Array = np.einsum("nyxhwc,hwc->nyxc", patches, weights[0])
-    return y
+    filters = weights.reshape(*weights.shape[1:3], x.shape[3], node.params["depth_multiplier"])
+    y = map_windows(node, lambda windows: np.einsum("phwc,hwcm->pcm", windows, filters), x)
+    return y.reshape(*y.shape[:3], weights.shape[3])
 
 
 def deconvolution(node: Node, x: Array, weights: Array) -> Array:

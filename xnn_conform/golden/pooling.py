@@ -1,15 +1,17 @@
 """Poolings and unpooling."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from ..core import Array, Node
 from ..ops.windows import declared_axes
 from .reduction import lowest, mean
-from .windows import windows
+from .windows import map_windows, reduce_windows
 
 
 def window_sum(node: Node, x: Array) -> Array:
-    return np.asarray(windows(node, x, filler=0).sum((3, 4)))
+    return reduce_windows(node, x, np.add, 0)
 
 
 def pixels_inside(node: Node, x: Array) -> Array:
@@ -22,27 +24,33 @@ def average_pooling(node: Node, x: Array) -> Array:
 
 
 def max_pooling(node: Node, x: Array) -> Array:
-    return np.asarray(windows(node, x, filler=lowest(x)).max((3, 4)))
+    return reduce_windows(node, x, np.maximum, lowest(x))
 
 
-def argmax_taps(node: Node, x: Array) -> Array:
-    """`[N, OH, OW, taps, C]`, with the taps in the order of their index: down the window's columns."""
-    taps = windows(node, x, filler=None).swapaxes(3, 4)
-    return taps.reshape(*taps.shape[:3], taps.shape[3] * taps.shape[4], x.shape[3])
+def map_argmax_taps(node: Node, function: Callable[[Array], Sequence[Array]], x: Array) -> list[Array]:
+    """`function` takes `[pixels, taps, C]` to several results. Taps go by their index: down the columns."""
+
+    def on_windows(windows: Array) -> Array:
+        pixels, height, width, channels = windows.shape
+        return np.stack(function(windows.swapaxes(1, 2).reshape(pixels, height * width, channels)), -1)
+
+    return list(np.moveaxis(map_windows(node, on_windows, x, repeat_edge=True), -1, 0))
 
 
 def argmax_pooling(node: Node, x: Array) -> list[Array]:
-    taps = argmax_taps(node, x)
-    index = np.asarray(taps.argmax(3, keepdims=True))  # The first greatest, or the first NaN.
-    return [np.take_along_axis(taps, index, 3)[:, :, :, 0], index[:, :, :, 0]]
+    def winner(taps: Array) -> list[Array]:
+        index = np.asarray(taps.argmax(1, keepdims=True))  # The first greatest, or the first NaN.
+        return [np.take_along_axis(taps, index, 1)[:, 0], index[:, 0]]
+
+    values, index = map_argmax_taps(node, winner, x)
+    return [values, index.astype(np.int64)]
 
 
 def unpooling(node: Node, x: Array, index: Array) -> Array:
     down, across = declared_axes(node)
     height = x.shape[1] * down.kernel - down.before - down.after
     width = x.shape[2] * across.kernel - across.before - across.after
-    places = np.indices(x.shape)
-    image, row, column, channel = places[0], places[1], places[2], places[3]
+    image, row, column, channel = np.broadcast_arrays(*np.indices(x.shape, sparse=True))
     top, left = row * down.kernel - down.before, column * across.kernel - across.before
     kept = (index >= 0) & (index < down.kernel * across.kernel)
     kept &= (top > -down.kernel) & (top < height) & (left > -across.kernel) & (left < width)

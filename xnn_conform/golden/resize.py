@@ -19,8 +19,13 @@ def samples(node: Node, x: Array, axis: int) -> tuple[Array, Array, Array]:
     return first, np.minimum(first + 1, size - 1), (positions - first).reshape(-1, *[1] * (3 - axis))
 
 
+def axis_order(node: Node, x: Array) -> tuple[int, int]:
+    """The axis that shrinks most goes first, so that nothing in between is larger than both input and output."""
+    return (1, 2) if node.params["new_height"] * x.shape[2] < x.shape[1] * node.params["new_width"] else (2, 1)
+
+
 def resize_bilinear(node: Node, x: Array) -> Array:
-    for axis in (2, 1):
+    for axis in axis_order(node, x):
         first, second, weight = samples(node, x, axis)
         x = (1 - weight) * x.take(first, axis) + weight * x.take(second, axis)
     return x

@@ -1,6 +1,22 @@
 """The judge: an interval for each output element, and a verdict for each case. `docs/bounds.md` derives them."""
 
+from .caveats import CAVEAT_SOURCES, Caveat
+from .deviations import Deviation, NumberClass, sum_deviations
 from .expectation import Expectation, check, expect, judge
 from .verdicts import BadElement, Fault, Judgement, Verdict
 
-__all__ = ["BadElement", "Expectation", "Fault", "Judgement", "Verdict", "check", "expect", "judge"]
+__all__ = [
+    "CAVEAT_SOURCES",
+    "BadElement",
+    "Caveat",
+    "Deviation",
+    "Expectation",
+    "Fault",
+    "Judgement",
+    "NumberClass",
+    "Verdict",
+    "check",
+    "expect",
+    "judge",
+    "sum_deviations",
+]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import QUANTIZED, Array, Datatype, Node
+from ..core import QUANTIZED, Array, Node
 from .intervals import Interval
-from .precision import FP16, FP32, Precision
+from .precision import BF16, FP16, FP32, Precision
 
 
 class Accuracy(NamedTuple):
@@ -36,10 +36,8 @@ TIGHT = {
     "cosine": Accuracy(2, 2),
 }
 
-#: In fp16 and bf16 we give these a short polynomial and an estimated reciprocal, which cost up to this, relatively.
-_SHORTENED, _SHORTENED_ERROR = ("sigmoid", "gelu", "approxgelu"), 2**-11
-
-#: For any other: what XNNPACK's own tests allow, plus the half epsilon by which their rounded reference may be off.
+#: For any other: what XNNPACK's test/unary-ops.h allows, plus the half epsilon by which its rounded reference may be
+#: off. Binary operators get the relative part of test/subgraph/binary.cc:141, with their final rounding.
 #: An operator that is not listed may give either neighbour of the true value.
 UPSTREAM = {
     "divide": Accuracy(0, 2.5),
@@ -62,16 +60,26 @@ UPSTREAM = {
     "cosine": Accuracy(10, 10.5),
 }
 
-#: Where that differs in fp16 and bf16.
-UPSTREAM_NARROW = UPSTREAM | {
+#: Where that differs in bf16, and in fp16.
+_UPSTREAM_BF16 = UPSTREAM | {
     "elu": Accuracy(1.3, 7),
     "hardswish": Accuracy(1.3, 11),
     "square_root": Accuracy(0, 3.5),
     "reciprocal_square_root": Accuracy(0.1, 5.5),
 }
+_UPSTREAM_FP16 = _UPSTREAM_BF16 | {"sine": Accuracy(35, 35.5), "cosine": Accuracy(35, 35.5)}
+_UPSTREAM_BY_FORMAT = {FP32: UPSTREAM, FP16: _UPSTREAM_FP16, BF16: _UPSTREAM_BF16}
 
-#: Beyond these magnitudes XNNPACK does not test, and we allow for rounding the argument once.
-_TESTED_EXP, _TESTED_ANGLE = 10, 100
+#: The operands on which XNNPACK tests a function (test/unary-ops.h). Some are narrower in fp16.
+TESTED_DOMAINS = {
+    "elu": (-20, 20),
+    "hardswish": (-4, 4),
+    "sigmoid": (-125, 125),
+    "log": (FP32.epsilon, 1000),
+    **dict.fromkeys(("gelu", "approxgelu", "tanh", "exp"), (-10, 10)),
+    **dict.fromkeys(("sine", "cosine"), (-100, 100)),
+    **dict.fromkeys(("square_root", "reciprocal_square_root"), (FP32.epsilon, FP32.largest / 4)),
+}
 
 
 def allowance(node: Node, precision: Precision, operands: Sequence[Interval], y: Interval) -> Array | None:
@@ -83,23 +91,20 @@ def allowance(node: Node, precision: Precision, operands: Sequence[Interval], y:
     if node.op == "convert" and working is FP16 and source.scale and source.datatype in QUANTIZED:
         # The scale is a factor like any other, so a kernel that works in fp16 rounds it to that.
         return np.asarray(y.magnitude * FP16.spacing(np.array(source.scale)) / (2 * source.scale))
-    table = TIGHT if precision.profile.tight_functions else UPSTREAM if working is FP32 else UPSTREAM_NARROW
+    table = TIGHT if precision.profile.tight_functions else _UPSTREAM_BY_FORMAT[working]
     if node.op not in table:
         return None
     absolute: Array | float = table[node.op].absolute
     relative: Array | float = table[node.op].relative
     if node.op == "elu":
         absolute *= max(abs(node.params["alpha"]), 1)
-    x = operands[0].magnitude
-    if precision.profile.tight_functions:
-        if node.op == "sigmoid":  # On the negative tail it is exp(x), with x rounded as it is scaled by log2(e).
-            relative = relative + np.clip(-operands[0].low, 0, 128)
-        if node.op in _SHORTENED and node.outputs[0].datatype in (Datatype.fp16, Datatype.bf16):
-            relative = relative + _SHORTENED_ERROR / working.epsilon
-    elif node.op == "exp":
-        relative = relative + np.where(x > _TESTED_EXP, np.minimum(x, 128), 0)
-    elif node.op in ("sine", "cosine"):
-        absolute = absolute + np.where(x > _TESTED_ANGLE, x, 0)
-    elif node.op == "leaky_relu" and abs(node.params["negative_slope"]) < working.smallest_normal:
-        absolute = absolute + x * abs(node.params["negative_slope"]) / working.epsilon  # It may be flushed.
+    if not precision.profile.tight_functions:
+        x = operands[0].magnitude
+        # Beyond what XNNPACK tests, we allow for rounding the argument once.
+        if node.op == "exp":
+            relative = relative + np.where(x > TESTED_DOMAINS[node.op][1], np.minimum(x, 128), 0)
+        elif node.op in ("sine", "cosine"):
+            absolute = absolute + np.where(x > TESTED_DOMAINS[node.op][1], x, 0)
+        elif node.op == "leaky_relu" and abs(node.params["negative_slope"]) < working.smallest_normal:
+            absolute = absolute + x * abs(node.params["negative_slope"]) / working.epsilon  # It may be flushed.
     return np.maximum(absolute, relative * y.magnitude) * working.epsilon + precision.underflow(working)

@@ -1,10 +1,9 @@
 """Holding one output array against its intervals."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..core import QUANTIZED, Array, Datatype
+from .intervals import Interval
 from .precision import FORMATS
 from .storage import Contents
 
@@ -16,38 +15,34 @@ _CODE_UNIT = 128
 _GROSS_ERROR = 0.25
 
 
-class Comparison(NamedTuple):
-    wrong: Array
-    #: How many elements have an interval that says nothing.
-    unconstrained: int
-    #: The largest distance from golden's element, as a share of the distance at which it would be wrong.
-    worst_error: float
-
-
-@np.errstate(all="ignore")
-def compare(output: Array, golden: Array, allowed: Contents, datatype: Datatype) -> Comparison:
+def wrong_elements(output: Array, allowed: Contents, datatype: Datatype) -> Array:
     got, interval = output.astype(np.float64), allowed.stored
     right = np.asarray((got >= interval.low) & (got <= interval.high))
     if not right.all():
         right = right | interval.is_open | (np.isnan(got) & np.isnan(interval.low))
     if allowed.signs is not None and datatype.is_float:
         right = right & ((allowed.signs != 0) | (np.signbit(got) == np.signbit(allowed.signs)))
-    if interval.exact:
-        return Comparison(np.asarray(~right), 0, 0.0)
+    return np.asarray(~right)
 
-    middle, radius = interval.middle, (interval.high - interval.low) / 2
-    if datatype in QUANTIZED:
-        vague = 2 * radius >= _VAGUE_CODES
-    else:  # Wider than anything in the array is large.
-        vague = 2 * radius > np.max(abs(middle), initial=1.0, where=np.isfinite(middle))
-    expected = golden.astype(np.float64)
-    room = np.where(got > expected, interval.high - expected, expected - interval.low)
+
+def looseness(output: Array, golden: Array, interval: Interval, wrong: Array, datatype: Datatype) -> tuple[int, float]:
+    """How many elements have an interval that says nothing, and the worst error among the other right ones.
+
+    That is the distance from golden's element, as a share of the distance at which it would be wrong.
+    """
+    width = interval.high - interval.low
+    vague = np.asarray(width >= _VAGUE_CODES if datatype in QUANTIZED else width > 1)
+    if datatype not in QUANTIZED and vague.any():  # It must also be wider than anything in the array is large.
+        middle = interval.middle
+        vague = width > np.max(abs(middle), initial=1.0, where=np.isfinite(middle))
+    off = np.flatnonzero((output != golden) & ~(vague | wrong))
+    sources = (output, golden, interval.low, interval.high)
+    got, expected, low, high = (np.ravel(source)[off].astype(np.float64, copy=False) for source in sources)
+    room = np.where(got > expected, high - expected, expected - low)
     shares = abs(got - expected) / (room + (FORMATS[datatype].spacing(expected) if datatype.is_float else 1))
-    worst = np.max(shares, initial=0.0, where=np.isfinite(shares) & ~vague & right)
-    return Comparison(np.asarray(~right), int(np.count_nonzero(vague)), float(worst))
+    return int(np.count_nonzero(vague)), float(np.max(shares, initial=0.0, where=np.isfinite(shares)))
 
 
-@np.errstate(all="ignore")
 def error_sizes(got: Array, right: Array, low: Array, high: Array, datatype: Datatype) -> Array:
     """Roughly how wrong each of some wrong elements is, on a scale that depends little on the operands.
 

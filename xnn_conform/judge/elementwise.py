@@ -10,7 +10,7 @@ import numpy as np
 from ..core import Array, Node
 from ..golden.binary import binary
 from ..golden.unary import unary
-from .accuracy import allowance
+from .accuracy import TESTED_DOMAINS, allowance
 from .intervals import Interval
 from .precision import Precision
 
@@ -22,12 +22,13 @@ _TURNING_POINTS = {
     **dict.fromkeys(("abs", "square", "elu", "leaky_relu", "prelu", "copysign", "pow"), 0.0),
 }
 
-#: The operators in which every backend must treat infinities and NaN as IEEE 754 does.
+#: The operators in which every backend must treat infinities and NaN as IEEE 754 does (xnnpack.h:271).
 _IEEE = {
     *("add", "subtract", "multiply", "divide", "squared_difference", "copysign"),
     *("abs", "negate", "square", "bankers_rounding", "ceiling", "floor", "convert"),
 }
 
+#: A hundred times the largest angle that XNNPACK tests (test/unary-ops.h:401).
 _LARGEST_ANGLE = 1e4
 
 
@@ -36,7 +37,7 @@ def bound(node: Node, precision: Precision, *operands: Interval) -> Interval:
     error = allowance(node, precision, operands, y)
     if error is not None:
         y = y.widened(error)
-    return y if precision.profile.defines_special_values else y.opened(_unspecified(node, operands))
+    return y if precision.profile.defines_special_values else y.opened(_unspecified(node, precision, operands, y))
 
 
 def true_range(node: Node, operands: Sequence[Interval]) -> Interval:
@@ -79,21 +80,24 @@ def _across_jumps(op: str, a: Interval, b: Interval, y: Interval) -> Interval:
     return y
 
 
-def _unspecified(node: Node, operands: Sequence[Interval]) -> Array:
+def _unspecified(node: Node, precision: Precision, operands: Sequence[Interval], y: Interval) -> Array:
     """Where a backend that does not define special values may give anything."""
     if node.op in _IEEE and node.inputs[0].datatype.is_float and node.outputs[0].datatype.is_float:
         return np.array(False)
     a, b = operands[0], operands[-1]
-    special = ~(a.is_finite & b.is_finite)
+    # XNNPACK's tests draw no NaN (src/xnnpack/buffer.h:977), and do not look for one (test/subgraph/binary.cc:265).
+    special = np.isnan(a.low) | np.isnan(b.low) | np.isnan(y.low)
+    if node.op in TESTED_DOMAINS:  # None has an infinity.
+        special = special | ~a.is_finite
     match node.op:
-        case "log" | "reciprocal_square_root":
+        case "log" | "reciprocal_square_root":  # test/unary-ops.h:561 and 536
             special = special | (a.low <= 0)
-        case "square_root":
+        case "square_root":  # test/unary-ops.h:463
             special = special | (a.low < 0)
         case "sine" | "cosine":
             special = special | (a.magnitude > _LARGEST_ANGLE)
-        case "modulus" | "divide":
+        case "modulus":  # C gives NaN.
             special = special | b.holds(0)
-        case "pow":
-            special = special | (a.holds(0) & (b.low < 0))
+        case "leaky_relu" if abs(node.params["negative_slope"]) < precision.working.smallest_normal:
+            special = special | (a.low == -np.inf)  # Times a flushed slope, that is NaN.
     return np.asarray(special)

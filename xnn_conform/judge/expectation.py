@@ -3,10 +3,10 @@
 from functools import cached_property, partial
 from typing import Any
 
-from ..core import Refusal, Shape, Value
+from ..core import Array, Refusal, Shape, Value
 from ..golden import GoldenRuntime
 from ..graph import Case, infer_shapes, validate
-from ..runtime import Outcome, Profile, Runtime, RuntimeFactory, execute
+from ..runtime import Outcome, Profile, Runtime, RuntimeFactory, StepOutcome, execute
 from .propagation import Propagation
 from .review import Review
 from .storage import Contents
@@ -41,6 +41,7 @@ class Expectation:
         #: For each step of a valid graph, the shapes of its values or our refusal.
         self.plans: list[dict[Value, Shape] | Refusal] = []
         self._outputs: list[dict[str, Contents]] = []
+        self._golden_outputs: list[dict[str, Array]] = []
         try:
             validate(case.subgraph)
         except Refusal as refusal:
@@ -60,10 +61,29 @@ class Expectation:
             self._outputs.append({} if refused else self.propagation.run(self.case.steps[index]))
         return self._outputs[step]
 
+    def golden_outputs(self, step: int) -> dict[str, Array]:
+        """Golden's outputs in a valid step. Errors are measured from them, but the intervals do not depend on them."""
+        for index in range(len(self._golden_outputs), step + 1):
+            refused = isinstance(self.plans[index], Refusal)
+            self._golden_outputs.append({} if refused else self._golden_runtime.run(self.case.steps[index].inputs))
+        return self._golden_outputs[step]
+
     @cached_property
+    def _golden_runtime(self) -> GoldenRuntime:
+        return GoldenRuntime(self.case.subgraph, flags=self.case.flags)
+
+    @property
     def golden(self) -> Outcome:
-        """What the golden runtime does with the case. Errors are measured from it, but verdicts do not depend on it."""
-        return execute(self.case, GoldenRuntime)
+        """What the golden runtime does with the case."""
+        if self.refusal:
+            return Outcome(self.refusal.status, self.refusal.message)
+        steps = [
+            StepOutcome(None, plan.status, plan.message)
+            if isinstance(plan, Refusal)
+            else StepOutcome(self.golden_outputs(index))
+            for index, plan in enumerate(self.plans)
+        ]
+        return Outcome(steps=steps)
 
     def judge(self, outcome: Outcome) -> Judgement:
         return Review(self, outcome).judgement()

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from ..core import Array, Node
-from ..golden.encoding import INT32_MIN
+from ..golden.encoding import INT32_MIN, wrapped
 from ..golden.formulas import evaluate
 from ..golden.pooling import pixels_inside
 from ..golden.reduction import term_count
@@ -31,12 +31,14 @@ def _unspecified(node: Node, operands: Sequence[Array]) -> Array:
     """Where a backend that does not define special values may give anything."""
     a, b = operands[0], operands[-1]
     match node.op:
-        case "divide" | "modulus":
+        case "divide" | "modulus":  # XNNPACK's tests draw no INT_MIN (src/xnnpack/buffer.h:986).
             return np.asarray((a == INT32_MIN) & (b == -1))
         case "pow":
-            return np.asarray(b < 0)
-        case "average_pooling_2d" | "max_pooling_2d":
+            # Their reference divides 1 by the power after that has wrapped (src/xnnpack/reference-utils.h:84).
+            wraps_to_one = (abs(a) != 1) & (abs(wrapped(a ** abs(b))) == 1)
+            return np.asarray((b == INT32_MIN) | ((b < 0) & wraps_to_one))
+        case "average_pooling_2d" | "max_pooling_2d":  # test/subgraph/stencil.h:61
             return np.asarray(pixels_inside(node, a) == 0)
-        case "static_mean" | "static_mean_squared":
+        case "static_mean" | "static_mean_squared":  # test/subgraph/static-reduce.cc:241
             return np.array(term_count(node, a) == 0)
     return np.array(False)

@@ -12,7 +12,7 @@ from ..runtime import Exemption
 from . import elementwise, integers, pooling, products, reduction, softmax
 from .intervals import Interval
 from .precision import FORMATS, FP16, FP32, Precision
-from .storage import Contents, dynamically_quantized, store
+from .storage import Contents, Origin, dynamically_quantized, store
 
 #: By operator, or else by family. Each gives the result before the node's bounds and its final rounding.
 _RULES: dict[str, Callable[..., Interval | list[Interval]]] = {
@@ -35,13 +35,14 @@ _RULES: dict[str, Callable[..., Interval | list[Interval]]] = {
 _SELECTIONS = ("max_pooling_2d", "argmax_pooling_2d", "unpooling_2d")
 
 
-def computed(node: Node, precision: Precision, operands: Sequence[Interval]) -> list[Contents]:
+def computed(node: Node, precision: Precision, inputs: Sequence[Interval]) -> list[Contents]:
     source, target, profile = node.inputs[0], node.outputs[0], precision.profile
     if source.datatype is target.datatype is Datatype.int32 and node.op != "unpooling_2d":
-        return [Contents(y, y) for y in integers.bound(node, precision, *operands)]
-    # A backend may take a subnormal for zero. If it does so only in a comparison, it may still pass it on.
+        return [Contents(y, y) for y in integers.bound(node, precision, *inputs)]
+    # A backend may take a subnormal for zero (src/xnnpack/buffer.h:977).
+    # If it does so only in a comparison, it may still pass it on.
     passed_on = 0.0
-    operands = list(operands)
+    operands = list(inputs)
     for slot, value in enumerate(() if profile.keeps_subnormals else node.inputs):
         if (format := FORMATS.get(value.datatype)) and format.has_subnormal(operands[slot]):
             operands[slot] = format.flushed(operands[slot])
@@ -59,8 +60,8 @@ def computed(node: Node, precision: Precision, operands: Sequence[Interval]) -> 
         results[0] = y.where((y.low < passed_on) & (y.high > -passed_on), y.hull(Interval.point(0).widened(passed_on)))
     slack = int(not profile.rounds_to_nearest and node.op not in _SELECTIONS)
     contents = [store(y, value, precision, code_slack=slack) for y, value in zip(results, node.outputs, strict=True)]
-    if results[0].exact and _specifies_zero_signs(node, precision, operands):
-        return [contents[0]._replace(signs=results[0].low)]
+    signs = results[0].low if results[0].exact and _specifies_zero_signs(node, precision, operands) else None
+    contents[0] = contents[0]._replace(signs=signs, origin=Origin(node, precision, inputs, results[0]))
     return contents
 
 
@@ -68,6 +69,7 @@ def _within_bounds(node: Node, precision: Precision, y: Interval) -> Interval:
     if bounds_of(node) == (-math.inf, math.inf):
         return y
     y = y.clipped(*bounds_of(node))
+    # XNNPACK's tests do not ask that NaN survives bounds (test/subgraph/binary.cc:265).
     return y if precision.profile.defines_special_values else y.opened(np.isnan(y.low))
 
 

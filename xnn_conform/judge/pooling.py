@@ -13,12 +13,12 @@ from .reduction import summed
 
 
 def _unspecified(x: Interval, precision: Precision) -> Array:
-    """1 for each element whose dependants are open."""
+    """1 where the dependants are open. XNNPACK tests finite pixels (test/subgraph/max-pooling-2d.cc:123)."""
     return 1.0 * (x.is_open if precision.profile.defines_special_values else ~x.is_finite)
 
 
 def _in_padding(node: Node, precision: Precision, x: Interval) -> Array:
-    """The windows that hold no pixel, if those are open."""
+    """The windows that hold no pixel, if those are open (test/subgraph/stencil.h:61)."""
     return np.asarray(not precision.profile.defines_special_values and pooling.pixels_inside(node, x.low) == 0)
 
 
@@ -31,17 +31,27 @@ def average(node: Node, precision: Precision, x: Interval) -> Interval:
 
 def maximum(node: Node, precision: Precision, x: Interval) -> Interval:
     pool = partial(pooling.max_pooling, node)
-    return x.map(pool).opened((pool(_unspecified(x, precision)) > 0) | _in_padding(node, precision, x))
+    y, unspecified = x.map(pool).opened(_in_padding(node, precision, x)), _unspecified(x, precision)
+    return y.opened(pool(unspecified) > 0) if unspecified.any() else y
 
 
 def argmax(node: Node, precision: Precision, x: Interval) -> list[Interval]:
-    taps = x.map(partial(pooling.argmax_taps, node))
-    values, index = taps.map(lambda ends: ends.max(3)), Interval.point(taps.low.argmax(3))
-    # Where the taps are uncertain, any may win that can reach the greatest lower end.
-    contenders = taps.high >= values.low[:, :, :, None]
-    span = Interval(1.0 * contenders.argmax(3), contenders.shape[3] - 1.0 - contenders[:, :, :, ::-1].argmax(3))
-    free, uncertain = np.asarray(_unspecified(taps, precision).any(3)), np.asarray(taps.is_wide.any(3))
-    return [values.opened(free), index.where(uncertain, span).opened(free)]
+    def winners(both_ends: Array) -> list[Array]:
+        taps = Interval(*np.split(both_ends, 2, -1))
+        least, certain = taps.low.max(1), taps.low.argmax(1)
+        # Where the taps are uncertain, any may win that can reach the greatest lower end.
+        contenders, uncertain = taps.high >= least[:, None], taps.is_wide.any(1)
+        first = np.where(uncertain, contenders.argmax(1), certain)
+        last = np.where(uncertain, contenders.shape[1] - 1 - contenders[:, ::-1].argmax(1), certain)
+        return [least, taps.high.max(1), first, last, _unspecified(taps, precision).max(1)]
+
+    least, greatest, first, last, free = pooling.map_argmax_taps(node, winners, np.concatenate([x.low, x.high], -1))
+    results = (
+        [Interval.point(least), Interval.point(first)]
+        if x.exact
+        else [Interval(least, greatest), Interval(first, last)]
+    )
+    return [result.opened(free > 0) for result in results]
 
 
 def unpooling(node: Node, precision: Precision, x: Interval, index: Interval) -> Interval:
@@ -50,7 +60,9 @@ def unpooling(node: Node, precision: Precision, x: Interval, index: Interval) ->
     chosen = np.clip(index.low, -1, taps).astype(np.int64)
     y = x.map(lambda ends: place(ends, chosen))
     if not precision.profile.defines_special_values and place(np.ones(x.shape), chosen).sum() < x.low.size:
-        return Interval.anything(y.shape)  # We drop a value, which XNNPACK may write anywhere.
+        # We drop a value, which may be written anywhere. Indices come from a pooling (xnnpack.h:1111), and XNNPACK
+        # tests no padding (test/subgraph/unpooling-2d.cc:62).
+        return Interval.anything(y.shape)
     for tap in range(taps if index.is_wide.any() else 0):
         y = y.opened(place(index.is_wide & index.holds(tap), np.full(x.shape, tap)))
     return y
@@ -61,7 +73,7 @@ def bilinear_resize(node: Node, precision: Precision, x: Interval) -> Interval:
     y = finite.map(partial(resize.resize_bilinear, node))
     # A position rounded to fp32 may slip into the next pixel, so one more on each side counts.
     nearby = np.where(x.is_finite, finite.magnitude, np.inf)
-    for axis in (2, 1):
+    for axis in resize.axis_order(node, x.low):
         first, _, _ = resize.samples(node, x.low, axis)
         nearby = np.max([nearby.take(first + offset, axis, mode="clip") for offset in (-1, 0, 1, 2)], axis=0)
     value = node.inputs[0]

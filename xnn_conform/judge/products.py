@@ -11,6 +11,7 @@ from ..golden.encoding import accumulator_unit
 from ..golden.formulas import PRODUCTS
 from ..golden.rope import halves, rope
 from ..ops import OPS
+from ..runtime import Exemption
 from .intervals import Interval
 from .precision import Precision
 
@@ -59,6 +60,8 @@ def layer(node: Node, precision: Precision, x: Interval, w: Interval, bias: Inte
             y = y.opened(np.asarray(~x.is_finite.all(axes, keepdims=True)))
     operands = [x, w]
     if bias is not None:
+        if _may_scale_bias(node, precision):
+            bias = bias.hull(bias.map(lambda ends: ends * node.inputs[1].scales))
         operands.append(bias)
         y = Interval(y.low + bias.low, y.high + bias.high).opened(~bias.is_finite)
         size = size + bias.finite_part().magnitude
@@ -70,12 +73,19 @@ def layer(node: Node, precision: Precision, x: Interval, w: Interval, bias: Inte
     integers = all(value.datatype.is_float for value in node.inputs) and holds_integers(*operands)
     error = precision.sum_error(size, _depth(node, w, y) + 3, integers=integers)
     y = y.widened(error)
+    # XNNPACK tests finite operands (test/subgraph/quantization-helpers.h:244).
     # A convolution may or may not multiply its padding by an infinite weight.
     specified = precision.profile.defines_special_values and (OPS[node.op].family == "matmul" or w.is_finite.all())
     if specified and all(operand.exact for operand in operands) and y.is_open.any():
         special = Interval.point(formula(x.low, w.low) + (0 if bias is None else bias.low))
         y = y.where(~special.is_finite & np.isfinite(error), special)
     return y
+
+
+def _may_scale_bias(node: Node, precision: Precision) -> bool:
+    source, weights = node.inputs[:2]
+    mixed = node.op == "fully_connected" and source.datatype is Datatype.fp32 and weights.datatype.has_many_scales
+    return mixed and Exemption.scales_fp32_bias in precision.profile.exemptions
 
 
 def _depth(node: Node, w: Interval, y: Interval) -> int:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Role, Shape, Value
+from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Role, Value
 from ..golden.encoding import decode_operand
 from ..golden.formulas import only_moves
 from ..golden.runtime import initial_contents
@@ -36,7 +36,7 @@ class Propagation:
                 results = moved(node, precision, inputs)
             else:
                 results = computed(node, precision, [contents.carried for contents in inputs])
-            if self.profile.exemptions and _has_open_values(node, [contents.carried.shape for contents in inputs]):
+            if _has_open_weights(node, self.profile):
                 anything = Interval.anything(results[0].stored.shape)
                 results = [Contents(anything, anything)]
             self.written.update(zip(node.outputs, results, strict=True))
@@ -66,11 +66,13 @@ class Propagation:
         return any(value.role is Role.persistent for value in self.subgraph.values.values())
 
 
-def _has_open_values(node: Node, shapes: list[Shape]) -> bool:
-    """The ways of packing 4-bit weights on which XNNPACK's builds do not agree with each other or with us."""
+def _has_open_weights(node: Node, profile: Profile) -> bool:
+    """Whether the backend may read a 4-bit filter in another way than we do."""
     if len(node.inputs) < 2 or not node.inputs[1].datatype.is_4bit:
         return False
     source, weights = node.inputs[:2]
-    rows, columns = shapes[1]
-    odd = columns % 2 or ("transpose_weights" in node.flags and rows % 2)
-    return bool(odd or (source.datatype is Datatype.fp32 and weights.zero_point == 0))
+    unaligned = "transpose_weights" in node.flags and any(size % 2 for size in weights.shape or ())
+    if unaligned and Exemption.unaligned_4bit_rows in profile.exemptions:
+        return True
+    signed = source.datatype is Datatype.fp32 and weights.zero_point == 0
+    return signed and Exemption.unsigned_4bit_codes in profile.exemptions

@@ -26,7 +26,7 @@ def bound(node: Node, precision: Precision, x: Interval) -> Interval:
     y = summed(node, precision, total, x, count, scaled="mean" in kind)
     if "mean" not in kind:
         return y
-    # The mean of nothing is NaN.
+    # The mean of nothing is NaN, which XNNPACK does not ask for (test/subgraph/static-reduce.cc:241).
     return precision.after_roundings(y.map(lambda ends: ends / np.float64(count)), 3).opened(
         np.array(count == 0 and not precision.profile.defines_special_values)
     )
@@ -44,7 +44,7 @@ def summed(node: Node, precision: Precision, total: Summation, x: Interval, coun
         return y
     depends = total(1.0 * ~x.is_finite) > 0
     if not (x.exact and precision.profile.defines_special_values):
-        return y.opened(depends)
+        return y.opened(depends)  # XNNPACK tests finite terms (test/subgraph/static-reduce.cc:201).
     return y.where(depends & np.isfinite(error), x.map(total))
 
 

@@ -3,13 +3,17 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ..core import Array, Refusal, Rule, Status
 from ..runtime import Exemption, FaultKind, Incident, Outcome, StepOutcome
-from .comparison import compare, error_sizes
+from .bias import FEWEST_MISSES, find_bias, is_testable, sample_of
+from .caveats import caveats_of
+from .comparison import error_sizes, looseness, wrong_elements
+from .deviations import Deviation, find_deviations, sum_deviations
+from .storage import Origin
 from .verdicts import BadElement, Fault, Judgement, Verdict
 
 if TYPE_CHECKING:
@@ -21,6 +25,14 @@ _NEVER_AN_EXCUSE = (Status.uninitialized, Status.invalid_state, Status.reallocat
 _SMALL_CASE = 2**24
 #: Errors within this factor of each other are equally grave.
 _SIMILAR_ERROR = 10
+
+
+class _Rounded(NamedTuple):
+    step: int
+    array: Array
+    origin: Origin
+    #: How many elements differ from golden's.
+    differences: int
 
 
 class Review:
@@ -38,14 +50,22 @@ class Review:
         self.state_agrees = True
         #: Why parts of the outcome could not be judged.
         self.doubts: list[str] = []
+        self.deviations: list[Deviation] = []
+        #: By output, the results that are within bounds and may yet be biased.
+        self.rounded: dict[str, list[_Rounded]] = {}
 
+    @np.errstate(all="ignore")
     def judgement(self) -> Judgement:
-        fault = _gravest(list(self.faults()))
+        case, fault = self.expectation.case, _gravest(list(self.faults()))
+        if fault and Exemption.private_packing in self.profile.exemptions and "pack_lh" in case.ops:
+            return Judgement(
+                Verdict.INCONCLUSIVE, reason=f"pack_lh is not public, so this is no fault: {fault.summary}"
+            )
         refusals = [plan for plan in (self.expectation.refusal, *self.expectation.plans) if isinstance(plan, Refusal)]
         limit = next((refusal for refusal in refusals if refusal.rule is Rule.limit), None)
         verdict, reason, step = Verdict.INCONCLUSIVE, "", None
         if fault:
-            verdict = Verdict.FAIL
+            verdict, fault = Verdict.FAIL, replace(fault, caveats=caveats_of(case))
             if broken := self.refusal_at(fault.step):
                 fault = replace(fault, rule=broken.rule, node=broken.node)
         elif limit:
@@ -61,7 +81,15 @@ class Review:
         else:
             reason = self.doubts[0] if self.doubts else "there is no result to judge"
         return Judgement(
-            verdict, fault, reason, step, self.worst_error, self.elements, self.unconstrained, past_limit=bool(limit)
+            verdict,
+            fault,
+            reason,
+            step,
+            self.worst_error,
+            self.elements,
+            self.unconstrained,
+            past_limit=bool(limit),
+            deviations=sum_deviations(self.deviations),
         )
 
     def refusal_at(self, step: int | None) -> Refusal | None:
@@ -80,6 +108,8 @@ class Review:
         else:
             for index, result in enumerate(outcome.steps):
                 yield from self.step(index, result)
+            for name, results in self.rounded.items():
+                yield from self.bias(name, results)
 
     def incident(self, incident: Incident) -> Iterator[Fault]:
         step, refusal = incident.step, self.refusal_at(incident.step)
@@ -160,12 +190,20 @@ class Review:
             summary = f"{place} has the shape {list(array.shape)}, not {list(allowed.stored.shape)}."
             yield Fault(FaultKind.wrong_shape, summary, step, name)
             return
-        golden = next((result.outputs or {} for result in self.expectation.golden.steps[step:]), {}).get(name, array)
-        wrong, unconstrained, worst_error = compare(array, golden, allowed, datatype)
         self.elements += array.size
+        wrong = wrong_elements(array, allowed, datatype)
+        if allowed.stored.exact and not wrong.any():
+            return
+        golden = self.expectation.golden_outputs(step)[name]
+        unconstrained, worst_error = looseness(array, golden, allowed.stored, wrong, datatype)
         self.unconstrained += unconstrained
         self.worst_error = max(self.worst_error, worst_error)
+        if unconstrained:
+            self.deviations += find_deviations(array, golden, allowed)
         if not wrong.any():
+            if allowed.origin and is_testable(allowed.origin):
+                rounded = _Rounded(step, array, allowed.origin, int(np.count_nonzero(array != golden)))
+                self.rounded.setdefault(name, []).append(rounded)
             return
         sources = (array, golden, allowed.stored.low, allowed.stored.high)
         got, right, low, high = (np.asarray(source)[wrong].astype(np.float64) for source in sources)
@@ -178,6 +216,29 @@ class Review:
             f"{len(errors)} of {wrong.size} elements are out of bounds."
         )
         yield Fault(FaultKind.wrong_result, summary, step, name, element, wrong, error=float(errors[worst]))
+
+    def bias(self, name: str, results: Sequence[_Rounded]) -> Iterator[Fault]:
+        if sum(result.differences for result in results) < FEWEST_MISSES:
+            return
+        subgraph = self.expectation.case.subgraph
+        sample = sample_of([(result.array, result.origin) for result in results])
+        bias = find_bias(sample, len(subgraph.outputs))
+        if bias is None:
+            return
+        first = int(bias.missed.argmax())
+        starts = np.cumsum([0, *(result.array.size for result in results)])
+        place = int(np.searchsorted(starts, first, side="right")) - 1
+        step, shape = results[place].step, results[place].array.shape
+        wrong = bias.missed[starts[place] : starts[place + 1]].reshape(shape)
+        got, nearest = sample.got[first], sample.nearest[first]
+        index = tuple(map(int, np.unravel_index(wrong.argmax(), shape)))
+        element = BadElement(index, float(got), float(nearest), float(nearest), float(nearest))
+        summary = (
+            f"The output {name!r} is rounded {bias.direction}, not to nearest: {bias.misses} of {bias.trials} "
+            f"distinct results miss that way, such as {got:.10g} for {sample.true[first]:.10g}."
+        )
+        error = float(error_sizes(got, nearest, nearest, nearest, subgraph.values[name].datatype))
+        yield Fault(FaultKind.biased, summary, step, name, element, wrong, error=error)
 
 
 def _gravest(faults: Sequence[Fault]) -> Fault | None:

@@ -37,7 +37,7 @@ def softmax(node: Node, precision: Precision, x: Interval) -> Interval:
     y = y.clipped(0, np.inf).where(masked, Interval.point(np.zeros(())))
     if x.exact and precision.profile.defines_special_values:
         return y.where(broken, Interval.point(np.array(np.nan)))
-    return y.opened(broken)
+    return y.opened(broken)  # XNNPACK tests finite logits (test/subgraph/softmax.cc:68).
 
 
 def attention(

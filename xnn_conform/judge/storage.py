@@ -1,10 +1,11 @@
 """What a value may hold once a node's result is rounded into it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core import Array, Datatype, Value, round_floats
+from ..core import Array, Datatype, Node, Value, round_floats
 from ..golden.encoding import row_parameters
 from ..runtime import Profile
 from .intervals import Interval
@@ -14,6 +15,14 @@ from .precision import FORMATS, FP32, Precision
 _TIE_ZONE = 4 * 256 * FP32.epsilon / 2
 
 
+class Origin(NamedTuple):
+    node: Node
+    precision: Precision
+    operands: Sequence[Interval]
+    #: The result before its final rounding.
+    unrounded: Interval
+
+
 class Contents(NamedTuple):
     #: What the value's buffer may hold: floats, integers or codes.
     stored: Interval
@@ -21,6 +30,8 @@ class Contents(NamedTuple):
     carried: Interval
     #: Numbers whose zeros have the sign that the stored ones must have, if that is specified.
     signs: Array | None = None
+    #: How it was computed, unless it was only moved.
+    origin: Origin | None = None
 
 
 def store(result: Interval, value: Value, precision: Precision, *, code_slack: int) -> Contents:
@@ -66,16 +77,18 @@ def _to_integers(result: Interval, precision: Precision) -> Interval:
         rounded = numbers.map(np.rint)
     else:  # A tie may go either way.
         rounded = Interval(np.ceil(numbers.low - 0.5), np.floor(numbers.high + 0.5))
-    rounded = rounded.clipped(least, greatest)
     if precision.profile.defines_special_values:
-        return rounded
-    return rounded.opened(~result.is_finite | (result.high >= 2**31))
+        return rounded.clipped(least, greatest)
+    # XNNPACK's reference saturates at the greatest fp32 that fits (src/xnnpack/reference-utils.h:35).
+    rounded = Interval(np.where(rounded.low > greatest, greatest - 127, rounded.low), rounded.high)
+    return rounded.clipped(least, greatest).opened(np.isnan(result.low))
 
 
 def _to_codes(result: Interval, value: Value, precision: Precision, slack: int) -> Interval:
     steps = result.map(lambda ends: np.where(np.isnan(ends), 0, ends / value.scale))
     codes = Interval(np.rint(steps.low - _TIE_ZONE) - slack, np.rint(steps.high + _TIE_ZONE) + slack)
     codes = codes.map(lambda ends: ends + value.zero_point).clipped(*value.datatype.code_range)
+    # XNNPACK's tests accept any code for NaN (test/subgraph/binary.cc:243).
     return codes if precision.profile.defines_special_values else codes.opened(np.isnan(result.low))
 
 

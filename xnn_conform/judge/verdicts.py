@@ -5,6 +5,8 @@ from enum import StrEnum, auto
 
 from ..core import Array, Rule, Status
 from ..runtime import FaultKind, Incident
+from .caveats import Caveat
+from .deviations import Deviation
 
 
 class Verdict(StrEnum):
@@ -22,7 +24,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class BadElement:
-    """An element outside its interval. Quantized numbers are the stored codes."""
+    """An element outside its interval, or one that shows a bias. Quantized numbers are the stored codes."""
 
     index: tuple[int, ...]
     got: float
@@ -48,8 +50,10 @@ class Fault:
     #: The rule that the graph or the faulty step breaks, if it is invalid, and the index of the node that has it.
     rule: Rule | None = None
     node: int | None = None
-    #: The rough relative size of a wrong result, as `comparison.error_sizes` defines it. 0 for any other fault.
+    #: The rough relative size of a wrong result, as `comparison.error_sizes` defines it. 0 without an `element`.
     error: float = 0.0
+    #: What the case uses that XNNPACK excludes, asserts against or has deprecated. Once shrunk, it needs these.
+    caveats: frozenset[Caveat] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -67,3 +71,5 @@ class Judgement:
     unconstrained: int = 0
     #: Whether the case is past one of this harness's size limits, so that some or all of it could not be judged.
     past_limit: bool = False
+    #: Where the backend departs from IEEE 754 or C's library on elements that were left free.
+    deviations: tuple[Deviation, ...] = ()

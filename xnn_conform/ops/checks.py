@@ -11,9 +11,9 @@ def check_bounds(node: Node, rule: Rule = Rule.bounds_order) -> None:
     require(low <= high, f"the bounds {low} and {high} must be numbers in order", rule)
 
 
-def check_positive(node: Node, *names: str) -> None:
+def check_positive(node: Node, *names: str, rule: Rule) -> None:
     for name in names:
-        require(node.params[name] > 0, f"{name} must be positive, not {node.params[name]}", Rule.positive_parameter)
+        require(node.params[name] > 0, f"{name} must be positive, not {node.params[name]}", rule)
 
 
 def check_same_datatype(values: Sequence[Value]) -> None:

@@ -23,7 +23,7 @@ def channels_of(node: Node) -> tuple[int, int]:
 def _check(node: Node) -> None:
     depthwise = node.op == "depthwise_convolution_2d"
     check_window(node)
-    check_positive(node, *(param.name for param in (_DEPTH if depthwise else _GROUPS)))
+    check_positive(node, *(param.name for param in (_DEPTH if depthwise else _GROUPS)), rule=Rule.empty_dimension)
     check_bounds(node)
 
     _, channels = channels_of(node)

@@ -62,7 +62,7 @@ def _check_one_entry_an_axis(node: Node, name: str, shape: Shape, rule: Rule) ->
 def _check_slice(node: Node) -> None:
     check_movement(node)
     _check_equal_lengths(node, "offsets", "sizes")
-    require(node.params["offsets"], "offsets and sizes must not be empty", Rule.slice_axes)
+    require(node.params["offsets"], "offsets and sizes must not be empty", Rule.no_axes)
     for axis, (offset, size) in enumerate(zip(node.params["offsets"], node.params["sizes"], strict=True)):
         require(
             size or not offset,
@@ -87,8 +87,9 @@ def _slice_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 def _check_transpose(node: Node) -> None:
     perm = node.params["perm"]
+    require(perm, "perm must not be empty", Rule.no_axes)
     require(
-        1 <= len(perm) <= MAX_RANK and sorted(perm) == list(range(len(perm))),
+        len(perm) <= MAX_RANK and sorted(perm) == list(range(len(perm))),
         f"perm {list(perm)} must be a permutation of 1 to {MAX_RANK} axes",
         Rule.permutation,
     )

@@ -36,10 +36,11 @@ def _expand_dims_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     axes = node.params["new_axes"]
     rank = len(inputs[0]) + len(axes)
     require(
-        all(a < b for a, b in pairwise((*axes, rank))),
-        f"new_axes {list(axes)} must increase and stay below the output's rank, {rank}",
-        Rule.new_axes,
+        max(axes, default=-1) < rank,
+        f"new_axes {list(axes)} must stay below the output's rank, {rank}",
+        Rule.axis_range,
     )
+    require(all(a < b for a, b in pairwise(axes)), f"new_axes {list(axes)} must increase", Rule.axis_order)
     sizes = iter(inputs[0])
     return [tuple(1 if axis in axes else next(sizes) for axis in range(rank))]
 

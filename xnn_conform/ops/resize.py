@@ -18,7 +18,7 @@ def _check_size(subject: str, height: int, width: int) -> None:
 
 
 def _check(node: Node) -> None:
-    check_positive(node, "new_height", "new_width")
+    check_positive(node, "new_height", "new_width", rule=Rule.empty_dimension)
     _check_size("the new size", node.params["new_height"], node.params["new_width"])
     require(
         not {"align_corners", "tensorflow_legacy_mode"} <= node.flags,

@@ -68,7 +68,7 @@ def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int) -> None:
         require(
             weights.zero_point in (0, 8),
             f"the filter {weights.name!r} needs zero point 0 or 8, not {weights.zero_point}",
-            Rule.filter_zero_point,
+            Rule.nibble_zero_point,
         )
     if weights.datatype.has_many_scales:
         _check_filter_scales(weights, channel_dim)

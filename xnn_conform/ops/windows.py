@@ -70,7 +70,7 @@ def window_axes(node: Node, height: int, width: int) -> tuple[Axis, Axis]:
 
 def check_window(node: Node) -> None:
     sizes = ("kernel_", "pooling_", "subsampling_", "upsampling_", "stride_", "dilation_")
-    check_positive(node, *(name for name in node.params if name.startswith(sizes)))
+    check_positive(node, *(name for name in node.params if name.startswith(sizes)), rule=Rule.positive_parameter)
     if SAME_PADDING in node.flags:
         for name, amount in node.params.items():
             require(

@@ -10,6 +10,7 @@ from ..graph import Case
 class FaultKind(StrEnum):
     # Found by the judge.
     wrong_result = auto()
+    #: Each element is within its bounds, but they are rounded one way far too often.
     biased = auto()
     wrong_shape = auto()
     wrong_status = auto()

@@ -5,16 +5,31 @@ from enum import StrEnum, auto
 
 
 class Exemption(StrEnum):
-    """Something that XNNPACK does on purpose, and that another implementation has no reason to copy."""
+    """Something that XNNPACK does on purpose, and that another implementation has no reason to copy.
+
+    Lines are those of XNNPACK's commit 75db3c0.
+    """
 
     #: The header defines `transpose_a`, but does not list it as supported (xnnpack.h:1996). It has no effect.
     ignores_transpose_a = auto()
-    #: The output of `pack_lh` has a private layout (src/xnnpack/internal.h).
+    #: `pack_lh` is not public (src/xnnpack/internal.h), so nothing is promised about it or its output.
     private_packing = auto()
-    #: A broadcast may add zeros, which flushes subnormals and loses the sign of a zero.
+    #: A broadcast may add zeros, which flushes subnormals and loses the sign of a zero (src/subgraph.c:2734).
+    #: Its test compares by value, and has no subnormals (test/subgraph/broadcast.cc:103).
     broadcasts_by_adding = auto()
     #: A 1x1 convolution runs as a matrix product, which quantizes each pixel of a qdint8 image by itself.
+    #: That is at least as precise as the one scale an image that xnnpack.h:524 describes.
     quantizes_by_pixel = auto()
+    #: With fp32 input and a quantized filter, `fully_connected` multiplies the bias by the filter's scale too
+    #: (test/subgraph/fully-connected.cc:538).
+    scales_fp32_bias = auto()
+    #: With fp32 input, 4-bit codes are unsigned even if the zero point is 0 (test/subgraph/fully-connected.cc:536).
+    unsigned_4bit_codes = auto()
+    #: 4-bit filters cannot be transposed (test/subgraph/fully-connected.cc:252), so nothing says where the rows of
+    #: one with an odd size begin.
+    unaligned_4bit_rows = auto()
+    #: Until commit 9d78ad171b, `math_cvt_bf16_fp32` dropped the low bits, as test/unary-ops.h:144 still allows.
+    truncates_to_bf16 = auto()
 
 
 @dataclass(frozen=True, kw_only=True)

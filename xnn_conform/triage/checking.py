@@ -57,6 +57,8 @@ class Checker:
     def _needless_refusal(self, case: Case, outcome: Outcome, judgement: Judgement) -> Fault | None:
         """A backend may refuse what it lacks, but not what it runs when it is asked in another way."""
         step = judgement.refused_step
+        if step is None and "force_fp16_inference" in case.flags:  # Creating the runtime may fail (xnnpack.h:51).
+            return None
         status = outcome.status if step is None else outcome.steps[step].status
         if step is not None and has_history(case) and self._accepts(step_alone(case, step), 0):
             way = "on a new runtime declared with that step's shapes"

@@ -1,0 +1,135 @@
+"""What is left open to XNNPACK, what is not, and how departures on open elements are listed."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.core.rules import SOURCES
+from xnn_conform.judge import CAVEAT_SOURCES, Caveat, judge, sum_deviations
+from xnn_conform.judge.caveats import caveats_of
+from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome, execute
+from xnn_conform.scheduling.tasks import INVALID, Task
+
+CASES = Path(__file__).parents[1] / "cases"
+inf, nan = np.inf, np.nan
+
+
+def judged(case, y, profile=xc.XNNPACK):
+    answer = np.array(y, case.subgraph.values["y"].datatype.storage)
+    return judge(case, Outcome(steps=[StepOutcome({"y": answer})]), profile)
+
+
+def elementwise(op, *operands, datatype="fp32", **params):
+    g = xc.Subgraph()
+    inputs = {f"x{slot}": np.array(x, xc.Datatype(datatype).storage) for slot, x in enumerate(operands)}
+    g.output("y", getattr(g, op)(*(g.input(name, datatype, x.shape) for name, x in inputs.items()), **params))
+    return xc.Case(g, [xc.Step(inputs)])
+
+
+def layer(codes, zero_point, *bias):
+    g = xc.Subgraph()
+    weights = g.constant(np.uint8([codes]), "qcint4", scale=[0.5], zero_point=zero_point)
+    g.output("y", g.fully_connected(g.input("x", "fp32", [1, len(codes)]), weights, *map(g.constant, bias)))
+    return xc.Case(g, [xc.Step({"x": np.ones((1, len(codes)), np.float32)})])
+
+
+def test_an_odd_number_of_4bit_channels_is_judged():
+    assert [judged(layer([9, 10, 11], 8), [[y]]).verdict for y in (3, 3.5)] == ["pass", "fail"]
+
+
+def test_only_xnnpack_may_read_4bit_codes_as_unsigned():
+    assert judged(layer([15, 15], 0), [[15]]).verdict == "inconclusive"
+    assert judged(layer([15, 15], 0), [[15]], xc.PORTABLE).verdict == "fail"
+
+
+def test_only_xnnpack_may_scale_an_fp32_bias():
+    case = layer([9, 9], 8, [4.0])
+    assert [judged(case, [[y]]).verdict for y in (5, 3, 1)] == ["pass", "pass", "fail"]
+    assert judged(case, [[3]], xc.PORTABLE).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("case", "right", "wrong"),
+    [
+        (elementwise("maximum", [inf], [1]), inf, 1),
+        (elementwise("clamp", [-inf], min=0, max=6), 0, nan),
+        (elementwise("pow", [0], [-1]), inf, 0),
+        (elementwise("pow", [3], [-1], datatype="int32"), 0, 3),
+        (elementwise("convert", [3e9], output_datatype="int32"), 2**31 - 128, -(2**31)),
+    ],
+)
+def test_what_upstream_tests_is_not_open(case, right, wrong):
+    assert (judged(case, [right]).verdict, judged(case, [wrong]).verdict) == ("pass", "fail")
+
+
+def test_a_departure_on_an_open_element_is_a_deviation_and_no_fault():
+    case = elementwise("reciprocal_square_root", [4, 0, 0, -1, 1, 1, 1])
+    assert judged(case, [0.5, inf, inf, nan, 1, 1, 1]).deviations == ()
+    judgement = judged(case, [0.5, nan, nan, nan, 1, 1, 1])
+    (deviation,) = judgement.deviations
+    assert (judgement.verdict, judgement.unconstrained, deviation.count) == ("pass", 3, 2)
+    assert deviation.key == ("reciprocal_square_root", "fp32", ("zero",), "nan", "positive_infinity")
+    assert deviation.example == "reciprocal_square_root(0) gives nan, not inf"
+
+    (other,) = judged(elementwise("exp", nan), 0).deviations
+    assert [(one.op, one.count) for one in sum_deviations([deviation, other, deviation])] == [
+        ("exp", 1),
+        ("reciprocal_square_root", 4),
+    ]
+
+
+def test_either_standard_of_maximum_is_no_deviation():
+    case = elementwise("maximum", [nan, nan, nan], [2, 2, 2])
+    assert [one.example for one in judged(case, [nan, 2, 0]).deviations] == ["maximum(nan, 2) gives 0, not nan"]
+
+
+@pytest.mark.parametrize("name", ["fc_qcint8_with_qint32_bias", "bmm_qdint8_converted_qint8_b"])
+def test_datatypes_that_we_do_not_know_may_be_accepted(name):
+    case = xc.load_case(CASES / "verdicts" / f"{name}.json")
+    accepted = Outcome(steps=[StepOutcome({}) for _ in case.steps])
+    assert judge(case, accepted, xc.PORTABLE).verdict == "inconclusive"
+    assert judge(case, accepted, xc.STRICT).fault.rule == "datatype_combination"
+
+
+def test_a_private_function_is_not_held_against_xnnpack():
+    crash = Outcome(incident=Incident(FaultKind.crash, "died of SIGSEGV", "reshape", 0))
+    case = elementwise("pack_lh", [[1]])
+    assert [judge(case, crash, profile).verdict for profile in (xc.XNNPACK, xc.PORTABLE)] == ["inconclusive", "fail"]
+
+
+def test_every_refusal_has_a_rule_and_only_one_with_a_source_is_enforced():
+    enforced = set()
+    for index in range(120):
+        case = Task(INVALID, 0, 120).case(index)
+        outcome = execute(case, xc.GoldenRuntime)
+        accepted = Outcome(steps=[StepOutcome({}) for _ in case.steps])
+        assert outcome.status or any(step.status for step in outcome.steps)
+        assert judge(case, accepted, xc.STRICT).fault.rule in set(xc.Rule)
+        if fault := judge(case, accepted, xc.XNNPACK).fault:
+            enforced.add(fault.rule)
+    assert len(enforced) > 5
+    assert enforced <= SOURCES.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "caveats"),
+    [
+        ("square_root_large", {"untested_domain"}),
+        ("convert_scale_ratio", {"asserted_scale_ratio"}),
+        ("leaky_relu_steep_slope", {"asserted_scale_ratio"}),
+        ("static_max_requantize", {"asserted_equal_quantization"}),
+        ("force_fp16_convert", {"deprecated_flag"}),
+        ("int32_divide_overflow", {"untested_number"}),
+        ("broadcast_dropped", set()),
+        ("qcint4_21_channels", set()),
+    ],
+)
+def test_caveats(name, caveats):
+    assert caveats_of(xc.load_case(CASES / "faults" / f"{name}.json")) == caveats
+
+
+def test_a_fault_has_its_caveats_and_each_has_a_source():
+    assert judged(elementwise("sigmoid", [1e38]), [nan]).fault.caveats == {Caveat.untested_domain}
+    assert CAVEAT_SOURCES.keys() == set(Caveat)

@@ -1,0 +1,103 @@
+"""What a case uses that XNNPACK knows of and excludes, asserts against or has deprecated. No verdict depends on it."""
+
+from collections.abc import Iterator
+from enum import StrEnum, auto
+
+import numpy as np
+
+from ..core import QUANTIZED, Array, Datatype, Node, Refusal, Value
+from ..golden.encoding import INT32_MIN, accumulator_unit
+from ..graph import Case, live_nodes, validate
+from ..ops import OPS
+from ..ops.reduction import GLOBAL_POOLINGS
+from .accuracy import TESTED_DOMAINS
+from .precision import FORMATS
+
+
+class Caveat(StrEnum):
+    deprecated_flag = auto()
+    deprecated_operator = auto()
+    asserted_scale_ratio = auto()
+    asserted_equal_quantization = auto()
+    untested_domain = auto()
+    untested_number = auto()
+    transposed_4bit_filter = auto()
+    padded_unpooling = auto()
+
+
+#: Lines are those of XNNPACK's commit 75db3c0.
+CAVEAT_SOURCES = {
+    Caveat.deprecated_flag: "xnnpack.h:48, 55",
+    Caveat.deprecated_operator: "xnnpack.h:839, 983",
+    Caveat.asserted_scale_ratio: "src/microparams-init.c:82, 708, 864, 993, 1256",
+    Caveat.asserted_equal_quantization: "src/operators/reduce-nd.c:524",
+    Caveat.untested_domain: "each operator's Domain in test/unary-ops.h",
+    Caveat.untested_number: "src/xnnpack/buffer.h:977, 986",
+    Caveat.transposed_4bit_filter: "test/subgraph/fully-connected.cc:252",
+    Caveat.padded_unpooling: "test/subgraph/unpooling-2d.cc:62",
+}
+
+
+def caveats_of(case: Case) -> frozenset[Caveat]:
+    """Of numbers, only those that the case itself holds are looked at, not what its nodes compute."""
+    found = set()
+    if not {"force_fp16_inference", "hint_fp16_inference"}.isdisjoint(case.flags):
+        found.add(Caveat.deprecated_flag)
+    try:
+        validate(case.subgraph)
+    except Refusal:
+        return frozenset(found)
+    for node in live_nodes(case.subgraph):
+        found.update(_of_node(node))
+        for value in node.inputs:
+            given = [value.data] if value.is_static else [step.inputs.get(value.name) for step in case.steps]
+            for array in given:
+                found.update(() if array is None else _of_numbers(node, value, array))
+    return frozenset(found)
+
+
+def _of_node(node: Node) -> Iterator[Caveat]:
+    source, target = node.inputs[0], node.outputs[0]
+    if node.op in (*GLOBAL_POOLINGS, "fully_connected_sparse"):
+        yield Caveat.deprecated_operator
+    if "transpose_weights" in node.flags and node.inputs[1].datatype.is_4bit:
+        yield Caveat.transposed_4bit_filter
+    if node.op == "unpooling_2d" and any(amount for name, amount in node.params.items() if "padding" in name):
+        yield Caveat.padded_unpooling
+    if source.datatype in QUANTIZED and target.datatype is source.datatype:
+        requantizes = (source.scale, source.zero_point) != (target.scale, target.zero_point)
+        if node.op in ("static_max", "static_min") and requantizes:
+            yield Caveat.asserted_equal_quantization
+        if not _has_allowed_scales(node):
+            yield Caveat.asserted_scale_ratio
+
+
+def _has_allowed_scales(node: Node) -> bool:
+    """Whether a quantized node's multipliers are in the range that XNNPACK asserts."""
+    unit = node.outputs[0].scale or 1
+    ratios = np.array([value.scale or 1 for value in node.inputs]) / unit
+    if node.op == "convert":
+        return bool(2**-8 <= ratios[0] <= 2**7)
+    if node.op == "leaky_relu":
+        return all(2**-8 <= ratios[0] * slope <= 2**7 for slope in (1, abs(node.params["negative_slope"])))
+    if node.op in ("add", "subtract"):
+        return all(2**-10 <= ratio < 2**8 for ratio in ratios)
+    if node.op in ("multiply", "prelu"):
+        return bool(2**-16 <= ratios.prod() * unit < 2**8)
+    if OPS[node.op].family in ("convolution", "matmul"):
+        multipliers = accumulator_unit(node) / unit
+        return bool(((multipliers >= 2**-32) & (multipliers < 2**8)).all())
+    return True
+
+
+def _of_numbers(node: Node, value: Value, array: Array) -> Iterator[Caveat]:
+    if value.datatype is Datatype.int32 and (array == INT32_MIN).any():
+        yield Caveat.untested_number
+    if not value.datatype.is_float:
+        return
+    x = array.astype(np.float64)
+    if not ((x == 0) | (abs(x) >= FORMATS[value.datatype].smallest_normal)).all():  # NaN, or a subnormal
+        yield Caveat.untested_number
+    least, greatest = TESTED_DOMAINS.get(node.op, (-np.inf, np.inf))
+    if ((x < least) | (x > greatest)).any():
+        yield Caveat.untested_domain
