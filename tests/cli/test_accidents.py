@@ -70,7 +70,9 @@ def test_results_that_the_command_reads_stay(command, out, stop_at_start, words)
     assert names(out) == ["results.json"]
 
 
-@pytest.mark.parametrize("words", ["run --op sigmod", "run --help", "bench -h", "run --out", "list"])
+@pytest.mark.parametrize(
+    "words", ["run --op sigmod", "run --help", "bench -h", "run --out", "list", "run --baseline xnn-conform-out"]
+)
 def test_a_command_that_never_starts_changes_nothing(out, words):
     CliRunner().invoke(main, words, catch_exceptions=False)
     assert {path.name: path.read_text() for path in out.iterdir()} == dict.fromkeys(REPORTS, "PASS")

@@ -130,3 +130,18 @@ def test_the_example_plugin(command, tmp_path, monkeypatch):
     assert command("run", *ABS, "--op", "add", "--backend", "tiny", "--examples", 50).returncode == 0
     verdicts = {cell["op"]: cell["verdict"] for cell in results_in(tmp_path / "xnn-conform-out")["cells"]}
     assert verdicts == {"abs": "pass", "add": "unsupported"}
+
+
+@pytest.mark.slow
+def test_shards_divide_the_replays_of_a_baseline(command, tmp_path, faulty_backends):
+    options = ("--datatype", "fp32", "--examples", 2, "--jobs", 1, "--backend", "Overrun")
+    assert command("run", *options, "--op", "abs", "--out", "old").returncode == 1
+    cases = {one["case_text"] for finding in results_in(tmp_path / "old")["findings"] for one in finding["variants"]}
+    shards = [
+        command("run", *options, "--op", "abs", "--shard", f"{shard}/2", "--baseline", "old", "--out", shard)
+        for shard in (1, 2)
+    ]
+    assert "Baseline: old" in shards[0].stdout
+    merged = command("report", 1, 2, "--baseline", "old")
+    assert "0 fixed, 1 still failing, 0 not checked" in merged.stdout
+    assert [one["outcome"] for one in results_in(tmp_path / "xnn-conform-out")["replays"]] == ["fails"] * len(cases)

@@ -1,6 +1,11 @@
+from xml.etree import ElementTree
+
 import pytest
 
-from xnn_conform.reporting import Comparison
+from xnn_conform.judge import Verdict
+from xnn_conform.reporting import Comparison, summary_text, write_reports
+from xnn_conform.results import Replay, ReplayOutcome
+from xnn_conform.results.baselines import case_digest
 
 
 def changes(results, baseline):
@@ -18,8 +23,8 @@ def changes(results, baseline):
         ("pass", "refused", "newly unsupported", 1),
         ("fail", "unsupported", "newly unsupported", 1),
         ("pass", "inconclusive", "newly inconclusive", 1),
-        ("fail", "pass", "fixed", 0),
-        ("fail", "fail", None, 0),
+        ("fail", "pass", "not seen", 0),
+        ("fail", "fail", "newly failing", 1),  # With no finding, nothing shows that it is the same bug.
         ("unsupported", "pass", "newly supported", 0),
     ],
 )
@@ -31,13 +36,14 @@ def test_a_change_of_verdict(make, old, new, kind, exit_code):
 def test_findings_match_by_cause_across_builds(make):
     before = make.results(make.finding(variant="old"), make.finding("negate", variant="old"))
     after = make.results(make.finding(id="renamed"), make.cell("negate"), make.finding("exp"))
-    expected = [("newly failing", "exp-wrong"), ("fixed", "negate-wrong"), ("fixed", "negate.fp32")]
+    expected = [("new", "exp-wrong"), ("still failing", "abs-wrong")]
+    expected += [("not seen", "negate-wrong"), ("not seen", "negate.fp32")]
     assert changes(after, before) == (expected, 1)
 
 
 def test_what_was_not_tested_is_not_called_fixed(make):
     assert changes(make.results(make.cell("add")), make.results(make.cell("add"), make.finding())) == (
-        [("not comparable", "abs.fp32")],
+        [("not checked", "abs-wrong"), ("not comparable", "abs.fp32")],
         0,
     )
 
@@ -80,3 +86,44 @@ def test_a_partial_run_does_not_pass(make):
 def test_an_unrelated_baseline_is_refused(make):
     with pytest.raises(ValueError, match="same backend"):
         Comparison(make.results(make.cell()), make.results(make.cell(backend="golden")))
+
+
+def test_a_change_gives_no_reason_of_an_unrelated_case(make):
+    counts = {Verdict.PASS: 3, Verdict.FAIL: 1, Verdict.INCONCLUSIVE: 1}
+    after = make.results(make.finding(), make.cell(counts=counts, reason="too much is open"))
+    details = [change.detail for change in Comparison(after, make.results(make.cell())).changes]
+    assert details == ["The tail is wrong.", "Was pass, now fail."]
+
+
+def test_a_rebuilt_library_is_compared_by_instruction_set(make):
+    def tested(build, **verdicts):
+        runs = [make.run(variant=f"{build} {isa}", identity={"isa": isa}) for isa in verdicts]
+        return make.results(*runs, *(make.cell(variant=f"{build} {isa}", verdict=v) for isa, v in verdicts.items()))
+
+    comparison = Comparison(tested("new", sse2="unsupported", avx="pass"), tested("old", sse2="pass", avx="pass"))
+    assert [(one.kind, one.subject) for one in comparison.changes] == [("newly unsupported", "simd new sse2")]
+
+
+def test_every_report_names_the_baseline_and_lists_each_group(make, tmp_path):
+    fixed, failing, unchecked = old = [make.finding(op) for op in ("abs", "negate", "tanh")]
+    results = make.results(make.cell(), failing, make.finding("exp"))
+    results.replays = [
+        Replay(backend="simd", variant="avx2", case=case_digest(one.case_text), outcome=outcome)
+        for one, outcome in ((fixed, ReplayOutcome.passes), (unchecked, ReplayOutcome.undecided))
+    ]
+    comparison = Comparison(results, make.results(*old), "last-week")
+    write_reports(results, tmp_path, comparison)
+    files = [(tmp_path / name).read_text() for name in ("report.md", "report.html", "junit.xml")]
+    for text in (summary_text(results, tmp_path, comparison), *files):
+        assert "Baseline: last-week (simd avx2 of 2026-01-02)" in text
+        assert "1 new, 1 fixed, 1 still failing, 1 not checked" in text
+        assert all(one.id in text for one in (*old, results.findings[0]))
+    cases = ElementTree.parse(tmp_path / "junit.xml").iterfind("testsuite[@name='baseline']/testcase")
+    assert {case.get("name").removesuffix(" on simd avx2"): [child.tag for child in case] for case in cases} == {
+        "new: exp-wrong": ["failure"],
+        "fixed: abs-wrong": [],
+        "fixed: abs.fp32": [],
+        "still failing: negate-wrong": ["skipped"],
+        "not checked: tanh-wrong": ["skipped"],
+        "not comparable: tanh.fp32": ["skipped"],
+    }

@@ -17,11 +17,12 @@ from xnn_conform.core import CELL_DATATYPES
 from xnn_conform.reporting import write_reports
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.symptoms import Effect
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 MARKUP = "</pre></script><img src=x>\"'&amp;"
 LONG = "very_long_" * 20
-ANY_UNARY_IN_THREADS = Cause(effect="memory", ops=("any unary",), conditions=("threads",))
+ANY_UNARY_IN_THREADS = Cause(effect=Effect.memory, ops=("any unary",), conditions=("threads",))
 
 pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver on PATH")
 

@@ -59,10 +59,11 @@ def test_only_a_regression_fails_against_a_baseline(report, make):
     files = {"good": make.results(make.cell()), "bad": make.results(make.finding())}
     assert report("bad", **files).exit_code == 1
     assert report("bad --baseline bad").exit_code == 0
-    assert "fixed" in report("good --baseline bad").stdout
+    without_replay = report("good --baseline bad").stdout
+    assert ("1 not seen" in without_replay, "fixed" in without_replay.lower()) == (True, False)
     assert report("bad --baseline good").exit_code == 1
     for name in ("report.md", "report.html"):
-        assert "newly failing" in Path("xnn-conform-out", name).read_text()
+        assert "Newly failing" in Path("xnn-conform-out", name).read_text()
 
 
 def test_the_baseline_is_never_overwritten(report, make):

@@ -10,6 +10,7 @@ from xnn_conform.judge import Verdict
 from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
 from xnn_conform.results import load_results
 from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.findings import Frequency
 from xnn_conform.triage.symptoms import Effect
 
 MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"
@@ -130,3 +131,17 @@ def test_one_cause_on_several_instruction_sets_is_one_entry(make, tmp_path):
     for text in every_report(results, tmp_path):
         assert "1 finding in" in text
         assert "Shows on simd avx, simd avx2. Not seen on simd sse2." in text
+
+
+def test_every_report_names_a_thin_cell(make, tmp_path):
+    results = make.results(make.cell(wanted=25), make.cell("add", wanted=5))
+    for text in every_report(results, tmp_path):
+        assert "fewer cases judged than were asked for: abs.fp32." in text
+        assert "5 of 25" in text
+    assert "5 of 25" in ElementTree.parse(tmp_path / "junit.xml").findtext(".//*[@name='abs.fp32']/system-out")
+
+
+def test_every_report_says_what_it_takes_to_see_a_finding(make, tmp_path):
+    results = make.results(make.finding(intermittent=Frequency(3, 20), earlier_cases=2))
+    for text in (*every_report(results, tmp_path), (tmp_path / "junit.xml").read_text()):
+        assert "in abs, after 2 earlier cases (intermittent: 3 of 20 tries)" in text

@@ -8,9 +8,11 @@ import click
 
 from .. import reporting
 from ..core.files import FileError
+from ..output_folder import RESULTS
 from ..reporting.entries import entries_of
 from ..reporting.facets import FACETS, MOST_CASES, Selection
 from ..reporting.wording import subjects
+from .baseline import compare, load_baseline
 from .options import CannotRun, limit_option, out_option
 
 
@@ -45,7 +47,7 @@ def report(
 
     Filters choose which findings are printed. The files and the exit code always cover all of them.
     """
-    destination = (out / "results.json").resolve()
+    destination = (out / RESULTS).resolve()
     files, unread = [], []
     for path in paths:
         try:
@@ -57,23 +59,14 @@ def report(
             unread.append(f"{path} could not be read.")
     if not files:
         click.get_current_context().exit(2)
-    results, comparison = reporting.gather(files), None
+    results = reporting.gather(files)
     results.missing += unread
     selection = Selection(wanted, search, sort)
     try:
         selection.check_names(entries_of(results), subjects(results))
     except ValueError as error:
         raise click.UsageError(str(error)) from error
-    if baseline:
-        baseline = reporting.results_file(baseline)
-        if baseline.resolve() == destination:
-            raise click.UsageError(
-                f"the report would replace the baseline {baseline}; choose another folder with --out"
-            )
-        try:
-            comparison = reporting.Comparison(results, reporting.load_saved(baseline))
-        except ValueError as error:
-            raise FileError(baseline, str(error)) from error
+    comparison = compare(results, load_baseline(baseline, out), baseline) if baseline else None
     reporting.publish(results, out, click.echo, comparison, selection)
     exit_code = 2 if unread else (comparison or results).exit_code
     if exit_code == 2:

@@ -14,6 +14,7 @@ from ..core.files import FileError, check_writable
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Finding
+from .baseline import compare, load_baseline
 from .options import CannotRun, Name, backend_options, command_line, limit_option, out_option, usable_cores
 from .progress import progress_bar, remark
 
@@ -63,6 +64,12 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     metavar="FILE",
     help="Add this run's findings to a known-failure file, making it if need be.",
 )
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    metavar="RESULTS",
+    help="Replay the findings of these results, and say what changed. Only a regression then gives the exit code 1.",
+)
 @out_option
 @backend_options
 @limit_option
@@ -79,6 +86,7 @@ def run(
     shard: tuple[int, int],
     known: Path | None,
     write_known: Path | None,
+    baseline: Path | None,
     out: Path,
 ) -> None:
     """Generates cases, judges the backend on them, shrinks what fails, and writes reports."""
@@ -97,9 +105,12 @@ def run(
     entries = known_failures.load_known(known) if known else ()
     if write_known and write_known.exists():
         known_failures.load_known(write_known)  # Better to find it broken before the run than after.
+    earlier = load_baseline(baseline, out) if baseline else None
+    if baseline and earlier and all(one.backend != backend.name for one in earlier.runs):
+        raise FileError(baseline, f"it has no run of the backend {backend.name}")
     check_writable(out)
     settings = Settings(
-        backend, cells, seed, examples, jobs or usable_cores(), command_line(context), seconds, shard, entries
+        backend, cells, seed, examples, jobs or usable_cores(), command_line(context), seconds, shard, entries, earlier
     )
 
     saved: list[Finding] = []
@@ -112,20 +123,23 @@ def run(
     with tempfile.TemporaryDirectory() as cache, progress_bar("cases") as show:
         set_hypothesis_home_dir(cache)
         results = run_campaign(settings, on_finding=save, on_progress=show)
+    comparison = None
     try:
         if shard[0] == 1 and not results.incomplete:
-            with contextlib.suppress(FileError):  # The verdict is saved first, in case the timing is killed.
-                reporting.write_reports(results, out)
+            with contextlib.suppress(FileError):  # The results are saved first, in case the timing is killed.
+                reporting.write_results(results, out)
             passing = [(cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS]
             results.timings = quick_timings(backend, passing, remark)
+        comparison = compare(results, earlier, baseline) if baseline and earlier else None
     finally:
-        reporting.publish(results, out, click.echo)
+        reporting.publish(results, out, click.echo, comparison)
     reporting.remove_superseded(saved, results, out)
     if write_known:
         added = known_failures.write_known(write_known, results.findings)
         click.echo(f"Added {added} known failures to {write_known}.")
-    if results.exit_code == 2:
+    exit_code = (comparison or results).exit_code
+    if exit_code == 2:
         raise CannotRun(
             f"the run is partial: {results.runs[0].partial}" if results.runs[0].partial else "nothing was judged"
         )
-    context.exit(results.exit_code)
+    context.exit(exit_code)

@@ -1,7 +1,7 @@
 """Reports: one `Results`, told to a terminal, a browser, a pull request and a CI server."""
 
 from .baseline import Comparison
-from .folder import publish, remove_superseded, save_finding, write_findings, write_reports
+from .folder import publish, remove_superseded, save_finding, write_findings, write_reports, write_results
 from .shards import gather, load_saved, results_file
 from .terminal import summary_text
 
@@ -16,4 +16,5 @@ __all__ = [
     "summary_text",
     "write_findings",
     "write_reports",
+    "write_results",
 ]

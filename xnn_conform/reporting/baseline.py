@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from msgspec.structs import replace
+
 from ..judge import Verdict
-from ..results import Cell, Finding, Results, Suite, Timing
+from ..results import Cell, Finding, Replay, ReplayOutcome, Results, Suite, Timing
+from ..results.baselines import case_digest, cases_of, counterpart
 from ..triage.excuses import accounts_for
 
 #: A change of time counts once it passes this share, plus twice the spreads of the two measurements.
@@ -18,49 +21,88 @@ _FAILING = (Verdict.FAIL, Verdict.KNOWN)
 class Kind(StrEnum):
     """In the order of the report."""
 
+    NEW = "new"
     FAILING = "newly failing"
     UNSUPPORTED = "newly unsupported"
     INCONCLUSIVE = "newly inconclusive"
     SLOWER = "slower"
     FIXED = "fixed"
+    STILL_FAILING = "still failing"
+    NOT_SEEN = "not seen"
+    NOT_CHECKED = "not checked"
     SUPPORTED = "newly supported"
     FASTER = "faster"
     UNCLEAR = "not comparable"
 
+    @property
+    def is_regression(self) -> bool:
+        return self in (Kind.NEW, Kind.FAILING, Kind.UNSUPPORTED, Kind.INCONCLUSIVE, Kind.SLOWER)
 
-_REGRESSIONS = (Kind.FAILING, Kind.UNSUPPORTED, Kind.INCONCLUSIVE, Kind.SLOWER)
+    @property
+    def is_improvement(self) -> bool:
+        return self in (Kind.FIXED, Kind.SUPPORTED, Kind.FASTER)
+
+
+class Topic(StrEnum):
+    """What a change is about."""
+
+    FINDING = "finding"
+    VERDICT = "verdict"
+    TIME = "timing"
 
 
 @dataclass(frozen=True)
 class Change:
+    topic: Topic
     kind: Kind
     subject: str
-    #: A cell, a suite, a workload, or the id of a finding.
+    #: The id of a finding, a cell, a suite or a workload.
     what: str
     detail: str
-
-    @property
-    def is_regression(self) -> bool:
-        return self.kind in _REGRESSIONS
+    #: The ids of the newer results' findings that show it.
+    findings: tuple[str, ...] = ()
 
 
 class Comparison:
     """Raises ValueError if the two have nothing in common, since that would pass whatever went wrong."""
 
-    def __init__(self, results: Results, baseline: Results) -> None:
-        self.results, self.baseline = results, baseline
-        self._earlier = _counterparts(results, baseline)
+    def __init__(self, results: Results, baseline: Results, name: str = "") -> None:
+        self.results, self.baseline, self.name = results, baseline, name
+        tested = {one.subject: one for one in (*results.tallies, *results.findings, *results.timings, *results.replays)}
+        self._earlier = {subject: counterpart(one, results.runs, baseline) for subject, one in tested.items()}
         self._old_tallies = {(tally.subject, tally.label): tally for tally in baseline.tallies}
         self._old_timings = {(timing.subject, timing.workload, timing.threads): timing for timing in baseline.timings}
-        if not any(map(self._old_tally, results.tallies)) and not any(map(self._old_timing, results.timings)):
-            raise ValueError("it has no cell, suite or workload of the same backend as the results")
-        changes = [*self._findings(), *self._tallies(), *self._timings(), *self._untested()]
+        # Of several runs that replayed one case, one that saw it fail decides.
+        failures_last = sorted(results.replays, key=lambda replay: replay.identity is not None)
+        replays = {(replay.subject, replay.case): replay for replay in failures_last}
+        #: By a subject and the id of an old finding, the replay of each of its cases, or None.
+        self._replays: dict[tuple[str, str], list[Replay | None]] = {
+            (subject, old.id): [replays.get((subject, case_digest(text))) for text in cases_of(old)]
+            for subject in self._earlier
+            for old in self._old_findings(subject)
+        }
+        self.has_replays = any(map(any, self._replays.values()))
+        if not any([self.has_replays, *map(self._old_tally, results.tallies), *map(self._old_timing, results.timings)]):
+            raise ValueError("it has no operator, suite or workload of the same backend as the results")
+
+        #: The ids of the newer findings that the baseline excuses.
+        self.excused = {finding.id for finding in results.findings if self._is_excused(finding)}
+        fates = [self._fate(subject, old) for subject in self._earlier for old in self._old_findings(subject)]
+        self._fixed = {(fate.subject, fate.what) for fate in fates if fate.kind is Kind.FIXED}
+        changes = [*self._new_findings(), *fates, *self._tallies(), *self._timings(), *self._untested()]
         self.changes = sorted(changes, key=lambda change: list(Kind).index(change.kind))
-        self.regressions = [change for change in self.changes if change.is_regression]
+        self.regressions = [change for change in self.changes if change.kind.is_regression]
 
     @property
     def exit_code(self) -> int:
         return 1 if self.regressions else 2 if self.results.incomplete else 0
+
+    @property
+    def groups(self) -> dict[tuple[Topic, Kind], list[Change]]:
+        groups: dict[tuple[Topic, Kind], list[Change]] = {}
+        for change in self.changes:
+            groups.setdefault((change.topic, change.kind), []).append(change)
+        return groups
 
     def _old_tally(self, tally: Cell | Suite) -> Cell | Suite | None:
         return self._old_tallies.get((self._earlier[tally.subject], tally.label))
@@ -68,34 +110,86 @@ class Comparison:
     def _old_timing(self, timing: Timing) -> Timing | None:
         return self._old_timings.get((self._earlier[timing.subject], timing.workload, timing.threads))
 
-    def _is_old(self, finding: Finding) -> bool:
-        earlier = [old for old in self.baseline.findings if old.subject == self._earlier[finding.subject]]
-        return accounts_for(earlier, finding)
+    def _old_findings(self, subject: str) -> list[Finding]:
+        return [old for old in self.baseline.findings if old.subject == self._earlier[subject]]
 
-    def _findings(self) -> Iterator[Change]:
-        for finding in self.results.new_findings:
-            if not self._is_old(finding):
-                yield Change(Kind.FAILING, finding.subject, finding.id, finding.summary)
-        for subject, earlier in self._earlier.items():
-            causes = [finding.cause for finding in self.results.findings if finding.subject == subject]
-            tallies = [tally for tally in self.results.tallies if tally.subject == subject]
-            retested = [self._old_tally(tally) for tally in tallies if tally.verdict in _SOUND + _FAILING]
-            for old in self.baseline.findings:
-                again = any(old.cause.covers(cause) or cause.covers(old.cause) for cause in causes)
-                if old.subject == earlier and not again and any(one and old.id in one.findings for one in retested):
-                    yield Change(Kind.FIXED, subject, old.id, f"No longer seen: {old.summary}")
+    def _is_excused(self, finding: Finding) -> bool:
+        earlier = self._old_findings(finding.subject)
+        return all(any(self._is_same_bug(old, part) for old in earlier) for part in _by_variant(finding))
+
+    def _is_same_bug(self, old: Finding, new: Finding) -> bool:
+        """`new` has at most one variant. A replay tells the identity that an old finding has on this backend."""
+        replays = list(filter(None, self._replays[new.subject, old.id]))
+        if not replays or not new.variants:
+            return accounts_for([old], new)
+        identities = [replay.identity for replay in replays if replay.outcome is ReplayOutcome.fails]
+        identities += [variant.identity for variant in old.variants]
+        return any(identity and identity.matches(new.variants[0].identity) for identity in identities)
+
+    def _new_findings(self) -> Iterator[Change]:
+        for one in self.results.new_findings:
+            if one.id not in self.excused:
+                earlier = self._old_findings(one.subject)
+                parts = (part for part in _by_variant(one) if not any(self._is_same_bug(old, part) for old in earlier))
+                yield Change(Topic.FINDING, Kind.NEW, one.subject, one.id, next(parts).summary, (one.id,))
+
+    def _fate(self, subject: str, old: Finding) -> Change:
+        """What became of one of the baseline's findings."""
+
+        def change(kind: Kind, detail: str, findings: list[Finding] | None = None) -> Change:
+            return Change(Topic.FINDING, kind, subject, old.id, detail, tuple(one.id for one in findings or ()))
+
+        present = [finding for finding in self.results.findings if finding.subject == subject]
+        replays = self._replays[subject, old.id]
+        if failed := next((replay for replay in replays if replay and replay.identity), None):
+            shown = [one for one in present if any(variant.identity == failed.identity for variant in one.variants)]
+            how = "Its case now fails in another way. " if failed.outcome is ReplayOutcome.fails_otherwise else ""
+            return change(Kind.STILL_FAILING, how + failed.detail, shown)
+        if again := [one for one in present if any(self._is_same_bug(old, part) for part in _by_variant(one))]:
+            return change(Kind.STILL_FAILING, again[0].summary, again)
+        if all(replay and replay.outcome is ReplayOutcome.passes for replay in replays):
+            return change(Kind.FIXED, f"Was: {old.summary}")
+        if any(replays):
+            doubts = (replay.detail for replay in replays if replay and replay.detail)
+            return change(Kind.NOT_CHECKED, next(doubts, "Only some of its cases were replayed."))
+        if alike := [one for one in present if old.cause.covers(one.cause) or one.cause.covers(old.cause)]:
+            return change(Kind.NOT_CHECKED, "Its case was not replayed, and a finding like it shows.", alike)
+        retested = (self._old_tally(one) for one in self.results.tallies if one.subject == subject and one.judged)
+        if any(tally and old.id in tally.findings for tally in retested):
+            return change(Kind.NOT_SEEN, f"Was: {old.summary}")
+        return change(Kind.NOT_CHECKED, "Its case was not replayed, and nothing that showed it was tested again.")
 
     def _tallies(self) -> Iterator[Change]:
-        # Another seed may meet an old fault in a cell that happened to pass before.
-        reseeded = {run.seed for run in self.results.runs} != {run.seed for run in self.baseline.runs}
-        excused = {one.id for one in self.results.findings if reseeded and (one.known is not None or self._is_old(one))}
+        unexplained = self.results.unexplained
         for tally in self.results.tallies:
             old = self._old_tally(tally)
-            kind = old and _kind_of_change(old.verdict, tally.verdict)
-            if old and kind and not (kind is Kind.FAILING and tally.findings and excused.issuperset(tally.findings)):
-                reason = tally.reason if set(tally.counts) == {tally.verdict} else ""
-                detail = f"Was {old.verdict}, now {tally.verdict}. {reason}"
-                yield Change(kind, tally.subject, tally.label, detail.strip())
+            if tally in unexplained:
+                yield Change(Topic.VERDICT, Kind.FAILING, tally.subject, tally.label, "It fails without a finding.")
+            elif old and (kind := self._kind_of_change(old, tally)):
+                # The reason is that of one unsupported or inconclusive case, which need not have decided the verdict.
+                reason = f": {tally.reason}" if tally.reason and set(tally.counts) == {tally.verdict} else ""
+                detail = f"Was {old.verdict}, now {tally.verdict}{reason}."
+                yield Change(Topic.VERDICT, kind, tally.subject, tally.label, detail, tuple(tally.findings))
+
+    def _kind_of_change(self, old: Cell | Suite, new: Cell | Suite) -> Kind | None:
+        if new.verdict in (old.verdict, Verdict.KNOWN):
+            return None
+        if new.verdict is Verdict.FAIL:
+            return None if old.verdict in _FAILING or self._met_old_bugs(new) else Kind.FAILING
+        if new.verdict in _SOUND and old.verdict in _FAILING:
+            fixed = old.findings and all((new.subject, name) in self._fixed for name in old.findings)
+            return Kind.FIXED if fixed else Kind.NOT_SEEN
+        if new.verdict is Verdict.PASS:
+            return Kind.SUPPORTED
+        if new.verdict is Verdict.INCONCLUSIVE:
+            return Kind.INCONCLUSIVE if old.verdict in _SOUND else None
+        return Kind.UNSUPPORTED if old.verdict in (Verdict.PASS, *_FAILING) else None
+
+    def _met_old_bugs(self, tally: Cell | Suite) -> bool:
+        """Another seed, or a replay, may meet an old bug in a cell that happened to pass before."""
+        reseeded = {run.seed for run in self.results.runs} != {run.seed for run in self.baseline.runs}
+        new = {finding.id for finding in self.results.new_findings} - self.excused
+        return (reseeded or not tally.counts.get(Verdict.FAIL)) and new.isdisjoint(tally.findings)
 
     def _timings(self) -> Iterator[Change]:
         pairs = [(new, old) for new in self.results.timings if (old := self._old_timing(new)) and old.invoke > 0]
@@ -120,7 +214,7 @@ class Comparison:
                     f"where noise explains a factor of {noise:.2f}",
                 )
             what = new.workload + (f" on {new.threads} threads" if new.threads > 1 else "")
-            yield Change(kind, new.subject, what, f"Takes {growth:.2f}x the time, {remark}.")
+            yield Change(Topic.TIME, kind, new.subject, what, f"Takes {growth:.2f}x the time, {remark}.")
 
     def _untested(self) -> Iterator[Change]:
         for subject, earlier in self._earlier.items():
@@ -128,32 +222,9 @@ class Comparison:
             gone = [old.label for old in self.baseline.tallies if old.subject == earlier and old.label not in labels]
             if gone:
                 what = ", ".join(gone[:3]) + (f" and {len(gone) - 3} more" if gone[3:] else "")
-                yield Change(Kind.UNCLEAR, subject, what, "In the baseline, but not tested this time.")
+                yield Change(Topic.VERDICT, Kind.UNCLEAR, subject, what, "In the baseline, but not tested this time.")
 
 
-def _kind_of_change(old: Verdict, new: Verdict) -> Kind | None:
-    if new is old or new is Verdict.KNOWN:
-        return None
-    if new is Verdict.FAIL:
-        return None if old in _FAILING else Kind.FAILING
-    if new in _SOUND and old in _FAILING:
-        return Kind.FIXED
-    if new is Verdict.PASS:
-        return Kind.SUPPORTED
-    if new is Verdict.INCONCLUSIVE:
-        return Kind.INCONCLUSIVE if old in _SOUND else None
-    return Kind.UNSUPPORTED if old in (Verdict.PASS, *_FAILING) else None
-
-
-def _counterparts(results: Results, baseline: Results) -> dict[str, str]:
-    """The baseline's name for each subject. A rebuilt library has a new hash, so a backend's only variant will do."""
-
-    def backends(of: Results) -> dict[str, str]:
-        return {one.subject: one.backend for one in (*of.tallies, *of.findings, *of.timings)}
-
-    old = backends(baseline)
-    counterparts = {}
-    for subject, backend in backends(results).items():
-        candidates = [name for name, its_backend in old.items() if its_backend == backend]
-        counterparts[subject] = candidates[0] if len(candidates) == 1 else subject
-    return counterparts
+def _by_variant(finding: Finding) -> list[Finding]:
+    """One finding for each bug that it groups."""
+    return [replace(finding, variants=[one], summary=one.summary) for one in finding.variants] or [finding]

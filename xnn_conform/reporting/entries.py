@@ -1,12 +1,18 @@
 """The entries of a report's list of findings: each finding, with what the rest of the results say about it."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..graph import Case
 from ..graph.case_reader import case_from
 from ..results import Cell, Finding, Results, Suite
+from ..triage.symptoms import Effect
+from .baseline import Comparison
+
+#: Nothing excuses it, the baseline has it too, or a known-failure file lists it.
+STATUSES = ("new", "old", "known")
 
 
 @dataclass
@@ -14,14 +20,23 @@ class Entry:
     results: Results
     #: One cause's finding on each build or instruction set of a backend that shows it. The first is told in full.
     findings: list[Finding]
+    #: The ids of the findings that a baseline excuses.
+    excused: Collection[str] = ()
 
     @property
     def finding(self) -> Finding:
         return self.findings[0]
 
     @property
-    def is_new(self) -> bool:
-        return self.finding.known is None
+    def is_known(self) -> bool:
+        return self.finding.known is not None
+
+    @property
+    def status(self) -> str:
+        """One of `STATUSES`."""
+        if self.is_known:
+            return "known"
+        return "old" if all(finding.id in self.excused for finding in self.findings) else "new"
 
     @property
     def hits(self) -> int:
@@ -64,17 +79,20 @@ class Entry:
         finding = self.finding
         return (
             other.backend == finding.backend
-            and (other.known is None) == self.is_new
+            and (other.known is not None) == self.is_known
             and other.subject not in self.shows_on
             and (finding.cause.covers(other.cause) or other.cause.covers(finding.cause))
         )
 
 
-def entries_of(results: Results) -> list[Entry]:
+def entries_of(results: Results, comparison: Comparison | None = None) -> list[Entry]:
+    """In the order of `STATUSES`, then the gravest first, then the most frequent."""
     entries: list[Entry] = []
     for finding in results.findings:
         if entry := next((entry for entry in entries if entry.takes(finding)), None):
             entry.findings.append(finding)
         else:
-            entries.append(Entry(results, [finding]))
-    return entries
+            entries.append(Entry(results, [finding], comparison.excused if comparison else ()))
+    return sorted(
+        entries, key=lambda one: (STATUSES.index(one.status), list(Effect).index(one.finding.cause.effect), -one.hits)
+    )

@@ -9,7 +9,7 @@ from ..core.names import unknown_name
 from ..ops import OPS
 from ..runtime import FaultKind
 from . import wording
-from .entries import Entry
+from .entries import STATUSES, Entry
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ FACETS = (
     Facet("op", "operator", lambda entry: entry.finding.ops, OPS),
     Facet("datatype", "datatype", lambda entry: entry.datatypes, list(Datatype)),
     Facet("on", "backend", lambda entry: entry.shows_on),
-    Facet("status", "status", lambda entry: ["new" if entry.is_new else "known"], ("new", "known")),
+    Facet("status", "status", lambda entry: [entry.status], STATUSES),
 )
 #: The order by how many cases showed a finding. Every facet is an order too.
 MOST_CASES = "cases"
@@ -73,8 +73,7 @@ class Selection:
                     raise ValueError(unknown_name(facet.noun, value, list(dict.fromkeys(known))))
 
     def apply(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Known failures are listed only when a status is asked for."""
-        chosen = [entry for entry in entries if (entry.is_new or self.wanted.get("status")) and self._admits(entry)]
+        chosen = list(filter(self._admits, entries))
         if self.order == MOST_CASES:
             chosen.sort(key=lambda entry: -entry.hits)
         elif facet := next((facet for facet in FACETS if facet.name == self.order), None):
@@ -82,6 +81,7 @@ class Selection:
         return chosen
 
     def _admits(self, entry: Entry) -> bool:
-        asked = ((facet, values) for facet in FACETS if (values := self.wanted.get(facet.name)))
+        wanted = {**self.wanted, "status": self.wanted.get("status") or ["new"]}
+        asked = ((facet, values) for facet in FACETS if (values := wanted.get(facet.name)))
         has_values = all(not set(values).isdisjoint(facet.values(entry)) for facet, values in asked)
         return has_values and all(word in search_text(entry) for word in self.search.lower().split())

@@ -41,13 +41,16 @@ def save_finding(finding: Finding, folder: Path) -> str:
 
 
 def write_reports(results: Results, folder: Path, comparison: Comparison | None = None) -> None:
-    # The evidence goes first: the rest can be made again from it.
+    write_results(results, folder)  # The evidence goes first: the rest can be made again from it.
+    write_text(folder / "report.md", markdown_text(results, comparison))
+    write_text(folder / "junit.xml", junit_text(results, comparison))
+    write_text(folder / "report.html", html_text(results, comparison))
+
+
+def write_results(results: Results, folder: Path) -> None:
     write_findings(results.findings, folder)
     write_text(folder / RESULTS, results_text(results))
     (folder / PREVIOUS_RESULTS).unlink(missing_ok=True)
-    write_text(folder / "report.md", markdown_text(results, comparison))
-    write_text(folder / "junit.xml", junit_text(results))
-    write_text(folder / "report.html", html_text(results, comparison))
 
 
 def write_findings(findings: Iterable[Finding], folder: Path) -> None:

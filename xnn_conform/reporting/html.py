@@ -20,7 +20,7 @@ from .error_map import error_map
 
 def html_text(results: Results, comparison: Comparison | None) -> str:
     subjects = wording.subjects(results)
-    entries = entries_of(results)
+    entries = entries_of(results, comparison)
     return _template().render(
         results=results,
         comparison=comparison,
@@ -30,6 +30,8 @@ def html_text(results: Results, comparison: Comparison | None) -> str:
         runs={subject: [run for run in results.runs if run.subject == subject] for subject in subjects},
         entries=entries,
         entry_of={finding.id: entry for entry in entries for finding in entry.findings},
+        gaps=tables.gaps(results),
+        cell_labels={cell.label for cell in results.cells},
         matrix=_matrix(results),
         datatypes=[str(one) for one in CELL_DATATYPES if any(cell.datatype == one for cell in results.cells)],
         speed_tables=charts.speed_tables(results.timings),
@@ -81,4 +83,5 @@ def _cell_command(cell: Cell, runs: list[Run]) -> str:
     command = next((run.command for run in runs if run.command.startswith("xnn-conform run")), None)
     if command is None or cell.op not in OPS:
         return ""
-    return f"{re.sub(r' --(op|datatype|shard|time) [^ ]+', '', command)} --op {cell.op} --datatype {cell.datatype}"
+    others = re.sub(r" --(op|datatype|shard|time|baseline) ('[^']*'|[^ ])+", "", command)
+    return f"{others} --op {cell.op} --datatype {cell.datatype}"

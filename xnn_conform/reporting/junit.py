@@ -1,4 +1,4 @@
-"""JUnit XML: one test suite a subject, and one test case a cell or suite."""
+"""JUnit XML: one test suite a subject, and one test case a cell or suite. A comparison is one more suite."""
 
 from functools import cache
 from pathlib import Path
@@ -8,11 +8,12 @@ from xml.etree.ElementTree import Element, SubElement
 from ..judge import Verdict
 from ..results import Cell, Finding, Results, Suite
 from . import wording
+from .baseline import Comparison
 from .terminal import finding_text
 from .wording import printable
 
 
-def junit_text(results: Results) -> str:
+def junit_text(results: Results, comparison: Comparison | None = None) -> str:
     root = Element("testsuites", name="xnn-conform")
     findings = {finding.id: finding for finding in results.findings}
     tallied = {name for tally in results.tallies for name in tally.findings}
@@ -28,9 +29,13 @@ def junit_text(results: Results) -> str:
             SubElement(case, "failure", message="Cases failed, but no finding of theirs was kept.")
         else:
             _add_verdict(case, tally, [findings[name] for name in tally.findings if name in findings])
+        if tally.thin:
+            SubElement(case, "system-out").text = f"Thin: only {tally.judged} of {tally.wanted} cases were judged."
     for finding in results.new_findings:
-        if finding.id not in tallied:  # Its batch was interrupted, but it must still turn the gate red.
+        if finding.id not in tallied:  # It was replayed, or its batch was interrupted.
             _add_failure(_add_case(suite(finding.subject), finding.id), [finding])
+    if comparison:
+        _add_comparison(suite("baseline"), comparison)
     if results.incomplete:
         message = " ".join(wording.notices(results)) or "Nothing was judged."
         SubElement(_add_case(suite("campaign"), "complete"), "error", message=printable(message))
@@ -50,6 +55,14 @@ def _add_verdict(case: Element, tally: Cell | Suite, findings: list[Finding]) ->
     elif tally.verdict not in (Verdict.PASS, Verdict.REFUSED):
         reason = " ".join(finding.known or "" for finding in findings) or tally.reason
         SubElement(case, "skipped", message=printable(f"{tally.verdict}: {reason}"))
+
+
+def _add_comparison(suite: Element, comparison: Comparison) -> None:
+    for change in comparison.changes:
+        case = _add_case(suite, f"{change.kind}: {change.what} on {change.subject}")
+        if not change.kind.is_improvement:
+            SubElement(case, "failure" if change.kind.is_regression else "skipped", message=printable(change.detail))
+    SubElement(suite, "system-out").text = printable("\n".join(wording.baseline_lines(comparison)))
 
 
 def _add_failure(case: Element, findings: list[Finding]) -> None:

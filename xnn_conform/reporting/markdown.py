@@ -41,13 +41,18 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
         yield f"**{_text(subject)}**" + (f" on {_text(cpus)}." if cpus else "") + pairs
     if results.runs:
         yield _fenced("\n".join(dict.fromkeys(run.command for run in results.runs)))
-    if comparison and comparison.changes:
-        yield _table(tables.changes(comparison))
-    entries = entries_of(results)
-    new, known = ([entry for entry in entries if entry.is_new == is_new] for is_new in (True, False))
+    if comparison:
+        yield from map(_text, wording.baseline_lines(comparison))
+        yield from _changes(comparison, regressions=True)
+    entries = entries_of(results, comparison)
+    new, known = ([entry for entry in entries if entry.is_known == is_known] for is_known in (False, True))
     if new[1:]:
         yield _text(counts_text(new))
     yield from map(_finding, new[:_MOST_IN_FULL])
+    if comparison:
+        yield from _changes(comparison, regressions=False)
+    for title, table in tables.gaps(results).items():
+        yield from _folded(title, table)
     yield from _folded(count(len(new[_MOST_IN_FULL:]), "more finding"), _findings_table(new[_MOST_IN_FULL:]))
     yield from _folded(count(len(known), "known failure"), _findings_table(known))
     yield from _folded("Totals", tables.totals(results))
@@ -55,6 +60,12 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
         yield from _folded("Operators by datatype", tables.matrix(results, subject))
     yield from _folded("Speed", tables.speed(results))
     yield from _folded("What the generator reached", tables.reach(results))
+
+
+def _changes(comparison: Comparison, *, regressions: bool) -> Iterator[str]:
+    for (topic, kind), changes in comparison.groups.items():
+        if kind.is_regression == regressions:
+            yield from _folded(wording.group_title(topic, kind, changes), tables.changes(changes), is_open=regressions)
 
 
 def _finding(entry: Entry) -> str:
@@ -75,9 +86,10 @@ def _findings_table(entries: list[Entry]) -> tables.Table:
     return tables.Table(["finding", "backend", "what", "case"], rows)
 
 
-def _folded(summary: str, table: tables.Table) -> Iterator[str]:
+def _folded(summary: str, table: tables.Table, *, is_open: bool = False) -> Iterator[str]:
     if table.rows:
-        parts = [f"<details><summary>{summary}</summary>", _text(table.caption), _table(table), "</details>"]
+        start = f"<details{' open' if is_open else ''}><summary>{summary}</summary>"
+        parts = [start, _text(table.caption), _table(table), "</details>"]
         yield "\n\n".join(filter(None, parts))
 
 

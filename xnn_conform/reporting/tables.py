@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..results import Results, Timing
 from . import charts, wording
-from .baseline import Comparison
+from .baseline import Change
 from .wording import SYMBOLS, duration, percent, significant, subjects, verdict_counts, verdicts_of
 
 
@@ -42,18 +42,32 @@ def matrix(results: Results, subject: str) -> Table:
         if not (cell := cells.get((op, datatype))):
             return ""
         difference = f" {cell.largest_difference:.2g}" if cell.largest_difference else ""
-        return f"{SYMBOLS[cell.verdict]}{difference}"
+        return f"{wording.symbol(cell)}{difference}"
 
     ops = dict.fromkeys(op for op, _ in cells)
     rows = [[op, *(entry(op, datatype) for datatype in datatypes)] for op in ops]
     legend = ", ".join(f"{symbol} {verdict}" for verdict, symbol in SYMBOLS.items())
-    caption = f"{subject}: {legend}. A number is the largest difference from the NumPy reference, in stored units."
+    caption = f"{subject}: {legend}, ~ thin. A number is the largest difference from the reference, in stored units."
     return Table(["operator", *datatypes], rows, caption)
 
 
-def changes(comparison: Comparison | None) -> Table:
-    rows = [[one.kind, one.subject, one.what, one.detail] for one in comparison.changes] if comparison else []
-    return Table(["since the baseline", "backend", "what", "detail"], rows)
+def changes(group: list[Change]) -> Table:
+    return Table(["what", "backend", "detail"], [[one.what, one.subject, one.detail] for one in group])
+
+
+def gaps(results: Results) -> dict[str, Table]:
+    """What a pass leaves out, by title."""
+    thin = _thin(results)
+    titled = {f"Thinly tested ({len(thin.rows):,})": thin}
+    return {title: table for title, table in titled.items() if table.rows}
+
+
+def _thin(results: Results) -> Table:
+    rows = [
+        [one.label, one.subject, f"{one.judged} of {one.wanted}", one.reason] for one in results.tallies if one.thin
+    ]
+    caption = "Fewer cases were judged than were asked for, since the others were unsupported or inconclusive."
+    return Table(["thinly tested", "backend", "cases judged", "one reason"], rows, caption)
 
 
 def speed(results: Results) -> Table:

@@ -24,11 +24,11 @@ def summary_text(
 ) -> str:
     """The verdict comes last, where a terminal leaves it in sight."""
     selection = selection or Selection()
-    overview = [] if selection.narrows else [tables.totals(results), tables.speed(results)]
-    sections = [_table(table) for table in overview if table.rows]
-    sections += _findings(entries_of(results), folder, selection)
-    if comparison and comparison.changes:
-        sections.append(_table(tables.changes(comparison)))
+    overview = [tables.totals(results), tables.speed(results), *tables.gaps(results).values()]
+    sections = [_table(table) for table in overview if table.rows and not selection.narrows]
+    sections += _findings(entries_of(results, comparison), folder, selection)
+    if comparison:
+        sections += _changes(comparison, with_lists=not selection.narrows)
     verdict = f"{wording.standing(results, comparison)}: {wording.headline(results, comparison)}."
     closing = [*wording.notices(results), verdict]
     sections.append("\n".join([*map(one_line, closing), printable(f"Report: {folder / 'report.html'}")]))
@@ -69,6 +69,15 @@ def _findings(entries: list[Entry], folder: Path, selection: Selection) -> Itera
         closing.append(counts_text(chosen))
     if closing:
         yield " ".join(closing)
+
+
+def _changes(comparison: Comparison, *, with_lists: bool) -> Iterator[str]:
+    """Regressions come last, nearest to the verdict."""
+    several = len({change.subject for change in comparison.changes}) > 1
+    for (topic, kind), changes in reversed(comparison.groups.items()) if with_lists else ():
+        lines = [f"{one.what}{f' on {one.subject}' if several else ''}: {one.detail}" for one in changes]
+        yield "\n    ".join([wording.group_title(topic, kind, changes), *map(one_line, lines)])
+    yield "\n".join(map(one_line, wording.baseline_lines(comparison)))
 
 
 def _table(table: tables.Table) -> str:

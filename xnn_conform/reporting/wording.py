@@ -11,7 +11,7 @@ from ..ops import OPS
 from ..results import Cell, Finding, Results, Tally, Timing
 from ..runtime import FaultKind
 from ..triage.patterns import any_of_family
-from .baseline import Comparison
+from .baseline import Change, Comparison, Kind, Topic
 from .charts import SpeedTable
 from .entries import Entry, entries_of
 
@@ -42,7 +42,7 @@ ERROR_CAPTION = (
 )
 
 #: Words for those conditions of a cause whose names say too little.
-CONDITIONS = {"history": "after other shapes", "bounds": "output bounds", "threads": "several threads"}
+_CONDITIONS = {"history": "after other shapes", "bounds": "output bounds", "threads": "several threads"}
 _NEEDS = {
     "fusion": "It shows only when nodes are fused or share memory: it passes once its intermediate values are outputs.",
     "history": "It shows only after earlier shapes on the same runtime: it passes on a new runtime.",
@@ -110,7 +110,7 @@ def headline(results: Results, comparison: Comparison | None) -> str:
 
 def _what_was_found(results: Results) -> str:
     entries = entries_of(results)
-    new = sum(entry.is_new for entry in entries)
+    new = sum(not entry.is_known for entry in entries)
     known = len(entries) - new
     judged = sum(tally.judged for tally in results.tallies)
     others = sum(tally.examples for tally in results.tallies) - judged
@@ -132,8 +132,33 @@ def notices(results: Results) -> list[str]:
         lines.append(f"Cases failed in {some(one.label for one in unexplained)}, but no finding of theirs was kept.")
     if len(results.runs) == 1 and (shard := results.runs[0].shard)[1] > 1 and not results.missing:
         lines.append(f"This is shard {shard[0]} of {shard[1]}. `xnn-conform report` merges it with the others.")
+    if thin := [one.label for one in results.tallies if one.thin]:
+        lines.append(f"Thin, with fewer cases judged than were asked for: {some(thin)}.")
     lines += [f"A known failure no longer fails, so its entry can go. {entry}" for entry in results.fixed]
     return list(dict.fromkeys(lines))
+
+
+def baseline_lines(comparison: Comparison) -> list[str]:
+    """What the baseline is, and what became of the findings."""
+    baseline = comparison.baseline
+    tested = some(f"{run.subject} of {run.started[:10]}" for run in baseline.runs)
+    counts = Counter(change.kind for change in comparison.changes if change.topic is Topic.FINDING)
+    always = (Kind.NEW, Kind.FIXED if comparison.has_replays else Kind.NOT_SEEN, Kind.STILL_FAILING, Kind.NOT_CHECKED)
+    lines = [
+        f"Baseline: {' '.join(filter(None, [comparison.name, tested and f'({tested})']))}.",
+        f"Findings: {', '.join(f'{counts[kind]:,} {kind}' for kind in Kind if counts[kind] or kind in always)}.",
+    ]
+    if any(change.kind is Kind.NOT_SEEN for change in comparison.changes) and not comparison.has_replays:
+        lines.append("What was not seen may still fail. `xnn-conform run --baseline` replays its case to tell.")
+    return lines
+
+
+def group_title(topic: Topic, kind: Kind, changes: Sequence[Change]) -> str:
+    return f"{kind.capitalize()}: {count(len(changes), topic)}"
+
+
+def symbol(tally: Tally) -> str:
+    return SYMBOLS[tally.verdict] + ("~" if tally.thin else "")
 
 
 def verdict_counts(counts: dict[Verdict, int]) -> str:
@@ -146,7 +171,10 @@ def verdicts_of(tallies: Iterable[Tally]) -> Counter[Verdict]:
 
 def title(finding: Finding) -> str:
     kind = "missing check" if finding.kind is FaultKind.accepts_invalid else finding.kind.replace("_", " ")
-    return f"{kind.capitalize()} in {', '.join(finding.ops) or 'an empty graph'}"
+    after = f", after {count(finding.earlier_cases, 'earlier case')}" if finding.earlier_cases else ""
+    seen = finding.intermittent
+    how_often = f" (intermittent: {seen.shown} of {seen.tries} tries)" if seen else ""
+    return f"{kind.capitalize()} in {', '.join(finding.ops) or 'an empty graph'}{after}{how_often}"
 
 
 def circumstances(finding: Finding) -> list[str]:
@@ -204,6 +232,10 @@ def speed_summary(table: SpeedTable) -> str:
     worst, best = (f"{one.workload} ({speed_up(one, None)})" for one in (table.by_ratio[0], table.by_ratio[-1]))
     mean = f"The speed-up is {significant(table.mean)}x in geometric mean over {count(len(table.ratios), 'workload')}."
     return f"{mean} The worst is {worst}, and the best is {best}." if table.ratios[1:] else mean
+
+
+def condition(name: str) -> str:
+    return _CONDITIONS.get(name, name.replace("_", " "))
 
 
 def replay_command(finding: Finding, folder: Path = Path()) -> str:

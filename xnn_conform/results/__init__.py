@@ -3,12 +3,14 @@
 from ..triage.findings import BadOutput, Finding
 from .merging import merge
 from .provenance import describe_run
-from .schema import Cell, Results, Run, Suite, Tally, Timing, load_results, results_text
+from .schema import Cell, Replay, ReplayOutcome, Results, Run, Suite, Tally, Timing, load_results, results_text
 
 __all__ = [
     "BadOutput",
     "Cell",
     "Finding",
+    "Replay",
+    "ReplayOutcome",
     "Results",
     "Run",
     "Suite",

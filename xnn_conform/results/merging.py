@@ -29,6 +29,7 @@ def merge(parts: Iterable[Results]) -> Results:
         timings=[timing for part in parts for timing in part.timings],
         reach=dict(sorted(sum((Counter(part.reach) for part in parts), Counter[str]()).items())),
         fixed=sorted({reason for part in parts for reason in part.fixed}),
+        replays=sorted((one for part in parts for one in part.replays), key=lambda one: (one.subject, one.case)),
     )
     merged.cells.sort(key=lambda cell: (cell.subject, _CELL_ORDER.get((cell.op, cell.datatype), len(_CELL_ORDER))))
     merged.suites.sort(key=lambda suite: (suite.subject, suite.name))

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from enum import StrEnum, auto
 from pathlib import Path
 
 import msgspec
@@ -10,6 +11,7 @@ from msgspec import Struct, field
 from ..core.files import FileError, conform, read_json
 from ..judge import Verdict
 from ..triage.findings import Finding, Subject
+from ..triage.identity import Identity
 from .migrations import from_version_1
 
 FORMAT = "xnn-conform/results"
@@ -107,6 +109,27 @@ class Timing(Subject, kw_only=True):
     ratio: float | None = None
 
 
+class ReplayOutcome(StrEnum):
+    passes = auto()
+    #: As the baseline says that it does.
+    fails = auto()
+    fails_otherwise = auto()
+    #: It did not fail, but that shows no fix.
+    undecided = auto()
+
+
+class Replay(Subject, kw_only=True):
+    """What a case of one of a baseline's findings did in this run."""
+
+    #: The digest of the case's text.
+    case: str
+    outcome: ReplayOutcome
+    #: What is wrong, or why it is undecided.
+    detail: str = ""
+    #: That of the finding which it gave, if it failed.
+    identity: Identity | None = None
+
+
 class Results(Struct, kw_only=True):
     format: str = FORMAT
     version: int = VERSION
@@ -119,6 +142,7 @@ class Results(Struct, kw_only=True):
     reach: dict[str, int] = field(default_factory=dict)
     #: The reasons of the known-failure entries whose cases no longer fail.
     fixed: list[str] = field(default_factory=list)
+    replays: list[Replay] = field(default_factory=list)
     #: The shards that a merge lacked, in words.
     missing: list[str] = field(default_factory=list)
 

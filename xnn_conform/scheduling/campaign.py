@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from ..backends import Backend
 from ..isolation.worker import WorkerError
-from ..results import Finding, Results, describe_run, merge
+from ..results import Finding, Results, Run, describe_run, merge
 from ..strategies import Scope
 from ..triage.identity import Identity
 from ..triage.known import KnownFailure
 from .pool import Job, Pool
+from .replays import replay_jobs
 from .steering import Steering, opening
 from .tasks import Cell, Task, plan
 from .tester import Tester
@@ -33,6 +34,8 @@ class Settings:
     seconds: float | None = None
     shard: tuple[int, int] = (1, 1)
     known: tuple[KnownFailure, ...] = ()
+    #: Earlier results, whose findings are replayed.
+    baseline: Results | None = None
 
 
 def run_campaign(
@@ -68,6 +71,7 @@ class _Campaign:
             run.seed, run.shard = settings.seed, settings.shard
             try:
                 self.check_known(pool)
+                self.replay_baseline(pool, run)
                 self.test(pool, self.probe(pool))
             except KeyboardInterrupt:
                 run.partial = "it was interrupted"
@@ -93,6 +97,13 @@ class _Campaign:
         entries = range(index - 1, len(self.settings.known), count)
         for part in pool.run((Tester.review_known, (entry,)) for entry in entries):
             self.take(part)
+
+    def replay_baseline(self, pool: Pool, run: Run) -> None:
+        if self.settings.baseline:
+            started = time.monotonic()
+            for part in pool.run(replay_jobs(self.settings.baseline, run)):
+                self.take(part)
+            self.deadline += time.monotonic() - started  # The time that was asked for is for new cases.
 
     def probe(self, pool: Pool) -> Scope:
         settings = self.settings

@@ -1,8 +1,9 @@
 // The address names what is shown: its query holds the filters, and its fragment the open finding or dialog.
-// A history entry also keeps the focus, the scroll position and the unfolded findings, for Back to restore.
+// A history entry also keeps the focus, the scroll position and what was unfolded, for Back to restore.
 
 const controls = all("search [name]");
 const focusables = all("a, button, summary, input, select");
+const foldables = all("details");
 const targetOf = (hash) => byId(decodeURIComponent(hash.slice(1)));
 const openDialog = () => document.querySelector("dialog[open]");
 
@@ -12,7 +13,7 @@ function address(hash) {
 }
 
 function remember(hash, focused = document.activeElement) {
-  const unfolded = all(".finding[open]").map((finding) => finding.id);
+  const unfolded = foldables.map((one) => one.open);
   history.replaceState({ focus: focusables.indexOf(focused), scroll: scrollY, unfolded }, "", address(hash));
 }
 
@@ -34,7 +35,7 @@ function showAddress() {
   filterFindings();
   filterMatrix();
   if (openDialog() !== target) openDialog()?.close();
-  if (visit) findings.forEach((finding) => (finding.open = visit.unfolded.includes(finding.id)));
+  if (visit) foldables.forEach((one, index) => (one.open = visit.unfolded[index]));
 
   if (target?.matches("dialog")) {
     // The dialog gives the focus back to what had it, which must be its cell if it was not a link.
