@@ -5,10 +5,12 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from xnn_conform import Datatype
 from xnn_conform.core.files import FileError
-from xnn_conform.judge import Verdict
+from xnn_conform.judge import Deviation, Verdict
+from xnn_conform.judge.deviations import NumberClass
 from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
-from xnn_conform.results import load_results
+from xnn_conform.results import load_results, merge
 from xnn_conform.triage.causes import Cause
 from xnn_conform.triage.findings import Frequency
 from xnn_conform.triage.symptoms import Effect
@@ -145,3 +147,21 @@ def test_every_report_says_what_it_takes_to_see_a_finding(make, tmp_path):
     results = make.results(make.finding(intermittent=Frequency(3, 20), earlier_cases=2))
     for text in (*every_report(results, tmp_path), (tmp_path / "junit.xml").read_text()):
         assert "in abs, after 2 earlier cases (intermittent: 3 of 20 tries)" in text
+
+
+def test_deviations_are_summed_and_listed_but_pass(make, tmp_path):
+    def part(example):
+        results, nan = make.results(make.cell()), NumberClass.nan
+        results.deviations["simd avx2"] = (
+            Deviation("exp", Datatype.fp32, (nan,), NumberClass.zero, nan, 617, example),
+        )
+        return results
+
+    parts = [part("exp(nan) gives 0, not nan"), part("exp(nan) gives zero")]
+    results = merge(parts)
+    assert (results.exit_code, results.deviations) == (0, merge(reversed(parts)).deviations)
+    for text in every_report(results, tmp_path):
+        assert "exp(nan) gives 0, not nan (fp32)" in text
+        assert "1,234" in text
+    assert "exp(nan) gives 0, not nan" in (tmp_path / "junit.xml").read_text()
+    assert load_results(tmp_path / "results.json") == results

@@ -34,6 +34,9 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
     for finding in results.new_findings:
         if finding.id not in tallied:  # It was replayed, or its batch was interrupted.
             _add_failure(_add_case(suite(finding.subject), finding.id), [finding])
+    for subject, deviations in results.deviations.items():
+        lines = (f"Deviation, no finding: {one}" for one in deviations)
+        SubElement(suite(subject), "system-out").text = printable("\n".join(lines))
     if comparison:
         _add_comparison(suite("baseline"), comparison)
     if results.incomplete:

@@ -1,5 +1,6 @@
 """The tables that the terminal and the markdown report both show, as rows of plain text."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from ..results import Results, Timing
@@ -57,9 +58,23 @@ def changes(group: list[Change]) -> Table:
 
 def gaps(results: Results) -> dict[str, Table]:
     """What a pass leaves out, by title."""
-    thin = _thin(results)
-    titled = {f"Thinly tested ({len(thin.rows):,})": thin}
-    return {title: table for title, table in titled.items() if table.rows}
+    titled = {"Thinly tested": _thin(results), "Deviations from IEEE 754 or C's library": _deviations(results)}
+    return {f"{title} ({len(table.rows):,})": table for title, table in titled.items() if table.rows}
+
+
+def _deviations(results: Results) -> Table:
+    """A row for each operator of each subject. Datatypes that deviate in the same way share an example."""
+    rows = []
+    for subject, found in results.deviations.items():
+        for op in dict.fromkeys(one.op for one in found):
+            kinds = defaultdict(list)
+            for one in found:
+                if one.op == op:
+                    kinds[one.operands, one.got, one.expected].append(one)
+            examples = (f"{same[0].example} ({', '.join(one.datatype for one in same)})" for same in kinds.values())
+            rows.append([op, subject, f"{sum(one.count for one in found if one.op == op):,}", "; ".join(examples)])
+    caption = "These are no findings: the backend's profile leaves such elements open, so that any value passes."
+    return Table(["deviations in", "backend", "elements", "examples"], rows, caption)
 
 
 def _thin(results: Results) -> Table:

@@ -15,7 +15,7 @@ from .entries import Entry, entries_of
 from .facets import Selection, counts_text
 from .wording import count, one_line, printable
 
-_CAPTION_WIDTH = 110
+_CAPTION_WIDTH, _COLUMN_WIDTH = 110, 70
 _WORDS = {Verdict.PASS: "PASS", Verdict.REFUSED: "PASS", Verdict.FAIL: "FAIL"}
 
 
@@ -57,7 +57,9 @@ def judgement_text(file: str, judgement: Judgement) -> str:
     if judgement.unconstrained:
         left_open = f"{judgement.unconstrained:,} of {count(judgement.elements, 'element')} left open"
         remarks.append(f"({left_open}: any value passes there)")
-    return f"{_WORDS.get(judgement.verdict, 'SKIP')} {file}  {one_line(' '.join(remarks))}".rstrip()
+    line = f"{_WORDS.get(judgement.verdict, 'SKIP')} {file}  {one_line(' '.join(remarks))}".rstrip()
+    deviations = (f"deviation, no finding: {one} ({count(one.count, 'element')})" for one in judgement.deviations)
+    return "\n    ".join([line, *deviations])
 
 
 def _findings(entries: list[Entry], folder: Path, selection: Selection) -> Iterator[str]:
@@ -81,5 +83,7 @@ def _changes(comparison: Comparison, *, with_lists: bool) -> Iterator[str]:
 
 
 def _table(table: tables.Table) -> str:
-    rows = tabulate([map(one_line, row) for row in table.rows], table.headers, disable_numparse=True)
-    return "\n".join([rows, *textwrap.wrap(one_line(table.caption), _CAPTION_WIDTH)])
+    # Only the last column is wrapped, since only it may hold sentences.
+    rows = [[*map(one_line, row[:-1]), textwrap.fill(one_line(row[-1]), _COLUMN_WIDTH)] for row in table.rows]
+    text = tabulate(rows, table.headers, disable_numparse=True)
+    return "\n".join([text, *textwrap.wrap(one_line(table.caption), _CAPTION_WIDTH)])

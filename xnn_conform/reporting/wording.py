@@ -12,7 +12,7 @@ from ..results import Cell, Finding, Results, Tally, Timing
 from ..runtime import FaultKind
 from ..triage.patterns import any_of_family
 from .baseline import Change, Comparison, Kind, Topic
-from .charts import SpeedTable
+from .charts import SpeedTable, speed_tables
 from .entries import Entry, entries_of
 
 #: A verdict is never told by colour alone.
@@ -41,6 +41,7 @@ ERROR_CAPTION = (
     "Up to 100% is right: a quantized result that is one code off often uses all of it."
 )
 
+_KINDS = {FaultKind.accepts_invalid: "missing check", FaultKind.biased: "rounding bias"}
 #: Words for those conditions of a cause whose names say too little.
 _CONDITIONS = {"history": "after other shapes", "bounds": "output bounds", "threads": "several threads"}
 _NEEDS = {
@@ -170,7 +171,7 @@ def verdicts_of(tallies: Iterable[Tally]) -> Counter[Verdict]:
 
 
 def title(finding: Finding) -> str:
-    kind = "missing check" if finding.kind is FaultKind.accepts_invalid else finding.kind.replace("_", " ")
+    kind = _KINDS.get(finding.kind, finding.kind.replace("_", " "))
     after = f", after {count(finding.earlier_cases, 'earlier case')}" if finding.earlier_cases else ""
     seen = finding.intermittent
     how_often = f" (intermittent: {seen.shown} of {seen.tries} tries)" if seen else ""
@@ -204,24 +205,26 @@ def connection(cell: Cell, entry: Entry) -> str:
     return f"A case of {cell.op} failed in the same way. The fault does not need {cell.op}: it shows with {smallest}."
 
 
-def speed_caption(timings: Sequence[Timing]) -> str:
+def speed_caption(timings: list[Timing]) -> str:
     sentences = ["Times are medians. The spread is the interquartile range of invoke, over its median."]
-    if any(timing.ratio for timing in timings):
-        sentences.append(
-            "Backends are timed in turns, and a speed-up is the median over those turns of the peer's time over this "
-            "one's. That cancels changes in the machine's load, so it can differ from the quotient of the two median "
-            "times: * marks where it does by over 5%."
-        )
+    pairs = [(ours, theirs) for table in speed_tables(timings) for ours, theirs in table.rows if ours.ratio]
+    if pairs:
+        sentences.append("A speed-up is the median, over alternating turns, of the peer's time over this one's.")
+    if any(_is_uneven(ours, theirs) for ours, theirs in pairs):
+        sentences.append("A * marks where the two median times give another, because the load changed between turns.")
     if any(timing.backend == "golden" for timing in timings):
         sentences.append("The backend golden is the NumPy reference, which is not built for speed.")
     return " ".join(sentences)
 
 
 def speed_up(ours: Timing, theirs: Timing | None) -> str:
-    if not ours.ratio:
-        return ""
-    uneven = theirs and ours.invoke and not 1 / _UNEVEN <= theirs.invoke / ours.invoke / ours.ratio <= _UNEVEN
-    return f"{significant(ours.ratio)}x{'*' if uneven else ''}"
+    return f"{significant(ours.ratio)}x{'*' if _is_uneven(ours, theirs) else ''}" if ours.ratio else ""
+
+
+def _is_uneven(ours: Timing, theirs: Timing | None) -> bool:
+    if not (theirs and ours.invoke and ours.ratio):
+        return False
+    return not 1 / _UNEVEN <= theirs.invoke / ours.invoke / ours.ratio <= _UNEVEN
 
 
 def speed_title(table: SpeedTable) -> str:

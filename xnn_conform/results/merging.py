@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from ..core import CELL_DATATYPES
-from ..judge import Verdict
+from ..judge import Deviation, Verdict, sum_deviations
 from ..ops import OPS
 from ..triage.findings import Finding, Variant
 from ..triage.symptoms import Effect
@@ -29,6 +29,7 @@ def merge(parts: Iterable[Results]) -> Results:
         timings=[timing for part in parts for timing in part.timings],
         reach=dict(sorted(sum((Counter(part.reach) for part in parts), Counter[str]()).items())),
         fixed=sorted({reason for part in parts for reason in part.fixed}),
+        deviations=_add_up_deviations(parts),
         replays=sorted((one for part in parts for one in part.replays), key=lambda one: (one.subject, one.case)),
     )
     merged.cells.sort(key=lambda cell: (cell.subject, _CELL_ORDER.get((cell.op, cell.datatype), len(_CELL_ORDER))))
@@ -77,6 +78,15 @@ def _add_up(tallies: list[T]) -> list[T]:
         total.reason = min(filter(None, (total.reason, tally.reason)), default="")
         total.findings = total.findings + tally.findings
     return list(totals.values())
+
+
+def _add_up_deviations(parts: list[Results]) -> dict[str, tuple[Deviation, ...]]:
+    by_subject: dict[str, list[Deviation]] = defaultdict(list)
+    for part in parts:
+        for subject, deviations in part.deviations.items():
+            by_subject[subject] += deviations
+    # The first example of each kind is kept, and which that is must not depend on the order of the parts.
+    return {subject: sum_deviations(sorted(found, key=str)) for subject, found in sorted(by_subject.items()) if found}
 
 
 def _group(findings: list[Finding]) -> tuple[list[Finding], dict[str, str]]:

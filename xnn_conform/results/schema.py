@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ..core.files import FileError, conform, read_json
-from ..judge import Verdict
+from ..judge import Deviation, Verdict
 from ..triage.findings import Finding, Subject
 from ..triage.identity import Identity
 from .migrations import from_version_1
@@ -142,6 +142,8 @@ class Results(Struct, kw_only=True):
     reach: dict[str, int] = field(default_factory=dict)
     #: The reasons of the known-failure entries whose cases no longer fail.
     fixed: list[str] = field(default_factory=list)
+    #: By subject, where it departs from IEEE 754 or C's library on open elements. These are no findings.
+    deviations: dict[str, tuple[Deviation, ...]] = field(default_factory=dict)
     replays: list[Replay] = field(default_factory=list)
     #: The shards that a merge lacked, in words.
     missing: list[str] = field(default_factory=list)

@@ -12,7 +12,7 @@ import numpy as np
 from ..backends import Backend
 from ..graph import Case
 from ..isolation.worker import Worker
-from ..judge import Expectation, Fault, Judgement, Verdict
+from ..judge import Deviation, Expectation, Fault, Judgement, Verdict
 from ..results import Cell, Finding, Results, Suite, merge
 from ..runtime import Outcome
 from ..strategies.reach import traits
@@ -43,6 +43,7 @@ class Batch:
         self.checker = triage.checker
         self.findings: list[Finding] = []
         self.reach: Counter[str] = Counter()
+        self.deviations: list[Deviation] = []
         backend, variant = self.checker.backend.name, self.checker.worker.identity["variant"]
         self.tally: Cell | Suite
         if isinstance(task.target, str):
@@ -57,6 +58,7 @@ class Batch:
         tally.wanted = tally.judged if self._is_late() else self.task.examples
         tally.seconds = time.monotonic() - started
         results = Results(findings=self.findings, reach=dict(self.reach))
+        results.deviations[tally.subject] = tuple(self.deviations)
         if isinstance(tally, Cell):
             results.cells.append(tally)
         else:
@@ -131,6 +133,7 @@ class Batch:
             tally.worst_error = max(tally.worst_error, judgement.worst_error)
         elif judgement.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE):
             tally.reason = tally.reason or judgement.reason
+        self.deviations += judgement.deviations
         self.reach.update(traits(ran.case))
 
 
