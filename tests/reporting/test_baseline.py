@@ -4,7 +4,7 @@ import pytest
 
 from xnn_conform.judge import Verdict
 from xnn_conform.reporting import Comparison, summary_text, write_reports
-from xnn_conform.results import Replay, ReplayOutcome
+from xnn_conform.results import Replay, ReplayOutcome, Suite
 from xnn_conform.results.baselines import case_digest
 
 
@@ -127,3 +127,11 @@ def test_every_report_names_the_baseline_and_lists_each_group(make, tmp_path):
         "not checked: tanh-wrong": ["skipped"],
         "not comparable: tanh.fp32": ["skipped"],
     }
+
+
+def test_graphs_of_other_operators_say_nothing_about_a_finding(make):
+    def graphs(verdict, *findings):
+        return Suite(backend="simd", variant="avx2", name="graphs", counts={verdict: 5}, findings=list(findings))
+
+    before = make.results(make.finding(), graphs(Verdict.FAIL, "abs-wrong"))
+    assert ("not checked", "abs-wrong") in changes(make.results(make.cell("add"), graphs(Verdict.PASS)), before)[0]

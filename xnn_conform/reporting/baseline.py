@@ -154,10 +154,15 @@ class Comparison:
             return change(Kind.NOT_CHECKED, next(doubts, "Only some of its cases were replayed."))
         if alike := [one for one in present if old.cause.covers(one.cause) or one.cause.covers(old.cause)]:
             return change(Kind.NOT_CHECKED, "Its case was not replayed, and a finding like it shows.", alike)
-        retested = (self._old_tally(one) for one in self.results.tallies if one.subject == subject and one.judged)
-        if any(tally and old.id in tally.findings for tally in retested):
+        if self._was_tested_again(subject, old):
             return change(Kind.NOT_SEEN, f"Was: {old.summary}")
-        return change(Kind.NOT_CHECKED, "Its case was not replayed, and nothing that showed it was tested again.")
+        return change(Kind.NOT_CHECKED, "Its case was not replayed, and what showed it was not tested again.")
+
+    def _was_tested_again(self, subject: str, old: Finding) -> bool:
+        """A suite's graphs hold only the operators that the run selected, so those must have been tested too."""
+        tested = [tally for tally in self.results.tallies if tally.subject == subject and tally.judged]
+        has_ops = {tally.op for tally in tested if isinstance(tally, Cell)}.issuperset(old.ops)
+        return has_ops and any(earlier and old.id in earlier.findings for earlier in map(self._old_tally, tested))
 
     def _tallies(self) -> Iterator[Change]:
         unexplained = self.results.unexplained

@@ -150,7 +150,7 @@ def baseline_lines(comparison: Comparison) -> list[str]:
         f"Findings: {', '.join(f'{counts[kind]:,} {kind}' for kind in Kind if counts[kind] or kind in always)}.",
     ]
     if any(change.kind is Kind.NOT_SEEN for change in comparison.changes) and not comparison.has_replays:
-        lines.append("What was not seen may still fail. `xnn-conform run --baseline` replays its case to tell.")
+        lines.append("What was not seen may still fail. To tell, give run the option --baseline, which replays it.")
     return lines
 
 
