@@ -3,7 +3,7 @@
 import importlib
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -119,5 +119,6 @@ def _is_foreseen(error: Exception) -> bool:
 
 
 def _cannot_run(context: click.Context, problem: str) -> NoReturn:
-    click.echo(f"Error: {problem}", err=True)
+    with suppress(OSError):  # The terminal may be gone.
+        click.echo(f"Error: {problem}", err=True)
     context.exit(2)
