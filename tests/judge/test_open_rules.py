@@ -130,6 +130,11 @@ def test_caveats(name, caveats):
     assert caveats_of(xc.load_case(CASES / "faults" / f"{name}.json")) == caveats
 
 
+def test_the_docs_list_each_enforced_rule_exemption_and_caveat():
+    text = "".join((CASES.parents[1] / "docs" / page).read_text() for page in ("semantics.md", "plugins.md"))
+    assert [name for name in (*SOURCES, *xc.Exemption, *Caveat) if f"`{name}`" not in text] == []
+
+
 def test_a_fault_has_its_caveats_and_each_has_a_source():
     assert judged(elementwise("sigmoid", [1e38]), [nan]).fault.caveats == {Caveat.untested_domain}
     assert CAVEAT_SOURCES.keys() == set(Caveat)

@@ -14,7 +14,7 @@ def case_of(build, datatype, *steps, flags=(), **quantization):
 
 
 def verdicts(case, *answers):
-    """Ours, then a foreign backend's. An answer is the elements of `y`, or a status."""
+    """By our own profile, then by XNNPACK's. An answer is the elements of `y`, or a status."""
     datatype = case.subgraph.values["y"].datatype
     steps = [
         StepOutcome(status=xc.Status(y)) if isinstance(y, str) else StepOutcome({"y": as_array(y, datatype)})
@@ -23,14 +23,14 @@ def verdicts(case, *answers):
     return tuple(str(judge(case, Outcome(steps=steps), profile).verdict) for profile in (BUILT_IN, XNNPACK))
 
 
-def test_only_a_foreign_backend_may_round_to_the_further_neighbour():
+def test_only_xnnpack_may_round_to_the_further_neighbour():
     case = case_of(lambda g, x: g.convert(x, output_datatype="bf16"), "fp32", [1 + 3 * 2**-9])
     assert verdicts(case, [1 + 2**-7]) == ("pass", "pass")
     assert verdicts(case, [1]) == ("fail", "pass")
     assert verdicts(case, [1 + 2**-6]) == ("fail", "fail")
 
 
-def test_only_a_foreign_backend_may_miss_a_code_and_only_by_one():
+def test_only_xnnpack_may_miss_a_code_and_only_by_one():
     case = case_of(lambda g, x: g.negate(x, output_scale=4.0), "qint8", [-43], scale=1.0)
     assert [verdicts(case, [code]) for code in (11, 10, 9)] == [("pass", "pass"), ("fail", "pass"), ("fail", "fail")]
 
@@ -45,7 +45,7 @@ def test_the_sign_of_zero(op, x, wrong, expected):
     assert verdicts(case, [-wrong]) == ("pass", "pass")
 
 
-def test_a_foreign_backend_may_flush_subnormals_but_not_in_a_copy():
+def test_xnnpack_may_flush_subnormals_but_not_in_a_copy():
     assert verdicts(case_of(lambda g, x: g.add(x, x), "fp32", [1e-40]), [0]) == ("fail", "pass")
     assert verdicts(case_of(lambda g, x: g.copy(x), "fp32", [1e-40]), [0]) == ("fail", "fail")
 
@@ -105,7 +105,7 @@ def test_statuses():
     assert verdicts(case, "invalid_state", "invalid_parameter") == ("fail", "fail")
 
 
-def test_a_foreign_backend_may_accept_what_is_lenient():
+def test_xnnpack_may_accept_what_is_lenient():
     case = case_of(lambda g, x: g.clamp(x, min=2, max=1), "fp32", [0])
     assert verdicts(case, [1]) == ("fail", "inconclusive")
 
@@ -143,7 +143,7 @@ def images(*rows):
     return np.reshape(rows, (len(rows), 1, -1, 1))
 
 
-def test_a_foreign_backend_may_quantize_an_image_on_finer_grids():
+def test_xnnpack_may_quantize_an_image_on_finer_grids():
     case = case_of(quantized_and_spread, "fp32", images([100, 255]))
     assert verdicts(case, images([100.4, 0, 255])) == ("fail", "pass")
     assert verdicts(case, images([100.6, 0, 255])) == ("fail", "fail")
@@ -166,7 +166,7 @@ def test_a_crash_on_an_invalid_step_names_the_rule():
     assert summary(1).startswith("The backend died of SIGSEGV (in invoke, at step 1) instead of refusing: node 0 (add)")
 
 
-def test_a_foreign_backend_may_round_a_scale_to_fp16():
+def test_xnnpack_may_round_a_scale_to_fp16():
     # 42 times the scale is 1500.92 units in the last place, and 1501.5 with the scale in fp16.
     case = case_of(lambda g, x: g.convert(x, output_datatype="fp16"), "qint8", [42], scale=0.03489861)
     answers = [verdicts(case, [units / 1024]) for units in (1501, 1502, 1503, 1499)]

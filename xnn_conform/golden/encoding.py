@@ -64,6 +64,8 @@ def apply_bounds(node: Node, numbers: Array) -> Array:
     if is_integer(numbers):
         low, high = (int(min(max(bound, INT32_MIN), INT32_MAX)) for bound in (low, high))
         return np.asarray(np.clip(wrapped(numbers), low, high))
+    if (low, high) == (-np.inf, np.inf):
+        return numbers
     return np.where(numbers < low, low, np.where(numbers > high, high, numbers))
 
 

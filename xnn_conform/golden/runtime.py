@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ..core import Array, Datatype, Role, Shape, Value, round_floats
+from ..core import Array, Datatype, Node, Role, Shape, Value, round_floats
 from ..graph import Subgraph, infer_shapes, live_nodes, validate
 from ..runtime import BUILT_IN, Runtime
 from .formulas import run_node
@@ -37,11 +37,10 @@ class GoldenRuntime(Runtime):
         self._microseconds = []
         for node in self._nodes:
             started = time.perf_counter()
-            results = run_node(node, [self._narrowed(value, arrays[value]) for value in node.inputs])
-            for value, result in zip(node.outputs, results, strict=True):
+            advance(node, arrays, self.flags)
+            for value in node.outputs:
                 # The formulas find their own shapes, so that a wrong shape rule cannot hide.
-                assert result.shape == self._planned[value], f"the shape rule of {node.op} disagrees with its formula"
-                arrays[value] = self._narrowed(value, result)
+                assert arrays[value].shape == self._planned[value], f"{node.op} disagrees with its shape rule"
                 if value.role is Role.persistent:
                     self._kept[value] = arrays[value].copy()
             self._microseconds.append((node.op, (time.perf_counter() - started) * 1e6))
@@ -52,9 +51,21 @@ class GoldenRuntime(Runtime):
         return list(self._microseconds)
 
     def _narrowed(self, value: Value, array: Array) -> Array:
-        if value.datatype is Datatype.fp32 and "force_fp16_inference" in self.flags:
-            return round_floats(array, Datatype.fp16).astype(np.float32)
-        return array
+        """For a subclass that replaces `on_invoke`."""
+        return _narrowed(value, array, self.flags)
+
+
+def advance(node: Node, arrays: dict[Value, Array], flags: frozenset[str]) -> None:
+    """Runs a node on the stored elements in `arrays`, and puts its results there."""
+    results = run_node(node, [_narrowed(value, arrays[value], flags) for value in node.inputs])
+    for value, result in zip(node.outputs, results, strict=True):
+        arrays[value] = _narrowed(value, result, flags)
+
+
+def _narrowed(value: Value, array: Array, flags: frozenset[str]) -> Array:
+    if value.datatype is Datatype.fp32 and "force_fp16_inference" in flags:
+        return round_floats(array, Datatype.fp16).astype(np.float32)
+    return array
 
 
 def initial_contents(subgraph: Subgraph) -> dict[Value, Array]:

@@ -8,7 +8,9 @@ import numpy as np
 from ..core import Array, Node
 from .encoding import is_integer
 
-_erfc = np.vectorize(math.erfc, otypes=[np.float64])
+
+def _erfc(x: Array) -> Array:
+    return np.fromiter(map(math.erfc, x.ravel().tolist()), np.float64, x.size).reshape(x.shape)
 
 
 def _same(x: Array) -> Array:

@@ -1,10 +1,12 @@
 """What the specification expects of a case, and the verdict on what a backend did with it."""
 
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ..core import Array, Refusal, Shape, Value
-from ..golden import GoldenRuntime
+from ..golden.runtime import advance, initial_contents
 from ..graph import Case, infer_shapes, validate
 from ..runtime import Outcome, Profile, Runtime, RuntimeFactory, StepOutcome, execute
 from .propagation import Propagation
@@ -48,6 +50,7 @@ class Expectation:
             self.refusal = refusal
             return
         self.propagation = Propagation(case, profile)
+        self._golden_arrays = initial_contents(case.subgraph)
         for step in case.steps:
             try:
                 self.plans.append(infer_shapes(case.subgraph, step.shapes))
@@ -61,16 +64,19 @@ class Expectation:
             self._outputs.append({} if refused else self.propagation.run(self.case.steps[index]))
         return self._outputs[step]
 
+    @np.errstate(all="ignore")
     def golden_outputs(self, step: int) -> dict[str, Array]:
         """Golden's outputs in a valid step. Errors are measured from them, but the intervals do not depend on them."""
+        subgraph, arrays = self.case.subgraph, self._golden_arrays
         for index in range(len(self._golden_outputs), step + 1):
-            refused = isinstance(self.plans[index], Refusal)
-            self._golden_outputs.append({} if refused else self._golden_runtime.run(self.case.steps[index].inputs))
+            if isinstance(self.plans[index], Refusal):
+                self._golden_outputs.append({})
+                continue
+            arrays |= {value: self.case.steps[index].inputs[value.name] for value in subgraph.inputs}
+            for node in self.propagation.nodes:
+                advance(node, arrays, self.case.flags)
+            self._golden_outputs.append({value.name: np.asarray(arrays[value]) for value in subgraph.outputs})
         return self._golden_outputs[step]
-
-    @cached_property
-    def _golden_runtime(self) -> GoldenRuntime:
-        return GoldenRuntime(self.case.subgraph, flags=self.case.flags)
 
     @property
     def golden(self) -> Outcome:

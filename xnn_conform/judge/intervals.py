@@ -58,7 +58,7 @@ class Interval:
 
     @property
     def is_finite(self) -> Array:
-        return np.asarray(np.isfinite(self.high - self.low))
+        return np.asarray(np.isfinite(self.low if self.exact else self.high - self.low))
 
     @property
     def magnitude(self) -> Array:
@@ -92,6 +92,8 @@ class Interval:
     def widened(self, error: Array | float) -> "Interval":
         """An infinite error opens a finite element. Ends that are not finite stay as they are."""
         low, high = self.low, self.high
+        if np.isfinite(error).all():
+            return Interval(np.asarray(low - error), np.asarray(high + error))
         return Interval(np.where(np.isfinite(low), low - error, low), np.where(np.isfinite(high), high + error, high))
 
     def where(self, condition: Array, other: "Interval") -> "Interval":

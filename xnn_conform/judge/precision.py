@@ -10,6 +10,11 @@ from ..ops import OPS
 from ..runtime import Profile
 from .intervals import Interval
 
+#: Those of a float64.
+_EXPONENT_BITS = 0x7FF << 52
+#: Stands in for infinity, whose spacing must be finite.
+_HUGE = 1e300
+
 
 class Format(NamedTuple):
     epsilon: float
@@ -23,14 +28,18 @@ class Format(NamedTuple):
 
     def spacing(self, numbers: Array) -> Array:
         """The distance between neighbouring floats at each number, as if the exponent had no upper limit."""
-        _, exponent = np.frexp(np.maximum(abs(numbers), self.smallest_normal))
-        return np.asarray(np.ldexp(self.epsilon / 2, exponent))
+        magnitudes = np.minimum(np.maximum(abs(numbers), self.smallest_normal), _HUGE)
+        powers_of_two = (magnitudes.view(np.int64) & _EXPONENT_BITS).view(np.float64)
+        return np.asarray(powers_of_two * self.epsilon)
 
     def neighbours(self, interval: Interval) -> Interval:
         """Rounds outwards."""
-        below, above = self.spacing(interval.low), self.spacing(interval.high)
+        below = self.spacing(interval.low)
+        above = below if interval.exact else self.spacing(interval.high)
         rounded = Interval(np.floor(interval.low / below) * below, np.ceil(interval.high / above) * above)
-        return rounded.map(lambda ends: np.where(abs(ends) > self.largest, ends * np.inf, ends))
+        if (rounded.low < -self.largest).any() or (rounded.high > self.largest).any():
+            return rounded.map(lambda ends: np.where(abs(ends) > self.largest, ends * np.inf, ends))
+        return rounded.map(np.asarray)
 
     def has_subnormal(self, interval: Interval) -> bool:
         ends = [abs(interval.low)] if interval.exact else [abs(interval.low), abs(interval.high)]
