@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from ..backends import Backend
 from ..graph import Case
-from ..runtime import FaultKind, Outcome, Profile
+from ..runtime import PAST_A_LIMIT, Outcome, Profile
 from .errors import WorkerError
 from .limits import Limits, full_limits, short_limits
 
@@ -68,7 +68,7 @@ class Worker:
 
     def _with_patience(self, case: Case, outcome: Outcome) -> Outcome:
         """A case that met the short limits may only be large, so it gets a second run with the full ones."""
-        if outcome.incident and outcome.incident.kind in (FaultKind.hang, FaultKind.runaway_memory):
+        if outcome.incident and outcome.incident.kind in PAST_A_LIMIT:
             return self._run(case, full_limits(case, self._threads(case)), alone=True)
         return outcome
 

@@ -3,12 +3,14 @@
 from .caveats import CAVEAT_SOURCES, Caveat
 from .deviations import Deviation, NumberClass, sum_deviations
 from .expectation import Expectation, check, expect, judge
+from .review import Depth
 from .verdicts import BadElement, Fault, Judgement, Verdict
 
 __all__ = [
     "CAVEAT_SOURCES",
     "BadElement",
     "Caveat",
+    "Depth",
     "Deviation",
     "Expectation",
     "Fault",

@@ -43,6 +43,14 @@ def looseness(output: Array, golden: Array, interval: Interval, wrong: Array, da
     return int(np.count_nonzero(vague)), float(np.max(shares, initial=0.0, where=np.isfinite(shares)))
 
 
+def largest_difference(output: Array, golden: Array) -> float:
+    """Of those that are finite, in stored units."""
+    if output.tobytes() == golden.tobytes():
+        return 0.0
+    gaps = np.abs(output.astype(np.float64) - golden.astype(np.float64))
+    return float(np.max(gaps, initial=0.0, where=np.isfinite(gaps)))
+
+
 def error_sizes(got: Array, right: Array, low: Array, high: Array, datatype: Datatype) -> Array:
     """Roughly how wrong each of some wrong elements is, on a scale that depends little on the operands.
 

@@ -10,9 +10,9 @@ from ..golden.runtime import advance, initial_contents
 from ..graph import Case, infer_shapes, validate
 from ..runtime import Outcome, Profile, Runtime, RuntimeFactory, StepOutcome, execute
 from .propagation import Propagation
-from .review import Review
+from .review import Depth, Review
 from .storage import Contents
-from .verdicts import Judgement
+from .verdicts import Fault, Judgement
 
 
 def expect(case: Case, profile: Profile) -> "Expectation":
@@ -92,4 +92,8 @@ class Expectation:
         return Outcome(steps=steps)
 
     def judge(self, outcome: Outcome) -> Judgement:
-        return Review(self, outcome).judgement()
+        return Review(self, outcome, Depth.EVERYTHING).judgement()
+
+    def fault(self, outcome: Outcome, depth: Depth) -> Fault | None:
+        """The fault that `judge` gives, if looking this deep finds it."""
+        return Review(self, outcome, depth).judgement().fault

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from enum import IntEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..core import Array, Refusal, Rule, Status
+from ..core import Array, Datatype, Refusal, Rule, Status
 from ..runtime import Exemption, FaultKind, Incident, Outcome, StepOutcome
 from .bias import FEWEST_MISSES, find_bias, is_testable, sample_of
 from .caveats import caveats_of
-from .comparison import error_sizes, looseness, wrong_elements
+from .comparison import error_sizes, largest_difference, looseness, wrong_elements
 from .deviations import Deviation, find_deviations, sum_deviations
-from .storage import Origin
+from .storage import Contents, Origin
 from .verdicts import BadElement, Fault, Judgement, Verdict
 
 if TYPE_CHECKING:
@@ -27,6 +28,17 @@ _SMALL_CASE = 2**24
 _SIMILAR_ERROR = 10
 
 
+class Depth(IntEnum):
+    """How far a review looks. Shrinking seeks one kind of fault, and saves most of its time by looking no further."""
+
+    #: Incidents, statuses and shapes.
+    SHAPES = auto()
+    #: Also each element against its bounds.
+    BOUNDS = auto()
+    #: Also rounding bias, and the figures that reports give about right elements.
+    EVERYTHING = auto()
+
+
 class _Rounded(NamedTuple):
     step: int
     array: Array
@@ -38,10 +50,11 @@ class _Rounded(NamedTuple):
 class Review:
     """Collects the faults of one outcome, and counts what was looked at."""
 
-    def __init__(self, expectation: "Expectation", outcome: Outcome) -> None:
+    def __init__(self, expectation: "Expectation", outcome: Outcome, depth: Depth) -> None:
         self.expectation, self.outcome, self.profile = expectation, outcome, expectation.profile
+        self.depth = depth
         self.steps_judged = self.elements = self.unconstrained = 0
-        self.worst_error = 0.0
+        self.worst_error = self.largest_difference = 0.0
         #: Our refusals that the backend agreed with.
         self.agreed: list[Refusal] = []
         #: The backend's first refusal of something valid that was not a fault, and its step.
@@ -88,6 +101,7 @@ class Review:
             self.worst_error,
             self.elements,
             self.unconstrained,
+            largest_difference=self.largest_difference,
             past_limit=bool(limit),
             deviations=sum_deviations(self.deviations),
         )
@@ -183,23 +197,25 @@ class Review:
                 yield from self.output(index, name, array)
 
     def output(self, step: int, name: str, array: Array) -> Iterator[Fault]:
-        allowed, case = self.expectation.outputs(step)[name], self.expectation.case
-        datatype = case.subgraph.values[name].datatype
+        case, plan = self.expectation.case, self.expectation.plans[step]
+        assert not isinstance(plan, Refusal)
+        value = case.subgraph.values[name]
+        datatype, shape = value.datatype, plan[value]
         place = f"In step {step}, {name!r}" if len(case.steps) > 1 else f"The output {name!r}"
-        if array.shape != allowed.stored.shape:
-            summary = f"{place} has the shape {list(array.shape)}, not {list(allowed.stored.shape)}."
+        if array.shape != shape:
+            summary = f"{place} has the shape {list(array.shape)}, not {list(shape)}."
             yield Fault(FaultKind.wrong_shape, summary, step, name)
             return
+        if self.depth is Depth.SHAPES:
+            return
         self.elements += array.size
+        allowed = self.expectation.outputs(step)[name]
         wrong = wrong_elements(array, allowed, datatype)
-        if allowed.stored.exact and not wrong.any():
+        if not wrong.any() and (allowed.stored.exact or self.depth is Depth.BOUNDS):
             return
         golden = self.expectation.golden_outputs(step)[name]
-        unconstrained, worst_error = looseness(array, golden, allowed.stored, wrong, datatype)
-        self.unconstrained += unconstrained
-        self.worst_error = max(self.worst_error, worst_error)
-        if unconstrained:
-            self.deviations += find_deviations(array, golden, allowed)
+        if self.depth is Depth.EVERYTHING:
+            self.measure(array, golden, allowed, wrong, datatype)
         if not wrong.any():
             if allowed.origin and is_testable(allowed.origin):
                 rounded = _Rounded(step, array, allowed.origin, int(np.count_nonzero(array != golden)))
@@ -216,6 +232,14 @@ class Review:
             f"{len(errors)} of {wrong.size} elements are out of bounds."
         )
         yield Fault(FaultKind.wrong_result, summary, step, name, element, wrong, error=float(errors[worst]))
+
+    def measure(self, array: Array, golden: Array, allowed: Contents, wrong: Array, datatype: Datatype) -> None:
+        unconstrained, worst_error = looseness(array, golden, allowed.stored, wrong, datatype)
+        self.unconstrained += unconstrained
+        self.worst_error = max(self.worst_error, worst_error)
+        self.largest_difference = max(self.largest_difference, largest_difference(array, golden))
+        if unconstrained:
+            self.deviations += find_deviations(array, golden, allowed)
 
     def bias(self, name: str, results: Sequence[_Rounded]) -> Iterator[Fault]:
         if sum(result.differences for result in results) < FEWEST_MISSES:

@@ -69,6 +69,8 @@ class Judgement:
     #: Output elements judged, and how many of them the bounds left free.
     elements: int = 0
     unconstrained: int = 0
+    #: The largest finite difference from golden's result, in stored units.
+    largest_difference: float = 0.0
     #: Whether the case is past one of this harness's size limits, so that some or all of it could not be judged.
     past_limit: bool = False
     #: Where the backend departs from IEEE 754 or C's library on elements that were left free.

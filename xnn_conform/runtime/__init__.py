@@ -2,11 +2,12 @@
 
 from .execution import RuntimeFactory, execute
 from .lifecycle import Runtime, State
-from .outcome import FaultKind, Incident, Outcome, StepOutcome, recorded_outcome, with_outcome
+from .outcome import PAST_A_LIMIT, FaultKind, Incident, Outcome, StepOutcome, recorded_outcome, with_outcome
 from .profiles import BUILT_IN, PORTABLE, STRICT, XNNPACK, Exemption, Profile
 
 __all__ = [
     "BUILT_IN",
+    "PAST_A_LIMIT",
     "PORTABLE",
     "STRICT",
     "XNNPACK",

@@ -27,6 +27,10 @@ class FaultKind(StrEnum):
     runaway_memory = auto()
 
 
+#: These are declared when a case has used up its time or its memory.
+PAST_A_LIMIT = (FaultKind.hang, FaultKind.runaway_memory)
+
+
 @dataclass(frozen=True)
 class Incident:
     """Misbehaviour that ended a case, and is a fault whatever the outputs are."""

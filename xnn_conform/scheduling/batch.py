@@ -7,8 +7,6 @@ from dataclasses import replace
 from itertools import takewhile, tee
 from typing import NamedTuple
 
-import numpy as np
-
 from ..backends import Backend
 from ..graph import Case
 from ..isolation.worker import Worker
@@ -128,23 +126,10 @@ class Batch:
         tally.counts[judgement.verdict] = tally.counts.get(judgement.verdict, 0) + 1
         tally.elements += judgement.elements
         tally.unconstrained += judgement.unconstrained
-        tally.largest_difference = max(tally.largest_difference, _difference(ran.outcome, ran.expectation.golden))
+        tally.largest_difference = max(tally.largest_difference, judgement.largest_difference)
         if judgement.verdict is Verdict.PASS:
             tally.worst_error = max(tally.worst_error, judgement.worst_error)
         elif judgement.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE):
             tally.reason = tally.reason or judgement.reason
         self.deviations += judgement.deviations
         self.reach.update(traits(ran.case))
-
-
-def _difference(outcome: Outcome, reference: Outcome) -> float:
-    """The largest finite difference between two runtimes' outputs."""
-    largest = 0.0
-    for ours, theirs in zip(outcome.steps, reference.steps, strict=False):
-        for name, array in (ours.outputs or {}).items():
-            other = (theirs.outputs or {}).get(name)
-            if other is not None and other.shape == array.shape and other.tobytes() != array.tobytes():
-                with np.errstate(all="ignore"):
-                    gaps = np.abs(array.astype(np.float64) - other.astype(np.float64))
-                largest = max(largest, float(np.max(gaps, initial=0.0, where=np.isfinite(gaps))))
-    return largest

@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from ..graph import Case
 from ..isolation.worker import Worker
-from ..judge import Expectation, Fault, Judgement, Verdict, expect
+from ..judge import Depth, Expectation, Fault, Judgement, Verdict, expect
 from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, has_history, step_alone
+from .symptoms import Effect
+
+_DEPTHS = {Effect.wrong_result: Depth.BOUNDS, Effect.biased: Depth.EVERYTHING}
 
 
 class Checker:
@@ -33,6 +36,15 @@ class Checker:
             if judgement.fault:
                 break
         return outcome, judgement
+
+    def seek(self, case: Case, effect: Effect, expectation: Expectation, *, alone: bool) -> Fault | None:
+        """As `examine`, but impatient, and blind to faults that take longer to find than those with this effect."""
+        outcomes = self.outcomes(case, alone=alone, patient=False)
+        if effect is Effect.wrong_status:
+            faults = (self.judge(case, outcome, expectation).fault for outcome in outcomes)
+        else:
+            faults = (expectation.fault(outcome, _DEPTHS.get(effect, Depth.SHAPES)) for outcome in outcomes)
+        return next(filter(None, faults), None)
 
     def outcomes(self, case: Case, *, alone: bool = True, patient: bool = True) -> Iterator[Outcome]:
         """One for each attempt. Attempts share a process, unless each needs the earlier cases to start a new one."""

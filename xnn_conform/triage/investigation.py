@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..graph import Case
 from ..judge import Fault
+from ..runtime import PAST_A_LIMIT
 from ..shrinking import ESSENTIALS, OUTLINE, POLISH, Shrinker, edits
 from .checking import Checker
 from .conditions import broken_rule
@@ -35,7 +36,7 @@ def investigate_failure(checker: Checker, failure: Failure, familiar: Familiar, 
         for alone in (False, True):
             investigation = _Investigation(checker, failure, budget, alone=alone)
             recognized = investigation.shrink(familiar)
-            if investigation.is_confirmed(1 if recognized else _CONFIRMATIONS):
+            if investigation.is_confirmed(1 if recognized or failure.fault.kind in PAST_A_LIMIT else _CONFIRMATIONS):
                 return describe(checker, investigation.experiments)
         failure = measure(checker, failure)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..graph import Case
 from ..judge import Fault
+from ..runtime import PAST_A_LIMIT
 from .checking import Checker
 from .findings import Frequency
 
@@ -37,6 +38,8 @@ def reproduce(checker: Checker, seen: Failure, passed: Sequence[Case], everythin
     the victim of one that failed, and that is reported itself.
     """
     case = seen.case
+    if seen.fault.kind in PAST_A_LIMIT:  # The worker has already tried it again, alone, which took long.
+        return seen
     if fault := checker.check(case).fault:
         return Failure(case, fault)
     after_passed = replace(case, earlier=tuple(passed))

@@ -2,12 +2,12 @@
 
 import math
 
+from ..core import Refusal
 from ..graph import Case
-from ..judge import Fault
-from ..runtime import FaultKind
+from ..judge import Expectation, Fault
+from ..runtime import PAST_A_LIMIT
 from ..shrinking.tensors import element_count
 from .checking import Checker
-from .conditions import broken_rule
 from .identity import LARGER_ERROR
 from .symptoms import Effect, symptom_of
 
@@ -33,7 +33,7 @@ class Trials:
         self.case, self.fault = case, fault
         self.symptom = symptom_of(fault)
         self._largest_error = fault.error
-        self._refusals = _refusals(case)
+        self._refusals = _refusals(self.checker.expect(case))
 
     @property
     def exhausted(self) -> bool:
@@ -50,7 +50,7 @@ class Trials:
         elif symptom_of(fault) == self.symptom and fault.kind is self.fault.kind and self._keeps_size(candidate, fault):
             self.case, self.fault = candidate, fault
             self._largest_error = max(self._largest_error, fault.error)
-            self._refusals = _refusals(candidate)
+            self._refusals = _refusals(self.checker.expect(candidate))
         else:
             return None
         return fault
@@ -61,12 +61,13 @@ class Trials:
         return fault is not None and symptom_of(fault) == self.symptom
 
     def fault_of(self, case: Case, *, alone: bool) -> Fault | None:
-        if self.symptom.effect is not Effect.unchecked and _refusals(case) > self._refusals:
+        expectation = self.checker.expect(case)
+        if self.symptom.effect is not Effect.unchecked and _refusals(expectation) > self._refusals:
             return None  # The edit broke the case.
         runs_before = self.checker.runs
-        fault = self.checker.examine(case, alone=alone, patient=False)[1].fault
+        fault = self.checker.seek(case, self.symptom.effect, expectation, alone=alone)
         self.budget -= (self.checker.runs - runs_before) * (1 + element_count(case) / _ELEMENTS_OF_A_RUN)
-        if fault and fault.kind in (FaultKind.hang, FaultKind.runaway_memory):
+        if fault and fault.kind in PAST_A_LIMIT:
             self.budget -= _COST_OF_WAITING
         return fault
 
@@ -87,8 +88,6 @@ class Trials:
         return fault.error <= LARGER_ERROR * self._largest_error or element_count(candidate) < element_count(self.case)
 
 
-def _refusals(case: Case) -> float:
+def _refusals(expectation: Expectation) -> float:
     """How many steps we refuse. An invalid graph counts for more than any number of them."""
-    if broken_rule(case, None):
-        return math.inf
-    return sum(broken_rule(case, step) is not None for step in range(len(case.steps)))
+    return math.inf if expectation.refusal else sum(isinstance(plan, Refusal) for plan in expectation.plans)
