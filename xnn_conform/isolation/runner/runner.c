@@ -414,6 +414,7 @@ static struct region {
   const uintptr_t* table;  // An address and flags for each point.
 } regions[16];
 static size_t region_count;
+static struct bytes reached;
 
 #ifndef RUNNER_FUZZING
 #ifdef __clang__
@@ -439,8 +440,9 @@ EXPORTED void __sanitizer_cov_pcs_init(const uintptr_t* start, const uintptr_t* 
 }
 #endif
 
-// Appends the number of each point that was reached since the last time.
-static void take_coverage(struct bytes* reached) {
+// Lists the number of each point that was reached since the last time.
+static void take_coverage(void) {
+  reached.size = 0;
   uint32_t first = 0;
   for (struct region* region = regions; region < regions + region_count; first += region++->count) {
     const size_t size = region->count * region->width;
@@ -448,7 +450,7 @@ static void take_coverage(struct bytes* reached) {
       const size_t end = start + 256 < size ? start + 256 : size;
       if (is_filled(region->counters + start, 0, end - start)) continue;
       for (size_t at = start; at < end; at += region->width) {
-        if (region->counters[at]) append(reached, &(uint32_t){first + at / region->width}, sizeof(uint32_t));
+        if (region->counters[at]) append(&reached, &(uint32_t){first + at / region->width}, sizeof(uint32_t));
         region->counters[at] = 0;
       }
     }
@@ -678,9 +680,7 @@ static void runner_operate(struct program* program, uint64_t started) {
       return;
     }
     case COVERAGE: {  // tag
-      static struct bytes reached;
-      reached.size = 0;
-      take_coverage(&reached);
+      take_coverage();
       record(next_word(program), reached.data, reached.size);
       return;
     }
