@@ -1,7 +1,7 @@
 """A few seconds of timing against golden, to go with a conformance run."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
@@ -29,15 +29,21 @@ _QUICK_NAMES = ("conv.1x1", "conv.depthwise", "matmul.batched", "move", "pool", 
 
 
 def quick_timings(
-    backend: Backend, cells: Iterable[tuple[str, str]], remark: Callable[[str], None] = lambda line: None
+    backend: Backend,
+    cells: Iterable[tuple[str, str]],
+    remark: Callable[[str], None] = lambda line: None,
+    peers: Sequence[Backend] = (),
 ) -> list[Timing]:
-    """Times as many of these cells, each an operator and a datatype, as fit in about two seconds."""
+    """Times as many of these cells, each an operator and a datatype, as fit in about two seconds.
+
+    They are timed against `peers`, or else against golden.
+    """
     workloads = _workloads(list(cells))
     if backend.name == "golden" or not (first := next(workloads, None)):
         return []
-    # Golden runs here, so it is no measure for a runner that may be elsewhere.
-    peers = [] if backend.runner else [Backend("golden", launcher=backend.launcher)]
-    with Session([replace(backend, threads=None), *peers], "", remark) as session:
+    if not peers and not backend.runner:  # Golden runs here, so it is no measure for a runner that may be elsewhere.
+        peers = [Backend("golden", launcher=backend.launcher)]
+    with Session([replace(one, threads=None) for one in (backend, *peers)], "", remark) as session:
         deadline = time.monotonic() + _SECONDS
         for workload in chain([first], workloads):
             session.measure(workload, [backend.threads or 1], _SECONDS_EACH)

@@ -17,6 +17,7 @@ from .options import (
     CannotRun,
     command_line,
     isa_option,
+    lacking_isas,
     launcher_option,
     library_option,
     limit_option,
@@ -94,7 +95,7 @@ def bench(
             partial = str(error) or "interrupted"
     results = session.results
     for run in results.runs:
-        run.seconds, run.partial = time.monotonic() - start, partial
+        run.seconds, run.partial, run.lacking_isas = time.monotonic() - start, partial, lacking_isas(backends)
     if means := family_means(results.timings):
         headers = ["backend", "against", "threads", "family", "workloads", "geometric mean", "least"]
         click.echo(tabulate(means, headers, floatfmt=".2f") + "\n")

@@ -3,7 +3,7 @@
 import functools
 import os
 import shlex
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..core.limits import FACTOR_VARIABLE
 from ..core.names import unknown_name
 from ..isolation.runner.loading import each_isa
 from ..output_folder import DEFAULT_FOLDER
+from ..reporting.wording import left_out
 from ..runtime.lifecycle import MAX_THREADS
 
 
@@ -80,6 +81,8 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @backends_options
     @functools.wraps(command)
     def for_each(backends: list[Backend], **others: Any) -> Any:
+        if lacking := lacking_isas(backends):
+            click.echo(left_out(lacking))
         if len(backends) == 1:
             return command(backend=backends[0], **others)
         if others.get("record"):
@@ -128,6 +131,13 @@ def backends_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(backends=each_isa(chosen), **others)
 
     return with_backend
+
+
+def lacking_isas(backends: Sequence[Backend]) -> list[str]:
+    """What `--isa all` asked for, and the processor cannot run."""
+    held = {backend.isa for backend in backends if backend.name == "xnnpack"}
+    wants_all = held and click.get_current_context().params["isa"] == "all"
+    return [isa for isa in X86_ISAS if isa not in held] if wants_all else []
 
 
 def usable_cores() -> int:

@@ -4,6 +4,7 @@ import contextlib
 import random
 import re
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -15,7 +16,16 @@ from ..judge import Verdict
 from ..ops import OPS
 from ..results import Finding
 from .baseline import compare, load_baseline
-from .options import CannotRun, Name, backend_options, command_line, limit_option, out_option, usable_cores
+from .options import (
+    CannotRun,
+    Name,
+    backends_options,
+    command_line,
+    lacking_isas,
+    limit_option,
+    out_option,
+    usable_cores,
+)
 from .progress import progress_bar, remark
 
 
@@ -71,12 +81,12 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     help="Replay the findings of these results, and say what changed. Only a regression then gives the exit code 1.",
 )
 @out_option
-@backend_options
+@backends_options
 @limit_option
 @click.pass_context
 def run(
     context: click.Context,
-    backend: Backend,
+    backends: list[Backend],
     ops: tuple[str, ...],
     datatypes: tuple[str, ...],
     examples: int,
@@ -95,12 +105,14 @@ def run(
 
     from .. import reporting
     from ..bench import quick_timings
-    from ..scheduling.campaign import Settings, run_campaign
+    from ..scheduling.campaign import Settings
+    from ..scheduling.isas import run_on_each
     from ..scheduling.tasks import select_cells
     from ..triage import known as known_failures
 
     if seed is None:  # The shards of one run must agree on it.
         seed = context.params["seed"] = random.randrange(10**6) if shard[1] == 1 else 0
+    backend = backends[0]
     cells = select_cells(ops, datatypes)
     entries = known_failures.load_known(known) if known else ()
     if write_known and write_known.exists():
@@ -122,14 +134,17 @@ def run(
 
     with tempfile.TemporaryDirectory() as cache, progress_bar("cases") as show:
         set_hypothesis_home_dir(cache)
-        results = run_campaign(settings, on_finding=save, on_progress=show)
+        results = run_on_each(backends, settings, on_finding=save, on_progress=show)
+    for one in results.runs:
+        one.lacking_isas = lacking_isas(backends)
     comparison = None
     try:
         if shard[0] == 1 and not results.incomplete:
             with contextlib.suppress(FileError):  # The results are saved first, in case the timing is killed.
                 reporting.write_results(results, out)
-            passing = [(cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS]
-            results.timings = quick_timings(backend, passing, remark)
+            passes = Counter((cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS)
+            passing = [cell for cell, count in passes.items() if count == len(backends)]
+            results.timings = quick_timings(backend, passing, remark, backends[1:])
         comparison = compare(results, earlier, baseline) if baseline and earlier else None
     finally:
         reporting.publish(results, out, click.echo, comparison)
@@ -139,7 +154,6 @@ def run(
         click.echo(f"Added {added} known failures to {write_known}.")
     exit_code = (comparison or results).exit_code
     if exit_code == 2:
-        raise CannotRun(
-            f"the run is partial: {results.runs[0].partial}" if results.runs[0].partial else "nothing was judged"
-        )
+        partial = results.runs[-1].partial
+        raise CannotRun(f"the run is partial: {partial}" if partial else "nothing was judged")
     context.exit(exit_code)

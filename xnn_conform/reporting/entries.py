@@ -44,14 +44,21 @@ class Entry:
 
     @property
     def shows_on(self) -> list[str]:
-        return [finding.subject for finding in self.findings]
+        seen = {subject for finding in self.findings for subject in (finding.subject, *finding.also_on)}
+        in_order = dict.fromkeys(one.subject for one in (*self.results.runs, *self.findings))
+        return [subject for subject in in_order if subject in seen]
+
+    @property
+    def passes_on(self) -> list[str]:
+        """The other instruction sets on which its case was tried, and is right."""
+        return [subject for subject in self.finding.passes_on if subject not in self.shows_on]
 
     @property
     def not_seen_on(self) -> list[str]:
         """The backend's other builds or instruction sets in these results, where nothing like it was found."""
         cause = self.finding.cause
         alike = (one for one in self.results.findings if one.cause.covers(cause) or cause.covers(one.cause))
-        seen = {finding.subject for finding in alike}
+        seen = {finding.subject for finding in alike}.union(self.shows_on, self.passes_on)
         tested = dict.fromkeys(run.subject for run in self.results.runs if run.backend == self.finding.backend)
         return [subject for subject in tested if subject not in seen]
 
@@ -80,7 +87,7 @@ class Entry:
         return (
             other.backend == finding.backend
             and (other.known is not None) == self.is_known
-            and other.subject not in self.shows_on
+            and all(other.subject != one.subject for one in self.findings)
             and (finding.cause.covers(other.cause) or other.cause.covers(finding.cause))
         )
 

@@ -9,6 +9,7 @@ from ..judge import Verdict
 from ..results import Cell, Finding, Results, Suite
 from . import wording
 from .baseline import Comparison
+from .entries import entries_of
 from .terminal import finding_text
 from .wording import printable
 
@@ -17,6 +18,14 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
     root = Element("testsuites", name="xnn-conform")
     findings = {finding.id: finding for finding in results.findings}
     tallied = {name for tally in results.tallies for name in tally.findings}
+
+    texts = {
+        finding.id: "\n    ".join(
+            filter(None, [finding_text(finding, Path()), wording.one_line(wording.spread(entry))])
+        )
+        for entry in entries_of(results)
+        for finding in entry.findings
+    }
 
     @cache
     def suite(name: str) -> Element:
@@ -28,15 +37,17 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
         if tally in unexplained:
             SubElement(case, "failure", message="Cases failed, but no finding of theirs was kept.")
         else:
-            _add_verdict(case, tally, [findings[name] for name in tally.findings if name in findings])
+            _add_verdict(case, tally, [findings[name] for name in tally.findings if name in findings], texts)
         if tally.thin:
             SubElement(case, "system-out").text = f"Thin: only {tally.judged} of {tally.wanted} cases were judged."
     for finding in results.new_findings:
         if finding.id not in tallied:  # It was replayed, or its batch was interrupted.
-            _add_failure(_add_case(suite(finding.subject), finding.id), [finding])
+            _add_failure(_add_case(suite(finding.subject), finding.id), [finding], texts)
     for subject, deviations in results.deviations.items():
         lines = (f"Deviation, no finding: {one}" for one in deviations)
         SubElement(suite(subject), "system-out").text = printable("\n".join(lines))
+    for isa in dict.fromkeys(isa for run in results.runs for isa in run.lacking_isas):
+        SubElement(_add_case(suite("campaign"), isa), "skipped", message=printable(wording.left_out([isa])))
     if comparison:
         _add_comparison(suite("baseline"), comparison)
     if results.incomplete:
@@ -52,9 +63,9 @@ def _add_case(suite: Element, name: str, seconds: float = 0.0) -> Element:
     return SubElement(suite, "testcase", classname=suite.attrib["name"], name=printable(name), time=f"{seconds:.3f}")
 
 
-def _add_verdict(case: Element, tally: Cell | Suite, findings: list[Finding]) -> None:
+def _add_verdict(case: Element, tally: Cell | Suite, findings: list[Finding], texts: dict[str, str]) -> None:
     if tally.verdict is Verdict.FAIL:
-        _add_failure(case, [finding for finding in findings if finding.known is None])
+        _add_failure(case, [finding for finding in findings if finding.known is None], texts)
     elif tally.verdict not in (Verdict.PASS, Verdict.REFUSED):
         reason = " ".join(finding.known or "" for finding in findings) or tally.reason
         SubElement(case, "skipped", message=printable(f"{tally.verdict}: {reason}"))
@@ -68,9 +79,9 @@ def _add_comparison(suite: Element, comparison: Comparison) -> None:
     SubElement(suite, "system-out").text = printable("\n".join(wording.baseline_lines(comparison)))
 
 
-def _add_failure(case: Element, findings: list[Finding]) -> None:
+def _add_failure(case: Element, findings: list[Finding], texts: dict[str, str]) -> None:
     failure = SubElement(case, "failure", message=printable(" ".join(finding.summary for finding in findings)))
-    failure.text = "\n\n".join(finding_text(finding, Path()) for finding in findings)
+    failure.text = "\n\n".join(texts[finding.id] for finding in findings)
 
 
 def _add_totals(element: Element) -> None:

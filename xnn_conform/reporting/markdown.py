@@ -51,6 +51,7 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
     yield from map(_finding, new[:_MOST_IN_FULL])
     if comparison:
         yield from _changes(comparison, regressions=False)
+    yield from _folded("Side by side", tables.differences(results), is_open=True)
     for title, table in tables.gaps(results).items():
         yield from _folded(title, table)
     yield from _folded(count(len(new[_MOST_IN_FULL:]), "more finding"), _findings_table(new[_MOST_IN_FULL:]))
@@ -82,7 +83,7 @@ def _findings_table(entries: list[Entry]) -> tables.Table:
     for entry in entries:
         finding = entry.finding
         what = " ".join([finding.known or finding.summary, *wording.circumstances(finding)])
-        rows.append([wording.title(finding), ", ".join(entry.shows_on), what, finding.case])
+        rows.append([wording.title(finding), wording.short_names(entry.results, entry.shows_on), what, finding.case])
     return tables.Table(["finding", "backend", "what", "case"], rows)
 
 

@@ -52,6 +52,20 @@ def matrix(results: Results, subject: str) -> Table:
     return Table(["operator", *datatypes], rows, caption)
 
 
+def differences(results: Results) -> Table:
+    """The subjects side by side, in the cells and suites on whose verdict they do not agree."""
+    verdicts: dict[str, dict[str, str]] = defaultdict(dict)
+    for tally in results.tallies:
+        verdicts[tally.label][tally.subject] = str(tally.verdict)
+    tested = [subject for subject in subjects(results) if any(subject in row for row in verdicts.values())]
+    rows = [
+        [label, *(row.get(subject, "") for subject in tested)]
+        for label, row in verdicts.items()
+        if len(set(row.values())) > 1
+    ]
+    return Table(["verdicts that differ", *(wording.short_names(results, [subject]) for subject in tested)], rows)
+
+
 def changes(group: list[Change]) -> Table:
     return Table(["what", "backend", "detail"], [[one.what, one.subject, one.detail] for one in group])
 

@@ -24,7 +24,12 @@ def summary_text(
 ) -> str:
     """The verdict comes last, where a terminal leaves it in sight."""
     selection = selection or Selection()
-    overview = [tables.totals(results), tables.speed(results), *tables.gaps(results).values()]
+    overview = [
+        tables.totals(results),
+        tables.differences(results),
+        tables.speed(results),
+        *tables.gaps(results).values(),
+    ]
     sections = [_table(table) for table in overview if table.rows and not selection.narrows]
     sections += _findings(entries_of(results, comparison), folder, selection)
     if comparison:

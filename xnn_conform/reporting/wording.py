@@ -129,14 +129,20 @@ def notices(results: Results) -> list[str]:
     """What a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
     lines += results.missing
+    lines += [left_out(run.lacking_isas) for run in results.runs if run.lacking_isas]
     if unexplained := results.unexplained:
         lines.append(f"Cases failed in {some(one.label for one in unexplained)}, but no finding of theirs was kept.")
-    if len(results.runs) == 1 and (shard := results.runs[0].shard)[1] > 1 and not results.missing:
+    shards = [run.shard for run in results.runs]
+    if len(set(shards)) == 1 and (shard := shards[0])[1] > 1 and not results.missing:
         lines.append(f"This is shard {shard[0]} of {shard[1]}. `xnn-conform report` merges it with the others.")
     if thin := [one.label for one in results.tallies if one.thin]:
         lines.append(f"Thin, with fewer cases judged than were asked for: {some(thin)}.")
     lines += [f"A known failure no longer fails, so its entry can go. {entry}" for entry in results.fixed]
     return list(dict.fromkeys(lines))
+
+
+def left_out(isas: Sequence[str]) -> str:
+    return f"Not tested, because the processor cannot run them: the kernels for {', '.join(isas)}."
 
 
 def baseline_lines(comparison: Comparison) -> list[str]:
@@ -185,10 +191,17 @@ def circumstances(finding: Finding) -> list[str]:
 
 def spread(entry: Entry) -> str:
     """On which of a backend's builds or instruction sets a finding shows. Empty if there is only one."""
-    absent = entry.not_seen_on
-    if not absent and not entry.findings[1:]:
+    parts = {"Shows on": entry.shows_on, "Its case passes on": entry.passes_on, "Not seen on": entry.not_seen_on}
+    if sum(map(len, parts.values())) == 1:
         return ""
-    return f"Shows on {', '.join(entry.shows_on)}." + (f" Not seen on {', '.join(absent)}." if absent else "")
+    return " ".join(f"{start} {short_names(entry.results, on)}." for start, on in parts.items() if on)
+
+
+def short_names(results: Results, chosen: Iterable[str]) -> str:
+    """Where all subjects are one library, their instruction sets are enough to tell them apart."""
+    one_library = len({run.identity.get("sha256") for run in results.runs}) == 1
+    isas = {run.subject: run.identity.get("isa") for run in results.runs if one_library}
+    return ", ".join(isas.get(subject) or subject for subject in chosen)
 
 
 def connection(cell: Cell, entry: Entry) -> str:

@@ -49,7 +49,9 @@ def _findings_by_cell(findings: list[Finding]) -> dict[tuple[str, str], set[str]
     for finding in findings:
         for variant in finding.variants:
             if variant.cell:
-                by_cell[finding.subject, ".".join(variant.cell)].add(finding.id)
+                others = finding.also_on if variant.case_text == finding.case_text else []
+                for subject in (finding.subject, *others):
+                    by_cell[subject, ".".join(variant.cell)].add(finding.id)
     return by_cell
 
 

@@ -36,6 +36,8 @@ class Run(Subject, kw_only=True):
     shard: tuple[int, int] = (1, 1)
     #: Why the run ended early, if it did.
     partial: str | None = None
+    #: The instruction sets that `--isa all` left out, since the processor lacks them.
+    lacking_isas: list[str] = field(default_factory=list)
 
 
 class Tally(Subject, kw_only=True):

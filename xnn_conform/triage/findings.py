@@ -79,6 +79,9 @@ class Finding(Subject, kw_only=True):
     intermittent: Frequency | None = None
     #: How many cases must run before it in its process. Its case file holds them.
     earlier_cases: int = 0
+    #: After `--isa all`, the other subjects on which its case fails in the same way, and those on which it passes.
+    also_on: list[str] = field(default_factory=list)
+    passes_on: list[str] = field(default_factory=list)
     #: How many generated cases were put down to it.
     hits: int = 1
     #: The reason given by the known-failure entry that it matches.

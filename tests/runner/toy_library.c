@@ -1,0 +1,120 @@
+// Just enough of XNNPACK's API for the runner's tests: one unary node on fp32, with planted faults.
+//
+// abs misbehaves when its first element is one of `enum fault`. negate loses its third element. square does
+// so only when it is held to a set without AVX.
+#include <assert.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+enum { SUCCESS = 0, UNSUPPORTED = 4, FP32 = 1, MOST_DIMENSIONS = 6 };
+enum operation { ABS, NEGATE, SQUARE };
+enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, LEAK, UNWRITTEN };
+
+struct graph {
+  uint32_t node_count, input, output;
+  enum operation operation;
+  size_t rank, dimensions[MOST_DIMENSIONS];
+  float *x, *y;
+};
+
+struct binding {
+  uint32_t id;
+  void* data;
+};
+
+#ifdef __x86_64__
+enum { AVX = 22 };
+bool cpuinfo_isa[80];
+
+bool cpuinfo_initialize(void) {
+  static bool done;
+  if (done) return true;
+  unsigned a, b, c, d;
+  __cpuid(1, a, b, c, d);
+  cpuinfo_isa[17] = c & bit_SSSE3, cpuinfo_isa[18] = c & bit_SSE4_1, cpuinfo_isa[AVX] = c & bit_AVX;
+  cpuinfo_isa[24] = c & bit_FMA, cpuinfo_isa[27] = c & bit_F16C;
+  __cpuid_count(7, 0, a, b, c, d);
+  cpuinfo_isa[28] = b & bit_AVX2, cpuinfo_isa[29] = b & bit_AVX512F, cpuinfo_isa[34] = b & bit_AVX512BW;
+  return done = true;
+}
+
+static bool squares_wrongly(void) { return cpuinfo_initialize() && !cpuinfo_isa[AVX]; }
+#else
+static bool squares_wrongly(void) { return false; }
+#endif
+
+int xnn_initialize(void) { return SUCCESS; }
+int xnn_define_binary(void) { return UNSUPPORTED; }
+int xnn_reshape_runtime(void) { return SUCCESS; }
+void* pthreadpool_create(void) { return NULL; }
+void pthreadpool_destroy(void) {}
+int xnn_delete_subgraph(struct graph* graph) { return free(graph), SUCCESS; }
+int xnn_delete_runtime(struct graph* graph) { return free(graph), SUCCESS; }
+
+int xnn_create_subgraph(uint32_t externals, uint32_t flags, struct graph** graph) {
+  return *graph = calloc(1, sizeof(**graph)), SUCCESS;
+}
+
+int xnn_define_tensor_value(struct graph* graph, int datatype, size_t rank, const size_t* dimensions,
+                            const void* data, uint32_t external_id, uint32_t flags, uint32_t* id) {
+  if (datatype != FP32 || data || external_id > 1) return UNSUPPORTED;
+  return *id = external_id, SUCCESS;
+}
+
+int xnn_define_unary(struct graph* graph, int operation, const void* params, uint32_t input,
+                     uint32_t output) {
+  if (operation > SQUARE || graph->node_count++) return UNSUPPORTED;
+  return graph->operation = operation, graph->input = input, graph->output = output, SUCCESS;
+}
+
+int xnn_create_runtime_v2(struct graph* graph, void* pool, uint32_t flags, struct graph** runtime) {
+  if (!graph->node_count || graph->input == graph->output) return UNSUPPORTED;
+  return *runtime = memcpy(malloc(sizeof(*graph)), graph, sizeof(*graph)), SUCCESS;
+}
+
+int xnn_reshape_external_value(struct graph* graph, uint32_t id, size_t rank, const size_t* dimensions) {
+  if (rank > MOST_DIMENSIONS) return UNSUPPORTED;
+  return memcpy(graph->dimensions, dimensions, (graph->rank = rank) * sizeof(size_t)), SUCCESS;
+}
+
+int xnn_get_external_value_shape(struct graph* graph, uint32_t id, size_t* rank, size_t* dimensions) {
+  return memcpy(dimensions, graph->dimensions, (*rank = graph->rank) * sizeof(size_t)), SUCCESS;
+}
+
+int xnn_setup_runtime_v2(struct graph* graph, size_t count, const struct binding* bindings) {
+  for (size_t i = 0; i < count; i++)
+    *(bindings[i].id == graph->input ? &graph->x : &graph->y) = bindings[i].data;
+  return SUCCESS;
+}
+
+static void toy_misbehave(float* x, float* y, size_t count) {
+  if (x[0] == CRASH) *(volatile float*)16 = 0;
+  assert(x[0] != ASSERTION);
+  if (x[0] == HEAP_OVERRUN) ((volatile char*)malloc(count))[count] = 0;
+  if (x[0] == OVERRUN) y[count] = 0;
+  if (x[0] == CHANGED_INPUT) x[0] = 0;
+  while (x[0] == HANG)
+    continue;
+  while (x[0] == LEAK)
+    *(volatile char*)malloc(1 << 28) = 0;
+}
+
+int xnn_invoke_runtime(struct graph* graph) {
+  size_t count = 1;
+  for (size_t axis = 0; axis < graph->rank; axis++)
+    count *= graph->dimensions[axis];
+  if (count && graph->x[0] == UNWRITTEN) return SUCCESS;
+  for (size_t i = 0; i < count; i++) {
+    const float x = graph->x[i];
+    graph->y[i] = graph->operation == ABS ? __builtin_fabsf(x) : graph->operation == NEGATE ? -x : x * x;
+  }
+  if (count > 2 && (graph->operation == NEGATE || (graph->operation == SQUARE && squares_wrongly())))
+    graph->y[2] = 12345;
+  if (count && graph->operation == ABS) toy_misbehave(graph->x, graph->y, count);
+  return SUCCESS;
+}
