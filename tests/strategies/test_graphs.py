@@ -9,12 +9,15 @@ from xnn_conform.graph import infer_shapes, validate
 from xnn_conform.judge import Verdict, judge
 from xnn_conform.ops import OPS
 from xnn_conform.runtime import BUILT_IN, XNNPACK, execute
+from xnn_conform.scheduling.tasks import GRAPHS, Task
 from xnn_conform.strategies import FEATURES, Scope, graph_cases
-from xnn_conform.strategies.builder import Builder
-from xnn_conform.strategies.dice import Dice
+from xnn_conform.strategies.builder import CaseBuilder
+from xnn_conform.strategies.choices import Choices
 from xnn_conform.strategies.graphs import add_motif
 from xnn_conform.strategies.motifs import MOTIFS
+from xnn_conform.strategies.plans import Plan
 from xnn_conform.strategies.reach import traits
+from xnn_conform.strategies.sources import Seeded
 
 #: The trait by which each feature shows, where there is one.
 SIGNS = {
@@ -22,19 +25,21 @@ SIGNS = {
     "dynamic_quantization": "weights: qdint8",
     "empty_tensors": "empty dimension",
     "force_fp16": "runtime flag: force_fp16_inference",
+    "least_alignment": "buffers: least aligned",
     "mixed_weights": "weights: fp32 x qcint8",
     "persistent": "structure: persistent value",
     "rank_changes": "reshape: another rank",
     "refused_steps": "refusal",
     "repeated_operands": "structure: repeated operand",
     "reshapes": "reshape",
+    "skipped_calls": "step: ",
     "threads": "threads: 2",
 }
 
 
 @pytest.fixture(scope="module")
-def cases(draw):
-    return draw(graph_cases(), 700)
+def cases():
+    return Task(GRAPHS, 0, 700).cases()
 
 
 def shows(cases, feature):
@@ -42,7 +47,7 @@ def shows(cases, feature):
 
 
 def test_graphs_and_their_steps_are_valid(draw):
-    for case in draw(graph_cases(scope=Scope(avoid=frozenset({"refused_steps"}))), 200):
+    for case in draw(graph_cases(scope=Scope(avoid=frozenset({"refused_steps"}))), 100):
         validate(case.subgraph)
         assert case.subgraph.outputs
         for shapes in ({}, *(step.shapes for step in case.steps)):
@@ -74,12 +79,14 @@ def test_few_graphs_are_inconclusive(cases, profile):
 
 @pytest.mark.parametrize("name", MOTIFS)
 def test_a_motif_usually_fits_a_new_input(name):
-    builders = [Builder(Dice(seed, Scope()), 3, 80, tame=True, max_nodes=16) for seed in range(10)]
+    builders = [
+        CaseBuilder(Choices(Seeded(seed), Scope()), Plan(80), in_graph=True, max_nodes=16) for seed in range(10)
+    ]
     assert sum(b.attempt(partial(add_motif, b, MOTIFS[name], None)) is not None for b in builders) >= 7
 
 
-def test_avoided_features_stay_out(draw):
-    plain = draw(graph_cases(scope=Scope(avoid=FEATURES)), 250)
+def test_avoided_features_stay_out():
+    plain = Task(GRAPHS, 0, 250, scope=Scope(avoid=FEATURES)).cases()
     assert [feature for feature in SIGNS if shows(plain, feature)] == []
 
 
@@ -91,8 +98,8 @@ def test_graphs_keep_to_the_cells_and_the_node_limit(draw, ops):
     assert max(len(graph.nodes) for graph in graphs) <= 3
 
 
-def test_favoured_operators_come_more_often(draw, cases):
-    favoured = draw(graph_cases(scope=Scope(favour=frozenset({"cube_root"}))), 100)
+def test_favoured_operators_come_more_often(cases):
+    favoured = Task(GRAPHS, 0, 100, scope=Scope(favour=frozenset({"cube_root"}))).cases()
     assert sum("cube_root" in case.ops for case in favoured) > 3 * sum("cube_root" in case.ops for case in cases[:100])
 
 

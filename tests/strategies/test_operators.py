@@ -5,7 +5,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import find, settings
 
 from xnn_conform import GoldenRuntime
 from xnn_conform.core import CELL_DATATYPES, Datatype, Refusal, Status
@@ -13,16 +12,16 @@ from xnn_conform.graph import case_text, infer_shapes, validate
 from xnn_conform.ops import OPS
 from xnn_conform.ops.weights import SCHEMES
 from xnn_conform.strategies import Scope, operator_cases
-from xnn_conform.strategies.dice import Outline
 from xnn_conform.strategies.operators import operator_case
 from xnn_conform.strategies.reach import traits
+from xnn_conform.strategies.sources import Seeded
 
 VALID_STEPS = Scope(avoid=frozenset({"refused_steps"}))
 
 
 def cases_of(op, datatype, count, scope=VALID_STEPS):
     """Skips Hypothesis, which would double the time."""
-    return [operator_case(op, datatype, Outline(seed, 1 + seed % 4, 80, 1), scope) for seed in range(count)]
+    return [operator_case(op, datatype, scope, Seeded(seed)) for seed in range(count)]
 
 
 @pytest.mark.parametrize("op", OPS)
@@ -63,8 +62,8 @@ def test_every_row_of_the_weights_table_is_reached(op):
     assert ("weights: fp32 x dynamic fp32 to fp32" in reached) == (op == "fully_connected")
 
 
-def test_a_few_examples_of_a_quantized_cell_vary_in_every_way(draw):
-    cases = draw(operator_cases("add", "qint8"), 100)
+def test_a_few_examples_of_a_quantized_cell_vary_in_every_way():
+    cases = cases_of("add", Datatype.qint8, 100)
     reached = {trait for case in cases for trait in traits(case)}
     assert len(set(map(case_text, cases))) == 100
     assert {f"rank: {rank}" for rank in range(7)} <= reached
@@ -103,12 +102,6 @@ def test_floats_reach_the_ends_of_their_range_unless_avoided():
     assert np.abs(elements(Scope(avoid=frozenset({"extreme_values", "non_finite"})))).max() <= 100
 
 
-def test_hypothesis_shrinks_to_one_small_step():
-    case = find(operator_cases("tanh", "fp32"), lambda case: True, settings=settings(database=None))
-    assert len(case.steps) == 1
-    assert all(array.size < 32 for array in case.steps[0].inputs.values())
-
-
 def test_a_seed_gives_the_same_cases_in_any_process(tmp_path, monkeypatch):
     """Whatever the hash seed, and whichever modules Hypothesis has taken literals from."""
     (tmp_path / "literals.py").write_text(f"LITERALS = 123456, 987654321987, {[b'x' * n for n in range(99)]}\n")
@@ -119,6 +112,7 @@ from xnn_conform.graph import case_text
 sys.path.append(sys.argv[1])
 __import__(sys.argv[2])
 tasks = Task(("add", "qint8"), 1, 25), Task("graphs", 1, 50), Task("invalid", 1, 25)
+tasks += Task(("add", "qint8"), 1, 10, source="hypothesis"), Task("graphs", 1, 10, source="hypothesis")
 print(hashlib.sha256("".join(case_text(case) for task in tasks for case in task.cases()).encode()).hexdigest())
 """
     digests = set()

@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -58,6 +59,13 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
 @click.option(
     "--seed", type=int, metavar="N", help="The same seed gives the same cases.  [default: random; 0 in a shard]"
 )
+@click.option(
+    "--source",
+    type=click.Choice(["stream", "hypothesis"]),
+    default="stream",
+    show_default=True,
+    help="What makes the generators' decisions: a seeded stream, which is faster, or Hypothesis's own draws.",
+)
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one a core]")
 @click.option(
     "--shard", default="1/1", callback=_shard, metavar="I/N", help="Only the I-th of N parts, counting from 1."
@@ -92,6 +100,7 @@ def run(
     examples: int,
     seconds: float | None,
     seed: int | None,
+    source: Literal["stream", "hypothesis"],
     jobs: int | None,
     shard: tuple[int, int],
     known: Path | None,
@@ -121,9 +130,8 @@ def run(
     if baseline and earlier and all(one.backend != backend.name for one in earlier.runs):
         raise FileError(baseline, f"it has no run of the backend {backend.name}")
     check_writable(out)
-    settings = Settings(
-        backend, cells, seed, examples, jobs or usable_cores(), command_line(context), seconds, shard, entries, earlier
-    )
+    jobs, command = jobs or usable_cores(), command_line(context)
+    settings = Settings(backend, cells, seed, examples, jobs, command, seconds, shard, entries, earlier, source)
 
     saved: list[Finding] = []
 

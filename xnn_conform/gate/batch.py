@@ -37,7 +37,8 @@ class Testers(ExitStack):
             task = gate.tasks[label]
             is_suite = isinstance(task.target, str)
             if (gate, is_suite) not in self._scopes:  # Probing every cell is slow, and only the suites need it.
-                self._scopes[gate, is_suite] = tester.scope(gate.cells if is_suite else (), gate.seed, task.examples)
+                cells = gate.cells if is_suite else ()
+                self._scopes[gate, is_suite] = tester.scope(cells, gate.seed, task.examples, task.source)
             scope = self._scopes[gate, is_suite]
             if is_suite and not scope.cells:
                 return Results(runs=[run])

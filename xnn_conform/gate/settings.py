@@ -16,7 +16,7 @@ from ..core.files import conform
 from ..core.names import unknown_name
 from ..ops import OPS
 from ..runtime.lifecycle import MAX_THREADS
-from ..scheduling.tasks import Task, plan, runs, select_cells
+from ..scheduling.tasks import SourceName, Task, plan, runs, select_cells
 from ..strategies import Scope
 from ..triage.known import load_known
 
@@ -38,6 +38,7 @@ class _Settings(Struct):
     datatypes: tuple[str, ...] = ()
     examples: Annotated[int, Meta(ge=1)] = 25
     seed: int = 0
+    source: SourceName | None = None
 
 
 class Gate:
@@ -64,7 +65,8 @@ class Gate:
         self.cells = select_cells(settings.ops, settings.datatypes)
         # Collecting must not start the backend, so a task gets its true scope when it runs.
         widest = Scope(cells=frozenset(filter(runs, self.cells)))
-        self.tasks = _by_label(plan(self.cells, widest, seed=settings.seed, examples=settings.examples))
+        source = settings.source or "stream"
+        self.tasks = _by_label(plan(self.cells, widest, seed=settings.seed, examples=settings.examples, source=source))
         self.labels = [*self.tasks, *([KNOWN_FAILURES] if self.known else [])]
 
 

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..backends import Backend
 from ..isolation.worker import WorkerError
@@ -14,7 +14,7 @@ from ..triage.known import KnownFailure
 from .pool import Job, Pool
 from .replays import replay_jobs
 from .steering import Steering, opening
-from .tasks import Cell, Task, plan
+from .tasks import Cell, SourceName, Task, plan
 from .tester import Tester
 
 #: How often a timed run updates what steers it.
@@ -36,6 +36,7 @@ class Settings:
     known: tuple[KnownFailure, ...] = ()
     #: Earlier results, whose findings are replayed.
     baseline: Results | None = None
+    source: SourceName = "stream"
 
 
 def run_campaign(
@@ -108,13 +109,15 @@ class _Campaign:
     def probe(self, pool: Pool) -> Scope:
         settings = self.settings
         shares = (settings.cells[start :: settings.jobs] for start in range(settings.jobs))
-        scopes = list(pool.run((Tester.scope, (cells, settings.seed, settings.examples)) for cells in shares))
+        jobs = ((Tester.scope, (cells, settings.seed, settings.examples, settings.source)) for cells in shares)
+        scopes = list(pool.run(jobs))
         return Scope(cells=frozenset().union(*(scope.cells for scope in scopes)), avoid=scopes[0].avoid)
 
     def test(self, pool: Pool, scope: Scope) -> None:
         settings = self.settings
         index, count = settings.shard
-        tasks = plan(settings.cells, scope, seed=settings.seed, examples=settings.examples)[index - 1 :: count]
+        tasks = plan(settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source)
+        tasks = tasks[index - 1 :: count]
         cases = 0
         for done, part in enumerate(pool.run(self.jobs(tasks, scope)), start=1):
             self.take(part)
@@ -135,4 +138,5 @@ class _Campaign:
         while time.monotonic() < self.deadline:
             if time.monotonic() > self.merged_at + _STEERING_SECONDS:
                 self.merged, self.parts, self.merged_at = merge([self.merged, *self.parts]), [], time.monotonic()
-            yield Tester.run, (next(planned, None) or steering.next_task(self.merged), list(self.seen), self.deadline)
+            task = next(planned, None) or replace(steering.next_task(self.merged), source=settings.source)
+            yield Tester.run, (task, list(self.seen), self.deadline)

@@ -3,21 +3,30 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
+
+import hypothesis
 
 from ..core import CELL_DATATYPES, Datatype
 from ..graph import Case
 from ..ops import OPS
 from ..strategies import Scope
-from ..strategies.dice import outline_from
-from ..strategies.graphs import graph_case
+from ..strategies.graphs import MAX_NODES, graph_case
 from ..strategies.invalid import invalid_case
 from ..strategies.operators import operator_case
+from ..strategies.recordings import Recording
+from ..strategies.schedules import stream_number
+from ..strategies.sources import Seeded, Source, Turn, strategy_of
 
 Cell = tuple[str, Datatype]
+SourceName = Literal["stream", "hypothesis"]
 
 GRAPHS, INVALID = "graphs", "invalid"
 #: How many tasks each suite gets in a plan over all cells.
 SUITE_TASKS = {GRAPHS: 40, INVALID: 24}
+#: Hypothesis draws cases in runs, so it is asked for this many at a time.
+_BLOCK = 5
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,8 @@ class Task:
     #: Tells apart the tasks of one target.
     batch: int = 0
     scope: Scope = field(default_factory=Scope)
+    #: Who makes the generator's decisions.
+    source: SourceName = "stream"
 
     @property
     def label(self) -> str:
@@ -36,15 +47,54 @@ class Task:
 
     def case(self, index: int) -> Case:
         """The case at any index, even past `examples`."""
-        drawn = hashlib.sha512(f"{self.seed} {self.label} {self.batch} {index}".encode()).digest()
-        if self.target == GRAPHS:
-            return graph_case(outline_from(drawn, 16), 16, self.scope)
-        if isinstance(self.target, str):
-            return invalid_case(outline_from(drawn, 3), self.scope)
-        return operator_case(self.target[0], Datatype(self.target[1]), outline_from(drawn, 1), self.scope)
+        if self.source == "hypothesis":
+            block, place = divmod(index, _BLOCK)
+            return _drawn_by_hypothesis(self, block)[place]
+        blank = self.recording(index)
+        return self.generate(Seeded(blank.seed, blank.turn))
 
     def cases(self) -> list[Case]:
         return [self.case(index) for index in range(self.examples)]
+
+    def recording(self, index: int) -> Recording:
+        """A recording with no decisions yet. Replaying it gives the stream's case at this index, and fills it in."""
+        if isinstance(self.target, str) or self.batch:
+            return Recording(self.seed_for(index))
+        # A cell's first batch follows the schedule. Further ones are for speed, and seldom draw a large case.
+        return Recording(self.seed_for(stream_number(index)), Turn(self.seed_for("schedule"), index))
+
+    def generate(self, source: Source) -> Case:
+        """A case for this task's target and scope."""
+        if self.target == GRAPHS:
+            return graph_case(MAX_NODES, self.scope, source)
+        if isinstance(self.target, str):
+            return invalid_case(self.scope, source)
+        return operator_case(self.target[0], Datatype(self.target[1]), self.scope, source)
+
+    def seed_for(self, purpose: object) -> int:
+        return int.from_bytes(hashlib.sha256(f"{self.seed} {self.label} {self.batch} {purpose}".encode()).digest()[:7])
+
+
+@lru_cache(maxsize=1)
+def _drawn_by_hypothesis(task: Task, block: int) -> list[Case]:
+    cases: list[Case] = []
+
+    @hypothesis.seed(task.seed_for(f"block {block}"))
+    @hypothesis.settings(
+        max_examples=_BLOCK + 1,
+        phases=[hypothesis.Phase.generate],  # Failing cases are shrunk as cases: see `shrinking`.
+        database=None,
+        derandomize=False,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(strategy_of(task.generate))
+    def collect(case: Case) -> None:
+        cases.append(case)
+
+    collect()
+    return cases[1:]  # The first is always the simplest.
 
 
 def select_cells(ops: Sequence[str] = (), datatypes: Sequence[str] = ()) -> list[Cell]:
@@ -62,13 +112,12 @@ def runs(cell: Cell) -> bool:
     return cell[1] in OPS[cell[0]].datatypes
 
 
-def plan(cells: Sequence[Cell], scope: Scope, *, seed: int, examples: int) -> list[Task]:
+def plan(cells: Sequence[Cell], scope: Scope, *, seed: int, examples: int, source: SourceName = "stream") -> list[Task]:
     """One task a cell, then the suites over `scope`, in proportion to how much of the matrix is selected."""
-    tasks = [
-        Task(cell, seed, examples if runs(cell) else min(examples, 5), scope=Scope(avoid=scope.avoid)) for cell in cells
-    ]
+    features = Scope(avoid=scope.avoid)
+    tasks = [Task(cell, seed, examples if runs(cell) else min(examples, 5), 0, features, source) for cell in cells]
     if scope.cells:
         for suite, most in SUITE_TASKS.items():
             count = -(-most * len(cells) // len(select_cells()))
-            tasks += [Task(suite, seed, examples, batch, scope) for batch in range(count)]
+            tasks += [Task(suite, seed, examples, batch, scope, source) for batch in range(count)]
     return tasks

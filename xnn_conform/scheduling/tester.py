@@ -21,7 +21,7 @@ from ..triage.known import KnownFailure
 from ..triage.repetition import Failure
 from ..triage.triage import Triage
 from .batch import FIRST_DRAWS, Batch
-from .tasks import Cell, Task, runs
+from .tasks import Cell, SourceName, Task, runs
 
 #: A cell is left out of graphs once this many of its cases have failed and none has passed.
 _FAILING_PROBES = 3
@@ -74,13 +74,13 @@ class Tester:
             return Results(findings=[triage.finding_for(Failure(excuse.case, excuse.fault))])
         return Results()
 
-    def scope(self, cells: Sequence[Cell], seed: int, examples: int) -> Scope:
+    def scope(self, cells: Sequence[Cell], seed: int, examples: int, source: SourceName = "stream") -> Scope:
         """What graphs may use: those of `cells` in which the backend passes one of the first few cases."""
         cells = list(filter(runs, cells))
         if self.checker.worker.profile.complete:
             return Scope(cells=frozenset(cells))
         lacking = Scope(avoid=self._lacking_features())
-        passing = (cell for cell in cells if self._passes_one(Task(cell, seed, examples, scope=lacking)))
+        passing = (cell for cell in cells if self._passes_one(Task(cell, seed, examples, 0, lacking, source)))
         return replace(lacking, cells=frozenset(passing))
 
     def _passes_one(self, task: Task) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,14 +13,16 @@ from ..golden.encoding import apply_bounds, decode_operand, encode
 from ..golden.formulas import evaluate, only_moves, run_node
 from ..graph import Subgraph
 from ..ops import OPS, check_node, make_node, output_shapes
+from .choices import Choices
 from .data import Domain, Encoding, bounds_for, encoding_for, extent, fill, fp32, store
-from .dice import Dice
+from .plans import Long, Plan
 from .shapes import Form, History, Timeline
+from .sources import MOST_TRIES
 
 T = TypeVar("T")
 
 #: Inside a graph, results stay so small that fp16 holds their squares and the judge's bounds stay tight.
-_TAME = 200.0
+_LARGEST_IN_GRAPH = 200.0
 
 
 class Misfit(Exception):
@@ -33,15 +35,22 @@ def need(condition: object) -> None:
 
 
 @dataclass(eq=False)
-class Tensor:
+class Operand:
+    """A value of the case, with what the nodes that may read it need to know."""
+
     value: Value
     shapes: History
-    #: The elements that it holds at one of the steps.
-    stored: Array
+    #: Gives the elements that it holds at one of the steps. Often nothing asks for them.
+    compute: Callable[[], Array]
     #: The datatype of the cell that a node with this first operand belongs to.
     cell_datatype: Datatype
     #: Whether it is meant to stay unread, so that its node is dead.
     abandoned: bool = False
+
+    @cached_property
+    def stored(self) -> Array:
+        with np.errstate(all="ignore"):
+            return self.compute()
 
     @cached_property
     def sample(self) -> Array:
@@ -85,23 +94,26 @@ class Tensor:
         return size
 
 
-class Builder:
-    """A case under construction. With `tame`, numbers are kept where every further node can make use of them."""
+class CaseBuilder:
+    """A case under construction. `in_graph` keeps numbers where every further node can make use of them."""
 
-    def __init__(self, dice: Dice, steps: int, size: int, *, tame: bool, max_nodes: int = 3) -> None:
-        self.dice, self.tame, self.size, self.max_nodes = dice, tame, size, max_nodes
-        self.timeline = Timeline(dice, steps, size)
+    def __init__(self, draw: Choices, plan: Plan, *, in_graph: bool, max_nodes: int = 3) -> None:
+        self.draw, self.plan, self.in_graph, self.max_nodes = draw, plan, in_graph, max_nodes
+        self.size = plan.size
+        self.timeline = Timeline(draw, plan)
         #: Whether operands are small whole numbers, so that sums have no rounding error to hide a lost term in.
-        self.exact = dice.chance(0.3)
+        self.exact = draw.chance(0.3)
         self.nodes: list[Node] = []
-        self.tensors: list[Tensor] = []
-        #: Each input's arrays, one a step.
-        self.feeds: dict[Value, list[Array]] = {}
+        self.operands: list[Operand] = []
+        #: Gives each input's arrays, one a step.
+        self.feeds: dict[Value, Callable[[], list[Array]]] = {}
         #: Whether nodes go without random bounds, which would break a motif's pattern.
         self.plain = False
-        self.runtime_flags: set[str] = set()
+        self.runtime_flags: frozenset[str] = frozenset()
         #: May put nodes that change nothing between an operand and its reader.
-        self.detour: Callable[[Tensor], Tensor] | None = None
+        self.detour: Callable[[Operand], Operand] | None = None
+        #: The chance that a node reads a value that is there already in place of one that was meant for it.
+        self.sharing = 0.0
         self._sampled = 0
 
     @property
@@ -111,81 +123,101 @@ class Builder:
 
     def attempt(self, grow: Callable[[], T], tries: int = 1) -> T | None:
         """Runs `grow` until it fits, taking back whatever a misfit had added."""
-        nodes, tensors = len(self.nodes), len(self.tensors)
-        for _ in range(tries):
+        nodes, operands, flags = len(self.nodes), len(self.operands), self.runtime_flags
+
+        def once() -> T | None:
             try:
                 return grow()
             except Misfit:
-                del self.nodes[nodes:], self.tensors[tensors:]
-        return None
+                del self.nodes[nodes:], self.operands[operands:]
+                self.runtime_flags = flags
+                return None
 
-    def insist(self, grow: Callable[[], T], tries: int = 4) -> T:
-        result = self.attempt(grow, tries)
+        return self.draw.source.group("attempt", once, tries)
+
+    def retry(self, grow: Callable[[], T]) -> T:
+        """As `attempt`, but a few misfits in a row are a misfit."""
+        result = self.attempt(grow, MOST_TRIES)
         if result is None:
             raise Misfit
         return result
 
+    def dimension(self, most: float, *, may_be_long: bool = True) -> int:
+        """A size that the operator brings in, such as its output channels: up to `most`, unless the plan has a say."""
+        plan = self.plan
+        if plan.long is Long.own and may_be_long:
+            return plan.length
+        return plan.side or self.draw.size(plan.size if plan.long else most)
+
     def subgraph(self) -> Subgraph:
         subgraph = Subgraph()
-        subgraph.values = {tensor.value.name: tensor.value for tensor in self.tensors}
+        subgraph.values = {operand.value.name: operand.value for operand in self.operands}
         subgraph.nodes = self.nodes
         return subgraph
 
     def encoding(self, datatype: Datatype, low: float, high: float) -> Encoding:
-        encoding = encoding_for(self.dice, datatype, low, high)
-        if encoding.scale and self.dice.feature("extreme_scales", 0.01 if self.tame else 0.06):
-            ratio = 2.0 ** (self.dice.uniform(6, 13) * self.dice.pick(-1, 1))
+        if datatype not in QUANTIZED:
+            return Encoding(datatype)
+        draw = self.draw.details()
+        encoding = encoding_for(draw, datatype, low, high)
+        if encoding.scale and draw.feature("extreme_scales", 0.01 if self.in_graph else 0.08):
+            ratio = 2.0 ** (draw.uniform(6, 13) * draw.pick(-1, 1))
             return encoding._replace(scale=fp32(encoding.scale * ratio))
         return encoding
 
-    def source(self, datatype: Datatype | Encoding, form: Form, domain: Domain) -> Tensor:
+    def source(self, datatype: Datatype | Encoding, form: Form, domain: Domain) -> Operand:
         """A new input with a history of its own."""
         return self.input(datatype, self.timeline.history(form), domain)
 
-    def input(self, datatype: Datatype | Encoding, shapes: History, domain: Domain) -> Tensor:
-        if not self.tensors:
+    def input(self, datatype: Datatype | Encoding, shapes: History, domain: Domain) -> Operand:
+        if not self.operands:
             self._sampled = max(self.timeline.filled, key=lambda entry: math.prod(shapes[entry]))
-        self._check_size(shapes)
+        self.check_size(shapes)
         encoding, domain = self._prepare(datatype, domain)
-        arrays = [fill(self.dice, encoding, shape, domain) for shape in shapes[1:]]
-        value = self.value(encoding, Role.input, shapes[0])
-        self.feeds[value] = arrays
-        return self._track(value, shapes, arrays[self._sampled - 1])
+        value = self.value(encoding)
+        self.feed(value, shapes, domain, self.draw.details())
+        return self._track(value, shapes, lambda: self.feeds[value]()[self._sampled - 1])
 
-    def static(self, datatype: Datatype | Encoding, shape: Shape, domain: Domain) -> Tensor:
-        self._check_size([shape])
+    def feed(self, value: Value, shapes: History, domain: Domain, draw: Choices) -> None:
+        """Makes `value` an input."""
+        value.role, value.shape = Role.input, shapes[0]
+        self.feeds[value] = cache(lambda: [fill(draw, Encoding.of(value), shape, domain) for shape in shapes[1:]])
+
+    def static(self, datatype: Datatype | Encoding, shape: Shape, domain: Domain) -> Operand:
+        self.check_size([shape])
         encoding, domain = self._prepare(datatype, domain)
-        return self.constant(self.value(encoding, Role.static, shape), fill(self.dice, encoding, shape, domain))
+        data = fill(self.draw.details(), encoding, shape, domain)
+        return self.constant(self.value(encoding, Role.static, shape), data)
 
-    def operand(self, datatype: Datatype | Encoding, shapes: History, domain: Domain, static: float = 0.5) -> Tensor:
+    def operand(self, datatype: Datatype | Encoding, shapes: History, domain: Domain, static: float = 0.5) -> Operand:
         """An input, or with the chance `static` a static value, if the shape never changes.
 
         In a graph it may instead be a value that is there already, and so gets a second role.
         """
-        if self.tame and self.dice.feature("repeated_operands", 0.3):
-            twins = [x for x in self.tensors if _can_serve(x, datatype, shapes, domain)]
+        if self.in_graph and self.draw.feature("repeated_operands", 0.3):
+            twins = [x for x in self.operands if _can_serve(x, datatype, shapes, domain)]
             if twins := [x for x in twins if x.value.is_static or static < 1]:
-                return self.dice.choice(twins)
-        if len(set(shapes)) == 1 and self.dice.chance(static):
+                return self.draw.choice(twins)
+        if len(set(shapes)) == 1 and self.draw.chance(static):
             return self.static(datatype, shapes[0], domain)
         return self.input(datatype, shapes, domain)
 
-    def scalar(self, datatype: Datatype, number: float, shape: Shape = ()) -> Tensor:
+    def scalar(self, datatype: Datatype, number: float, shape: Shape = ()) -> Operand:
         """A static value that holds `number` throughout, as exactly as the datatype allows."""
         encoding = Encoding(datatype)
         if datatype in QUANTIZED:
-            zero_point = self.dice.between(-20, 20) + (128 if datatype is Datatype.quint8 else 0)
-            encoding = Encoding(datatype, fp32((abs(number) or 1) / self.dice.pick(1, 2, 64)), zero_point)
+            zero_point = self.draw.between(-20, 20) + (128 if datatype is Datatype.quint8 else 0)
+            encoding = Encoding(datatype, fp32((abs(number) or 1) / self.draw.pick(1, 2, 64)), zero_point)
         return self.constant(self.value(encoding, Role.static, shape), store(np.full(shape, float(number)), encoding))
 
-    def constant(self, value: Value, data: Array) -> Tensor:
+    def constant(self, value: Value, data: Array) -> Operand:
         value.data = data
         data.flags.writeable = False
-        return self._track(value, self.timeline.constant(data.shape), data)
+        return self._track(value, self.timeline.constant(data.shape), lambda: data)
 
-    def persistent(self, encoding: Encoding, shape: Shape) -> Tensor:
+    def persistent(self, encoding: Encoding, shape: Shape) -> Operand:
         value = self.value(encoding, Role.persistent, shape)
-        return self._track(value, self.timeline.constant(shape), np.zeros(shape, encoding.datatype.storage))
+        return self._track(value, self.timeline.constant(shape), lambda: np.zeros(shape, encoding.datatype.storage))
 
     def value(self, encoding: Encoding, role: Role = Role.internal, shape: Shape | None = None) -> Value:
         """It gets its name when the case is finished."""
@@ -194,11 +226,11 @@ class Builder:
     def add(
         self,
         op: str,
-        *inputs: Tensor,
+        *inputs: Operand,
         to: Datatype | Encoding | Value | None = None,
         flags: Iterable[str] = (),
         **params: Any,
-    ) -> Tensor:
+    ) -> Operand:
         """Adds a node with one output.
 
         By default that has the first input's datatype, and a quantization that suits the result. Where
@@ -206,7 +238,7 @@ class Builder:
         """
         return self.add_many(op, inputs, [to or inputs[0].datatype], flags, params)[0]
 
-    def move(self, op: str, *inputs: Tensor, flags: Iterable[str] = (), **params: Any) -> Tensor:
+    def move(self, op: str, *inputs: Operand, flags: Iterable[str] = (), **params: Any) -> Operand:
         """Adds a node whose output is encoded as its input is."""
         return self.add(op, *inputs, to=inputs[0].encoding, flags=flags, **params)
 
@@ -214,33 +246,51 @@ class Builder:
     def add_many(
         self,
         op: str,
-        inputs: tuple[Tensor, ...],
+        inputs: tuple[Operand, ...],
         targets: list[Datatype | Encoding | Value],
         flags: Iterable[str],
         params: dict[str, Any],
-    ) -> list[Tensor]:
-        need(self.dice.scope.has(op, inputs[0].cell_datatype))
-        need(self.dice.allows("repeated_operands") or len(set(inputs)) == len(inputs))
+    ) -> list[Operand]:
+        inputs = self._shared(op, inputs)
+        need(self.draw.scope.has(op, inputs[0].cell_datatype))
+        need(self.draw.allows("repeated_operands") or len(set(inputs)) == len(inputs))
         inputs = self._detoured(op, inputs)
         need(self.room)
         outputs = [target if isinstance(target, Value) else self.value(_as_encoding(target)) for target in targets]
-        node = make_node(op, (tensor.value for tensor in inputs), outputs, params, flags)
+        node = make_node(op, (operand.value for operand in inputs), outputs, params, flags)
         histories = self._histories(node, inputs)
+        results: Callable[[], list[Array]]
         if inputs[0].cell_datatype not in OPS[op].datatypes:
-            need(not self.tame)  # A refused cell: the node has no result to look at.
+            need(not self.in_graph)  # A refused cell: the node has no result to look at.
             outputs[0].scale = inputs[0].value.scale
-            results = [np.zeros(histories[0][self._sampled], outputs[0].datatype.storage)]
+            results = partial(_zeros, histories[0][self._sampled], outputs)
         elif only_moves(node):
-            results = run_node(node, [tensor.stored for tensor in inputs])
+            results = partial(_run, node, inputs)
         else:
             results = self._calibrate(node, inputs, may_bound=not {"output_min", "output_max"} & params.keys())
         self.nodes.append(node)
-        for value, shapes, stored in zip(outputs, histories, results, strict=True):
+        for slot, (value, shapes) in enumerate(zip(outputs, histories, strict=True)):
             cell_datatype = inputs[0].cell_datatype if value.datatype is Datatype.qdint8 else value.datatype
-            self.tensors.append(Tensor(value, shapes, stored, cell_datatype))
-        return self.tensors[-len(outputs) :]
+            self.operands.append(Operand(value, shapes, partial(_one_of, results, slot), cell_datatype))
+        return self.operands[-len(outputs) :]
 
-    def _detoured(self, op: str, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    def _shared(self, op: str, inputs: tuple[Operand, ...]) -> tuple[Operand, ...]:
+        """Perhaps with one operand replaced by another of the node's, or by any value that looks the same."""
+        if not self.sharing or len(inputs) < 2 or op == "unpooling_2d" or not self.draw.chance(self.sharing):
+            return inputs
+        # A rewrite that absorbs the node which computes a value is what a second reader of that value upsets.
+        weights = {
+            (slot, other): (6 if other in inputs else 1) * (4 if other.value.role is Role.internal else 1)
+            for slot, meant in enumerate(inputs)
+            for other in self.operands
+            if other is not meant and not other.abandoned and _looks_like(other, meant)
+        }
+        if not weights:
+            return inputs
+        slot, other = self.draw.weighted(weights)
+        return (*inputs[:slot], other, *inputs[slot + 1 :])
+
+    def _detoured(self, op: str, inputs: tuple[Operand, ...]) -> tuple[Operand, ...]:
         detour, self.detour = self.detour, None  # A detour takes none itself.
         if detour is None:
             return inputs
@@ -252,69 +302,98 @@ class Builder:
         self.detour = detour
         return tuple(routes[x] for x in inputs)
 
-    def _calibrate(self, node: Node, inputs: tuple[Tensor, ...], *, may_bound: bool) -> list[Array]:
-        """Computes the node once, and fits its bounds and its output's quantization to what comes out."""
-        results = evaluate(node, [decode_operand(node, slot, tensor.stored) for slot, tensor in enumerate(inputs)])
+    def _calibrate(self, node: Node, inputs: tuple[Operand, ...], *, may_bound: bool) -> Callable[[], list[Array]]:
+        """Fits the node's bounds and its output's quantization to what it computes. The result gives that."""
         output = node.outputs[0]
-        if may_bound and "output_min" in node.params:
-            results[0] = self._bound_at_random(node, results[0])
-        if self.tame and output.datatype is not Datatype.int32:
-            need(np.abs(results[0]).max(initial=0) <= _TAME)
-        if output.datatype in QUANTIZED and output.scale is None:
+        bounded = may_bound and "output_min" in node.params and not self.plain
+        bounded = bounded and self.draw.feature("bounds", 0.15 if self.in_graph else 0.3)
+        limited = self.in_graph and output.datatype is not Datatype.int32
+        unscaled = output.datatype in QUANTIZED and output.scale is None
+        if not (bounded or limited or unscaled):
+            return partial(_run, node, inputs)
+        results = evaluate(node, [decode_operand(node, slot, x.stored) for slot, x in enumerate(inputs)])
+        if bounded:
+            low, high = bounds_for(self.draw.details(), results[0])
+            node.params.update(output_min=fp32(low), output_max=fp32(high))
+            results[0] = apply_bounds(node, results[0])
+        if limited:
+            need(np.abs(results[0]).max(initial=0) <= _LARGEST_IN_GRAPH)
+        if unscaled:
             _, output.scale, output.zero_point = self._result_encoding(output.datatype, results[0], inputs[0])
-        return [encode(value, numbers) for value, numbers in zip(node.outputs, results, strict=True)]
+        return lambda: [encode(value, numbers) for value, numbers in zip(node.outputs, results, strict=True)]
 
-    def _result_encoding(self, datatype: Datatype, sample: Array, source: Tensor) -> Encoding:
-        if not self.tame and sample.size > 20:  # A quotient's few outliers must not flatten all other results.
-            reach = 4 * np.median(np.abs(sample[np.isfinite(sample) & (sample != 0)]).ravel()[:256].tolist() or 1)
-            sample = sample.clip(-4 * reach, 4 * reach)
+    def _result_encoding(self, datatype: Datatype, sample: Array, source: Operand) -> Encoding:
         low, high = extent(sample)
+        if not self.in_graph and sample.size > 20:  # A quotient's few outliers must not flatten all other results.
+            reach = 16 * _typical_magnitude(sample)
+            low, high = (min(max(end, -reach), reach) for end in (low, high))
         # Equal quantizations may have a kernel of their own.
         fits_source = source.datatype is datatype and 30 < (high - low) / (source.value.scale or 1) < 500
-        return source.encoding if fits_source and self.dice.chance(0.2) else self.encoding(datatype, low, high)
+        own, alike = self.encoding(datatype, low, high), self.draw.chance(0.2)
+        return source.encoding if fits_source and alike else own
 
-    def _bound_at_random(self, node: Node, sample: Array) -> Array:
-        if self.plain or not self.dice.feature("bounds", 0.15 if self.tame else 0.3):
-            return sample
-        low, high = bounds_for(self.dice, sample)
-        node.params.update(output_min=fp32(low), output_max=fp32(high))
-        return apply_bounds(node, sample)
-
-    def _histories(self, node: Node, inputs: tuple[Tensor, ...]) -> list[History]:
-        entries = list(zip(*(tensor.shapes for tensor in inputs), strict=True))
+    def _histories(self, node: Node, inputs: tuple[Operand, ...]) -> list[History]:
+        entries = list(zip(*(operand.shapes for operand in inputs), strict=True))
         try:
-            if self.tame:
+            if self.in_graph:
                 check_node(node)
             results = {shapes: output_shapes(node, shapes) for shapes in set(entries)}
         except Refusal:
             raise Misfit from None
         histories: list[History] = list(zip(*(results[shapes] for shapes in entries), strict=True))
-        self._check_size(histories[0])
+        self.check_size(histories[0])
+        if self.plan.least_elements and node.outputs[0].datatype is not Datatype.qdint8:
+            measured = inputs[0].shapes if OPS[node.op].family == "reduction" else histories[0]
+            need(math.prod(measured[-1]) >= self.plan.least_elements)
         for value, history in zip(node.outputs, histories, strict=True):
             need(value.role is not Role.persistent or set(history) == {value.shape})
         return histories
 
-    def _check_size(self, shapes: History) -> None:
-        need(max(math.prod(filter(None, shape)) for shape in shapes) <= 24 * self.size + 8000)
+    def check_size(self, shapes: History) -> None:
+        need(max(math.prod(filter(None, shape)) for shape in set(shapes)) <= self.plan.most_elements)
 
     def _prepare(self, datatype: Datatype | Encoding, domain: Domain) -> tuple[Encoding, Domain]:
-        if self.tame:
+        if self.in_graph:
             domain = domain._replace(wild=0.0, non_finite=0.0)
         if isinstance(datatype, Encoding):
             return datatype, domain
         encoding = self.encoding(datatype, domain.low, domain.high)
-        if encoding.scale and not self.tame:  # An extreme scale should stretch the numbers, not flatten them.
+        if encoding.scale and not self.in_graph:  # An extreme scale should stretch the numbers, not flatten them.
             stretch = encoding.scale * 255 / (max(domain.high, 0) - min(domain.low, 0) or 1)
             if not 0.25 < stretch < 16:
                 domain = domain._replace(low=domain.low * stretch, high=domain.high * stretch, whole=False)
         return encoding, domain
 
-    def _track(self, value: Value, shapes: History, stored: Array) -> Tensor:
-        self.tensors.append(Tensor(value, shapes, stored, value.datatype))
-        return self.tensors[-1]
+    def _track(self, value: Value, shapes: History, compute: Callable[[], Array]) -> Operand:
+        self.operands.append(Operand(value, shapes, compute, value.datatype))
+        return self.operands[-1]
 
 
-def _can_serve(x: Tensor, datatype: Datatype | Encoding, shapes: History, domain: Domain) -> bool:
+def _run(node: Node, inputs: tuple[Operand, ...]) -> list[Array]:
+    return run_node(node, [x.stored for x in inputs])
+
+
+def _zeros(shape: Shape, outputs: list[Value]) -> list[Array]:
+    return [np.zeros(shape, value.datatype.storage) for value in outputs]
+
+
+def _one_of(results: Callable[[], list[Array]], slot: int) -> Array:
+    return results()[slot]
+
+
+def _typical_magnitude(sample: Array) -> float:
+    """The median size of some finite elements that are not zero."""
+    sizes = np.abs(sample.ravel()[:: sample.size // 512 + 1])
+    sizes = np.sort(sizes[(sizes > 0) & (sizes < np.inf)])
+    return float(sizes[sizes.size // 2]) if sizes.size else math.inf
+
+
+def _looks_like(x: Operand, meant: Operand) -> bool:
+    plain = x.datatype is meant.datatype and x.datatype in CELL_DATATYPES
+    return plain and list(x.shapes) == list(meant.shapes)
+
+
+def _can_serve(x: Operand, datatype: Datatype | Encoding, shapes: History, domain: Domain) -> bool:
     if x.abandoned or datatype not in (x.datatype, x.encoding) or list(x.shapes) != list(shapes):
         return False
     return x.datatype is not Datatype.int32 or domain.low < 0  # Integers that are never negative may be indices.

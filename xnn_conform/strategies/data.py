@@ -7,11 +7,13 @@ import ml_dtypes
 import numpy as np
 
 from ..core import QUANTIZED, Array, Datatype, Shape, Value
-from .dice import Dice
+from .choices import Choices
 
 _INT32_LANDMARKS = np.array(
     [-(2**31), -(2**31), 1 - 2**31, -(2**24) - 1, -2, -1, -1, 0, 1, 2, 31, 32, 33, 2**16, 2**24 + 1, 2**31 - 1]
 )
+_CODE_RANGES = {datatype: datatype.code_range for datatype in Datatype if datatype.storage.kind in "iu"}
+_PATTERNS = {"uniform": 14, "landmarks": 3, "halves": 2, "magnitudes": 2, "ramp": 1}
 
 
 class Domain(NamedTuple):
@@ -45,62 +47,62 @@ def fp32(number: float) -> float:
 
 def extent(sample: Array) -> tuple[float, float]:
     """The range of the finite elements."""
-    finite = sample[np.isfinite(sample)]
+    is_finite = np.isfinite(sample)
+    finite = sample if is_finite.all() else sample[is_finite]
     return (float(finite.min()), float(finite.max())) if finite.size else (-1.0, 1.0)
 
 
-def encoding_for(dice: Dice, datatype: Datatype, low: float, high: float) -> Encoding:
+def encoding_for(draw: Choices, datatype: Datatype, low: float, high: float) -> Encoding:
     """A quantization in which the range takes up most of the codes, and may overflow them a little."""
     if datatype not in QUANTIZED:
         return Encoding(datatype)
     least, greatest = datatype.code_range
     low, high = min(low, 0.0), max(high, 0.0)
-    style = dice.weighted({"fitted": 6, "symmetric": 2, "power of two": 2})
+    style = draw.weighted({"fitted": 6, "symmetric": 2, "power of two": 2})
     if style == "symmetric":
         low, high = min(low, -high), max(high, -low)
-    scale = min(max((high - low or 1.0) / 255 * dice.log_uniform(0.85, 2), 1e-12), 1e12)
+    scale = min(max((high - low or 1.0) / 255 * draw.log_uniform(0.85, 2), 1e-12), 1e12)
     if style == "power of two":  # Results then land on ties, and whole numbers on codes.
         scale = 2.0 ** math.ceil(math.log2(scale))
     zero_point = (least + greatest + 1) / 2 - (low + high) / 2 / scale
     if style != "symmetric":
-        zero_point += dice.uniform(-0.5, 0.5) * max(255 - (high - low) / scale, 0)
+        zero_point += draw.uniform(-0.5, 0.5) * max(255 - (high - low) / scale, 0)
     return Encoding(datatype, fp32(scale), min(max(round(zero_point), least), greatest))
 
 
-def bounds_for(dice: Dice, sample: Array) -> tuple[float, float]:
+def bounds_for(draw: Choices, sample: Array) -> tuple[float, float]:
     """Bounds that cut into the sample, or ones that activations commonly have."""
-    least, greatest = extent(sample.clip(-1e30, 1e30))
+    least, greatest = (min(max(end, -1e30), 1e30) for end in extent(sample))
     if least == greatest:
         least, greatest = least - 0.5 - abs(least), greatest + 0.5 + abs(greatest)
     span = greatest - least
-    low, high = least + span * dice.uniform(0.1, 0.45), greatest - span * dice.uniform(0.1, 0.45)
-    if span > 4 and dice.chance(0.4):
+    low, high = least + span * draw.uniform(0.1, 0.45), greatest - span * draw.uniform(0.1, 0.45)
+    if span > 4 and draw.chance(0.4):
         low, high = math.floor(low), math.ceil(high)
-    return dice.weighted(
+    flattening = {(low, low): 0.3, (greatest + span / 8, greatest + span): 0.3, (-math.inf, 0.0): 0.5}
+    return draw.weighted(
         {
             (low, high): 8,
             (low, math.inf): 2,
             (-math.inf, high): 2,
             (0.0, math.inf): 2,
-            (-math.inf, 0.0): 0.5,
             (0.0, 6.0): 1,
             (-1.0, 1.0): 1,
-            (low, low): 0.3,
-            (greatest + span / 8, greatest + span): 0.3,
         }
+        | (flattening if draw.allows("extreme_values") else {})
     )
 
 
-def fill(dice: Dice, encoding: Encoding, shape: Shape, domain: Domain) -> Array:
-    """An array of stored elements."""
+def fill(draw: Choices, encoding: Encoding, shape: Shape, domain: Domain) -> Array:
+    """An array of stored elements. `draw` is a stream of details."""
     datatype, count = encoding.datatype, math.prod(shape)
-    numbers = _pattern(dice, count, domain, whole=domain.whole or datatype is Datatype.int32)
+    numbers = _pattern(draw, count, domain, whole=domain.whole or datatype is Datatype.int32)
     array = store(numbers, encoding)
-    if count and dice.feature("extreme_values", domain.wild):
-        _scatter(dice, array, _extremes(dice, datatype, count), dice.pick(0.2, 0.5, 1.0))
-    if count and datatype.is_float and dice.feature("non_finite", domain.non_finite):
-        specials = dice.pick((np.inf,), (-np.inf,), (np.inf, -np.inf, np.nan))
-        array[dice.arrays.integers(count, size=len(specials))] = specials
+    if count and draw.feature("extreme_values", domain.wild):
+        _scatter(draw, array, _extremes(draw, datatype, count), draw.pick(0.2, 0.5, 1.0))
+    if count and datatype.is_float and draw.feature("non_finite", domain.non_finite):
+        specials = draw.pick((np.inf,), (-np.inf,), (np.inf, -np.inf, np.nan))
+        array[draw.arrays.integers(count, size=len(specials))] = specials
     return array.reshape(shape)
 
 
@@ -109,53 +111,62 @@ def store(numbers: Array, encoding: Encoding) -> Array:
     datatype = encoding.datatype
     if datatype.is_float:
         return numbers.astype(datatype.storage)
-    codes = np.rint(numbers / (encoding.scale or 1.0)) + encoding.zero_point
-    return np.asarray(codes.clip(*datatype.code_range), datatype.storage)
+    codes = np.rint(numbers / encoding.scale) + encoding.zero_point if encoding.scale else np.rint(numbers)
+    return np.asarray(_clip(codes, *_CODE_RANGES[datatype]), datatype.storage)
 
 
-def _pattern(dice: Dice, count: int, domain: Domain, *, whole: bool) -> Array:
+def _clip(numbers: Array, low: float, high: float) -> Array:
+    """Several times faster than NumPy's own on small arrays."""
+    return np.asarray(np.minimum(np.maximum(numbers, low), high))
+
+
+def _pattern(draw: Choices, count: int, domain: Domain, *, whole: bool) -> Array:
     low, high = domain.low, domain.high
-    pattern = dice.weighted({"uniform": 14, "landmarks": 3, "halves": 2, "magnitudes": 2, "ramp": 1, "constant": 0.6})
+    pattern = draw.weighted(_PATTERNS | {"constant": 0.6 * draw.allows("extreme_values")})
     if whole:
         low, high = math.ceil(low), max(math.floor(high), math.ceil(low))
-        numbers = np.floor(dice.arrays.uniform(low, high + 1, count))
+        numbers = np.floor(draw.arrays.uniform(low, high + 1, count))
     else:
-        numbers = dice.arrays.uniform(low, high, count)
+        numbers = draw.arrays.uniform(low, high, count)
         if pattern == "halves" and high - low > 2:
-            numbers = (np.rint(numbers * 2) / 2).clip(low, high)
+            numbers = _clip(np.rint(numbers * 2) / 2, low, high)
         elif pattern == "magnitudes":
-            numbers = (numbers * 2.0 ** dice.arrays.uniform(-10, 0, count)).clip(low, high)
+            numbers = _clip(numbers * np.exp2(draw.arrays.uniform(-10, 0, count)), low, high)
     if pattern == "landmarks":
-        landmarks = np.array([low, high, 0.0, -0.0, 1.0, -1.0]).clip(low, high)
-        _scatter(dice, numbers, landmarks[dice.arrays.integers(len(landmarks), size=count)], 0.3)
+        landmarks = np.array([min(max(number, low), high) for number in (low, high, 0.0, -0.0, 1.0, -1.0)], float)
+        _scatter(draw, numbers, _pick_from(draw, landmarks, count), 0.3)
     elif pattern == "ramp":
         numbers.sort()
     elif pattern == "constant":
         numbers[1:] = numbers[:1]
     if domain.sparsity:
-        numbers[dice.arrays.random(count) < domain.sparsity] = 0
+        numbers[draw.arrays.random(count) < domain.sparsity] = 0
     return numbers
 
 
-def _scatter(dice: Dice, array: Array, others: Array, share: float) -> None:
-    np.copyto(array, others, where=dice.arrays.random(array.size) < share)
+def _pick_from(draw: Choices, options: Array, count: int) -> Array:
+    return options.take((draw.arrays.random(count) * len(options)).astype(np.intp))
 
 
-def _extremes(dice: Dice, datatype: Datatype, count: int) -> Array:
+def _scatter(draw: Choices, array: Array, others: Array, share: float) -> None:
+    np.copyto(array, others, where=draw.arrays.random(array.size) < share)
+
+
+def _extremes(draw: Choices, datatype: Datatype, count: int) -> Array:
     """Finite elements from all over the datatype's range, half or all of them from its landmarks."""
-    rng = dice.arrays
+    rng = draw.arrays
     if datatype.is_float:
         limits = ml_dtypes.finfo(datatype.storage)  # type: ignore[no-untyped-call]
         largest, normal, tiniest = float(limits.max), float(limits.tiny), float(limits.smallest_subnormal)
         edge = math.log(largest)
         landmarks = np.array([0, 0, tiniest, normal / 2, normal, 0.5, 1, 2.5, largest**0.5, largest / 2, largest])
-        low, high = dice.pick((tiniest, largest), (1e-3, 1e4), (largest / 8, largest), (edge * 0.97, edge * 1.01))
-        numbers = np.exp(rng.uniform(math.log(low), math.log(high), count)).clip(0, largest)
+        low, high = draw.pick((tiniest, largest), (1e-3, 1e4), (largest / 8, largest), (edge * 0.97, edge * 1.01))
+        numbers = np.minimum(np.exp(rng.uniform(math.log(low), math.log(high), count)), largest)
     else:
         least, greatest = datatype.code_range
         landmarks = _INT32_LANDMARKS if datatype is Datatype.int32 else np.array([least, greatest])
         numbers = rng.integers(least, greatest + 1, count)
-    _scatter(dice, numbers, landmarks[rng.integers(len(landmarks), size=count)], dice.pick(0.5, 0.5, 1.0))
+    _scatter(draw, numbers, _pick_from(draw, landmarks, count), draw.pick(0.5, 0.5, 1.0))
     if datatype.is_float:
         numbers[rng.random(count) < 0.4] *= -1
     return numbers.astype(datatype.storage)

@@ -1,5 +1,7 @@
 """Cases of whole graphs: motifs and single operators, grown onto one another."""
 
+import itertools
+import math
 from functools import partial
 
 from hypothesis.strategies import SearchStrategy
@@ -7,16 +9,19 @@ from hypothesis.strategies import SearchStrategy
 from ..core import CELL_DATATYPES, Datatype, Node, Role
 from ..graph import Case
 from ..ops import OPS
-from .builder import Builder, Tensor, need
-from .data import Domain
-from .dice import Dice, Outline, outlines
+from .builder import CaseBuilder, Operand, need
+from .choices import Choices
+from .data import Domain, extent
 from .families.binary import BINARY, combine
 from .finishing import expose, finish, insert_refused_step, loose_ends
 from .growers import GROWERS, grow, source_for
 from .motifs import MOTIFS, Motif
+from .motifs.chains import GENTLE
 from .motifs.identities import identity
-from .motifs.table import ANY_DATATYPE, choose_op, either_way
+from .motifs.table import ANY_DATATYPE, choose_op, either_way, one_of
+from .plans import Plan, draw_plan
 from .scope import Scope
+from .sources import MOST_TRIES, Source, strategy_of
 
 #: Half of the operators are elementwise, so choosing a family first gives the others their turn.
 _FAMILIES = {
@@ -25,124 +30,165 @@ _FAMILIES = {
 _FAMILY_WEIGHTS = {family: len(ops) ** 0.6 for family, ops in _FAMILIES.items()}
 _MOTIF_WEIGHTS = {name: motif.weight for name, motif in MOTIFS.items()}
 
-_LARGE_CHANCE, _LARGE_SIZE = 0.015, 40_000
+MAX_NODES = 16
 
 
-def graph_cases(*, max_nodes: int = 16, scope: Scope = Scope()) -> SearchStrategy[Case]:  # noqa: B008
+def graph_cases(*, max_nodes: int = MAX_NODES, scope: Scope = Scope()) -> SearchStrategy[Case]:  # noqa: B008
     """Valid graphs of up to `max_nodes` nodes. Their steps are valid too, but for one now and then."""
     if max_nodes < 1:
         raise ValueError(f"max_nodes must be at least 1, not {max_nodes}")
     scope.running_cells()
-    return outlines(max_nodes).map(lambda outline: graph_case(outline, max_nodes, scope))
+    return strategy_of(partial(graph_case, max_nodes, scope))
 
 
-def graph_case(outline: Outline, max_nodes: int, scope: Scope) -> Case:
-    dice = Dice(outline, scope)
-    large = outline.size > 30 and dice.chance(_LARGE_CHANCE)
-    if large:
-        outline = Outline(outline.seed, min(outline.steps, 2), _LARGE_SIZE, min(outline.nodes, 6))
-    elif outline.size > 500:
-        outline = outline._replace(size=outline.size // 4)
-    b = grown_graph(dice, outline, max_nodes)
-    case = finish(b, threaded=0.8 if large else 0.15, half_precision=0.25)
-    if outline.steps > 1 and dice.feature("refused_steps", 0.2):
-        insert_refused_step(dice, case)
+def graph_case(max_nodes: int, scope: Scope, source: Source) -> Case:
+    draw = Choices(source, scope)
+    plan = draw_plan(draw, large=0.02, most_size=40_000)
+    is_large = plan.size > 2000 or plan.length > 500
+    if not is_large:
+        plan = plan._replace(size=min(plan.size, 200 + plan.size // 3))
+    case = finish(grown_graph(draw, plan, min(max_nodes, 6) if is_large else max_nodes), half_precision=0.25)
+    insert_refused_step(draw, case, 0.2)
     return case
 
 
-def grown_graph(dice: Dice, outline: Outline, max_nodes: int) -> Builder:
+def grown_graph(draw: Choices, plan: Plan, max_nodes: int) -> CaseBuilder:
+    return draw.first_fit(partial(_try_graph, plan=plan, max_nodes=max_nodes))
+
+
+def _try_graph(draw: Choices, plan: Plan, max_nodes: int) -> CaseBuilder | None:
+    shares, side = draw.feature("repeated_operands", 0.22), draw.pick(None, 2, 3, 3, 4, 5)
+    b = CaseBuilder(draw, plan._replace(side=side) if shares else plan, in_graph=True, max_nodes=max_nodes)
+    b.sharing = 0.5 * shares
+    if detours := draw.weighted({0.0: 6, 0.15: 1, 0.5: 1}):
+        b.detour = partial(_detour, b, detours)
+    ends: list[Operand] = []
+    unwanted: list[Node] = []
+    parts = itertools.count(1)
+
+    def add_part() -> bool:
+        start = len(b.nodes)
+        if end := b.attempt(partial(_extend, b, ends[-1] if ends else None), MOST_TRIES):
+            ends.append(end)
+            if b.sharing and draw.chance(0.3):
+                b.attempt(partial(_add_reader, b, b.nodes[start:]))
+        unwanted.extend(node for node in b.nodes[start:] if not draw.chance(0.99))
+        return b.room > 0 and next(parts) < max_nodes
+
     # A fault in one motif shows most clearly, and is least often hidden by another, in a small graph.
-    wanted = outline.nodes if dice.chance(0.45) else 1 + outline.nodes // 5
-    while True:
-        b = Builder(dice, outline.steps, outline.size, tame=True, max_nodes=max_nodes)
-        if dice.chance(0.25):
-            b.detour = partial(_detour, b, dice.pick(0.15, 0.5))
-        last = None
-        for _ in range(wanted + 8):
-            if len(b.nodes) < wanted:
-                last = b.attempt(partial(_extend, b, last)) or last
-        if last and _choose_outputs(b, last):
-            if dice.feature("dead_nodes", 0.03):  # An input that nothing reads.
-                source_for(b, "copy", dice.choice(CELL_DATATYPES))
-            _shuffle(b)
-            return b
+    draw.repeat("part", draw.weighted({0.3: 55, 0.82: 45}), add_part)
+    _cut(b, unwanted)
+    if not _choose_outputs(b, ends[-1:]):
+        return None
+    if draw.feature("dead_nodes", 0.03):  # An input that nothing reads.
+        b.attempt(lambda: source_for(b, "copy", draw.choice(CELL_DATATYPES)))
+    _shuffle(b)
+    return b
 
 
-def _detour(b: Builder, probability: float, x: Tensor) -> Tensor:
-    rerouted = b.attempt(partial(identity, b, x)) if b.dice.chance(probability) else None
+def _add_reader(b: CaseBuilder, nodes: list[Node]) -> Operand:
+    """One more reader of a value that these nodes read, which a rewrite of them must then keep."""
+    read = {value for node in nodes for value in node.inputs}
+    shared = [x for x in b.operands if x.value in read and x.datatype in CELL_DATATYPES]
+    need(shared)
+    return one_of(b, ("copy", *GENTLE), b.draw.choice(shared))
+
+
+def _cut(b: CaseBuilder, unwanted: list[Node]) -> None:
+    """Takes nodes out again; what they gave to others becomes an input. Unused values go too.
+
+    This breaks up a motif without changing any other decision, which lets a graph shrink to the nodes that matter.
+    """
+    for node in reversed(unwanted):
+        read = {value for other in b.nodes if other is not node for value in other.inputs}
+        results = [x for x in b.operands if x.value in node.outputs and x.value in read]
+        if len(b.nodes) > 1 and all(x.value.role is Role.internal and x.datatype in CELL_DATATYPES for x in results):
+            b.nodes.remove(node)
+            for x in results:
+                domain = Domain(*extent(x.sample), whole=b.exact)
+                b.feed(x.value, x.shapes, domain, b.draw.stream(b.operands.index(x)))
+    used = {value for node in b.nodes for value in node.inputs + node.outputs}
+    b.operands = [x for x in b.operands if x.value in used]
+
+
+def _detour(b: CaseBuilder, probability: float, x: Operand) -> Operand:
+    rerouted = b.attempt(partial(identity, b, x)) if b.draw.chance(probability) else None
     return rerouted or x
 
 
-def _extend(b: Builder, last: Tensor | None) -> Tensor:
-    dice = b.dice
-    kind = dice.weighted({"motif": 6 if last else 14, "operator": 5, "join": 1.5 if last else 0})
-    b.plain = kind == "motif" and dice.chance(0.5)
+def _extend(b: CaseBuilder, last: Operand | None) -> Operand:
+    draw = b.draw
+    kind = draw.weighted({"operator": 5, "motif": 6 if last else 14, "join": 1.5 if last else 0})
+    b.plain = kind == "motif" and draw.chance(0.5)
     if kind == "motif":
-        return add_motif(b, MOTIFS[dice.weighted(_MOTIF_WEIGHTS)], last)
+        return add_motif(b, MOTIFS[draw.weighted(_MOTIF_WEIGHTS)], last)
     if last is None:
-        op, datatype = dice.choice(dice.scope.running_cells())
-        if dice.chance(0.7):
-            datatype = dice.weighted(ANY_DATATYPE)
+        if draw.chance(0.3):
+            op, datatype = draw.choice(draw.scope.running_cells())
+        else:
+            datatype = draw.weighted(ANY_DATATYPE)
             op = _any_operator(b, datatype)
         return grow(b, op, source_for(b, op, datatype))
     x = _any_tensor(b, last)
     if kind == "join":
-        others = [y for y in b.tensors if y.datatype is x.datatype and y is not x]
+        others = [y for y in b.operands if y.datatype is x.datatype and y is not x]
         need(others)
-        op = choose_op(b, ("add", "subtract", "multiply") if dice.chance(0.6) else BINARY, x.datatype)
-        return b.insist(lambda: combine(b, op, *either_way(b, x, dice.choice(others))))
-    return b.insist(lambda: grow(b, _any_operator(b, x.datatype), x), tries=3)
+        op = choose_op(b, ("add", "subtract", "multiply") if draw.chance(0.6) else BINARY, x.datatype)
+        return b.retry(lambda: combine(b, op, *either_way(b, x, draw.choice(others))))
+    return b.retry(lambda: grow(b, _any_operator(b, x.datatype), x))
 
 
-def add_motif(b: Builder, motif: Motif, last: Tensor | None) -> Tensor:
-    dice = b.dice
+def add_motif(b: CaseBuilder, motif: Motif, last: Operand | None) -> Operand:
+    draw = b.draw
     if last:
         x = _any_tensor(b, last)
         result = b.attempt(partial(motif.grow, b, x), tries=2) if x.datatype in motif.datatypes else None
         if result:
             return result
-        need(dice.chance(0.2))
+        need(draw.chance(0.2))
 
-    def on_new_input() -> Tensor:
-        datatype = dice.weighted(motif.datatypes)
-        reach = dice.pick(5, 100, 2**26) if datatype is Datatype.int32 and not b.exact else dice.pick(1, 2, 4)
-        return motif.grow(b, b.source(datatype, motif.form(dice), Domain(-reach, reach, whole=b.exact)))
+    def on_new_input() -> Operand:
+        datatype = draw.weighted(motif.datatypes)
+        reach = draw.pick(5, 100, 2**26) if datatype is Datatype.int32 and not b.exact else draw.pick(1, 2, 4)
+        return motif.grow(b, b.source(datatype, motif.form(b), Domain(-reach, reach, whole=b.exact)))
 
-    return b.insist(on_new_input, tries=3)
+    return b.retry(on_new_input)
 
 
-def _any_operator(b: Builder, datatype: Datatype) -> str:
-    favoured = sorted(b.dice.scope.favour & GROWERS.keys())
-    ops = favoured if favoured and b.dice.chance(0.3) else _FAMILIES[b.dice.weighted(_FAMILY_WEIGHTS)]
+def _any_operator(b: CaseBuilder, datatype: Datatype) -> str:
+    favoured = sorted(b.draw.scope.favour & GROWERS.keys())
+    ops = favoured if favoured and b.draw.chance(0.3) else _FAMILIES[b.draw.weighted(_FAMILY_WEIGHTS)]
     return choose_op(b, ops, datatype)
 
 
-def _any_tensor(b: Builder, last: Tensor) -> Tensor:
+def _any_tensor(b: CaseBuilder, last: Operand) -> Operand:
     """Usually the last result; else one that another node may be reading already."""
-    if b.dice.chance(0.7):
+    if not b.draw.chance(0.3):
         return last
-    usable = [x for x in b.tensors if x.datatype in CELL_DATATYPES and not x.abandoned]
-    return b.dice.choice([x for x in usable if not x.value.is_static or b.dice.chance(0.2)] or [last])
+    usable = [x for x in b.operands if x.datatype in CELL_DATATYPES and not x.abandoned]
+    return b.draw.weighted({x: 0.2 if x.value.is_static else 1 for x in usable}) if usable else last
 
 
-def _choose_outputs(b: Builder, last: Tensor) -> bool:
+def _choose_outputs(b: CaseBuilder, last: list[Operand]) -> bool:
     """Exposes the last result, most loose ends, and in some graphs intermediates, which rewrites must then keep."""
-    dice = b.dice
-    ends = [x for x in loose_ends(b) if not x.abandoned and not dice.feature("dead_nodes", 0.06)]
-    inner = [x for x in b.tensors if x.value.role is Role.internal and not x.abandoned]
-    count = dice.weighted({0: 62, 1: 24, len(inner) // 3: 9, len(inner): 5} if len(inner) > 5 else {0: 68, 1: 32})
-    for tensor in (last, *ends, *dice.sample(inner, min(count, len(inner)))):
-        expose(tensor)
-    return any(x.value.role is Role.output for x in b.tensors)
+    share, drops_one = b.draw.weighted({0.0: 64, 0.01: 25, 0.33: 7, 1.0: 4}), b.draw.feature("dead_nodes", 0.1)
+    details = b.draw.details()
+    ends = [x for x in loose_ends(b) if not x.abandoned]
+    if drops_one and ends:
+        ends.remove(details.choice(ends))
+    inner = [x for x in b.operands if x.value.role is Role.internal and not x.abandoned]
+    for x in (*last, *ends, *details.sample(inner, math.ceil(share * len(inner)))):
+        expose(x)
+    return any(x.value.role is Role.output for x in b.operands)
 
 
-def _shuffle(b: Builder) -> None:
+def _shuffle(b: CaseBuilder) -> None:
     """Rewrites and memory plans go by the order of values and of nodes, so neither is always that of creation."""
-    dice, nodes = b.dice, b.nodes
-    if dice.chance(0.25):
-        b.tensors = dice.sample(b.tensors, len(b.tensors))
-    for _ in range(3 * (len(nodes) - 1) * dice.chance(0.3)):
-        place = dice.between(1, len(nodes) - 1)
+    of_values, of_nodes, details, nodes = b.draw.chance(0.25), b.draw.chance(0.3), b.draw.details(), b.nodes
+    if of_values:
+        b.operands = details.sample(b.operands, len(b.operands))
+    for _ in range(3 * (len(nodes) - 1) * of_nodes):
+        place = details.between(1, len(nodes) - 1)
         if not _ordered(nodes[place - 1], nodes[place]):
             nodes[place - 1], nodes[place] = nodes[place], nodes[place - 1]
 

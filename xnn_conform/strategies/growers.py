@@ -4,43 +4,42 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ..core import Datatype
-from .builder import Builder, Tensor
+from .builder import CaseBuilder, Operand
 from .data import Domain
-from .dice import Dice
 from .shapes import Form
 
 #: Adds the named operator after a tensor, with whatever other operands it takes. Gives its first output.
-Grow = Callable[[Builder, str, Tensor], Tensor]
-DomainRule = Callable[[Builder, str, Datatype], Domain]
+Grow = Callable[[CaseBuilder, str, Operand], Operand]
+DomainRule = Callable[[CaseBuilder, str, Datatype], Domain]
 
 
 class Grower(NamedTuple):
     grow: Grow
-    form: Callable[[Dice], Form]
+    form: Callable[[CaseBuilder], Form]
     domain: DomainRule
 
 
 GROWERS: dict[str, Grower] = {}
 
 
-def summable(b: Builder, op: str, datatype: Datatype) -> Domain:
+def summable(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
     """Terms for a sum, with a wrap-around now and then in int32."""
     if datatype is Datatype.int32:
-        return Domain(*b.dice.pick((-3, 3), (-100, 100), (0, 1000)), wild=0.1)
+        return Domain(*b.draw.pick((-3, 3), (-100, 100), (0, 1000)), wild=0.1)
     if b.exact:
-        return Domain(*b.dice.pick((-2, 2), (-1, 1), (0, 1), (-1, 3)), whole=True)
-    return Domain(*b.dice.pick((-1, 1), (-1, 1), (-4, 4), (0, 2), (-3, 0.5)), non_finite=0.1)
+        return Domain(*b.draw.pick((-2, 2), (-1, 1), (0, 1), (-1, 3)), whole=True)
+    return Domain(*b.draw.pick((-1, 1), (-1, 1), (-4, 4), (0, 2), (-3, 0.5)), non_finite=0.1)
 
 
-def anything(b: Builder, op: str, datatype: Datatype) -> Domain:
+def anything(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
     """For operators that only move or compare elements."""
-    reach = 1000 if datatype is Datatype.int32 else 4 if b.tame else 50
-    low, high = b.dice.pick((-reach, reach), (-reach, reach), (-reach, -1), (-2, 2))
+    reach = 1000 if datatype is Datatype.int32 else 4 if b.in_graph else 50
+    low, high = b.draw.pick((-reach, reach), (-reach, reach), (-reach, -1), (-2, 2))
     return Domain(low, high, whole=b.exact, wild=0.25, non_finite=0.1)
 
 
 def grower(
-    ops: str | Iterable[str], form: Form | Callable[[Dice], Form], domain: DomainRule = anything
+    ops: str | Iterable[str], form: Form | Callable[[CaseBuilder], Form], domain: DomainRule = anything
 ) -> Callable[[Grow], Grow]:
     def register(grow: Grow) -> Grow:
         for op in [ops] if isinstance(ops, str) else ops:
@@ -50,15 +49,15 @@ def grower(
     return register
 
 
-def grow(b: Builder, op: str, x: Tensor) -> Tensor:
+def grow(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return GROWERS[op].grow(b, op, x)
 
 
-def source_for(b: Builder, op: str, datatype: Datatype) -> Tensor:
+def source_for(b: CaseBuilder, op: str, datatype: Datatype) -> Operand:
     """A new input that suits `op` as its first operand."""
     entry = GROWERS[op]
-    return b.source(datatype, entry.form(b.dice), entry.domain(b, op, datatype))
+    return b.source(datatype, entry.form(b), entry.domain(b, op, datatype))
 
 
-def start_with(b: Builder, op: str, datatype: Datatype) -> Tensor:
+def start_with(b: CaseBuilder, op: str, datatype: Datatype) -> Operand:
     return grow(b, op, source_for(b, op, datatype))

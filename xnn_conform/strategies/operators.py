@@ -1,23 +1,29 @@
 """Cases of one operator."""
 
+import itertools
+from dataclasses import replace
 from functools import partial
 
 from hypothesis.strategies import SearchStrategy
 
 from ..core import CELL_DATATYPES, Datatype
 from ..graph import Case
-from ..ops import find_op
+from ..ops import OPS, find_op
 from . import families  # noqa: F401 - fills in the growers
-from .builder import Builder
-from .dice import Dice, Outline, outlines
+from .builder import CaseBuilder
+from .choices import Choices
 from .finishing import expose, finish, insert_refused_step, loose_ends
 from .growers import start_with
+from .plans import Plan, draw_plan
+from .schedules import scheduled_plan
 from .scope import Scope
+from .sources import Source, strategy_of
 
-#: The share of cases that are large enough to be cut into blocks and shared among threads, and their sizes.
-#: Layers have more ways to be cut up than the rest, and reach them with fewer elements.
-_LARGE = 0.04, (20_000, 60_000)
-_LARGE_LAYERS = 0.16, (5000, 15_000)
+_SUMMING = ("convolution", "matmul", "reduction")
+#: What `Plan.plain_numbers` leaves out.
+_FLATTENING = frozenset({"extreme_scales", "extreme_values", "force_fp16", "non_finite", "refused_steps"})
+#: After this many tries that miss the plan's length or number of elements, half as much will do.
+_PATIENCE = 40
 
 
 def operator_cases(op: str, datatype: str, *, scope: Scope = Scope()) -> SearchStrategy[Case]:  # noqa: B008
@@ -29,29 +35,43 @@ def operator_cases(op: str, datatype: str, *, scope: Scope = Scope()) -> SearchS
     first = Datatype(datatype)
     if first not in CELL_DATATYPES:
         raise ValueError(f"a first input is one of {', '.join(CELL_DATATYPES)}, not {first}")
-    return outlines().map(lambda outline: operator_case(op, first, outline, scope))
+    return strategy_of(partial(operator_case, op, first, scope))
 
 
-def operator_case(op: str, datatype: Datatype, outline: Outline, scope: Scope) -> Case:
-    dice = Dice((op, str(datatype), outline), Scope(avoid=scope.avoid))
-    share, sizes = _LARGE_LAYERS if find_op(op).family in ("convolution", "matmul", "attention") else _LARGE
-    large = outline.size > 30 and dice.chance(share)
-    if large:
-        outline = outline._replace(size=dice.choice(sizes), steps=min(outline.steps, 2))
-    case = finish(lone_operator(dice, op, datatype, outline), threaded=0.7 if large else 0.12, half_precision=0.1)
-    if datatype in find_op(op).datatypes and outline.steps > 1 and dice.feature("refused_steps", 0.12):
-        insert_refused_step(dice, case)
+def operator_case(op: str, datatype: Datatype, scope: Scope, source: Source) -> Case:
+    draw, runs = Choices(source, Scope(avoid=scope.avoid)), datatype in OPS[op].datatypes
+    if source.turn and runs:
+        plan = scheduled_plan(op, datatype, source.turn, scope)
+    else:
+        # Layers have more ways to be cut up than the rest, and reach them with fewer elements.
+        is_layer = OPS[op].family in ("convolution", "matmul", "attention")
+        plan = draw_plan(draw, large=runs * (0.12 if is_layer else 0.03), most_size=15_000 if is_layer else 40_000)
+    if plan.plain_numbers:
+        draw = Choices(source, replace(draw.scope, avoid=scope.avoid | _FLATTENING))
+    case = finish(lone_operator(draw, op, datatype, plan), half_precision=0.12)
+    insert_refused_step(draw, case, 0.15 * runs)
     return case
 
 
-def lone_operator(dice: Dice, op: str, datatype: Datatype, outline: Outline) -> Builder:
-    while True:
-        b = Builder(dice, outline.steps, outline.size, tame=False)
-        if b.attempt(partial(start_with, b, op, datatype), tries=3):
-            break
+def lone_operator(draw: Choices, op: str, datatype: Datatype, plan: Plan) -> CaseBuilder:
+    tries = itertools.count()
+
+    def build(draw: Choices) -> CaseBuilder | None:
+        b = CaseBuilder(draw, _eased(draw, plan, next(tries) // _PATIENCE), in_graph=False)
+        # The rounding of thousands of terms in 16 bits would excuse any result.
+        b.exact |= plan.length > 256 and datatype in (Datatype.fp16, Datatype.bf16) and OPS[op].family in _SUMMING
+        return b if b.attempt(partial(start_with, b, op, datatype)) else None
+
+    b = draw.first_fit(build)
     results = loose_ends(b)
-    if len(results) > 1 and dice.feature("dead_nodes", 0.25):
-        results.remove(dice.choice(results))
+    if len(results) > 1 and draw.feature("dead_nodes", 0.25 * (not plan.plain_numbers)):
+        results.remove(draw.choice(results))
     for result in results:
         expose(result)
     return b
+
+
+def _eased(draw: Choices, plan: Plan, halvings: int) -> Plan:
+    """The plan for one try. A result may be many times larger or smaller than the input, so that size varies."""
+    plan = plan._replace(length=max(plan.length >> halvings, 1), least_elements=plan.least_elements >> halvings)
+    return plan._replace(size=round(plan.least_elements * draw.log_uniform(0.05, 2.5))) if plan.least_elements else plan

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..core import Node, Refusal, Role, Shape, Value
-from ..graph import Case, infer_shapes, live_nodes, validate
+from ..graph import Case, FirstCall, infer_shapes, live_nodes, validate
 from ..ops import OPS, bounds_of
 
 
@@ -19,6 +19,8 @@ def _graph_traits(case: Case) -> Iterator[str]:
     yield f"nodes: {len(subgraph.nodes)}"
     yield f"threads: {case.threads}"
     yield from (f"runtime flag: {flag}" for flag in case.flags)
+    if case.least_aligned:
+        yield "buffers: least aligned"
     if len(live_nodes(subgraph)) < len(subgraph.nodes):
         yield "structure: dead node"
     if len(subgraph.outputs) > 1:
@@ -55,15 +57,21 @@ def _step_traits(case: Case) -> Iterator[str]:
         yield f"refusal: {refusal.status} at build"
         return
     history = [{value.name: value.shape or () for value in case.subgraph.inputs}]
+    previous = None
     for step in case.steps:
+        if (first_call := step.first_call_after(previous)) is not FirstCall.reshape:
+            yield f"step: starts at {first_call}"
         try:
             infer_shapes(case.subgraph, step.shapes)
+            previous = step
         except Refusal as refusal:
             yield f"refusal: {refusal.status} at a step"
+            previous = None
         history.append(step.shapes)
         for shape in step.shapes.values():
             yield f"rank: {len(shape)}"
             yield from (f"empty dimension: axis {axis}" for axis, size in enumerate(shape) if not size)
+            yield f"longest dimension: below {10 ** len(str(max(shape, default=1))):,}"
             yield f"elements: below {10 ** len(str(math.prod(shape))):,}"
     for entry, (before, after) in enumerate(pairwise(history)):
         if before != after and after in history[:entry]:

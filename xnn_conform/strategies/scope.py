@@ -18,6 +18,8 @@ FEATURES = frozenset(
         "extreme_scales",
         "extreme_values",
         "force_fp16",
+        "large_sizes",
+        "least_alignment",
         "mixed_weights",
         "non_finite",
         "persistent",
@@ -25,6 +27,7 @@ FEATURES = frozenset(
         "refused_steps",
         "repeated_operands",
         "reshapes",
+        "skipped_calls",
         "threads",
     }
 )

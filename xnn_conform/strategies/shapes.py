@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ..core import MAX_RANK, Shape
-from .dice import Dice
+from .choices import Choices
+from .plans import TILE, Long, Move, Plan
 
 T = TypeVar("T")
 
@@ -47,105 +48,192 @@ def image(channels: Dim, side: Dim = Dim(), bulk: float = 3.0) -> Form:  # noqa:
     return Form((side, side, channels), BATCH, 4, 4, bulk=bulk)
 
 
-class Move(Enum):
-    """How a step's shapes follow from the last step's."""
-
-    stay = auto()
-    one_dimension = auto()
-    all_dimensions = auto()
-    rank = auto()
-    empty = auto()
+#: A dimension's share of a tensor's elements: some are 1, most are alike, and a few take nearly all.
+_SHARES = {0: 0, 0.08: 0, 0.16: 0.4, 0.88: 1, 1: 3.5}
+_RANK_WEIGHTS = (1, 3, 4, 4, 3, 2, 2)
+#: For the first step, whose move starts from the declared shapes, and for later ones.
+_MOVE_WEIGHTS = {
+    Move.stay: (62, 4),
+    Move.invoke: (0, 9),
+    Move.setup: (0, 10),
+    Move.one_dimension: (13, 31),
+    Move.all_dimensions: (7, 15),
+    Move.rank: (5, 13),
+    Move.back: (0, 15),
+    Move.empty: (9, 9),
+}
+_FEATURES = {
+    Move.invoke: ("skipped_calls",),
+    Move.setup: ("skipped_calls",),
+    Move.stay: (),
+    Move.empty: ("empty_tensors",),
+    Move.rank: ("reshapes", "rank_changes"),
+}
+_SAME_SHAPES = (Move.stay, Move.invoke, Move.setup, Move.empty)
 
 
 class Timeline:
-    """One move a step, shared by all tensors of a case. A number stands for a return to that earlier entry."""
+    """One move a step, shared by all tensors of a case."""
 
-    def __init__(self, dice: Dice, steps: int, size: int) -> None:
-        self.dice, self.size = dice, size
-        self.moves: list[Move | int] = []
-        for step in range(steps):
-            self.moves.append(self._next_move(step, steps))
+    def __init__(self, draw: Choices, plan: Plan) -> None:
+        self.draw, self.plan = draw, plan
+        self.moves: list[Move] = []
+        #: For each entry that goes back, the entry that it goes back to.
+        self._returns: dict[int, int] = {}
+        #: Entries that the finished case leaves out. Leaving one out changes no other decision, so it shrinks well.
+        self._dropped: set[int] = set()
+        if plan.moves:
+            self.moves = [move if self._allows(move) else Move.stay for move in plan.moves]
+        else:
+            draw.repeat("step", 0.72, self._add_step)
+        if self.moves == [Move.empty]:
+            self.moves.append(Move.stay)
         #: The entries of a history that are steps with elements.
         self.filled = [entry for entry, move in enumerate(self.moves, 1) if move is not Move.empty]
+        #: The entries that become steps.
+        self.kept = [entry for entry in range(1, len(self)) if entry not in self._dropped] or self.filled[:1]
 
     def __len__(self) -> int:
         return len(self.moves) + 1
 
-    def _next_move(self, step: int, steps: int) -> Move | int:
-        dice = self.dice
-        if steps > 1 and Move.empty not in self.moves and dice.feature("empty_tensors", 0.11):
-            return Move.empty
-        if not (dice.allows("reshapes") if step else dice.feature("declared_shapes", 0.3)):
-            return Move.stay
-        earlier = [entry for entry in range(step) if entry == 0 or self.moves[entry - 1] is not Move.empty]
-        if step > 1 and dice.chance(0.25):
-            return dice.choice(earlier)
-        if dice.feature("rank_changes", 0.2):
-            return Move.rank
-        return dice.weighted({Move.one_dimension: 6, Move.all_dimensions: 3, Move.stay: 1})
+    def _allows(self, move: Move) -> bool:
+        return self.draw.scope.avoid.isdisjoint(_FEATURES.get(move, ("reshapes",)))
+
+    def _add_step(self) -> bool:
+        draw, entry = self.draw, len(self)
+        weights = {move: pair[entry > 1] * self._allows(move) for move, pair in _MOVE_WEIGHTS.items()}
+        if entry == 1 and not draw.allows("declared_shapes"):
+            weights = {move: weights[move] for move in _SAME_SHAPES}
+        if Move.empty in self.moves:
+            del weights[Move.empty]
+        move = draw.weighted(weights)
+        earlier = draw.choice([0] + [other for other in range(1, entry - 1) if self.moves[other - 1] is not Move.empty])
+        if move is Move.back:
+            self._returns[entry] = earlier
+        if not draw.chance(0.99) and draw.allows("declared_shapes"):
+            self._dropped.add(entry)
+        self.moves.append(move)
+        return entry < self.plan.most_steps
 
     def constant(self, shape: Shape) -> History:
         return [shape] * len(self)
 
-    def varying(self, draw: Callable[[], T], probability: float = 0.35) -> list[T]:
-        """A choice for each entry, which is drawn again at some of the steps that change shapes."""
-        return self._follow(draw(), lambda last, _: draw() if self.dice.chance(probability) else last)
+    def varying(self, make: Callable[[], T], probability: float = 0.35) -> list[T]:
+        """A choice for each entry, which is made again at some of the steps that change shapes."""
+
+        def change(last: T, move: Move) -> T:
+            return make() if move is not Move.increment and self.draw.chance(probability) else last
+
+        return self._follow("varying", make, change) if probability else [make()] * len(self)
 
     def history(self, form: Form) -> History:
-        shapes = self._follow(self._fresh(form, self._rank(form)), lambda last, move: self._moved(form, last, move))
+        shapes = self._follow("shape", lambda: self._first(form), lambda last, move: self._moved(form, last, move))
         if Move.empty in self.moves:
             entry = self.moves.index(Move.empty) + 1
             shapes[entry] = self._emptied(form, shapes[entry])
-            if entry == 1 and not self.dice.feature("declared_shapes", 0.5):
+            if entry == 1 and not self.draw.feature("declared_shapes", 0.5):
                 shapes[0] = shapes[1]
         return shapes
 
-    def _follow(self, first: T, change: Callable[[T, Move], T]) -> list[T]:
-        entries = [first]
-        for move in self.moves:
-            if isinstance(move, int):
-                entries.append(entries[move])
+    def _follow(self, label: str, first: Callable[[], T], change: Callable[[T, Move], T]) -> list[T]:
+        entries = [self.draw.group(label, first)]
+        for entry, move in enumerate(self.moves, 1):
+            if move is Move.back:
+                entries.append(entries[self._returns[entry]])
+            elif move in _SAME_SHAPES:
+                entries.append(entries[-1])
             else:
-                entries.append(entries[-1] if move in (Move.stay, Move.empty) else change(entries[-1], move))
+                entries.append(self.draw.group(f"next {label}", partial(change, entries[-1], move)))
         return entries
 
     def _rank(self, form: Form) -> int:
-        least = max(form.least_rank, len(form.trailing))
-        return self.dice.weighted({rank: (1, 3, 4, 4, 3, 2, 2)[rank] for rank in range(least, form.greatest_rank + 1)})
+        plan = self.plan
+        least, greatest = max(form.least_rank, len(form.trailing)), form.greatest_rank
+        if plan.rank is not None:
+            return min(max(plan.rank, least), greatest)
+        if plan.long:
+            least = min(max(least, -plan.axis), greatest)
+        if plan.side:
+            greatest = max(least, min(greatest, 4))
+        return self.draw.weighted({rank: _RANK_WEIGHTS[rank] for rank in range(least, greatest + 1)})
+
+    def _first(self, form: Form) -> Shape:
+        """The declared shape, with what the plan asks of it."""
+        plan, sizes = self.plan, list(self._fresh(form, self._rank(form)))
+        dims = form.dims(len(sizes))
+        free = _stretchable(dims)
+        if plan.long is Long.axis and sizes:
+            sizes[max(plan.axis, -len(sizes))] = plan.length
+        elif plan.long is Long.each_axis and free:
+            sizes[free[0] if len(sizes) <= 4 else self.draw.choice(free)] = plan.length
+        elif plan.long is Long.window:
+            sizes[1:3] = (math.isqrt(plan.length) + 1 + size for size in sizes[1:3])
+        elif plan.long is Long.sweep and free:
+            sizes = [size | 1 for size in sizes]
+            sizes[free[-1]] = plan.length * dims[free[-1]].multiple
+        if plan.remainders and dims[-1].fixed and dims[-1].multiple == 1:
+            sizes[-1] = with_remainder(sizes[-1], plan.remainders[0], whole_tile=not plan.long)
+        return tuple(map(_round_up, sizes, dims))
 
     def _fresh(self, form: Form, rank: int) -> Shape:
         """Shares out the elements at random, so that any dimension may be the long one, or 1."""
-        dice, dims = self.dice, form.dims(rank)
-        count = self.size * form.bulk * dice.uniform(0.3, 1)
-        shares = [0 if dice.chance(0.1) else dim.weight * dice.uniform(0.4, 1) for dim in dims]
-        if dims and dice.chance(0.3):
-            shares[dice.pick(-1, dice.between(0, rank - 1))] *= 3
-        total = sum(shares) or 1
-        sizes = (dice.near_vectors(count ** (share / total) + 0.5) for share in shares)
-        return tuple(_round_up(size, dim) for size, dim in zip(sizes, dims, strict=True))
+        draw, dims = self.draw, form.dims(rank)
+        if self.plan.side:
+            return tuple(_round_up(self.plan.side if dim.weight else 1, dim) for dim in dims)
+        count = self._budget(form) * draw.along({0: 0, 0.1: 0.3, 1: 1})
+        shares = [dim.weight * draw.along(_SHARES) for dim in dims]
+        # Below this floor, one dimension can shrink without the others growing.
+        total = max(sum(shares), 0.45 * sum(dim.weight for dim in dims)) or 1
+        sizes = (draw.near_vectors(count ** (share / total) + 0.5) for share in shares)
+        return tuple(map(_round_up, sizes, dims))
+
+    def _budget(self, form: Form) -> float:
+        return self.plan.size * (1 if self.plan.long else form.bulk)
 
     def _moved(self, form: Form, shape: Shape, move: Move) -> Shape:
         dims = form.dims(len(shape))
+        if move in (Move.increment, Move.next_axis):
+            return self._stepped(dims, shape, move)
         free = [axis for axis, dim in enumerate(dims) if not dim.fixed]
-        if move is Move.one_dimension and free:
-            axis = self.dice.pick(free[0], free[-1], self.dice.choice(free), self.dice.choice(free))
+        if move is Move.one_dimension and free and not self.plan.side:
+            axis = self.draw.choice([free[0]] * len(free) + free * 2 + [free[-1]] * len(free))
             return replaced(shape, axis, _round_up(self._resized(form, shape, axis), dims[axis]))
         reranked = move is Move.rank and not form.fixed_rank
         fresh = self._fresh(form, self._rank(form) if reranked else len(shape))
         for axis, dim in enumerate(form.trailing, -len(form.trailing)):
-            if dim.fixed or (reranked and self.dice.chance(0.5)):
+            if dim.fixed or (reranked and self.draw.chance(0.5)):
                 fresh = replaced(fresh, axis, shape[axis])
-        return fresh if math.prod(fresh) <= 4 * self.size * form.bulk or not free else shape
+        return fresh if math.prod(fresh) <= 4 * self._budget(form) or not free else shape
+
+    def _stepped(self, dims: tuple[Dim, ...], shape: Shape, move: Move) -> Shape:
+        free = _stretchable(dims)
+        if not free:
+            return shape
+        if move is Move.increment:
+            return replaced(shape, free[-1], shape[free[-1]] + dims[free[-1]].multiple)
+        old = max(free, key=shape.__getitem__)
+        new = free[(free.index(old) + 1) % len(free)]
+        shape = replaced(shape, old, _round_up(self.draw.between(1, 3), dims[old]))
+        return replaced(shape, new, _round_up(self.plan.length + self.draw.between(0, TILE), dims[new]))
 
     def _resized(self, form: Form, shape: Shape, axis: int) -> int:
         size = shape[axis]
-        room = 3 * self.size * form.bulk * size / math.prod(shape)
-        options = (1, size - 1, size // 2, size + 1, size * 2, size * 3 + 1, self.dice.size(room))
-        return self.dice.choice([other for other in options if other != size and 1 <= other <= max(room, 2)] or [1])
+        room = 3 * self._budget(form) * size / math.prod(shape)
+        options = (1, size // 2, size - 1, self.draw.size(room), size + 1, size * 2, size * 3 + 1)
+        return self.draw.choice([other for other in options if other != size and 1 <= other <= max(room, 2)] or [1])
 
     def _emptied(self, form: Form, shape: Shape) -> Shape:
         axes = [axis for axis, dim in enumerate(form.dims(len(shape))) if dim.may_be_empty and not dim.fixed]
-        return replaced(shape, self.dice.choice(axes), 0) if axes else shape
+        return replaced(shape, self.draw.choice(axes), 0) if axes else shape
+
+
+def _stretchable(dims: tuple[Dim, ...]) -> list[int]:
+    return [axis for axis, dim in enumerate(dims) if dim.weight and not dim.fixed]
+
+
+def with_remainder(size: int, remainder: int, *, whole_tile: bool) -> int:
+    """A size near `size` that leaves this remainder, after at least one `whole_tile` if that is wanted."""
+    return max(size // TILE, whole_tile) * TILE + (remainder or TILE)
 
 
 def _round_up(size: int, dim: Dim) -> int:

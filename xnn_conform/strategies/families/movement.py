@@ -3,40 +3,45 @@
 import math
 
 from ...core import MAX_RANK, Datatype, Shape
-from ..builder import Builder, Tensor, need
+from ..builder import CaseBuilder, Operand, need
 from ..data import Domain, extent
-from ..dice import Dice
 from ..growers import anything, grower
+from ..plans import Long
 from ..shapes import FREE, Dim, Form, image, replaced, steady_size
 from .reshape import divisible_form
 
 _RANKED = Form(least_rank=1, fixed_rank=True, bulk=2)
 
 
-def domain_like(b: Builder, x: Tensor) -> Domain:
-    low, high = extent(x.sample.clip(-1e4, 1e4))
+def _moderate_extent(x: Operand) -> tuple[float, float]:
+    low, high = extent(x.sample)
+    return min(max(low, -1e4), 1e4), min(max(high, -1e4), 1e4)
+
+
+def domain_like(b: CaseBuilder, x: Operand) -> Domain:
+    low, high = _moderate_extent(x)
     return anything(b, "", x.datatype)._replace(low=low, high=high)
 
 
 @grower("concatenate", Form(least_rank=1))
-def _concatenate(b: Builder, op: str, x: Tensor) -> Tensor:
-    dice = b.dice
+def _concatenate(b: CaseBuilder, op: str, x: Operand) -> Operand:
+    draw = b.draw
     need(x.least_rank)
-    axis = dice.between(-x.least_rank, x.least_rank - 1)
+    axis = draw.between(-x.least_rank, x.least_rank - 1)
 
-    def part() -> Tensor:
-        if dice.feature("repeated_operands", 0.15):
+    def part() -> Operand:
+        if draw.feature("repeated_operands", 0.15):
             return x
         most = max(x.sizes(axis)) + 2
-        sizes = b.timeline.varying(lambda: 0 if dice.feature("empty_tensors", 0.06) else dice.size(most))
+        sizes = b.timeline.varying(lambda: 0 if draw.feature("empty_tensors", 0.06) else b.dimension(most))
         shapes = [replaced(shape, axis, size) for shape, size in zip(x.shapes, sizes, strict=True)]
         return b.operand(x.encoding, shapes, domain_like(b, x), static=0.3)
 
-    parts = [x, *(part() for _ in range(dice.pick(1, 1, 2, 3, 4)))]
-    return b.move(op, *dice.sample(parts, len(parts)), axis=axis)
+    parts = [x, *(part() for _ in range(draw.pick(1, 1, 2, 3, 4)))]
+    return b.move(op, *draw.sample(parts, len(parts)), axis=axis)
 
 
-def split_evenly(b: Builder, x: Tensor) -> list[Tensor]:
+def split_evenly(b: CaseBuilder, x: Operand) -> list[Operand]:
     choices = [
         (axis, parts)
         for axis in range(-x.least_rank, x.least_rank)
@@ -44,90 +49,94 @@ def split_evenly(b: Builder, x: Tensor) -> list[Tensor]:
         if math.gcd(*x.sizes(axis)) % parts == 0
     ]
     need(choices)
-    axis, parts = b.dice.choice(choices)
+    axis, parts = b.draw.choice(choices)
     return b.add_many("even_split", (x,), [x.encoding] * parts, (), {"split_dim": axis})
 
 
-@grower("even_split", lambda dice: divisible_form(dice, 2, 3, 4, 4))
-def _even_split(b: Builder, op: str, x: Tensor) -> Tensor:
-    return b.dice.choice(split_evenly(b, x))
+@grower("even_split", lambda b: divisible_form(b, 2, 3, 4, 4))
+def _even_split(b: CaseBuilder, op: str, x: Operand) -> Operand:
+    return b.draw.choice(split_evenly(b, x))
 
 
-def _broadcast_form(dice: Dice) -> Form:
-    dims = tuple(dice.pick(FREE, Dim(fixed=True), Dim(weight=0), Dim(weight=0)) for _ in range(dice.between(0, 5)))
+def _broadcast_form(b: CaseBuilder) -> Form:
+    dims = tuple(b.draw.pick(FREE, Dim(fixed=True), Dim(weight=0), Dim(weight=0)) for _ in range(b.draw.between(0, 5)))
     return Form(dims, Dim(weight=0), greatest_rank=min(len(dims) + 1, MAX_RANK), bulk=0.5)
 
 
 @grower("static_broadcast", _broadcast_form)
-def _broadcast(b: Builder, op: str, x: Tensor) -> Tensor:
-    dice, target = b.dice, []
+def _broadcast(b: CaseBuilder, op: str, x: Operand) -> Operand:
+    draw, target = b.draw, []
     room = max(4 * b.size // x.largest, 6)
-    for axis in range(-min(x.greatest_rank + dice.pick(0, 0, 1, 2), MAX_RANK), 0)[::-1]:
+    for axis in range(-min(x.greatest_rank + draw.pick(0, 0, 1, 2), MAX_RANK), 0)[::-1]:
         sizes = {shape[axis] for shape in x.shapes if len(shape) >= -axis} - {1}
         may_keep = x.least_rank >= -axis
-        if len(sizes) > 1 or 0 in sizes or (may_keep and dice.chance(0.25)):
+        if len(sizes) > 1 or 0 in sizes or (may_keep and draw.chance(0.25)):
             target.append(0)
         else:
-            target.append(sizes.pop() if sizes else dice.size(min(room, 40)))
+            target.append(sizes.pop() if sizes else b.dimension(min(room, 40), may_be_long=room > 0))
             room //= 1 if steady_size(x.shapes, axis) == target[-1] else target[-1]
     return b.move(op, x, new_shape=target[::-1])
 
 
 @grower("static_slice", _RANKED._replace(bulk=4))
-def _slice(b: Builder, op: str, x: Tensor) -> Tensor:
-    dice = b.dice
+def _slice(b: CaseBuilder, op: str, x: Operand) -> Operand:
+    draw = b.draw
     need(x.rank())
-    from_end = dice.chance(0.3)
+    from_end = draw.chance(0.3)
 
     def window(room: int) -> tuple[int, int]:
-        if not room or dice.chance(0.3):
-            return 0, dice.pick(0, 0, room)
-        size = dice.between(1, room)
-        offset = dice.between(0, room - size)
-        return offset - room if from_end and dice.chance(0.6) else offset, size
+        if not room or draw.chance(0.3):
+            return 0, draw.pick(0, 0, room)
+        size = draw.between(room // 2 + 1 if b.plan.plain_numbers else 1, room)
+        offset = draw.between(0, room - size)
+        return offset - room if from_end and draw.chance(0.6) else offset, size
 
     offsets, sizes = zip(*(window(min(x.sizes(axis))) for axis in range(x.rank())), strict=True)
     return b.move(op, x, offsets=offsets, sizes=sizes)
 
 
-@grower("static_transpose", lambda dice: _RANKED._replace(least_rank=dice.pick(1, 2, 2, 3), bulk=4))
-def _transpose(b: Builder, op: str, x: Tensor) -> Tensor:
+@grower("static_transpose", lambda b: _RANKED._replace(least_rank=b.draw.pick(1, 2, 2, 3), bulk=4))
+def _transpose(b: CaseBuilder, op: str, x: Operand) -> Operand:
     rank = x.rank()
     need(rank)
-    perm = b.dice.sample(range(rank), rank)
-    if perm == sorted(perm) and b.dice.chance(0.7):
+    perm = b.draw.sample(range(rank), rank)
+    if perm == sorted(perm) and b.draw.chance(0.7):
         perm[-2:] = perm[:-3:-1]
     return b.move(op, x, perm=perm)
 
 
 @grower("static_constant_pad", _RANKED._replace(bulk=1))
-def _pad(b: Builder, op: str, x: Tensor) -> Tensor:
-    dice, rank = b.dice, x.rank()
+def _pad(b: CaseBuilder, op: str, x: Operand) -> Operand:
+    draw, rank = b.draw, x.rank()
     need(rank)
 
     def paddings() -> Shape:
         return tuple(
-            dice.pick(1, 1, 2, 3, dice.size(40 // rank**2)) * dice.chance(1.3 / (rank + 1)) for _ in range(rank)
+            draw.chance(1.3 / (rank + 1)) * draw.pick(1, 1, 2, 3, draw.size(40 // rank**2)) for _ in range(rank)
         )
 
-    filler = dice.pick(0.0, 1.0, dice.uniform(*extent(x.sample.clip(-1e4, 1e4))), dice.uniform(-4, 4))
-    if not b.tame and dice.feature("extreme_values", 0.15):
-        filler = dice.pick(-0.0, 2.5, 1e6, -1e6, 2**24 + 2, *((math.inf,) if x.datatype is not Datatype.int32 else ()))
-    return b.move(op, x, pre_paddings=paddings(), post_paddings=paddings(), padding_value=filler)
+    before, after = paddings(), paddings()
+    if b.plan.long is Long.own:
+        before, after = draw.sample([replaced(before, draw.between(0, rank - 1), b.plan.length), after], 2)
+
+    filler = draw.pick(0.0, 1.0, draw.uniform(*_moderate_extent(x)), draw.uniform(-4, 4))
+    if not b.in_graph and draw.feature("extreme_values", 0.15):
+        filler = draw.pick(-0.0, 2.5, 1e6, -1e6, 2**24 + 2, *((math.inf,) if x.datatype is not Datatype.int32 else ()))
+    return b.move(op, x, pre_paddings=before, post_paddings=after, padding_value=filler)
 
 
-def _blocks_form(dice: Dice, *, in_channels: bool) -> Form:
-    block = dice.pick(2, 2, 3, 4, 5)
+def _blocks_form(b: CaseBuilder, *, in_channels: bool) -> Form:
+    block = b.draw.pick(2, 2, 3, 4, 5)
     side, channels = (1, block**2) if in_channels else (block, 1)
-    hollow = dice.chance(0.3)
+    hollow = b.draw.chance(0.3)
     return image(Dim(multiple=channels, may_be_empty=hollow), Dim(multiple=side, may_be_empty=hollow))
 
 
-@grower("depth_to_space_2d", lambda dice: _blocks_form(dice, in_channels=True))
-@grower("space_to_depth_2d", lambda dice: _blocks_form(dice, in_channels=False))
-def _blocks(b: Builder, op: str, x: Tensor) -> Tensor:
+@grower("depth_to_space_2d", lambda b: _blocks_form(b, in_channels=True))
+@grower("space_to_depth_2d", lambda b: _blocks_form(b, in_channels=False))
+def _blocks(b: CaseBuilder, op: str, x: Operand) -> Operand:
     need(x.rank() == 4)
     common, power = (math.gcd(*x.sizes(3)), 2) if op == "depth_to_space_2d" else (math.gcd(*x.sizes(1), *x.sizes(2)), 1)
     blocks = [block for block in (2, 3, 4, 5) if common % block**power == 0]
     need(blocks)
-    return b.move(op, x, block_size=b.dice.choice(blocks))
+    return b.move(op, x, block_size=b.draw.choice(blocks))

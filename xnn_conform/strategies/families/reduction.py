@@ -5,51 +5,58 @@ from functools import partial
 from ...core import Datatype
 from ...ops import OPS
 from ...ops.reduction import GLOBAL_POOLINGS
-from ..builder import Builder, Tensor, need
+from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
-from ..dice import Dice
 from ..growers import anything, grower, summable
 from ..shapes import BATCH, FREE, Form
 
 REDUCTIONS = tuple(op.name for op in OPS.values() if op.family == "reduction" and op.name not in GLOBAL_POOLINGS)
 
 
-def _domain(b: Builder, op: str, datatype: Datatype) -> Domain:
-    return (anything if op in ("static_max", "static_min") else summable)(b, op, datatype)
+def _domain(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
+    return (anything if op in ("static_max", "static_min") else _terms)(b, op, datatype)
 
 
-def _form(dice: Dice) -> Form:
-    return Form(least_rank=dice.pick(1, 1, 2, 3, 4), bulk=2)
+def _terms(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
+    domain = summable(b, op, datatype)
+    if b.exact and b.plan.length > 256 and datatype in (Datatype.fp16, Datatype.bf16):
+        # Few enough terms that the datatype counts them exactly.
+        return domain._replace(low=-1, high=1, sparsity=1 - (250 if datatype is Datatype.fp16 else 150) / b.plan.length)
+    return domain
 
 
-def axes_of(b: Builder, x: Tensor) -> list[int]:
+def _form(b: CaseBuilder) -> Form:
+    return Form(least_rank=b.draw.pick(1, 1, 2, 3, 4), bulk=2)
+
+
+def axes_of(b: CaseBuilder, x: Operand) -> list[int]:
     """Distinct axes that `x` has at every step, in any order, some counted from the end."""
-    dice, rank = b.dice, x.least_rank
+    draw, rank = b.draw, x.least_rank
     need(rank)
-    axes = dice.sample(range(rank), dice.pick(1, 1, dice.between(1, rank), dice.between(1, rank)))
-    if len(axes) == 1 and dice.chance(0.3):
+    axes = draw.sample(range(rank), draw.pick(1, 1, draw.between(1, rank), draw.between(1, rank)))
+    if len(axes) == 1 and draw.chance(0.3):
         axes = [rank - 1]
     if rank != x.greatest_rank:  # A mix of signs could name one axis twice.
-        return [axis - rank for axis in axes] if dice.chance(0.6) else axes
-    return [axis - rank if dice.chance(0.4) else axis for axis in axes]
+        return [axis - rank for axis in axes] if draw.chance(0.6) else axes
+    return [axis - rank if draw.chance(0.4) else axis for axis in axes]
 
 
 @grower(REDUCTIONS, _form, _domain)
-def _reduce(b: Builder, op: str, x: Tensor) -> Tensor:
+def _reduce(b: CaseBuilder, op: str, x: Operand) -> Operand:
     axes = axes_of(b, x)
-    if b.tame and op not in ("static_sum", "static_sum_squared"):  # Of nothing, the others give NaN or infinity.
-        need(all(all(x.sizes(axis)) for axis in axes) or b.dice.chance(0.1))
-    to = x.encoding if op in ("static_max", "static_min") and b.dice.chance(0.4) else None
-    return b.add(op, x, to=to, flags=b.dice.some(keep_dims=0.5), reduction_axes=axes)
+    if b.in_graph and op not in ("static_sum", "static_sum_squared"):  # Of nothing, the others give NaN or infinity.
+        need(all(all(x.sizes(axis)) for axis in axes) or b.draw.chance(0.1))
+    to = x.encoding if op in ("static_max", "static_min") and b.draw.chance(0.4) else None
+    return b.add(op, x, to=to, flags=b.draw.some(keep_dims=0.5), reduction_axes=axes)
 
 
-def _pooling_form(dice: Dice, axes: int) -> Form:
-    return Form((FREE,) * (axes + 1), BATCH, fixed_rank=dice.chance(0.8), bulk=2)
+def _pooling_form(b: CaseBuilder, axes: int) -> Form:
+    return Form((FREE,) * (axes + 1), BATCH, fixed_rank=b.draw.chance(0.8), bulk=2)
 
 
-@grower(("global_average_pooling_1d", "global_sum_pooling_1d"), partial(_pooling_form, axes=1), summable)
-@grower(("global_average_pooling_2d", "global_sum_pooling_2d"), partial(_pooling_form, axes=2), summable)
-def _global_pooling(b: Builder, op: str, x: Tensor) -> Tensor:
+@grower(("global_average_pooling_1d", "global_sum_pooling_1d"), partial(_pooling_form, axes=1), _terms)
+@grower(("global_average_pooling_2d", "global_sum_pooling_2d"), partial(_pooling_form, axes=2), _terms)
+def _global_pooling(b: CaseBuilder, op: str, x: Operand) -> Operand:
     # For a foreign backend, a step of another rank than the declared one is open.
-    need(not b.tame or x.least_rank == x.greatest_rank)
-    return b.add(op, x, flags=b.dice.some(keep_dims=0.5))
+    need(not b.in_graph or x.least_rank == x.greatest_rank)
+    return b.add(op, x, flags=b.draw.some(keep_dims=0.5))

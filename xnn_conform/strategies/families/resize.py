@@ -1,17 +1,20 @@
 """Bilinear resizing."""
 
-from ..builder import Builder, Tensor
+from ..builder import CaseBuilder, Operand
 from ..growers import grower, summable
+from ..plans import Long
 from ..shapes import Dim, image
 from .windows import image_sides
 
 
 @grower("static_resize_bilinear_2d", image(Dim(weight=1.3), bulk=1.5), summable)
-def _resize(b: Builder, op: str, x: Tensor) -> Tensor:
-    dice = b.dice
+def _resize(b: CaseBuilder, op: str, x: Operand) -> Operand:
+    draw = b.draw
     height, width = (
-        dice.pick(1, side, 2 * side, dice.size(side), dice.size(2 * side + 4), dice.size(3 * side))
+        draw.pick(1, side, 2 * side, draw.size(side), draw.size(2 * side + 4), draw.size(3 * side))
         for side in image_sides(x)
     )
-    mode = dice.pick([], ["align_corners"], ["tensorflow_legacy_mode"])
-    return b.move(op, x, flags=mode + dice.some(transient_indirection_buffer=0.2), new_height=height, new_width=width)
+    if b.plan.long is Long.own:
+        height, width = draw.pick((b.plan.length, width), (height, b.plan.length))
+    mode = draw.pick([], ["align_corners"], ["tensorflow_legacy_mode"])
+    return b.move(op, x, flags=mode + draw.some(transient_indirection_buffer=0.2), new_height=height, new_width=width)

@@ -1,18 +1,18 @@
 """Softmax."""
 
 from ...core import Datatype
-from ..builder import Builder, Tensor
+from ..builder import CaseBuilder, Operand
 from ..data import Domain
 from ..growers import grower
 from ..shapes import Dim, Form
 
 
-def _logits(b: Builder, op: str, datatype: Datatype) -> Domain:
+def _logits(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
     # Far from zero, a kernel that does not subtract the row's maximum overflows or divides 0 by 0.
-    ranges = ((-1, 1), (-4, 4)) if b.tame else ((-1, 1), (-4, 4), (-10, 10), (-60, 60), (95, 105), (-120, -110))
-    return Domain(*b.dice.choice(ranges), wild=0.05, non_finite=0.12)
+    ranges = ((-1, 1), (-4, 4)) if b.in_graph else ((-1, 1), (-4, 4), (-10, 10), (-60, 60), (95, 105), (-120, -110))
+    return Domain(*b.draw.choice(ranges), wild=0.05, non_finite=0.12)
 
 
 @grower("softmax", Form((Dim(weight=2.5),), bulk=1.5), _logits)
-def _softmax(b: Builder, op: str, x: Tensor) -> Tensor:
+def _softmax(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.add(op, x)

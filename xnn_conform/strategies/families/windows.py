@@ -1,55 +1,70 @@
 """Sliding windows: strides above the kernel, outputs narrower than the stride, paddings wider than the window."""
 
+import math
 from typing import Any
 
 from ...ops.windows import SAME_PADDING, Axis
-from ..builder import Builder, Tensor, need
+from ..builder import CaseBuilder, Operand, need
+from ..plans import Long
 
 Window = tuple[Axis, Axis]
 
 
-def image_sides(x: Tensor) -> tuple[int, int]:
+def image_sides(x: Operand) -> tuple[int, int]:
     """The least height and width of a tensor that is an image at every step."""
     need(x.rank() == 4 and all(all(shape[1:]) for shape in x.shapes))
     return min(x.sizes(1)), min(x.sizes(2))
 
 
-def draw_window(b: Builder, *, dilated: bool = True, tiled: bool = False) -> Window:
+def draw_window(b: CaseBuilder, *, dilated: bool = True, tiled: bool = False) -> Window:
     """A window that has yet to be fitted to an image. A `tiled` one steps by its own size."""
-    dice = b.dice
-    padded, spread = dice.chance(0.55), dilated and dice.chance(0.3)
+    return b.draw.group("window", lambda: _window(b, dilated=dilated, tiled=tiled))
+
+
+def _window(b: CaseBuilder, *, dilated: bool, tiled: bool) -> Window:
+    draw = b.draw
+    padded, spread = draw.chance(0.55), dilated and draw.chance(0.3)
+
+    def padding(kernel: int) -> int:
+        return padded * draw.pick(0, 1, 1, kernel // 2, kernel - 1, draw.between(0, kernel + 1))
 
     def axis() -> Axis:
-        kernel = dice.weighted({1: 3, 2: 3, 3: 5, 4: 1, 5: 1.2, 7: 0.4})
-        stride = kernel if tiled else dice.pick(*[1] * 6, 2, 2, 2, 3, kernel, kernel + dice.between(1, 3))
-        before, after = (
-            dice.pick(0, 1, 1, kernel // 2, kernel - 1, dice.between(0, kernel + 1)) * padded for _ in "01"
-        )
-        return Axis(kernel, stride, dice.pick(1, 2, 2, 3) if spread else 1, before, after)
+        kernel = draw.weighted({1: 3, 2: 3, 3: 5, 4: 1, 5: 1.2, 7: 0.4})
+        stride = kernel if tiled else draw.pick(*[1] * 6, 2, 2, 2, 3, kernel, kernel + draw.between(1, 3))
+        before, after = padding(kernel), padding(kernel)
+        return Axis(kernel, stride, draw.pick(1, 2, 2, 3) if spread else 1, before, after)
 
-    style = dice.weighted({"any": 11, "square": 6, "usual": 3})
+    style = draw.weighted({"any": 11, "square": 6, "usual": 3})
     if style == "usual":  # The windows of real models, which have kernels of their own.
-        kernel = dice.pick(1, 1, 2, 3, 3, 5)
-        usual = Axis(kernel, kernel if tiled or kernel == 2 else dice.pick(1, 1, 2), 1, *[(kernel - 1) // 2] * 2)
+        kernel = draw.pick(1, 1, 2, 3, 3, 5)
+        usual = Axis(kernel, kernel if tiled or kernel == 2 else draw.pick(1, 1, 2), 1, *[(kernel - 1) // 2] * 2)
         return usual, usual
     rows = axis()
     return rows, rows if style == "square" else axis()
 
 
-def sliding_window(b: Builder, x: Tensor, *, dilated: bool = True, tiled: bool = False) -> tuple[Window, list[str]]:
+def sliding_window(
+    b: CaseBuilder, x: Operand, *, dilated: bool = True, tiled: bool = False
+) -> tuple[Window, list[str]]:
     """A window that fits `x` at every step, and the flags that go with it."""
     sides, (rows, columns) = image_sides(x), draw_window(b, dilated=dilated, tiled=tiled)
+    if b.plan.long is Long.window:
+        kernel = math.isqrt(b.plan.length) + 1
+        wide = {"kernel": kernel, "dilation": 1} | ({"stride": kernel} if tiled else {})
+        return (rows._replace(**wide), columns._replace(**wide)), []
+    # The judge lays every window out in memory.
+    need(x.largest * rows.kernel * columns.kernel <= 6 * b.plan.most_elements * rows.stride * columns.stride)
 
     def unpadded(axis: Axis) -> Axis:
-        skips = not tiled and b.dice.chance(0.25)  # The padding that SAME asks for may then come out negative.
-        return axis._replace(before=0, after=0, stride=axis.span + b.dice.between(1, 3) if skips else axis.stride)
+        skips = not tiled and b.draw.chance(0.25)  # The padding that SAME asks for may then come out negative.
+        return axis._replace(before=0, after=0, stride=axis.span + b.draw.between(1, 3) if skips else axis.stride)
 
-    if b.dice.chance(0.28):
+    if b.draw.chance(0.28):
         return (unpadded(rows), unpadded(columns)), [SAME_PADDING]
 
     def fitted(axis: Axis, side: int) -> Axis:
         lack = max(axis.span - side - axis.before - axis.after, 0)
-        if lack and b.dice.chance(0.5):
+        if b.draw.chance(0.5) and lack:
             kernel = (side + axis.before + axis.after - 1) // axis.dilation + 1
             return axis._replace(kernel=kernel, stride=kernel if tiled else axis.stride)
         return axis._replace(before=axis.before + lack // 2, after=axis.after + lack - lack // 2)
@@ -57,12 +72,12 @@ def sliding_window(b: Builder, x: Tensor, *, dilated: bool = True, tiled: bool =
     return (fitted(rows, sides[0]), fitted(columns, sides[1])), []
 
 
-def upsampling_window(b: Builder, x: Tensor, *, tiled: bool) -> Window:
+def upsampling_window(b: CaseBuilder, x: Operand, *, tiled: bool) -> Window:
     """A window whose paddings crop, but leave something at every step."""
 
     def fitted(axis: Axis, side: int) -> Axis:
         spare = (side - 1) * axis.stride + axis.span - 1
-        most = axis.span - 1 if b.dice.chance(0.85) else spare  # Beyond this, whole windows are cropped away.
+        most = axis.span - 1 if b.draw.chance(0.85) else spare  # Beyond this, whole windows are cropped away.
         before = min(axis.before, most)
         return axis._replace(before=before, after=min(axis.after, most, spare - before))
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..builder import Builder, Tensor, need
+from ..builder import CaseBuilder, Operand, need
 from .table import choose_op
 
 _NEUTRAL = {"add": 0, "subtract": 0, "multiply": 1, "divide": 1}
@@ -15,11 +15,11 @@ _OPS = (
 )
 
 
-def identity(b: Builder, x: Tensor) -> Tensor:
+def identity(b: CaseBuilder, x: Operand) -> Operand:
     """A tensor with the shapes, the encoding and the elements of `x`."""
     op = choose_op(b, _OPS, x.datatype)
     if op in _NEUTRAL:
-        neutral = b.scalar(x.datatype, _NEUTRAL[op], (1,) * b.dice.between(0, x.least_rank))
+        neutral = b.scalar(x.datatype, _NEUTRAL[op], (1,) * b.draw.between(0, x.least_rank))
         return b.move(op, x, neutral, output_min=-math.inf)
     if op in ("copy", "clamp", "convert"):
         return b.move(op, x)

@@ -2,9 +2,8 @@
 
 from ...core import Datatype
 from ...ops.windows import Axis
-from ..builder import Builder, Tensor, need
+from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
-from ..dice import Dice
 from ..families.binary import special_constant
 from ..families.convolution import convolve
 from ..families.matmul import rows_form
@@ -27,52 +26,52 @@ _IMAGE = image(Dim(fixed=True))
 _COMMON = ANY_DATATYPE | {T.bf16: 0.5, T.int32: 0.3}
 
 
-def _matrices(dice: Dice) -> Form:
-    return Form((Dim(), Dim(fixed=dice.chance(0.6))), BATCH, greatest_rank=4, fixed_rank=True)
+def _matrices(b: CaseBuilder) -> Form:
+    return Form((Dim(), Dim(fixed=b.draw.chance(0.6))), BATCH, greatest_rank=4, fixed_rank=True)
 
 
 @motif(4, _IMAGE, _COMMON)
-def padded_window(b: Builder, x: Tensor) -> Tensor:
+def padded_window(b: CaseBuilder, x: Operand) -> Operand:
     """Only zeros around the pixels of a convolution's input are the same as its own padding."""
-    dice = b.dice
+    draw = b.draw
     image_sides(x)
 
     def paddings() -> list[int]:
-        return [dice.chance(0.05), dice.between(0, 2), dice.between(0, 2), dice.chance(0.05)]
+        return [draw.chance(0.05), draw.between(0, 2), draw.between(0, 2), draw.chance(0.05)]
 
-    filler = 0.0 if dice.chance(0.8) else dice.pick(-0.0, 1.0, -1.0, 1e-3)
+    filler = 0.0 if draw.chance(0.8) else draw.pick(-0.0, 1.0, -1.0, 1e-3)
     y = b.move("static_constant_pad", x, pre_paddings=paddings(), post_paddings=paddings(), padding_value=filler)
     op = choose_op(b, (*_CONVOLUTIONS * 4, "average_pooling_2d", "max_pooling_2d"), x.datatype)
     window, flags = sliding_window(b, y, dilated=op != "average_pooling_2d")
     y = (convolve if op in _CONVOLUTIONS else pool)(b, op, y, window, flags)
-    return limit(b, y) if dice.chance(0.2) else y
+    return limit(b, y) if draw.chance(0.2) else y
 
 
-def _computed_matrix(b: Builder, datatype: Datatype, shapes: list[tuple[int, ...]], depth: int) -> Tensor:
+def _computed_matrix(b: CaseBuilder, datatype: Datatype, shapes: list[tuple[int, ...]], depth: int) -> Operand:
     """A right-hand operand that comes out of a transpose, a convert or a reshape."""
-    dice, domain = b.dice, filter_domain(b, datatype, depth)
+    draw, domain = b.draw, filter_domain(b, datatype, depth)
     encoding = filter_encoding(b, datatype, domain)
-    kind = dice.weighted({"transpose": 5, "convert": 4 * datatype.is_float, "reshape": 1})
+    kind = draw.weighted({"transpose": 5, "convert": 4 * datatype.is_float, "reshape": 1})
     if kind == "convert":
-        stored_as = dice.pick(T.qint8, T.qint8, T.qint8, T.quint8, T.fp16, T.fp32, T.bf16)
-        stored = filter_encoding(b, stored_as, domain) if dice.chance(0.8) else stored_as
+        stored_as = draw.pick(T.qint8, T.qint8, T.qint8, T.quint8, T.fp16, T.fp32, T.bf16)
+        stored = filter_encoding(b, stored_as, domain) if draw.chance(0.8) else stored_as
         return b.add("convert", b.operand(stored, shapes, domain), to=encoding)
     if kind == "reshape":
         flat = b.operand(encoding, [(*shape[:-2], shape[-2] * shape[-1]) for shape in shapes], domain)
         return b.move("static_reshape", flat, new_shape=shapes[0])
     rank = len(shapes[0])
-    perm = dice.pick([*range(rank - 2), rank - 1, rank - 2], dice.sample(range(rank), rank))
+    perm = draw.pick([*range(rank - 2), rank - 1, rank - 2], draw.sample(range(rank), rank))
     before = [tuple(shape[perm.index(axis)] for axis in range(rank)) for shape in shapes]
     return b.move("static_transpose", b.operand(encoding, before, domain), perm=perm)
 
 
 @motif(6, _matrices, _COMMON | {T.fp32: 8})
-def computed_weights(b: Builder, x: Tensor) -> Tensor:
-    dice, op, depths = b.dice, choose_op(b, _PRODUCTS, x.datatype), x.sizes(-1)
+def computed_weights(b: CaseBuilder, x: Operand) -> Operand:
+    draw, op, depths = b.draw, choose_op(b, _PRODUCTS, x.datatype), x.sizes(-1)
     need(all(depths))
-    flipped = dice.chance(0.5)
-    columns = b.timeline.varying(lambda: dice.size(20), dice.pick(0, 0.5))
-    batched = op == "batch_matrix_multiply" and dice.chance(0.7) and x.rank()
+    flipped = draw.chance(0.5)
+    columns = b.timeline.varying(lambda: b.dimension(20), draw.pick(0, 0.5))
+    batched = op == "batch_matrix_multiply" and draw.chance(0.7) and x.rank()
     shapes = [
         (*(shape[:-2] if batched else ()), *((count, depth) if flipped else (depth, count)))
         for shape, count, depth in zip(x.shapes, columns, depths, strict=True)
@@ -80,24 +79,24 @@ def computed_weights(b: Builder, x: Tensor) -> Tensor:
     weights = _computed_matrix(b, x.datatype, shapes, max(depths))
     if op == "batch_matrix_multiply":
         return b.add(op, x, weights, flags=["transpose_b"] * flipped)
-    with_bias = x.datatype.is_float and dice.chance(0.6)
+    with_bias = x.datatype.is_float and draw.chance(0.6)
     bias = [b.operand(x.datatype, [(count,) for count in columns], Domain(-2, 2))] if with_bias else []
     return b.add(op, x, weights, *bias, flags=["transpose_weights"] * (not flipped))
 
 
 @motif(1.5, _matrices, _COMMON)
-def rearranged_rows(b: Builder, x: Tensor) -> Tensor:
+def rearranged_rows(b: CaseBuilder, x: Operand) -> Operand:
     rearrangements = ("static_transpose", "static_transpose", "static_reshape", "fuse_dims", "pack_lh")
     y = one_of(b, _PRODUCTS, one_of(b, rearrangements, x))
-    return one_of(b, rearrangements[:-1], y) if b.dice.chance(0.4) else y
+    return one_of(b, rearrangements[:-1], y) if b.draw.chance(0.4) else y
 
 
 @motif(4, _IMAGE, _COMMON | {T.fp32: 10})
-def layer_with_epilogue(b: Builder, x: Tensor) -> Tensor:
+def layer_with_epilogue(b: CaseBuilder, x: Operand) -> Operand:
     """A bias, a scale, a residual or an activation after a layer."""
-    dice, y = b.dice, one_of(b, _LAYERS, x)
-    for _ in range(dice.pick(1, 1, 2, 3)):
-        kind = dice.weighted({"channels": 4, "scalar": 1, "residual": 2, "activation": 3})
+    draw, y = b.draw, one_of(b, _LAYERS, x)
+    for _ in range(draw.pick(1, 1, 2, 3)):
+        kind = draw.weighted({"channels": 4, "scalar": 1, "residual": 2, "activation": 3})
         if kind == "activation":
             y = one_of(b, (*GENTLE, *["clamp", "gelu"] * 4, "convert"), y)
             continue
@@ -110,35 +109,35 @@ def layer_with_epilogue(b: Builder, x: Tensor) -> Tensor:
     return y
 
 
-@motif(2, lambda dice: dice.pick(_IMAGE, rows_form(dice, 0)), FLOAT_DATATYPES)
-def shared_quantization(b: Builder, x: Tensor) -> Tensor:
+@motif(2, lambda b: b.draw.pick(_IMAGE, rows_form(b, 0)), FLOAT_DATATYPES)
+def shared_quantization(b: CaseBuilder, x: Operand) -> Operand:
     """One qdint8 value for several layers, which may want it in different layouts."""
-    convolves = x.least_rank == x.greatest_rank == 4 and b.dice.chance(0.5)
+    convolves = x.least_rank == x.greatest_rank == 4 and b.draw.chance(0.5)
     rows = quantize_rows(b, x, 3 if convolves else 1)
     ops = (*_CONVOLUTIONS[:1] * 3, "deconvolution_2d") if convolves else (*_PRODUCTS, "fully_connected")
-    results = [b.insist(lambda: grow(b, choose_op(b, ops, x.datatype), rows)) for _ in range(b.dice.pick(1, 2, 2, 3))]
+    results = [b.retry(lambda: grow(b, choose_op(b, ops, x.datatype), rows)) for _ in range(b.draw.pick(1, 2, 2, 3))]
     return results[-1]
 
 
 @motif(3, _IMAGE, _COMMON)
-def shared_weights(b: Builder, x: Tensor) -> Tensor:
+def shared_weights(b: CaseBuilder, x: Operand) -> Operand:
     """A layer's static values in a second role: in a twin that differs in one respect, or in any other node."""
-    dice, y = b.dice, one_of(b, _LAYERS, x)
+    draw, y = b.draw, one_of(b, _LAYERS, x)
     node = b.nodes[-1]
-    source, *statics = (next(tensor for tensor in b.tensors if tensor.value is value) for value in node.inputs)
-    if dice.chance(0.4):
-        shared = dice.choice(statics)
+    source, *statics = (next(operand for operand in b.operands if operand.value is value) for value in node.inputs)
+    if draw.chance(0.4):
+        shared = draw.choice(statics)
         need(shared.datatype is y.datatype)
         return b.attempt(lambda: b.add("add", y, shared)) or one_of(
             b, (*GENTLE, "static_reshape", "static_sum"), shared
         )
 
-    flags, change = set(node.flags), dice.pick("nothing", "input", "bias", "transposition")
+    flags, change = set(node.flags), draw.pick("nothing", "input", "bias", "transposition")
     if change == "input" and source.datatype is not T.qdint8:
         source = b.input(source.datatype, source.shapes, Domain(-2, 2))
     elif change == "bias" and len(statics) > 1:
         bias = statics.pop()
-        if bias.datatype.is_float and dice.chance(0.6):
+        if bias.datatype.is_float and draw.chance(0.6):
             statics.append(b.static(bias.datatype, bias.shapes[0], Domain(-2, 2)))
     elif change == "transposition" and node.op in _PRODUCTS and not statics[0].datatype.has_many_scales:
         return _tied_product(b, y, statics[0], node.op, flags)
@@ -146,7 +145,7 @@ def shared_weights(b: Builder, x: Tensor) -> Tensor:
     return b.add(node.op, source, *statics, to=y.datatype, flags=flags, **geometry)
 
 
-def _tied_product(b: Builder, y: Tensor, weights: Tensor, op: str, flags: set[str]) -> Tensor:
+def _tied_product(b: CaseBuilder, y: Operand, weights: Operand, op: str, flags: set[str]) -> Operand:
     """Projects back through the same matrix, as a model with tied embeddings does."""
     flag = "transpose_weights" if op == "fully_connected" else "transpose_b"
     need(weights.datatype is y.datatype)
@@ -154,14 +153,14 @@ def _tied_product(b: Builder, y: Tensor, weights: Tensor, op: str, flags: set[st
 
 
 @motif(1.2, _IMAGE, _COMMON)
-def mobile_block(b: Builder, x: Tensor) -> Tensor:
+def mobile_block(b: CaseBuilder, x: Operand) -> Operand:
     """Pointwise and depthwise convolutions in turn, for which a backend may change the layout or fuse the pair."""
-    dice = b.dice
+    draw = b.draw
     image_sides(x)
-    b.runtime_flags.update(dice.some(hint_sparse_inference=0.4))
-    point, stride = Axis(1, 1, 1, 0, 0), dice.pick(1, 1, 2)
-    square = dice.pick(Axis(3, stride, 1, 1, 1), Axis(5, stride, 1, 2, 2))
-    stem = Axis(3, 2, 1, 1, 1) if dice.chance(0.3) else point
+    b.runtime_flags |= set(draw.some(hint_sparse_inference=0.4))
+    point, stride = Axis(1, 1, 1, 0, 0), draw.pick(1, 1, 2)
+    square = draw.pick(Axis(3, stride, 1, 1, 1), Axis(5, stride, 1, 2, 2))
+    stem = Axis(3, 2, 1, 1, 1) if draw.chance(0.3) else point
     for op, axis in zip((*_CONVOLUTIONS, "convolution_2d"), (stem, square, point), strict=True):
         x = convolve(b, op, x, (axis, axis), [])
     return one_of(b, ("global_average_pooling_2d", "static_mean", "hardswish", "add", "depth_to_space_2d"), x)

@@ -3,7 +3,7 @@
 import math
 
 from ...ops import OPS
-from ..builder import Builder, Tensor, need
+from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..families.binary import BINARY, combine, partner_for
 from ..families.movement import split_evenly
@@ -22,91 +22,91 @@ _MOVES = tuple(op.name for op in OPS.values() if op.family == "movement")
 _RANKED = Form(least_rank=2, greatest_rank=5, fixed_rank=True)
 
 
-def _same_count(b: Builder, x: Tensor) -> Tensor:
+def _same_count(b: CaseBuilder, x: Operand) -> Operand:
     """A tensor whose number of elements never changes, so that a reshape of it can be spelled out in full."""
     if len({math.prod(shape) for shape in x.shapes}) == 1:
         return x
     shape = max(x.shapes, key=math.prod)
-    shapes = b.timeline.varying(lambda: tuple(b.dice.sample(shape, len(shape))))
+    shapes = b.timeline.varying(lambda: tuple(b.draw.sample(shape, len(shape))))
     return b.operand(x.datatype, shapes, Domain(-3, 3), static=0.35)
 
 
 @motif(5, Form(greatest_rank=4))
-def reshapes(b: Builder, x: Tensor) -> Tensor:
-    dice = b.dice
-    y = start = _same_count(b, x) if dice.chance(0.6) else x
-    for _ in range(dice.pick(1, 2, 2, 2, 3, 4)):
-        y = one_of(b, GENTLE if dice.chance(0.12) else _RESHAPES, y)
-    if dice.chance(0.2) and all(start.shapes[0]):
+def reshapes(b: CaseBuilder, x: Operand) -> Operand:
+    draw = b.draw
+    y = start = _same_count(b, x) if draw.chance(0.6) else x
+    for _ in range(draw.pick(1, 2, 2, 2, 3, 4)):
+        y = one_of(b, GENTLE if draw.chance(0.12) else _RESHAPES, y)
+    if draw.chance(0.2) and all(start.shapes[0]):
         y = b.move("static_reshape", y, new_shape=start.shapes[0])
-    if dice.chance(0.2):
-        y = b.insist(lambda: identity(b, y))
-    return one_of(b, (*GENTLE, *ARITHMETIC * 2), y) if dice.chance(0.5) else y
+    if draw.chance(0.2):
+        y = b.retry(lambda: identity(b, y))
+    return one_of(b, (*GENTLE, *ARITHMETIC * 2), y) if draw.chance(0.5) else y
 
 
 @motif(3, _RANKED)
-def movements(b: Builder, x: Tensor) -> Tensor:
+def movements(b: CaseBuilder, x: Operand) -> Operand:
     """The same rearrangement twice over, or any two, perhaps with an elementwise node between them."""
     op = choose_op(b, (*_MOVES, "static_transpose", "static_transpose"), x.datatype)
     y = grow(b, op, x)
-    if b.dice.chance(0.25):
+    if b.draw.chance(0.25):
         y = one_of(b, (*GENTLE, "convert"), y)
-    return grow(b, op, y) if b.dice.chance(0.5) else one_of(b, _MOVES + _RESHAPES[4:], y)
+    return grow(b, op, y) if b.draw.chance(0.5) else one_of(b, _MOVES + _RESHAPES[4:], y)
 
 
 @motif(1, _RANKED)
-def transposed_and_back(b: Builder, x: Tensor) -> Tensor:
-    perm = b.dice.sample(range(x.rank()), x.rank())
+def transposed_and_back(b: CaseBuilder, x: Operand) -> Operand:
+    perm = b.draw.sample(range(x.rank()), x.rank())
     need(perm)
     y = b.move("static_transpose", x, perm=perm)
-    if b.dice.chance(0.5):
+    if b.draw.chance(0.5):
         y = one_of(b, GENTLE, y)
     return b.move("static_transpose", y, perm=[perm.index(axis) for axis in range(len(perm))])
 
 
-@motif(2.5, lambda dice: divisible_form(dice, 2, 3, 4))
-def split_and_joined(b: Builder, x: Tensor) -> Tensor:
+@motif(2.5, lambda b: divisible_form(b, 2, 3, 4))
+def split_and_joined(b: CaseBuilder, x: Operand) -> Operand:
     """Parts that are used apart, left unused, multiplied as in a gated unit, or joined again in any order."""
-    dice = b.dice
-    parts = split_evenly(b, one_of(b, GENTLE, x) if dice.chance(0.4) else x)
+    draw = b.draw
+    parts = split_evenly(b, one_of(b, GENTLE, x) if draw.chance(0.4) else x)
     axis = b.nodes[-1].params["split_dim"]
-    if dice.feature("dead_nodes", 0.35):
-        parts.pop(dice.between(0, len(parts) - 1)).abandoned = True
-    parts = [touched(b, part) if dice.chance(0.35) else part for part in parts]
-    if len(parts) > 1 and len({part.encoding for part in parts}) == 1 and dice.chance(0.6):
-        return b.move("concatenate", *dice.pick(parts, dice.sample(parts, len(parts))), axis=dice.pick(axis, axis, 0))
-    return b.add(choose_op(b, ARITHMETIC[:3], x.datatype), parts[0], parts[-1]) if dice.chance(0.6) else parts[0]
+    if draw.feature("dead_nodes", 0.35):
+        parts.pop(draw.between(0, len(parts) - 1)).abandoned = True
+    parts = [touched(b, part) if draw.chance(0.35) else part for part in parts]
+    if len(parts) > 1 and len({part.encoding for part in parts}) == 1 and draw.chance(0.6):
+        return b.move("concatenate", *draw.pick(parts, draw.sample(parts, len(parts))), axis=draw.pick(axis, axis, 0))
+    return b.add(choose_op(b, ARITHMETIC[:3], x.datatype), parts[0], parts[-1]) if draw.chance(0.6) else parts[0]
 
 
 @motif(1.5, Form(least_rank=1))
-def joined_results(b: Builder, x: Tensor) -> Tensor:
+def joined_results(b: CaseBuilder, x: Operand) -> Operand:
     """Computed parts, which a backend may have their producers write straight into the whole."""
     parts = [
-        b.move(choose_op(b, ("abs", "negate", "copy", "tanh"), x.datatype), x) for _ in range(b.dice.between(1, 3))
+        b.move(choose_op(b, ("abs", "negate", "copy", "tanh"), x.datatype), x) for _ in range(b.draw.between(1, 3))
     ]
-    parts += [b.dice.pick(x, parts[0])] * (len(parts) == 1 or b.dice.chance(0.3))
-    whole = b.move("concatenate", *parts, axis=b.dice.pick(0, -1, x.least_rank // 2))
+    parts += [b.draw.pick(x, parts[0])] * (len(parts) == 1 or b.draw.chance(0.3))
+    whole = b.move("concatenate", *parts, axis=b.draw.pick(0, -1, x.least_rank // 2))
     return one_of(b, (*GENTLE, "even_split", "even_split", "static_slice", "static_slice"), whole)
 
 
 @motif(3, GROWERS["static_broadcast"].form)
-def broadcast_operand(b: Builder, x: Tensor) -> Tensor:
+def broadcast_operand(b: CaseBuilder, x: Operand) -> Operand:
     """An explicit broadcast before a node that broadcasts by itself, and may then have nothing to match."""
     wide = grow(b, "static_broadcast", x)
-    kind = b.dice.weighted({"binary": 6, "product": 2, "any": 2})
+    kind = b.draw.weighted({"binary": 6, "product": 2, "any": 2})
     if kind != "binary":
         return one_of(b, OPS if kind == "any" else ["batch_matrix_multiply"], wide)
     op = choose_op(b, (*ARITHMETIC * 3, *BINARY), x.datatype)
-    other = b.dice.pick(x, wide, None, None, None) or partner_for(b, op, b.dice.pick(x, wide))
+    other = b.draw.pick(x, wide, None, None, None) or partner_for(b, op, b.draw.pick(x, wide))
     return combine(b, op, *either_way(b, wide, other))
 
 
 @motif(0.7, image(Dim()))
-def pooled_and_unpooled(b: Builder, x: Tensor) -> Tensor:
+def pooled_and_unpooled(b: CaseBuilder, x: Operand) -> Operand:
     window, flags = sliding_window(b, x, dilated=False, tiled=True)
     values, index = argmax_pool(b, x, window, flags)
-    if b.dice.feature("dead_nodes", 0.3):
+    if b.draw.feature("dead_nodes", 0.3):
         unused, used = either_way(b, index, values)
         unused.abandoned = True
         return one_of(b, GENTLE, used)
-    return unpool(b, one_of(b, GENTLE, values) if b.dice.chance(0.4) else values, index, window)
+    return unpool(b, one_of(b, GENTLE, values) if b.draw.chance(0.4) else values, index, window)

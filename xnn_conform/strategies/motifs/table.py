@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from ...core import Datatype
 from ...ops import OPS
-from ..builder import Builder, Tensor, need
-from ..dice import Dice
+from ..builder import CaseBuilder, Operand, need
 from ..growers import grow
 from ..shapes import Form
 
 T = Datatype
-Pattern = Callable[[Builder, Tensor], Tensor]
+Pattern = Callable[[CaseBuilder, Operand], Operand]
 
 ANY_DATATYPE = {T.fp32: 5.0, T.fp16: 2.5, T.bf16: 1.2, T.int32: 1.3, T.qint8: 2.2, T.quint8: 1.3}
 FLOAT_DATATYPES = {T.fp32: 5.0, T.fp16: 3.0, T.bf16: 1.0}
@@ -22,7 +21,7 @@ class Motif(NamedTuple):
     grow: Pattern
     weight: float
     #: What a new input should be, if no tensor at hand will do.
-    form: Callable[[Dice], Form]
+    form: Callable[[CaseBuilder], Form]
     datatypes: Mapping[Datatype, float]
 
 
@@ -31,7 +30,7 @@ MOTIFS: dict[str, Motif] = {}
 
 def motif(
     weight: float,
-    form: Form | Callable[[Dice], Form] | None = None,
+    form: Form | Callable[[CaseBuilder], Form] | None = None,
     datatypes: Mapping[Datatype, float] = ANY_DATATYPE,
 ) -> Callable[[Pattern], Pattern]:
     def register(pattern: Pattern) -> Pattern:
@@ -42,18 +41,18 @@ def motif(
     return register
 
 
-def choose_op(b: Builder, ops: Iterable[str], datatype: Datatype) -> str:
+def choose_op(b: CaseBuilder, ops: Iterable[str], datatype: Datatype) -> str:
     """One of `ops` that is in scope for the datatype. To name one twice makes it twice as likely."""
-    scope = b.dice.scope
+    scope = b.draw.scope
     usable = [op for op in ops if datatype in OPS[op].datatypes and scope.has(op, datatype)]
     need(usable)
-    return b.dice.choice(usable + 2 * [op for op in usable if op in scope.favour])
+    return b.draw.choice(usable + 2 * [op for op in usable if op in scope.favour])
 
 
-def one_of(b: Builder, ops: Iterable[str], x: Tensor) -> Tensor:
+def one_of(b: CaseBuilder, ops: Iterable[str], x: Operand) -> Operand:
     """Adds whichever of `ops` fits after `x`."""
-    return b.insist(lambda: grow(b, choose_op(b, ops, x.datatype), x))
+    return b.retry(lambda: grow(b, choose_op(b, ops, x.datatype), x))
 
 
-def either_way(b: Builder, first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
-    return (second, first) if b.dice.chance(0.4) else (first, second)
+def either_way(b: CaseBuilder, first: Operand, second: Operand) -> tuple[Operand, Operand]:
+    return (second, first) if b.draw.chance(0.4) else (first, second)

@@ -1,0 +1,83 @@
+"""How small a case Hypothesis's shrinker ends with, when asked for one with a simple property."""
+
+import random
+import statistics
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import click
+import hypothesis
+from hypothesis.strategies import SearchStrategy
+
+from xnn_conform.core import Shape
+from xnn_conform.graph import Case, FirstCall
+from xnn_conform.strategies import graph_cases, operator_cases
+
+
+class Search(NamedTuple):
+    cases: SearchStrategy[Case]
+    wanted: Callable[[Case], bool]
+    #: The `size_of` the smallest valid case with the property, whether or not the strategy can draw that one.
+    least: int
+
+
+def size_of(case: Case) -> int:
+    """Nodes, steps, and the elements of static values and of each step's inputs. An empty tensor counts as one."""
+    arrays = [value.data for value in case.subgraph.values.values() if value.data is not None]
+    arrays += [array for step in case.steps for array in step.inputs.values()]
+    return len(case.subgraph.nodes) + len(case.steps) + sum(max(array.size, 1) for array in arrays)
+
+
+def _shapes(case: Case) -> Iterator[Shape]:
+    return (shape for step in case.steps for shape in step.shapes.values())
+
+
+def _long(rank: int, length: int) -> Callable[[Case], bool]:
+    return lambda case: any(len(shape) == rank and max(shape) >= length and all(shape) for shape in _shapes(case))
+
+
+def _has(*ops: str) -> Callable[[Case], bool]:
+    return lambda case: set(ops) <= set(case.ops)
+
+
+def _param(name: str, least: int) -> Callable[[Case], bool]:
+    return lambda case: any(node.params.get(name, 0) >= least for node in case.subgraph.nodes)
+
+
+def _skips_reshape(case: Case) -> bool:
+    return any(step.first_call_after(before) is not FirstCall.reshape for before, step in pairwise(case.steps))
+
+
+#: The generators were adjusted with these.
+TUNED = {
+    "add, rank 3, a dimension of 50": Search(operator_cases("add", "fp32"), _long(3, 50), 52),
+    "graph with softmax and multiply": Search(graph_cases(), _has("softmax", "multiply"), 4),
+    "graph with fully_connected and clamp": Search(graph_cases(), _has("fully_connected", "clamp"), 4),
+    "graph of 5 nodes": Search(graph_cases(), lambda case: len(case.subgraph.nodes) >= 5, 7),
+    "convolution with a stride": Search(operator_cases("convolution_2d", "qint8"), _param("subsampling_width", 2), 4),
+    "fully_connected without a reshape": Search(operator_cases("fully_connected", "fp32"), _skips_reshape, 6),
+}
+
+
+def shrunk(search: Search, seed: int) -> Case:
+    settings = hypothesis.settings(max_examples=5000, database=None)
+    return hypothesis.find(search.cases, search.wanted, settings=settings, random=random.Random(seed))
+
+
+@click.command()
+@click.option("--seeds", type=click.IntRange(min=1), default=5, show_default=True)
+def main(seeds: int) -> None:
+    """Prints the size that each search ends with, for each seed."""
+    for title, searches in (("tuned", TUNED),):
+        ratios = []
+        for name, search in searches.items():
+            sizes = [size_of(shrunk(search, seed)) for seed in range(seeds)]
+            ratios += [size / search.least for size in sizes]
+            click.echo(f"{name}: least {search.least}, found {sizes}")
+        within, median = sum(ratio <= 2 for ratio in ratios), statistics.median(ratios)
+        click.echo(f"{title}: {within} of {len(ratios)} within twice the least; median {median:.2f} times\n")
+
+
+if __name__ == "__main__":
+    main()

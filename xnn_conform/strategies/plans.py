@@ -1,0 +1,105 @@
+"""A case's plan: what is large in it, and which calls its steps make. It is drawn, or comes from a schedule."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ..core import Datatype
+from .choices import Choices
+
+
+class Move(Enum):
+    """How a step follows from the one before."""
+
+    #: A reshape to the same shapes.
+    stay = auto()
+    #: No reshape and no setup.
+    invoke = auto()
+    #: No reshape.
+    setup = auto()
+    one_dimension = auto()
+    all_dimensions = auto()
+    rank = auto()
+    #: Back to the shapes of an earlier step.
+    back = auto()
+    empty = auto()
+    #: The last dimension that may change grows by one.
+    increment = auto()
+    #: Another dimension becomes the long one.
+    next_axis = auto()
+
+
+class Long(Enum):
+    """What has the plan's `length`, while the other dimensions stay small."""
+
+    #: The input's dimension at the plan's `axis`.
+    axis = auto()
+    #: A dimension that the operator brings in: its output channels or keys, a part, a padding, a target size.
+    own = auto()
+    #: Each of the input's dimensions that may change, one a step.
+    each_axis = auto()
+    #: The number of pixels in a sliding window.
+    window = auto()
+    #: The last dimension that may change. The others are odd, so incrementing it gives the total every remainder too.
+    sweep = auto()
+
+
+class Weights(NamedTuple):
+    """A kind of layer, which usually has kernels of its own."""
+
+    input: Datatype
+    filter: Datatype
+    dynamic: bool = False
+
+
+class Plan(NamedTuple):
+    """What is None here is left to the draws."""
+
+    #: Roughly the most elements that an input has, apart from a long dimension.
+    size: int
+    threads: int = 1
+    least_aligned: bool = False
+    moves: tuple[Move, ...] | None = None
+    most_steps: int = 8
+    long: Long | None = None
+    length: int = 0
+    axis: int = -1
+    #: The input's rank, as far as the operator allows.
+    rank: int | None = None
+    #: The least number of elements in the result.
+    least_elements: int = 0
+    #: What the input's fixed channels, and a layer's output channels, leave over from tiles of `TILE`.
+    remainders: tuple[int, int] | None = None
+    weights: Weights | None = None
+    #: The size of every dimension, so that any value fits in the place of any other.
+    side: int | None = None
+    #: Whether to leave out the numbers that can flatten a whole result, as no other case would make up for this one.
+    plain_numbers: bool = False
+
+    @property
+    def most_elements(self) -> int:
+        """The limit on any one tensor."""
+        if self.least_elements:
+            return self.least_elements * 8 // 5
+        return max(min(24 * self.size, 200_000), min(60 * self.length, 200_000), 3 * self.length) + 8000
+
+
+TILE = 16
+THREAD_COUNTS = (2, 3, 8, 4, 2, 5, 16, 3, 9, 4, 12, 7)
+#: Small sizes, by the share of cases that are smaller.
+SMALL_SIZES = {0: 2, 0.1: 15, 0.25: 45, 0.5: 120, 0.75: 280, 0.92: 700, 1: 2000}
+
+
+def draw_plan(draw: Choices, *, large: float, most_size: int = 60_000) -> Plan:
+    """`large` is the chance of a long dimension, and half of it that of tensors with up to `most_size` elements."""
+    large *= draw.allows("large_sizes")
+    kind = draw.weighted({"small": 1 - 1.5 * large, "long": large, "broad": large / 2})
+    if kind == "small":
+        plan = Plan(round(draw.along(SMALL_SIZES)))
+    elif kind == "broad":
+        plan = Plan(round(draw.along({0: 2, 0.1: 2000, 0.7: most_size / 4, 1: most_size})), most_steps=2)
+    else:
+        length = round(draw.log_uniform(1, 150) ** 2)
+        long, axis = draw.pick(*((Long.axis, axis) for axis in (-1, -1, -2, -3, -4)), (Long.own, -1), (Long.own, -1))
+        plan = Plan(8, most_steps=2, long=long, length=length, axis=axis)
+    threaded, threads = draw.feature("threads", 0.15 if kind == "small" else 0.7), draw.choice(THREAD_COUNTS)
+    return plan._replace(threads=threads if threaded else 1, least_aligned=draw.feature("least_alignment", 0.2))
