@@ -28,6 +28,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--xnn-conform-out", default="xnn-conform-out", metavar="DIR", help="The folder for the reports.")
     group.addoption("--xnn-conform-seed", type=int, metavar="N", help="Replaces the seed of every gate.")
     group.addoption("--xnn-conform-examples", type=int, metavar="N", help="Replaces every gate's cases a cell.")
+    group.addoption(
+        "--xnn-conform-fail-on", action="append", metavar="CLASS", help="Replaces every gate's failing classes."
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -46,7 +49,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     from xnn_conform import FileError
     from xnn_conform.gate import Gate
 
-    overrides = {"seed": option.xnn_conform_seed, "examples": option.xnn_conform_examples}
+    overrides = {key: getattr(option, f"xnn_conform_{key}") for key in ("seed", "examples", "fail_on")}
     settings = {**marker.kwargs, **{key: given for key, given in overrides.items() if given is not None}}
     try:
         gate = Gate(name, settings, metafunc.definition.path.parent)

@@ -9,6 +9,7 @@ from xnn_conform.judge import Verdict
 from xnn_conform.results import BadOutput, Cell, Finding, Results, Run, Suite, Timing, merge
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.classes import FaultClass
 from xnn_conform.triage.symptoms import Effect
 
 SUBJECT = {"backend": "simd", "variant": "avx2"}
@@ -30,7 +31,9 @@ def finding(op="abs", *, name="x", datatype="fp32", **changes):
     numbers = {"got": "7", "expected": "1", "low": "1", "high": "1"}
     fields = {
         "id": f"{op}-wrong",
+        "title": f"Wrong result in {op}",
         "kind": FaultKind.wrong_result,
+        "fault_class": FaultClass.bug,
         "ops": [op],
         "summary": "The tail is wrong.",
         "cause": Cause(effect=Effect.wrong_result, ops=(op,)),

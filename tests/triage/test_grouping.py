@@ -1,6 +1,7 @@
 from xnn_conform.results import Cell, Finding, Results, merge
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.classes import FaultClass
 from xnn_conform.triage.findings import Variant
 from xnn_conform.triage.identity import Identity
 from xnn_conform.triage.symptoms import Effect
@@ -11,8 +12,11 @@ def cause(*ops, **others):
 
 
 def finding(name, its_cause, cell=None, **others):
-    identity = Identity(effect=its_cause.effect, kind=FaultKind.wrong_result, ops=its_cause.ops)
+    identity = Identity(
+        effect=its_cause.effect, kind=FaultKind.wrong_result, fault_class=FaultClass.bug, ops=its_cause.ops
+    )
     fields = {"backend": "b", "kind": "wrong_result", "ops": [], "summary": "", "case_text": "{}"}
+    fields |= {"title": "It fails", "fault_class": FaultClass.bug}
     variants = [Variant(identity, "", "{}", cell)]
     return Finding(id=name, cause=its_cause, case=f"findings/{name}.json", variants=variants, **fields | others)
 

@@ -16,6 +16,7 @@ from ..isolation.runner.loading import each_isa
 from ..output_folder import DEFAULT_FOLDER
 from ..reporting.wording import left_out
 from ..runtime.lifecycle import MAX_THREADS
+from ..triage.classes import FaultClass, chosen_classes
 
 
 class CannotRun(click.ClickException):
@@ -64,6 +65,13 @@ out_option = click.option(
     default=DEFAULT_FOLDER,
     show_default=True,
     help="The folder for the reports.",
+)
+fail_on_option = click.option(
+    "--fail-on",
+    type=click.Choice(list(map(str, FaultClass))),
+    multiple=True,
+    callback=lambda _context, _option, names: chosen_classes(names),
+    help="Only findings of this class give the exit code 1. Repeatable.  [default: all]",
 )
 limit_option = click.option(
     "--limit-factor",

@@ -2,8 +2,11 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,16 +14,29 @@ from ..backends import Backend
 from ..core.files import FileError
 from ..graph import Case, load_case, save_case
 from ..isolation.worker import Worker
-from ..judge import Judgement, Verdict, judge
+from ..judge import Fault, Judgement, judge
 from ..reporting.terminal import judgement_text
 from ..runtime import XNNPACK, recorded_outcome, with_outcome
 from ..triage.checking import Checker
-from .options import CannotRun, backend_options, limit_option
+from ..triage.classes import FaultClass, class_of_record
+from ..triage.triage import class_by_experiment
+from .bisecting import bisect, no_blame_for_trouble
+from .options import CannotRun, backend_options, fail_on_option, limit_option
 
 _files_argument = click.argument("files", metavar="CASE...", nargs=-1, required=True)
 
 
-@click.command()
+#: Judges a file's case. Also gives a way to find the class of its fault, which may take experiments.
+_Judge = Callable[[str, Case], tuple[Judgement, Callable[[Fault], FaultClass]]]
+
+
+class _Replay(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        with no_blame_for_trouble() if ctx.params["bisecting"] else nullcontext():
+            return super().invoke(ctx)
+
+
+@click.command(cls=_Replay)
 @_files_argument
 @click.option(
     "--record",
@@ -28,49 +44,64 @@ _files_argument = click.argument("files", metavar="CASE...", nargs=-1, required=
     metavar="DIR",
     help="Write each case here, under its own file name, with this backend's outputs and statuses.",
 )
+@click.option(
+    "--bisect",
+    "bisecting",
+    is_flag=True,
+    help="For `git bisect run`: exit with 0 if the case is right, 1 for the fault that it was saved with, else 125.",
+)
+@fail_on_option
 @backend_options
 @limit_option
-def replay(files: Sequence[str], record: Path | None, backend: Backend) -> None:
+def replay(
+    files: Sequence[str], record: Path | None, bisecting: bool, fail_on: Collection[FaultClass], backend: Backend
+) -> None:
     """Runs case files on a backend and judges them."""
+    if bisecting:
+        if record or files[1:]:
+            raise click.UsageError("--bisect takes one case, and no --record")
+        sys.exit(bisect(files[0], backend))
     names = Counter(Path(file).name for file in set(files))
     if record and (clashes := [name for name, count in names.items() if count > 1]):
         raise CannotRun(f"several cases are named {clashes[0]}, so --record would keep only one")
 
     with Worker(backend) as worker:
+        checker = Checker(worker)
 
-        def run_and_judge(file: str, case: Case) -> Judgement:
-            outcome, judgement = Checker(worker).examine(case)
+        def run_and_judge(file: str, case: Case) -> tuple[Judgement, Callable[[Fault], FaultClass]]:
+            outcome, judgement = checker.examine(case)
             if record:
                 save_case(with_outcome(case, outcome), record / Path(file).name)
-            return judgement
+            return judgement, partial(class_by_experiment, checker, case)
 
-        sys.exit(_judge_files(files, run_and_judge))
+        sys.exit(_judge_files(files, run_and_judge, fail_on))
 
 
 @click.command()
 @_files_argument
+@fail_on_option
 @limit_option
-def check(files: Sequence[str]) -> None:
+def check(files: Sequence[str], fail_on: Collection[FaultClass]) -> None:
     """Judges the outputs recorded in case files, made on any device, by the rules for a foreign backend."""
     has_record = False
 
-    def judge_record(_file: str, case: Case) -> Judgement:
+    def judge_record(_file: str, case: Case) -> tuple[Judgement, Callable[[Fault], FaultClass]]:
         nonlocal has_record
         has_record |= bool(case.status) or any(step.status or step.outputs is not None for step in case.steps)
-        return judge(case, recorded_outcome(case), XNNPACK)
+        return judge(case, recorded_outcome(case), XNNPACK), partial(class_of_record, case)
 
-    exit_code = _judge_files(files, judge_record)
+    exit_code = _judge_files(files, judge_record, fail_on)
     if not exit_code and not has_record:
         raise CannotRun("nothing was judged: no file records outputs or a status, as `replay --record` writes them")
     sys.exit(exit_code)
 
 
-def _judge_files(files: Sequence[str], judge_one: Callable[[str, Case], Judgement]) -> int:
+def _judge_files(files: Sequence[str], judge_one: _Judge, fail_on: Collection[FaultClass]) -> int:
     """Prints one line a file and gives the exit code. A bad file does not stop the others, but it decides the code."""
     exit_code = 0
     for file in files:
         try:
-            judgement = judge_one(file, load_case(file))
+            judgement, classify = judge_one(file, load_case(file))
         except (FileError, MemoryError) as error:
             CannotRun(str(error) if isinstance(error, FileError) else f"{file}: ran out of memory").show()
             exit_code = 2
@@ -80,5 +111,10 @@ def _judge_files(files: Sequence[str], judge_one: Callable[[str, Case], Judgemen
             exit_code = 2
             continue
         click.echo(judgement_text(file, judgement))
-        exit_code = max(exit_code, judgement.verdict is Verdict.FAIL)
-    return int(exit_code)
+        if judgement.fault is None:
+            continue
+        if len(fail_on) == len(FaultClass) or (its_class := classify(judgement.fault)) in fail_on:
+            exit_code = max(exit_code, 1)
+        else:
+            click.echo(f"    Its class is {its_class}, which --fail-on leaves out.")
+    return exit_code

@@ -12,8 +12,9 @@ from ..output_folder import RESULTS
 from ..reporting.entries import entries_of
 from ..reporting.facets import FACETS, MOST_CASES, Selection
 from ..reporting.wording import subjects
+from ..triage.classes import FaultClass
 from .baseline import compare, load_baseline
-from .options import CannotRun, limit_option, out_option
+from .options import CannotRun, fail_on_option, limit_option, out_option
 
 
 def _facet_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -38,10 +39,17 @@ def _facet_options(command: Callable[..., Any]) -> Callable[..., Any]:
     type=click.Choice([MOST_CASES, *(facet.name for facet in FACETS)]),
     help="The order of the findings.  [default: the gravest first]",
 )
+@fail_on_option
 @out_option
 @limit_option
 def report(
-    paths: tuple[Path, ...], baseline: Path | None, search: str, sort: str | None, out: Path, **wanted: tuple[str, ...]
+    paths: tuple[Path, ...],
+    baseline: Path | None,
+    search: str,
+    sort: str | None,
+    fail_on: tuple[FaultClass, ...],
+    out: Path,
+    **wanted: tuple[str, ...],
 ) -> None:
     """Merges, compares and renders saved results: results.json files, or the folders that hold them.
 
@@ -61,6 +69,7 @@ def report(
         click.get_current_context().exit(2)
     results = reporting.gather(files)
     results.missing += unread
+    results.fail_on = fail_on
     selection = Selection(wanted, search, sort)
     try:
         selection.check_names(entries_of(results), subjects(results))

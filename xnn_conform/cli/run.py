@@ -16,12 +16,14 @@ from ..core.files import FileError, check_writable
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Finding
+from ..triage.classes import FaultClass
 from .baseline import compare, load_baseline
 from .options import (
     CannotRun,
     Name,
     backends_options,
     command_line,
+    fail_on_option,
     lacking_isas,
     limit_option,
     out_option,
@@ -88,6 +90,7 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     metavar="RESULTS",
     help="Replay the findings of these results, and say what changed. Only a regression then gives the exit code 1.",
 )
+@fail_on_option
 @out_option
 @backends_options
 @limit_option
@@ -106,6 +109,7 @@ def run(
     known: Path | None,
     write_known: Path | None,
     baseline: Path | None,
+    fail_on: tuple[FaultClass, ...],
     out: Path,
 ) -> None:
     """Generates cases, judges the backend on them, shrinks what fails, and writes reports."""
@@ -145,7 +149,7 @@ def run(
         results = run_on_each(backends, settings, on_finding=save, on_progress=show)
     for one in results.runs:
         one.lacking_isas = lacking_isas(backends)
-    comparison = None
+    results.fail_on, comparison = fail_on, None
     try:
         if shard[0] == 1 and not results.incomplete:
             with contextlib.suppress(FileError):  # The results are saved first, in case the timing is killed.

@@ -11,7 +11,7 @@ from ..core.files import FileError
 from ..isolation.worker import WorkerError
 from ..judge import Verdict
 from ..reporting.terminal import finding_text
-from ..reporting.wording import notices
+from ..reporting.wording import notices, why_tolerated
 from ..results import Results, describe_run, merge
 from ..scheduling.tester import Tester
 from ..strategies import Scope
@@ -77,15 +77,16 @@ class Batch:
             results = self._testers.run(self._gate, self._label)
         except (WorkerError, FileError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
+        results.fail_on = self._gate.fail_on
         self.encoded_results = msgspec.json.encode(
             BatchResults(self._gate.name, self._label, len(self._gate.labels), results)
         ).decode()
-        if results.new_findings:
-            pytest.fail("\n\n".join(finding_text(one, self._out) for one in results.new_findings), pytrace=False)
+        if results.failing_findings:
+            pytest.fail("\n\n".join(finding_text(one, self._out) for one in results.failing_findings), pytrace=False)
         if results.unexplained:
             pytest.fail(" ".join(notices(results)), pytrace=False)
         if results.findings:
-            pytest.xfail(" ".join(finding.known or "" for finding in results.findings))
+            pytest.xfail(" ".join(map(why_tolerated, results.findings)))
         if self._label != KNOWN_FAILURES and not results.tallies:
             pytest.skip("unsupported: the backend runs none of the selected cells")
         for tally in results.tallies:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from ..core.files import FileError
 from ..reporting import publish, remove_superseded, write_findings
 from ..results import Results, Run, merge
+from ..triage.classes import chosen_classes
 
 
 class BatchResults(Struct):
@@ -40,6 +41,7 @@ class Collector:
         batches = [batch for by_label in self.batches.values() for batch in by_label.values()]
         results = merge(batch.results for batch in batches)
         results.runs = _one_a_machine(batches)
+        results.fail_on = chosen_classes([one for batch in batches for one in batch.results.fail_on])
         shown: list[str] = []
         try:
             publish(results, self.folder, shown.append)

@@ -18,6 +18,7 @@ from ..ops import OPS
 from ..runtime.lifecycle import MAX_THREADS
 from ..scheduling.tasks import SourceName, Task, plan, runs, select_cells
 from ..strategies import Scope
+from ..triage.classes import FaultClass, chosen_classes
 from ..triage.known import load_known
 
 #: The label of the batch that replays the known failures.
@@ -39,6 +40,7 @@ class _Settings(Struct):
     examples: Annotated[int, Meta(ge=1)] = 25
     seed: int = 0
     source: SourceName | None = None
+    fail_on: tuple[str, ...] = ()
 
 
 class Gate:
@@ -51,6 +53,7 @@ class Gate:
         _check_names("backend", filter(None, [settings.backend]), backend_names())
         _check_names("operator", settings.ops, OPS)
         _check_names("datatype", settings.datatypes, CELL_DATATYPES)
+        _check_names("class", settings.fail_on, list(FaultClass))
         if settings.library and not settings.runner:  # A runner's library is on its own machine.
             settings.library = str(folder / settings.library)
         settings.known = settings.known and str(folder / settings.known)
@@ -62,6 +65,7 @@ class Gate:
         if self.backend.name == "xnnpack" and settings.isa == "all":
             raise ValueError("a gate tests one isa: mark a test for each")
         self.known = load_known(settings.known) if settings.known else ()
+        self.fail_on = chosen_classes(settings.fail_on)
         self.cells = select_cells(settings.ops, settings.datatypes)
         # Collecting must not start the backend, so a task gets its true scope when it runs.
         widest = Scope(cells=frozenset(filter(runs, self.cells)))
@@ -86,7 +90,7 @@ def _command(settings: _Settings) -> str:
     words = ["xnn-conform", "run"]
     for key, given in msgspec.structs.asdict(settings).items():
         if isinstance(given, tuple):
-            words += [word for one in given for word in (f"--{key.removesuffix('s')}", one)]
+            words += [word for one in given for word in (f"--{key.removesuffix('s').replace('_', '-')}", one)]
         elif given is not None:
             words += [f"--{key}", str(given)]
     return shlex.join(words)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import Any
 
 from ..core import Array, Shape, Status
 from .subgraph import Subgraph
@@ -68,6 +69,8 @@ class Case:
     earlier: tuple["Case", ...] = ()
     #: How many times a replay may run the case before it counts as passing.
     attempts: int = 1
+    #: For a finding's case, the fault that it showed, as `triage.rechecking.Sighting` describes one.
+    shows: dict[str, Any] | None = None
 
     @property
     def ops(self) -> list[str]:

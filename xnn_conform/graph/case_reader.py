@@ -77,6 +77,7 @@ class _Case(_Entry):
     least_aligned: bool = False
     earlier: list[Any] = []
     attempts: Annotated[int, Meta(ge=1, le=100_000)] = 1
+    shows: dict[str, Any] | None = None
 
 
 def load_case(path: os.PathLike[str] | str) -> Case:
@@ -145,6 +146,7 @@ class _Reader:
             least_aligned=entry.least_aligned,
             earlier=tuple(earlier),
             attempts=entry.attempts,
+            shows=entry.shows,
         )
 
     def earlier_case(self, document: object) -> Case:

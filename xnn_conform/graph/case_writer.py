@@ -27,6 +27,7 @@ def case_text(case: Case) -> str:
     header: dict[str, Any] = {"format": FORMAT, "version": _version_needed(case)}
     optional = {
         "note": case.note,
+        "shows": case.shows,
         "flags": sorted(case.flags),
         "status": case.status,
         "least_aligned": case.least_aligned,
@@ -47,7 +48,7 @@ def case_text(case: Case) -> str:
 def _version_needed(case: Case) -> int:
     """The oldest version that can hold the case, so that older releases read as many files as they can."""
     skips_calls = any(step.first_call != FirstCall.reshape for step in case.steps)
-    return 2 if skips_calls or case.least_aligned or case.earlier or case.attempts != 1 else 1
+    return 2 if skips_calls or case.least_aligned or case.earlier or case.attempts != 1 or case.shows else 1
 
 
 def _json(entry: object) -> str:

@@ -1,6 +1,6 @@
 """The judge: an interval for each output element, and a verdict for each case. `docs/bounds.md` derives them."""
 
-from .caveats import CAVEAT_SOURCES, Caveat
+from .caveats import CAVEAT_SOURCES, Caveat, caveats_of
 from .deviations import Deviation, NumberClass, sum_deviations
 from .expectation import Expectation, check, expect, judge
 from .review import Depth
@@ -17,6 +17,7 @@ __all__ = [
     "Judgement",
     "NumberClass",
     "Verdict",
+    "caveats_of",
     "check",
     "expect",
     "judge",

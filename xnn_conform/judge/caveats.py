@@ -9,9 +9,15 @@ from ..core import QUANTIZED, Array, Datatype, Node, Refusal, Value
 from ..golden.encoding import INT32_MIN, accumulator_unit
 from ..graph import Case, live_nodes, validate
 from ..ops import OPS
-from ..ops.reduction import GLOBAL_POOLINGS
 from .accuracy import TESTED_DOMAINS
 from .precision import FORMATS
+
+DEPRECATED_FLAGS = frozenset(["force_fp16_inference", "hint_fp16_inference"])
+#: From here on, fp32 cannot hold every integer.
+HUGE = 2**24
+_LEAST_SCALE, _LARGEST_SCALE = 2**-24, 2**12
+#: Networks hold numbers up to this, whatever the domain on which XNNPACK tests an operator.
+_EVERYDAY = 100
 
 
 class Caveat(StrEnum):
@@ -21,6 +27,7 @@ class Caveat(StrEnum):
     asserted_equal_quantization = auto()
     untested_domain = auto()
     untested_number = auto()
+    extreme_number = auto()
     transposed_4bit_filter = auto()
     padded_unpooling = auto()
 
@@ -28,11 +35,12 @@ class Caveat(StrEnum):
 #: Lines are those of XNNPACK's commit 75db3c0.
 CAVEAT_SOURCES = {
     Caveat.deprecated_flag: "xnnpack.h:48, 55",
-    Caveat.deprecated_operator: "xnnpack.h:839, 983",
+    Caveat.deprecated_operator: "xnnpack.h:983",
     Caveat.asserted_scale_ratio: "src/microparams-init.c:82, 708, 864, 993, 1256",
     Caveat.asserted_equal_quantization: "src/operators/reduce-nd.c:524",
     Caveat.untested_domain: "each operator's Domain in test/unary-ops.h",
     Caveat.untested_number: "src/xnnpack/buffer.h:977, 986",
+    Caveat.extreme_number: "no network has infinities, numbers outside 2^-24 to 2^24, or scales past 2^12",
     Caveat.transposed_4bit_filter: "test/subgraph/fully-connected.cc:252",
     Caveat.padded_unpooling: "test/subgraph/unpooling-2d.cc:62",
 }
@@ -41,7 +49,7 @@ CAVEAT_SOURCES = {
 def caveats_of(case: Case) -> frozenset[Caveat]:
     """Of numbers, only those that the case itself holds are looked at, not what its nodes compute."""
     found = set()
-    if not {"force_fp16_inference", "hint_fp16_inference"}.isdisjoint(case.flags):
+    if not DEPRECATED_FLAGS.isdisjoint(case.flags):
         found.add(Caveat.deprecated_flag)
     try:
         validate(case.subgraph)
@@ -52,14 +60,17 @@ def caveats_of(case: Case) -> frozenset[Caveat]:
         for value in node.inputs:
             given = [value.data] if value.is_static else [step.inputs.get(value.name) for step in case.steps]
             for array in given:
-                found.update(() if array is None else _of_numbers(node, value, array))
+                unusual = {} if array is None else unusual_elements(node, value, array)
+                found.update(caveat for caveat, where in unusual.items() if where.any())
     return frozenset(found)
 
 
 def _of_node(node: Node) -> Iterator[Caveat]:
     source, target = node.inputs[0], node.outputs[0]
-    if node.op in (*GLOBAL_POOLINGS, "fully_connected_sparse"):
+    if node.op == "fully_connected_sparse":  # The global poolings are deprecated too, but ExecuTorch calls them.
         yield Caveat.deprecated_operator
+    if any(value.scale and not _LEAST_SCALE <= value.scale <= _LARGEST_SCALE for value in (*node.inputs, target)):
+        yield Caveat.extreme_number
     if "transpose_weights" in node.flags and node.inputs[1].datatype.is_4bit:
         yield Caveat.transposed_4bit_filter
     if node.op == "unpooling_2d" and any(amount for name, amount in node.params.items() if "padding" in name):
@@ -90,14 +101,17 @@ def _has_allowed_scales(node: Node) -> bool:
     return True
 
 
-def _of_numbers(node: Node, value: Value, array: Array) -> Iterator[Caveat]:
-    if value.datatype is Datatype.int32 and (array == INT32_MIN).any():
-        yield Caveat.untested_number
-    if not value.datatype.is_float:
-        return
+def unusual_elements(node: Node, value: Value, array: Array) -> dict[Caveat, Array]:
+    """Which elements of a node's operand have each caveat."""
+    if not value.datatype.is_float and value.datatype is not Datatype.int32:
+        return {}
     x = array.astype(np.float64)
-    if not ((x == 0) | (abs(x) >= FORMATS[value.datatype].smallest_normal)).all():  # NaN, or a subnormal
-        yield Caveat.untested_number
+    if value.datatype is Datatype.int32:
+        return {Caveat.untested_number: x == INT32_MIN, Caveat.extreme_number: abs(x) >= HUGE}
     least, greatest = TESTED_DOMAINS.get(node.op, (-np.inf, np.inf))
-    if ((x < least) | (x > greatest)).any():
-        yield Caveat.untested_domain
+    own = FORMATS[value.datatype]
+    return {
+        Caveat.untested_number: (x != 0) & ~(abs(x) >= own.smallest_normal),  # NaN, or a subnormal
+        Caveat.extreme_number: (abs(x) >= min(HUGE, own.largest / 2)) | ((x != 0) & (abs(x) < 1 / HUGE)),
+        Caveat.untested_domain: (x < (least if least > 0 else min(least, -_EVERYDAY))) | (x > max(greatest, _EVERYDAY)),
+    }

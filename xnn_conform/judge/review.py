@@ -11,7 +11,6 @@ import numpy as np
 from ..core import Array, Datatype, Refusal, Rule, Status
 from ..runtime import Exemption, FaultKind, Incident, Outcome, StepOutcome
 from .bias import FEWEST_MISSES, find_bias, is_testable, sample_of
-from .caveats import caveats_of
 from .comparison import error_sizes, largest_difference, looseness, wrong_elements
 from .deviations import Deviation, find_deviations, sum_deviations
 from .storage import Contents, Origin
@@ -78,7 +77,7 @@ class Review:
         limit = next((refusal for refusal in refusals if refusal.rule is Rule.limit), None)
         verdict, reason, step = Verdict.INCONCLUSIVE, "", None
         if fault:
-            verdict, fault = Verdict.FAIL, replace(fault, caveats=caveats_of(case))
+            verdict = Verdict.FAIL
             if broken := self.refusal_at(fault.step):
                 fault = replace(fault, rule=broken.rule, node=broken.node)
         elif limit:
@@ -204,7 +203,7 @@ class Review:
         place = f"In step {step}, {name!r}" if len(case.steps) > 1 else f"The output {name!r}"
         if array.shape != shape:
             summary = f"{place} has the shape {list(array.shape)}, not {list(shape)}."
-            yield Fault(FaultKind.wrong_shape, summary, step, name)
+            yield Fault(FaultKind.wrong_shape, summary, step, name, shapes=(array.shape, shape))
             return
         if self.depth is Depth.SHAPES:
             return

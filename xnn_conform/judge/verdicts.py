@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from ..core import Array, Rule, Status
+from ..core import Array, Rule, Shape, Status
 from ..runtime import FaultKind, Incident
-from .caveats import Caveat
 from .deviations import Deviation
 
 
@@ -52,8 +51,8 @@ class Fault:
     node: int | None = None
     #: The rough relative size of a wrong result, as `comparison.error_sizes` defines it. 0 without an `element`.
     error: float = 0.0
-    #: What the case uses that XNNPACK excludes, asserts against or has deprecated. Once shrunk, it needs these.
-    caveats: frozenset[Caveat] = frozenset()
+    #: The shape that an output has, and the right one, if that is what is wrong.
+    shapes: tuple[Shape, Shape] | None = None
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ class Comparison:
         self._fixed = {(fate.subject, fate.what) for fate in fates if fate.kind is Kind.FIXED}
         changes = [*self._new_findings(), *fates, *self._tallies(), *self._timings(), *self._untested()]
         self.changes = sorted(changes, key=lambda change: list(Kind).index(change.kind))
-        self.regressions = [change for change in self.changes if change.kind.is_regression]
+        self.regressions = [change for change in self.changes if change.kind.is_regression and self._counts(change)]
 
     @property
     def exit_code(self) -> int:
@@ -103,6 +103,11 @@ class Comparison:
         for change in self.changes:
             groups.setdefault((change.topic, change.kind), []).append(change)
         return groups
+
+    def _counts(self, change: Change) -> bool:
+        """Not if all its new findings are of a class that does not fail this run."""
+        new = [finding for finding in self.results.new_findings if finding.id in change.findings]
+        return not new or any(finding.fault_class in self.results.fail_on for finding in new)
 
     def _old_tally(self, tally: Cell | Suite) -> Cell | Suite | None:
         return self._old_tallies.get((self._earlier[tally.subject], tally.label))

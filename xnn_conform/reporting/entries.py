@@ -8,7 +8,6 @@ from functools import cached_property
 from ..graph import Case
 from ..graph.case_reader import case_from
 from ..results import Cell, Finding, Results, Suite
-from ..triage.symptoms import Effect
 from .baseline import Comparison
 
 #: Nothing excuses it, the baseline has it too, or a known-failure file lists it.
@@ -87,19 +86,22 @@ class Entry:
         return (
             other.backend == finding.backend
             and (other.known is not None) == self.is_known
+            and other.fault_class is finding.fault_class
             and all(other.subject != one.subject for one in self.findings)
             and (finding.cause.covers(other.cause) or other.cause.covers(finding.cause))
         )
 
 
 def entries_of(results: Results, comparison: Comparison | None = None) -> list[Entry]:
-    """In the order of `STATUSES`, then the gravest first, then the most frequent."""
+    """In the order of `STATUSES`, then by class, then the most frequent."""
     entries: list[Entry] = []
     for finding in results.findings:
         if entry := next((entry for entry in entries if entry.takes(finding)), None):
             entry.findings.append(finding)
         else:
             entries.append(Entry(results, [finding], comparison.excused if comparison else ()))
-    return sorted(
-        entries, key=lambda one: (STATUSES.index(one.status), list(Effect).index(one.finding.cause.effect), -one.hits)
-    )
+    return sorted(entries, key=_place)
+
+
+def _place(entry: Entry) -> tuple[int, int, int]:
+    return STATUSES.index(entry.status), entry.finding.fault_class.rank, -entry.hits

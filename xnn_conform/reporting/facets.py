@@ -8,7 +8,7 @@ from ..core import Datatype
 from ..core.names import unknown_name
 from ..ops import OPS
 from ..runtime import FaultKind
-from . import wording
+from ..triage.classes import FaultClass
 from .entries import STATUSES, Entry
 
 
@@ -27,6 +27,7 @@ class Facet:
 
 #: Every report counts findings by the first.
 FACETS = (
+    Facet("class", "class", lambda entry: [entry.finding.fault_class], list(FaultClass)),
     Facet("kind", "kind", lambda entry: [entry.finding.kind], list(FaultKind)),
     Facet("op", "operator", lambda entry: entry.finding.ops, OPS),
     Facet("datatype", "datatype", lambda entry: entry.datatypes, list(Datatype)),
@@ -39,14 +40,14 @@ MOST_CASES = "cases"
 
 def search_text(entry: Entry) -> str:
     finding = entry.finding
-    words = [wording.title(finding), finding.summary, finding.known or "", *(one.id for one in entry.findings)]
+    words = [finding.title, finding.summary, finding.known or "", *(one.id for one in entry.findings)]
     words += [value for facet in FACETS for value in facet.values(entry)]
     return " ".join([*words, *(tally.label for tally in entry.seen_in)]).lower()
 
 
 def counts_text(entries: Sequence[Entry]) -> str:
     facet = FACETS[0]
-    counts = ", ".join(f"{count:,} {value}" for value, count in facet.counts(entries).most_common())
+    counts = ", ".join(f"{count:,} {value}" for value, count in sorted(facet.counts(entries).items()))
     return f"By {facet.noun}: {counts}."
 
 

@@ -19,12 +19,14 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
     findings = {finding.id: finding for finding in results.findings}
     tallied = {name for tally in results.tallies for name in tally.findings}
 
+    # Of the findings that fail the run.
     texts = {
         finding.id: "\n    ".join(
             filter(None, [finding_text(finding, Path()), wording.one_line(wording.spread(entry))])
         )
         for entry in entries_of(results)
         for finding in entry.findings
+        if finding.known is None and finding.fault_class in results.fail_on
     }
 
     @cache
@@ -40,7 +42,7 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
             _add_verdict(case, tally, [findings[name] for name in tally.findings if name in findings], texts)
         if tally.thin:
             SubElement(case, "system-out").text = f"Thin: only {tally.judged} of {tally.wanted} cases were judged."
-    for finding in results.new_findings:
+    for finding in results.failing_findings:
         if finding.id not in tallied:  # It was replayed, or its batch was interrupted.
             _add_failure(_add_case(suite(finding.subject), finding.id), [finding], texts)
     for subject, deviations in results.deviations.items():
@@ -64,10 +66,10 @@ def _add_case(suite: Element, name: str, seconds: float = 0.0) -> Element:
 
 
 def _add_verdict(case: Element, tally: Cell | Suite, findings: list[Finding], texts: dict[str, str]) -> None:
-    if tally.verdict is Verdict.FAIL:
-        _add_failure(case, [finding for finding in findings if finding.known is None], texts)
+    if failing := [finding for finding in findings if finding.id in texts]:
+        _add_failure(case, failing, texts)
     elif tally.verdict not in (Verdict.PASS, Verdict.REFUSED):
-        reason = " ".join(finding.known or "" for finding in findings) or tally.reason
+        reason = " ".join(map(wording.why_tolerated, findings)) or tally.reason
         SubElement(case, "skipped", message=printable(f"{tally.verdict}: {reason}"))
 
 
@@ -75,7 +77,9 @@ def _add_comparison(suite: Element, comparison: Comparison) -> None:
     for change in comparison.changes:
         case = _add_case(suite, f"{change.kind}: {change.what} on {change.subject}")
         if not change.kind.is_improvement:
-            SubElement(case, "failure" if change.kind.is_regression else "skipped", message=printable(change.detail))
+            SubElement(
+                case, "failure" if change in comparison.regressions else "skipped", message=printable(change.detail)
+            )
     SubElement(suite, "system-out").text = printable("\n".join(wording.baseline_lines(comparison)))
 
 

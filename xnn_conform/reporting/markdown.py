@@ -71,7 +71,7 @@ def _changes(comparison: Comparison, *, regressions: bool) -> Iterator[str]:
 
 def _finding(entry: Entry) -> str:
     finding = entry.finding
-    heading = f"### {_text(wording.title(finding))} ({_text(finding.subject)})"
+    heading = f"### {finding.fault_class}: {_text(finding.title)} ({_text(finding.subject)})"
     remarks = _text(" ".join([*wording.circumstances(finding), wording.spread(entry)]))
     return "\n\n".join(
         filter(None, [heading, _text(finding.summary), remarks, _fenced(wording.replay_command(finding))])
@@ -83,8 +83,10 @@ def _findings_table(entries: list[Entry]) -> tables.Table:
     for entry in entries:
         finding = entry.finding
         what = " ".join([finding.known or finding.summary, *wording.circumstances(finding)])
-        rows.append([wording.title(finding), wording.short_names(entry.results, entry.shows_on), what, finding.case])
-    return tables.Table(["finding", "backend", "what", "case"], rows)
+        rows.append(
+            [finding.fault_class, finding.title, wording.short_names(entry.results, entry.shows_on), what, finding.case]
+        )
+    return tables.Table(["class", "finding", "backend", "what", "case"], rows)
 
 
 def _folded(summary: str, table: tables.Table, *, is_open: bool = False) -> Iterator[str]:

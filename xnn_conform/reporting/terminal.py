@@ -42,7 +42,7 @@ def summary_text(
 
 def finding_text(finding: Finding, folder: Path) -> str:
     lines = [
-        one_line(f"{wording.title(finding)} on {finding.subject}"),
+        one_line(f"{finding.fault_class}: {finding.title} ({finding.subject})"),
         *map(one_line, [finding.summary, *wording.circumstances(finding)]),
         printable(wording.replay_command(finding, folder)),
     ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Cell, Finding, Results, Tally, Timing
-from ..runtime import FaultKind
+from ..triage.classes import FaultClass
 from ..triage.patterns import any_of_family
 from .baseline import Change, Comparison, Kind, Topic
 from .charts import SpeedTable, speed_tables
@@ -41,7 +41,12 @@ ERROR_CAPTION = (
     "Up to 100% is right: a quantized result that is one code off often uses all of it."
 )
 
-_KINDS = {FaultKind.accepts_invalid: "missing check", FaultKind.biased: "rounding bias"}
+CLASS_MEANINGS = {
+    FaultClass.bug: "valid calls and ordinary values give a wrong result or a crash",
+    FaultClass.edge: "it needs extreme values or scales, a deprecated flag, or something that XNNPACK excludes",
+    FaultClass.hardening: "the caller breaks a stated precondition, and the library accepts that or crashes",
+}
+
 #: Words for those conditions of a cause whose names say too little.
 _CONDITIONS = {"history": "after other shapes", "bounds": "output bounds", "threads": "several threads"}
 _NEEDS = {
@@ -129,6 +134,11 @@ def notices(results: Results) -> list[str]:
     """What a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
     lines += results.missing
+    if tolerated := len(results.new_findings) - len(results.failing_findings):
+        gated = " and ".join(results.fail_on)
+        lines.append(
+            f"Only findings of the class {gated} fail this run, which leaves out {count(tolerated, 'finding')}."
+        )
     lines += [left_out(run.lacking_isas) for run in results.runs if run.lacking_isas]
     if unexplained := results.unexplained:
         lines.append(f"Cases failed in {some(one.label for one in unexplained)}, but no finding of theirs was kept.")
@@ -176,12 +186,9 @@ def verdicts_of(tallies: Iterable[Tally]) -> Counter[Verdict]:
     return Counter(tally.verdict for tally in tallies)
 
 
-def title(finding: Finding) -> str:
-    kind = _KINDS.get(finding.kind, finding.kind.replace("_", " "))
-    after = f", after {count(finding.earlier_cases, 'earlier case')}" if finding.earlier_cases else ""
-    seen = finding.intermittent
-    how_often = f" (intermittent: {seen.shown} of {seen.tries} tries)" if seen else ""
-    return f"{kind.capitalize()} in {', '.join(finding.ops) or 'an empty graph'}{after}{how_often}"
+def why_tolerated(finding: Finding) -> str:
+    """For one that is known, or of a class that does not fail the run."""
+    return f"{finding.fault_class}: {finding.title}." if finding.known is None else finding.known
 
 
 def circumstances(finding: Finding) -> list[str]:

@@ -103,12 +103,26 @@ def _group(findings: list[Finding]) -> tuple[list[Finding], dict[str, str]]:
             renamed[finding.id] = general.id
         else:
             peers.append(copy.copy(finding))
-    return sorted((finding for peers in groups.values() for finding in peers), key=_place), renamed
+    grouped = sorted((finding for peers in groups.values() for finding in peers), key=_place)
+    _tell_titles_apart(grouped)
+    return grouped, renamed
+
+
+def _tell_titles_apart(findings: list[Finding]) -> None:
+    """Findings that would share a title get the end of their ids after it."""
+    marks = {finding.id: f" [{finding.id[-8:]}]" for finding in findings}
+    for finding in findings:
+        finding.title = finding.title.removesuffix(marks[finding.id])
+    uses = Counter((finding.subject, finding.title) for finding in findings)
+    for finding in findings:
+        if uses[finding.subject, finding.title] > 1:
+            finding.title += marks[finding.id]
 
 
 def _generality(finding: Finding) -> tuple[object, ...]:
-    """Sorts first the finding that should stand for its group: the most general, then the easiest to replay."""
-    return finding.cause.specificity, finding.intermittent is not None, len(finding.case_text), finding.case_text
+    """Sorts first the one to stand for its group: the gravest, the most general, then the easiest to replay."""
+    ease = finding.intermittent is not None, len(finding.case_text), finding.case_text
+    return finding.fault_class.rank, finding.cause.specificity, ease
 
 
 def _distinct(variants: list[Variant]) -> list[Variant]:
@@ -119,5 +133,4 @@ def _distinct(variants: list[Variant]) -> list[Variant]:
 
 
 def _place(finding: Finding) -> tuple[bool, str, int, int, str]:
-    gravity = list(Effect).index(finding.cause.effect)
-    return finding.known is not None, finding.subject, gravity, -finding.hits, finding.id
+    return finding.known is not None, finding.subject, finding.fault_class.rank, -finding.hits, finding.id

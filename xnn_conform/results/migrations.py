@@ -7,6 +7,7 @@ import msgspec
 
 from ..core.files import conform
 from ..graph.case_reader import case_from
+from ..triage.classes import class_of
 from ..triage.conditions import broken_rule
 from ..triage.version1 import StoredCause
 
@@ -18,16 +19,17 @@ def from_version_1(document: dict[str, Any]) -> dict[str, Any]:
         if isinstance(finding, dict) and "cause" in finding:
             try:
                 _migrate_finding(finding)
-            except (ValueError, LookupError, TypeError) as error:
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
                 raise ValueError(f"findings[{index}]: {error}") from error
     return document | {"version": 2}
 
 
 def _migrate_finding(finding: dict[str, Any]) -> None:
-    stored, rule = conform(finding["cause"], StoredCause), None
-    if stored.effect == "unchecked":
-        refusal = broken_rule(case_from(json.loads(finding["case_text"])), finding.get("step"))
-        rule = refusal.rule if refusal else None
-    finding["cause"] = msgspec.to_builtins(stored.migrated(rule))
+    stored, step = conform(finding["cause"], StoredCause), finding.get("step")
+    case = case_from(json.loads(finding["case_text"]))
+    refusal = broken_rule(case, step) if stored.effect == "unchecked" else None
+    finding["cause"] = msgspec.to_builtins(stored.migrated(refusal.rule if refusal else None))
+    finding["class"] = class_of(case, step)
+    finding["title"] = f"{finding['kind'].replace('_', ' ').capitalize()} in {', '.join(finding['ops'])}"
     if not finding.pop("repeats", True):  # It was seen once, and then not in three new processes.
         finding["intermittent"] = {"shown": 1, "tries": 4}

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from ..core.files import FileError, conform, read_json
 from ..judge import Deviation, Verdict
+from ..triage.classes import FaultClass
 from ..triage.findings import Finding, Subject
 from ..triage.identity import Identity
 from .migrations import from_version_1
@@ -147,6 +148,8 @@ class Results(Struct, kw_only=True):
     #: By subject, where it departs from IEEE 754 or C's library on open elements. These are no findings.
     deviations: dict[str, tuple[Deviation, ...]] = field(default_factory=dict)
     replays: list[Replay] = field(default_factory=list)
+    #: The classes of finding that give the exit code 1.
+    fail_on: tuple[FaultClass, ...] = tuple(FaultClass)
     #: The shards that a merge lacked, in words.
     missing: list[str] = field(default_factory=list)
 
@@ -157,6 +160,10 @@ class Results(Struct, kw_only=True):
     @property
     def new_findings(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.known is None]
+
+    @property
+    def failing_findings(self) -> list[Finding]:
+        return [finding for finding in self.new_findings if finding.fault_class in self.fail_on]
 
     @property
     def cell_verdicts(self) -> Counter[Verdict]:
@@ -184,7 +191,7 @@ class Results(Struct, kw_only=True):
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.new_findings or self.unexplained else 2 if self.incomplete else 0
+        return 1 if self.failing_findings or self.unexplained else 2 if self.incomplete else 0
 
 
 def results_text(results: Results) -> str:

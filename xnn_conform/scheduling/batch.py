@@ -102,7 +102,8 @@ class Batch:
             if judgement.fault is None:
                 return judgement
             failure = Failure(ran.case, judgement.fault)
-        self._add(self.triage.finding_for(failure))
+        for finding in self.triage.findings_for(failure):
+            self._add(finding)
         return ran.judgement
 
     def _check_golden(self, ran: _Ran) -> Judgement | None:

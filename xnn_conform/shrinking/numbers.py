@@ -7,11 +7,31 @@ import numpy as np
 from ..core import Array, Datatype
 from ..graph import Case
 from ..judge import Fault
+from ..judge.caveats import caveats_of, unusual_elements
+from .edits import clone
 from .structure import Edit, change
 from .tensors import arrays_of, put_array
 
 #: Arrays up to this size are simplified element by element.
 _SMALL = 16
+
+
+def with_ordinary_numbers(case: Case) -> Case:
+    """With 1 in place of each element that is extreme, or that XNNPACK does not test."""
+    edited = clone(case)
+    for node in edited.subgraph.nodes:
+        for value, step, array in list(arrays_of(edited)):
+            for where in unusual_elements(node, value, array).values() if value in node.inputs else ():
+                if where.any():
+                    array = np.where(where, 1, array).astype(array.dtype)
+                    put_array(edited, value.name, step, array)
+    return edited
+
+
+def ordinary_numbers(case: Case, fault: Fault) -> Iterator[Edit]:
+    """Comes before tensors are cut, which might leave only an extreme element that the fault does not need."""
+    if caveats_of(ordinary := with_ordinary_numbers(case)) < caveats_of(case):
+        yield lambda: ordinary
 
 
 def plainer_quantization(case: Case, fault: Fault) -> Iterator[Edit]:

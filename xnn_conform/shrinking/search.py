@@ -9,7 +9,7 @@ import numpy as np
 from ..graph import Case
 from ..judge import Fault
 from .edits import clone
-from .numbers import plainer_arrays, plainer_elements, plainer_quantization
+from .numbers import ordinary_numbers, plainer_arrays, plainer_elements, plainer_quantization
 from .sequences import fewer_earlier_cases, in_earlier_cases
 from .structure import Pass, fewer_nodes, fewer_settings, fewer_steps, plainer_readers, plainer_values
 from .tensors import smaller_alone, smaller_everywhere
@@ -24,7 +24,14 @@ OUTLINE: Sequence[Pass] = (
     in_earlier_cases(fewer_nodes),
 )
 #: These leave the settings and the kinds of number that it needs, at about the size that it needs.
-ESSENTIALS: Sequence[Pass] = (fewer_settings, plainer_values, smaller_everywhere, plainer_quantization, plainer_arrays)
+ESSENTIALS: Sequence[Pass] = (
+    fewer_settings,
+    plainer_values,
+    ordinary_numbers,
+    smaller_everywhere,
+    plainer_quantization,
+    plainer_arrays,
+)
 #: These make the case easy to read.
 POLISH: Sequence[Pass] = (smaller_alone, plainer_elements)
 

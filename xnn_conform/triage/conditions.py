@@ -11,6 +11,7 @@ import numpy as np
 
 from ..core import Node, Refusal, Role
 from ..graph import RUNTIME_FLAGS, Case, FirstCall, infer_shapes, live_nodes, validate
+from ..judge.caveats import HUGE
 from ..ops import NODE_FLAGS, OPS
 from ..ops.definition import OUTPUT_BOUNDS, Param
 from ..shrinking.tensors import arrays_of
@@ -48,8 +49,6 @@ NEEDS = (Condition.fusion, Condition.history, Condition.threads)
 _SHORTCUTS = {FirstCall.setup: Condition.repeated_setup, FirstCall.invoke: Condition.repeated_invoke}
 _SIDES = ("height", "width", "top", "right", "bottom", "left")
 _EXTREME_SCALE_RATIO = 100
-#: From here on, fp32 cannot hold every integer.
-_HUGE = 2**24
 
 
 def _parameter_condition(param: Param) -> str:
@@ -158,5 +157,5 @@ def _number_conditions(case: Case) -> Iterator[str]:
         finite = np.isfinite(magnitudes)
         if not finite.all():
             yield Condition.non_finite_values
-        if (magnitudes[finite] >= _HUGE).any():
+        if (magnitudes[finite] >= HUGE).any():
             yield Condition.huge_values

@@ -15,6 +15,8 @@ from ..shrinking import edits
 from .checking import Checker
 from .experiments import Experiments
 from .findings import BadOutput, Finding, Frequency, Variant
+from .rechecking import sighting_of
+from .titles import title_of
 
 _MOST_WRONG_POSITIONS = 4096
 
@@ -24,12 +26,14 @@ def describe(checker: Checker, experiments: Experiments, frequency: Frequency | 
     # What does the damage is to blame, not the case that then suffers from it.
     ops = list(dict.fromkeys(op for culprit in case.earlier or [case] for op in culprit.ops))
     summary = fault.summary + _what_it_takes(case, frequency)
-    text = case_text(replace(edits.clone(case), note=summary))
+    text = case_text(replace(edits.clone(case), note=summary, shows=msgspec.to_builtins(sighting_of(fault))))
     finding = Finding(
         backend=worker.backend.name,
         variant=worker.identity["variant"],
         id="",
+        title=title_of(case, fault, experiments.identity.conditions),
         kind=fault.kind,
+        fault_class=experiments.identity.fault_class,
         ops=ops,
         summary=summary,
         cause=experiments.cause,
@@ -49,7 +53,7 @@ def describe(checker: Checker, experiments: Experiments, frequency: Frequency | 
 
 def named(finding: Finding) -> Finding:
     """With the id that follows from its cause. A known finding and a new one never share theirs."""
-    essence = finding.backend, finding.variant, finding.cause, finding.known is not None
+    essence = finding.backend, finding.variant, finding.cause, finding.fault_class, finding.known is not None
     digest = hashlib.sha256(msgspec.json.encode(essence)).hexdigest()
     name = "-".join([*finding.ops[:2], finding.kind, digest[:8]])
     program = f"findings/{name}.c" if finding.program_text else None

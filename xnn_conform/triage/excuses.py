@@ -9,13 +9,11 @@ from ..ops import OPS
 from . import version1
 from .checking import Checker
 from .findings import Finding
-from .identity import Identity, errors_alike, rough_error
+from .identity import Identity
 from .investigation import investigate
 from .known import KnownFailure
+from .rechecking import is_as_recorded, recheck
 from .symptoms import Symptom, symptom_of
-
-#: Damage to memory shows in more than one way, so a case gets this many runs to show the recorded one.
-_REPLAYS = 3
 
 
 class Excuse:
@@ -31,13 +29,7 @@ class Excuse:
     @cached_property
     def fault(self) -> Fault | None:
         """What its case does now: the recorded fault if that shows, or else any other."""
-        other = None
-        for _ in range(_REPLAYS):
-            fault = self.checker.check(self.case).fault
-            if fault and self._is_as_recorded(fault):
-                return fault
-            other = other or fault
-        return other
+        return recheck(self.checker, self.case, None, self._is_as_recorded).fault
 
     @property
     def is_fixed(self) -> bool:
@@ -69,7 +61,7 @@ class Excuse:
 
     def _is_as_recorded(self, fault: Fault) -> bool:
         if recorded := self.entry.identity:
-            return recorded.has_symptom_of(symptom_of(fault)) and errors_alike(recorded.error, rough_error(fault.error))
+            return is_as_recorded(fault, recorded, recorded.error)
         assert self.entry.cause
         return self.entry.cause.admits(symptom_of(fault)) and version1.is_as_noted(
             fault, self.case.note, self.entry.reason

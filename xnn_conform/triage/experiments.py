@@ -12,6 +12,7 @@ from ..ops.reduction import GLOBAL_POOLINGS
 from ..runtime import FaultKind
 from ..shrinking import edits
 from .causes import Cause
+from .classes import FaultClass, class_of
 from .conditions import Condition, broken_rule, circumstances_of, conditions_of, largest_tensor
 from .identity import Identity, rough_error
 from .patterns import ANY_FLOAT, QUANTIZED_CODES, any_of_family
@@ -53,6 +54,7 @@ class Experiments:
         return Identity(
             **self._symptom.symptom_fields(),
             kind=self.fault.kind,
+            fault_class=self._class,
             ops=tuple(sorted(node.op for node in nodes)),
             datatypes=tuple(sorted({str(value.datatype) for value in values})),
             conditions=tuple(sorted(conditions_of(self.case) if is_minimal else circumstances_of(self.case))),
@@ -105,6 +107,12 @@ class Experiments:
     @cached_property
     def _symptom(self) -> Symptom:
         return symptom_of(self.fault)
+
+    @property
+    def _class(self) -> FaultClass:
+        if self.oracle is None and not self.fault.rule:  # It could not be shrunk, so nothing shows what it needs.
+            return FaultClass.bug
+        return class_of(self.case, self.fault.step)
 
     @property
     def _always_fails_alone(self) -> bool:

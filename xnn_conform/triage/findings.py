@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, field
 from ..core import Datatype
 from ..runtime import FaultKind
 from .causes import Cause
+from .classes import FaultClass
 from .identity import Identity
 
 
@@ -57,7 +58,9 @@ class Finding(Subject, kw_only=True):
 
     #: Also the stem of its files in `findings/`.
     id: Annotated[str, Meta(pattern=r"\A[a-z0-9][a-z0-9_.-]*\Z", max_length=120)]
+    title: str
     kind: FaultKind
+    fault_class: FaultClass = field(name="class")
     ops: list[str]
     summary: str
     cause: Cause

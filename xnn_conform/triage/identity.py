@@ -3,9 +3,10 @@
 import math
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from ..runtime import FaultKind
+from .classes import FaultClass
 from .conditions import NEEDS
 from .patterns import Pattern
 
@@ -21,6 +22,7 @@ class Identity(Pattern, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     """All that a shrunk case has. Unlike a cause, it does not stand for a case that has more."""
 
     kind: FaultKind
+    fault_class: FaultClass = field(name="class")
     #: How wrong a result is, as `Fault.error` measures it. None for a result that is not finite, and for other faults.
     error: Annotated[float, Meta(gt=0)] | None = None
     #: The elements of the largest tensor, where the case has one node and always fails.
@@ -34,7 +36,7 @@ class Identity(Pattern, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     def may_match(self, seen: "Identity") -> bool:
         """Whether it matches as far as can be told without experiments."""
         return (
-            self.kind is seen.kind
+            (self.kind, self.fault_class) == (seen.kind, seen.fault_class)
             and self.has_symptom_of(seen)
             and set(self.conditions).difference(NEEDS) == set(seen.conditions).difference(NEEDS)
             and errors_alike(self.error, seen.error)

@@ -11,7 +11,7 @@ from ..runtime import FaultKind
 
 
 class Effect(StrEnum):
-    """Kinds of fault that one bug moves between as its case changes. Reports list them in this order."""
+    """Kinds of fault that one bug moves between as its case changes."""
 
     wrong_result = auto()
     wrong_shape = auto()

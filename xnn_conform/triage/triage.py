@@ -5,7 +5,11 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from ..graph import Case
+from ..judge import Fault
+from ..judge.caveats import DEPRECATED_FLAGS, caveats_of
+from ..shrinking.numbers import with_ordinary_numbers
 from .checking import Checker
+from .classes import FaultClass, class_of
 from .describing import named
 from .excuses import Excuses
 from .findings import Finding
@@ -30,6 +34,24 @@ class Triage:
         self.on_finding(finding)
         return finding
 
+    def findings_for(self, failure: Failure) -> list[Finding]:
+        """A case's gravest fault may be an edge case, with a smaller one in its ordinary elements that is a bug."""
+        findings = [self.finding_for(failure)]
+        if findings[0].fault_class is FaultClass.edge and failure.frequency is None:
+            ordinary = with_ordinary_numbers(failure.case)
+            ordinary.flags -= DEPRECATED_FLAGS
+            if caveats_of(ordinary) < caveats_of(failure.case) and (fault := self.checker.check(ordinary).fault):
+                findings.append(self.finding_for(Failure(ordinary, fault)))
+        return findings
+
     def _familiar(self, symptom: Symptom, outline: Case) -> list[Identity]:
         known = [identity for identity, _ in self.excuses.identities(symptom, outline.ops)]
         return known + [identity for identity in self.seen if identity.has_symptom_of(symptom)]
+
+
+def class_by_experiment(checker: Checker, case: Case, fault: Fault) -> FaultClass:
+    """The gravest class of the faults of a case that may have more in it than they need."""
+    if class_of(case, fault.step) is FaultClass.bug:
+        return FaultClass.bug
+    findings = Triage(checker, Excuses(checker, ()), lambda finding: None).findings_for(Failure(case, fault))
+    return min((finding.fault_class for finding in findings), key=lambda one: one.rank)

@@ -4,7 +4,7 @@ import math
 
 from ..core import Refusal
 from ..graph import Case
-from ..judge import Expectation, Fault
+from ..judge import Expectation, Fault, caveats_of
 from ..runtime import PAST_A_LIMIT
 from ..shrinking.tensors import element_count
 from .checking import Checker
@@ -41,7 +41,7 @@ class Trials:
 
     def accept(self, candidate: Case) -> Fault | None:
         fault = self.fault_of(candidate, alone=self.alone or self.symptom.effect is Effect.memory)
-        if fault is None:
+        if fault is None or self._adds_caveat(candidate):
             return None
         if self._needs_no_invalid_case(fault) or (
             symptom_of(fault) == self.symptom and self._has_other_nodes(candidate)
@@ -74,6 +74,12 @@ class Trials:
     def _needs_no_invalid_case(self, fault: Fault) -> bool:
         """A crash that stays once the case is valid never came from a missing check."""
         return self.symptom.effect is Effect.unchecked and fault.rule is None and fault.kind is self.fault.kind
+
+    def _adds_caveat(self, candidate: Case) -> bool:
+        """That would make a bug look like an edge case. Dropping a node may only lay bare the numbers that it gave."""
+        if self._has_other_nodes(candidate) or self.symptom.effect is Effect.unchecked:
+            return False
+        return bool(caveats := caveats_of(candidate)) and not caveats <= caveats_of(self.case)
 
     def _has_other_nodes(self, candidate: Case) -> bool:
         """Later nodes magnify an error, and decide how damage is noticed. Without them, it may look different."""
