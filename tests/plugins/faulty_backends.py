@@ -264,3 +264,17 @@ class Choosy(Faulty):
         if any(len(shape) % 2 for shape in inputs.values()):
             raise xc.Refusal("unsupported_parameter", "not that rank")
         return super().on_reshape(inputs)
+
+
+class HugeSigmoid(Faulty):
+    """sigmoid gives NaN for numbers that no network has."""
+
+    def damage(self, result, poison):
+        if self.uses("sigmoid") and len(self.subgraph.nodes) == 1:
+            result[self.operands[0].ravel() > 1e30] = np.nan
+
+
+class HugeAndSlightSigmoid(SlightSigmoid, HugeSigmoid):
+    def damage(self, result, poison):
+        SlightSigmoid.damage(self, result, poison)
+        HugeSigmoid.damage(self, result, poison)

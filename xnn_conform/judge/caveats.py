@@ -15,9 +15,10 @@ from .precision import FORMATS
 DEPRECATED_FLAGS = frozenset(["force_fp16_inference", "hint_fp16_inference"])
 #: From here on, fp32 cannot hold every integer.
 HUGE = 2**24
-_LEAST_SCALE, _LARGEST_SCALE = 2**-24, 2**12
+#: Of a value that is not static. Those of weights and biases are often smaller.
+_LEAST_SCALE, _LARGEST_SCALE = 2**-15, 2**12
 #: Networks hold numbers up to this, whatever the domain on which XNNPACK tests an operator.
-_EVERYDAY = 100
+_EVERYDAY = 80
 
 
 class Caveat(StrEnum):
@@ -40,7 +41,7 @@ CAVEAT_SOURCES = {
     Caveat.asserted_equal_quantization: "src/operators/reduce-nd.c:524",
     Caveat.untested_domain: "each operator's Domain in test/unary-ops.h",
     Caveat.untested_number: "src/xnnpack/buffer.h:977, 986",
-    Caveat.extreme_number: "no network has infinities, numbers outside 2^-24 to 2^24, or scales past 2^12",
+    Caveat.extreme_number: "no network has such numbers or scales",
     Caveat.transposed_4bit_filter: "test/subgraph/fully-connected.cc:252",
     Caveat.padded_unpooling: "test/subgraph/unpooling-2d.cc:62",
 }
@@ -69,7 +70,8 @@ def _of_node(node: Node) -> Iterator[Caveat]:
     source, target = node.inputs[0], node.outputs[0]
     if node.op == "fully_connected_sparse":  # The global poolings are deprecated too, but ExecuTorch calls them.
         yield Caveat.deprecated_operator
-    if any(value.scale and not _LEAST_SCALE <= value.scale <= _LARGEST_SCALE for value in (*node.inputs, target)):
+    scales = (value.scale for value in (*node.inputs, target) if value.scale and not value.is_static)
+    if any(not _LEAST_SCALE <= scale <= _LARGEST_SCALE for scale in scales):
         yield Caveat.extreme_number
     if "transpose_weights" in node.flags and node.inputs[1].datatype.is_4bit:
         yield Caveat.transposed_4bit_filter

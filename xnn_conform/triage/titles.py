@@ -1,6 +1,7 @@
 """A finding's title: what was computed, what went wrong, and what it takes. "sigmoid(1.7e38) gives NaN in fp32"."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -125,7 +126,7 @@ def _number(number: float, digits: int) -> str:
         return "NaN" if math.isnan(number) else "infinity" if number > 0 else "-infinity"
     if number.is_integer() and abs(number) <= 2**31:
         return f"{number:.0f}"
-    return f"{number:.{digits}g}".replace("e+", "e")
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{number:.{digits}g}")
 
 
 def _listed(names: Iterable[str]) -> str:
