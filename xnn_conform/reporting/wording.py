@@ -193,7 +193,13 @@ def why_tolerated(finding: Finding) -> str:
 
 def circumstances(finding: Finding) -> list[str]:
     """Sentences on what it takes to see a finding, beyond running its graph once."""
-    return [_NEEDS.get(need, f"It needs {need}.") for need in finding.needs]
+    sentences = [_NEEDS.get(need, f"It needs {need}.") for need in finding.needs]
+    if finding.earlier_cases:
+        earlier = count(finding.earlier_cases, "earlier case")
+        sentences.append(f"The case passes alone, and fails after {earlier} in the same process.")
+    if seen := finding.intermittent:
+        sentences.append(f"It is intermittent: it showed in {seen.shown} of {seen.tries} tries.")
+    return sentences
 
 
 def spread(entry: Entry) -> str:

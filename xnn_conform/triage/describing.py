@@ -25,8 +25,7 @@ def describe(checker: Checker, experiments: Experiments, frequency: Frequency | 
     case, fault, worker = experiments.case, experiments.fault, checker.worker
     # What does the damage is to blame, not the case that then suffers from it.
     ops = list(dict.fromkeys(op for culprit in case.earlier or [case] for op in culprit.ops))
-    summary = fault.summary + _what_it_takes(case, frequency)
-    text = case_text(replace(edits.clone(case), note=summary, shows=msgspec.to_builtins(sighting_of(fault))))
+    text = case_text(replace(edits.clone(case), note=fault.summary, shows=msgspec.to_builtins(sighting_of(fault))))
     finding = Finding(
         backend=worker.backend.name,
         variant=worker.identity["variant"],
@@ -35,9 +34,9 @@ def describe(checker: Checker, experiments: Experiments, frequency: Frequency | 
         kind=fault.kind,
         fault_class=experiments.identity.fault_class,
         ops=ops,
-        summary=summary,
+        summary=fault.summary,
         cause=experiments.cause,
-        variants=[Variant(experiments.identity, summary, text, _cell_of(case))],
+        variants=[Variant(experiments.identity, fault.summary, text, _cell_of(case))],
         case="",
         case_text=text,
         program_text=None if case.earlier else program_for(worker, case, fault),
@@ -58,16 +57,6 @@ def named(finding: Finding) -> Finding:
     name = "-".join([*finding.ops[:2], finding.kind, digest[:8]])
     program = f"findings/{name}.c" if finding.program_text else None
     return msgspec.structs.replace(finding, id=name, case=f"findings/{name}.json", program=program)
-
-
-def _what_it_takes(case: Case, frequency: Frequency | None) -> str:
-    sentences = [""]
-    if case.earlier:
-        before = "an earlier case" if len(case.earlier) == 1 else f"{len(case.earlier)} earlier cases"
-        sentences.append(f"The case passes alone, and fails after {before} in the same process.")
-    if frequency:
-        sentences.append(f"It is intermittent: it showed in {frequency.shown} of {frequency.tries} tries.")
-    return " ".join(sentences)
 
 
 def _cell_of(case: Case) -> tuple[str, Datatype] | None:
