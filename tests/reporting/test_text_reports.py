@@ -146,7 +146,8 @@ def test_every_report_names_a_thin_cell(make, tmp_path):
 def test_every_report_says_what_it_takes_to_see_a_finding(make, tmp_path):
     results = make.results(make.finding(intermittent=Frequency(3, 20), earlier_cases=2))
     for text in (*every_report(results, tmp_path), (tmp_path / "junit.xml").read_text()):
-        assert "after 2 earlier cases in the same process. It is intermittent: it showed in 3 of 20 tries." in text
+        assert "fails after 2 earlier cases in the same process" in text
+        assert "intermittent: it showed in 3 of 20 tries" in text
 
 
 def test_deviations_are_summed_and_listed_but_pass(make, tmp_path):

@@ -22,7 +22,8 @@ def test_a_race_is_an_intermittent_finding_that_replays(tester, given, chain, tm
     (finding,) = flaky.run(given(chain("add", "abs", threads=2, shapes=[(3,)]))).findings
     assert (finding.ops, finding.needs) == (["abs"], ["threads"])
     assert finding.intermittent.shown / finding.intermittent.tries == pytest.approx(1 / 5, abs=0.02)
-    assert f"{finding.intermittent.shown} of 100" in finding.summary
+    assert finding.intermittent.tries == 100
+    assert finding.title.endswith("now and then")
     assert replayed(flaky.checker, finding, tmp_path)[1] == "fail"
 
 

@@ -90,6 +90,12 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     metavar="RESULTS",
     help="Replay the findings of these results, and say what changed. Only a regression then gives the exit code 1.",
 )
+@click.option(
+    "--corpus",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Start from the cases in this folder, and add those that reach new code in a library built with coverage.",
+)
 @fail_on_option
 @out_option
 @backends_options
@@ -109,6 +115,7 @@ def run(
     known: Path | None,
     write_known: Path | None,
     baseline: Path | None,
+    corpus: Path | None,
     fail_on: tuple[FaultClass, ...],
     out: Path,
 ) -> None:
@@ -133,9 +140,10 @@ def run(
     earlier = load_baseline(baseline, out) if baseline else None
     if baseline and earlier and all(one.backend != backend.name for one in earlier.runs):
         raise FileError(baseline, f"it has no run of the backend {backend.name}")
-    check_writable(out)
+    for folder in filter(None, (out, corpus)):
+        check_writable(folder)
     jobs, command = jobs or usable_cores(), command_line(context)
-    settings = Settings(backend, cells, seed, examples, jobs, command, seconds, shard, entries, earlier, source)
+    settings = Settings(backend, cells, seed, examples, jobs, command, seconds, shard, entries, earlier, source, corpus)
 
     saved: list[Finding] = []
 
@@ -149,6 +157,8 @@ def run(
         results = run_on_each(backends, settings, on_finding=save, on_progress=show)
     for one in results.runs:
         one.lacking_isas = lacking_isas(backends)
+    if corpus and not results.coverage and not results.incomplete:
+        remark(f"Nothing was added to {corpus}: that takes an XNNPACK built with -fsanitize-coverage.")
     results.fail_on, comparison = fail_on, None
     try:
         if shard[0] == 1 and not results.incomplete:

@@ -134,6 +134,29 @@ def reach(results: Results) -> Table:
     return Table(["trait", "reached (cases)"], rows)
 
 
+def coverage(results: Results) -> dict[str, Table]:
+    """By title, a table of each library's source files, the least reached first."""
+    titled = {}
+    for library, covered in results.coverage.items():
+        files = sorted(covered.by_file(), key=lambda one: one.reached - one.blocks)
+        rows = [
+            [
+                one.file or "(no line tables)",
+                f"{one.reached:,} of {one.blocks:,}",
+                percent(one.reached / one.blocks),
+                ", ".join(name or "(no symbol)" for name in one.never_reached),
+            ]
+            for one in files
+            if one.blocks
+        ]
+        reached, blocks = sum(one.reached for one in files), sum(one.blocks for one in files)
+        never = wording.count(sum(len(one.never_reached) for one in files), "function")
+        title = f"Coverage of the library {library}: {reached:,} of {blocks:,} basic blocks; {never} never reached"
+        caption = "The files with the most blocks left come first. A case that kills its process counts for nothing."
+        titled[title] = Table(["source file", "blocks reached", "share", "functions never reached"], rows, caption)
+    return titled
+
+
 def rate(timing: Timing) -> str:
     work, unit = (timing.flops, "GFLOP/s") if timing.flops else (timing.bytes, "GB/s")
     return f"{significant(work / timing.invoke / 1e9)} {unit}" if work and timing.invoke else ""

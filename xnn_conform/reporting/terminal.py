@@ -31,6 +31,7 @@ def summary_text(
         *tables.gaps(results).values(),
     ]
     sections = [_table(table) for table in overview if table.rows and not selection.narrows]
+    sections += [] if selection.narrows else [one_line(f"{title}.") for title in tables.coverage(results)]
     sections += _findings(entries_of(results, comparison), folder, selection)
     if comparison:
         sections += _changes(comparison, with_lists=not selection.narrows)

@@ -1,6 +1,7 @@
 """What a run found, as `results.json` stores it."""
 
 from ..triage.findings import BadOutput, Finding
+from .coverage import Coverage
 from .merging import merge
 from .provenance import describe_run
 from .schema import Cell, Replay, ReplayOutcome, Results, Run, Suite, Tally, Timing, load_results, results_text
@@ -8,6 +9,7 @@ from .schema import Cell, Replay, ReplayOutcome, Results, Run, Suite, Tally, Tim
 __all__ = [
     "BadOutput",
     "Cell",
+    "Coverage",
     "Finding",
     "Replay",
     "ReplayOutcome",

@@ -10,6 +10,7 @@ from ..judge import Deviation, Verdict, sum_deviations
 from ..ops import OPS
 from ..triage.findings import Finding, Variant
 from ..triage.symptoms import Effect
+from .coverage import union
 from .schema import Cell, Results, Suite, Tally
 
 T = TypeVar("T", Cell, Suite)
@@ -30,6 +31,10 @@ def merge(parts: Iterable[Results]) -> Results:
         reach=dict(sorted(sum((Counter(part.reach) for part in parts), Counter[str]()).items())),
         fixed=sorted({reason for part in parts for reason in part.fixed}),
         deviations=_add_up_deviations(parts),
+        coverage={
+            library: union(part.coverage[library] for part in parts if library in part.coverage)
+            for library in sorted({library for part in parts for library in part.coverage})
+        },
         replays=sorted((one for part in parts for one in part.replays), key=lambda one: (one.subject, one.case)),
     )
     merged.cells.sort(key=lambda cell: (cell.subject, _CELL_ORDER.get((cell.op, cell.datatype), len(_CELL_ORDER))))

@@ -13,6 +13,7 @@ from ..judge import Deviation, Verdict
 from ..triage.classes import FaultClass
 from ..triage.findings import Finding, Subject
 from ..triage.identity import Identity
+from .coverage import Coverage
 from .migrations import from_version_1
 
 FORMAT = "xnn-conform/results"
@@ -150,6 +151,8 @@ class Results(Struct, kw_only=True):
     replays: list[Replay] = field(default_factory=list)
     #: The classes of finding that give the exit code 1.
     fail_on: tuple[FaultClass, ...] = tuple(FaultClass)
+    #: By the first digits of a library's SHA-256, which of its code was reached, under any instruction set.
+    coverage: dict[str, Coverage] = field(default_factory=dict)
     #: The shards that a merge lacked, in words.
     missing: list[str] = field(default_factory=list)
 

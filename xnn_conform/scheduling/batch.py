@@ -7,7 +7,10 @@ from dataclasses import replace
 from itertools import takewhile, tee
 from typing import NamedTuple
 
+import numpy as np
+
 from ..backends import Backend
+from ..core import Array
 from ..graph import Case
 from ..isolation.worker import Worker
 from ..judge import Deviation, Expectation, Fault, Judgement, Verdict
@@ -18,6 +21,7 @@ from ..triage.checking import Checker
 from ..triage.investigation import investigate
 from ..triage.repetition import Failure, reproduce
 from ..triage.triage import Triage
+from .corpus import Entry, entry_of
 from .tasks import Task
 
 #: A backend that judges none of this many cases, or of as many as were asked for, lacks the whole target.
@@ -35,9 +39,20 @@ class _Ran(NamedTuple):
     judgement: Judgement
 
 
+class Haul(NamedTuple):
+    """What a batch brings back. Sets of coverage points are integers, with one bit for each."""
+
+    results: Results
+    reached: int
+    #: The cases that reached new code and did not fail, each with its points.
+    entries: list[tuple[Entry, int]]
+
+
 class Batch:
-    def __init__(self, task: Task, triage: Triage, threads: int | None, deadline: float) -> None:
+    def __init__(self, task: Task, triage: Triage, threads: int | None, deadline: float, covered: int) -> None:
         self.task, self.triage, self.threads, self.deadline = task, triage, threads, deadline
+        self.covered, self.reached = covered, 0
+        self.entries: list[tuple[Entry, int]] = []
         self.checker = triage.checker
         self.findings: list[Finding] = []
         self.reach: Counter[str] = Counter()
@@ -49,7 +64,7 @@ class Batch:
         else:
             self.tally = Cell(backend=backend, variant=variant, op=task.target[0], datatype=str(task.target[1]))
 
-    def run(self) -> Results:
+    def run(self) -> Haul:
         started, tally = time.monotonic(), self.tally
         while (count := self._cases_to_draw()) and not self._is_late():
             self._settle(list(self._run_together(range(tally.examples, tally.examples + count))))
@@ -61,7 +76,7 @@ class Batch:
             results.cells.append(tally)
         else:
             results.suites.append(tally)
-        return merge([results])
+        return Haul(merge([results]), self.reached, self.entries)
 
     def _is_late(self) -> bool:
         return time.monotonic() > self.deadline
@@ -91,6 +106,8 @@ class Batch:
             judgement = self._pursue(ran, ran.judgement.fault, before) if ran.judgement.fault else ran.judgement
             if self.checker.worker.profile.complete and not judgement.fault:
                 judgement = self._check_golden(ran) or judgement
+            if ran.outcome.coverage is not None:
+                self._note_coverage(_as_bits(ran.outcome.coverage), judgement)
             self._count(ran, judgement)
             before = [] if ran.outcome.incident else [*before, ran]
 
@@ -121,6 +138,13 @@ class Batch:
         self.findings.append(finding)
         self.tally.findings.append(finding.id)
 
+    def _note_coverage(self, points: int, judgement: Judgement) -> None:
+        self.reached |= points
+        # A failing case's mutants would only fail again, and Hypothesis's draws leave no recording.
+        if points & ~self.covered and not judgement.fault and self.task.source == "stream":
+            self.covered |= points
+            self.entries.append((entry_of(self.task, self.tally.examples), points))
+
     def _count(self, ran: _Ran, judgement: Judgement) -> None:
         tally = self.tally
         tally.examples += 1
@@ -134,3 +158,9 @@ class Batch:
             tally.reason = tally.reason or judgement.reason
         self.deviations += judgement.deviations
         self.reach.update(traits(ran.case))
+
+
+def _as_bits(numbers: Array) -> int:
+    flags = np.zeros(numbers.max(initial=0) + 1, bool)
+    flags[numbers] = True
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

@@ -2,8 +2,10 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ..backends import Backend
 from ..isolation.worker import WorkerError
@@ -11,11 +13,12 @@ from ..results import Finding, Results, Run, describe_run, merge
 from ..strategies import Scope
 from ..triage.identity import Identity
 from ..triage.known import KnownFailure
+from .corpus import Corpus
 from .pool import Job, Pool
 from .replays import replay_jobs
 from .steering import Steering, opening
 from .tasks import Cell, SourceName, Task, plan
-from .tester import Tester
+from .tester import EVERY_POINT, Tester
 
 #: How often a timed run updates what steers it.
 _STEERING_SECONDS = 2.0
@@ -37,6 +40,8 @@ class Settings:
     #: Earlier results, whose findings are replayed.
     baseline: Results | None = None
     source: SourceName = "stream"
+    #: The folder that keeps the cases which reached new code.
+    corpus: Path | None = None
 
 
 def run_campaign(
@@ -63,9 +68,13 @@ class _Campaign:
         self.announced: set[str] = set()
         #: The identities found so far, in order.
         self.seen: dict[Identity, None] = {}
+        self.corpus = Corpus(settings.corpus, settings.cells)
+        #: The coverage points that any case has reached, one bit each.
+        self.reached = 0
 
     def run(self) -> Results:
         settings = self.settings
+        stored = list(self.corpus.arrivals(settings.seed, settings.examples))  # A bad file stops the run here.
         with Pool(settings.jobs, settings.backend, settings.known, self.note) as pool:
             (identity,) = pool.run(iter([(Tester.describe, ())]))
             run = describe_run(settings.backend.name, identity, settings.command)
@@ -73,7 +82,9 @@ class _Campaign:
             try:
                 self.check_known(pool)
                 self.replay_baseline(pool, run)
-                self.test(pool, self.probe(pool))
+                self.test(pool, self.probe(pool), stored)
+                if self.reached:
+                    self.parts += pool.run(iter([(Tester.coverage, (self.reached,))]))
             except KeyboardInterrupt:
                 run.partial = "it was interrupted"
             except WorkerError as error:
@@ -113,30 +124,38 @@ class _Campaign:
         scopes = list(pool.run(jobs))
         return Scope(cells=frozenset().union(*(scope.cells for scope in scopes)), avoid=scopes[0].avoid)
 
-    def test(self, pool: Pool, scope: Scope) -> None:
+    def test(self, pool: Pool, scope: Scope, stored: Sequence[Task]) -> None:
         settings = self.settings
         index, count = settings.shard
         tasks = plan(settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source)
         tasks = tasks[index - 1 :: count]
+        # Each shard of a timed run needs to know all that the corpus covers.
+        tasks += stored if settings.seconds else stored[index - 1 :: count]
+        jobs = self.timed_jobs(tasks, scope) if settings.seconds else self.planned_jobs(tasks)
         cases = 0
-        for done, part in enumerate(pool.run(self.jobs(tasks, scope)), start=1):
-            self.take(part)
-            cases += sum(tally.examples for tally in part.tallies)
+        for done, haul in enumerate(pool.run(jobs), start=1):
+            self.take(haul.results)
+            self.reached |= haul.reached
+            for entry, points in haul.entries:
+                self.corpus.offer(entry, points)
+            cases += sum(tally.examples for tally in haul.results.tallies)
             elapsed = time.monotonic() - self.started
             self.on_progress(elapsed / settings.seconds if settings.seconds else done / len(tasks), cases)
 
-    def jobs(self, tasks: list[Task], scope: Scope) -> Iterator[Job]:
+    def planned_jobs(self, tasks: list[Task]) -> Iterator[Job]:
+        """No task hears of another's findings, so that jobs and shards cannot change the results."""
+        for task in tasks:
+            yield Tester.explore, (task, (), math.inf, self.corpus.covered if self.corpus.folder else EVERY_POINT)
+
+    def timed_jobs(self, tasks: list[Task], scope: Scope) -> Iterator[Job]:
         settings = self.settings
-        if settings.seconds is None:
-            # No task hears of another's findings, so that jobs and shards cannot change the results.
-            yield from ((Tester.run, (task,)) for task in tasks)
-            return
         steering = Steering(
-            settings.cells, scope, seed=settings.seed, examples=settings.examples, shard=settings.shard[0]
+            settings.cells, scope, self.corpus, seed=settings.seed, examples=settings.examples, shard=settings.shard[0]
         )
-        planned = iter(opening(tasks))
+        waiting = deque(opening(tasks))
         while time.monotonic() < self.deadline:
             if time.monotonic() > self.merged_at + _STEERING_SECONDS:
                 self.merged, self.parts, self.merged_at = merge([self.merged, *self.parts]), [], time.monotonic()
-            task = next(planned, None) or replace(steering.next_task(self.merged), source=settings.source)
-            yield Tester.run, (task, list(self.seen), self.deadline)
+                waiting += self.corpus.arrivals(settings.seed, settings.examples)
+            task = waiting.popleft() if waiting else replace(steering.next_task(self.merged), source=settings.source)
+            yield Tester.explore, (task, list(self.seen), self.deadline, self.corpus.covered)

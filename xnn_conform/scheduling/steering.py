@@ -9,12 +9,15 @@ from ..judge import Verdict
 from ..ops import OPS
 from ..results import Results, Tally
 from ..strategies import FEATURES, Scope
+from .corpus import Corpus, CorpusTask
 from .tasks import GRAPHS, INVALID, Cell, Task, runs
 
 #: Most bugs that a library's own tests miss are in its rewrites, so graphs get the most time.
 _SHARES = {GRAPHS: 0.5, INVALID: 0.2, "cells": 0.3}
 #: Leaving features out of a batch at random keeps a shallow bug in one from hiding what lies behind it.
 _AVOID_CHANCE = 0.3
+#: The share of tasks that are made from the corpus, where it has entries for them.
+_MUTATED = 0.5
 _FAVOURED = 12
 _FIRST_LOOK = 8
 
@@ -22,7 +25,9 @@ _FIRST_LOOK = 8
 def opening(planned: Sequence[Task]) -> list[Task]:
     """What a timed run does before it steers: a short look at each planned cell, with the suites spread among them."""
     tasks = [
-        task if isinstance(task.target, str) else replace(task, examples=min(task.examples, _FIRST_LOOK))
+        task
+        if isinstance(task.target, str) or isinstance(task, CorpusTask)
+        else replace(task, examples=min(task.examples, _FIRST_LOOK))
         for task in planned
     ]
     random.Random(0).shuffle(tasks)
@@ -30,13 +35,19 @@ def opening(planned: Sequence[Task]) -> list[Task]:
 
 
 class Steering:
-    def __init__(self, cells: Sequence[Cell], scope: Scope, *, seed: int, examples: int, shard: int) -> None:
+    def __init__(
+        self, cells: Sequence[Cell], scope: Scope, corpus: Corpus, *, seed: int, examples: int, shard: int
+    ) -> None:
         self.cells = [cell for cell in cells if runs(cell)] or list(cells)
-        self.scope, self.seed, self.examples = scope, seed, examples
+        self.scope, self.corpus, self.seed, self.examples = scope, corpus, seed, examples
         self.random = random.Random(f"{seed} {shard}")
         self.batch = shard * 10**9  # Beyond the planned batches, and those of other shards.
 
     def next_task(self, results: Results) -> Task:
+        task = self._fresh_task(results)
+        return self.corpus.mutations(task, self.random) if self.random.random() < _MUTATED else task
+
+    def _fresh_task(self, results: Results) -> Task:
         self.batch += 1
         tallies = {(cell.op, cell.datatype): cell for cell in results.cells}
         avoid = self.scope.avoid | {feature for feature in sorted(FEATURES) if self.random.random() < _AVOID_CHANCE}

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..backends import Backend
 from ..graph import Case, Step, Subgraph
+from ..isolation.runner.worker import RunnerWorker
 from ..isolation.worker import Worker
 from ..judge import Verdict
-from ..results import Finding, Results
+from ..results import Coverage, Finding, Results
 from ..strategies import Scope
 from ..triage.checking import Checker
 from ..triage.excuses import Excuses
@@ -20,11 +21,13 @@ from ..triage.identity import Identity
 from ..triage.known import KnownFailure
 from ..triage.repetition import Failure
 from ..triage.triage import Triage
-from .batch import FIRST_DRAWS, Batch
+from .batch import FIRST_DRAWS, Batch, Haul
 from .tasks import Cell, SourceName, Task, runs
 
 #: A cell is left out of graphs once this many of its cases have failed and none has passed.
 _FAILING_PROBES = 3
+#: As a set of coverage points.
+EVERY_POINT = -1
 
 
 class Tester:
@@ -61,8 +64,19 @@ class Tester:
 
         A failure with an identity that has been `seen` is not shrunk in full.
         """
+        return self.explore(task, seen, deadline, EVERY_POINT).results
+
+    def explore(self, task: Task, seen: Sequence[Identity], deadline: float, covered: int) -> Haul:
+        """As `run`, but also brings back the cases that reach coverage points which are not `covered`."""
         triage = Triage(self.checker, self.excuses, self.on_finding, seen)
-        return Batch(task, triage, self.backend.threads, deadline).run()
+        return Batch(task, triage, self.backend.threads, deadline, covered).run()
+
+    def coverage(self, reached: int) -> Results:
+        """Names the points that were reached."""
+        worker = self.checker.worker
+        assert isinstance(worker, RunnerWorker)  # No other has points to reach.
+        points = [(point.file, point.function) for point in worker.coverage_points]
+        return Results(coverage={self.identity["sha256"][:8]: Coverage.of(points, reached)})
 
     def review_known(self, index: int) -> Results:
         """Replays one known failure. It may be fixed, or fail in another way than it did, which is a finding."""
