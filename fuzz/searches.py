@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import click
 import hypothesis
+from hypothesis import Phase
 from hypothesis.strategies import SearchStrategy
 
 from xnn_conform.core import Shape
@@ -61,7 +62,7 @@ TUNED = {
 
 
 def shrunk(search: Search, seed: int) -> Case:
-    settings = hypothesis.settings(max_examples=5000, database=None)
+    settings = hypothesis.settings(max_examples=5000, database=None, phases=[Phase.generate, Phase.shrink])
     return hypothesis.find(search.cases, search.wanted, settings=settings, random=random.Random(seed))
 
 
