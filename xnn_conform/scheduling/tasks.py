@@ -27,6 +27,8 @@ GRAPHS, INVALID = "graphs", "invalid"
 SUITE_TASKS = {GRAPHS: 40, INVALID: 24}
 #: Hypothesis draws cases in runs, so it is asked for this many at a time.
 _BLOCK = 5
+#: A cell's first batch follows a schedule, and then one in this many. The others seldom draw a large case, for speed.
+_SCHEDULED_EVERY = 8
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,8 @@ class Task:
 
     def recording(self, index: int) -> Recording:
         """A recording with no decisions yet. Replaying it gives the stream's case at this index, and fills it in."""
-        if isinstance(self.target, str) or self.batch:
+        if isinstance(self.target, str) or self.batch % _SCHEDULED_EVERY:
             return Recording(self.seed_for(index))
-        # A cell's first batch follows the schedule. Further ones are for speed, and seldom draw a large case.
         return Recording(self.seed_for(stream_number(index)), Turn(self.seed_for("schedule"), index))
 
     def generate(self, source: Source) -> Case:

@@ -343,7 +343,8 @@ class CaseBuilder:
         histories: list[History] = list(zip(*(results[shapes] for shapes in entries), strict=True))
         self.check_size(histories[0])
         if self.plan.least_elements and node.outputs[0].datatype is not Datatype.qdint8:
-            measured = inputs[0].shapes if OPS[node.op].family == "reduction" else histories[0]
+            is_smaller = OPS[node.op].family == "reduction" or len(histories) > 1
+            measured = inputs[0].shapes if is_smaller else histories[0]
             need(math.prod(measured[-1]) >= self.plan.least_elements)
         for value, history in zip(node.outputs, histories, strict=True):
             need(value.role is not Role.persistent or set(history) == {value.shape})

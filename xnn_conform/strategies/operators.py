@@ -74,4 +74,6 @@ def lone_operator(draw: Choices, op: str, datatype: Datatype, plan: Plan) -> Cas
 def _eased(draw: Choices, plan: Plan, halvings: int) -> Plan:
     """The plan for one try. A result may be many times larger or smaller than the input, so that size varies."""
     plan = plan._replace(length=max(plan.length >> halvings, 1), least_elements=plan.least_elements >> halvings)
-    return plan._replace(size=round(plan.least_elements * draw.log_uniform(0.05, 2.5))) if plan.least_elements else plan
+    if not plan.least_elements:
+        return plan
+    return plan._replace(size=round(plan.least_elements * draw.pick(1.1, draw.log_uniform(0.02, 1.5))))

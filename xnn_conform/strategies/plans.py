@@ -34,6 +34,7 @@ class Long(Enum):
     #: The input's dimension at the plan's `axis`.
     axis = auto()
     #: A dimension that the operator brings in: its output channels or keys, a part, a padding, a target size.
+    #: Where it has two, the plan's `axis` is -2 for the first and -1 for the last.
     own = auto()
     #: Each of the input's dimensions that may change, one a step.
     each_axis = auto()
@@ -49,6 +50,11 @@ class Weights(NamedTuple):
     input: Datatype
     filter: Datatype
     dynamic: bool = False
+
+    @property
+    def depth_multiple(self) -> int:
+        """Weights of four bits come in blocks, or usually in pairs."""
+        return 32 if self.filter is Datatype.qbint4 else 2 if self.filter.is_4bit else 1
 
 
 class Plan(NamedTuple):
@@ -79,12 +85,12 @@ class Plan(NamedTuple):
     def most_elements(self) -> int:
         """The limit on any one tensor."""
         if self.least_elements:
-            return self.least_elements * 8 // 5
+            return self.least_elements * 3 // 2
         return max(min(24 * self.size, 200_000), min(60 * self.length, 200_000), 3 * self.length) + 8000
 
 
 TILE = 16
-THREAD_COUNTS = (2, 3, 8, 4, 2, 5, 16, 3, 9, 4, 12, 7)
+FEW_THREADS, MANY_THREADS = (2, 3, 4, 5, 7), (8, 9, 12, 16)
 #: Small sizes, by the share of cases that are smaller.
 SMALL_SIZES = {0: 2, 0.1: 15, 0.25: 45, 0.5: 120, 0.75: 280, 0.92: 700, 1: 2000}
 
@@ -99,7 +105,8 @@ def draw_plan(draw: Choices, *, large: float, most_size: int = 60_000) -> Plan:
         plan = Plan(round(draw.along({0: 2, 0.1: 2000, 0.7: most_size / 4, 1: most_size})), most_steps=2)
     else:
         length = round(draw.log_uniform(1, 150) ** 2)
-        long, axis = draw.pick(*((Long.axis, axis) for axis in (-1, -1, -2, -3, -4)), (Long.own, -1), (Long.own, -1))
+        long, axis = draw.pick(*((Long.axis, axis) for axis in (-1, -1, -2, -3, -4)), (Long.own, -1), (Long.own, -2))
         plan = Plan(8, most_steps=2, long=long, length=length, axis=axis)
-    threaded, threads = draw.feature("threads", 0.15 if kind == "small" else 0.7), draw.choice(THREAD_COUNTS)
+    threaded = draw.feature("threads", 0.15 if kind == "small" else 0.7)
+    threads = draw.choice(sorted(FEW_THREADS * 2 + MANY_THREADS))
     return plan._replace(threads=threads if threaded else 1, least_aligned=draw.feature("least_alignment", 0.2))

@@ -1,7 +1,6 @@
 """The plans that an operator's cases take in turn, so that a short run owes no size or call pattern to luck."""
 
 import itertools
-import random
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -9,15 +8,17 @@ from ..core import Datatype
 from ..ops import OPS
 from .choices import Choices
 from .families.weights import weight_kinds
-from .plans import SMALL_SIZES, THREAD_COUNTS, TILE, Long, Move, Plan, Weights
+from .plans import FEW_THREADS, MANY_THREADS, SMALL_SIZES, TILE, Long, Move, Plan, Weights
 from .scope import Scope
 from .sources import Seeded, Turn
 
 #: The number of turns after which every kind of plan has come up.
 ROUND = 25
-#: These two turns sweep a dimension through all remainders of a tile, half each. They also make the same decisions
-#: on other data, which shows a process-wide cache that is keyed on too little.
+#: These two turns are sweeps that make the same decisions on other data.
+#: That shows a process-wide cache that is keyed on too little.
 _SWEEP, _TWIN = 5, 6
+#: A probe, and the opening of a timed run, take only the first turns. The costliest plans come after these.
+_CHEAP_TURNS = 8
 _HUGE = 2**18 + 1
 #: Their kernels see one flat run of elements, whatever the shape.
 _FLAT_FAMILIES = ("unary", "binary", "reshape")
@@ -47,30 +48,46 @@ def scheduled_plan(op: str, datatype: Datatype, turn: Turn, scope: Scope) -> Pla
 def _round(op: str, datatype: Datatype, seed: int) -> list[Plan]:
     draw = Choices(Seeded(seed), Scope())
     kinds = weight_kinds(op, datatype)
-    large = [*_long_layers(draw, op, kinds), *_long_inputs(draw, op, layer=bool(kinds)), *_broad(draw, op)]
+    sweeps = _sweeps(draw, kinds)
+    large = [*_long_layers(draw, op, kinds), *_long_inputs(draw, op, layer=bool(kinds)), *_broad(draw)]
     large = [plan._replace(plain_numbers=True) for plan in large]
-    small = [Plan(round(draw.along(SMALL_SIZES))) for _ in range(ROUND - 3 - len(large))]
+    small = [Plan(round(draw.along(SMALL_SIZES))) for _ in range(ROUND - 1 - len(sweeps) - len(large))]
     small.insert(1, Plan(draw.between(60, 400), moves=_EVERY_CALL))
-    large, small = _with_settings(draw, large, kinds, threaded=(1, 1, 0)), _with_settings(draw, small, kinds, (0, 1, 0))
-    plans = large + small
-    if kinds:
-        remainders = zip(draw.sample(range(TILE), TILE), draw.sample(range(TILE), TILE), strict=True)
-        plans = [plan if plan.least_elements else plan._replace(remainders=next(remainders, None)) for plan in plans]
+    plans = _with_settings(draw, small, kinds, threaded=(0, 1, 0)) + _with_settings(draw, large, kinds, (1, 1, 0))
+    first, *others = _with_remainders(draw, plans) + sweeps[2:]
 
-    # A run of fewer cases gets a sample of everything, and a small one to start with.
-    first = plans.pop(len(large))
-    random.Random(seed).shuffle(plans)
-    plans.insert(0, first)
-    start = draw.between(TILE + 1, 4 * TILE)
-    sweep = Plan(16, long=Long.sweep, moves=(Move.stay, *[Move.increment] * 7), plain_numbers=True)
-    sweep = sweep._replace(weights=kinds[0] if kinds else None)
-    plans[_SWEEP:_SWEEP] = [sweep._replace(length=start), sweep._replace(length=start + TILE // 2)]
+    others = draw.sample(others, len(others))
+    cheap = [plan for plan in others if max(plan.size, plan.length) < 8192][: _CHEAP_TURNS - 3]
+    plans = [first, *cheap, *(plan for plan in others if not any(plan is early for early in cheap))]
+    plans[_SWEEP:_SWEEP] = sweeps[:2]
     return plans
+
+
+def _sweeps(draw: Choices, kinds: list[Weights]) -> list[Plan]:
+    """Eight steps each, which go through every remainder of two tiles. A layer has turns to spare for only one."""
+    sweep = Plan(16, long=Long.sweep, moves=(Move.stay, *[Move.increment] * 7), plain_numbers=True)
+    start, count = draw.between(TILE + 1, 4 * TILE), TILE if kinds else 2 * TILE
+    return [sweep._replace(length=start + first, weights=kinds[0] if kinds else None) for first in range(0, count, 8)]
+
+
+def _with_remainders(draw: Choices, plans: list[Plan]) -> list[Plan]:
+    """A layer's channels cannot be swept, so its cases share out their remainders."""
+    inputs, outputs = (draw.sample(range(TILE), TILE) * 2 for _ in range(2))
+    multiples = {i: p.weights.depth_multiple for i, p in enumerate(plans) if p.weights and not p.least_elements}
+    dealt = list(plans)
+    # Those with the least choice go first, and among equals the last, whose plain numbers hide nothing.
+    for index in sorted(multiples, key=lambda index: (multiples[index], index), reverse=True):
+        depth = next((left for left in inputs if left % multiples[index] == 0), 0)
+        if depth in inputs:
+            inputs.remove(depth)
+        dealt[index] = plans[index]._replace(remainders=(depth, outputs.pop()))
+    return dealt
 
 
 def _with_settings(draw: Choices, plans: list[Plan], kinds: list[Weights], threaded: tuple[int, ...]) -> list[Plan]:
     """Deals out thread counts, alignments and the kinds of weights that are still open."""
-    counts, aligned = itertools.cycle(THREAD_COUNTS), draw.between(0, 3)
+    few, many = (draw.sample(counts, len(counts)) for counts in (FEW_THREADS, MANY_THREADS))
+    counts, aligned = itertools.cycle(itertools.chain(*zip(many, few, strict=False))), draw.between(0, 3)
     weights = itertools.cycle(draw.sample(kinds, len(kinds)))
     return [
         plan._replace(
@@ -90,8 +107,11 @@ def _long(draw: Choices, long: Long, least: int, greatest: int, *moves: Move) ->
 def _long_layers(draw: Choices, op: str, kinds: list[Weights]) -> Iterator[Plan]:
     """Each kind of weights with many input channels and a second setup, and with many outputs and a second invoke."""
     # A window multiplies the work, and the depth of the sums.
-    lengths = (1030, 2600) if OPS[op].family == "convolution" else (4100, 10_000)
-    for kind in kinds * (2 if len(kinds) < 3 else 1):
+    long, longer = (
+        ((1030, 2600), (4100, 6000)) if OPS[op].family == "convolution" else ((4100, 9000), (2**15 + 1, 40_000))
+    )
+    again = kinds if len(kinds) < 3 else kinds[:1]
+    for kind, lengths in [*((kind, long) for kind in kinds), *((kind, longer) for kind in again)]:
         yield _long(draw, Long.axis, *lengths, Move.setup)._replace(weights=kind)
         yield _long(draw, Long.own, *lengths, Move.invoke)._replace(weights=kind)
 
@@ -103,22 +123,22 @@ def _long_inputs(draw: Choices, op: str, *, layer: bool) -> Iterator[Plan]:
         yield _long(draw, Long.each_axis, 1030, 3000, *tour)._replace(rank=3, size=3)
         yield _long(draw, Long.axis, 4100, 20_000)._replace(size=3)
         return
-    yield _long(draw, Long.each_axis, *((1030, 2600) if layer else (4100, 6000)), *tour)._replace(rank=3)
+    lengths = (4100, 6000) if family == "convolution" else (2**14 + 1, 18_000)
+    yield _long(draw, Long.each_axis, *lengths, *tour)._replace(rank=3, size=4)
     if family in ("convolution", "pooling"):
         yield _long(draw, Long.window, 260, 1100)
     if layer:
-        if family == "matmul":
-            yield _long(draw, Long.axis, 2**15 + 1, 70_000)._replace(size=2)
         return
-    yield _long(draw, Long.each_axis, 1030, 3000, *tour)._replace(rank=draw.between(4, 6))
+    rank = draw.between(4, 6)
+    yield _long(draw, Long.each_axis, 1030, 2200, *[Move.next_axis] * (rank - 1))._replace(rank=rank)
     yield _long(draw, Long.axis, 2**16 + 1, 70_000)._replace(size=2)
     yield _long(draw, Long.axis, 4100, 12_000, Move.setup)
     yield _long(draw, Long.axis, 4100, 12_000)._replace(axis=-2)
-    yield _long(draw, Long.own, 1030, 5000, Move.invoke)
-    yield _long(draw, Long.own, 4100, 12_000)
+    yield _long(draw, Long.own, 4100, 12_000, Move.invoke)
+    yield _long(draw, Long.own, 4100, 12_000)._replace(axis=-2)
 
 
-def _broad(draw: Choices, op: str) -> Iterator[Plan]:
+def _broad(draw: Choices) -> Iterator[Plan]:
     """Tensors that are cut into blocks along several dimensions at once."""
     yield Plan(round(draw.log_uniform(3000, 12_000)), moves=(Move.stay, Move.one_dimension))
     yield Plan(_HUGE, moves=(Move.stay,), least_elements=_HUGE)

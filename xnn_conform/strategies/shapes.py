@@ -165,13 +165,13 @@ class Timeline:
         if plan.long is Long.axis and sizes:
             sizes[max(plan.axis, -len(sizes))] = plan.length
         elif plan.long is Long.each_axis and free:
-            sizes[free[0] if len(sizes) <= 4 else self.draw.choice(free)] = plan.length
+            sizes[free[0]] = plan.length
         elif plan.long is Long.window:
             sizes[1:3] = (math.isqrt(plan.length) + 1 + size for size in sizes[1:3])
         elif plan.long is Long.sweep and free:
             sizes = [size | 1 for size in sizes]
             sizes[free[-1]] = plan.length * dims[free[-1]].multiple
-        if plan.remainders and dims[-1].fixed and dims[-1].multiple == 1:
+        if plan.remainders and dims[-1].fixed:
             sizes[-1] = with_remainder(sizes[-1], plan.remainders[0], whole_tile=not plan.long)
         return tuple(map(_round_up, sizes, dims))
 
@@ -180,7 +180,7 @@ class Timeline:
         draw, dims = self.draw, form.dims(rank)
         if self.plan.side:
             return tuple(_round_up(self.plan.side if dim.weight else 1, dim) for dim in dims)
-        count = self._budget(form) * draw.along({0: 0, 0.1: 0.3, 1: 1})
+        count = self._budget(form) * (1 if self.plan.least_elements else draw.along({0: 0, 0.1: 0.3, 1: 1}))
         shares = [dim.weight * draw.along(_SHARES) for dim in dims]
         # Below this floor, one dimension can shrink without the others growing.
         total = max(sum(shares), 0.45 * sum(dim.weight for dim in dims)) or 1
@@ -188,7 +188,7 @@ class Timeline:
         return tuple(map(_round_up, sizes, dims))
 
     def _budget(self, form: Form) -> float:
-        return self.plan.size * (1 if self.plan.long else form.bulk)
+        return self.plan.size * (1 if self.plan.long or self.plan.least_elements else form.bulk)
 
     def _moved(self, form: Form, shape: Shape, move: Move) -> Shape:
         dims = form.dims(len(shape))

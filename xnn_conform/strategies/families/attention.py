@@ -6,13 +6,13 @@ from ...core import Datatype
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..growers import grower
+from ..plans import Long
 from ..shapes import BATCH, Dim, Form
 
 
 def _form(b: CaseBuilder) -> Form:
-    steady = b.draw.chance(
-        0.3 * (not b.plan.long)
-    )  # Then only the keys' tokens change, as they do when a model decodes.
+    # If it is steady, only the keys' tokens change, as they do when a model decodes.
+    steady = b.draw.chance(0.3 * (not b.plan.long))
     dims = (Dim(steady, weight=0.5), Dim(steady, weight=1.3), Dim(steady, weight=1.2))
     return Form(dims, BATCH._replace(weight=0 if steady else 0.25, fixed=steady), fixed_rank=steady)
 
@@ -38,11 +38,13 @@ def _attention(b: CaseBuilder, op: str, query: Operand) -> Operand:
     need(query.least_rank >= 3 and all(all(shape[-3:]) for shape in query.shapes))
     channels = max(query.sizes(-1))
     rows = max(query.largest // channels, 1)
-    most_keys = min((8 * b.size + 200) / max(rows, channels), 1600)
-    long_keys = b.plan.length > 4096  # Otherwise it is the values' channels that may be long.
+    most_keys = min((8 * b.size + 200) / max(rows, channels), 12 if b.plan.least_elements else 1600)
+    long_keys = b.plan.axis == -2  # Otherwise it is the values' channels that may be long.
     keys = timeline.varying(lambda: b.dimension(most_keys, may_be_long=long_keys), 0.6)
     most_depth = min((4 * b.size + 100) / max(rows, *keys), 150)
     depths = timeline.varying(lambda: b.dimension(most_depth, may_be_long=not long_keys), 0.2)
+    if b.plan.least_elements or b.plan.long is Long.sweep:
+        depths = query.sizes(-1)
     b.check_size([(rows, max(keys))])
     need(rows * max(keys) * max(channels, *depths) <= 40 * b.plan.most_elements)
     shared = timeline.varying(lambda: draw.chance(0.4), 0.2 if draw.allows("rank_changes") else 0)

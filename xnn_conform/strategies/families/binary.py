@@ -6,6 +6,7 @@ from ..builder import CaseBuilder, Operand, need
 from ..choices import Choices
 from ..data import Domain
 from ..growers import grower
+from ..plans import Long
 from ..shapes import Form, History, steady_size
 from .unary import elementwise_domain, positive
 
@@ -101,6 +102,8 @@ def partner_for(b: CaseBuilder, op: str, x: Operand) -> Operand:
     if kind == "special" and not (b.in_graph and (op in _DIVISIONS or op == "pow")):
         return special_constant(b, x)
     domain = second_domain(b, op, x.datatype)
+    if b.plan.long is Long.sweep:  # A partner that stretches the result would change its remainders.
+        return b.input(x.datatype, b.draw.pick(x.shapes, x.shapes, b.timeline.constant((1,))), domain)
     if kind == "input":
         return b.input(x.datatype, broadcast_history(b, x), domain)
     return b.static(x.datatype, static_partner_shape(b, x), domain)

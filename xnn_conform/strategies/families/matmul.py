@@ -6,6 +6,7 @@ from ...core import MAX_RANK, Datatype, Shape
 from ...ops.matmul import BATCH_SCHEMES
 from ..builder import CaseBuilder, Operand, need
 from ..growers import grower
+from ..plans import Long
 from ..shapes import BATCH, Dim, Form, History, steady_size
 from .weights import (
     Row,
@@ -25,8 +26,8 @@ T = Datatype
 
 def rows_form(b: CaseBuilder, changing_depth: float = 0.15) -> Form:
     if kind := b.plan.weights:
-        multiple = 32 if kind.filter is T.qbint4 else b.draw.pick(2, 2, 2, 2, 1) if kind.filter.is_4bit else 1
-        changing_depth = 0.5 * (kind.dynamic and not b.plan.long)
+        multiple = kind.depth_multiple
+        changing_depth = 0.5 * (kind.dynamic and not b.plan.plain_numbers)
     else:
         multiple = b.draw.weighted({1: 5, 2: 3, 32: 2})
     depth = Dim(fixed=not b.draw.chance(changing_depth), multiple=multiple, weight=1.5)
@@ -59,7 +60,8 @@ def _filter(b: CaseBuilder, op: str, row: Row, shapes: History, transposed: bool
 def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw, dense, depths = b.draw, op == "fully_connected", x.sizes(-1)
     need(all(depths))
-    flags = draw.some(transpose_weights=0.3, tensorflow_reshape_2d=0.02 if b.in_graph else 0.12) if dense else []
+    flattened = 0.02 if b.in_graph else 0 if b.plan.long is Long.each_axis else 0.12
+    flags = draw.some(transpose_weights=0.3, tensorflow_reshape_2d=flattened) if dense else []
     if "tensorflow_reshape_2d" in flags and x.datatype is not T.qdint8 and draw.chance(0.6 * (not b.plan.long)):
         depths = [draw.divisor(math.gcd(*map(math.prod, x.shapes)))] * len(depths)
     steady = len(set(depths)) == 1

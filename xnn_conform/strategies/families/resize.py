@@ -15,6 +15,6 @@ def _resize(b: CaseBuilder, op: str, x: Operand) -> Operand:
         for side in image_sides(x)
     )
     if b.plan.long is Long.own:
-        height, width = draw.pick((b.plan.length, width), (height, b.plan.length))
+        height, width = (height, b.plan.length) if b.plan.axis == -1 else (b.plan.length, width)
     mode = draw.pick([], ["align_corners"], ["tensorflow_legacy_mode"])
     return b.move(op, x, flags=mode + draw.some(transient_indirection_buffer=0.2), new_height=height, new_width=width)

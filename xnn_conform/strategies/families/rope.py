@@ -6,7 +6,12 @@ from ..growers import grower, summable
 from ..shapes import BATCH, Dim, Form
 
 
-@grower("rope", lambda b: Form((Dim(), Dim(), Dim(b.draw.chance(0.6), 2, weight=2)), BATCH, bulk=2), summable)
+def _form(b: CaseBuilder) -> Form:
+    channels = Dim(fixed=b.draw.chance(0.6 * (not b.plan.long)), multiple=2, weight=2)
+    return Form((Dim(), Dim(), channels), BATCH, bulk=2)
+
+
+@grower("rope", _form, summable)
 def _rope(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw, tokens, channels = b.draw, x.sizes(-3), x.sizes(-1)
     need(all(tokens) and all(channels))

@@ -52,11 +52,14 @@ def sliding_window(
         kernel = math.isqrt(b.plan.length) + 1
         wide = {"kernel": kernel, "dilation": 1} | ({"stride": kernel} if tiled else {})
         return (rows._replace(**wide), columns._replace(**wide)), []
+    is_toured = b.plan.long is Long.each_axis  # The output's sides are then to be long too.
+    need(not is_toured or tiled or max(rows.stride, columns.stride) <= 3)
     # The judge lays every window out in memory.
     need(x.largest * rows.kernel * columns.kernel <= 6 * b.plan.most_elements * rows.stride * columns.stride)
 
     def unpadded(axis: Axis) -> Axis:
-        skips = not tiled and b.draw.chance(0.25)  # The padding that SAME asks for may then come out negative.
+        # The padding that SAME asks for may come out negative if a window skips pixels.
+        skips = not tiled and not is_toured and b.draw.chance(0.25)
         return axis._replace(before=0, after=0, stride=axis.span + b.draw.between(1, 3) if skips else axis.stride)
 
     if b.draw.chance(0.28):

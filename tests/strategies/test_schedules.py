@@ -1,0 +1,80 @@
+"""What a default run's cases of one cell must reach, whatever the seed."""
+
+import math
+from collections import defaultdict
+
+import pytest
+
+from xnn_conform.core import Refusal
+from xnn_conform.graph import infer_shapes
+from xnn_conform.ops import OPS
+from xnn_conform.scheduling.tasks import Task
+from xnn_conform.strategies import Scope
+from xnn_conform.strategies.reach import traits
+
+IMAGE = {"input": range(-4, 0), "output": range(-4, 0)}
+RANKED = {"input": range(-4, 0)}
+#: The axes that must be long at some step, of the first input and of the output.
+LONG_AXES = {op.name: RANKED for op in OPS.values() if op.family in ("reduction", "movement", "softmax", "rope")}
+LONG_AXES |= {op.name: IMAGE for op in OPS.values() if op.family in ("convolution", "pooling", "resize")}
+LONG_AXES |= {op.name: {"input": range(-3, 0), "output": range(-3, 0)} for op in OPS.values() if op.family == "matmul"}
+LONG_AXES |= {op: {"output": range(-3, 0)} for op in ("add", "tanh", "convert", "copy")}
+LONG_AXES |= {"scaled_dot_product_attention": IMAGE, "static_broadcast": {"output": [-1]}}
+LONG_AXES |= {"concatenate": {"output": range(-4, 0)}}
+#: The tensors whose channels, or for elementwise operators whose elements, must leave every remainder of a tile.
+SWEPT = dict.fromkeys(("convolution", "matmul", "pooling", "softmax", "attention", "resize"), ("input", "output"))
+SWEPT |= {"unary": ("output",), "binary": ("output",), "reduction": ("input",)}
+
+
+def shapes_by_role(cases):
+    seen = defaultdict(list)
+    for case in cases:
+        for step in case.steps:
+            try:
+                shapes = infer_shapes(case.subgraph, step.shapes)
+            except Refusal:
+                continue
+            seen["input"].append(shapes[case.subgraph.nodes[0].inputs[0]])
+            seen["output"].append(shapes[case.subgraph.nodes[-1].outputs[0]])
+    return seen
+
+
+def shortfalls(op, datatype, seed):
+    cases = Task((op, datatype), seed, 25).cases()
+    seen, reached = shapes_by_role(cases), {trait for case in cases for trait in traits(case)}
+    filled = {role: [shape for shape in shapes if all(shape)] for role, shapes in seen.items()}
+    for role, axes in LONG_AXES[op].items():
+        for axis in axes:
+            if not any(len(shape) >= -axis and shape[axis] > 1024 for shape in filled[role]):
+                yield f"a long axis {axis} of the {role}"
+    if max(map(math.prod, filled["input"] + filled["output"])) <= 2**18:
+        yield "a large tensor"
+    family = OPS[op].family
+    for role in SWEPT.get(family, ()):
+        sizes = [math.prod(shape) if family in ("unary", "binary") else shape[-1] for shape in filled[role] if shape]
+        if len({size % 16 for size in sizes}) < 16:
+            yield f"every remainder of the {role}"
+    shared = [step for case in cases if case.threads >= 8 for step in case.steps]
+    if not any(array.size > 1024 for step in shared for array in step.inputs.values()):
+        yield "many threads with work to share"
+    yield from {"step: starts at setup", "step: starts at invoke", "buffers: least aligned"} - reached
+
+
+@pytest.mark.parametrize("op", LONG_AXES)
+def test_each_size_and_call_pattern_has_its_turn(op):
+    seed = list(LONG_AXES).index(op)
+    datatypes = OPS[op].datatypes
+    assert list(shortfalls(op, datatypes[seed % len(datatypes)], seed)) == []
+
+
+def test_large_sizes_can_be_avoided():
+    cases = Task(("fully_connected", "fp32"), 0, 25, scope=Scope(avoid=frozenset({"large_sizes"}))).cases()
+    assert max(array.size for case in cases for step in case.steps for array in step.inputs.values()) < 20_000
+
+
+def test_a_timed_run_opens_cheaply_and_comes_back_to_large_tensors():
+    def largest(examples, batch):
+        return max(map(math.prod, shapes_by_role(Task(("tanh", "fp32"), 0, examples, batch).cases())["input"]))
+
+    assert largest(8, batch=0) < 50_000
+    assert sum(largest(25, batch) > 2**18 for batch in range(1, 9)) == 1
