@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from xnn_conform.core import Datatype, Value, round_floats
-from xnn_conform.golden import binary, unary
+from xnn_conform.golden import elementwise as golden
 from xnn_conform.judge.elementwise import true_range
 from xnn_conform.judge.intervals import Interval
 from xnn_conform.judge.precision import FORMATS
@@ -19,7 +19,7 @@ def random_intervals(rng, count):
     return Interval(low, low + rng.choice([0, 1e-3, 1, 7], count) * rng.random(count))
 
 
-@pytest.mark.parametrize("op", [*unary.REAL, *binary.REAL])
+@pytest.mark.parametrize("op", [op.name for op in OPS.values() if op.is_elementwise and "fp32" in op.datatypes])
 @np.errstate(all="ignore")
 def test_the_range_holds_every_inner_point(op):
     rng = np.random.default_rng(0)
@@ -30,7 +30,7 @@ def test_the_range_holds_every_inner_point(op):
     assert y.is_open.mean() < 0.5
     for _ in range(10):
         points = [np.clip(rng.uniform(x.low - 0.1, x.high + 0.1), x.low, x.high) for x in operands]
-        got = (binary.binary if len(points) == 2 else unary.unary)(node, *points)
+        got = golden.elementwise(node, *points)
         slack = 1e-12 * (1 + abs(np.nan_to_num(got)))
         inside = (got >= y.low - slack) & (got <= y.high + slack)
         assert (inside | y.is_open | (np.isnan(got) & np.isnan(y.low))).all()

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.golden import binary, unary
 from xnn_conform.judge import Verdict, expect
+from xnn_conform.ops import binary, unary
 from xnn_conform.runtime import BUILT_IN, XNNPACK, execute
 from xnn_conform.simd import available_isas
 
@@ -40,13 +40,13 @@ def check(op, datatype, *arrays):
 
 
 @pytest.mark.parametrize("datatype", ["fp16", "bf16", "fp32"])
-@pytest.mark.parametrize("op", unary.REAL)
+@pytest.mark.parametrize("op", [op.name for op in unary.OPS if "fp32" in op.datatypes])
 def test_unary(op, datatype):
     check(op, datatype, every_number(datatype, np.random.default_rng(0)))
 
 
 @pytest.mark.parametrize("datatype", ["fp16", "bf16", "fp32"])
-@pytest.mark.parametrize("op", binary.REAL)
+@pytest.mark.parametrize("op", [op.name for op in binary.OPS if "fp32" in op.datatypes])
 def test_binary(op, datatype):
     rng = np.random.default_rng(0)
     numbers = every_number(datatype, rng)

@@ -23,7 +23,7 @@ def decode_operand(node: Node, slot: int, stored: Array) -> Array:
     value = node.inputs[slot]
     if value.datatype is Datatype.int32:
         return stored.astype(np.int64)
-    multiplies = OPS[node.op].family in ("convolution", "matmul")
+    multiplies = OPS[node.op].multiplies
     if multiplies and is_narrowed(node, value):
         stored = round_floats(stored, node.outputs[0].datatype)
     numbers = stored.astype(np.float64)
@@ -52,7 +52,7 @@ def _decode_filter(node: Node, value: Value, codes: Array) -> Array:
     if value.datatype is Datatype.qbint4:
         scales = np.repeat(value.scales, value.block_size).reshape(codes.shape)
     else:
-        batch_rank = codes.ndim - 2 if node.op == "batch_matrix_multiply" else 0
+        batch_rank = codes.ndim - 2 if OPS[node.op].is_batched else 0
         shape = [size if axis < batch_rank or axis == value.channel_dim else 1 for axis, size in enumerate(codes.shape)]
         scales = value.scales.reshape(shape)
     numbers: Array = codes * scales

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..core import Array, Node
 from ..ops import OPS
-from . import attention, binary, convolution, matmul, pooling, reduction, resize, rope, softmax, unary
+from . import attention, convolution, matmul, pooling, reduction, resize, rope, softmax
+from .elementwise import elementwise
 from .encoding import apply_bounds, decode_operand, encode
 from .movement import move
 
@@ -27,8 +28,8 @@ def _layer(node: Node, x: Array, weights: Array, bias: Array | int = 0) -> Array
 
 #: By operator, or else by family.
 _FORMULAS: dict[str, Callable[..., Array | list[Array]]] = {
-    "binary": binary.binary,
-    "unary": unary.unary,
+    "binary": elementwise,
+    "unary": elementwise,
     "reduction": reduction.reduce,
     "convolution": _layer,
     "matmul": _layer,
@@ -44,7 +45,7 @@ _FORMULAS: dict[str, Callable[..., Array | list[Array]]] = {
 
 
 def only_moves(node: Node) -> bool:
-    return OPS[node.op].family in ("reshape", "movement")
+    return OPS[node.op].only_moves
 
 
 def filler_of(node: Node) -> Array:

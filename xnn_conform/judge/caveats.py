@@ -9,7 +9,6 @@ from ..core import QUANTIZED, Array, Datatype, Node, Refusal, Value
 from ..golden.encoding import INT32_MIN, accumulator_unit
 from ..graph import Case, live_nodes, validate
 from ..ops import OPS
-from .accuracy import TESTED_DOMAINS
 from .precision import FORMATS
 
 DEPRECATED_FLAGS = frozenset(["force_fp16_inference", "hint_fp16_inference"])
@@ -68,7 +67,7 @@ def caveats_of(case: Case) -> frozenset[Caveat]:
 
 def _of_node(node: Node) -> Iterator[Caveat]:
     source, target = node.inputs[0], node.outputs[0]
-    if node.op == "fully_connected_sparse":  # The global poolings are deprecated too, but ExecuTorch calls them.
+    if OPS[node.op].is_deprecated:
         yield Caveat.deprecated_operator
     scales = (value.scale for value in (*node.inputs, target) if value.scale and not value.is_static)
     if any(not _LEAST_SCALE <= scale <= _LARGEST_SCALE for scale in scales):
@@ -97,7 +96,7 @@ def _has_allowed_scales(node: Node) -> bool:
         return all(2**-10 <= ratio < 2**8 for ratio in ratios)
     if node.op in ("multiply", "prelu"):
         return bool(2**-16 <= ratios.prod() * unit < 2**8)
-    if OPS[node.op].family in ("convolution", "matmul"):
+    if OPS[node.op].multiplies:
         multipliers = accumulator_unit(node) / unit
         return bool(((multipliers >= 2**-32) & (multipliers < 2**8)).all())
     return True
@@ -110,7 +109,8 @@ def unusual_elements(node: Node, value: Value, array: Array) -> dict[Caveat, Arr
     x = array.astype(np.float64)
     if value.datatype is Datatype.int32:
         return {Caveat.untested_number: x == INT32_MIN, Caveat.extreme_number: abs(x) >= HUGE}
-    least, greatest = TESTED_DOMAINS.get(node.op, (-np.inf, np.inf))
+    function = OPS[node.op].function
+    least, greatest = (function and function.tested) or (-np.inf, np.inf)
     own = FORMATS[value.datatype]
     return {
         Caveat.untested_number: (x != 0) & ~(abs(x) >= own.smallest_normal),  # NaN, or a subnormal

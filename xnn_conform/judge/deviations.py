@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 import numpy as np
 
 from ..core import Array, Datatype
-from ..ops import OPS, bounds_of
+from ..ops import OPS, bounds_of, function_of
 from .precision import FORMATS
 from .storage import Contents
 
@@ -64,7 +64,7 @@ def find_deviations(output: Array, golden: Array, allowed: Contents) -> list[Dev
         return []
     node, operands = allowed.origin.node, allowed.origin.operands
     datatype = node.outputs[0].datatype
-    if OPS[node.op].family not in ("unary", "binary") or not datatype.is_float:
+    if not OPS[node.op].is_elementwise or not datatype.is_float:
         return []
     if node.op != "clamp" and bounds_of(node) != (-np.inf, np.inf):  # No standard says what bounds do to NaN.
         return []
@@ -76,7 +76,7 @@ def find_deviations(output: Array, golden: Array, allowed: Contents) -> list[Dev
     departs = ~np.isclose(got, expected, _FAR, _FAR, equal_nan=True)
     if node.op in ("maximum", "minimum"):  # IEEE 754 gives NaN, and C's fmax and fmin the other operand.
         departs &= got != np.fmax(*arguments)
-    elif node.op in ("gelu", "approxgelu", "hardswish"):  # The formula gives NaN, and its limit is 0.
+    elif function_of(node.op).vanishes_below:
         departs &= arguments[0] != -np.inf
     elif node.op == "modulus":  # For a divisor of 0, golden follows XNNPACK and not C.
         expected = np.where(arguments[1] == 0, np.nan, expected)

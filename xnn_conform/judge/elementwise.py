@@ -8,28 +8,11 @@ from itertools import product
 import numpy as np
 
 from ..core import Array, Node
-from ..golden.binary import binary
-from ..golden.unary import unary
-from .accuracy import TESTED_DOMAINS, allowance
+from ..golden.elementwise import elementwise
+from ..ops import function_of
+from .accuracy import allowance
 from .intervals import Interval
 from .precision import Precision
-
-#: The first operands at which a function turns. Between them it is monotonic in each operand.
-_TURNING_POINTS = {
-    "gelu": -0.7517915246935644,
-    "approxgelu": -0.7524614220710163,
-    "hardswish": -1.5,
-    **dict.fromkeys(("abs", "square", "elu", "leaky_relu", "prelu", "copysign", "pow"), 0.0),
-}
-
-#: The operators in which every backend must treat infinities and NaN as IEEE 754 does (xnnpack.h:271).
-_IEEE = {
-    *("add", "subtract", "multiply", "divide", "squared_difference", "copysign"),
-    *("abs", "negate", "square", "bankers_rounding", "ceiling", "floor", "convert"),
-}
-
-#: A hundred times the largest angle that XNNPACK tests (test/unary-ops.h:401).
-_LARGEST_ANGLE = 1e4
 
 
 def bound(node: Node, precision: Precision, *operands: Interval) -> Interval:
@@ -42,11 +25,11 @@ def bound(node: Node, precision: Precision, *operands: Interval) -> Interval:
 
 def true_range(node: Node, operands: Sequence[Interval]) -> Interval:
     """What the formula gives over all the numbers in the operands."""
-    formula = partial(binary if len(operands) == 2 else unary, node)
+    formula, turning_point = partial(elementwise, node), function_of(node.op).turning_point
     first, last = operands[0], operands[-1]
     samples = [operand.ends() for operand in operands]
-    if node.op in _TURNING_POINTS and not first.exact:
-        samples[0].append(np.clip(_TURNING_POINTS[node.op], first.low, first.high))
+    if turning_point is not None and not first.exact:
+        samples[0].append(np.clip(turning_point, first.low, first.high))
     y = Interval.spanning(formula(*sample) for sample in product(*samples))
     if node.op == "copysign":  # The sign of a NaN is not specified.
         y = y.where(np.isnan(last.low), Interval(-first.magnitude, first.magnitude))
@@ -82,20 +65,17 @@ def _across_jumps(op: str, a: Interval, b: Interval, y: Interval) -> Interval:
 
 def _unspecified(node: Node, precision: Precision, operands: Sequence[Interval], y: Interval) -> Array:
     """Where a backend that does not define special values may give anything."""
-    if node.op in _IEEE and node.inputs[0].datatype.is_float and node.outputs[0].datatype.is_float:
+    function = function_of(node.op)
+    if function.follows_ieee and node.inputs[0].datatype.is_float and node.outputs[0].datatype.is_float:
         return np.array(False)
     a, b = operands[0], operands[-1]
     # XNNPACK's tests draw no NaN (src/xnnpack/buffer.h:977), and do not look for one (test/subgraph/binary.cc:265).
     special = np.isnan(a.low) | np.isnan(b.low) | np.isnan(y.low)
-    if node.op in TESTED_DOMAINS:  # None has an infinity.
+    if function.tested:  # None has an infinity.
         special = special | ~a.is_finite
+    least, greatest = function.specified
+    special = special | (a.low < least) | (a.high > greatest)
     match node.op:
-        case "log" | "reciprocal_square_root":  # test/unary-ops.h:561 and 536
-            special = special | (a.low <= 0)
-        case "square_root":  # test/unary-ops.h:463
-            special = special | (a.low < 0)
-        case "sine" | "cosine":
-            special = special | (a.magnitude > _LARGEST_ANGLE)
         case "modulus":  # C gives NaN.
             special = special | b.holds(0)
         case "leaky_relu" if abs(node.params["negative_slope"]) < precision.working.smallest_normal:

@@ -18,7 +18,7 @@ from .precision import Precision
 def bound(node: Node, precision: Precision, *operands: Interval) -> list[Interval]:
     numbers = [operand.finite_part().low.astype(np.int64) for operand in operands]
     uncertain = [operand.is_wide for operand in operands]
-    if OPS[node.op].family in ("unary", "binary"):
+    if OPS[node.op].is_elementwise:
         free = reduce(np.logical_or, uncertain)
     else:
         free = np.array(any(mask.any() for mask in uncertain))

@@ -31,9 +31,6 @@ _RULES: dict[str, Callable[..., Interval | list[Interval]]] = {
     "attention": softmax.attention,
 }
 
-#: These only choose among their input's codes.
-_SELECTIONS = ("max_pooling_2d", "argmax_pooling_2d", "unpooling_2d")
-
 
 def computed(node: Node, precision: Precision, inputs: Sequence[Interval]) -> list[Contents]:
     source, target, profile = node.inputs[0], node.outputs[0], precision.profile
@@ -58,7 +55,7 @@ def computed(node: Node, precision: Precision, inputs: Sequence[Interval]) -> li
     if passed_on and target.datatype.is_float:
         y = results[0]
         results[0] = y.where((y.low < passed_on) & (y.high > -passed_on), y.hull(Interval.point(0).widened(passed_on)))
-    slack = int(not profile.rounds_to_nearest and node.op not in _SELECTIONS)
+    slack = int(not profile.rounds_to_nearest and not OPS[node.op].selects)
     contents = [store(y, value, precision, code_slack=slack) for y, value in zip(results, node.outputs, strict=True)]
     signs = results[0].low if results[0].exact and _specifies_zero_signs(node, precision, operands) else None
     contents[0] = contents[0]._replace(signs=signs, origin=Origin(node, precision, inputs, results[0]))
@@ -76,15 +73,14 @@ def _within_bounds(node: Node, precision: Precision, y: Interval) -> Interval:
 def _specifies_zero_signs(node: Node, precision: Precision, operands: Sequence[Interval]) -> bool:
     if bounds_of(node) != (-math.inf, math.inf) or not all(operand.exact for operand in operands):
         return False
-    if precision.profile.defines_special_values:
-        return OPS[node.op].family in ("unary", "binary")
-    return node.op in ("abs", "copysign")
+    function = OPS[node.op].function
+    return function is not None and (precision.profile.defines_special_values or function.signs_zeros)
 
 
 def moved(node: Node, precision: Precision, inputs: Sequence[Contents]) -> list[Contents]:
     target = node.outputs[0]
     filler = inputs[0]
-    if node.op == "static_constant_pad":
+    if "padding_value" in node.params:
         filler = store(Interval.point(node.params["padding_value"]), target, precision, code_slack=0)
     stored = _moved(node, [contents.stored for contents in inputs], filler.stored)
     carried = _moved(node, [contents.carried for contents in inputs], filler.carried)

@@ -90,7 +90,7 @@ def _may_scale_bias(node: Node, precision: Precision) -> bool:
 
 def _depth(node: Node, w: Interval, y: Interval) -> int:
     """The most terms that an output has."""
-    if node.op == "batch_matrix_multiply":
+    if OPS[node.op].is_batched:
         return w.shape[-1 if "transpose_b" in node.flags else -2]
     return w.low.size // y.shape[-1]
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..core import Node
 from ..golden.attention import by_head, capped
 from ..golden.softmax import softmax as formula
-from .accuracy import UPSTREAM
+from ..ops.unary import EXP_ACCURACY, TANH_ACCURACY
 from .intervals import Interval
 from .precision import Precision
 from .products import bilinear
@@ -23,7 +23,7 @@ def softmax(node: Node, precision: Precision, x: Interval) -> Interval:
     # An absolute error in the exponent is a relative one in the power. The subtraction of the row's maximum is
     # rounded, and so is the scaling by log2(e) inside exp.
     distance = np.minimum(x.high.max(-1, keepdims=True) - x.low, _VANISHING)
-    slack = (distance + UPSTREAM["exp"].relative) * working.epsilon
+    slack = (distance + EXP_ACCURACY.relative) * working.epsilon
     # Measured from the maximum, so that float64 keeps the slack of a large logit.
     shifted = x.map(lambda ends: ends - x.low.max(-1, keepdims=True)).widened(slack)
     low, high = shifted.low, shifted.high
@@ -56,7 +56,7 @@ def attention(
     scaled = stored(bilinear(np.multiply, query, scale)[0], 1)
     logits = multiplied(scaled, key.map(lambda ends: heads(ends).mT), 2)
     if (cap := node.params["cap"]) is not None:
-        tanh = UPSTREAM["tanh"]
+        tanh = TANH_ACCURACY
         squashed = precision.after_roundings(logits, 3).map(partial(capped, node))
         error = np.maximum(tanh.absolute * cap, tanh.relative * squashed.magnitude) * precision.working.epsilon
         logits = stored(squashed.widened(error), 2).opened(logits.is_open)

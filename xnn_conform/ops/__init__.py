@@ -1,7 +1,7 @@
 """The operator table: each operator's operands, parameters, datatypes, validation and shape rule."""
 
 from .definition import Kind, Op, Param, bounds_of
-from .table import NODE_FLAGS, OPS, check_node, find_op, make_node, output_shapes
+from .table import NODE_FLAGS, OPS, check_node, find_op, function_of, make_node, output_shapes
 
 __all__ = [
     "NODE_FLAGS",
@@ -12,6 +12,7 @@ __all__ = [
     "bounds_of",
     "check_node",
     "find_op",
+    "function_of",
     "make_node",
     "output_shapes",
 ]

@@ -4,24 +4,28 @@ from collections.abc import Sequence
 
 from ..core import Node, Rule, Shape, require
 from .checks import check_bounds, check_positive, image_shape
-from .definition import OUTPUT_BOUNDS, Op, Param
+from .definition import OUTPUT_BOUNDS, Kind, Op, Param
 from .weights import check_weights
 from .windows import SAME_PADDING, check_window, height_and_width, paddings, upsampled_size, windowed_size
 
-_GROUPS = (Param("groups", default=1), Param("group_input_channels"), Param("group_output_channels"))
-_DEPTH = (Param("depth_multiplier", default=1), Param("input_channels"))
+_GROUPS = (
+    Param("groups", default=1),
+    Param("group_input_channels", Kind.size),
+    Param("group_output_channels", Kind.size),
+)
+_DEPTH = (Param("depth_multiplier", default=1), Param("input_channels", Kind.size))
 
 
 def channels_of(node: Node) -> tuple[int, int]:
     """The input's channels and the output's."""
     params = node.params
-    if node.op == "depthwise_convolution_2d":
+    if "depth_multiplier" in params:
         return params["input_channels"], params["input_channels"] * params["depth_multiplier"]
     return params["groups"] * params["group_input_channels"], params["groups"] * params["group_output_channels"]
 
 
 def _check(node: Node) -> None:
-    depthwise = node.op == "depthwise_convolution_2d"
+    depthwise = "depth_multiplier" in node.params
     check_window(node)
     check_positive(node, *(param.name for param in (_DEPTH if depthwise else _GROUPS)), rule=Rule.empty_dimension)
     check_bounds(node)
@@ -47,7 +51,7 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
         f"{node.inputs[0].name!r} has {channels} channels, but the filter takes {input_channels}",
         Rule.input_channels,
     )
-    size_rule = upsampled_size if node.op == "deconvolution_2d" else windowed_size
+    size_rule = upsampled_size if "upsampling_height" in node.params else windowed_size
     return [(batch, *size_rule(node, height, width), output_channels)]
 
 

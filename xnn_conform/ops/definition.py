@@ -4,20 +4,22 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from typing import Any
 
 from ..core import CELL_DATATYPES, Datatype, Node, Shape, round_floats
+from .functions import Function
 
 
 class Kind(Enum):
-    """A parameter's C type, as far as it matters."""
+    """What a parameter is. Each member's value is its C type."""
 
-    unsigned = auto()
-    signed = auto()
-    real = auto()
-    unsigned_list = auto()
-    signed_list = auto()
+    unsigned = "uint32_t"
+    size = "size_t"
+    signed = "int32_t"
+    real = "float"
+    unsigned_list = "size_t*"
+    signed_list = "int64_t*"
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,33 @@ class Op:
     #: The cells that run. The others are refused with `unsupported_parameter`.
     datatypes: tuple[Datatype, ...] = CELL_DATATYPES
     takes_qdint8: bool = False
+    #: What an elementwise operator computes.
+    function: Function | None = None
+    #: Whether it only chooses among its input's stored elements, and so rounds nothing.
+    selects: bool = False
+    #: Whether its second input is a stack of matrices, each with scales of its own.
+    is_batched: bool = False
+    #: Whether XNNPACK's header marks it so, and no known caller is left. ExecuTorch still calls the global poolings.
+    is_deprecated: bool = False
+
+    @property
+    def is_elementwise(self) -> bool:
+        return self.function is not None
+
+    @property
+    def only_moves(self) -> bool:
+        """Whether it copies elements bit for bit."""
+        return self.family in ("reshape", "movement")
+
+    @property
+    def multiplies(self) -> bool:
+        """Whether it sums products of its first input with a filter or a matrix."""
+        return self.family in ("convolution", "matmul")
 
 
 def bounds_of(node: Node) -> tuple[float, float]:
     """The real numbers between which a node's result is held; infinite if it has none."""
-    if node.op == "clamp":
-        return node.params["min"], node.params["max"]
-    return node.params.get("output_min", -math.inf), node.params.get("output_max", math.inf)
+    params: dict[str, float] = node.params
+    if "min" in params:
+        return params["min"], params["max"]
+    return params.get("output_min", -math.inf), params.get("output_max", math.inf)

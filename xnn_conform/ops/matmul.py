@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from ..core import CELL_DATATYPES, Datatype, Node, Rule, Shape, require
 from .checks import broadcast, check_bounds, check_not_empty, check_rank
@@ -32,11 +33,11 @@ def _check_bias(node: Node, shape: Shape, channels: int) -> None:
     )
 
 
-def _check_fully_connected(node: Node) -> None:
+def _check_fully_connected(node: Node, *, sparse: bool) -> None:
     weights, bias = node.inputs[1], bias_of(node)
     transposed = "transpose_weights" in node.flags
     check_bounds(node)
-    if node.op == "fully_connected_sparse":
+    if sparse:
         require(weights.is_static, f"the filter {weights.name!r} must be static", Rule.static_weights)
     if bias is not None and bias.is_static:
         check_rank(bias, bias.shape or (), 1, 1)
@@ -49,7 +50,7 @@ def _check_fully_connected(node: Node) -> None:
         f"the qbint4 filter {weights.name!r} cannot be transposed",
         Rule.transposed_blocks,
     )
-    check_weights(node, channel_dim=int(transposed), nonbatch_dims=1)
+    check_weights(node, channel_dim=int(transposed), nonbatch_dims=1, packed_filters=not sparse)
     require(
         "fp32_static_weights" not in node.flags or is_narrowed(node, weights),
         f"fp32_static_weights needs an fp32 filter in an fp16 or bf16 layer, but {weights.name!r} "
@@ -116,17 +117,18 @@ def _batch_multiply_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [(*broadcast(node, a[:-2], b[:-2]), rows, columns)]
 
 
-def _fully_connected(name: str, summary: str, flags: tuple[str, ...] = ()) -> Op:
+def _fully_connected(name: str, summary: str, flags: tuple[str, ...] = (), *, sparse: bool = False) -> Op:
     return Op(
         name,
         "matmul",
         summary,
-        _check_fully_connected,
+        partial(_check_fully_connected, sparse=sparse),
         _fully_connected_shapes,
         inputs=("input", "filter", "bias"),
         optional_inputs=1,
         params=OUTPUT_BOUNDS,
         flags=flags,
+        is_deprecated=sparse,
         takes_qdint8=True,
     )
 
@@ -137,7 +139,7 @@ OPS = (
         "`[..., K]` times a filter `[N, K]`, plus a bias `[N]`; both may be dynamic",
         ("transpose_weights", "tensorflow_reshape_2d", "fp32_static_weights"),
     ),
-    _fully_connected("fully_connected_sparse", "`fully_connected` with a static filter of mostly zeros"),
+    _fully_connected("fully_connected_sparse", "`fully_connected` with a static filter of mostly zeros", sparse=True),
     Op(
         "batch_matrix_multiply",
         "matmul",
@@ -146,6 +148,7 @@ OPS = (
         _batch_multiply_shapes,
         inputs=("input1", "input2"),
         flags=("transpose_a", "transpose_b", "no_broadcast"),
+        is_batched=True,
         takes_qdint8=True,
     ),
 )

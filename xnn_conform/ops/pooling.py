@@ -73,6 +73,7 @@ OPS = (
         _check_max,
         _pooled_shapes,
         params=(*_WINDOW, *height_and_width("stride", 1), *height_and_width("dilation", 1), *OUTPUT_BOUNDS),
+        selects=True,
         flags=(SAME_PADDING,),
     ),
     Op(
@@ -83,6 +84,7 @@ OPS = (
         _pooled_shapes,
         outputs=("output_value", "output_index"),
         params=_WINDOW,
+        selects=True,
         flags=(SAME_PADDING,),
     ),
     Op(
@@ -93,5 +95,6 @@ OPS = (
         _unpooled_shapes,
         inputs=("input_value", "input_index"),
         params=(*paddings("padding"), *height_and_width("pooling")),
+        selects=True,
     ),
 )

@@ -117,7 +117,7 @@ OPS = (
         "Merges `axes_count` dimensions, starting at `axis`",
         _check_fuse_dims,
         _fuse_dims_shapes,
-        params=(Param("axis"), Param("axes_count")),
+        params=(Param("axis", Kind.size), Param("axes_count", Kind.size)),
     ),
     Op(
         "split_dim",
@@ -125,6 +125,6 @@ OPS = (
         "Replaces dimension `axis` by `splits`, where one 0 entry is inferred",
         _check_split_dim,
         _split_dim_shapes,
-        params=(Param("axis"), Param("splits", Kind.unsigned_list)),
+        params=(Param("axis", Kind.size), Param("splits", Kind.unsigned_list)),
     ),
 )

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from ..core import REALS, Node, Rule, Shape, Status, require
 from .checks import check_positive, check_same_encoding, image_shape
-from .definition import Op
-from .windows import height_and_width
+from .definition import Kind, Op, Param
 
 
 def _check_size(subject: str, height: int, width: int) -> None:
@@ -41,7 +40,7 @@ OPS = (
         "Bilinear interpolation, between half-pixel centres unless a flag says otherwise",
         _check,
         _shapes,
-        params=height_and_width("new"),
+        params=(Param("new_height", Kind.size), Param("new_width", Kind.size)),
         flags=("align_corners", "tensorflow_legacy_mode", "transient_indirection_buffer"),
         strict_flags=True,
         datatypes=REALS,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..core import Node, Rule, Shape, Status, require
 from .checks import check_not_empty, check_rank, check_same_datatype
-from .definition import Op, Param
+from .definition import Kind, Op, Param
 
 
 def _check(node: Node) -> None:
@@ -41,6 +41,6 @@ OPS = (
         _check,
         _shapes,
         inputs=("input", "weights"),
-        params=(Param("max_sequence_size", default=0),),
+        params=(Param("max_sequence_size", Kind.size, default=0),),
     ),
 )

@@ -20,6 +20,7 @@ from . import (
     unary,
 )
 from .definition import Kind, Op, Param
+from .functions import Function
 
 _FAMILIES = (
     binary,
@@ -47,6 +48,13 @@ def find_op(name: str) -> Op:
     return OPS[name]
 
 
+def function_of(op: str) -> Function:
+    """What the elementwise operator of this name computes."""
+    function = OPS[op].function
+    assert function is not None
+    return function
+
+
 def make_node(
     op: str,
     inputs: Iterable[Value],
@@ -65,8 +73,9 @@ def make_node(
         if flag not in NODE_FLAGS:
             raise ValueError(unknown_name("flag", flag, NODE_FLAGS))
     inputs = tuple(inputs)
+    is_layer = OPS[op].multiplies or OPS[op].family == "pooling"
     # No XNNPACK has int32 layers, so nothing ties their bounds to fp32, which cannot name most integers.
-    exact = OPS[op].family in ("convolution", "matmul", "pooling") and inputs and inputs[0].datatype is Datatype.int32
+    exact = is_layer and inputs and inputs[0].datatype is Datatype.int32
     filled = {name: param.normalize(given.get(name), rounded=not exact) for name, param in known.items()}
     return Node(op, inputs, tuple(outputs), filled, flags)
 
@@ -108,6 +117,6 @@ def _check_param(param: Param, given: Any) -> None:
     if given is None:
         require(param.optional, f"{param.name} is required", Rule.missing_parameter)
     elif param.kind is not Kind.real:
-        least = 0 if param.kind in (Kind.unsigned, Kind.unsigned_list) else -(2**31)
+        least = -(2**31) if param.kind in (Kind.signed, Kind.signed_list) else 0
         for number in given if param.is_list else (given,):
             require(least <= number < 2**32, f"{param.name} is out of range: {number}", Rule.parameter_range)

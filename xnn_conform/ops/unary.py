@@ -3,18 +3,23 @@
 import math
 from collections.abc import Sequence
 
-from ..core import CELL_DATATYPES, REALS, Datatype, Node, Rule, Shape, Status, require
+import numpy as np
+
+from ..core import CELL_DATATYPES, REALS, Array, Datatype, Node, Rule, Shape, Status, require
 from .checks import check_bounds, check_one_datatype
 from .definition import Kind, Op, Param
+from .functions import Accuracy, Formula, Function
 
 
 def _check(node: Node) -> None:
     check_one_datatype(node)
-    if node.op == "clamp":
-        check_bounds(node, Rule.elementwise_bounds_order)
-        return
     for name, number in node.params.items():
         require(math.isfinite(number), f"{name} must be finite, not {number}", Rule.finite_parameter)
+
+
+def _check_clamp(node: Node) -> None:
+    check_one_datatype(node)
+    check_bounds(node, Rule.elementwise_bounds_order)
 
 
 def _check_convert(node: Node) -> None:
@@ -39,11 +44,50 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [shape]
 
 
-def _unary(name: str, summary: str, datatypes: tuple[Datatype, ...] = CELL_DATATYPES, *params: Param) -> Op:
-    return Op(name, "unary", summary, _check, _shapes, params=params, datatypes=datatypes)
+def _unary(name: str, summary: str, datatypes: tuple[Datatype, ...], function: Function, *params: Param) -> Op:
+    return Op(name, "unary", summary, _check, _shapes, params=params, datatypes=datatypes, function=function)
 
 
-_INT32 = (Datatype.int32,)
+def _same(x: Array, **bounds: float) -> Array:
+    return x
+
+
+def _erfc(x: Array) -> Array:
+    return np.fromiter(map(math.erfc, x.ravel().tolist()), np.float64, x.size).reshape(x.shape)
+
+
+def _rounding(formula: np.ufunc) -> Function:
+    return Function(formula, _same, follows_ieee=True, is_stepped=True)
+
+
+def _gelu(formula: Formula, turning_point: float) -> Function:
+    return Function(
+        formula,
+        tight=Accuracy(5, 5),
+        upstream=Accuracy(10, 5.5),
+        tested=(-10, 10),
+        turning_point=turning_point,
+        vanishes_below=True,
+    )
+
+
+def _wave(formula: np.ufunc) -> Function:
+    return Function(
+        formula,
+        tight=Accuracy(2, 2),
+        upstream=Accuracy(10, 10.5),
+        upstream_fp16=Accuracy(35, 35.5),
+        tested=(-100, 100),
+        specified=(-1e4, 1e4),  # A hundred times what is tested (test/unary-ops.h:401).
+    )
+
+
+_ALL, _INT32 = CELL_DATATYPES, (Datatype.int32,)
+_FP32 = np.finfo(np.float32)
+_ROOTS_TESTED = float(_FP32.eps), float(_FP32.max) / 4
+_POSITIVE = math.ulp(0), math.inf
+#: Upstream's, which softmax and attention inherit.
+EXP_ACCURACY, TANH_ACCURACY = Accuracy(2, 6.5), Accuracy(1, 4.5)
 
 OPS = (
     Op(
@@ -53,41 +97,138 @@ OPS = (
         _check_convert,
         _shapes,
         takes_qdint8=True,
+        function=Function(_same, follows_ieee=True),
     ),
-    _unary(
+    Op(
         "clamp",
+        "unary",
         "`x` held between `min` and `max`",
-        CELL_DATATYPES,
-        Param("min", Kind.real, -math.inf),
-        Param("max", Kind.real, math.inf),
+        _check_clamp,
+        _shapes,
+        params=(Param("min", Kind.real, -math.inf), Param("max", Kind.real, math.inf)),
+        function=Function(_same),  # Bounds are applied to every node's result.
     ),
-    _unary("abs", "`abs(x)`"),
-    _unary("negate", "`-x`"),
-    _unary("sign", "-1, 0 or 1"),
-    _unary("square", "`x * x`"),
-    _unary("bankers_rounding", "The nearest integer, ties to even"),
-    _unary("ceiling", "`x` rounded up"),
-    _unary("floor", "`x` rounded down"),
-    _unary("elu", "`alpha * expm1(x)` where `x < 0`, else `x`", REALS, Param("alpha", Kind.real)),
+    _unary("abs", "`abs(x)`", _ALL, Function(np.abs, turning_point=0.0, follows_ieee=True, signs_zeros=True)),
+    _unary("negate", "`-x`", _ALL, Function(np.negative, follows_ieee=True)),
+    _unary("sign", "-1, 0 or 1", _ALL, Function(lambda x: np.sign(x) + 0, is_stepped=True)),
+    _unary("square", "`x * x`", _ALL, Function(np.square, turning_point=0.0, follows_ieee=True)),
+    _unary("bankers_rounding", "The nearest integer, ties to even", _ALL, _rounding(np.rint)),
+    _unary("ceiling", "`x` rounded up", _ALL, _rounding(np.ceil)),
+    _unary("floor", "`x` rounded down", _ALL, _rounding(np.floor)),
+    _unary(
+        "elu",
+        "`alpha * expm1(x)` where `x < 0`, else `x`",
+        REALS,
+        Function(
+            lambda x, alpha: np.where(x < 0, alpha * np.expm1(x), x),
+            tight=Accuracy(0, 3),
+            upstream=Accuracy(42, 84.5),
+            upstream_16_bits=Accuracy(1.3, 7),
+            tested=(-20, 20),
+            turning_point=0.0,
+        ),
+        Param("alpha", Kind.real),
+    ),
     _unary(
         "leaky_relu",
         "`negative_slope * x` where `x < 0`, else `x`",
         REALS,
+        Function(
+            lambda x, negative_slope: np.where(x < 0, negative_slope * x, x),
+            upstream=Accuracy(1, 5.5),
+            turning_point=0.0,
+        ),
         Param("negative_slope", Kind.real),
     ),
-    _unary("gelu", "`x/2 * (1 + erf(x / sqrt(2)))`", REALS),
-    _unary("approxgelu", "`x/2 * (1 + tanh(sqrt(2/pi) * (x + 0.044715 * x^3)))`", REALS),
-    _unary("hardswish", "`x * (clamp(x + 3, 0, 6) / 6)`", REALS),
-    _unary("sigmoid", "`1 / (1 + exp(-x))`", REALS),
-    _unary("tanh", "`tanh(x)`", REALS),
-    _unary("exp", "`e^x`", REALS),
-    _unary("log", "The natural logarithm", REALS),
-    _unary("square_root", "`sqrt(x)`", REALS),
-    _unary("reciprocal_square_root", "`1 / sqrt(x)`", REALS),
-    _unary("cube_root", "The real cube root", REALS),
-    _unary("sine", "`sin(x)`, in radians", REALS),
-    _unary("cosine", "`cos(x)`, in radians", REALS),
-    _unary("bitwise_not", "`~x`", _INT32),
-    _unary("popcount", "How many bits are set", _INT32),
-    _unary("count_leading_zeros", "How many zero bits precede the first one; 32 for 0", _INT32),
+    _unary(
+        "gelu",
+        "`x/2 * (1 + erf(x / sqrt(2)))`",
+        REALS,
+        _gelu(lambda x: x / 2 * _erfc(-x / math.sqrt(2)), -0.7517915246935644),  # 1 + erf(t) would cancel.
+    ),
+    _unary(
+        "approxgelu",
+        "`x/2 * (1 + tanh(sqrt(2/pi) * (x + 0.044715 * x^3)))`",
+        REALS,
+        _gelu(lambda x: x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))), -0.7524614220710163),
+    ),
+    _unary(
+        "hardswish",
+        "`x * (clamp(x + 3, 0, 6) / 6)`",
+        REALS,
+        Function(
+            lambda x: x * (np.clip(x + 3, 0, 6) / 6),
+            tight=Accuracy(1, 2),
+            upstream=Accuracy(42, 84.5),
+            upstream_16_bits=Accuracy(1.3, 11),
+            tested=(-4, 4),
+            turning_point=-1.5,
+            vanishes_below=True,
+        ),
+    ),
+    _unary(
+        "sigmoid",
+        "`1 / (1 + exp(-x))`",
+        REALS,
+        Function(lambda x: 1 / (1 + np.exp(-x)), tight=Accuracy(0, 3), upstream=Accuracy(1.5, 1.5), tested=(-125, 125)),
+    ),
+    _unary(
+        "tanh", "`tanh(x)`", REALS, Function(np.tanh, tight=Accuracy(0, 4), upstream=TANH_ACCURACY, tested=(-10, 10))
+    ),
+    _unary("exp", "`e^x`", REALS, Function(np.exp, tight=Accuracy(0, 3), upstream=EXP_ACCURACY, tested=(-10, 10))),
+    _unary(
+        "log",
+        "The natural logarithm",
+        REALS,
+        Function(
+            np.log,
+            tight=Accuracy(0, 3),
+            upstream=Accuracy(2, 6.5),
+            tested=(float(_FP32.eps), 1000),
+            specified=_POSITIVE,  # test/unary-ops.h:561
+        ),
+    ),
+    _unary(
+        "square_root",
+        "`sqrt(x)`",
+        REALS,
+        Function(
+            np.sqrt,
+            upstream=Accuracy(0, 2.5),
+            upstream_16_bits=Accuracy(0, 3.5),
+            tested=_ROOTS_TESTED,
+            specified=(0, math.inf),  # test/unary-ops.h:463
+        ),
+    ),
+    _unary(
+        "reciprocal_square_root",
+        "`1 / sqrt(x)`",
+        REALS,
+        Function(
+            lambda x: 1 / np.sqrt(x),
+            tight=Accuracy(0, 1),
+            upstream=Accuracy(0, 2.5),
+            upstream_16_bits=Accuracy(0.1, 5.5),
+            tested=_ROOTS_TESTED,
+            specified=_POSITIVE,  # test/unary-ops.h:536
+        ),
+    ),
+    _unary(
+        "cube_root", "The real cube root", REALS, Function(np.cbrt, tight=Accuracy(0, 2.5), upstream=Accuracy(0, 3))
+    ),
+    _unary("sine", "`sin(x)`, in radians", REALS, _wave(np.sin)),
+    _unary("cosine", "`cos(x)`, in radians", REALS, _wave(np.cos)),
+    _unary("bitwise_not", "`~x`", _INT32, Function(np.invert)),
+    _unary(
+        "popcount",
+        "How many bits are set",
+        _INT32,
+        Function(lambda x: np.bitwise_count(x & 0xFFFFFFFF).astype(np.int64)),
+    ),
+    _unary(
+        "count_leading_zeros",
+        "How many zero bits precede the first one; 32 for 0",
+        _INT32,
+        Function(lambda x: 32 - np.frexp(x & 0xFFFFFFFF)[1].astype(np.int64)),
+    ),
 )

@@ -43,10 +43,10 @@ def is_narrowed(node: Node, weights: Value) -> bool:
     return weights.datatype is T.fp32 and layer in (T.fp16, T.bf16) and node.inputs[0].datatype is layer
 
 
-def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int) -> None:
+def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int, packed_filters: bool = False) -> None:
     """Checks datatypes and quantization. The caller has checked the shapes of static weights."""
     source, weights, bias = node.inputs[0], node.inputs[1], bias_of(node)
-    _check_scheme(node)
+    _check_scheme(node, packed_filters)
     for value in node.inputs[1:]:
         require(
             value.is_static or not is_narrowed(node, value),
@@ -96,7 +96,7 @@ def check_scale_count(value: Value, wanted: int) -> None:
     )
 
 
-def _check_scheme(node: Node) -> None:
+def _check_scheme(node: Node, packed_filters: bool) -> None:
     source, weights, bias, output = node.inputs[0], node.inputs[1], bias_of(node), node.outputs[0]
     runs = any(
         source.datatype is scheme.input
@@ -106,7 +106,7 @@ def _check_scheme(node: Node) -> None:
         for scheme in SCHEMES
     )
     require(
-        runs and (node.op == "fully_connected" or not weights.datatype.is_4bit),
+        runs and (packed_filters or not weights.datatype.is_4bit),
         "these datatypes do not go together: "
         + ", ".join(f"{value.name!r} is {value.datatype}" for value in node.inputs + node.outputs),
         Rule.datatype_combination,

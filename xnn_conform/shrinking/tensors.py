@@ -135,7 +135,7 @@ def _follow_filters(case: Case) -> None:
 def _follow_filter(node: Node, shape: Shape) -> None:
     params = node.params
     params["kernel_height"], params["kernel_width"] = shape[1:3]
-    if node.op == "depthwise_convolution_2d":
+    if "depth_multiplier" in params:
         if shape[3] % (params["depth_multiplier"] or 1):
             params["depth_multiplier"] = 1
         params["input_channels"] = shape[3] // (params["depth_multiplier"] or 1)

@@ -23,7 +23,8 @@ def _emit(program: Program, node: Operation) -> None:
         name = "identity"
     elif name == "gelu" and datatype in QUANTIZED:
         name = "gelu_relative"
-    program.compute(name, node, parameter=node.params.get("alpha", node.params.get("negative_slope", 0.0)))
+    params = OPS[node.op].params
+    program.compute(name, node, parameter=node.params[params[0].name] if len(params) == 1 else 0.0)
 
 
 def takes_table(node: Operation) -> bool:

@@ -294,7 +294,7 @@ class CaseBuilder:
         detour, self.detour = self.detour, None  # A detour takes none itself.
         if detour is None:
             return inputs
-        weighted = OPS[op].family in ("convolution", "matmul")
+        weighted = OPS[op].multiplies
         routes = {
             x: x if x.datatype not in CELL_DATATYPES or (weighted and x.value.is_static) else detour(x)
             for x in dict.fromkeys(inputs)

@@ -70,7 +70,7 @@ def _valid_case(draw: Choices) -> Case:
         return finish(grown_graph(draw, plan, 4))
     # The elementwise operators are many, but share their few rules.
     cells = draw.scope.running_cells()
-    op, datatype = draw.weighted({cell: 0.12 if OPS[cell[0]].family in ("unary", "binary") else 1 for cell in cells})
+    op, datatype = draw.weighted({cell: 0.12 if OPS[cell[0]].is_elementwise else 1 for cell in cells})
     return finish(lone_operator(draw, op, datatype, plan))
 
 

@@ -43,7 +43,7 @@ def _node_traits(node: Node) -> Iterator[str]:
         "bounded result": bounds_of(node) != (-math.inf, math.inf),
     }
     yield from (f"structure: {name}" for name, present in structures.items() if present)
-    if OPS[node.op].family in ("convolution", "matmul") and len(node.inputs) > 1 and node.outputs:
+    if OPS[node.op].multiplies and len(node.inputs) > 1 and node.outputs:
         source, weights = node.inputs[:2]
         kind = "" if weights.is_static else "dynamic "
         yield f"weights: {source.datatype} x {kind}{weights.datatype} to {node.outputs[0].datatype}"

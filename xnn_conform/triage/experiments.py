@@ -191,4 +191,4 @@ class Experiments:
 
 def _by_shared_validation(op: str) -> str:
     """The elementwise operators of a family are checked by one function."""
-    return any_of_family(op) if op in OPS and OPS[op].family in ("unary", "binary") and op != "convert" else op
+    return any_of_family(op) if op in OPS and OPS[op].is_elementwise and op != "convert" else op

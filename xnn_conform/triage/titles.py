@@ -110,7 +110,7 @@ def _operand(value: Value, fed: Array | None, node: Node, fault: Fault) -> str:
     array = value.data if fed is None else fed
     shape = list(value.shape or () if array is None else array.shape)
     numbers_matter = fault.kind in (FaultKind.wrong_result, FaultKind.hang, FaultKind.crash)
-    if array is not None and array.size == 1 and numbers_matter and OPS[node.op].family in ("unary", "binary"):
+    if array is not None and array.size == 1 and numbers_matter and OPS[node.op].is_elementwise:
         return _number(float(array.ravel()[0]), 4)
     return f"{'constant' if value.is_static else 'x'}{shape}"
 

@@ -3,6 +3,7 @@
 from cffi import FFI
 
 from ..core import Datatype
+from ..ops import OPS, Op
 
 #: How far a kernel may read past the end of a tensor: XNN_EXTRA_BYTES.
 EXTRA_BYTES = 16
@@ -21,6 +22,27 @@ DATATYPE_CODES = {
     Datatype.int32: 11,
     Datatype.qbint4: 12,
     Datatype.bf16: 14,
+}
+
+#: The operators of known builds, in the order of their codes.
+UNARY_ORDERS = {
+    "2024": (
+        *("convert", "clamp", "abs", "bankers_rounding", "ceiling", "elu", "exp", "floor", "gelu", "hardswish"),
+        *("leaky_relu", "log", "negate", "sigmoid", "square", "square_root", "reciprocal_square_root", "tanh"),
+        *("cube_root", "cosine", "sine", "count_leading_zeros", "bitwise_not", "popcount", "sign"),
+    ),
+    "2026": (
+        *("abs", "approxgelu", "bankers_rounding", "ceiling", "clamp", "convert", "cosine", "elu", "exp", "floor"),
+        *("gelu", "hardswish", "leaky_relu", "log", "negate", "reciprocal_square_root", "sigmoid", "sine"),
+        *("square_root", "square", "tanh", "bitwise_not", "count_leading_zeros", "cube_root", "popcount", "sign"),
+    ),
+}
+#: A code past the end of its enum is undefined behaviour, so an order's codes are sent only to a library that exports
+#: a function which came after the last of them.
+UNARY_ORDER_WITNESSES = {"2024": "xnn_define_unary", "2026": "xnn_define_fuse_dims"}
+REDUCTION_ORDERS = {
+    "2024": ("static_sum", "static_mean"),
+    "2026": ("static_sum", "static_sum_squared", "static_mean", "static_mean_squared", "static_max", "static_min"),
 }
 
 #: In the order of `enum xnn_binary_operator`.
@@ -97,58 +119,53 @@ _LIFECYCLE = {
 #: Every other function returns a status.
 _RESULTS = {"pthreadpool_create": "void*", "pthreadpool_destroy": "void"}
 
-_BOUNDS = ["float"] * 2
 _SIZES = ["size_t", "size_t*"]
 _STORAGE = ["void*", "uint32_t", "uint32_t", "uint32_t*"]
+#: The id of a value, and a node's flags.
+_ID = _FLAGS = "uint32_t"
 
 
-def _words(count: int) -> list[str]:
-    return ["uint32_t"] * count
+def _parameters(op: Op) -> list[str]:
+    """One length goes before all of an operator's lists."""
+    types = [param.kind.value for param in op.params]
+    lists = [position for position, param in enumerate(op.params) if param.is_list]
+    return [*types[: lists[0]], "size_t", *types[lists[0] :]] if lists else types
 
 
-#: The parameters of each `xnn_define_*` after the subgraph. A node's end with its values' ids and its flags.
+def operand_types(op: Op, count: int | None = None) -> list[str]:
+    """How a node's call ends: with the ids of `count` values, by default all that it can have, and the flags."""
+    return [*[_ID] * (count or len(op.inputs) + len(op.outputs)), _FLAGS]
+
+
+def node_types(op: Op, count: int | None = None) -> list[str]:
+    """The parameters of a regular call, after the subgraph."""
+    return _parameters(op) + operand_types(op, count)
+
+
+#: The operators that share a function, which takes a code.
+CODED_OPERATORS = frozenset(op.name for op in OPS.values() if op.is_elementwise).union(*REDUCTION_ORDERS.values())
+
+#: The parameters of each `xnn_define_*` after the subgraph.
 _DEFINITIONS = {
     "tensor_value": ["int", *_SIZES, *_STORAGE],
     "quantized_tensor_value": ["int", "int32_t", "float", *_SIZES, *_STORAGE],
     "channelwise_quantized_tensor_value_v2": ["int", "int32_t", "float*", "size_t", *_SIZES, *_STORAGE],
     "blockwise_quantized_tensor_value": ["int", "int32_t", "uint16_t*", "size_t", "size_t", *_SIZES, *_STORAGE],
     "dynamically_quantized_tensor_value": ["int", "size_t", *_SIZES, *_STORAGE[1:]],
-    "unary": ["int", "union xnn_unary_params*", *_words(3)],
-    "binary": ["int", "struct xnn_binary_params*", *_words(4)],
-    "static_reduce_v2": ["int", "size_t", "int64_t*", *_words(3)],
-    **{f"global_{kind}_pooling_{rank}d": [*_BOUNDS, *_words(3)] for kind in ("sum", "average") for rank in (1, 2)},
-    "copy": _words(3),
-    "pack_lh": _words(3),
-    "static_reshape": [*_SIZES, *_words(3)],
-    "static_expand_dims": [*_SIZES, *_words(3)],
-    "fuse_dims": ["size_t", "size_t", *_words(3)],
-    "split_dim": ["size_t", *_SIZES, *_words(3)],
-    "concatenate": ["int32_t", "size_t", "uint32_t*", *_words(2)],
-    **{f"concatenate{count}": ["int32_t", *_words(count + 2)] for count in (2, 3, 4, 5)},
-    "even_split": ["int32_t", "uint32_t", "size_t", "uint32_t*", "uint32_t"],
-    **{f"even_split{count}": ["int32_t", *_words(count + 2)] for count in (2, 3, 4)},
-    "static_broadcast": [*_SIZES, *_words(3)],
-    "static_slice": [*_SIZES, "size_t*", *_words(3)],
-    "static_slice_v2": ["size_t", "int64_t*", "size_t*", *_words(3)],
-    "static_transpose": [*_SIZES, *_words(3)],
-    "static_constant_pad": ["size_t*", "size_t*", "float", *_words(3)],
-    "static_constant_pad_v2": [*_SIZES, "size_t*", "float", *_words(3)],
-    "depth_to_space_2d": _words(1 + 3),
-    "space_to_depth_2d": _words(1 + 3),
-    "convolution_2d": [*_words(11), "size_t", "size_t", *_BOUNDS, *_words(5)],
-    "depthwise_convolution_2d": [*_words(11), "size_t", *_BOUNDS, *_words(5)],
-    "deconvolution_2d": [*_words(13), "size_t", "size_t", *_BOUNDS, *_words(5)],
-    "fully_connected": [*_BOUNDS, *_words(5)],
-    "fully_connected_sparse": [*_BOUNDS, *_words(5)],
-    "batch_matrix_multiply": _words(4),
-    "average_pooling_2d": [*_words(8), *_BOUNDS, *_words(3)],
-    "max_pooling_2d": [*_words(10), *_BOUNDS, *_words(3)],
-    "argmax_pooling_2d": _words(6 + 4),
-    "unpooling_2d": _words(6 + 4),
-    "static_resize_bilinear_2d": ["size_t", "size_t", *_words(3)],
-    "softmax": _words(3),
-    "rope": ["size_t", *_words(4)],
-    "scaled_dot_product_attention": ["int", "void*", *_words(7)],
+    **{name: node_types(op) for name, op in OPS.items() if name not in CODED_OPERATORS},
+    # The calls that do not follow from the table.
+    "unary": ["int", "union xnn_unary_params*", *operand_types(OPS["abs"])],
+    "binary": ["int", "struct xnn_binary_params*", *operand_types(OPS["add"])],
+    "static_reduce_v2": ["int", *node_types(OPS["static_sum"])],
+    "concatenate": ["int32_t", "size_t", "uint32_t*", _ID, _FLAGS],
+    **{f"concatenate{count}": node_types(OPS["concatenate"], count + 1) for count in (2, 3, 4, 5)},
+    "even_split": ["int32_t", _ID, "size_t", "uint32_t*", _FLAGS],
+    **{f"even_split{count}": node_types(OPS["even_split"], count + 1) for count in (2, 3, 4)},
+    "static_slice": [*_SIZES, "size_t*", *operand_types(OPS["static_slice"])],
+    "static_slice_v2": node_types(OPS["static_slice"]),
+    "static_constant_pad": node_types(OPS["static_constant_pad"])[1:],
+    "static_constant_pad_v2": node_types(OPS["static_constant_pad"]),
+    "scaled_dot_product_attention": ["int", "void*", *operand_types(OPS["scaled_dot_product_attention"])],
 }
 
 #: The parameters of every function that is called.

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 from ..core import MAX_RANK, Node
-from ..ops import OPS, Kind, Op, bounds_of
-from .api import BINARY_OPERATORS, FLAG_BITS
+from ..ops import OPS, Op, bounds_of
+from .api import BINARY_OPERATORS, CODED_OPERATORS, FLAG_BITS
 from .calls import NO_VALUE, Argument, Call, Constant, Dialect, List, Struct, flag_set, unsupported
 
 Arguments = dict[str, Argument]
@@ -24,7 +24,7 @@ def define_node(node: Node, subject: str, dialect: Dialect) -> Call:
 
 def _inexpressible(node: Node, op: Op, dialect: Dialect) -> str | None:
     """Why no call to this library means what the node does, if none does."""
-    if (op.family == "unary" or "reduction_axes" in node.params) and node.op not in dialect.codes:
+    if op.name in CODED_OPERATORS and op.name not in (*dialect.codes, *BINARY_OPERATORS):
         return "this library does not have the operator"
     if not 0 <= len(op.inputs) - len(node.inputs) <= op.optional_inputs:
         return f"no call takes {len(node.inputs)} inputs"
@@ -59,7 +59,7 @@ def _parameters(node: Node) -> Arguments:
         given = node.params[param.name]
         if param.is_list:
             arguments.setdefault("count", len(given))
-            arguments[param.name] = List("int64_t" if param.kind is Kind.signed_list else "size_t", given)
+            arguments[param.name] = List(param.kind.value.removesuffix("*"), given)
         else:
             arguments[param.name] = given
     return arguments
@@ -82,7 +82,7 @@ def _binary(node: Node, dialect: Dialect) -> Form:
 
 
 def _reduction(node: Node, dialect: Dialect) -> Form:
-    if "reduction_axes" not in node.params:
+    if node.op not in CODED_OPERATORS:
         return _regular(node, dialect)
     operator = Constant(node.op.replace("static", "xnn_reduce"), dialect.codes[node.op])
     return "static_reduce_v2", {"type": operator, **_parameters(node), **_operands(node)}

@@ -3,68 +3,37 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import isnan, nan
+from math import isnan
 from typing import Any, Protocol
 
 import numpy as np
 
 from ..core import Array, Datatype, Refusal
 from ..graph import Case, Step, Subgraph
+from ..ops import OPS, bounds_of, make_node
 from ..runtime.guards import GuardedBuffer
-from .api import EXTRA_BYTES, SIGNATURES
+from .api import EXTRA_BYTES, REDUCTION_ORDERS, SIGNATURES, UNARY_ORDER_WITNESSES, UNARY_ORDERS
 from .calls import Dialect
 from .native import NativeRuntime
 
-#: The operators of known builds, in the order of their codes.
-_UNARY_ORDERS = {
-    "2024": (
-        *("convert", "clamp", "abs", "bankers_rounding", "ceiling", "elu", "exp", "floor", "gelu", "hardswish"),
-        *("leaky_relu", "log", "negate", "sigmoid", "square", "square_root", "reciprocal_square_root", "tanh"),
-        *("cube_root", "cosine", "sine", "count_leading_zeros", "bitwise_not", "popcount", "sign"),
-    ),
-    "2026": (
-        *("abs", "approxgelu", "bankers_rounding", "ceiling", "clamp", "convert", "cosine", "elu", "exp", "floor"),
-        *("gelu", "hardswish", "leaky_relu", "log", "negate", "reciprocal_square_root", "sigmoid", "sine"),
-        *("square_root", "square", "tanh", "bitwise_not", "count_leading_zeros", "cube_root", "popcount", "sign"),
-    ),
-}
-_REDUCTION_ORDERS = {
-    "2024": ("static_sum", "static_mean"),
-    "2026": ("static_sum", "static_sum_squared", "static_mean", "static_mean_squared", "static_max", "static_min"),
-}
-
 _REAL_INPUT = (-2.75, 2.75)
-#: What each operator makes of that, with the parameters 0.5 and 2. NaN stands for any result.
-_REAL_ANSWERS = {
-    "abs": (2.75, 2.75),
-    "approxgelu": (-0.007723, 2.742),
-    "bankers_rounding": (-3, 3),
-    "ceiling": (-2, 3),
-    "clamp": (0.5, 2),
-    "convert": (-2.75, 2.75),
-    "cosine": (-0.9243, -0.9243),
-    "cube_root": (-1.401, 1.401),
-    "elu": (-0.468, 2.75),
-    "exp": (0.06393, 15.64),
-    "floor": (-3, 2),
-    "gelu": (-0.008194, 2.742),
-    "hardswish": (-0.1146, 2.635),
-    "leaky_relu": (-1.375, 2.75),
-    "log": (nan, 1.012),
-    "negate": (2.75, -2.75),
-    "reciprocal_square_root": (nan, 0.603),
-    "sigmoid": (0.06009, 0.9399),
-    "sign": (-1, 1),
-    "sine": (-0.3817, 0.3817),
-    "square": (7.562, 7.562),
-    "square_root": (nan, 1.658),
-    "tanh": (-0.9919, 0.9919),
-}
 _INTEGER_INPUT = (1, 3)
-_INTEGER_ANSWERS = {"bitwise_not": (-2, -4), "count_leading_zeros": (31, 30), "popcount": (1, 2)}
-_REDUCTION_ANSWERS = dict(zip(_REDUCTION_ORDERS["2026"], [(4,), (10,), (2,), (5,), (3,), (1,)], strict=True))
+#: A unary operator finds its own parameters at the start of these.
+_PARAMETERS = (0.5, 2.0)
+_REDUCTION_ANSWERS = dict(zip(REDUCTION_ORDERS["2026"], [(4,), (10,), (2,), (5,), (3,), (1,)], strict=True))
 
 Answers = Mapping[str, Sequence[float]]
+
+
+def _unary_answers(datatype: Datatype, x: Array) -> Answers:
+    """What each unary operator makes of `x`. NaN stands for any result."""
+    answers = {}
+    for op in OPS.values():
+        if op.family == "unary" and op.function and op.datatypes[0] is datatype:
+            node = make_node(op.name, (), (), dict(zip((param.name for param in op.params), _PARAMETERS, strict=False)))
+            with np.errstate(invalid="ignore"):
+                answers[op.name] = np.clip(op.function.formula(x, **node.params), *bounds_of(node)).tolist()
+    return answers
 
 
 class Trials(Protocol):
@@ -113,8 +82,8 @@ class NativeTrials:
 def probe(trials: Trials) -> tuple[str, Dialect]:
     """The known API that a library has, or "other", and its dialect."""
     prober = _Prober(trials)
-    unary_api, unary = settle(prober.unary_codes(), _UNARY_ORDERS)
-    reduction_api, reductions = settle(prober.reduction_codes(), _REDUCTION_ORDERS)
+    unary_api, unary = settle(prober.unary_codes(), UNARY_ORDERS)
+    reduction_api, reductions = settle(prober.reduction_codes(), REDUCTION_ORDERS)
     dialect = Dialect(trials.functions, unary | reductions, prober.persists(), prober.reshapes_to_2d())
     return unary_api if unary_api == reduction_api else "other", dialect
 
@@ -124,11 +93,10 @@ def settle(seen: dict[str, int], orders: Mapping[str, Sequence[str]]) -> tuple[s
 
     An operator that computes nonsense is not recognized. A known order brings it back, to be tested and to fail.
     """
-    for api, order in reversed(list(orders.items())):
-        codes = {op: code for code, op in enumerate(order)}
-        if len(seen.items() & codes.items()) > 0.8 * len(codes):
-            return api, seen | codes
-    return "other", seen
+    known = {api: {op: code for code, op in enumerate(order)} for api, order in orders.items()}
+    shares = {api: len(seen.items() & codes.items()) / len(codes) for api, codes in reversed(known.items())}
+    api = max(shares, key=shares.__getitem__)
+    return (api, seen | known[api]) if shares[api] > 0.8 else ("other", seen)
 
 
 class _Prober:
@@ -137,13 +105,14 @@ class _Prober:
         self.dialect = Dialect(trials.functions, has_persistent_values=True, has_reshape_2d=True)
 
     def unary_codes(self) -> dict[str, int]:
-        # The enum gained its last code on 2025-02-25, and a code past its end is undefined behaviour. The function
-        # came a month later, so it shows that the code is safe to send.
-        order = "2026" if "xnn_define_fuse_dims" in self.dialect.functions else "2024"
+        *_, order = (api for api, function in UNARY_ORDER_WITNESSES.items() if function in self.dialect.functions)
+        real_answers = _unary_answers(Datatype.fp32, np.array(_REAL_INPUT))
+        integer_answers = _unary_answers(Datatype.int32, np.array(_INTEGER_INPUT))
+        bounds = dict(zip(("min", "max"), _PARAMETERS, strict=True))
         seen: dict[str, int] = {}
-        for code in range(len(_UNARY_ORDERS[order])):
-            name = self._name(code, "clamp", {"min": 0.5, "max": 2}, _REAL_INPUT, _REAL_ANSWERS)
-            if name := name or self._name(code, "abs", {}, _INTEGER_INPUT, _INTEGER_ANSWERS, Datatype.int32):
+        for code in range(len(UNARY_ORDERS[order])):
+            name = self._name(code, "clamp", bounds, _REAL_INPUT, real_answers)
+            if name := name or self._name(code, "abs", {}, _INTEGER_INPUT, integer_answers, Datatype.int32):
                 seen.setdefault(name, code)
         return seen
 

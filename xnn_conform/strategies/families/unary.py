@@ -3,7 +3,7 @@
 import math
 
 from ...core import CELL_DATATYPES, Datatype
-from ...ops import OPS
+from ...ops import OPS, function_of
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain, Encoding, bounds_for, extent, fp32
 from ..growers import grow, grower
@@ -11,17 +11,13 @@ from ..shapes import Form
 
 UNARY = tuple(op.name for op in OPS.values() if op.family == "unary")
 
-_POSITIVE = ("log", "square_root", "reciprocal_square_root")
-#: Their steps turn an input's slightest error into a whole unit.
-_STEPPED = ("sign", "floor", "ceiling", "bankers_rounding")
-
 
 def elementwise_domain(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
     draw = b.draw
     if datatype is Datatype.int32:
         reach = draw.pick(5, 40, 1000, 2**26) if b.in_graph else draw.pick(5, 40, 1000, 2**16, 2**30)
         return Domain(-reach, reach, wild=0.6)
-    if op in _POSITIVE:
+    if function_of(op).needs_positive:
         return Domain(
             *((0.25, 4) if b.in_graph else draw.pick((0.01, 2), (0.5, 10), (0.1, 1000))), wild=0.3, non_finite=0.1
         )
@@ -43,9 +39,9 @@ def positive(b: CaseBuilder, x: Operand) -> Operand:
 
 @grower(UNARY, Form(), elementwise_domain)
 def _unary(b: CaseBuilder, op: str, x: Operand) -> Operand:
-    if b.in_graph and op in _POSITIVE:
+    if b.in_graph and function_of(op).needs_positive:
         x = positive(b, x)
-    if b.in_graph and op in _STEPPED:
+    if b.in_graph and function_of(op).is_stepped:
         need(x.value.is_external or not x.datatype.is_float or b.draw.chance(0.5))
     return b.add(op, x)
 

@@ -51,7 +51,7 @@ _ROWS_AFTER = {
 
 def weight_kinds(op: str, datatype: Datatype) -> list[Weights]:
     """The kinds of weights in a cell, the plainest first. There are none unless the operator is a layer."""
-    if OPS[op].family not in ("convolution", "matmul"):
+    if not OPS[op].multiplies:
         return []
     if op == "batch_matrix_multiply":
         pairs = [row[:2] for row in BATCH_SCHEMES if datatype is (row[2] if row[0] is T.qdint8 else row[0])]

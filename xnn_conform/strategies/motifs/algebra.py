@@ -24,7 +24,7 @@ _ABSORBED = (
     *("copy", "convert", "negate", "square", "clamp", "static_transpose", "static_reshape", "static_expand_dims"),
     *("static_broadcast", "static_constant_pad", "static_slice"),
 )
-_CONSTANT_KEEPERS = (*UNARY, *REDUCTIONS, *[op.name for op in OPS.values() if op.family in ("reshape", "movement")])
+_CONSTANT_KEEPERS = (*UNARY, *REDUCTIONS, *[op.name for op in OPS.values() if op.only_moves])
 
 
 def limit(b: CaseBuilder, x: Operand) -> Operand:
