@@ -1,5 +1,6 @@
 from collections import Counter
 from functools import partial
+from statistics import fmean
 
 import pytest
 
@@ -13,7 +14,7 @@ from xnn_conform.scheduling.tasks import GRAPHS, Task
 from xnn_conform.strategies import FEATURES, Scope, graph_cases
 from xnn_conform.strategies.builder import CaseBuilder
 from xnn_conform.strategies.choices import Choices
-from xnn_conform.strategies.graphs import add_motif
+from xnn_conform.strategies.graphs import add_motif, add_reader
 from xnn_conform.strategies.motifs import MOTIFS
 from xnn_conform.strategies.plans import Plan
 from xnn_conform.strategies.reach import traits
@@ -68,6 +69,36 @@ def test_patterns_come_with_their_intermediates_both_hidden_and_exposed(cases):
         if node.op == "clamp" and "pair: clamp > clamp" in traits(case)
     }
     assert {Role.internal, Role.output} <= roles
+
+
+def test_a_product_reads_one_transpose_twice(cases):
+    """XNNPACK 2026 gets this wrong if the transpose moves more than the last two axes."""
+
+    def moves_a_batch_axis(case):
+        perms = {node.outputs[0]: node.params["perm"] for node in case.subgraph.nodes if node.op == "static_transpose"}
+        products = (
+            node.inputs for node in case.subgraph.nodes if node.op == "batch_matrix_multiply" and not node.flags
+        )
+        return any(a is b and a in perms and list(perms[a][:-2]) != [*range(len(perms[a]) - 2)] for a, b in products)
+
+    assert any(map(moves_a_batch_axis, cases))
+
+
+@pytest.mark.parametrize("name", MOTIFS)
+def test_a_motif_shares_its_values_in_new_ways(name):
+    """With sharing, some value of a motif gets more readers, or more places in one, than it has without."""
+
+    def most_reads(shares):
+        for seed in range(12):
+            b = CaseBuilder(Choices(Seeded(seed), Scope()), Plan(20, side=3), in_graph=True, max_nodes=16)
+            b.sharing = shares
+            if b.attempt(partial(add_motif, b, MOTIFS[name], None)):
+                if shares:
+                    b.attempt(partial(add_reader, b, b.nodes))
+                reads = Counter(value for node in b.nodes for value in node.inputs)
+                yield reads.total() - len(reads)
+
+    assert fmean(most_reads(1.0)) > fmean(most_reads(0.0))
 
 
 @pytest.mark.parametrize("profile", [BUILT_IN, XNNPACK])

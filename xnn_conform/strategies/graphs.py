@@ -71,7 +71,7 @@ def _try_graph(draw: Choices, plan: Plan, max_nodes: int) -> CaseBuilder | None:
         if end := b.attempt(partial(_extend, b, ends[-1] if ends else None), MOST_TRIES):
             ends.append(end)
             if b.sharing and draw.chance(0.3):
-                b.attempt(partial(_add_reader, b, b.nodes[start:]))
+                b.attempt(partial(add_reader, b, b.nodes[start:]))
         unwanted.extend(node for node in b.nodes[start:] if not draw.chance(0.99))
         return b.room > 0 and next(parts) < max_nodes
 
@@ -86,7 +86,7 @@ def _try_graph(draw: Choices, plan: Plan, max_nodes: int) -> CaseBuilder | None:
     return b
 
 
-def _add_reader(b: CaseBuilder, nodes: list[Node]) -> Operand:
+def add_reader(b: CaseBuilder, nodes: list[Node]) -> Operand:
     """One more reader of a value that these nodes read, which a rewrite of them must then keep."""
     read = {value for node in nodes for value in node.inputs}
     shared = [x for x in b.operands if x.value in read and x.datatype in CELL_DATATYPES]

@@ -4,10 +4,10 @@ import math
 
 from ...core import MAX_RANK, Datatype, Shape
 from ..builder import CaseBuilder, Operand, need
-from ..data import Domain, extent
+from ..data import Domain, Encoding, extent
 from ..growers import anything, grower
 from ..plans import Long
-from ..shapes import FREE, Dim, Form, image, replaced, steady_size
+from ..shapes import FREE, Dim, Form, History, image, replaced, steady_size
 from .reshape import divisible_form
 
 _RANKED = Form(least_rank=1, fixed_rank=True, bulk=2)
@@ -103,6 +103,14 @@ def _transpose(b: CaseBuilder, op: str, x: Operand) -> Operand:
     if perm == sorted(perm) and b.draw.chance(0.7):
         perm[-2:] = perm[:-3:-1]
     return b.move(op, x, perm=perm)
+
+
+def transposed_operand(b: CaseBuilder, encoding: Encoding, shapes: History, domain: Domain, static: float) -> Operand:
+    """A transpose with these shapes as its result. It moves any axes, or the two that a product's flag can swap."""
+    rank = len(shapes[0])
+    perm = b.draw.sample(range(rank), rank) if b.draw.chance(0.65) else [*range(rank - 2), rank - 1, rank - 2]
+    before = [tuple(shape[perm.index(axis)] for axis in range(rank)) for shape in shapes]
+    return b.move("static_transpose", b.operand(encoding, before, domain, static), perm=perm)
 
 
 @grower("static_constant_pad", _RANKED._replace(bulk=1))

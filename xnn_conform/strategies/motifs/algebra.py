@@ -7,6 +7,7 @@ from ...ops import OPS
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain, bounds_for, extent
 from ..families.binary import BINARY, combine, partner_for, special_constant, static_partner_shape
+from ..families.movement import transposed_operand
 from ..families.reduction import REDUCTIONS
 from ..families.unary import UNARY
 from ..growers import grow
@@ -75,24 +76,25 @@ def operand_twice(b: CaseBuilder, x: Operand) -> Operand:
     return b.add(op, x, x)
 
 
-@motif(3, Form((Dim(), Dim()), BATCH, greatest_rank=4, fixed_rank=True), ANY_DATATYPE | {Datatype.fp32: 9})
+def _matrices(b: CaseBuilder) -> Form:
+    return Form((Dim(), Dim()), BATCH, b.draw.pick(2, 3, 4), 4, fixed_rank=True)
+
+
+@motif(4, _matrices, ANY_DATATYPE | {Datatype.fp32: 12, Datatype.fp16: 4})
 def matrix_twice(b: CaseBuilder, x: Operand) -> Operand:
     """The same for products, most of which need a square matrix."""
-    draw = b.draw
-    if draw.chance(0.75) and x.sizes(-1) != x.sizes(-2):
-        sides = [max(math.isqrt(shape[-2] * shape[-1]), 1) for shape in x.shapes]
-        squares = [(*shape[:-2], side, side) for shape, side in zip(x.shapes, sides, strict=True)]
-        x = b.operand(x.datatype, squares, Domain(-1, 1, whole=b.exact), static=0.15)
-    if draw.chance(0.45):
-        rank = x.rank()
-        need(rank >= 2)
-        x = b.move("static_transpose", x, perm=[*range(rank - 2), rank - 1, rank - 2])
+    draw, domain = b.draw, Domain(-1, 1, whole=b.exact)
+    need(x.rank() >= 2)
+    sides = [max(math.isqrt(shape[-2] * shape[-1]), 2) for shape in x.shapes]
+    squares = [(*shape[:-2], side, side) for shape, side in zip(x.shapes, sides, strict=True)]
+    if draw.chance(0.55):
+        x = transposed_operand(b, b.encoding(x.datatype, -1, 1), squares, domain, static=0.15)
     else:
-        x = _absorbable(b, x)
+        x = _absorbable(b, b.operand(x.datatype, squares, domain, static=0.15) if draw.chance(0.75) else x)
     op = choose_op(b, ("batch_matrix_multiply",) * 3 + ("fully_connected",) * (x.greatest_rank == 2), x.datatype)
     if op == "fully_connected":
         return b.add(op, x, x, flags=draw.some(transpose_weights=0.5))
-    return b.add(op, x, x, flags=draw.some(transpose_b=0.5 if x.sizes(-1) == x.sizes(-2) else 1, transpose_a=0.05))
+    return b.add(op, x, x, flags=draw.some(transpose_b=0.4 if x.sizes(-1) == x.sizes(-2) else 1, transpose_a=0.05))
 
 
 def _absorbable(b: CaseBuilder, x: Operand) -> Operand:

@@ -7,6 +7,7 @@ from ..data import Domain
 from ..families.binary import special_constant
 from ..families.convolution import convolve
 from ..families.matmul import rows_form
+from ..families.movement import transposed_operand
 from ..families.pooling import pool
 from ..families.unary import quantize_rows
 from ..families.weights import filter_domain, filter_encoding
@@ -59,10 +60,7 @@ def _computed_matrix(b: CaseBuilder, datatype: Datatype, shapes: list[tuple[int,
     if kind == "reshape":
         flat = b.operand(encoding, [(*shape[:-2], shape[-2] * shape[-1]) for shape in shapes], domain)
         return b.move("static_reshape", flat, new_shape=shapes[0])
-    rank = len(shapes[0])
-    perm = draw.pick([*range(rank - 2), rank - 1, rank - 2], draw.sample(range(rank), rank))
-    before = [tuple(shape[perm.index(axis)] for axis in range(rank)) for shape in shapes]
-    return b.move("static_transpose", b.operand(encoding, before, domain), perm=perm)
+    return transposed_operand(b, encoding, shapes, domain, static=0.5)
 
 
 @motif(6, _matrices, _COMMON | {T.fp32: 8})
