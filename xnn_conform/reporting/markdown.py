@@ -74,7 +74,9 @@ def _changes(comparison: Comparison, *, regressions: bool) -> Iterator[str]:
 def _finding(entry: Entry) -> str:
     finding = entry.finding
     heading = f"### {finding.fault_class}: {_text(finding.title)} ({_text(finding.subject)})"
-    remarks = _text(" ".join([*wording.circumstances(finding), wording.spread(entry)]))
+    remarks = _text(
+        " ".join([*wording.circumstances(finding), *wording.stack_lines(finding.stack), wording.spread(entry)])
+    )
     return "\n\n".join(
         filter(None, [heading, _text(finding.summary), remarks, _fenced(wording.replay_command(finding))])
     )

@@ -44,7 +44,7 @@ def summary_text(
 def finding_text(finding: Finding, folder: Path) -> str:
     lines = [
         one_line(f"{finding.fault_class}: {finding.title} ({finding.subject})"),
-        *map(one_line, [finding.summary, *wording.circumstances(finding)]),
+        *map(one_line, [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]),
         printable(wording.replay_command(finding, folder)),
     ]
     return "\n    ".join(lines)
@@ -65,7 +65,8 @@ def judgement_text(file: str, judgement: Judgement) -> str:
         remarks.append(f"({left_open}: any value passes there)")
     line = f"{_WORDS.get(judgement.verdict, 'SKIP')} {file}  {one_line(' '.join(remarks))}".rstrip()
     deviations = (f"deviation, no finding: {one} ({count(one.count, 'element')})" for one in judgement.deviations)
-    return "\n    ".join([line, *deviations])
+    incident = judgement.fault and judgement.fault.incident
+    return "\n    ".join([line, *map(one_line, wording.stack_lines(incident.stack if incident else ())), *deviations])
 
 
 def _findings(entries: list[Entry], folder: Path, selection: Selection) -> Iterator[str]:

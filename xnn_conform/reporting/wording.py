@@ -202,6 +202,10 @@ def circumstances(finding: Finding) -> list[str]:
     return sentences
 
 
+def stack_lines(stack: Sequence[str]) -> list[str]:
+    return [f"Stack, innermost first: {', '.join(stack)}."] if stack else []
+
+
 def spread(entry: Entry) -> str:
     """On which of a backend's builds or instruction sets a finding shows. Empty if there is only one."""
     parts = {"Shows on": entry.shows_on, "Its case passes on": entry.passes_on, "Not seen on": entry.not_seen_on}

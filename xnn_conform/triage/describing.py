@@ -43,6 +43,7 @@ def describe(checker: Checker, experiments: Experiments, frequency: Frequency | 
         replay_options=shlex.join(worker.backend.options()),
         step=fault.step,
         output=_bad_output(fault),
+        stack=fault.incident.stack if fault.incident else (),
         needs=list(experiments.needs),
         intermittent=frequency,
         earlier_cases=len(case.earlier),

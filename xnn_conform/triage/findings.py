@@ -76,6 +76,8 @@ class Finding(Subject, kw_only=True):
     replay_options: str = ""
     step: int | None = None
     output: BadOutput | None = None
+    #: The backend's functions that were under way when it died, the innermost first.
+    stack: tuple[str, ...] = ()
     #: Which of "fusion", "history" and "threads" it needs.
     needs: list[str] = field(default_factory=list)
     #: How often it showed, unless that was always.

@@ -1,6 +1,5 @@
 // The xnn-conform runner. It reads calls into XNNPACK as data on stdin, makes them in a forked child, and
-// answers on stdout. Generating, judging and shrinking stay on the host. docs/runner.md describes the
-// protocol.
+// answers on stdout. Generating, judging and shrinking stay on the host. docs/runner.md says more.
 //
 //   To load a shared library:  cc -O2 -DRUNNER_LINKED=0 -rdynamic runner.c -ldl -o runner
 //   To link a static one:      add this file to XNNPACK's build, as a program
@@ -8,8 +7,7 @@
 // It reads any file and calls any address that stdin names, so trust its stdin as you would a shell's. It
 // opens no socket and writes no file.
 //
-// The parts, in order: basics, the checking heap, buffers, coverage, programs, children, the library,
-// requests.
+// The parts: basics, the checking heap, buffers, coverage, programs, children, the library, requests.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -82,16 +80,9 @@
 // ---- Basics ----
 
 // Why a program stopped.
-enum ending {
-  FINISHED,
-  SIGNALLED,
-  EXITED,
-  OUT_OF_TIME,
-  OUT_OF_MEMORY,
-  HEAP_DAMAGED,
-  CHECK_FAILED,
-  OWN_LIMIT
-};
+// clang-format off
+enum ending { FINISHED, SIGNALLED, EXITED, OUT_OF_TIME, OUT_OF_MEMORY, HEAP_DAMAGED, CHECK_FAILED, OWN_LIMIT };
+// clang-format on
 enum damage { PAST_THE_END, BEFORE_THE_START, AFTER_ITS_LIFE, CHANGED, BAD_FREE, TOO_LARGE };
 enum { MOST_FRAMES = 48 };
 
@@ -230,7 +221,7 @@ static struct {
 WEAK void* __interceptor_memalign(size_t alignment, size_t size);
 WEAK void* __interceptor_realloc(void* data, size_t size);
 WEAK void __interceptor_free(void* data);
-WEAK size_t __interceptor_malloc_usable_size(void* data);
+WEAK size_t __interceptor_malloc_usable_size(const void* data);
 
 static void lock_heap(void) {
   while (atomic_flag_test_and_set(&heap.lock))
@@ -326,10 +317,13 @@ EXPORTED void free(void* data) {
 EXPORTED void* malloc(size_t size) { return memalign(16, size); }
 EXPORTED void* aligned_alloc(size_t alignment, size_t size) { return memalign(alignment, size); }
 
+#ifdef __ANDROID__
+EXPORTED size_t malloc_usable_size(const void* data) {
+#else
 EXPORTED size_t malloc_usable_size(void* data) {
-  return __interceptor_malloc_usable_size ? __interceptor_malloc_usable_size(data)
-         : data                           ? block_of(data)->size
-                                          : 0;
+#endif
+  if (__interceptor_malloc_usable_size) return __interceptor_malloc_usable_size(data);
+  return data ? block_of(data)->size : 0;
 }
 
 EXPORTED int posix_memalign(void** data, size_t alignment, size_t size) {
@@ -718,8 +712,7 @@ static void runner_run_program(char* request, size_t size) {
 
 enum place { IN_SHARED_CHILD, IN_NEW_CHILD, IN_RUNNER };
 enum { LOG_SIZE = 1 << 15, POLL_MILLISECONDS = 50 };
-// A deadlock uses no processor time. The machine may be busy, so the clock's limit is far above the
-// processor's.
+// A deadlock uses no processor time, so the clock has a limit too. It is far higher: the machine may be busy.
 enum { CLOCK_FACTOR = 20 };
 
 struct child {
@@ -739,6 +732,7 @@ static _Unwind_Reason_Code runner_unwound(struct _Unwind_Context* frame, void* u
   (void)unused;
   int interrupted = 0;  // Otherwise the address follows a call, and may be past the function's end.
   const uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
+  if (interrupted) report->frame_count = 0;  // The frames so far were the handler's.
   note_frame(address - !interrupted, _Unwind_GetRegionStart(frame));
   return report->frame_count < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
@@ -872,8 +866,7 @@ static void run_in(struct child* child, const struct header* header) {
 // ---- The library ----
 
 #if RUNNER_LINKED
-// An archive gives only what is asked for. Every build has the first list; the second comes along where it
-// exists.
+// An archive gives only what is asked for. Every build has the first list, and only some have the second.
 // clang-format off
 #define COMMON_NAMES(X) \
   X(xnn_initialize) X(xnn_create_subgraph) X(xnn_delete_subgraph) X(xnn_create_runtime_v2) X(xnn_delete_runtime) \
@@ -982,8 +975,7 @@ static void append_processor(void) {
 
 enum request { DESCRIBE, OPEN, LOOK_UP, MODULES, READ_FILE, POINTS, RUN, RENEW };
 
-// It goes before each request and each answer. The checksums are CRC-32, of the body and of the fields
-// before.
+// It goes before each request and answer. The checksums are CRC-32, of the body and of the fields before.
 struct frame {
   uint64_t size, request;
   uint32_t body_checksum, checksum;
