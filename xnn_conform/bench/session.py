@@ -39,8 +39,9 @@ class Session:
     def __init__(self, backends: Sequence[Backend], command: str, remark: Callable[[str], None]) -> None:
         self._remark = remark
         with ExitStack() as workers:
-            # A plug-in's own worker has a checking allocator, which is slow.
-            self._timer = workers.enter_context(PythonWorker(Backend("golden", launcher=backends[0].launcher)))
+            # A plug-in's own worker has a checking allocator, which is slow. A runner's launcher may not run Python.
+            launcher = next((backend.launcher for backend in backends if not backend.runner), None)
+            self._timer = workers.enter_context(PythonWorker(Backend("golden", launcher=launcher)))
             self._checkers = [
                 Checker(self._timer if backend == self._timer.backend else workers.enter_context(Worker(backend)))
                 for backend in backends

@@ -7,7 +7,8 @@ import shlex
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .errors import WorkerError
@@ -15,23 +16,27 @@ from .errors import WorkerError
 #: An emulated interpreter is slow to start.
 START_SECONDS = 300
 _EXIT_SECONDS = 2
+_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _QUERY_PERSONALITY, _ADDR_NO_RANDOMIZE = 0xFFFF_FFFF, 0x40000
 
 
 class Process:
-    """A command and all that it starts. What it prints on stderr is kept, to explain its end."""
+    """A command and all that it starts. What it prints on stderr is kept, to explain its end.
 
-    def __init__(self, words: Sequence[str], **options: Any) -> None:
+    `role` is what an error calls the command's first word, such as "the launcher".
+    """
+
+    def __init__(self, words: Sequence[str], role: str, **options: Any) -> None:
         self._program = words[0]
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - close() closes it
         settings: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log, **options}
         try:
-            with _fixed_addresses():
+            with _stops_put_off(undo=self.close), _fixed_addresses():
                 # Ctrl-C is for the controller, which then ends its workers.
                 self.popen = subprocess.Popen(words, start_new_session=True, **settings)
         except OSError as error:
             self._log.close()
-            raise WorkerError(f"cannot run {words[0]}: {error.strerror}") from error
+            raise WorkerError(f"cannot run {role} {words[0]}: {error.strerror}") from error
 
     def how_it_ended(self) -> str:
         """For a process that has stopped answering: its exit status, and the last line that it printed."""
@@ -65,6 +70,27 @@ def describe_exit(code: int) -> str:
 
 def signal_name(number: int) -> str:
     return signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+
+
+@contextlib.contextmanager
+def _stops_put_off(undo: Callable[[], None]) -> Iterator[None]:
+    """A Ctrl-C that came while a process was being started would leave it running, with nobody to end it.
+
+    Blocking the signals would not do, since the new process would inherit that.
+    """
+    stops = _STOPS if threading.current_thread() is threading.main_thread() else ()
+    handlers = {stop: handler for stop in stops if callable(handler := signal.getsignal(stop))}
+    received: list[int] = []
+    for stop in handlers:
+        signal.signal(stop, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+    if received:
+        undo()
+        signal.raise_signal(received[0])
 
 
 @contextlib.contextmanager

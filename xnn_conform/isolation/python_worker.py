@@ -35,7 +35,7 @@ class PythonWorker(Worker):
         with theirs:
             python = [sys.executable, "-P", "-c", program, str(theirs.fileno())]
             command = [*split_command("launcher", backend.launcher), *python]
-            self._process = Process(command, pass_fds=[theirs.fileno()], env=_environment(backend))
+            self._process = Process(command, "the launcher", pass_fds=[theirs.fileno()], env=_environment(backend))
         try:
             self.identity, self.profile = self._exchange(backend, START_SECONDS)
         except BaseException:

@@ -57,7 +57,9 @@ class Connection:
     """Answers come in the order of their requests. After any failure, every call raises the same WorkerError."""
 
     def __init__(self, command: Sequence[str]) -> None:
-        self._process = Process(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        self._process = Process(
+            command, "the launcher or runner", stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+        )
         assert self._process.popen.stdin and self._process.popen.stdout
         self._to_runner, self._from_runner = self._process.popen.stdin.fileno(), self._process.popen.stdout.fileno()
         os.set_blocking(self._to_runner, False)

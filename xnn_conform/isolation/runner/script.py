@@ -3,7 +3,7 @@
 The checks are those of `runtime.execute`, which runs a case in process.
 """
 
-import os
+import errno
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -127,7 +127,8 @@ class Script(Calls):
 
     def _incident(self, reply: Reply, shapes: dict[str, Shape], stack: Callable[[Reply], tuple[str, ...]]) -> Incident:
         if reply.ending is Ending.OWN_LIMIT:
-            raise WorkerError(f"the runner's machine cannot hold this case: {os.strerror(reply.code)}")
+            lack = "no room for the case's threads" if reply.code == errno.EAGAIN else "too little memory for the case"
+            raise WorkerError(f"the runner's machine, or its ulimit, allows {lack}")
         call, step = self._stage_at(reply.mark)
         if reply.ending is Ending.CHECK_FAILED:
             subject = self.meanings[reply.tag]
