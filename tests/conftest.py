@@ -23,6 +23,24 @@ def faulty_backends(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(TESTS / "plugins"), prepend=os.pathsep)
 
 
+@pytest.fixture(scope="session")
+def compile_toy(tmp_path_factory):
+    """Builds `runner/toy_library.c`, which stands in for XNNPACK."""
+
+    def build(*options, compiler="cc"):
+        out = tmp_path_factory.mktemp("toy") / "toy.so"
+        source = TESTS / "runner/toy_library.c"
+        subprocess.run([compiler, "-fPIC", "-funwind-tables", *options, source, "-o", out], check=True)
+        return str(out)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def toy(compile_toy):
+    return compile_toy("-shared")
+
+
 @pytest.fixture
 def command(tmp_path):
     """Runs `xnn-conform` in an empty folder. With `wait=False`, gives the running process."""

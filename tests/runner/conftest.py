@@ -1,28 +1,14 @@
-import subprocess
+import shlex
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import xnn_conform as xc
-
-
-@pytest.fixture(scope="session")
-def compile_toy(tmp_path_factory):
-    """Builds `toy_library.c`, which stands in for XNNPACK."""
-
-    def build(*options, compiler="cc"):
-        out = tmp_path_factory.mktemp("toy") / "toy.so"
-        source = Path(__file__).with_name("toy_library.c")
-        subprocess.run([compiler, "-fPIC", "-funwind-tables", *options, source, "-o", out], check=True)
-        return str(out)
-
-    return build
-
-
-@pytest.fixture(scope="session")
-def toy(compile_toy):
-    return compile_toy("-shared")
+from xnn_conform.cli import main
+from xnn_conform.isolation.runner.building import host_runner
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +21,22 @@ def unary():
         return xc.Case(graph, [xc.Step({"x": np.float32(elements)})], threads=threads)
 
     return case
+
+
+@pytest.fixture(scope="session")
+def runner():
+    return str(host_runner())
+
+
+@pytest.fixture(scope="session")
+def relay(runner):
+    """Makes the command for a runner behind a bad line. `relay.py` lists the flaws."""
+    script = Path(__file__).with_name("relay.py")
+    return lambda flaw, argument: shlex.join([sys.executable, "-S", str(script), flaw, str(argument), runner])
+
+
+@pytest.fixture
+def invoke(tmp_path, monkeypatch):
+    """Runs `xnn-conform` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)

@@ -6,11 +6,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from click.testing import CliRunner
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.cli import main
 from xnn_conform.isolation.runner import isa, loading
 from xnn_conform.isolation.runner.client import Client
 from xnn_conform.isolation.worker import Worker, WorkerError
@@ -25,20 +23,15 @@ LEFT_OUT = "Not tested, because the processor cannot run them: the kernels for a
 
 
 @pytest.fixture(autouse=True)
-def avx_at_most(monkeypatch, tmp_path):
+def avx_at_most(monkeypatch):
     """So that every machine gives the same results."""
     with closing(Client(loading.runner_command(Backend("xnnpack")))) as client:
         if "avx" not in isa.isas_of(client.processor):
             pytest.skip("this processor has no AVX")
     monkeypatch.setattr(isa, "isas_of", lambda processor: ["sse2", "sse41", "avx"])
-    monkeypatch.chdir(tmp_path)
 
 
-def invoke(*words):
-    return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
-
-
-def test_replay_gives_each_sets_verdict_and_names_those_left_out(toy, unary):
+def test_replay_gives_each_sets_verdict_and_names_those_left_out(invoke, toy, unary):
     xc.save_case(unary("square", 1, 2, 3), "case.json")
     replay = invoke("replay", "case.json", "--library", toy, "--isa", "all")
     first, *lines = replay.stdout.splitlines()
@@ -57,7 +50,7 @@ def test_a_set_that_cannot_be_had_is_refused(toy, compile_toy):
 
 
 @pytest.mark.slow
-def test_a_run_sets_them_side_by_side_and_a_known_failure_of_one_is_not_called_fixed(toy):
+def test_a_run_sets_them_side_by_side_and_a_known_failure_of_one_is_not_called_fixed(invoke, toy):
     words = ["run", "--library", toy, "--isa=all", "--op=square", "--datatype=fp32", "--examples=6", "--jobs=1"]
     run = invoke(*words, "--seed=1", "--write-known=known.toml")
     assert run.exit_code == 1
@@ -76,7 +69,7 @@ def test_a_run_sets_them_side_by_side_and_a_known_failure_of_one_is_not_called_f
 
 
 @pytest.mark.slow
-def test_bench_times_each_set_that_is_right(toy, unary):
+def test_bench_times_each_set_that_is_right(invoke, toy, unary):
     xc.save_case(unary("square", 1, 2, 3), "case.json")
     bench = invoke(
         "bench", "case.json", "--backend=xnnpack", "--library", toy, "--isa=all", "--threads=1", "--time=.01"

@@ -1,4 +1,4 @@
-// Just enough of XNNPACK's API for the runner's tests: one unary node on fp32, with planted faults.
+// Just enough of XNNPACK's API for the runner's tests: one unary node or pad on fp32, with planted faults.
 //
 // abs misbehaves when its first element is one of `enum fault`. negate loses its third element. square does
 // so only when it is held to a set without AVX.
@@ -13,11 +13,12 @@
 
 enum { SUCCESS = 0, UNSUPPORTED = 4, FP32 = 1, MOST_DIMENSIONS = 6 };
 enum operation { ABS, NEGATE, SQUARE };
-enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, LEAK, UNWRITTEN };
+enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, GREED, UNWRITTEN };
 
 struct graph {
   uint32_t node_count, input, output;
   enum operation operation;
+  size_t padding;
   size_t rank, dimensions[MOST_DIMENSIONS];
   float *x, *y;
 };
@@ -72,6 +73,12 @@ int xnn_define_unary(struct graph* graph, int operation, const void* params, uin
   return graph->operation = operation, graph->input = input, graph->output = output, SUCCESS;
 }
 
+// It gives the shape of a padded vector, and no more.
+int xnn_define_static_constant_pad(struct graph* graph, const size_t* before, const size_t* after,
+                                   float value, uint32_t input, uint32_t output) {
+  return graph->padding = *before, xnn_define_unary(graph, ABS, NULL, input, output);
+}
+
 int xnn_create_runtime_v2(struct graph* graph, void* pool, uint32_t flags, struct graph** runtime) {
   if (!graph->node_count || graph->input == graph->output) return UNSUPPORTED;
   return *runtime = memcpy(malloc(sizeof(*graph)), graph, sizeof(*graph)), SUCCESS;
@@ -83,7 +90,8 @@ int xnn_reshape_external_value(struct graph* graph, uint32_t id, size_t rank, co
 }
 
 int xnn_get_external_value_shape(struct graph* graph, uint32_t id, size_t* rank, size_t* dimensions) {
-  return memcpy(dimensions, graph->dimensions, (*rank = graph->rank) * sizeof(size_t)), SUCCESS;
+  memcpy(dimensions, graph->dimensions, (*rank = graph->rank) * sizeof(size_t));
+  return dimensions[0] += graph->padding, SUCCESS;
 }
 
 int xnn_setup_runtime_v2(struct graph* graph, size_t count, const struct binding* bindings) {
@@ -100,8 +108,7 @@ static void toy_misbehave(float* x, float* y, size_t count) {
   if (x[0] == CHANGED_INPUT) x[0] = 0;
   while (x[0] == HANG)
     continue;
-  while (x[0] == LEAK)
-    *(volatile char*)malloc(1 << 28) = 0;
+  if (x[0] == GREED) *(volatile char*)malloc(600 << 20) = 0;
 }
 
 int xnn_invoke_runtime(struct graph* graph) {

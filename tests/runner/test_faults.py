@@ -1,0 +1,104 @@
+"""What the runner sees of a library that misbehaves, on each kind of machine and in both ways of linking."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from xnn_conform.backends import Backend
+from xnn_conform.graph import save_case
+from xnn_conform.isolation.runner.building import SOURCE, build_runner
+from xnn_conform.isolation.runner.isa import NAMES
+from xnn_conform.isolation.worker import Worker, WorkerError
+from xnn_conform.judge import Verdict
+from xnn_conform.reporting.terminal import finding_text
+from xnn_conform.runtime import FaultKind
+from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.investigation import investigate
+from xnn_conform.xnnpack.api import SIGNATURES
+
+#: By the numbers of the toy's `enum fault`.
+FAULTS = {
+    7001: FaultKind.crash,
+    7002: FaultKind.abort,
+    7003: FaultKind.heap_corruption,
+    7004: FaultKind.overrun,
+    7005: FaultKind.input_modified,
+    7006: FaultKind.hang,
+    7007: FaultKind.runaway_memory,
+    7008: FaultKind.wrong_result,
+}
+#: Debian's name for each cross compiler's target, and the emulator's.
+TARGETS = {"aarch64-linux-gnu": "aarch64", "arm-linux-gnueabihf": "arm", "riscv64-linux-gnu": "riscv64"}
+
+
+@pytest.fixture(scope="module")
+def worker(toy):
+    with Worker(Backend("xnnpack", toy)) as worker:
+        yield worker
+
+
+def kinds_seen(worker, unary):
+    faults = {first: Checker(worker).examine(unary("abs", first, -2), patient=False)[1].fault for first in FAULTS}
+    return {first: fault and fault.kind for first, fault in faults.items()}
+
+
+def test_each_fault_has_its_kind(worker, unary):
+    assert kinds_seen(worker, unary) == FAULTS
+
+
+def test_a_crash_has_its_stack_by_name_or_else_by_offset(worker, compile_toy, unary):
+    crash = unary("abs", 7001)
+    assert worker.run(crash).incident.stack == ("toy_misbehave", "xnn_invoke_runtime")
+    with Worker(Backend("xnnpack", compile_toy("-shared", "-s"))) as stripped:
+        assert re.fullmatch(r"toy\.so\+0x\w+ xnn_invoke_runtime", " ".join(stripped.run(crash).incident.stack))
+
+
+def test_the_stack_reaches_replay_and_the_finding(worker, invoke, toy, unary):
+    save_case(crash := unary("abs", 7001), "crash.json")
+    line = "Stack, innermost first: toy_misbehave, xnn_invoke_runtime."
+    assert line in invoke("replay", "crash.json", "--library", toy).stdout
+    checker = Checker(worker)
+    assert line in finding_text(investigate(checker, crash, checker.check(crash).fault), Path())
+
+
+def test_cases_in_flight_behind_a_crash_are_unharmed_and_in_order(worker, unary):
+    firsts = [7001 if number % 7 == 3 else 7003 if number % 7 == 5 else -number for number in range(40)]
+    outcomes = worker.run_many(unary("abs", first) for first in firsts)
+    seen = [outcome.incident.kind if outcome.incident else outcome.steps[0].outputs["y"][0] for outcome in outcomes]
+    assert seen == [FAULTS.get(first, -first) for first in firsts]
+
+
+def test_a_linked_runner_names_every_function_that_the_host_calls():
+    assert sorted(re.findall(r"\bX\((\w+)\)", SOURCE.read_text())) == sorted([*SIGNATURES, *NAMES])
+
+
+@pytest.mark.slow
+def test_a_static_runner_holds_its_library(compile_toy, invoke, tmp_path, unary):
+    toy_source = Path(__file__).with_name("toy_library.c").read_text()
+    missing = [name for name in SIGNATURES if f" {name}(" not in toy_source]
+    (tmp_path / "rest.c").write_text("".join(f"int {name}(void) {{ return 4; }}\n" for name in missing))
+    subprocess.run(["cc", "-c", "rest.c"], check=True)
+    subprocess.run(["ar", "rcs", "libtoy.a", compile_toy("-c"), "rest.o"], check=True)
+    assert invoke("runner", "--cc", "cc -static", "--link", "libtoy.a", "--out", "static").exit_code == 0
+    with Worker(Backend("xnnpack", runner="./static")) as worker:
+        assert kinds_seen(worker, unary) == FAULTS
+        assert worker.run(unary("abs", 7001)).incident.stack[:2] == ("toy_misbehave", "xnn_invoke_runtime")
+    with pytest.raises(WorkerError, match="has XNNPACK linked in"):
+        Worker(Backend("xnnpack", "other.so", runner="./static"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("target", "machine"), TARGETS.items())
+def test_a_runner_for_another_machine_sees_the_same(compile_toy, tmp_path, unary, target, machine):
+    if not (shutil.which(f"{target}-gcc") and shutil.which(f"qemu-{machine}")):
+        pytest.skip(f"needs {target}-gcc and qemu-{machine}")
+    build_runner(f"{target}-gcc -Wall -Wextra -Werror", tmp_path / "runner")
+    library = compile_toy("-shared", compiler=f"{target}-gcc")
+    with Worker(Backend("xnnpack", library, runner=f"qemu-{machine} -L /usr/{target} {tmp_path}/runner")) as worker:
+        assert re.search(rf"\({machine}\b.*\), emulated by QEMU", worker.identity["cpu"])
+        assert Checker(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
+        assert kinds_seen(worker, unary) == FAULTS
+        assert worker.run(unary("abs", 7001)).incident.stack[0] == "toy_misbehave"
