@@ -22,7 +22,7 @@ _COMMANDS = {
     "run": ("run", "run"),
     "runner": ("runner", "runner"),
 }
-_WRITE_REPORTS = ("bench", "report", "run")
+_WRITE_REPORTS = ("bench", "model", "report", "run")
 _HELP = ["-h", "--help"]
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -46,7 +46,10 @@ class _Commands(click.Group):
             ctx.obj = _claim_folder(args[0], args[1:])
         if ctx.obj:
             ctx.call_on_close(ctx.obj.release)
-        return super().resolve_command(ctx, args)
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(click.Context(command, ctx, name), words)
+        return name, command, words
 
     def invoke(self, ctx: click.Context) -> Any:
         for stop in _STOPS:
@@ -86,12 +89,19 @@ def _claim_folder(command: str, words: list[str]) -> Claim | None:
     parser = click.Command(command, params=[*options, click.Option(_HELP, is_flag=True)], add_help_option=False)
     given = parser.make_context(command, words, ignore_unknown_options=True, resilient_parsing=True)
     folder = Path(given.params["out"] or DEFAULT_FOLDER)
-    # `model` writes only a finding, so it makes no folder until it has one.
-    if given.params["help"] or not (command in _WRITE_REPORTS or (command == "model" and folder.is_dir())):
+    if given.params["help"] or command not in _WRITE_REPORTS:
         return None
     inputs = [given.params["baseline"], *(given.args if command == "report" else [])]
     held = {path.resolve() for path in (folder, folder / RESULTS, folder / PREVIOUS_RESULTS)}
     return Claim(folder, keep_results=any(Path(path).resolve() in held for path in inputs if path))
+
+
+def _refuse_repeats(context: click.Context, words: list[str]) -> None:
+    """Click would keep the last value of an option that takes one, and drop the others in silence."""
+    _, _, given = context.command.make_parser(context).parse_args(list(words))
+    for option in given:
+        if isinstance(option, click.Option) and not (option.multiple or option.is_flag) and given.count(option) > 1:
+            raise click.UsageError(f"{option.opts[0]} is given twice, but {context.info_name} takes only one", context)
 
 
 def _put_back(claim: Claim | None) -> None:

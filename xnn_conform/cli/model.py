@@ -1,31 +1,57 @@
-"""`xnn-conform model`: finding the first node of a model where a backend goes wrong."""
+"""`xnn-conform model`: testing a backend on a model, and telling rounding from a bug."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
 
+from .. import reporting
 from ..backends import Backend
-from ..diagnosis.examination import diagnose
-from ..importers import Model, read_model
+from ..core import Array
+from ..core.files import check_writable
+from ..diagnosis.examination import examine
+from ..diagnosis.kinds import Kinds
+from ..diagnosis.records import Diagnosis
+from ..diagnosis.rounding import explain
+from ..diagnosis.sizes import first_sizes, in_turn, redrawn
+from ..diagnosis.summary import results_of
+from ..graph import RUNTIME_FLAGS, Case, save_case
+from ..importers import Source, read_signatures
 from ..importers.arrays import read_arrays
-from ..isolation.worker import Worker
-from ..reporting import save_finding
-from ..reporting.diagnosis import conclusion_text, diagnosis_text
+from ..importers.partition import partition
+from ..importers.signatures import dims_by_source, expected_of, input_names, inputs_by_source
+from ..isolation.worker import Worker, WorkerError
+from ..reporting.diagnosis import diagnosis_text, verdict_text
+from ..reporting.wording import left_out, one_line, printable
+from ..results import Difference, Results, Run, describe_run, merge
 from ..triage.checking import Checker
-from ..triage.investigation import investigate
-from .options import CannotRun, backend_options, limit_option, out_option
+from ..triage.classes import FaultClass
+from .options import (
+    CannotRun,
+    Name,
+    backends_options,
+    command_line,
+    dim_option,
+    fail_on_option,
+    lacking_isas,
+    limit_option,
+    out_option,
+    parse_dims,
+)
 from .progress import progress_bar
 
 
-def _parse_dims(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, int]:
-    dims = {}
-    for entry in given:
-        symbol, _, size = entry.rpartition("=")
-        if not symbol or not size.isdecimal():
-            raise click.BadParameter(f"{entry!r} is not NAME=SIZE")
-        dims[symbol] = int(size)
-    return dims
+@dataclass
+class _Signature:
+    """With its share of what the user gave."""
+
+    source: Source
+    inputs: dict[str, Array]
+    dims: dict[str, list[int]]
+    differences: list[Difference] = field(default_factory=list)
 
 
 @click.command()
@@ -38,43 +64,155 @@ def _parse_dims(_context: click.Context, _option: click.Parameter, given: Sequen
     help="A .npy file for one input, or a .npz file of arrays named as the inputs. The others are seeded.",
 )
 @click.option(
-    "--dim",
-    "dims",
+    "--expected",
+    "expected_files",
     multiple=True,
-    metavar="NAME=SIZE",
-    callback=_parse_dims,
-    help="The size of a symbolic dimension. Default: from the inputs; else 1 on a first axis and 32 on others.",
+    metavar="[NAME=]FILE",
+    help="Outputs that you got for those inputs. The exit code is 1 unless legal rounding explains them.",
+)
+@dim_option
+@click.option(
+    "--signature", "signature_names", multiple=True, metavar="NAME", help="Only this one. Repeatable.  [default: all]"
+)
+@click.option(
+    "--flag",
+    "flag_names",
+    type=Name("flag", lambda: RUNTIME_FLAGS),
+    multiple=True,
+    help=f"A runtime flag: {', '.join(RUNTIME_FLAGS)}. Repeatable.",
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="For the inputs not given.")
 @click.option("--ignore-dropout", is_flag=True, help="Run NPUMultiHeadAttention for inference, without its dropout.")
+@click.option(
+    "--save-parts",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write each part that the backend gets here, as a case file.",
+)
+@fail_on_option
 @out_option
-@backend_options
+@backends_options
 @limit_option
+@click.pass_context
 def model(
+    context: click.Context,
     file: Path,
     input_files: Sequence[str],
-    dims: dict[str, int],
+    expected_files: Sequence[str],
+    dims: Sequence[str],
+    signature_names: Sequence[str],
+    flag_names: Sequence[str],
     seed: int,
     ignore_dropout: bool,
+    save_parts: Path | None,
+    fail_on: tuple[FaultClass, ...],
     out: Path,
-    backend: Backend,
+    backends: list[Backend],
 ) -> None:
-    """Imports an ONNX or TFLite model, and finds the first node where a backend goes wrong."""
-    try:
-        source = read_model(file, ignore_dropout=ignore_dropout)
-        given = read_arrays(input_files, [port.name for port in source.ports])
-        imported = Model(source, dims, given, fix_sizes=True)
-        inputs = imported.prepare(imported.random_inputs(seed))
-    except ValueError as error:
-        raise CannotRun(f"{file}: {error}") from error
+    """Tests a backend on an ONNX, TFLite or ExecuTorch model, and finds the first node where it goes wrong."""
+    flags, turns = frozenset(flag_names), parse_dims(dims)
+    for folder in filter(None, (out, save_parts)):
+        check_writable(folder)
+    with _blaming(file):
+        sources = read_signatures(file, signature_names, ignore_dropout=ignore_dropout)
+        inputs = inputs_by_source(sources, read_arrays(input_files, input_names(sources)))
+        signatures = list(map(_Signature, sources, inputs, dims_by_source(sources, turns)))
+        if expected_files:
+            names = list(dict.fromkeys(name for source in sources for name in source.output_names))
+            _compare(signatures, expected_of(sources, inputs, read_arrays(expected_files, names)), flags, seed)
 
-    with Worker(backend) as worker:
-        checker = Checker(worker)
-        with progress_bar("nodes") as progress:
-            diagnosis = diagnose(checker, imported.subgraph, inputs, progress)
-        click.echo(diagnosis_text(imported, diagnosis) + "\n")
-        click.echo(conclusion_text(imported, diagnosis))
-        if culprit := diagnosis.culprit:
-            finding = investigate(checker, culprit.case, culprit.fault)
-            click.echo(save_finding(finding, out))
-            click.get_current_context().exit(1)
+    session = _Session(file, signatures, flags, seed, save_parts, several_backends=len(backends) > 1)
+    try:
+        for backend in backends:
+            session.test(backend, command_line(context))
+    except (KeyboardInterrupt, WorkerError) as error:
+        if not session.diagnoses:
+            raise
+        session.runs[-1].partial = str(error) or "it was interrupted"
+    results = merge([Results(runs=session.runs), *session.results])
+    results.fail_on = fail_on
+    for run in results.runs:
+        run.lacking_isas = lacking_isas(backends)
+    try:
+        reporting.write_reports(results, out)
+    finally:
+        for finding in results.findings:
+            click.echo(reporting.save_finding(finding, out) + "\n")
+    if lacking := lacking_isas(backends):
+        click.echo(left_out(lacking))
+    click.echo(printable(f"Report: {out / 'report.html'}"))
+    click.echo(verdict_text(results, session.diagnoses))
+    context.exit(results.exit_code)
+
+
+def _compare(
+    signatures: Sequence[_Signature], expected: Mapping[int, Mapping[str, Array]], flags: frozenset[str], seed: int
+) -> None:
+    """Signatures may share their names. The outputs are then taken to be those of the one that they are nearest to."""
+    found = {}
+    for number, outputs in expected.items():
+        one = signatures[number]
+        as_written = partition(one.source, first_sizes(one.source, one.dims, one.inputs), one.inputs)
+        with progress_bar("runs") as progress:
+            found[number] = explain(as_written, outputs, flags, seed, progress)
+    nearest = min(found, key=lambda number: max((not one.is_rounding, one.rms) for one in found[number]))
+    signatures[nearest].differences = found[nearest]
+
+
+@contextmanager
+def _blaming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise CannotRun(printable(f"{file}: {error}")) from error
+
+
+@dataclass
+class _Session:
+    """Tests every signature on one backend after another, and prints each as it ends or is interrupted."""
+
+    file: Path
+    signatures: Sequence[_Signature]
+    flags: frozenset[str]
+    seed: int
+    parts_folder: Path | None
+    several_backends: bool
+    runs: list[Run] = field(default_factory=list)
+    results: list[Results] = field(default_factory=list)
+    #: Each with the words that tell it from the others.
+    diagnoses: list[tuple[str, Diagnosis]] = field(default_factory=list)
+
+    def test(self, backend: Backend, command: str) -> None:
+        started = time.monotonic()
+        with Worker(backend) as worker:
+            self.runs.append(run := describe_run(backend.name, worker.identity, command))
+            run.seed, kinds = self.seed, Kinds(worker, self.flags)
+            try:
+                for number, one in enumerate(self.signatures, 1):
+                    self._test_signature(number, one, Checker(worker), kinds)
+            finally:
+                run.seconds = time.monotonic() - started
+
+    def _test_signature(self, number: int, one: _Signature, checker: Checker, kinds: Kinds) -> None:
+        names = [f"the signature {one.source.signature!r}"] * (len(self.signatures) > 1)
+        where = " on ".join(names + [str(checker.backend.isa)] * self.several_backends)
+        if where:
+            click.echo(one_line(f"== {where}"))
+        with _blaming(self.file):
+            models = in_turn(one.source, one.dims, one.inputs, self.seed, kinds.has)
+            diagnosis = Diagnosis(models, redrawn(models[0], one.inputs, self.seed, kinds.has))
+        self.diagnoses.append((where and f", {'in' if names else 'on'} {where}", diagnosis))
+        try:
+            with progress_bar("nodes") as progress:
+                parts = examine(diagnosis, checker, kinds, self.flags, progress)
+        finally:
+            self.results.append(results := results_of(diagnosis, self.file.name, self.runs[-1]))
+            results.models[0].differences = one.differences
+            click.echo(diagnosis_text(diagnosis, results.models[0]) + "\n")
+        if self.parts_folder and len(self.runs) == 1:
+            self._save(parts, self.parts_folder, self.file.stem + (f"-signature{number}" if names else ""))
+
+    def _save(self, parts: Iterator[Case], folder: Path, stem: str) -> None:
+        for number, case in enumerate(parts, 1):
+            save_case(case, path := folder / f"{stem}.part{number}.json")
+            click.echo(printable(f"Saved {path}"))

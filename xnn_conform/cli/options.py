@@ -81,6 +81,24 @@ limit_option = click.option(
     callback=lambda _context, _option, factor: factor and os.environ.update({FACTOR_VARIABLE: str(factor)}),
     help="Multiplies the limits on file size, nodes and tensor bytes.",
 )
+dim_option = click.option(
+    "--dim",
+    "dims",
+    multiple=True,
+    metavar="NAME=SIZE",
+    help="The size of a model's symbolic dimension. Repeat a name for several sizes in turn. "
+    "Default: from the inputs; else 1 on a first axis and 32 on others.",
+)
+
+
+def parse_dims(given: Sequence[str]) -> dict[str, list[int]]:
+    dims: dict[str, list[int]] = {}
+    for entry in given:
+        symbol, _, size = entry.rpartition("=")
+        if not symbol or not size.isdecimal():
+            raise click.BadParameter(f"{entry!r} is not NAME=SIZE", param_hint="--dim")
+        dims.setdefault(symbol, []).append(int(size))
+    return dims
 
 
 def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -159,7 +177,9 @@ def command_line(context: click.Context) -> str:
         given: Any = context.params.get(option.name or "")
         chosen = context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE
         if isinstance(option, click.Argument):
-            words += given
+            words += given if option.nargs == -1 else [str(given)]
+        elif given is True:
+            words.append(option.opts[0])
         elif option.name == "seed" or (chosen and given and option.name not in ("out", "jobs", "write_known")):
             for one in ["/".join(map(str, given))] if option.name == "shard" else given if option.multiple else [given]:
                 words += [option.opts[0], f"{one:g}" if isinstance(one, float) else str(one)]

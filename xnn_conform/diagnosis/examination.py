@@ -1,166 +1,129 @@
-"""Finding the first place where a backend goes wrong in a model.
+"""Testing one signature of a model on one backend: its nodes alone, its parts whole, and its sizes in turn."""
 
-Intervals carried through a deep model say nothing, so every verdict comes from a few nodes that are cut out
-and fed what the backend itself computed for them. A mere difference only tells where to look.
-"""
+from collections.abc import Callable, Iterator
 
-from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-
-import numpy as np
-
-from ..core import Array, Datatype
-from ..golden import GoldenRuntime
-from ..graph import Case, Step, Subgraph
-from ..judge import Fault, Judgement, Verdict
-from ..runtime import Outcome
+from ..graph import Case
+from ..importers.partition import Evaluation
+from ..judge import Verdict
 from ..triage.checking import Checker
-from .excerpts import Excerpts
-
-#: Fusion changes roundings, and so moves a result about as far as the backend is from golden anyway.
-#: A result that moves this many times as far, and by this share of its size, is worth a search.
-_SUSPICIOUS_FACTOR, _SUSPICIOUS_SHARE = 16, 1e-3
-
-
-@dataclass
-class NodeCheck:
-    """One node, run alone. Errors are the largest absolute difference, in stored numbers."""
-
-    index: int
-    judgement: Judgement
-    #: From golden on the same inputs.
-    error: float | None = None
-    #: From golden's own run of the model up to here.
-    drift: float | None = None
-    seconds: float | None = None
+from ..triage.describing import describe
+from ..triage.excuses import Excuses
+from ..triage.experiments import Experiments
+from ..triage.repetition import Failure
+from ..triage.triage import Triage
+from .distances import finite_distance, special_differences
+from .excerpts import is_quantizer
+from .kinds import Kinds
+from .nodes import Trace
+from .parts import PartTester
+from .records import Culprit, Diagnosis, OutputCheck, Refused
+from .sizes import lasting_nodes
 
 
-@dataclass
-class Culprit:
-    """Nodes that fail when they are cut out, as `case`."""
+def examine(
+    diagnosis: Diagnosis, checker: Checker, kinds: Kinds, flags: frozenset[str], progress: Callable[[float, int], None]
+) -> Iterator[Case]:
+    """Fills `diagnosis` as it goes, and gives the parts at the first size.
 
-    indices: Sequence[int]
-    case: Case
-    fault: Fault
-
-
-@dataclass
-class Diagnosis:
-    nodes: list[NodeCheck] = field(default_factory=list)
-    #: How many groups of neighbouring nodes ran together, and how many of them then gave other bits.
-    groups: int = 0
-    fused_groups: int = 0
-    #: The unmodified graph: its verdict, and how far each output is from golden's.
-    whole: Judgement | None = None
-    output_errors: dict[str, float] = field(default_factory=dict)
-    #: The first fault.
-    culprit: Culprit | None = None
-    #: A node from which the unmodified graph strays far from its nodes run one by one, though no bound proves a fault.
-    suspect: int | None = None
-
-
-def diagnose(
-    checker: Checker, subgraph: Subgraph, inputs: Mapping[str, Array], progress: Callable[[float, int], None]
-) -> Diagnosis:
-    examination = _Examination(checker, subgraph, inputs)
-    for index, node in enumerate(subgraph.nodes):
-        if node.outputs[0].datatype is not Datatype.qdint8:  # That one runs with the node that reads it.
-            examination.check_node(index)
-            examination.check_group(index)
-        progress((index + 1) / (len(subgraph.nodes) + 1), index + 1)
-    examination.check_whole(Case(subgraph, [Step(dict(inputs))]))
-    return examination.diagnosis
+    `progress` is told the share that is done, and how many nodes have run.
+    """
+    examination = _Examination(diagnosis, checker, kinds, flags, progress)
+    examination.run()
+    return map(examination.turns[0].case, diagnosis.parts)
 
 
 class _Examination:
-    def __init__(self, checker: Checker, subgraph: Subgraph, inputs: Mapping[str, Array]) -> None:
-        self.checker, self.excerpts = checker, Excerpts(subgraph)
-        self.diagnosis = Diagnosis()
-        #: Every value as the backend computes it node by node, and as golden does.
-        self.own, self.golden = dict(inputs), dict(inputs)
+    def __init__(
+        self,
+        diagnosis: Diagnosis,
+        checker: Checker,
+        kinds: Kinds,
+        flags: frozenset[str],
+        progress: Callable[[float, int], None],
+    ) -> None:
+        self.diagnosis, self.checker, self.kinds, self.progress = diagnosis, checker, kinds, progress
+        self.triage = Triage(checker, Excuses(checker, ()), lambda _finding: None)
+        models = dict.fromkeys([*diagnosis.models, *diagnosis.redrawn])
+        traces = {model: Trace(model, diagnosis.models[0], flags) for model in models}
+        self.traces, self.turns = list(traces.values()), [traces[model] for model in diagnosis.models]
+        #: By the name of their result: the nodes that failed or were refused, at any size. Golden stands in for them.
+        self.left_out: set[str] = set()
+        # Each node runs alone and in its part at each size, and once more if there are several.
+        self.work = sum(len(trace.places) for trace in [*self.traces, *self.traces, *self.turns[1:2]])
+        self.done = 0
 
-    def check_node(self, index: int) -> None:
-        case = self.excerpts.case([index], self.own)
-        golden = GoldenRuntime(case.subgraph)
-        right = golden.run(case.steps[0].inputs)
-        self.golden |= golden.run({name: self.golden[name] for name in case.steps[0].inputs})
-        outcome = self.checker.worker.run(case)
-        check = NodeCheck(index, self._judge([index], case, outcome))
-        if outputs := _outputs(outcome, right):
-            check.error, check.drift = _distance(outputs, right), _distance(outputs, self.golden)
-        if outputs and not check.judgement.fault:
-            check.seconds = self.checker.worker.time_invoke(case)
-        # After a fault, the later nodes are still checked on numbers that make sense.
-        self.own |= outputs if outputs and not check.judgement.fault else right
-        self.diagnosis.nodes.append(check)
+    def run(self) -> None:
+        first = self.traces[0]
+        self.diagnosis.parts = first.excerpts.parts(first.excerpts.indices)
+        for trace in self.traces:
+            self.test_nodes(trace)
+            tester = self.test_parts([trace], self.sound(trace))
+            if trace is first:
+                self.compare_outputs(first, tester)
+            self.diagnosis.host_failures += trace.own.host_failures
+        if len(self.turns) > 1:
+            lasting = self.sound(first) & lasting_nodes(first.model, self.diagnosis.models[1:])
+            self.test_parts(self.turns, lasting)
+            self.diagnosis.lasting = len(lasting)
 
-    def check_group(self, last: int) -> None:
-        group = self.excerpts.neighbourhood(last)
-        if len(group) == 1 or self.diagnosis.culprit:
+    def test_nodes(self, trace: Trace) -> None:
+        is_first = trace is self.turns[0]
+        for index, place in enumerate(trace.places):
+            self.advance(1)
+            if is_quantizer(place.node) or place.node.outputs[0].name in self.left_out:
+                trace.skip(index)
+                continue
+            check, case = trace.check(self.checker, index, timed=is_first)
+            (self.diagnosis.nodes if is_first else self.diagnosis.repeated_nodes).append(check)
+            if check.judgement.verdict in (Verdict.FAIL, Verdict.UNSUPPORTED):
+                self.left_out.add(place.node.outputs[0].name)
+            if fault := check.judgement.fault:
+                self.blame(Culprit([place], case, fault, [trace.model.sizes]))
+            elif check.judgement.verdict is Verdict.UNSUPPORTED:
+                if self.kinds.has(place.node):
+                    self.diagnosis.refused.append(Refused(place, check.judgement.reason, self.kinds.why_refused(case)))
+                elif place.origin.is_delegated:
+                    reason = "the file hands it to XNNPACK, but the backend has no such node"
+                    self.diagnosis.refused.append(Refused(place, check.judgement.reason, reason))
+
+    def test_parts(self, traces: list[Trace], indices: set[int]) -> PartTester:
+        tester = PartTester(self.checker, traces, self.diagnosis, self.blame)
+        for part in traces[0].excerpts.parts(indices):
+            tester.test(part)
+            self.advance(len(part))
+        self.left_out |= {traces[0].places[index].node.outputs[0].name for index in tester.left_out}
+        return tester
+
+    def sound(self, trace: Trace) -> set[int]:
+        nodes = trace.excerpts.nodes
+        return {index for index in trace.excerpts.indices if nodes[index].outputs[0].name not in self.left_out}
+
+    def compare_outputs(self, trace: Trace, tester: PartTester) -> None:
+        if self.left_out:  # Golden has stood in for the backend, so the outputs would look better than they are.
             return
-        case = self.excerpts.case(group, self.own)
-        outcome = self.checker.worker.run(case)
-        self.diagnosis.groups += 1
-        outputs = _outputs(outcome, self.own)
-        # The same bits as from the nodes one by one have been judged already.
-        if not outputs or any(array.tobytes() != self.own[name].tobytes() for name, array in outputs.items()):
-            self.diagnosis.fused_groups += bool(outputs)
-            self._judge(group, case, outcome)
+        whole = Evaluation(trace.model)
+        for value in trace.model.subgraph.outputs:
+            whole[value] = tester.outputs.get(value.name, trace.own[value])
+        for (name, got), right in zip(whole.outputs().items(), trace.golden.outputs().values(), strict=True):
+            if got.shape == right.shape and got.dtype.kind in "biufV":
+                check = OutputCheck(name, finite_distance(got, right), special_differences(got, right))
+                self.diagnosis.outputs.append(check)
 
-    def check_whole(self, case: Case) -> None:
-        outcome, everything = self.checker.worker.run(case), range(len(case.subgraph.nodes))
-        outputs = _outputs(outcome, self.own)
-        self.diagnosis.output_errors = {name: _distance({name: array}, self.golden) for name, array in outputs.items()}
-        if not self.diagnosis.culprit and self._is_suspicious(outputs):
-            self._search()
-        self.diagnosis.whole = self._judge(everything, case, outcome)
+    def blame(self, culprit: Culprit) -> None:
+        """Shrinks the first fault of each sort. A model repeats its layers, and so their faults."""
+        culprit.findings = next((one.findings for one in self.diagnosis.culprits if _sort(one) == _sort(culprit)), [])
+        self.diagnosis.culprits.append(culprit)
+        try:
+            culprit.findings = culprit.findings or self.triage.findings_for(Failure(culprit.case, culprit.fault))
+        except KeyboardInterrupt:  # It is kept as it was cut out, which needs no further run.
+            culprit.findings = [describe(self.checker, Experiments(culprit.case, culprit.fault, None))]
+            raise
 
-    def _search(self) -> None:
-        """Bisects for a node at which the graph starts to stray, and judges ever larger groups that end there."""
-        indices = [check.index for check in self.diagnosis.nodes]
-
-        def strays(last: int) -> bool:
-            outcome = self.checker.worker.run(self.excerpts.case(range(last + 1), self.own))
-            return self._is_suspicious(_outputs(outcome, self.own))
-
-        last = indices[bisect_left(indices, True, hi=len(indices) - 1, key=strays)]
-        ancestry = self.excerpts.ancestry(last)
-        for power in range(1, len(ancestry).bit_length() + 1):
-            case = self.excerpts.case(group := ancestry[-(2**power) :], self.own)
-            if self._judge(group, case, self.checker.worker.run(case)).fault:
-                return
-        self.diagnosis.suspect = last
-
-    def _is_suspicious(self, outputs: Mapping[str, Array]) -> bool:
-        for name, array in outputs.items():
-            own = self.own[name].astype(np.float64)
-            size = np.max(abs(own), initial=0.0, where=np.isfinite(own))
-            noise = max(_distance({name: own}, self.golden), float(array.dtype.kind in "iu" and array.itemsize == 1))
-            if _distance({name: array}, self.own) > max(_SUSPICIOUS_FACTOR * noise, _SUSPICIOUS_SHARE * size):
-                return True
-        return False
-
-    def _judge(self, indices: Sequence[int], case: Case, outcome: Outcome) -> Judgement:
-        judgement = self.checker.judge(case, outcome)
-        if judgement.verdict is Verdict.FAIL and judgement.fault and not self.diagnosis.culprit:
-            self.diagnosis.culprit = Culprit(indices, case, judgement.fault)
-        return judgement
+    def advance(self, nodes: int) -> None:
+        self.done += nodes
+        self.progress(self.done / max(self.work, 1), len(self.diagnosis.nodes) + len(self.diagnosis.repeated_nodes))
 
 
-def _outputs(outcome: Outcome, like: Mapping[str, Array]) -> dict[str, Array]:
-    """What the backend computed, if it came to an end with outputs of the right shapes."""
-    outputs = outcome.steps[0].outputs if outcome.steps and not outcome.incident else None
-    return outputs if outputs and all(array.shape == like[name].shape for name, array in outputs.items()) else {}
-
-
-@np.errstate(invalid="ignore")
-def _distance(arrays: Mapping[str, Array], others: Mapping[str, Array]) -> float:
-    """Infinite where only one side is NaN."""
-    largest = 0.0
-    for name, array in arrays.items():
-        first, second = array.astype(np.float64), others[name].astype(np.float64)
-        differs = (first != second) & ~(np.isnan(first) & np.isnan(second))
-        gaps = np.where(np.isnan(first - second), np.inf, abs(first - second))
-        largest = max(largest, float(np.max(gaps, initial=0.0, where=differs)))
-    return largest
+def _sort(culprit: Culprit) -> object:
+    nodes = [(node.op, [value.datatype for value in node.inputs]) for node in culprit.case.subgraph.nodes]
+    return culprit.fault.kind, culprit.fault.caveats, nodes

@@ -1,71 +1,132 @@
-"""Cutting a few nodes out of a model, as a case of their own."""
+"""Cutting nodes out of a model: one, a few neighbours, or a whole part, as a case of their own."""
 
+import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
-from ..core import Array, Datatype, Role, Value
+import numpy as np
+
+from ..core import Array, Datatype, Node, Role, Value
 from ..graph import Case, Step, Subgraph
+from ..importers.partition import PartitionedModel
+from ..importers.stepping import by_channels
 from ..ops import OPS
+
+#: Gives the elements of a value of the model, by its name.
+Lookup = Callable[[str], Array]
 
 #: A backend fuses its neighbours into one of these, but does not fuse across one.
 _LAYER_FAMILIES = ("attention", "convolution", "matmul", "pooling", "resize")
 _LARGEST_GROUP = 16
+#: A layer with more weights than this is sent along only with the node that reads it.
+_LIGHT_LAYER = 2**17
 
 
 class Excerpts:
     """Nodes are known by their index in the subgraph."""
 
-    def __init__(self, subgraph: Subgraph) -> None:
-        self.nodes = subgraph.nodes
+    def __init__(self, model: PartitionedModel) -> None:
+        self.model, self.nodes = model, model.subgraph.nodes
+        #: A qdint8 value cannot be an input or an output, so the node that writes one only comes along with others.
+        self.indices = [index for index, node in enumerate(self.nodes) if not is_quantizer(node)]
         self._writers = {value: index for index, node in enumerate(self.nodes) for value in node.outputs}
         self._readers: dict[Value, set[int]] = defaultdict(set)
         for index, node in enumerate(self.nodes):
             for value in node.inputs:
                 self._readers[value].add(index)
 
-    def case(self, indices: Collection[int], arrays: Mapping[str, Array]) -> Case:
-        """These nodes, fed from `arrays`. What the rest of the model reads is an output, and so is not fused away."""
+    def case(self, indices: Collection[int], steps: Sequence[Lookup], flags: frozenset[str] = frozenset()) -> Case:
+        """What the rest of the model reads is an output, and so is not fused away."""
         chosen = set(indices) | self._quantizers(indices)
-        subgraph, inputs = Subgraph(), {}
+        subgraph = Subgraph()
 
         def twin(value: Value) -> Value:
             if value.name not in subgraph.values:
                 role, readers = value.role, self._readers[value]
                 if self._writers.get(value) not in chosen and not value.is_static:
-                    role, inputs[value.name] = Role.input, arrays[value.name]
+                    role = Role.input
                 elif role is Role.internal and value.datatype is not Datatype.qdint8:
                     role = Role.internal if readers and readers <= chosen else Role.output
-                subgraph.values[value.name] = replace(value, role=role)
+                data = None if value.data is None else np.asarray(value.data, order="C")
+                subgraph.values[value.name] = replace(value, role=role, data=data)
             return subgraph.values[value.name]
 
         for node in (self.nodes[index] for index in sorted(chosen)):
             operands, results = tuple(map(twin, node.inputs)), tuple(map(twin, node.outputs))
             subgraph.nodes.append(replace(node, inputs=operands, outputs=results))
-        return Case(subgraph, [Step(inputs)])
+        names = [value.name for value in subgraph.inputs]
+        return Case(subgraph, [Step({name: lookup(name) for name in names}) for lookup in steps], flags)
 
-    def neighbourhood(self, last: int) -> list[int]:
+    def parts(self, indices: Collection[int]) -> list[list[int]]:
+        """The fewest runtimes that hold these nodes: one ends where a result must pass through any other node."""
+        chosen, delegates = set(indices), [origin.delegate for origin in self.model.origins]
+        #: The first part that can read each value.
+        ready: dict[Value, int] = {}
+        parts = defaultdict(list)
+        for index, node in enumerate(self.nodes):
+            # A file's ready-made subgraph is a part as it stands, whenever its inputs arrive.
+            for value in () if delegates[index] else node.inputs:
+                if value.role is Role.input and value not in ready:
+                    sources = self.model.feeds[value].sources
+                    ready[value] = max((ready[one] + 1 for one in sources if isinstance(one, Value)), default=0)
+            stage = max(ready.get(value, 0) for value in node.inputs)
+            if index in chosen:
+                parts[delegates[index], stage].append(index)
+            ready |= dict.fromkeys(node.outputs, stage if index in chosen or is_quantizer(node) else stage + 1)
+        return [parts[key] for key in sorted(parts)]
+
+    def neighbourhood(self, last: int, among: Collection[int]) -> list[int]:
         """A node, and the nearest ones before it that a backend might fuse with it."""
         group = [last]
         for index in group:  # It grows as it is walked, so nearer nodes come first.
             if index == last or OPS[self.nodes[index].op].family not in _LAYER_FAMILIES:
-                group += [source for source in self._sources(index) if source not in group]
+                sources = [source for source in self._sources(index) if source in among and source not in group]
+                group += [one for one in sources if index == last or _weights(self.nodes[one]) <= _LIGHT_LAYER]
             if len(group) >= _LARGEST_GROUP:
                 break
         return sorted(group[:_LARGEST_GROUP])
 
-    def ancestry(self, last: int) -> list[int]:
+    def ancestry(self, last: int, among: Collection[int]) -> list[int]:
         """A node, and all that it depends on."""
         found = {last}
         for index in range(last, -1, -1):
             if index in found:
                 found.update(self._sources(index))
-        return sorted(found)
+        return sorted(found.intersection(among))
+
+    def elements(self, indices: Collection[int]) -> int:
+        """How many weights these nodes have, and how many numbers they compute."""
+        nodes = [self.nodes[index] for index in indices]
+        return sum(_weights(node) + math.prod(node.outputs[0].shape or ()) for node in nodes)
 
     def _sources(self, index: int) -> list[int]:
-        return list(dict.fromkeys(self._writers[value] for value in self.nodes[index].inputs if value in self._writers))
+        writers = [self._writers[value] for value in self.nodes[index].inputs if value in self._writers]
+        found = [self._sources(writer) if is_quantizer(self.nodes[writer]) else [writer] for writer in writers]
+        return list(dict.fromkeys(source for sources in found for source in sources))
 
     def _quantizers(self, indices: Collection[int]) -> set[int]:
-        """A qdint8 value cannot be an input, so the node that writes it comes along."""
         operands = (value for index in indices for value in self.nodes[index].inputs)
-        return {self._writers[value] for value in operands if value.datatype is Datatype.qdint8}
+        found = {self._writers[value] for value in operands if value.datatype is Datatype.qdint8}
+        return found and found | self._quantizers(found)
+
+
+def is_quantizer(node: Node) -> bool:
+    return node.outputs[0].datatype is Datatype.qdint8
+
+
+def pieces(case: Case) -> Iterator[tuple[slice | None, Case]]:
+    """The case of one large layer as narrower ones, each with its output channels. Any other comes whole, with None."""
+    *quantizers, layer = case.subgraph.nodes
+    for channels, piece in by_channels(layer):
+        if piece is layer:
+            yield None, case
+            return
+        subgraph = Subgraph()
+        subgraph.nodes = [*quantizers, piece]
+        subgraph.values = {value.name: value for node in subgraph.nodes for value in (*node.inputs, *node.outputs)}
+        yield channels, replace(case, subgraph=subgraph)
+
+
+def _weights(node: Node) -> int:
+    return sum(value.data.size for value in node.inputs if value.data is not None)

@@ -1,16 +1,20 @@
-"""ONNX and TFLite models as subgraphs."""
+"""ONNX, TFLite and ExecuTorch models as subgraphs."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from numpy.typing import ArrayLike
 
 from ..core.files import FileError, read_bytes
-from .model import ImportFailure, Model, Source
+from ..core.names import unknown_name
+from .model import Model
+from .source import ImportFailure, Source
 
-__all__ = ["ImportFailure", "Model", "import_model", "read_model"]
+__all__ = ["ImportFailure", "Model", "Source", "import_model", "read_signatures"]
+
+MODEL_SUFFIXES = (".onnx", ".tflite", ".pte")
 
 
 def import_model(
@@ -19,30 +23,49 @@ def import_model(
     dims: Mapping[str, int] | None = None,
     example: Mapping[str, ArrayLike] | None = None,
     ignore_dropout: bool = False,
+    signature: str | None = None,
 ) -> Model:
-    """Imports an ONNX or TFLite file, or raises FileError with every node that stands in the way.
+    """Imports an ONNX, TFLite or ExecuTorch file, or raises FileError with every node that stands in the way.
 
     `dims` gives sizes to symbolic dimensions. `example` holds some or all of the inputs: their shapes give sizes
     too, and one that a node needs as a constant (axes, a filter) is built in. `ignore_dropout` runs
-    NPUMultiHeadAttention for inference whatever its `dropout_prob`.
+    NPUMultiHeadAttention for inference whatever its `dropout_prob`. `signature` names a TFLite signature or an
+    ExecuTorch method to take in place of the first.
     """
     try:
-        return Model(read_model(Path(path), ignore_dropout=ignore_dropout), dims, example)
+        sources = read_signatures(Path(path), [signature] if signature else [], ignore_dropout=ignore_dropout)
+        return Model(sources[0], dims, example)
     except ImportFailure as failure:
         raise FileError(path, str(failure)) from failure
 
 
-def read_model(path: Path, *, ignore_dropout: bool) -> Source:
-    data = read_bytes(path)
-    if data[4:8] == b"TFL3" or path.suffix.lower() == ".tflite":
+def read_signatures(path: Path, names: Sequence[str], *, ignore_dropout: bool = False) -> list[Source]:
+    """The file's entry points that have these names, or all of them."""
+    sources = _read(path, ignore_dropout)
+    known = [source.signature for source in sources if source.signature]
+    for name in names:
+        if name not in known:
+            raise FileError(path, unknown_name("signature", name, known) if known else "it has no signatures")
+    return [source for source in sources if not names or source.signature in names]
+
+
+def _read(path: Path, ignore_dropout: bool) -> list[Source]:
+    data, suffix = read_bytes(path), path.suffix.lower()
+    if data[4:8] == b"TFL3" or suffix == ".tflite":
         _require(path, "ai_edge_litert")
         from .tflite import read_tflite
 
         return read_tflite(path, data)
-    _require(path, "onnx")
-    from .onnx import read_onnx
+    if (data[4:6] == b"ET" and data[6:8].isdigit()) or suffix == ".pte":
+        from .executorch import read_pte
 
-    return read_onnx(path, data, ignore_dropout=ignore_dropout)
+        return read_pte(path, data)
+    _require(path, "onnx")
+    from .onnx import parse_onnx, source_of
+
+    model = parse_onnx(path, data)
+    del data  # It is as large as the model, whose weights are about to be unpacked.
+    return [source_of(model, ignore_dropout=ignore_dropout)]
 
 
 def _require(path: Path, module: str) -> None:

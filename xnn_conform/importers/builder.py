@@ -1,8 +1,10 @@
 """Building a subgraph from a model's tensors, with every shape known and every node checked as it is added."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import itertools
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,88 @@ from ..core.limits import check_tensor_size
 from ..graph import Subgraph, live_nodes, validate
 from ..ops import check_node, make_node, output_shapes
 from .attention import AttentionParameters
-from .tensors import PLAIN, Encoding, ModelTensor, Order, Recipe, Unsupported, demand, from_recipe, rearranged
+from .stepping import golden_results
+from .tensors import (
+    PLAIN,
+    Encoding,
+    ModelTensor,
+    Order,
+    Recipe,
+    Unsupported,
+    computed,
+    constant,
+    demand,
+    from_recipe,
+    plain_encoding,
+    rearranged,
+)
+
+Results = Sequence[ModelTensor | None]
+
+#: What a lowering raises for a node that it cannot express, or that is malformed.
+DECLINED = (
+    Unsupported,
+    Refusal,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    MemoryError,
+    TypeError,
+    ValueError,
+    struct.error,
+)
+
+
+def reason_for(error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return error.message
+    return str(error) if isinstance(error, Unsupported) else f"its operands or attributes are malformed ({error})"
+
+
+@dataclass(eq=False)
+class Origin:
+    """One of the file's nodes, or a few that are lowered as one, and what became of it."""
+
+    op: str
+    label: str
+    #: Which of the file's ready-made XNNPACK subgraphs it belongs to, counting from 1.
+    delegate: int = 0
+    #: Its place in the order of translation.
+    position: int = 0
+    #: Each way in which the subgraph has it in another form than the file's.
+    substitutions: list[str] = field(default_factory=list)
+    #: For a node on the host: why it is there, why the host cannot run it either, and how much arithmetic it is.
+    host_reason: str = "XNNPACK has no node for it"
+    host_failure: str = ""
+    multiply_adds: int = 0
+    #: Whether an operand of it is unknown, because an earlier node could not be run.
+    is_cut_off: bool = False
+
+    @property
+    def is_delegated(self) -> bool:
+        return self.delegate > 0
+
+
+@dataclass
+class HostNode:
+    """How the format's own runtime computes a node."""
+
+    #: One that no earlier node could compute is None.
+    operands: Results
+    #: From the operands' elements to the results'. It raises Unsupported if the runtime cannot.
+    run: Callable[..., Sequence[Array]]
+    #: Each result, as far as the file declares it.
+    declared: Results
+    multiply_adds: Callable[[Results], int]
 
 
 class ModelBuilder:
     """What one translation of a model, at one set of input shapes, has made so far."""
+
+    #: Whether a node that the subgraph cannot express is left to the host, and not refused.
+    partitions = False
+    #: Whether a layer may take the form that a delegate would give it, although that changes its numbers.
+    approximates = False
 
     def __init__(self, output_names: Iterable[str], example: Mapping[str, Array], *, open_sizes: bool) -> None:
         self.subgraph = Subgraph()
@@ -30,26 +109,42 @@ class ModelBuilder:
         #: For a model's input that picks rows of a table, the number of rows.
         self.index_limits: dict[str, int] = {}
         #: The file's node that each node comes from.
-        self.origins: dict[Node, str] = {}
+        self.origins: dict[Node, Origin] = {}
         #: The parsed attributes of each NPUMultiHeadAttention node.
         self.attention: list[AttentionParameters] = []
         self.problems: list[str] = []
-        self._origin = ""
+        #: The node that is being translated.
+        self.origin = Origin("model", "the model")
+        self._writers: dict[Value, Node] = {}
+        self._computed: dict[Value, Array] = {}
+        self._positions = itertools.count()
+        self._variables: dict[str, Value] = {}
         self._output_names = set(output_names)
         self._values: dict[tuple[object, Order, Encoding], Value] = {}
 
     @contextmanager
-    def translating(self, origin: str) -> Iterator[None]:
+    def translating(self, origin: Origin) -> Iterator[None]:
         """Credits new nodes to `origin`. A failure is noted, so that one message can list them all."""
-        self._origin = origin
+        outer, self.origin = self.origin, origin
+        origin.position = next(self._positions)
         try:
             yield
-        except Unsupported as error:
-            self.problems.append(f"{origin}: {error}")
-        except Refusal as refusal:
-            self.problems.append(f"{origin}: {refusal.message}")
-        except (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError) as error:
-            self.problems.append(f"{origin}: its operands or attributes are malformed ({error})")
+        except DECLINED as error:
+            self.problems.append(f"{origin.label}: {reason_for(error)}")
+        finally:
+            self.origin = outer
+
+    def attempt(self, lower: Callable[[], Results], host_node: Callable[[], HostNode]) -> Results:
+        """Lowers a node. A builder that partitions gives it to the host if that fails."""
+        return lower()
+
+    def handed_over(self, tensor: ModelTensor, perm: Sequence[int]) -> ModelTensor:
+        """A tensor that enters or leaves a ready-made subgraph, with its axes in another order."""
+        return stored_as(self.value(tensor, tuple(perm)), tensor.encoding) if tensor.value else _permuted(tensor, perm)
+
+    def substitute(self, note: str) -> None:
+        if note not in self.origin.substitutions:
+            self.origin.substitutions.append(note)
 
     def input(self, name: str, shape: Shape, dtype: np.dtype[Any], quantization: Encoding | None = None) -> ModelTensor:
         sample = self.example.get(name, np.broadcast_to(np.zeros((), dtype), shape))
@@ -57,27 +152,36 @@ class ModelBuilder:
 
     def known(self, tensor: ModelTensor, role: str) -> Array:
         """The elements of an operand that the subgraph needs at definition, such as axes or a filter."""
-        if tensor.recipe is None:
+        if tensor.recipe is None or not all(isinstance(source, str) for source in tensor.recipe.sources):
             raise Unsupported(f"its {role} must be constant, but is computed by the model")
-        for name in sorted(tensor.recipe.sources):
+        for name in sorted(map(str, tensor.recipe.sources)):
             demand(name in self.example, f"its {role} must be constant: give an example of the input {name!r}")
-        self.pinned |= tensor.recipe.sources
+            self.pinned.add(name)
         return tensor.recipe.sample
+
+    def condition(self, tensor: ModelTensor) -> bool:
+        """Which branch the model takes."""
+        return bool(self.known(tensor, "condition").item())
 
     def sizes_of(self, tensor: ModelTensor, sizes: Array) -> ModelTensor:
         """Numbers that are read off a tensor's shape."""
         return from_recipe(Recipe(sizes, follows_sizes=self.open_sizes and not tensor.is_constant))
 
+    def folded(self, result: ModelTensor, operands: Sequence[ModelTensor]) -> ModelTensor:
+        """Computes now what nodes would from `operands`, which are all known."""
+        return result if result.recipe else computed(lambda *_: self._sample(self.value(result)), operands)
+
     def note_lookup(self, indices: ModelTensor, rows: int) -> None:
-        for name in indices.recipe.sources if indices.recipe else ():
-            self.index_limits[name] = min(rows, self.index_limits.get(name, rows))
+        for source in indices.recipe.sources if indices.recipe else ():
+            if isinstance(source, str):
+                self.index_limits[source] = min(rows, self.index_limits.get(source, rows))
 
     def stand_in(self, declared: ModelTensor) -> ModelTensor | None:
         """Takes the place of a refused node's output, so that the nodes after it can still be checked."""
         if declared.dtype not in PLAIN:
             return None
-        settings = asdict(declared.encoding)
-        value = self.subgraph.internal(shape=declared.shape, name=self._free_name(""), **settings)
+        value = self.internal(declared.encoding)
+        value.shape = declared.shape
         return stored_as(value, declared.encoding)
 
     def node(
@@ -123,8 +227,36 @@ class ModelBuilder:
             self.subgraph.values[name] = value
         return tensor if tensor.name else replace(tensor, name=name)
 
+    def read_variable(self, name: str, initial: ModelTensor) -> ModelTensor:
+        """What a variable holds when an invoke starts. A persistent value starts as zeros, so `initial` is added."""
+        first = self.known(initial, "first value")
+        if initial.is_8bit:
+            first = (first.astype(np.float32) - initial.encoding.zero_point) * np.array(
+                initial.encoding.scale, np.float32
+            )
+        demand(np.isfinite(first).all(), "its first value is not finite")
+        encoding = plain_encoding(first.dtype)
+        stored, has_run = (
+            self.subgraph.persistent(self._free_name(wish), encoding.datatype, shape)
+            for wish, shape in ((name, first.shape), (f"{name}#has run", (1,) * first.ndim))
+        )
+        self._variables[name] = stored
+        is_first = self.node("subtract", constant(1, first.dtype), stored_as(has_run, encoding))
+        self._write(has_run, constant(np.ones(has_run.shape or ()), first.dtype))
+        held = self.node("add", stored_as(stored, encoding), self.node("multiply", constant(first), is_first))
+        return self.node("convert", held, encoding=initial.encoding) if initial.is_8bit else held
+
+    def write_variable(self, name: str, tensor: ModelTensor) -> None:
+        """What a variable holds when an invoke ends."""
+        if stored := self._variables.get(name):
+            demand(tensor.shape == stored.shape, f"it changes the shape of the variable to {list(tensor.shape)}")
+            self._write(
+                stored,
+                self.node("convert", tensor, encoding=PLAIN[stored.datatype.storage]) if tensor.is_8bit else tensor,
+            )
+
     def output(self, name: str, tensor: ModelTensor) -> None:
-        with self.translating(f"output {name!r}"):
+        with self.translating(Origin("output", f"output {name!r}")):
             value = self.value(tensor)
             if value.role is not Role.internal:
                 value = self._add("copy", [value], tensor.encoding, {})
@@ -132,14 +264,59 @@ class ModelBuilder:
 
     def finish(self) -> None:
         """Drops what no output needs, such as the first nodes of a pattern that became one node."""
+        self._keep(live_nodes(self.subgraph))
+        with self.translating(Origin("model", "the model")):
+            validate(self.subgraph)
+
+    def append(self, node: Node) -> None:
+        """Adds a node whose outputs are defined, and gives them their shapes."""
+        check_node(node)
+        shapes = output_shapes(node, [value.shape or () for value in node.inputs])
+        for output, shape in zip(node.outputs, shapes, strict=True):
+            check_tensor_size(output.name, shape, output.datatype)
+            output.shape = shape
+        self._admit(node)
+        self.subgraph.nodes.append(node)
+        self.origins[node] = self.origin
+        self._writers |= dict.fromkeys(node.outputs, node)
+
+    def internal(self, encoding: Encoding) -> Value:
+        """Its name follows from its origin, so that it is the same at other sizes."""
+        return self.subgraph.internal(name=self._free_name(f"#{self.origin.label}"), **encoding.settings)
+
+    def _sample(self, wanted: Value) -> Array:
+        """What golden computes for a value, from the inputs at hand."""
+        pending = [wanted]
+        while pending:
+            value = pending[-1]
+            if value in self._computed:
+                pending.pop()
+            elif value not in self._writers:
+                self._computed[value] = self.feeds[value.name].sample if value.data is None else value.data
+            elif missing := [operand for operand in self._operands_of(value) if operand not in self._computed]:
+                pending += missing
+            else:
+                node = self._writers[value]
+                results = golden_results(node, [self._computed[operand] for operand in node.inputs])
+                self._computed.update(zip(node.outputs, results, strict=True))
+        return self._computed[wanted]
+
+    def _operands_of(self, value: Value) -> Sequence[Value]:
+        return self._writers[value].inputs if value in self._writers else ()
+
+    def _admit(self, node: Node) -> None:
+        """A builder that partitions has more reasons to decline a node."""
+
+    def _keep(self, nodes: list[Node]) -> None:
         subgraph = self.subgraph
-        subgraph.nodes = live_nodes(subgraph)
-        used = {value for node in subgraph.nodes for value in (*node.inputs, *node.outputs)}
+        subgraph.nodes = nodes
+        used = {value for node in nodes for value in (*node.inputs, *node.outputs)}
         subgraph.values = {name: value for name, value in subgraph.values.items() if value in used}
         self.feeds = {name: recipe for name, recipe in self.feeds.items() if name in subgraph.values}
         self._values.clear()
-        with self.translating("the model"):
-            validate(subgraph)
+
+    def _write(self, persistent: Value, tensor: ModelTensor) -> None:
+        self.append(make_node("copy", [self.value(tensor)], [persistent], {}, ()))
 
     def _transpose(self, value: Value, perm: Order, encoding: Encoding) -> Value:
         shape = value.shape or ()
@@ -150,33 +327,35 @@ class ModelBuilder:
 
     def _define(self, tensor: ModelTensor) -> Value:
         assert tensor.recipe
-        name, settings = self._free_name(tensor.name), asdict(tensor.encoding)
+        name = self._free_name(tensor.name or f"#{self.origin.label} operand")
         check_tensor_size(name, tensor.shape, tensor.encoding.datatype)
         if tensor.is_constant:
-            return self.subgraph.constant(tensor.recipe.sample, name=name, **settings)
+            return self._constant(tensor.recipe.sample, name, tensor.encoding)
         self.feeds[name] = tensor.recipe
-        return self.subgraph.input(name, shape=tensor.shape, **settings)
+        return self.subgraph.input(name, shape=tensor.shape, **tensor.encoding.settings)
+
+    def _constant(self, elements: Array, name: str, encoding: Encoding) -> Value:
+        return self.subgraph.constant(elements, name=name, **encoding.settings)
 
     def _add(
         self, op: str, inputs: Sequence[Value], encoding: Encoding, params: Mapping[str, Any], flags: Sequence[str] = ()
     ) -> Value:
-        output = self.subgraph.internal(name=self._free_name(""), **asdict(encoding))
-        node = make_node(op, inputs, [output], params, flags)
-        check_node(node)
-        (output.shape,) = output_shapes(node, [value.shape or () for value in inputs])
-        check_tensor_size(output.name, output.shape, output.datatype)
-        self.subgraph.nodes.append(node)
-        self.origins[node] = self._origin
+        output = self.internal(encoding)
+        self.append(make_node(op, inputs, [output], params, flags))
         return output
 
     def _is_free(self, name: str) -> bool:
         return bool(name) and name not in self.subgraph.values and name not in self._output_names
 
     def _free_name(self, wish: str) -> str:
-        name, number = wish, len(self.subgraph.values)
+        name, number = wish, 1
         while not self._is_free(name):
             name, number = f"{wish}#{number}", number + 1
         return name
+
+
+def _permuted(tensor: ModelTensor, perm: Sequence[int]) -> ModelTensor:
+    return tensor if list(perm) == sorted(perm) else rearranged(lambda array: array.transpose(perm), tensor)
 
 
 def stored_as(value: Value, encoding: Encoding, order: Order | None = None) -> ModelTensor:

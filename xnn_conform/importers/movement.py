@@ -50,10 +50,10 @@ def reshape(b: ModelBuilder, x: ModelTensor, sizes: Sequence[int]) -> ModelTenso
     if not b.open_sizes or not shape:
         return b.node("static_reshape", x, new_shape=shape)
     # Open dimensions, such as batch and sequence, tend to lead. Say as little about those as a node allows.
-    if min(x.rank, len(shape)) > 2 and x.shape[-1] != shape[-1]:
-        if x.shape[:-1] == shape[: x.rank - 1]:
+    if min(x.rank, len(shape)) > 2 and x.shape[-1] != shape[-1] and not b.partitions:  # No delegate uses these two.
+        if len(shape) > x.rank and x.shape[:-1] == shape[: x.rank - 1]:
             return b.node("split_dim", x, axis=x.rank - 1, splits=shape[x.rank - 1 :])
-        if shape[:-1] == x.shape[: len(shape) - 1]:
+        if len(shape) < x.rank and shape[:-1] == x.shape[: len(shape) - 1]:
             return b.node("fuse_dims", x, axis=len(shape) - 1, axes_count=x.rank - len(shape) + 1)
     return b.node("static_reshape", x, new_shape=(0, *shape[1:]))
 

@@ -11,8 +11,9 @@ from ..core import Array
 from ..golden import GoldenRuntime
 from ..graph import Subgraph
 from ..runtime import Runtime
-from .model import Model, Source
+from .model import Model
 from .onnx import source_of
+from .source import Source
 
 __all__ = ["GoldenBackend", "SimdBackend"]
 

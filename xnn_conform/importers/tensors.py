@@ -31,6 +31,14 @@ class Encoding:
     zero_point: int = 0
     channel_dim: int = 0
     num_nonbatch_dims: int = 1
+    block_size: int = 0
+    #: How many bits the file gives each code. Narrower ones than 8 are unpacked as it is read.
+    bits: int = 8
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """As a subgraph takes them to define a value."""
+        return {name: setting for name, setting in vars(self).items() if name != "bits"}
 
 
 #: XNNPACK has no plain 8-bit integers, but a quantized type with scale 1 holds the same numbers.
@@ -59,21 +67,37 @@ class Recipe:
 
     #: The elements, for the inputs at hand during import.
     sample: Array
-    #: The model's inputs on whose elements these depend.
-    sources: frozenset[str] = frozenset()
+    #: The model's inputs on whose elements these depend and, in a partitioned model, the subgraph's values.
+    sources: frozenset[str | Value] = frozenset()
     #: Whether they follow from the size of a dimension that is left open.
     follows_sizes: bool = False
     function: Callable[..., Array] | None = None
     operands: tuple["Recipe", ...] = ()
+    #: Whether the function is a kernel of the format's runtime, which rounds in its own way.
+    is_rounded: bool = False
 
-    def evaluate(self, inputs: Mapping[str, Array], done: dict["Recipe", Array]) -> Array:
-        if not self.sources:
-            return self.sample
-        if self.function is None:
-            (name,) = self.sources
-            return inputs[name]
-        if self not in done:
-            done[self] = self.function(*(operand.evaluate(inputs, done) for operand in self.operands))
+    def evaluate(
+        self,
+        arrays: Mapping[Any, Array],
+        done: dict["Recipe", Array],
+        disturb: Callable[["Recipe", Array], Array] | None = None,
+    ) -> Array:
+        """`arrays` has the sources. It does not recurse, since a model may leave thousands of nodes to the host."""
+        pending = [self]
+        while pending:
+            recipe = pending[-1]
+            if recipe in done:
+                pending.pop()
+            elif not recipe.sources:
+                done[recipe] = recipe.sample
+            elif recipe.function is None:
+                (source,) = recipe.sources
+                done[recipe] = arrays[source]
+            elif missing := [operand for operand in recipe.operands if operand not in done]:
+                pending += missing
+            else:
+                result = recipe.function(*(done[operand] for operand in recipe.operands))
+                done[recipe] = disturb(recipe, result) if disturb else result
         return done[self]
 
 
@@ -151,7 +175,7 @@ def computed(function: Callable[..., ArrayLike], operands: Sequence[ModelTensor]
     sample = quietly(*(recipe.sample for recipe in recipes))
     sources = frozenset(name for recipe in recipes for name in recipe.sources)
     follows_sizes = any(recipe.follows_sizes for recipe in recipes)
-    return from_recipe(Recipe(sample, sources, follows_sizes, quietly, recipes if sources else ()))
+    return from_recipe(Recipe(sample, sources, follows_sizes, quietly if sources else None, recipes if sources else ()))
 
 
 def rearranged(function: Callable[[Array], Array], tensor: ModelTensor) -> ModelTensor:

@@ -70,11 +70,15 @@ def deconvolution(
 
 
 def max_pooling(b: ModelBuilder, x: ModelTensor, window: Window, **settings: Any) -> ModelTensor:
+    if window == Window((1, 1), same=window.same):  # XNNPACK refuses that, and LiteRT makes it a clamp.
+        return b.node("clamp", x, min=settings.get("output_min"), max=settings.get("output_max"))
     return b.node("max_pooling_2d", x, **window.params("input_padding", "pooling", "stride"), **settings)
 
 
 def average_pooling(b: ModelBuilder, x: ModelTensor, window: Window, **settings: Any) -> ModelTensor:
     demand(window.dilation == (1, 1), "XNNPACK's average pooling has no dilation")
+    if window == Window((1, 1), same=window.same):
+        return max_pooling(b, x, window, **settings)
     params = window.params("input_padding", "pooling", "stride", dilated=False)
     return b.node("average_pooling_2d", x, **params, **settings)
 

@@ -1,79 +1,168 @@
 """What `xnn-conform model` prints."""
 
+import textwrap
 from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 from tabulate import tabulate
 
-from ..diagnosis.examination import Diagnosis, NodeCheck
-from ..importers import Model
-from ..judge import Verdict
-from .wording import one_line
+from ..diagnosis.records import Culprit, Diagnosis, NodeCheck, OutputCheck, Place, Stage
+from ..judge import Verdict, sum_deviations
+from ..results import ModelRun, Remark, Results
+from ..results.models import Share, shares_of
+from . import wording
+from .models import difference_text, share_text
+from .wording import count, one_line
 
-_HEADERS = ("node", "operator", "from", "output", "error", "of bound", "drift", "time (us)", "verdict")
-_ALIGNMENT = ("right", "left", "left", "left", "right", "right", "right", "right", "left")
+_HEADERS = ("node", "part", "operator", "from", "output", "error", "of bound", "drift", "time (us)", "verdict")
+_ALIGNMENT = ("right", "right", "left", "left", "left", "right", "right", "right", "right", "left")
 _LONGEST_ORIGIN = 48
+_WIDTH = 120
 
 
-def diagnosis_text(model: Model, diagnosis: Diagnosis) -> str:
-    rows = [_row(model, check) for check in diagnosis.nodes]
-    table = tabulate(rows, _HEADERS, disable_numparse=True, colalign=_ALIGNMENT)
-    verdicts = Counter(check.judgement.verdict for check in diagnosis.nodes)
-    lines = [
-        f"Nodes alone: {', '.join(f'{count} {verdict}' for verdict, count in verdicts.most_common())}.",
-        f"Neighbours together: {diagnosis.groups} groups, of which {diagnosis.fused_groups} gave other bits.",
-        f"The unmodified graph: {_whole(diagnosis)}",
-        *(f"Output {name!r}: at most {error:.3g} from golden." for name, error in diagnosis.output_errors.items()),
+def diagnosis_text(diagnosis: Diagnosis, run: ModelRun) -> str:
+    """What keeps the model from loading comes first."""
+    sections = [
+        _remarks("Refused, so that the model does not load", run.refused),
+        _table(diagnosis),
+        _remarks("On the host, and so not judged", run.hosted),
+        _remarks("Without a verdict", run.unjudged),
+        _remarks("Tested in another form than the file's", run.substituted),
+        "\n".join(map(one_line, _summary(diagnosis, run))),
     ]
-    if model.dims:
-        lines.insert(0, f"Sizes: {', '.join(f'{symbol}={size}' for symbol, size in model.dims.items())}.")
-    return "\n".join([table, "", *map(one_line, lines)])
+    return "\n\n".join(filter(None, sections))
 
 
-def conclusion_text(model: Model, diagnosis: Diagnosis) -> str:
-    if culprit := diagnosis.culprit:
-        last = _place(model, culprit.indices[-1])
-        if len(culprit.indices) == 1:
-            return one_line(f"FAIL: the first fault is in {last}.")
-        if len(culprit.indices) == len(model.subgraph.nodes):
-            return "FAIL: every node is right alone, but the unmodified graph is not."
-        return one_line(f"FAIL: the first fault is in a group of {len(culprit.indices)} nodes that ends with {last}.")
-    if diagnosis.suspect is not None:
-        return one_line(
-            f"INCONCLUSIVE: from {_place(model, diagnosis.suspect)} on, the unmodified graph strays from its nodes "
-            "run one by one, but no bound is broken."
-        )
-    if unjudged := sum(check.judgement.verdict is not Verdict.PASS for check in diagnosis.nodes):
-        return f"PASS: no fault found, but {unjudged} of {len(diagnosis.nodes)} nodes could not be judged."
-    return "PASS: no fault found."
+def verdict_text(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
+    """The last line. Each diagnosis comes with the words that tell it from the others, if there are several."""
+    differences = [one for run in results.models for one in run.differences]
+    if differing := [one.output for one in differences if not one.is_rounding]:
+        verdict = f"rounding does not explain {wording.some(map(repr, differing))}"
+    else:
+        verdict = "rounding explains the expected outputs" if differences else ""
+    clauses = [*_problems(results, diagnoses)][:1] or [_no_fault(results, diagnoses)]
+    is_doubtful = not results.exit_code and any(diagnosis.suspects for _, diagnosis in diagnoses)
+    word = "INCONCLUSIVE" if is_doubtful else wording.standing(results, None)
+    return one_line(f"{word}: {'; '.join(filter(None, [verdict, *clauses]))}.")
 
 
-def _place(model: Model, index: int) -> str:
-    return f"node {index} ({model.subgraph.nodes[index].op}, from {model.origins[index]})"
+def _problems(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> Iterator[str]:
+    """The gravest first."""
+    for where, diagnosis in diagnoses:
+        if culprit := diagnosis.earliest:
+            tolerated = "" if results.failing_findings else ", but --fail-on leaves out the class of every finding"
+            yield f"the first fault is in {_culprit_text(culprit)}{where}{tolerated}"
+    for where, diagnosis in diagnoses:
+        for refused in diagnosis.refused:
+            yield f"the model does not load, since the backend refuses {_place(refused.place)}{where}: {refused.reason}"
+    yield from (f"the run is partial: {run.partial}" for run in results.runs if run.partial)
+    for where, diagnosis in diagnoses:
+        for place in diagnosis.suspects:
+            yield f"from {_place(place)}{where} on, a part strays from its nodes run one by one, but no bound is broken"
 
 
-def _whole(diagnosis: Diagnosis) -> str:
-    whole = diagnosis.whole
-    assert whole
-    if whole.fault:
-        return f"fail. {whole.fault.summary}"
-    if whole.verdict is Verdict.INCONCLUSIVE:
-        return "ran; at this depth the bounds leave most outputs free."
-    return f"{whole.verdict}: {whole.reason}." if whole.reason else f"{whole.verdict}."
+def _no_fault(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
+    share = min(shares_of(results.models).values(), key=lambda share: (not share.is_little, share.judged_nodes))
+    if share.is_little:
+        return f"no fault found, but only {share_text(share)} could be judged"
+    found = "no fault found" + (f" in {share_text(share)}" if share.judged_nodes < share.nodes else "")
+    special = [kind for _, diagnosis in diagnoses for output in diagnosis.outputs for kind in output.special]
+    return found + (f", but the backend gave {special[0][0]} for {special[0][1]}" if special else "")
 
 
-def _row(model: Model, check: NodeCheck) -> list[str]:
-    node, origin, judgement = model.subgraph.nodes[check.index], model.origins[check.index], check.judgement
-    if len(origin) > _LONGEST_ORIGIN:  # Names that are paths differ at their ends.
-        origin = f"{origin[:12]}...{origin[15 - _LONGEST_ORIGIN :]}"
-    output = node.outputs[0]
+def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
+    if run.sizes:
+        yield f"Sizes: {_sizes(run.sizes)}."
+    if run.sizes[:1] == run.sizes and run.sizes:
+        yield "No other size was run. To run several in turn, repeat --dim."
+    yield f"Judged: {share_text(Share.of([run]))}."
+    for title, checks in {
+        "Nodes alone": diagnosis.nodes,
+        "With other sizes or seeds": diagnosis.repeated_nodes,
+    }.items():
+        if checks:
+            yield f"{title}: {wording.verdict_counts(Counter(check.judgement.verdict for check in checks))}."
+    lasting = f"Sizes in turn, with the {count(diagnosis.lasting, 'node')} that a reshape serves"
+    titles = {Stage.parts: "Parts whole", Stage.neighbours: "Neighbours together", Stage.sizes: lasting}
+    for stage, title in titles.items():
+        if groups := [group for group in diagnosis.groups if group.stage is stage]:
+            others = Counter(group.judgement.verdict for group in groups if not group.is_identical)
+            same = f"{len(groups) - others.total():,} of {count(len(groups), 'run')} gave bits that were judged before"
+            yield f"{title}: {same}" + (f"; of the others, {wording.verdict_counts(others)}." if others else ".")
+    yield from (f"On the host, {failure}." for failure in dict.fromkeys(diagnosis.host_failures))
+    yield from map(_output_text, diagnosis.outputs)
+    checks = [*diagnosis.nodes, *diagnosis.repeated_nodes]
+    for deviation in sum_deviations(one for check in checks for one in check.judgement.deviations):
+        yield f"Deviation, no finding: {deviation} ({count(deviation.count, 'element')})."
+    yield from map(difference_text, run.differences)
+
+
+def _output_text(output: OutputCheck) -> str:
+    distance = f"at most {output.largest_difference:.3g} from golden"
+    special = [f"{got} for {right} in {count(number, 'element')}" for (got, right), number in output.special.items()]
+    said = f"the backend gave {', and '.join(special)}; the others are {distance}" if special else distance
+    return f"Output {output.name!r}: {said}."
+
+
+def _remarks(title: str, remarks: Sequence[Remark]) -> str:
+    lines = [
+        f"{one.count:,} {one.op}, such as {one.node}: {one.reason}." if one.count > 1 else f"{one.node}: {one.reason}."
+        for one in remarks
+    ]
+    indents = {"initial_indent": " " * 4, "subsequent_indent": " " * 8}
+    wrapped = [textwrap.fill(one_line(line), _WIDTH, break_on_hyphens=False, **indents) for line in lines]  # type: ignore[arg-type]
+    return "\n".join([f"{title}:", *wrapped]) if remarks else ""
+
+
+def _sizes(turns: Sequence[Mapping[str, int]]) -> str:
+    return "; then ".join(", ".join(f"{symbol}={size}" for symbol, size in sizes.items()) for sizes in turns)
+
+
+def _place(place: Place) -> str:
+    return f"node {place.row} ({place.node.op}, from {place.origin.label})"
+
+
+def _culprit_text(culprit: Culprit) -> str:
+    *others, last = culprit.places
+    nodes = f"a group of {len(others) + 1} nodes that ends with {_place(last)}" if others else _place(last)
+    return nodes + (f", at {_sizes(culprit.sizes)}" if any(culprit.sizes) else "")
+
+
+def _table(diagnosis: Diagnosis) -> str:
+    parts = {row: number for number, part in enumerate(diagnosis.parts, 1) for row in part}
+    marks = {refused.place.row: "REFUSED" for refused in diagnosis.refused}
+    marks |= {place.row: "suspect" for place in diagnosis.suspects}
+    for culprit in reversed(diagnosis.culprits):
+        marks |= {place.row: _mark(culprit, diagnosis) for place in culprit.places}
+    rows = [_row(check, parts[check.place.row], marks.get(check.place.row)) for check in diagnosis.nodes]
+    return tabulate(rows, _HEADERS, disable_numparse=True, colalign=_ALIGNMENT) if rows else ""
+
+
+def _mark(culprit: Culprit, diagnosis: Diagnosis) -> str:
+    rows = wording.some(str(place.row) for place in culprit.places)
+    circumstances = [f"in nodes {rows}"] * (len(culprit.places) > 1)
+    if culprit.stage is Stage.sizes:
+        circumstances.append("after other sizes")
+    elif culprit.sizes[0] != diagnosis.models[0].sizes:
+        circumstances.append("at another size")
+    return ", ".join([f"FAIL: {culprit.fault.kind}", *circumstances])
+
+
+def _row(check: NodeCheck, part: int, mark: str | None) -> list[str]:
+    (row, node, origin), judgement = check.place, check.judgement
+    label, output = origin.label, node.outputs[0]
+    if len(label) > _LONGEST_ORIGIN:  # Names that are paths differ at their ends.
+        label = f"{label[:12]}...{label[15 - _LONGEST_ORIGIN :]}"
+    operands = list(dict.fromkeys(value.datatype for value in node.inputs[:2]))
     return [
-        str(check.index),
-        node.op,
-        one_line(origin),
+        str(row),
+        str(part),
+        node.op + (f" ({', '.join(operands)})" if operands != [output.datatype] else ""),
+        one_line(label),
         f"{output.datatype} {'x'.join(map(str, output.shape or ()))}",
-        "" if check.error is None else f"{check.error:.1e}",
+        "" if check.drift is None else f"{judgement.largest_difference:.1e}",
         f"{judgement.worst_error:.0%}" if judgement.verdict is Verdict.PASS else "",
         "" if check.drift is None else f"{check.drift:.1e}",
         "" if check.seconds is None else f"{check.seconds * 1e6:,.1f}",
-        f"FAIL: {judgement.fault.kind}" if judgement.fault else judgement.verdict,
+        mark or judgement.verdict,
     ]

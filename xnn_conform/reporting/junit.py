@@ -10,6 +10,7 @@ from ..results import Cell, Finding, Results, Suite
 from . import wording
 from .baseline import Comparison
 from .entries import entries_of
+from .models import difference_text
 from .terminal import finding_text
 from .wording import printable
 
@@ -50,6 +51,9 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
         SubElement(suite(subject), "system-out").text = printable("\n".join(lines))
     for isa in dict.fromkeys(isa for run in results.runs for isa in run.lacking_isas):
         SubElement(_add_case(suite("campaign"), isa), "skipped", message=printable(wording.left_out([isa])))
+    for difference in results.beyond_rounding:
+        message = printable(difference_text(difference))
+        SubElement(_add_case(suite("expected outputs"), difference.output), "failure", message=message)
     if comparison:
         _add_comparison(suite("baseline"), comparison)
     if results.incomplete:

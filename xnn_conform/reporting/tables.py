@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..results import Results, Timing
 from . import charts, wording
 from .baseline import Change
+from .models import remark_rows
 from .wording import SYMBOLS, duration, percent, significant, subjects, verdict_counts, verdicts_of
 
 
@@ -73,6 +74,8 @@ def changes(group: list[Change]) -> Table:
 def gaps(results: Results) -> dict[str, Table]:
     """What a pass leaves out, by title."""
     titled = {"Thinly tested": _thin(results), "Deviations from IEEE 754 or C's library": _deviations(results)}
+    headers = ["the file's operator", "backend", "nodes", "were", "the first of them"]
+    titled["Nodes not judged as the model has them"] = Table(headers, remark_rows(results))
     return {f"{title} ({len(table.rows):,})": table for title, table in titled.items() if table.rows}
 
 

@@ -14,6 +14,7 @@ from ..triage.patterns import any_of_family
 from .baseline import Change, Comparison, Kind, Topic
 from .charts import SpeedTable, speed_tables
 from .entries import Entry, entries_of
+from .models import model_notices
 
 #: A verdict is never told by colour alone.
 SYMBOLS = {
@@ -133,7 +134,7 @@ def _what_was_found(results: Results) -> str:
 def notices(results: Results) -> list[str]:
     """What a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
-    lines += results.missing
+    lines += [*results.missing, *model_notices(results)]
     if tolerated := len(results.new_findings) - len(results.failing_findings):
         gated = " and ".join(results.fail_on)
         lines.append(

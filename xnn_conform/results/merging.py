@@ -28,6 +28,7 @@ def merge(parts: Iterable[Results]) -> Results:
         suites=_add_up([suite for part in parts for suite in part.suites]),
         findings=findings,
         timings=[timing for part in parts for timing in part.timings],
+        models=[model for part in parts for model in part.models],
         reach=dict(sorted(sum((Counter(part.reach) for part in parts), Counter[str]()).items())),
         fixed=sorted({reason for part in parts for reason in part.fixed}),
         deviations=_add_up_deviations(parts),

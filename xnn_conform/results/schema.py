@@ -9,12 +9,13 @@ import msgspec
 from msgspec import Struct, field
 
 from ..core.files import FileError, conform, read_json
-from ..judge import Deviation, Verdict
+from ..judge import Deviation, Judgement, Verdict
 from ..triage.classes import FaultClass
 from ..triage.findings import Finding, Subject
 from ..triage.identity import Identity
 from .coverage import Coverage
 from .migrations import from_version_1
+from .models import Difference, ModelRun, shares_of
 
 FORMAT = "xnn-conform/results"
 VERSION = 2
@@ -63,6 +64,17 @@ class Tally(Subject, kw_only=True):
     reason: str = ""
     #: The ids of the findings that its cases showed.
     findings: list[str] = field(default_factory=list)
+
+    def add(self, judgement: Judgement) -> None:
+        self.examples += 1
+        self.counts[judgement.verdict] = self.counts.get(judgement.verdict, 0) + 1
+        self.elements += judgement.elements
+        self.unconstrained += judgement.unconstrained
+        self.largest_difference = max(self.largest_difference, judgement.largest_difference)
+        if judgement.verdict is Verdict.PASS:
+            self.worst_error = max(self.worst_error, judgement.worst_error)
+        elif judgement.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE):
+            self.reason = self.reason or judgement.reason
 
     @property
     def judged(self) -> int:
@@ -142,6 +154,7 @@ class Results(Struct, kw_only=True):
     suites: list[Suite] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     timings: list[Timing] = field(default_factory=list)
+    models: list[ModelRun] = field(default_factory=list)
     #: How many cases had each trait, such as "rank: 3".
     reach: dict[str, int] = field(default_factory=dict)
     #: The reasons of the known-failure entries whose cases no longer fail.
@@ -190,11 +203,21 @@ class Results(Struct, kw_only=True):
 
     @property
     def incomplete(self) -> bool:
-        return self.judged_nothing or bool(self.missing) or any(run.partial for run in self.runs)
+        if self.missing or any(run.partial for run in self.runs) or any(model.refused for model in self.models):
+            return True
+        # Whether rounding explains a user's outputs does not depend on how much the backend has run.
+        if any(model.differences for model in self.models):
+            return False
+        return self.judged_nothing or any(share.is_little for share in shares_of(self.models).values())
+
+    @property
+    def beyond_rounding(self) -> list[Difference]:
+        """The outputs that a user gave `model`, and that rounding does not explain."""
+        return [one for model in self.models for one in model.differences if not one.is_rounding]
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.failing_findings or self.unexplained else 2 if self.incomplete else 0
+        return 1 if self.failing_findings or self.unexplained or self.beyond_rounding else 2 if self.incomplete else 0
 
 
 def results_text(results: Results) -> str:

@@ -13,7 +13,7 @@ from ..backends import Backend
 from ..core import Array
 from ..graph import Case
 from ..isolation.worker import Worker
-from ..judge import Deviation, Expectation, Fault, Judgement, Verdict
+from ..judge import Deviation, Expectation, Fault, Judgement
 from ..results import Cell, Finding, Results, Suite, merge
 from ..runtime import Outcome
 from ..strategies.reach import traits
@@ -146,16 +146,7 @@ class Batch:
             self.entries.append((entry_of(self.task, self.tally.examples), points))
 
     def _count(self, ran: _Ran, judgement: Judgement) -> None:
-        tally = self.tally
-        tally.examples += 1
-        tally.counts[judgement.verdict] = tally.counts.get(judgement.verdict, 0) + 1
-        tally.elements += judgement.elements
-        tally.unconstrained += judgement.unconstrained
-        tally.largest_difference = max(tally.largest_difference, judgement.largest_difference)
-        if judgement.verdict is Verdict.PASS:
-            tally.worst_error = max(tally.worst_error, judgement.worst_error)
-        elif judgement.verdict in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE):
-            tally.reason = tally.reason or judgement.reason
+        self.tally.add(judgement)
         self.deviations += judgement.deviations
         self.reach.update(traits(ran.case))
 

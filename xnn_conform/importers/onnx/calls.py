@@ -54,9 +54,6 @@ class Call:
 
 Lowering = Callable[[Call], ModelTensor | Sequence[ModelTensor | None]]
 
-#: The domain of the nodes that stand for a pattern of several.
-MERGED = "xnn_conform"
-
 LOWERINGS: dict[str, Lowering] = {}
 
 
@@ -68,3 +65,7 @@ def lowers(*ops: str) -> Callable[[Lowering], Lowering]:
         return lowering
 
     return register
+
+
+def domain_of(name: str) -> str:
+    return "" if name == "ai.onnx" else name

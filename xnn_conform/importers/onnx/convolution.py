@@ -11,6 +11,7 @@ from .. import movement, windows
 from ..arithmetic import binary
 from ..movement import transpose
 from ..tensors import ModelTensor, constant, demand
+from ..weights import quantize_rows
 from ..windows import Pair, Window
 from .calls import Call, lowers
 from .movement import NCHW, NHWC
@@ -68,13 +69,20 @@ def _window(call: Call, image: ModelTensor, kernel: Sequence[int]) -> Window:
 
 
 def convolve(
-    call: Call, x: ModelTensor, weights: ModelTensor, bias: ModelTensor | None, **settings: Any
+    call: Call,
+    x: ModelTensor,
+    weights: ModelTensor,
+    bias: ModelTensor | None,
+    *,
+    quantizes: bool = False,
+    **settings: Any,
 ) -> ModelTensor:
-    """`weights` and `bias` are constant."""
+    """`weights` and `bias` are constant. If it `quantizes`, each image gets a scale of its own at each invoke."""
     image, filter, groups = to_image(call, x), to_image(call, weights), call.get("group", 1)
     demand(image.shape[3] == groups * filter.shape[3], "its filter does not fit the input's channels and groups")
     call.ignore("kernel_shape")
     window = _window(call, image, filter.shape[1:3])
+    image = quantize_rows(call.b, image, 3) if quantizes else image
     if groups == 1 or filter.shape[3] > 1:
         return from_image(call, windows.convolution(call.b, image, filter, bias, window, **settings))
     filter = movement.swap_axes(call.b, filter, 0, 3)
@@ -91,11 +99,19 @@ def _convolution(call: Call) -> ModelTensor:
 
 @lowers("ConvTranspose")
 def _deconvolution(call: Call) -> ModelTensor:
-    b, image, groups, bias = call.b, to_image(call, call[0]), call.get("group", 1), call.optional(2)
-    weights = b.known(call[1], "filter")  # Input channels, output channels of a group, and the kernel.
-    demand(weights.shape[0] == image.shape[3], "its filter does not fit the input's channels")
-    grouped = weights.reshape(groups, -1, *weights.shape[1:]).swapaxes(1, 2)
-    filter = to_image(call, replace(constant(grouped.reshape(-1, *grouped.shape[2:])), name=call[1].name))
+    groups, bias = call.get("group", 1), call.optional(2)
+    stored = call.b.known(call[1], "filter")  # Input channels, output channels of a group, and the kernel.
+    demand(stored.shape[0] == call[0].shape[1], "its filter does not fit the input's channels")
+    grouped = stored.reshape(groups, -1, *stored.shape[1:]).swapaxes(1, 2)
+    weights = replace(constant(grouped.reshape(-1, *grouped.shape[2:])), name=call[1].name)
+    return deconvolve(call, call[0], weights, bias and fixed(call, bias, "bias"))
+
+
+def deconvolve(
+    call: Call, x: ModelTensor, weights: ModelTensor, bias: ModelTensor | None, **settings: Any
+) -> ModelTensor:
+    """`weights` have their output channels first."""
+    image, filter = to_image(call, x), to_image(call, weights)
     call.ignore("kernel_shape")
     window, mode = _declared_window(call, filter.shape[1:3]), call.get("auto_pad", "NOTSET")
     extra, sizes = np.array(_pair(call.get("output_padding", [0]), 0)), np.array(image.shape[1:3])
@@ -105,8 +121,7 @@ def _deconvolution(call: Call) -> ModelTensor:
         window = _share_padding(window, np.maximum(totals, 0), extra_after=mode == "SAME_UPPER")
         extra += np.maximum(-totals, 0)
     adjustment = _pair(extra.tolist(), 0)
-    bias = bias and fixed(call, bias, "bias")
-    return from_image(call, windows.deconvolution(b, image, filter, bias, window, adjustment))
+    return from_image(call, windows.deconvolution(call.b, image, filter, bias, window, adjustment, **settings))
 
 
 def _ceiling_padding(call: Call, image: ModelTensor, window: Window) -> Window:

@@ -8,7 +8,7 @@ from onnx import helper
 from .. import arithmetic, integers
 from ..arithmetic import binary, convert, unary
 from ..integers import FP32, cast, widened
-from ..movement import swap_axes
+from ..movement import reshape, swap_axes
 from ..tensors import ModelTensor, computed, constant, demand, plain_encoding
 from .calls import Call, lowers
 
@@ -37,7 +37,6 @@ _BINARY = {
     "Max": "maximum",
     "Min": "minimum",
     "Mul": "multiply",
-    "PRelu": "prelu",
     "Sub": "subtract",
     "Sum": "add",
 }
@@ -53,6 +52,14 @@ def _binary(call: Call) -> ModelTensor:
     combine = functools.partial(binary, call.b, _BINARY[call.op])
     plain_encoding(call[0].dtype)
     return widened(call.b, call.operands, lambda *operands: functools.reduce(combine, operands))
+
+
+@lowers("PRelu")
+def _prelu(call: Call) -> ModelTensor:
+    x, slope = call[0], call[1]
+    if call.opset < 7 and slope.rank == 1 and x.rank > 2:  # Until then, there was a slope for each channel.
+        slope = reshape(call.b, slope, (-1, *(1,) * (x.rank - 2)))
+    return binary(call.b, "prelu", x, slope)
 
 
 @lowers("Mean")
@@ -165,6 +172,7 @@ def _clip(call: Call) -> ModelTensor:
 def _where(call: Call) -> ModelTensor:
     """As `x ** c * y ** (1 - c)`: a power of 0 is 1 even for NaN, so nothing leaks from the side not chosen."""
     b, condition, dtype = call.b, call[0], call[1].dtype
+    demand(not b.partitions, "XNNPACK has no node for it")  # No delegate would go to these lengths.
     demand(condition.recipe, "XNNPACK has no booleans, so its condition must follow from the inputs alone")
     demand(dtype == np.float32, f"XNNPACK has no node for it, and it is lowered only for float32, not {dtype}")
 

@@ -80,7 +80,11 @@ def _slice(call: Call) -> ModelTensor:
 @lowers("Gather")
 def _gather(call: Call) -> ModelTensor:
     x, indices = call[0], call[1]
-    demand(not x.is_constant, "XNNPACK has no gather, so a table's rows must be picked by the model's inputs")
+    call.b.note_lookup(indices, x.shape[x.axis(call.get("axis", 0))])
+    demand(
+        not x.is_constant,
+        "XNNPACK has no gather" + ("" if indices.recipe else ", and these rows are picked by computed indices"),
+    )
     demand(not x.recipe or not indices.recipe or not indices.recipe.sources, "XNNPACK has no gather")
     return movement.gather(call.b, x, x.axis(call.get("axis", 0)), indices)
 

@@ -10,7 +10,7 @@ from ..builder import ModelBuilder
 from ..integers import FP32
 from ..movement import reshape
 from ..tensors import ModelTensor, computed, demand
-from .calls import MERGED, Call, lowers
+from .calls import Call, lowers
 
 _LARGEST = float(np.finfo(np.float32).max)
 
@@ -35,9 +35,15 @@ def _reduced_axes(call: Call) -> Sequence[int]:
 @lowers(*_REDUCTIONS)
 def _reduce(call: Call) -> ModelTensor:
     b, (before, reduction, after) = call.b, _REDUCTIONS[call.op]
-    x = unary(b, before, call[0]) if before else call[0]
-    x = reduce(b, reduction, x, _reduced_axes(call), keep=call.get("keepdims", 1))
-    return unary(b, after, x) if after else x
+    demand(
+        not call[0].is_8bit or call.op in ("ReduceMax", "ReduceMin"), "XNNPACK's 8-bit sums saturate, and do not wrap"
+    )
+    # A square or a sum may overflow a narrow type where the result does not.
+    is_widened = call[0].is_float and (before or after)
+    x = convert(b, call[0], FP32) if is_widened else call[0]
+    x = reduce(b, reduction, unary(b, before, x) if before else x, _reduced_axes(call), keep=call.get("keepdims", 1))
+    x = unary(b, after, x) if after else x
+    return convert(b, x, call[0].encoding) if is_widened else x
 
 
 def _shifted_log_sum_exp(
@@ -59,7 +65,7 @@ def _shifted_log_sum_exp(
     return peak, shifted, binary(b, "add", unary(b, "log", total), lost)
 
 
-@lowers("ReduceLogSumExp", f"{MERGED}.ReduceLogSumExp")
+@lowers("ReduceLogSumExp")
 def _log_sum_exp(call: Call) -> ModelTensor:
     axes = _reduced_axes(call)
     peak, _, logarithm = _shifted_log_sum_exp(call.b, call[0], axes)
@@ -126,6 +132,7 @@ def _batch_normalization(call: Call) -> ModelTensor:
     b, x, epsilon = call.b, call[0], call.get("epsilon", 1e-5)
     call.ignore("momentum")
     demand(not call.get("training_mode"), "it is in training mode")
+    demand(call.opset >= 7 or call.get("is_test"), "it is in training mode")
     gain, shift, mean, variance = (_by_channel(b, call[slot], x.rank) for slot in range(1, 5))
     if gain.is_constant and variance.is_constant:
         scale = computed(lambda g, v: (g / np.sqrt(v.astype(np.float64) + epsilon)).astype(g.dtype), [gain, variance])
@@ -136,9 +143,10 @@ def _batch_normalization(call: Call) -> ModelTensor:
 
 @lowers("LpNormalization")
 def _lp_normalization(call: Call) -> ModelTensor:
-    b, x, axes, power = call.b, call[0], [call.get("axis", -1)], call.get("p", 2)
+    demand(call[0].is_float, f"XNNPACK cannot normalize {call[0].dtype}")
+    b, x, axes, power = call.b, convert(call.b, call[0], FP32), [call.get("axis", -1)], call.get("p", 2)
     demand(power in (1, 2), f"p is {power}")
     norm = reduce(b, "static_sum", unary(b, "abs" if power == 1 else "square", x), axes)
     if power == 2:
         norm = unary(b, "square_root", norm)
-    return binary(b, "divide", x, arithmetic.one_for_zero(b, norm))
+    return convert(b, binary(b, "divide", x, arithmetic.one_for_zero(b, norm)), call[0].encoding)

@@ -1,123 +1,97 @@
-"""Groups of ONNX nodes that are lowered as one."""
+"""Groups of ONNX nodes on floats that are one node in XNNPACK."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import onnx
 
-from .. import arithmetic
+from ..arithmetic import unary
 from ..movement import swap_axes
 from ..tensors import ModelTensor
-from .calls import MERGED, Call, lowers
+from .calls import LOWERINGS
+from .matching import GraphIndex, Pattern, Resolver, either_way, is_a
 
 
-def merge_patterns(
-    nodes: Sequence[onnx.NodeProto], tensors: Mapping[str, ModelTensor | None], exposed: set[str]
-) -> list[onnx.NodeProto]:
-    """`tensors` has the constants, and `exposed` the names that are read from outside `nodes`."""
-    matcher = _Matcher(nodes, tensors, exposed)
-    merged = [matcher.gelu(node) or matcher.linear(node) or matcher.log_sum_exp(node) or node for node in nodes]
-    return [node for node in merged if matcher.absorbed.isdisjoint(node.output)]
+def gelu(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
+    """`x * 0.5 * (1 + Erf(x / sqrt(2)))`, with the products in any order."""
+    for inner, outer in either_way(last) if is_a(last, "Mul") else ():
+        if not (product := graph.private(inner, "Mul")):
+            continue
+        factors = [*product.input, outer]
+        for x, nodes in filter(None, (_one_plus_erf(graph, name) for name in factors)):
+            if x in factors and any(_equals(graph, factor, 0.5) for factor in factors):
+                return _gelu_of(list(nodes[0].input).index(x), [*nodes, product, last])
+    return None
 
 
-class _Matcher:
-    def __init__(self, nodes: Sequence[onnx.NodeProto], tensors: Mapping[str, ModelTensor | None], exposed: set[str]):
-        self.tensors = tensors
-        self.producers = {name: node for node in nodes for name in node.output}
-        self.readers = Counter([*exposed, *(name for node in nodes for name in (*node.input, *_captured(node)))])
-        #: The outputs of nodes that have become part of a later one.
-        self.absorbed: set[str] = set()
+def _gelu_of(slot: int, nodes: list[onnx.NodeProto]) -> Pattern:
+    def lower(resolve: Resolver) -> ModelTensor:
+        call = resolve(nodes[0])
+        return unary(call.b, "gelu", call[slot])
 
-    def gelu(self, last: onnx.NodeProto) -> onnx.NodeProto | None:
-        """`x * 0.5 * (1 + Erf(x / sqrt(2)))`, with the products in any order."""
-        if not _is(last, "Mul"):
-            return None
-        for inner, outer in (last.input, last.input[::-1]):
-            if product := self._private(inner, "Mul"):
-                for name in (factors := [*product.input, outer]):
-                    if (found := self._one_plus_erf(name)) and found[0] in factors:
-                        x, parts = found
-                        if any(self._equals(factor, 0.5) for factor in factors):
-                            self.absorbed.update((inner, *parts))
-                            return onnx.helper.make_node("Gelu", [x], last.output, last.name, domain=MERGED)
+    return Pattern(nodes[1], nodes, lower)
+
+
+def linear(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
+    """A product with constant weights, and its bias."""
+    if not (found := product_and_bias(graph, last)):
+        return None
+    product, bias = found
+
+    def lower(resolve: Resolver) -> ModelTensor:
+        call = resolve(product)
+        return call.b.node("fully_connected", call[0], swap_axes(call.b, call[1], 0, 1), bias)
+
+    return Pattern(product, [product, last], lower)
+
+
+def product_and_bias(graph: GraphIndex, last: onnx.NodeProto) -> tuple[onnx.NodeProto, ModelTensor] | None:
+    for name, bias_name in either_way(last) if is_a(last, "Add") else ():
+        if product := graph.private(name, "MatMul"):
+            weights, bias = graph.constant(product.input[1]), graph.constant(bias_name)
+            if weights and bias and weights.rank == 2 and bias.shape == weights.shape[1:]:
+                return product, bias
+    return None
+
+
+def log_sum_exp(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
+    """The heart of a spelled-out LogSoftmax, which would lose small results if it were rounded at each step."""
+    total = graph.private(last.input[0], "ReduceSum") if is_a(last, "Log") else None
+    if not total or not (exponential := graph.private(total.input[0], "Exp")):
         return None
 
-    def linear(self, last: onnx.NodeProto) -> onnx.NodeProto | None:
-        """A product with constant weights, and its bias."""
-        if not _is(last, "Add"):
-            return None
-        for name, bias_name in (last.input, last.input[::-1]):
-            if product := self._private(name, "MatMul"):
-                weights, bias = self.tensors.get(product.input[1]), self.tensors.get(bias_name)
-                fits = weights and bias and weights.rank == 2 and bias.shape == weights.shape[1:]
-                if weights and bias and fits and weights.is_constant and bias.is_constant:
-                    self.absorbed.add(name)
-                    inputs = [*product.input, bias_name]
-                    return onnx.helper.make_node("MatMul", inputs, last.output, product.name, domain=MERGED)
+    def lower(resolve: Resolver) -> ModelTensor:
+        call = resolve(total)
+        result = LOWERINGS["ReduceLogSumExp"](replace(call, inputs=[resolve(exponential)[0], *call.inputs[1:]]))
+        assert isinstance(result, ModelTensor)
+        return result
+
+    return Pattern(total, [exponential, total, last], lower)
+
+
+def _one_plus_erf(graph: GraphIndex, name: str) -> tuple[str, list[onnx.NodeProto]] | None:
+    """The `x` of `1 + Erf(x / sqrt(2))`, and the three nodes."""
+    total = graph.private(name, "Add")
+    erf = total and graph.private(_beside(graph, total, 1.0), "Erf")
+    scaling = erf and graph.private(erf.input[0], "Div", "Mul")
+    if not total or not erf or not scaling:
         return None
-
-    def log_sum_exp(self, last: onnx.NodeProto) -> onnx.NodeProto | None:
-        """The heart of a spelled-out LogSoftmax, which would lose small results if it were rounded at each step."""
-        total = self._private(last.input[0], "ReduceSum") if _is(last, "Log") else None
-        if not total or not (exponential := self._private(total.input[0], "Exp")):
-            return None
-        self.absorbed.update((last.input[0], total.input[0]))
-        inputs = [*exponential.input, *total.input[1:]]
-        merged = onnx.helper.make_node("ReduceLogSumExp", inputs, last.output, last.name, domain=MERGED)
-        merged.attribute.extend(total.attribute)
-        return merged
-
-    def _one_plus_erf(self, name: str) -> tuple[str, list[str]] | None:
-        """The `x` of `1 + Erf(x / sqrt(2))`, and the tensors in between."""
-        total = self._private(name, "Add")
-        erf = total and self._private(self._beside(total, 1.0), "Erf")
-        if not erf:
-            return None
-        quotient, product = self._private(erf.input[0], "Div"), self._private(erf.input[0], "Mul")
-        x = self._beside(product, math.sqrt(0.5)) if product else ""
-        if quotient and self._equals(quotient.input[1], math.sqrt(2)):
-            x = quotient.input[0]
-        return (x, [name, erf.output[0], erf.input[0]]) if x else None
-
-    def _private(self, name: str, op: str) -> onnx.NodeProto | None:
-        """The node that computes `name`, if it is an `op` and has one reader."""
-        node = self.producers.get(name)
-        return node if node and _is(node, op) and self.readers[name] == 1 else None
-
-    def _beside(self, node: onnx.NodeProto, number: float) -> str:
-        """The operand other than the constant `number`."""
-        return next((other for name, other in (node.input, node.input[::-1]) if self._equals(name, number)), "")
-
-    def _equals(self, name: str, number: float) -> bool:
-        """Whether it is `number` to within the rounding of its type, and cannot add dimensions by broadcasting."""
-        tensor = self.tensors.get(name)
-        if not tensor or not tensor.is_float or tensor.scalar is None or tensor.rank > 1:
-            return False
-        return math.isclose(tensor.scalar, float(np.array(number, tensor.dtype)), rel_tol=2e-7)
-
-
-def _is(node: onnx.NodeProto, op: str) -> bool:
-    if op == "ReduceSum":
-        shaped = bool(node.input)
+    if scaling.op_type == "Mul":
+        x = _beside(graph, scaling, math.sqrt(0.5))
     else:
-        shaped = len(node.input) == (1 if op in ("Erf", "Exp", "Log") else 2) and not node.attribute
-    return node.op_type == op and node.domain in ("", "ai.onnx") and len(node.output) == 1 and shaped
+        x = scaling.input[0] if _equals(graph, scaling.input[1], math.sqrt(2)) else ""
+    return (x, [scaling, erf, total]) if x else None
 
 
-def _captured(node: onnx.NodeProto) -> list[str]:
-    """The names that the branches of a node read."""
-    graphs = [attribute.g for attribute in node.attribute]
-    inner = [name for graph in graphs for part in graph.node for name in (*part.input, *_captured(part))]
-    return inner + [entry.name for graph in graphs for entry in graph.output]
+def _beside(graph: GraphIndex, node: onnx.NodeProto, number: float) -> str:
+    """The operand other than the constant `number`."""
+    return next((other for name, other in either_way(node) if _equals(graph, name, number)), "")
 
 
-@lowers(f"{MERGED}.Gelu")
-def _gelu(call: Call) -> ModelTensor:
-    return arithmetic.unary(call.b, "gelu", call[0])
-
-
-@lowers(f"{MERGED}.MatMul")
-def _linear(call: Call) -> ModelTensor:
-    return call.b.node("fully_connected", call[0], swap_axes(call.b, call[1], 0, 1), call[2])
+def _equals(graph: GraphIndex, name: str, number: float) -> bool:
+    """Whether it is `number` to within the rounding of its type, and cannot add dimensions by broadcasting."""
+    tensor = graph.constant(name)
+    if not tensor or not tensor.is_float or tensor.scalar is None or tensor.rank > 1:
+        return False
+    return math.isclose(tensor.scalar, float(np.array(number, tensor.dtype)), rel_tol=2e-7)

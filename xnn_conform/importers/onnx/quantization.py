@@ -4,18 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from onnx import helper
+from onnx import TensorProto, helper
 
 from ...core import Datatype
 from .. import arithmetic, movement
 from ..arithmetic import binary, convert, unary
+from ..builder import ModelBuilder
 from ..integers import FP32, INT32, cast, codes, recode
 from ..tensors import Encoding, ModelTensor, bias_encoding, computed, constant, demand, plain_encoding
 from .calls import Call, lowers
 from .convolution import convolve, fixed
 
 
-def _encoding(call: Call, scale: ModelTensor, zero_point: ModelTensor | None, dtype: np.dtype[Any]) -> Encoding:
+def encoding_of(call: Call, scale: ModelTensor, zero_point: ModelTensor | None, dtype: np.dtype[Any]) -> Encoding:
     """Per tensor; or per channel of the first axis, which XNNPACK has only for int8 weights about 0."""
     scales = call.b.known(scale, "scale").astype(np.float32).ravel()
     zeros = call.b.known(zero_point, "zero point").ravel() if zero_point else np.zeros(1, dtype)
@@ -24,6 +25,20 @@ def _encoding(call: Call, scale: ModelTensor, zero_point: ModelTensor | None, dt
         return Encoding(plain_encoding(dtype).datatype, float(scales[0]), int(zeros[0]))
     demand(dtype == np.int8 and not zeros.any(), "XNNPACK has a scale for each channel only for int8 about 0")
     return Encoding(Datatype.qcint8, tuple(scales.tolist()))
+
+
+def quantized_dtype(quantizer: Call) -> np.dtype[Any]:
+    declared = helper.tensor_dtype_to_np_dtype(quantizer.get("output_dtype") or TensorProto.UINT8)
+    zero_point = quantizer.optional(2)
+    return zero_point.dtype if zero_point else declared
+
+
+def as_signed(b: ModelBuilder, encoding: Encoding) -> Encoding:
+    """The int8 encoding of the same real numbers."""
+    if encoding.datatype is not Datatype.quint8:
+        return encoding
+    b.substitute("its uint8 activations are tested as int8 ones, as XNNPACK needs beside int8 weights")
+    return Encoding(Datatype.qint8, encoding.scale, encoding.zero_point - 128)
 
 
 def _is_fixed_scalar(*parameters: ModelTensor | None) -> bool:
@@ -47,12 +62,11 @@ def _spread(call: Call, parameter: ModelTensor) -> ModelTensor:
 def _quantize(call: Call) -> ModelTensor:
     b, x, scale, zero_point = call.b, call[0], call[1], call.optional(2)
     call.ignore("saturate")  # It is for 8-bit floats.
-    dtype = helper.tensor_dtype_to_np_dtype(call.get("output_dtype") or 2)
-    dtype = zero_point.dtype if zero_point else dtype
+    dtype = quantized_dtype(call)
     demand(dtype in (np.int8, np.uint8), f"XNNPACK has no quantized {dtype}")
     if _is_fixed_scalar(scale, zero_point):
         call.ignore("axis")
-        return convert(b, x, _encoding(call, scale, zero_point, dtype))
+        return convert(b, x, encoding_of(call, scale, zero_point, dtype))
     steps = unary(b, "bankers_rounding", binary(b, "divide", cast(b, x, FP32), _spread(call, scale)))
     return convert(
         b, binary(b, "add", steps, _spread(call, zero_point)) if zero_point else steps, plain_encoding(dtype)
@@ -67,7 +81,7 @@ def _dequantize(call: Call) -> ModelTensor:
     result = plain_encoding(helper.tensor_dtype_to_np_dtype(wanted) if wanted else scale.dtype)
     if x.is_8bit and _is_fixed_scalar(scale, zero_point):
         call.ignore("axis")
-        return convert(b, recode(b, x, _encoding(call, scale, zero_point, x.dtype)), result)
+        return convert(b, recode(b, x, encoding_of(call, scale, zero_point, x.dtype)), result)
     steps = cast(b, x, FP32)
     if zero_point:
         steps = binary(b, "subtract", steps, _spread(call, zero_point))
@@ -114,7 +128,7 @@ def _integer_convolution(call: Call) -> ModelTensor:
 
 def _quantized_operands(call: Call) -> tuple[ModelTensor, Encoding, Encoding]:
     """Of a QLinear node: the input under its encoding, and the encodings of the weights and of the output."""
-    first, second, result = (_encoding(call, call[slot], call[slot + 1], call[slot + 1].dtype) for slot in (1, 4, 6))
+    first, second, result = (encoding_of(call, call[slot], call[slot + 1], call[slot + 1].dtype) for slot in (1, 4, 6))
     demand(not first.datatype.has_many_scales and not result.datatype.has_many_scales, "it has a scale for each row")
     return recode(call.b, call[0], first), second, result
 
@@ -137,6 +151,9 @@ def _requantize(
 def _quantized_matmul(call: Call) -> ModelTensor:
     b, (x, weights, result) = call.b, _quantized_operands(call)
     is_layer = call[3].rank == 2 and call[3].is_constant
+    if is_layer and call[3].dtype == np.int8 and not weights.zero_point:
+        x, signed = convert(b, x, as_signed(b, x.encoding)), as_signed(b, result)
+        return convert(b, arithmetic.matmul(b, x, recode(b, call[3], weights), signed), result)
     if _is_native(x, weights, result) and (is_layer or not weights.datatype.has_many_scales):
         return arithmetic.matmul(b, x, recode(b, call[3], weights), result)
     sums = arithmetic.matmul(b, _centred(call, call[0], call[2]), _centred(call, call[3], call[5]))
@@ -148,6 +165,10 @@ def _quantized_convolution(call: Call) -> ModelTensor:
     x, weights, result = _quantized_operands(call)
     filter, bias = fixed(call, call[3], "filter"), call.optional(8)
     bias = bias and fixed(call, bias, "bias")
+    if filter.dtype == np.int8 and not weights.zero_point:
+        x, signed = convert(call.b, x, as_signed(call.b, x.encoding)), as_signed(call.b, result)
+        bias = bias and replace(bias, quantization=bias_encoding(x.encoding, weights))
+        return convert(call.b, convolve(call, x, replace(filter, quantization=weights), bias, encoding=signed), result)
     if not _is_native(x, weights, result):
         filter = _centred(call, filter, constant(weights.zero_point, filter.dtype))
         sums = convolve(call, _centred(call, call[0], call[2]), filter, bias, encoding=INT32)

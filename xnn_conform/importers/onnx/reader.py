@@ -1,6 +1,8 @@
 """From an ONNX file to something that can be translated."""
 
+import copy
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import onnx
@@ -8,36 +10,49 @@ from google.protobuf.message import DecodeError, Message
 
 from ...core import Shape
 from ...core.files import FileError, read_bytes
-from ..builder import ModelBuilder
-from ..model import ImportFailure, Port, Source
+from ..builder import DECLINED, ModelBuilder
+from ..source import ImportFailure, Port, Source
+from ..tensors import ModelTensor, constant
 from .translation import Scope, opsets_of
 
 
-def read_onnx(path: Path, data: bytes, *, ignore_dropout: bool) -> Source:
+def parse_onnx(path: Path, data: bytes) -> onnx.ModelProto:
     try:
         model = onnx.load_model_from_string(data)
     except DecodeError as error:
-        raise FileError(path, "it is not an ONNX or TFLite model, or it is truncated") from error
+        raise FileError(path, "it is not an ONNX, TFLite or ExecuTorch model, or it is truncated") from error
     if not model.graph.output or not model.opset_import:
-        raise FileError(path, "it is not an ONNX or TFLite model, or it is truncated: outputs or opsets are missing")
+        raise FileError(
+            path, "it is not an ONNX, TFLite or ExecuTorch model, or it is truncated: outputs or opsets are missing"
+        )
     files: dict[Path, bytes] = {}
     for tensor in _tensors(model):
         if tensor.data_location == onnx.TensorProto.EXTERNAL:
             _load_external(path, tensor, files)
-    return source_of(model, ignore_dropout=ignore_dropout)
+    return model
 
 
 def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source:
-    graph = model.graph
+    """It keeps no reference to `model`, which holds a second copy of the weights."""
+    whole, opsets = model.graph, opsets_of(model)
     # Old files list their initializers among the inputs.
-    initialized = {tensor.name for tensor in graph.initializer}
-    ports = [_port(entry) for entry in graph.input if entry.name not in initialized]
-    output_names = list(dict.fromkeys(entry.name for entry in graph.output))
-    functions = {(function.domain, function.name, function.overload): function for function in model.functions}
+    initialized = {tensor.name for tensor in whole.initializer}
+    ports = [_port(entry) for entry in whole.input if entry.name not in initialized]
+    output_names = list(dict.fromkeys(entry.name for entry in whole.output))
+    functions = {(entry.domain, entry.name, entry.overload): copy.deepcopy(entry) for entry in model.functions}
+    graph = onnx.helper.make_graph(
+        whole.node, "", [], whole.output, value_info=whole.value_info, sparse_initializer=whole.sparse_initializer
+    )
+    constants: dict[str, ModelTensor | None] = {}
+    for tensor in whole.initializer:
+        try:
+            constants[tensor.name] = replace(constant(onnx.numpy_helper.to_array(tensor)), name=tensor.name)
+        except DECLINED:  # It is reported along with the nodes.
+            graph.initializer.append(tensor)
 
     def translate(b: ModelBuilder, shapes: Mapping[str, Shape]) -> None:
-        tensors = {port.name: b.input(port.name, shapes[port.name], port.dtype) for port in ports}
-        scope = Scope(b, opsets_of(model), functions, ignore_dropout, dict(tensors))
+        inputs = {port.name: b.input(port.name, shapes[port.name], port.dtype) for port in ports}
+        scope = Scope(b, opsets, functions, ignore_dropout, {**constants, **inputs})
         scope.run_graph(graph)
         for name in output_names:
             if name not in scope.tensors:

@@ -1,26 +1,33 @@
 """Walking an ONNX graph: each node is folded, lowered, expanded into its function body, or left to `prepare`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import defs, helper, numpy_helper
 
-from ..builder import ModelBuilder
+from ..builder import DECLINED, HostNode, ModelBuilder, Origin, Results, reason_for
+from ..products import multiply_adds
 from ..tensors import ModelTensor, Unsupported, constant, demand
-from . import host
-from .calls import LOWERINGS, Call
-from .patterns import merge_patterns
+from . import host, patterns, quantized_layers
+from .calls import LOWERINGS, Call, domain_of
+from .matching import GraphIndex, Pattern, captured
 
-Results = Sequence[ModelTensor | None]
-
+#: An operand that sets a shape is never larger.
+_LONGEST_SETTING = 64
+#: For a dimension that the file leaves open, in a result that the host cannot compute.
+_STAND_IN_SIZE = 32
+#: Models for phones start with this custom operator, and do not declare its result.
+_DECODED = {"DecodeImage": ModelTensor((224, 224, 3), np.dtype(np.uint8))}
 _DEEPEST_NESTING = 32
 
 
 def opsets_of(owner: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
-    return {_domain(entry.domain): entry.version for entry in owner.opset_import}
+    return {domain_of(entry.domain): entry.version for entry in owner.opset_import}
 
 
 @dataclass
@@ -33,79 +40,135 @@ class Scope:
     ignore_dropout: bool
     tensors: dict[str, ModelTensor | None]
     depth: int = 0
+    #: Whether its nodes spell out one node of the file, and so are expressed or declined together.
+    is_expansion: bool = False
+    #: The types and shapes that the file declares.
+    declarations: dict[str, onnx.TypeProto] = field(default_factory=dict)
 
     def run_graph(self, graph: onnx.GraphProto) -> None:
+        self.declarations |= {entry.name: entry.type for entry in (*graph.value_info, *graph.output)}
         for initializer in graph.initializer:
             self.tensors[initializer.name] = None
-            with self.b.translating(f"initializer {initializer.name!r}"):
+            with self.b.translating(Origin("initializer", f"initializer {initializer.name!r}")):
                 array = numpy_helper.to_array(initializer)
                 self.tensors[initializer.name] = replace(constant(array), name=initializer.name)
         for sparse in graph.sparse_initializer:
             self.tensors[sparse.values.name] = None
             self.b.problems.append(f"initializer {sparse.values.name!r}: it is sparse")
-        self._run_nodes(graph.node, {entry.name for entry in graph.output})
+        self._run_nodes(list(graph.node), {entry.name for entry in graph.output})
 
-    def _run_nodes(self, nodes: Iterable[onnx.NodeProto], exposed: set[str]) -> None:
+    def _run_nodes(self, nodes: Sequence[onnx.NodeProto], exposed: set[str]) -> None:
         # Constants come first, since patterns are known by theirs.
         rest = []
         for node in nodes:
             operands = [self.tensors.get(name) for name in node.input if name]
-            if node.op_type != "If" and all(operand and operand.is_constant for operand in operands):
+            if not captured(node) and all(operand and operand.is_constant for operand in operands):
                 self._run(node)
             else:
                 rest.append(node)
-        for node in merge_patterns(rest, self.tensors, exposed):
-            self._run(node)
+        for step in self._with_patterns(rest, GraphIndex(nodes, self.tensors, exposed)):
+            if isinstance(step, Pattern):
+                self._run_pattern(step)
+            else:
+                self._run(step)
 
-    def _run(self, node: onnx.NodeProto) -> None:
-        if self.depth:
+    def _with_patterns(self, nodes: Sequence[onnx.NodeProto], graph: GraphIndex) -> Iterable[onnx.NodeProto | Pattern]:
+        """From the last node back, so that the longest pattern wins."""
+        matchers = [quantized_layers.statically_quantized, quantized_layers.weights_only]
+        matchers += [quantized_layers.dynamically_quantized] if self.b.approximates else []
+        matchers += [patterns.gelu, patterns.linear, patterns.log_sum_exp]
+        steps: list[onnx.NodeProto | Pattern] = []
+        absorbed: set[str] = set()
+        for node in reversed(nodes):
+            if absorbed.isdisjoint(node.output):
+                pattern = next(filter(None, (matcher(graph, node) for matcher in matchers)), None)
+                absorbed.update(part.output[0] for part in (pattern.nodes if pattern else ()))
+                steps.append(pattern or node)
+        return reversed(steps)
+
+    def _run_pattern(self, pattern: Pattern) -> None:
+        with nullcontext() if self.is_expansion else self.b.translating(_origin(pattern.main)):
+            try:
+                self._bind(pattern.nodes[-1], [pattern.lower(self._call)])
+                return
+            except DECLINED as error:
+                note = pattern.otherwise and f"{pattern.otherwise}: {reason_for(error)}"
+        for node in pattern.nodes:
+            self._run(node, note if node is pattern.main else "")
+
+    def _run(self, node: onnx.NodeProto, substitution: str = "") -> None:
+        if self.is_expansion:
             try:
                 self._bind(node, self._translate(node))
             except Unsupported as error:
                 reason = str(error) if self.depth > 1 else f"it expands to {node.op_type}: {error}"
                 raise Unsupported(reason) from error
             return
-        with self.b.translating(f"{node.op_type} {node.name or next(iter(node.output), '')!r}"):
-            self._bind(node, self._translate(node))
+        with self.b.translating(_origin(node)):
+            if substitution:
+                self.b.substitute(substitution)
+            self._bind(node, self.b.attempt(partial(self._translate, node), partial(self._host_node, node)))
             return
-        self._bind(node, self._stand_ins(node))
+        self._bind(node, [declared and self.b.stand_in(declared) for declared in self._inferred(node)])
 
     def _bind(self, node: onnx.NodeProto, results: Results) -> None:
         for slot, name in enumerate(node.output):
             tensor = results[slot] if slot < len(results) else None
             if name:
-                self.tensors[name] = self.b.call(tensor, name) if tensor and not self.depth else tensor
+                self.tensors[name] = self.b.call(tensor, name) if tensor and not self.is_expansion else tensor
+
+    def _call(self, node: onnx.NodeProto) -> Call:
+        domain = domain_of(node.domain)
+        op = f"{domain}.{node.op_type}" if domain else node.op_type
+        inputs = [self.tensors.get(name) for name in node.input]
+        attributes = {entry.name: _decoded(entry) for entry in node.attribute}
+        return Call(self.b, op, self.opsets.get(domain, 0), inputs, list(node.output), attributes, self.ignore_dropout)
 
     def _translate(self, node: onnx.NodeProto) -> Results:
-        domain, schema = _domain(node.domain), self._schema(node)
-        op = f"{domain}.{node.op_type}" if domain else node.op_type
+        call, schema = self._call(node), self._schema(node)
+        op, is_standard = call.op, bool(schema) and not domain_of(node.domain)
         function = self.functions.get((node.domain, node.op_type, node.overload))
         demand(schema or function or op in LOWERINGS, f"{op} is not an operator that this importer knows")
         for name in node.input:
             demand(not name or name in self.tensors, f"no earlier node computes its input {name!r}")
-        inputs = [self.tensors[name] if name else None for name in node.input]
-        if any(name and not tensor for name, tensor in zip(node.input, inputs, strict=True)):
+        if any(name and not tensor for name, tensor in zip(node.input, call.inputs, strict=True)):
             demand(function or op in LOWERINGS or op == "If" or _has_body(schema), "XNNPACK has no node for it")
+            demand(not self.b.partitions, "an operand of it is unknown")
             return []
-        attributes = {entry.name: _decoded(entry) for entry in node.attribute}
-        call = Call(self.b, op, self.opsets.get(domain, 0), inputs, list(node.output), attributes, self.ignore_dropout)
         if function:
-            return self._expand(function, node, call, {entry.name: entry for entry in function.attribute_proto})
+            defaults = {entry.name: entry for entry in function.attribute_proto}
+            return self._expand(function, node, call, defaults, as_one=not self.b.partitions)
         if op == "If":
             return self._branch(call)
-        if schema and not domain and op not in ("Shape", "Size") and host.can_fold(call):
-            return host.evaluate(node, self.opsets, call)
+        if is_standard and op not in ("Shape", "Size") and host.can_fold(call):
+            if host.has_reference(node, call.opset):
+                return host.evaluate(node, self.opsets, call)
+            return [result and self.b.folded(result, call.operands) for result in self._lower(node, call, schema)]
+        if self.b.partitions:
+            return self._lower(node, call, schema)
         pinned = set(self.b.pinned)
         try:
             results = self._lower(node, call, schema)
         except Unsupported:
-            if domain or not schema or not host.can_prepare(call):
+            if not is_standard or not host.can_prepare(call):
                 raise
             self.b.pinned = pinned
             return host.evaluate(node, self.opsets, call)
-        if schema and not domain and all(tensor.recipe and not tensor.is_float for tensor in call.operands):
+        if is_standard and all(tensor.recipe and not tensor.is_float for tensor in call.operands):
             return self._with_recipes(node, call, results)
         return results
+
+    def _host_node(self, node: onnx.NodeProto) -> HostNode:
+        names = [*filter(None, node.input), *(name for name in captured(node) if name in self.tensors)]
+        operands = [self.tensors.get(name) for name in names]
+        declared = [
+            inferred
+            or _described(self.declarations.get(name, onnx.TypeProto()), _STAND_IN_SIZE)
+            or _DECODED.get(node.op_type)
+            for name, inferred in zip(node.output, self._inferred(node), strict=True)
+        ]
+        run = host.HostOperator(node, names, self.opsets, list(self.functions.values()))
+        return HostNode(operands, run, declared, partial(multiply_adds, node.op_type, operands, channel_axis=1))
 
     def _lower(self, node: onnx.NodeProto, call: Call, schema: defs.OpSchema | None) -> Results:
         defaults = {
@@ -115,7 +178,7 @@ class Scope:
         }
         if call.op not in LOWERINGS:
             assert schema
-            return self._expand(self._body(schema, node, call), node, call, defaults)
+            return self._expand(self._body(schema, node, call), node, call, defaults, as_one=True)
         lowered = LOWERINGS[call.op](call)
         results = [lowered] if isinstance(lowered, ModelTensor) else lowered
         for name, given in call.attributes.items():
@@ -134,7 +197,7 @@ class Scope:
         return [replace(result, recipe=twin.recipe) if result and twin else result for result, twin in pairs]
 
     def _schema(self, node: onnx.NodeProto) -> defs.OpSchema | None:
-        domain = _domain(node.domain)
+        domain = domain_of(node.domain)
         try:
             return defs.get_schema(node.op_type, self.opsets.get(domain, 0), domain)
         except defs.SchemaError:
@@ -161,52 +224,57 @@ class Scope:
         node: onnx.NodeProto,
         call: Call,
         defaults: Mapping[str, onnx.AttributeProto],
+        *,
+        as_one: bool,
     ) -> Results:
         given = {**defaults, **{entry.name: entry for entry in node.attribute}}
         arguments = {name: tensor for name, tensor in zip(function.input, call.inputs, strict=False) if tensor}
         absent = set(function.input) - set(arguments)
         wanted = {name for name, outer in zip(function.output, node.output, strict=False) if outer}
         body = _needed([_instantiate(inner, given, absent) for inner in function.node], wanted)
-        scope = self._nested({**self.opsets, **opsets_of(function)}, arguments)
+        scope = self._nested({**self.opsets, **opsets_of(function)}, arguments, as_one=as_one)
         scope._run_nodes(body, wanted)
         return [scope.tensors.get(name) for name in function.output]
 
     def _branch(self, call: Call) -> Results:
-        graph = call.required("then_branch" if self.b.known(call[0], "condition").item() else "else_branch")
-        scope = self._nested(self.opsets, self.tensors)
+        graph = call.required("then_branch" if self.b.condition(call[0]) else "else_branch")
+        scope = self._nested(self.opsets, self.tensors, as_one=not self.b.partitions)
         scope.run_graph(graph)
         return [scope.tensors[entry.name] for entry in graph.output]
 
-    def _nested(self, opsets: Mapping[str, int], tensors: Mapping[str, ModelTensor | None]) -> "Scope":
+    def _nested(self, opsets: Mapping[str, int], tensors: Mapping[str, ModelTensor | None], *, as_one: bool) -> "Scope":
         demand(self.depth < _DEEPEST_NESTING, "its functions call each other without end")
-        return replace(self, opsets=opsets, tensors=dict(tensors), depth=self.depth + 1)
+        is_expansion = as_one or self.is_expansion
+        return replace(self, opsets=opsets, tensors=dict(tensors), depth=self.depth + 1, is_expansion=is_expansion)
 
-    def _stand_ins(self, node: onnx.NodeProto) -> Results:
-        """Outputs of the right shapes for a refused node, where ONNX knows them, so later nodes can be checked."""
+    def _inferred(self, node: onnx.NodeProto) -> Results:
+        """Each output's type and shape, where ONNX knows them."""
         schema, inputs = self._schema(node), {name: self.tensors.get(name) for name in node.input if name}
-        if not schema or not all(inputs.values()):
-            return []
-        types = {name: _type_of(tensor) for name, tensor in inputs.items() if tensor}
-        data = {
-            name: numpy_helper.from_array(tensor.recipe.sample)
-            for name, tensor in inputs.items()
-            if tensor and tensor.recipe and tensor.is_constant
-        }
-        try:
-            inferred = onnx.shape_inference.infer_node_outputs(schema, node, types, data)
-        except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError, RuntimeError):
-            return []
-        return [self._stand_in(inferred[name].tensor_type) if name in inferred else None for name in node.output]
-
-    def _stand_in(self, declared: onnx.TypeProto.Tensor) -> ModelTensor | None:
-        shape = tuple(dim.dim_value for dim in declared.shape.dim)
-        if not declared.elem_type or not declared.HasField("shape") or min(shape, default=1) < 1:
-            return None
-        return self.b.stand_in(ModelTensor(shape, helper.tensor_dtype_to_np_dtype(declared.elem_type)))
+        inferred = {}
+        if schema and all(inputs.values()):
+            types = {name: _type_of(tensor) for name, tensor in inputs.items() if tensor}
+            data = {
+                name: numpy_helper.from_array(tensor.recipe.sample)
+                for name, tensor in inputs.items()
+                if tensor and tensor.recipe and tensor.is_known and tensor.recipe.sample.size <= _LONGEST_SETTING
+            }
+            with suppress(onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError, RuntimeError):
+                inferred = onnx.shape_inference.infer_node_outputs(schema, node, types, data)
+        return [_described(inferred[name], 0) if name in inferred else None for name in node.output]
 
 
-def _domain(name: str) -> str:
-    return "" if name == "ai.onnx" else name
+def _origin(node: onnx.NodeProto) -> Origin:
+    return Origin(node.op_type, f"{node.op_type} {node.name or next(iter(node.output), '')!r}")
+
+
+def _described(declaration: onnx.TypeProto, open_size: int) -> ModelTensor | None:
+    """A tensor with no elements. A dimension that is left open gets `open_size`."""
+    declared = declaration.tensor_type
+    shape = tuple(dim.dim_value or open_size for dim in declared.shape.dim)
+    if not declared.elem_type or not declared.HasField("shape") or min(shape, default=1) < 1:
+        return None
+    dtype = helper.tensor_dtype_to_np_dtype(declared.elem_type)
+    return None if dtype.hasobject else ModelTensor(shape, dtype)
 
 
 def _has_body(schema: Any) -> bool:

@@ -94,7 +94,9 @@ def dequantized(x: ModelTensor) -> ModelTensor:
 
     def decode(array: Array) -> Array:
         scales = np.array(encoding.scale or 1, np.float32)
-        if scales.ndim:
+        if encoding.block_size:
+            scales = scales.repeat(encoding.block_size).reshape(array.shape)
+        elif scales.ndim:
             scales = scales.reshape(-1, *(1,) * (array.ndim - 1 - encoding.channel_dim))
         return np.asarray((array.astype(np.float32) - encoding.zero_point) * scales)
 
@@ -105,6 +107,7 @@ def dequantized(x: ModelTensor) -> ModelTensor:
 def _convert(call: Call) -> ModelTensor:
     if call[0].is_constant and call.encoding.datatype is Datatype.fp32:
         return dequantized(call[0])
+    demand(not call[0].encoding.datatype.has_many_scales, "its input has a scale for each channel")
     return convert(call.b, call[0], call.encoding)
 
 

@@ -1,14 +1,15 @@
 """TFLite's convolutions, poolings and matrix products."""
 
+import math
 import struct
 from dataclasses import replace
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from ...core import Datatype
 from .. import arithmetic, movement, windows
-from ..tensors import Encoding, ModelTensor, bias_encoding, demand
+from ..tensors import ModelTensor, bias_encoding, demand
+from ..weights import QuantizedWeights, quantize_rows
 from ..windows import Pair, Window
 from .calls import Call, lowers
 
@@ -22,19 +23,33 @@ def _window(call: Call, kernel: Pair) -> Window:
     return Window(kernel, stride, dilation, same=call.option("padding") == schema.Padding.SAME)
 
 
+def _weights(call: Call, filter: ModelTensor, channel_axis: int) -> QuantizedWeights:
+    """With `channel_axis`, which must be the one that has the scales, moved to the front."""
+    encoding, codes = filter.encoding, np.moveaxis(call.b.known(filter, "filter"), channel_axis, 0)
+    demand(filter.dtype == np.int8 and not encoding.zero_point, "its weights have a zero point")
+    scales = np.array(encoding.scale, np.float32)
+    if scales.ndim:
+        demand(encoding.channel_dim == channel_axis, "the scales of its weights are not by output channel")
+    rows = scales.reshape(len(codes), -1) if scales.ndim else np.full((len(codes), 1), scales)
+    return QuantizedWeights(codes, rows, encoding.bits, filter.name)
+
+
 def _operands(
-    call: Call, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None
+    call: Call, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None, channel_axis: int = 0
 ) -> tuple[ModelTensor, ModelTensor, ModelTensor | None]:
     """Gives the three the encodings that XNNPACK's layers take."""
-    if x.is_8bit and bias:
+    is_hybrid = x.is_float and filter.is_8bit
+    if is_hybrid or (filter.is_8bit and filter.encoding.bits < 8):
+        weights = _weights(call, filter, channel_axis)
+        demand(is_hybrid or not weights.is_blockwise, "XNNPACK has blocks of weights only for inputs of floats")
+        filter = weights.filter(call.b, may_pack=filter.rank == 2)
+        if channel_axis:
+            filter = movement.transpose(call.b, filter, (1, 2, 3, 0))
+            filter = replace(filter, quantization=replace(filter.encoding, channel_dim=channel_axis))
+    if is_hybrid:  # LiteRT quantizes the input at each run, as XNNPACK's qdint8 does.
+        x = quantize_rows(call.b, x, filter.rank - 1)
+    elif x.is_8bit and bias:
         bias = replace(bias, quantization=bias_encoding(x.encoding, filter.encoding))
-    if x.is_float and filter.is_8bit:
-        # LiteRT quantizes the input at each run, as XNNPACK's qdint8 does.
-        demand(call.op in ("CONV_2D", "FULLY_CONNECTED"), "XNNPACK has no such layer of floats with int8 weights")
-        demand(filter.dtype == np.int8 and not filter.encoding.zero_point, "its weights have a zero point")
-        scales = np.broadcast_to(filter.encoding.scale or 1, filter.shape[:1])
-        filter = replace(filter, quantization=Encoding(Datatype.qcint8, tuple(scales.tolist())))
-        x = call.b.node("convert", x, encoding=Encoding(Datatype.qdint8, num_nonbatch_dims=filter.rank - 1))
     return x, filter, bias
 
 
@@ -42,7 +57,7 @@ def _operands(
 def _convolution(call: Call) -> ModelTensor:
     layer = windows.convolution if call.op == "CONV_2D" else windows.depthwise
     _, height, width, _ = call[1].shape
-    operands = _operands(call, call[0], call[1], call.optional(2))
+    operands = _operands(call, call[0], call[1], call.optional(2), 0 if call.op == "CONV_2D" else 3)
     return layer(call.b, *operands, _window(call, (height, width)), **call.result)
 
 
@@ -93,8 +108,23 @@ def _fully_connected(call: Call) -> ModelTensor:
 
 @lowers("BATCH_MATMUL")
 def _batch_matmul(call: Call) -> ModelTensor:
-    demand(call[0].dtype == call[1].dtype, f"it multiplies {call[0].dtype} by {call[1].dtype}")
-    demand(not call[1].encoding.datatype.has_many_scales, "its right operand has a scale for each channel")
-    left = movement.swap_axes(call.b, call[0], -1, -2) if call.option("adjX") else call[0]
-    right = movement.swap_axes(call.b, call[1], -1, -2) if call.option("adjY") else call[1]
-    return arithmetic.matmul(call.b, left, right, call.encoding)
+    b, right = call.b, call[1]
+    left = movement.swap_axes(b, call[0], -1, -2) if call.option("adjX") else call[0]
+    if right.is_8bit and right.is_constant and (left.is_float or right.encoding.datatype.has_many_scales):
+        return _product_with_weights(call, left, right.rank - (2 if call.option("adjY") else 1))
+    demand(left.dtype == right.dtype, f"it multiplies {left.dtype} by {right.dtype}")
+    right = movement.swap_axes(b, right, -1, -2) if call.option("adjY") else right
+    return arithmetic.matmul(b, left, right, call.encoding)
+
+
+def _product_with_weights(call: Call, left: ModelTensor, channel_axis: int) -> ModelTensor:
+    b, weights = call.b, _weights(call, call[1], channel_axis)
+    filter = weights.filter(b, may_pack=call[1].rank == 2)
+    rows = quantize_rows(b, left) if left.is_float else left
+    if filter.rank == 2:
+        return b.node("fully_connected", rows, filter, encoding=call.encoding)
+    # XNNPACK has a scale for each column of each matrix, where the file has them for one matrix.
+    matrices = movement.transpose(b, filter, (*range(1, filter.rank), 0))
+    scales = np.tile(filter.encoding.scale or 1, math.prod(matrices.shape[:-2]))
+    encoding = replace(filter.encoding, scale=tuple(scales.tolist()), channel_dim=filter.rank - 1)
+    return b.node("batch_matrix_multiply", rows, replace(matrices, quantization=encoding), encoding=call.encoding)

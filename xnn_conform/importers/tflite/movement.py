@@ -113,9 +113,11 @@ def _gather(call: Call) -> ModelTensor:
     table, indices = (call[0], call[1]) if call.op == "GATHER" else (call[1], call[0])
     axis = table.axis(call.option("axis"))
     if not table.is_constant:
+        demand(table.dtype == call.declared[0].dtype, "it dequantizes a table that is not constant")
         return movement.gather(call.b, table, axis, indices)
     if table.is_8bit and call.declared[0].is_float:
         table = dequantized(table)
+    demand(not table.is_8bit or not table.encoding.datatype.has_many_scales, "its rows have scales of their own")
     demand(indices.recipe, "XNNPACK has no gather, so a table's rows must be picked by the model's inputs")
     call.b.note_lookup(indices, table.shape[axis])
     rows = computed(lambda array, picks: array.take(picks, axis), [table, indices])

@@ -1,6 +1,8 @@
 """The tensors of a TFLite file: types, quantization, and dense or sparse elements."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import ml_dtypes
@@ -14,25 +16,37 @@ from .calls import names_of
 
 _TYPES = names_of(schema.TensorType)
 _PLAIN_TYPES = ("FLOAT16", "FLOAT32", "FLOAT64", "INT8", "INT16", "INT32", "INT64", "UINT8", "UINT16", "UINT32", "BOOL")
-_DTYPES = {name: np.dtype(name.lower()) for name in _PLAIN_TYPES} | {"BFLOAT16": np.dtype(ml_dtypes.bfloat16)}
+_DTYPES = {name: np.dtype(name.lower()) for name in (*_PLAIN_TYPES, "UINT64", "COMPLEX64")}
+_DTYPES["BFLOAT16"] = np.dtype(ml_dtypes.bfloat16)
+#: Constants of these types are unpacked to int8.
+_PACKED_BITS = {"INT4": 4, "INT2": 2}
+_OPERATORS = names_of(schema.BuiltinOperator)
 
 
 def name_of(entry: Any) -> str:
     return str((entry.name or b"").decode(errors="replace"))
 
 
-def declared(entry: Any) -> ModelTensor:
+def listed(numbers: Sequence[int] | None) -> list[int]:
+    return [] if numbers is None else [int(number) for number in numbers]
+
+
+def declared(entry: Any, *, is_constant: bool = False) -> ModelTensor:
     """A tensor's shape, type and quantization, with no elements."""
-    kind = _TYPES.get(entry.type, entry.type)
-    demand(kind in _DTYPES, f"the tensor {name_of(entry)!r} has the type {kind}")
-    shape = () if entry.shape is None else tuple(map(int, entry.shape))
-    demand(min(shape, default=0) >= 0, f"the tensor {name_of(entry)!r} has the shape {list(shape)}")
-    return ModelTensor(shape, _DTYPES[kind], quantization=_quantization(entry, _DTYPES[kind]), name=name_of(entry))
+    kind, name, shape = _TYPES.get(entry.type, str(entry.type)), name_of(entry), tuple(listed(entry.shape))
+    demand(kind in _DTYPES or (is_constant and kind in _PACKED_BITS), f"the tensor {name!r} has the type {kind}")
+    demand(min(shape, default=0) >= 0, f"the tensor {name!r} has the shape {list(shape)}")
+    is_custom = entry.quantization and entry.quantization.details and not is_constant
+    demand(not is_custom, f"the tensor {name!r} has a custom or blockwise quantization")
+    dtype = _DTYPES.get(kind, np.dtype(np.int8))
+    encoding = _quantization(entry, dtype)
+    return ModelTensor(
+        shape, dtype, quantization=encoding and replace(encoding, bits=_PACKED_BITS.get(kind, 8)), name=name
+    )
 
 
 def _quantization(entry: Any, dtype: np.dtype[Any]) -> Encoding | None:
     given = entry.quantization
-    demand(not given or not given.details, f"the tensor {name_of(entry)!r} has a custom or blockwise quantization")
     if not given or given.scale is None or not len(given.scale) or dtype not in (np.int8, np.uint8, np.int32):
         return None
     zero_points = np.zeros(1, int) if given.zeroPoint is None or not len(given.zeroPoint) else given.zeroPoint
@@ -44,17 +58,67 @@ def _quantization(entry: Any, dtype: np.dtype[Any]) -> Encoding | None:
     return Encoding(datatype, tuple(given.scale.tolist()), channel_dim=given.quantizedDimension)
 
 
-def stored(entry: Any, buffer: Any, file: bytes) -> Recipe | None:
-    """A constant's elements. A buffer lies inside the flatbuffer, or after it in a large file."""
-    tensor = declared(entry)
-    data = file[buffer.offset : buffer.offset + buffer.size] if buffer.offset > 1 else buffer.data
-    if data is None or not len(data):
-        return None if all(tensor.shape) else Recipe(np.empty(tensor.shape, tensor.dtype))
-    elements = np.frombuffer(data, tensor.dtype)
-    if entry.sparsity:
-        TENSOR_BYTES.check(math.prod(tensor.shape) * tensor.dtype.itemsize, repr(tensor.name))
-        return Recipe(_densify(elements, tensor.shape, entry.sparsity))
-    return Recipe(elements.reshape(tensor.shape))
+class TfliteFile:
+    def __init__(self, model: Any, data: bytes) -> None:
+        self.model, self._data = model, data
+        if any(buffer.offset + buffer.size > len(data) for buffer in model.buffers):
+            raise ValueError("weights are missing")
+        self._op_names = list(map(_op_name, model.operatorCodes or []))
+        operators = [operator for graph in model.subgraphs for operator in graph.operators or []]
+        if any(operator.opcodeIndex >= len(self._op_names) for operator in operators):
+            raise ValueError("an operator is missing")
+
+    def op_name(self, operator: Any) -> str:
+        return self._op_names[int(operator.opcodeIndex)]
+
+    def data_of(self, entry: Any) -> Array:
+        """A buffer lies inside the flatbuffer, or after it in a large file."""
+        buffer = self.model.buffers[entry.buffer]
+        if buffer.offset > 1:
+            return np.frombuffer(self._data, np.uint8, buffer.size, buffer.offset)
+        return np.asarray(() if buffer.data is None else buffer.data, np.uint8)
+
+    def has_data(self, entry: Any) -> bool:
+        return self.data_of(entry).size > 0
+
+    def constant(self, graph: Any, entry: Any) -> ModelTensor:
+        demand(not entry.isVariable, f"the tensor {name_of(entry)!r} is a variable")
+        tensor = declared(entry, is_constant=True)
+        demand(self.has_data(entry) or not all(tensor.shape), f"no earlier operator computes {tensor.name!r}")
+        if entry.quantization and entry.quantization.details:
+            tensor = replace(tensor, quantization=self._blocks(graph, entry))
+        return replace(tensor, recipe=Recipe(self._elements(entry, tensor)))
+
+    def _elements(self, entry: Any, tensor: ModelTensor) -> Array:
+        data = self.data_of(entry)
+        if bits := _PACKED_BITS.get(_TYPES[entry.type]):
+            # The first code is in the lowest bits. Shifting each to the top and back extends its sign.
+            codes = (data[:, None] << np.arange(8 - bits, -1, -bits, dtype=np.uint8)).view(np.int8) >> (8 - bits)
+            return np.reshape(codes.ravel()[: math.prod(tensor.shape)], tensor.shape)
+        elements = np.frombuffer(data, tensor.dtype)
+        if entry.sparsity:
+            TENSOR_BYTES.check(math.prod(tensor.shape) * tensor.dtype.itemsize, repr(tensor.name))
+            return _densify(elements, tensor.shape, entry.sparsity)
+        return elements.reshape(tensor.shape)
+
+    def _blocks(self, graph: Any, entry: Any) -> Encoding:
+        """Each run of `blockSize` codes along a row has a scale, and the scales are a tensor of their own."""
+        blocks, name, shape = entry.quantization.details, name_of(entry), listed(entry.shape)
+        demand(isinstance(blocks, schema.BlockwiseQuantizationT), f"the tensor {name!r} has a custom quantization")
+        demand(blocks.zeroPoints < 0, f"the blocks of {name!r} have zero points")
+        scales = self._elements(graph.tensors[blocks.scales], declared(graph.tensors[blocks.scales]))
+        along_rows = len(shape) == 2 and scales.size * blocks.blockSize == math.prod(shape)
+        demand(along_rows and shape[1] % blocks.blockSize == 0, f"the blocks of {name!r} do not divide its rows")
+        bits = _PACKED_BITS.get(_TYPES[entry.type], 8)
+        return Encoding(Datatype.qbint4, tuple(scales.ravel().tolist()), block_size=blocks.blockSize, bits=bits)
+
+
+def _op_name(code: Any) -> str:
+    # Older files have only the second field.
+    number = max(code.builtinCode, code.deprecatedBuiltinCode)
+    if number == schema.BuiltinOperator.CUSTOM:
+        return str(code.customCode.decode(errors="replace"))
+    return _OPERATORS.get(number, f"builtin {number}")
 
 
 def _densify(elements: Array, shape: Shape, sparsity: Any) -> Array:

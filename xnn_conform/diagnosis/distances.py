@@ -1,0 +1,29 @@
+"""How far one array is from another."""
+
+from collections import Counter
+
+import numpy as np
+
+from ..core import Array
+
+_NAMES = ("NaN", "infinity", "-infinity", "a finite number")
+
+
+def distance(first: Array, second: Array) -> float:
+    """The largest absolute difference. It is infinite where they differ and one is not finite."""
+    return np.inf if special_differences(first, second) else finite_distance(first, second)
+
+
+@np.errstate(all="ignore")
+def finite_distance(first: Array, second: Array) -> float:
+    gaps = abs(first.astype(np.float64) - second.astype(np.float64))
+    return float(np.max(gaps, initial=0.0, where=np.isfinite(gaps)))
+
+
+def special_differences(got: Array, right: Array) -> dict[tuple[str, str], int]:
+    """How often one has what in place of what, where either is NaN or infinite."""
+    if np.isfinite(got).all() and np.isfinite(right).all():
+        return {}
+    first, second = (np.select([np.isnan(x), x == np.inf, x == -np.inf], [0, 1, 2], 3) for x in (got, right))
+    pairs = Counter(zip(first[first != second].tolist(), second[first != second].tolist(), strict=True))
+    return {(_NAMES[one], _NAMES[other]): count for (one, other), count in pairs.items()}

@@ -1,0 +1,91 @@
+"""Running a model node by node, each on what the backend itself computed for its inputs."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from ..core import Array
+from ..graph import Case
+from ..importers.partition import Evaluation, PartitionedModel
+from ..judge import Judgement, Verdict, sum_deviations
+from ..runtime import Outcome, StepOutcome
+from ..triage.checking import Checker
+from .distances import distance
+from .excerpts import Excerpts, pieces
+from .records import NodeCheck, Place
+
+
+class Trace:
+    """Every value of a model at one size: as the backend computes it node by node, and as golden does."""
+
+    def __init__(self, model: PartitionedModel, first: PartitionedModel, flags: frozenset[str]) -> None:
+        self.model, self.excerpts, self.flags = model, Excerpts(model), flags
+        self.own, self.golden = Evaluation(model), Evaluation(model)
+        rows = {node.outputs[0].name: row for row, node in enumerate(first.subgraph.nodes)}
+        self.places: list[Place] = []
+        for node, origin in zip(model.subgraph.nodes, model.origins, strict=True):
+            row = rows.get(node.outputs[0].name, self.places[-1].row if self.places else 0)
+            self.places.append(Place(row, node, origin))
+
+    def own_array(self, name: str) -> Array:
+        return self.own[self.model.subgraph.values[name]]
+
+    def golden_array(self, name: str) -> Array:
+        return self.golden[self.model.subgraph.values[name]]
+
+    def case(self, indices: Collection[int]) -> Case:
+        return self.excerpts.case(indices, [self.own_array], self.flags)
+
+    def skip(self, index: int) -> None:
+        """Lets golden stand in for the backend."""
+        for evaluation in (self.own, self.golden):
+            evaluation.step(self.places[index].node)
+
+    def check(self, checker: Checker, index: int, *, timed: bool) -> tuple[NodeCheck, Case]:
+        """Also gives the smallest case at hand that has the verdict."""
+        case, node = self.case([index]), self.places[index].node
+        outcome = checker.worker.run(case)
+        judgement, evidence = _judge_in_pieces(checker, case, outcome)
+        check = NodeCheck(self.places[index], judgement)
+        outputs = self.outputs_of(outcome.steps[0]) if outcome.steps else {}
+        if outputs and not judgement.fault:
+            for value in node.outputs:
+                self.own[value] = outputs[value.name]
+            self.golden.step(node)
+            check.seconds = checker.worker.time_invoke(case) if timed else None
+        else:  # The later nodes are still checked on numbers that make sense.
+            self.skip(index)
+        if outputs:
+            check.drift = max(distance(array, self.golden_array(name)) for name, array in outputs.items())
+        return check, evidence
+
+    def outputs_of(self, step: StepOutcome) -> Mapping[str, Array]:
+        """What the backend computed, if it has the right shapes."""
+        values, outputs = self.model.subgraph.values, step.outputs or {}
+        return outputs if all(array.shape == values[name].shape for name, array in outputs.items()) else {}
+
+
+def _judge_in_pieces(checker: Checker, case: Case, outcome: Outcome) -> tuple[Judgement, Case]:
+    """The backend has run the whole layer. The judge would need eight times its size, and so takes it in pieces."""
+    result = case.subgraph.nodes[-1].outputs[0]
+    array = (outcome.steps[0].outputs or {}).get(result.name) if outcome.steps and not outcome.incident else None
+    if array is None or array.shape != result.shape:
+        return checker.judge(case, outcome), case
+    judgements = []
+    for channels, piece in pieces(case):
+        if channels is None:
+            return checker.judge(case, outcome), case
+        judgements.append(checker.judge(piece, Outcome(steps=[StepOutcome({result.name: array[..., channels]})])))
+        if judgements[-1].fault:
+            alone = checker.check(piece)
+            return (alone, piece) if alone.fault else (checker.judge(case, outcome), case)
+    elements, unconstrained = sum(one.elements for one in judgements), sum(one.unconstrained for one in judgements)
+    verdict = Verdict.INCONCLUSIVE if 2 * unconstrained > elements else Verdict.PASS
+    total = replace(
+        next((one for one in judgements if one.verdict is verdict), judgements[0]),
+        elements=elements,
+        unconstrained=unconstrained,
+        worst_error=max(one.worst_error for one in judgements),
+        largest_difference=max(one.largest_difference for one in judgements),
+        deviations=sum_deviations(deviation for one in judgements for deviation in one.deviations),
+    )
+    return total, case

@@ -1,0 +1,194 @@
+"""Whether rounding explains a user's outputs: they are held against the spread of runs that all round legally."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+
+from ..core import QUANTIZED, Array, Datatype, Node, Value
+from ..golden.encoding import encode, row_parameters
+from ..golden.formulas import only_moves
+from ..importers.partition import Evaluation, PartitionedModel
+from ..importers.stepping import unrounded_result
+from ..importers.tensors import Recipe
+from ..judge import expect
+from ..judge.precision import FORMATS, FP32, Precision
+from ..ops import OPS
+from ..ops.work import multiply_adds
+from ..results import Difference
+from ..runtime import XNNPACK
+from .excerpts import Excerpts, pieces
+
+#: A model of more weights and results than `_LARGE` gets the fewer runs.
+_RUNS, _FEWER_RUNS, _LARGE = 16, 6, 2**24
+#: The runs are a sample, so a difference may be this many times the largest among them.
+_MARGIN = 3
+#: What a kernel of the format's own runtime is taken to be good to, in epsilons.
+_HOST_EPSILONS = 16
+
+
+@np.errstate(all="ignore")
+def explain(
+    model: PartitionedModel,
+    expected: Mapping[str, Array],
+    flags: frozenset[str],
+    seed: int,
+    progress: Callable[[float, int], None],
+) -> list[Difference]:
+    """Raises ValueError if the outputs cannot be compared."""
+    if failed := next((origin for origin in model.hosted if origin.host_failure), None):
+        raise ValueError(
+            f"its right outputs are unknown, since nothing here runs {failed.label}: {failed.host_failure}"
+        )
+    excerpts, golden = Excerpts(model), Evaluation(model)
+    for node in model.subgraph.nodes:
+        golden.step(node)
+    right = golden.outputs()
+    for name, array in expected.items():
+        _check_comparable(name, array, right[name])
+    bounds = {
+        excerpts.nodes[index]: _bound(excerpts, index, golden, flags)
+        for index in excerpts.indices
+        if _rounds_floats(excerpts.nodes[index])
+    }
+    random, runs = np.random.default_rng([seed, 2]), []
+    count = _RUNS if excerpts.elements(excerpts.indices) <= _LARGE else _FEWER_RUNS
+    for number in range(count):
+        progress(number / count, number)
+        outputs = _disturbed_run(model, bounds, flags, random)
+        runs.append({name: outputs[name] for name in expected})
+    return [
+        _difference(name, array, right[name], [run[name] for run in runs], _last_rounding(model, name, right, bounds))
+        for name, array in expected.items()
+    ]
+
+
+def _check_comparable(name: str, given: Array, right: Array) -> None:
+    if given.shape != right.shape:
+        raise ValueError(f"the output {name!r} has the shape {list(right.shape)}, not {list(given.shape)}")
+    if given.dtype.kind not in "biuf" or (right.dtype.kind in "biu" and (given != np.rint(given)).any()):
+        raise ValueError(f"the output {name!r} is {right.dtype}, which cannot hold this {given.dtype} array")
+
+
+def _rounds_floats(node: Node) -> bool:
+    return node.outputs[0].datatype.is_float and len(node.outputs) == 1 and not only_moves(node)
+
+
+def _bound(excerpts: Excerpts, index: int, golden: Evaluation, flags: frozenset[str]) -> Array:
+    """Half the width of the judge's interval for each element of a node's result, or 0 where that is open."""
+    case = excerpts.case([index], [lambda name: golden[excerpts.model.subgraph.values[name]]], flags)
+    halves = []
+    for _, piece in pieces(case):
+        (allowed,) = expect(piece, XNNPACK).outputs(0).values()
+        halves.append(np.nan_to_num((allowed.stored.high - allowed.stored.low) / 2, posinf=0).astype(np.float32))
+    return halves[0] if len(halves) == 1 else np.concatenate(halves, -1)
+
+
+def _disturbed_run(
+    model: PartitionedModel, bounds: Mapping[Node, Array], flags: frozenset[str], random: np.random.Generator
+) -> dict[str, Array]:
+    run = Evaluation(model, partial(_disturbed_on_host, random))
+    for node in model.subgraph.nodes:
+        result = node.outputs[0]
+        is_coded = result.datatype in (*QUANTIZED, Datatype.qdint8) and len(node.outputs) == 1 and not only_moves(node)
+        if not is_coded and node not in bounds:
+            run.step(node)
+            continue
+        numbers = unrounded_result(node, [run[value] for value in node.inputs])
+        noise = random.uniform(-1, 1, numbers.shape)
+        if is_coded:  # Each goes to one of the two codes beside it, and to the nearer one more often.
+            step = result.scale or 1 / row_parameters(numbers, result.num_nonbatch_dims)[0]
+            run[result] = encode(result, numbers + noise * step / 2)
+        else:
+            moved = numbers + noise * _reach(node, bounds[node], numbers, flags)
+            run[result] = encode(result, np.where(moved * numbers > 0, moved, numbers))
+    return run.outputs()
+
+
+def _reach(node: Node, bound: Array, numbers: Array, flags: frozenset[str]) -> Array:
+    """How far to move a result. A sum's bound is for the worst case of each of its roundings, and would explain all.
+
+    Real roundings add up as the root of their number. Each is as large as a partial sum, which is about the result,
+    plus the terms' magnitudes over that root if their signs differ.
+    """
+    terms, halved = _terms(node), not flags.isdisjoint(("force_fp16_inference", "hint_fp16_inference"))
+    roundoff = Precision.of(node, XNNPACK, halved=halved).accumulator.epsilon / 2
+    return np.asarray(np.minimum(bound, 2 * bound / terms + math.sqrt(terms) * roundoff * abs(numbers)))
+
+
+def _terms(node: Node) -> float:
+    shapes = {value: value.shape or () for value in (*node.inputs, *node.outputs)}
+    is_reduction = OPS[node.op].family == "reduction"
+    total = math.prod(shapes[node.inputs[0]]) if is_reduction else multiply_adds(node, shapes)
+    return max(total / max(math.prod(shapes[node.outputs[0]]), 1), 1)
+
+
+def _disturbed_on_host(random: np.random.Generator, recipe: Recipe, array: Array) -> Array:
+    if not recipe.is_rounded or not array.size:
+        return array
+    noise, numbers = random.uniform(-1, 1, array.shape), array.astype(np.float64)
+    if array.dtype.kind in "iu" and array.itemsize <= 2:  # Codes. A quarter of them move by one.
+        limits = np.iinfo(array.dtype)
+        return np.asarray(np.clip(numbers + np.rint(noise * 2 / 3), limits.min, limits.max), array.dtype)
+    if array.dtype.kind not in "fV":
+        return array
+    # A small result may be what is left of large terms. Whole numbers are masks and counts, which are exact.
+    is_inexact = np.isfinite(numbers) & (numbers != np.rint(numbers))
+    sizes = abs(numbers) + (np.median(abs(numbers[is_inexact])) if is_inexact.any() else 0)
+    moved = numbers + noise * sizes * _HOST_EPSILONS * _epsilon(array)
+    return np.asarray(np.where(is_inexact & (moved * numbers > 0), moved, numbers), array.dtype)
+
+
+def _epsilon(floats: Array) -> float:
+    """No runtime is asked for more than fp32's precision."""
+    return next((one.epsilon for datatype, one in FORMATS.items() if datatype.storage == floats.dtype), FP32.epsilon)
+
+
+def _last_rounding(
+    model: PartitionedModel, name: str, right: Mapping[str, Array], bounds: Mapping[Node, Array]
+) -> Array | float:
+    """What the last rounding alone may do to each element of an output, even if no run happened to show it."""
+    array, recipe = right[name], model.outputs[name]
+    if array.dtype.kind in "biu":
+        return float(array.dtype.kind != "b" and array.itemsize <= 2)
+    # No run disturbs the constants that were folded, which the user's runtime may have rounded otherwise.
+    epsilon = max(_epsilon(array), _HOST_EPSILONS * FP32.epsilon)
+    allowance = abs(array.astype(np.float64)) * epsilon
+    writers = {value: node for node in model.subgraph.nodes for value in node.outputs}
+    value = None if recipe.function else next((one for one in recipe.sources if isinstance(one, Value)), None)
+    if value in writers and writers[value] in bounds:
+        allowance = np.maximum(allowance, bounds[writers[value]])
+    while value in writers and (only_moves(writers[value]) or writers[value].op == "convert"):
+        value = writers[value].inputs[0]
+        if value.scale:
+            return np.asarray(allowance + value.scale * 1.001)
+    return np.asarray(allowance)
+
+
+def _difference(name: str, given: Array, right: Array, runs: list[Array], last_rounding: Array | float) -> Difference:
+    centre = right.astype(np.float64)
+
+    def gaps(array: Array) -> Array:
+        return np.asarray(np.nan_to_num(abs(array.astype(np.float64) - centre), nan=0, posinf=0))
+
+    def sizes(errors: Array) -> tuple[float, float]:
+        return float(errors.max(initial=0)), float(np.sqrt(np.square(errors).sum() / max(errors.size, 1)))
+
+    runs = [run for run in runs if run.shape == right.shape]
+    largest, typical = map(float, np.max([(0, 0), *(sizes(gaps(run)) for run in runs)], axis=0))
+    excess = sizes(np.maximum(gaps(given) - last_rounding, 0))
+    # A NaN or an infinity is explained where some run has the same, and a finite number where some run is finite.
+    is_met = np.zeros(right.shape, bool)
+    for run in (right, *runs):
+        is_met |= (run == given) | (np.isnan(run) & np.isnan(given)) | (np.isfinite(run) & np.isfinite(given))
+    return Difference(
+        output=name,
+        largest=sizes(gaps(given))[0],
+        rms=sizes(gaps(given))[1],
+        runs=len(runs),
+        largest_by_rounding=largest,
+        rms_by_rounding=typical,
+        not_finite=int(np.count_nonzero(~is_met)),
+        is_rounding=bool(is_met.all()) and excess[0] <= _MARGIN * largest and excess[1] <= _MARGIN * typical,
+    )

@@ -1,0 +1,115 @@
+"""The sizes and the inputs with which a model is run."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from ..core import Array, Node, Refusal
+from ..importers.partition import Capability, PartitionedModel, partition
+from ..importers.source import ImportFailure, Source
+from ..ops import OPS, output_shapes
+
+#: By how much to multiply the first axes, and the others. Doubling keeps an image's size divisible.
+_GROWTHS = ((8, 2), (2, 2), (8, 1), (2, 1), (1, 2))
+#: A model grows by more than the least only while its nodes compute at most this many numbers.
+_MOST_ELEMENTS = 2**23
+#: Seeded inputs are drawn until they have been this many numbers, or this many nodes have run.
+_FEWEST_NUMBERS, _MOST_NODES = 64, 128
+
+
+def first_sizes(source: Source, dims: Mapping[str, Sequence[int]], given: Mapping[str, Array]) -> dict[str, int]:
+    sizes = source.checked_sizes({symbol: turns[0] for symbol, turns in dims.items()})
+    source.accept(given, sizes)
+    return source.tested_sizes(sizes)
+
+
+def in_turn(
+    source: Source, dims: Mapping[str, Sequence[int]], given: Mapping[str, Array], seed: int, has_kind: Capability
+) -> list[PartitionedModel]:
+    """The model at each size. A size that comes again gives the same object.
+
+    The turns are those of `dims` if it has several. Otherwise what it leaves open grows, and shrinks back.
+    """
+    start = first_sizes(source, dims, given)
+    models: list[PartitionedModel] = []
+
+    def at(changed: Mapping[str, int]) -> PartitionedModel:
+        free = {symbol: size for symbol, size in start.items() if symbol in dims or symbol not in source.sums()}
+        sizes = source.tested_sizes(free | source.checked_sizes(changed)) if changed else start
+        if known := next((model for model in models if model.sizes == sizes), None):
+            return known
+        shapes = source.shapes(sizes)
+        fitting = {name: array for name, array in given.items() if array.shape == shapes[name]}
+        return partition(source, sizes, fitting, seed=seed, has_kind=has_kind)
+
+    models.append(at({}))
+    for turn in range(1, max(map(len, dims.values()), default=1)):
+        models.append(at({symbol: turns[min(turn, len(turns) - 1)] for symbol, turns in dims.items()}))
+    open_symbols = [symbol for symbol in source.symbols if symbol not in dims and symbol not in source.sums()]
+    if len(models) == 1 and (grown := _grown(models[0], open_symbols, at)):
+        models += [grown, models[0]]
+    return models
+
+
+def redrawn(
+    first: PartitionedModel, given: Mapping[str, Array], seed: int, has_kind: Capability
+) -> list[PartitionedModel]:
+    """The same model with other seeds, if one draw of its inputs is too few numbers to show much."""
+    shapes = first.source.shapes(first.sizes)
+    numbers = sum(math.prod(shape) for name, shape in shapes.items() if name not in given)
+    draws = numbers and min(_FEWEST_NUMBERS // numbers, _MOST_NODES // max(len(first.subgraph.nodes), 8))
+    return [
+        partition(first.source, first.sizes, given, seed=seed + more, has_kind=has_kind) for more in range(1, draws)
+    ]
+
+
+def _grown(
+    first: PartitionedModel, symbols: Sequence[str], at: Callable[[Mapping[str, int]], PartitionedModel]
+) -> PartitionedModel | None:
+    """The first growth that is affordable and that the model takes. Many declare more than they can do."""
+    elements = sum(math.prod(node.outputs[0].shape or ()) for node in first.subgraph.nodes)
+    batches, tried = first.source.batch_symbols, [dict.fromkeys(symbols, 1)]
+    for batch, other in _GROWTHS:
+        factors = {symbol: batch if symbol in batches else other for symbol in symbols}
+        growth = math.prod({symbol in batches: factor for symbol, factor in factors.items()}.values())
+        if factors in tried or (growth > 2 and growth * elements > _MOST_ELEMENTS):
+            continue
+        tried.append(factors)
+        with suppress(ImportFailure, Refusal):
+            grown = at({symbol: max(first.sizes[symbol], 1) * factor for symbol, factor in factors.items()})
+            if len(grown.hosted) <= len(first.hosted) and _failures(grown) <= _failures(first):
+                return grown if _shapes(grown) != _shapes(first) else None
+    return None
+
+
+def _shapes(model: PartitionedModel) -> list[object]:
+    return [value.shape for value in model.subgraph.inputs]
+
+
+def _failures(model: PartitionedModel) -> int:
+    return sum(bool(origin.host_failure) for origin in model.hosted)
+
+
+def lasting_nodes(first: PartitionedModel, others: Sequence[PartitionedModel]) -> set[int]:
+    """The nodes that need only a reshape to serve at the other sizes. A runtime that is kept holds only these."""
+    twins = [{node.outputs[0].name: node for node in other.subgraph.nodes} for other in others]
+    nodes = enumerate(first.subgraph.nodes)
+    return {index for index, node in nodes if all(_serves_for(node, one.get(node.outputs[0].name)) for one in twins)}
+
+
+def _serves_for(node: Node, twin: Node | None) -> bool:
+    if twin is None or (node.op, node.flags, len(node.inputs)) != (twin.op, twin.flags, len(twin.inputs)):
+        return False
+    if OPS[node.op].family != "reshape" and node.params != twin.params:
+        return False
+    for mine, theirs in zip(node.inputs, twin.inputs, strict=True):
+        if (mine.name, mine.is_static) != (theirs.name, theirs.is_static):
+            return False
+        if mine.is_static and not np.array_equal(np.asarray(mine.data), np.asarray(theirs.data)):
+            return False
+    try:
+        return output_shapes(node, [value.shape or () for value in twin.inputs]) == [one.shape for one in twin.outputs]
+    except Refusal:
+        return False

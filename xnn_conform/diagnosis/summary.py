@@ -1,0 +1,107 @@
+"""A diagnosis as results, which the usual reports and a baseline understand."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ..core import Datatype, Node
+from ..importers.builder import Origin
+from ..importers.partition import kind_text
+from ..judge import Verdict, sum_deviations
+from ..ops.work import multiply_adds
+from ..results import Cell, ModelRun, Remark, Results, Run, Suite
+from .records import Diagnosis, Stage
+
+_CUT_OFF = "nothing runs it, since the type or the shape of an earlier result is unknown"
+
+
+def results_of(diagnosis: Diagnosis, file: str, run: Run) -> Results:
+    """Each node is a case of its cell. It has no `runs`, since one run may test several signatures."""
+    cells: dict[tuple[str, str], Cell] = {}
+    suites = {stage: Suite(backend=run.backend, variant=run.variant, name=stage) for stage in Stage}
+    checks = [*diagnosis.nodes, *diagnosis.repeated_nodes]
+    for check in checks:
+        op, datatype = key = _cell_of(check.place.node)
+        cells.setdefault(key, Cell(backend=run.backend, variant=run.variant, op=op, datatype=datatype))
+        cells[key].add(check.judgement)
+    for group in diagnosis.groups:
+        suites[group.stage].add(group.judgement)
+    findings = {}
+    for culprit in diagnosis.culprits:
+        for finding in culprit.findings:
+            tally = suites[culprit.stage] if culprit.stage else cells[_cell_of(culprit.places[-1].node)]
+            tally.findings.append(finding.id)
+            findings[finding.id] = finding
+    return Results(
+        cells=list(cells.values()),
+        suites=[suite for suite in suites.values() if suite.examples],
+        findings=list(findings.values()),
+        deviations={run.subject: sum_deviations(one for check in checks for one in check.judgement.deviations)},
+        models=[_model_run(diagnosis, file, run)],
+    )
+
+
+def _model_run(diagnosis: Diagnosis, file: str, run: Run) -> ModelRun:
+    model = diagnosis.models[0]
+    checks, decided = [*diagnosis.nodes, *diagnosis.repeated_nodes], (Verdict.PASS, Verdict.FAIL)
+    names = {check.place.node.outputs[0].name for check in checks if check.judgement.verdict in decided}
+    judged = {node for node in model.subgraph.nodes if node.outputs[0].name in names}
+    shapes = {value: value.shape or () for value in model.subgraph.values.values()}
+    products = {node: multiply_adds(node, shapes) for node in model.subgraph.nodes}
+    # One of the file's nodes is judged if all that it became are. An output may need a transposition of its own.
+    origins = {origin for origin in model.origins if origin.op != "output"} | set(model.hosted)
+    unjudged = set(model.hosted) | {
+        origin
+        for node, origin in zip(model.subgraph.nodes, model.origins, strict=True)
+        if node not in judged and node.outputs[0].datatype is not Datatype.qdint8
+    }
+    refused = {one.place.node for one in diagnosis.refused}
+    others = [check for check in diagnosis.nodes if check.place.node not in judged | refused]
+    return ModelRun(
+        backend=run.backend,
+        variant=run.variant,
+        file=file,
+        signature=model.source.signature,
+        sizes=[one.sizes for one in diagnosis.models if one.sizes],
+        nodes=len(origins),
+        judged_nodes=len(origins - unjudged),
+        multiply_adds=sum(products.values()) + sum(origin.multiply_adds for origin in model.hosted),
+        judged_multiply_adds=sum(products[node] for node in judged),
+        refused=_by_operator(
+            (one.place.origin, f"{kind_text(one.place.node)} gets {one.status}: {one.reason}")
+            for one in diagnosis.refused
+        ),
+        hosted=[
+            *_by_operator((origin, _host_reason(origin)) for origin in model.hosted if not origin.is_cut_off),
+            *_by_operator(((origin, _CUT_OFF) for origin in model.hosted if origin.is_cut_off), apart=True),
+        ],
+        unjudged=_by_operator((check.place.origin, check.judgement.reason) for check in others),
+        substituted=_by_operator(
+            ((origin, note) for origin in dict.fromkeys(model.origins) for note in origin.substitutions), apart=True
+        ),
+    )
+
+
+def _host_reason(origin: Origin) -> str:
+    failure = (
+        origin.host_failure and f". The host cannot run it either, so its results are seeded: {origin.host_failure}"
+    )
+    return origin.host_reason + failure
+
+
+def _by_operator(entries: Iterable[tuple[Origin, str]], *, apart: bool = False) -> list[Remark]:
+    """One entry for each of the file's operators, with its first node's reason; or `apart`, for each reason."""
+    firsts: dict[object, tuple[Origin, str]] = {}
+    ops = defaultdict(list)
+    for origin, reason in entries:
+        key = reason if apart else (origin.op, bool(origin.host_failure))
+        firsts.setdefault(key, (origin, reason))
+        ops[key].append(origin.op)
+    return [
+        Remark(", ".join(dict.fromkeys(ops[key])), len(ops[key]), origin.label, reason)
+        for key, (origin, reason) in firsts.items()
+    ]
+
+
+def _cell_of(node: Node) -> tuple[str, str]:
+    source = node.inputs[0].datatype
+    return node.op, str(node.outputs[0].datatype if source is Datatype.qdint8 else source)

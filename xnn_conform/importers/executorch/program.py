@@ -1,0 +1,234 @@
+"""From a `.pte` file to its methods. A method is a list of calls, each of a kernel or of a delegate."""
+
+import math
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from ...core import Array, Shape
+from ...core.files import FileError
+from .. import movement
+from ..builder import DECLINED, HostNode, ModelBuilder, Origin, Results
+from ..products import multiply_adds
+from ..source import ImportFailure, Port, Source
+from ..tensors import ModelTensor, Unsupported, computed, constant, demand
+from .delegate import Delegate
+from .kernels import KERNELS, RESHAPES
+from .tables import Table, span
+
+_DTYPES: dict[int, Any] = dict(enumerate(["uint8", "int8", "int16", "int32", "int64", "float16", "float32", "float64"]))
+_DTYPES |= {11: "bool", 15: ml_dtypes.bfloat16, 27: "uint16", 28: "uint32", 29: "uint64"}
+# The members of the union of values, and of the union of instructions.
+_NULL, _INT, _BOOL, _DOUBLE, _TENSOR, _STRING, _INT_LIST, _DOUBLE_LIST, _BOOL_LIST, _TENSOR_LIST, _OPTIONALS = range(
+    1, 12
+)
+_KERNEL_CALL, _DELEGATE_CALL, _MOVE, _JUMP, _FREE = range(1, 6)
+
+
+def read_pte(path: Path, data: bytes) -> list[Source]:
+    if data[4:8] != b"ET12":
+        raise FileError(path, "it is not an ExecuTorch model of a known version: the identifier ET12 is missing")
+    try:
+        program = _Program(memoryview(data))
+        methods = [_Method(program, plan) for plan in program.root.tables(1)]
+        # A method with no instructions only returns a constant, such as the size of a vocabulary.
+        sources = [
+            method.source() for method in sorted(methods, key=lambda method: method.name != "forward") if method.calls
+        ]
+    except Unsupported as error:
+        raise ImportFailure([str(error)]) from error
+    except DECLINED as error:
+        raise FileError(path, "the ExecuTorch model is truncated or damaged") from error
+    if not sources:
+        raise FileError(path, "the ExecuTorch model has no method that computes anything")
+    return sources
+
+
+class _Program:
+    """The file. Large data lies in segments after the flatbuffer."""
+
+    def __init__(self, data: memoryview) -> None:
+        self.root = root = Table.root(data)
+        (base,) = struct.unpack_from("<Q", data, 24) if bytes(data[8:12]) == b"eh00" else (0,)
+        sizes = [(base + entry.number(0, "Q"), entry.number(1, "Q")) for entry in root.tables(4)]
+        self._segments = [span(data, start, size) if size else data[:0] for start, size in sizes]
+        self._named_data = {entry.text(0): self._segments[entry.number(1)] for entry in root.tables(7)}
+
+    def delegate(self, entry: Table) -> Delegate | None:
+        if entry.text(0) != "XnnpackBackend":
+            return None
+        is_segment, index = entry.child(1).number(0, "b"), entry.child(1).number(1)
+        blob = self._segments[index] if is_segment else self.root.tables(3)[index].array(0, "B").data
+        return Delegate(blob, self._named_data)
+
+    def data_of(self, tensor: Table) -> memoryview | None:
+        """A constant's bytes, or the first ones of a tensor that the model changes. More may follow them."""
+        extra, index = tensor.table(9), tensor.number(5)
+        demand(not extra or not extra.number(2, "b"), "its weights are in a separate .ptd file")
+        if not index:
+            return None
+        is_mutable = tensor.table(6)
+        offsets = self.root.tables(6)[extra.number(0, "Q") if extra else 0] if is_mutable else self.root.table(5)
+        if offsets and offsets.numbers(1, "Q"):
+            return self._segments[int(offsets.number(0))][offsets.numbers(1, "Q")[index] :]
+        return self.root.tables(2)[int(index)].array(0, "B").data
+
+
+@dataclass
+class _Call:
+    op: str
+    #: Indices of the method's values.
+    arguments: list[int]
+    delegate: Delegate | None = None
+
+
+class _Method:
+    def __init__(self, program: _Program, plan: Table) -> None:
+        self.name, values = plan.text(0), [entry.union(0) for entry in plan.tables(2)]
+        #: By index: tensors as they are declared, their axes in the order of storage, and lists of tensors.
+        self.declared: dict[int, ModelTensor] = {}
+        self.orders: dict[int, list[int]] = {}
+        self.lists = {at: table.numbers(0, "i") for at, (kind, table) in enumerate(values) if kind >= _TENSOR_LIST}
+        self.settings = [_setting(values, index) for index in range(len(values))]
+        for index, (kind, table) in enumerate(values):
+            if kind == _TENSOR:
+                self.orders[index] = table.numbers(3, "B")
+                self.declared[index] = _tensor(table, self.orders[index], program.data_of(table))
+        self.inputs = self._named("input", plan.numbers(3, "i"))
+        self.outputs = self._named("output", plan.numbers(4, "i"))
+        operators, backends = [entry.text(0).rpartition("::")[2] for entry in plan.tables(6)], plan.tables(7)
+        self.calls: list[_Call] = []
+        for kind, call in (entry.union(0) for chain in plan.tables(5) for entry in chain.tables(2)):
+            demand(kind not in (_MOVE, _JUMP), f"the method {self.name} has control flow")
+            if kind == _KERNEL_CALL:
+                self.calls.append(_Call(operators[call.number(0, "i")], call.numbers(1, "i")))
+            elif kind == _DELEGATE_CALL:
+                backend = backends[call.number(0, "i")]
+                self.calls.append(_Call(backend.text(0), call.numbers(1, "i"), program.delegate(backend)))
+
+    def _named(self, role: str, indices: Sequence[int]) -> dict[str, int]:
+        """The file gives its inputs and outputs no names."""
+        return {f"{role}_{number}": index for number, index in enumerate(indices) if index in self.declared}
+
+    def source(self) -> Source:
+        ports = [Port(name, self.declared[at].dtype, self.declared[at].shape) for name, at in self.inputs.items()]
+        return Source(ports, list(self.outputs), self.translate, self.name)
+
+    def translate(self, b: ModelBuilder, shapes: Mapping[str, Shape]) -> None:
+        tensors: dict[int, ModelTensor] = {index: tensor for index, tensor in self.declared.items() if tensor.recipe}
+        tensors |= {at: b.input(name, shapes[name], self.declared[at].dtype) for name, at in self.inputs.items()}
+        delegates = 0
+        for number, call in enumerate(self.calls):
+            delegates += bool(call.delegate)
+            operands, written = self._roles(call, tensors)
+            with b.translating(Origin(call.op, f"{call.op} (instruction {number})")):
+                # A tensor that is read before anything writes it is state, such as a key cache.
+                for index in set(operands) - tensors.keys():
+                    demand(b.partitions, "it reads state that the model keeps, or the result of a refused node")
+                    zeros = np.zeros(self.declared[index].shape, self.declared[index].dtype)
+                    tensors[index] = b.read_variable(str(index), constant(zeros))
+                inputs = [tensors[index] for index in operands]
+                if call.delegate:
+                    results = self._delegated(b, call.delegate, operands, written, inputs, delegates)
+                else:
+                    host_node = self._host_node(call, operands, written, inputs)
+                    results = b.attempt(partial(self._lower, b, call, host_node), partial(replace, host_node))
+                tensors |= {at: b.call(y, f"value {at}") for at, y in zip(written, results, strict=True) if y}
+            tensors |= {at: y for at in set(written) - tensors.keys() if (y := b.stand_in(self.declared[at]))}
+        for name, index in self.outputs.items():
+            if index in tensors:
+                b.output(name, tensors[index])
+            elif not b.problems:
+                b.problems.append(f"output {name!r}: nothing computes it")
+
+    def _roles(self, call: _Call, known: Mapping[int, ModelTensor]) -> tuple[list[int], list[int]]:
+        """The tensors that a call reads, and those that it writes."""
+
+        def tensors(indices: Sequence[int]) -> list[int]:
+            return [at for index in indices for at in self.lists.get(index, [index]) if at in self.declared]
+
+        arguments = call.arguments
+        if call.delegate:
+            return arguments[: len(call.delegate.input_ids)], arguments[len(call.delegate.input_ids) :]
+        if call.op.endswith("Backend"):  # Only its own format says which are which.
+            return [at for at in tensors(arguments) if at in known], [
+                at for at in tensors(arguments) if at not in known
+            ]
+        # A kernel's last argument is what it returns, which are also its `out` arguments.
+        written = tensors(arguments[-1:])
+        return [index for index in tensors(arguments[:-1]) if index not in written], written
+
+    def _delegated(
+        self,
+        b: ModelBuilder,
+        delegate: Delegate,
+        operands: Sequence[int],
+        written: Sequence[int],
+        inputs: Sequence[ModelTensor],
+        number: int,
+    ) -> Results:
+        """XNNPACK sees each tensor with its axes in the order of storage."""
+        stored = [b.handed_over(x, self.orders[index]) for index, x in zip(operands, inputs, strict=True)]
+        results = []
+        for index, y in zip(written, delegate.translate(b, stored, number), strict=True):
+            declared = self.declared[index]
+            is_plain = self.orders[index] == sorted(self.orders[index])
+            y = y if is_plain else b.handed_over(y, np.argsort(self.orders[index]).tolist())
+            demand(
+                (y.dtype, math.prod(y.shape)) == (declared.dtype, math.prod(declared.shape)),
+                f"it gives {y.dtype} {list(y.shape)}, but the file says {declared.dtype} {list(declared.shape)}",
+            )
+            results.append(y)
+        return results
+
+    def _host_node(
+        self, call: _Call, operands: Sequence[int], written: Sequence[int], inputs: Sequence[ModelTensor]
+    ) -> HostNode:
+        declared = [replace(self.declared[index], recipe=None) for index in written]
+
+        def run(*arrays: Array) -> list[Array]:
+            demand(call.op in KERNELS and written, "ExecuTorch's kernels are not at hand")
+            given = dict(zip(operands, arrays, strict=True))
+            arguments = [given.get(at, self.settings[at]) for at in call.arguments[:-1] if at not in written]
+            result = np.asarray(KERNELS[call.op](*arguments)).astype(declared[0].dtype).reshape(declared[0].shape)
+            # A normalization also gives its statistics, which only training reads.
+            return [result, *(np.zeros(other.shape, other.dtype) for other in declared[1:])]
+
+        return HostNode(inputs, run, declared, partial(multiply_adds, call.op, inputs, channel_axis=1))
+
+    def _lower(self, b: ModelBuilder, call: _Call, node: HostNode) -> Results:
+        """Only for one subgraph of the whole method, of which a kernel must be a reshape or a leading step."""
+        inputs = [tensor for tensor in node.operands if tensor]
+        if call.op == "embedding":
+            b.note_lookup(inputs[1], inputs[0].shape[0])
+        demand(not b.partitions, "the file leaves it to ExecuTorch's own kernels")
+        if call.op in RESHAPES and node.declared[0] and not inputs[0].recipe:
+            return [movement.reshape(b, inputs[0], node.declared[0].shape)]
+        demand(len(node.declared) == 1 and all(tensor.recipe for tensor in inputs), "it is outside the XNNPACK parts")
+        return [computed(lambda *arrays: node.run(*arrays)[0], inputs)]
+
+
+def _tensor(table: Table, order: list[int], data: memoryview | None) -> ModelTensor:
+    code, shape = table.number(0, "b"), tuple(table.numbers(2, "i"))
+    demand(code in _DTYPES, f"a tensor has the scalar type {code}, which NumPy lacks")
+    if sorted(order) != list(range(len(shape))) or min(shape, default=0) < 0:
+        raise ValueError("a tensor's shape or order is damaged")
+    if data is None:
+        return ModelTensor(shape, np.dtype(_DTYPES[code]))
+    stored = np.frombuffer(data, _DTYPES[code], math.prod(shape)).reshape([shape[axis] for axis in order])
+    return constant(stored.transpose(np.argsort(order)))
+
+
+def _setting(values: Sequence[tuple[int, Table]], index: int) -> Any:
+    """A value that is a number or a list of integers."""
+    kind, table = values[index]
+    if kind == _INT_LIST:  # It holds the indices of its integers.
+        return [values[item][1].number(0, "q") for item in table.numbers(0, "q")]
+    code = {_INT: "q", _BOOL: "?", _DOUBLE: "d"}.get(kind)
+    return code and table.number(0, code)

@@ -1,0 +1,84 @@
+"""What `xnn-conform model` adds to the results: how much of a model was judged, and what became of the rest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from ..triage.findings import Subject
+
+#: With less of a model's arithmetic judged, or fewer of its nodes, a run is incomplete.
+_LEAST_ARITHMETIC, _FEWEST_NODES = 1 / 2, 1 / 4
+
+
+class Remark(Struct, frozen=True):
+    """About some of the file's nodes that have one operator, or one reason."""
+
+    #: Several are joined by commas.
+    op: str
+    count: int
+    #: The first of them, and what there is to say of it.
+    node: str
+    reason: str
+
+
+class Difference(Struct, kw_only=True):
+    """How far one of the user's outputs is from golden's, and how far runs that round legally are."""
+
+    output: str
+    largest: float
+    rms: float
+    runs: int
+    largest_by_rounding: float
+    rms_by_rounding: float
+    #: Elements where one side is NaN or infinite, and no run is like the user's.
+    not_finite: int
+    is_rounding: bool
+
+
+class ModelRun(Subject, kw_only=True):
+    """One signature of a model. The counts are those of its first sizes."""
+
+    file: str
+    signature: str = ""
+    sizes: list[dict[str, int]] = field(default_factory=list)
+    nodes: int
+    judged_nodes: int
+    multiply_adds: int
+    judged_multiply_adds: int
+    #: The layers that keep the model from loading.
+    refused: list[Remark] = field(default_factory=list)
+    hosted: list[Remark] = field(default_factory=list)
+    #: Those that the backend was given, without a verdict.
+    unjudged: list[Remark] = field(default_factory=list)
+    #: Those that were tested in another form than the file's.
+    substituted: list[Remark] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
+
+
+class Share(NamedTuple):
+    """How much was judged, of some signatures together."""
+
+    nodes: int
+    judged_nodes: int
+    #: Of the multiply-adds, or None if there are none.
+    arithmetic: float | None
+
+    @staticmethod
+    def of(models: Sequence[ModelRun]) -> "Share":
+        products, judged = sum(one.multiply_adds for one in models), sum(one.judged_multiply_adds for one in models)
+        nodes, judged_nodes = sum(one.nodes for one in models), sum(one.judged_nodes for one in models)
+        return Share(nodes, judged_nodes, judged / products if products else None)
+
+    @property
+    def is_little(self) -> bool:
+        of_nodes = self.judged_nodes / max(self.nodes, 1)
+        return (
+            of_nodes < _FEWEST_NODES or (of_nodes if self.arithmetic is None else self.arithmetic) < _LEAST_ARITHMETIC
+        )
+
+
+def shares_of(models: Sequence[ModelRun]) -> dict[tuple[str, str], Share]:
+    """By file and subject."""
+    keys = dict.fromkeys((one.file, one.subject) for one in models)
+    return {key: Share.of([one for one in models if (one.file, one.subject) == key]) for key in keys}
