@@ -23,7 +23,7 @@ _MEND_CHECKSUMS = b"\1"
 
 
 def seeds() -> Iterator[bytes]:
-    yield from (frame(request, b"xnn_initialize\0") for request in Request)
+    yield from (b"".join(frame(request, b"xnn_initialize\0")) for request in Request)
     graph = Subgraph()
     x = graph.clamp(graph.input("x", "fp32", [2]), min=0, max=1)
     graph.output("y", graph.concatenate(x, graph.constant([1.0]), axis=0))
@@ -31,10 +31,10 @@ def seeds() -> Iterator[bytes]:
     for first_call in FirstCall:
         case = Case(graph, [Step({"x": np.ones(2, np.float32)}, first_call=first_call)] * 2)
         script = Script(target, case, 1, 4096, coverage=True)
-        yield frame(Request.RUN, script.encode(Place.IN_RUNNER)) + frame(Request.RENEW, b"")
+        yield b"".join(frame(Request.RUN, script.encode(Place.IN_RUNNER)) + frame(Request.RENEW, b""))
     timing = Program()
     timing.emit(CLOCK, 1, Clock.WALL, REPEAT, 0, 5)
-    yield frame(Request.RUN, timing.encode(Place.IN_RUNNER))
+    yield b"".join(frame(Request.RUN, timing.encode(Place.IN_RUNNER)))
 
 
 def main(seconds: int) -> int:

@@ -1,8 +1,11 @@
 """`xnn-conform bench`."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from tabulate import tabulate
@@ -10,22 +13,26 @@ from tabulate import tabulate
 from ..backends import X86_ISAS, Backend, choose_backend
 from ..core.files import check_writable
 from ..isolation.runner.loading import each_isa
-from ..isolation.worker import WorkerError
+from ..isolation.worker import Worker, WorkerError
 from ..runtime.lifecycle import MAX_THREADS
 from .options import (
     BACKEND_NAME,
     CannotRun,
     command_line,
+    dim_option,
     isa_option,
     lacking_isas,
     launcher_option,
-    library_option,
     limit_option,
     out_option,
+    parse_dims,
     runner_option,
     usable_cores,
 )
 from .progress import progress_bar, remark
+
+if TYPE_CHECKING:
+    from ..bench.suite import Workload
 
 #: The instruction sets that simd and XNNPACK both have.
 _SHARED_ISAS = ("avx2", "avx512")
@@ -38,9 +45,16 @@ _SHARED_ISAS = ("avx2", "avx512")
     "names",
     type=BACKEND_NAME,
     multiple=True,
-    help="Repeatable.  [default: simd, and xnnpack if there is a library, or else golden; xnnpack alone with --runner]",
+    help="Repeatable.  [default: simd, and xnnpack if there is a library, or else golden; "
+    "xnnpack alone with --runner or several libraries]",
 )
-@library_option
+@click.option(
+    "--library",
+    "libraries",
+    multiple=True,
+    metavar="FILE",
+    help="An XNNPACK shared library. Repeat it to compare builds. By default the system's, or executorch's.",
+)
 @launcher_option
 @runner_option
 @isa_option
@@ -56,6 +70,7 @@ _SHARED_ISAS = ("avx2", "avx512")
     metavar="SECONDS",
     help="How long to time each workload at each thread count.",
 )
+@dim_option
 @out_option
 @limit_option
 @click.pass_context
@@ -63,24 +78,33 @@ def bench(
     context: click.Context,
     words: tuple[str, ...],
     names: tuple[str, ...],
-    library: str | None,
+    libraries: tuple[str, ...],
     launcher: str | None,
     runner: str | None,
     isa: str | None,
     threads: tuple[int, ...],
     seconds: float,
+    dims: tuple[str, ...],
     out: Path,
 ) -> None:
     """Times backends side by side, after judging their results.
 
-    A WORKLOAD is a case file, or the start of a name in the shipped suite, such as `conv` or `unary.sigmoid.fp16`.
-    With none, the whole suite runs.
+    A WORKLOAD is a case file, a model file, or the start of a name in the shipped suite, such as `conv` or
+    `unary.sigmoid.fp16`. With none, the whole suite runs.
     """
     from .. import reporting
     from ..bench import Session, family_means, select_workloads
+    from ..importers import MODEL_SUFFIXES
 
-    backends = _backends(names, library, launcher, runner, isa)
-    workloads = select_workloads(words)
+    backends = _backends(names, libraries, launcher, runner, isa)
+    models = [Path(word) for word in words if Path(word).suffix.lower() in MODEL_SUFFIXES]
+    if dims and not models:
+        raise click.UsageError("--dim applies only to a model file")
+    others = [word for word in words if Path(word) not in models]
+    workloads = select_workloads(others) if others or not models else []
+    workloads += _model_workloads(models, parse_dims(dims), backends) if models else []
+    if repeated := [name for name, count in Counter(one.name for one in workloads).items() if count > 1]:
+        raise CannotRun(f"several workloads are named {repeated[0]}, so a report could not tell them apart")
     thread_counts = sorted({*threads} or {1, usable_cores()})
     check_writable(out)
 
@@ -105,24 +129,40 @@ def bench(
     context.exit(results.exit_code)
 
 
+def _model_workloads(
+    paths: Sequence[Path], dims: dict[str, list[int]], backends: Sequence[Backend]
+) -> "list[Workload]":
+    """A kind of node that any backend lacks is left out for all, so that they do the same work."""
+    from ..bench.suite import Workload
+    from ..diagnosis.kinds import Kinds
+    from ..diagnosis.workloads import whole_cases
+
+    with ExitStack() as workers:
+        kinds = [Kinds(workers.enter_context(Worker(backend))) for backend in backends]
+        cases = (whole_cases(path, dims, lambda node: all(one.has(node) for one in kinds)) for path in paths)
+        return [Workload(name, case) for named in cases for name, case in named]
+
+
 def _backends(
-    names: Sequence[str], library: str | None, launcher: str | None, runner: str | None, isa: str | None
+    names: Sequence[str], libraries: Sequence[str], launcher: str | None, runner: str | None, isa: str | None
 ) -> list[Backend]:
     """Each backend gets the options that mean something to it."""
     from ..xnnpack.library import find_library
 
-    usual = ["xnnpack"] if runner else ["simd", "xnnpack" if library or find_library() else "golden"]
+    usual = ["xnnpack"] if runner or libraries[1:] else ["simd", "xnnpack" if libraries or find_library() else "golden"]
     names = list(dict.fromkeys(names)) or usual
     for_xnnpack = "xnnpack" in names and isa in (*X86_ISAS, "all")
     isas = {"xnnpack": isa if for_xnnpack else None, "simd": None if for_xnnpack and isa not in _SHARED_ISAS else isa}
     backends = []
     for name in names:
-        own_library, own_runner = None if name in ("golden", "simd") else library, runner if name == "xnnpack" else None
+        own_libraries = () if name in ("golden", "simd") else dict.fromkeys(libraries)
+        own_runner = runner if name == "xnnpack" else None
         try:
-            backends += each_isa(choose_backend(name, own_library, launcher, isas.get(name), None, own_runner))
+            for library in own_libraries or [None]:
+                backends += each_isa(choose_backend(name, library, launcher, isas.get(name), None, own_runner))
         except ValueError as error:
             raise click.UsageError(f"--{error}") from error
-    for option, given in {"library": library, "runner": runner, "isa": isa}.items():
+    for option, given in {"library": libraries, "runner": runner, "isa": isa}.items():
         if given and not any(getattr(backend, option) for backend in backends):
             raise click.UsageError(f"--{option} does not apply to {' or '.join(names)}")
     return backends

@@ -4,9 +4,11 @@ import contextlib
 import random
 import re
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -23,13 +25,19 @@ from .options import (
     Name,
     backends_options,
     command_line,
+    dim_option,
     fail_on_option,
     lacking_isas,
     limit_option,
     out_option,
+    parse_dims,
     usable_cores,
 )
 from .progress import progress_bar, remark
+
+if TYPE_CHECKING:
+    from ..scheduling.tasks import Cell
+    from ..scheduling.templates import Template
 
 
 def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
@@ -96,6 +104,15 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     metavar="DIR",
     help="Start from the cases in this folder, and add those that reach new code in a library built with coverage.",
 )
+@click.option(
+    "--model",
+    "models",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="FILE",
+    help="Keep to this model's operators, datatypes and shapes. Repeatable.",
+)
+@dim_option
 @fail_on_option
 @out_option
 @backends_options
@@ -116,6 +133,8 @@ def run(
     write_known: Path | None,
     baseline: Path | None,
     corpus: Path | None,
+    models: tuple[Path, ...],
+    dims: tuple[str, ...],
     fail_on: tuple[FaultClass, ...],
     out: Path,
 ) -> None:
@@ -144,6 +163,12 @@ def run(
         check_writable(folder)
     jobs, command = jobs or usable_cores(), command_line(context)
     settings = Settings(backend, cells, seed, examples, jobs, command, seconds, shard, entries, earlier, source, corpus)
+    if models:
+        if corpus or source != "stream":
+            raise click.UsageError("--model makes its cases from the model, so it takes neither --corpus nor --source")
+        settings = replace(settings, templates=_templates(models, parse_dims(dims), backend, cells))
+    elif dims:
+        raise click.UsageError("--dim applies only with --model")
 
     saved: list[Finding] = []
 
@@ -179,3 +204,25 @@ def run(
         partial = results.runs[-1].partial
         raise CannotRun(f"the run is partial: {partial}" if partial else "nothing was judged")
     context.exit(exit_code)
+
+
+def _templates(
+    models: Sequence[Path], dims: dict[str, list[int]], backend: Backend, cells: "Collection[Cell]"
+) -> "dict[Cell | str, list[Template]]":
+    """A lone node belongs to its cell, and a group to the graphs."""
+    from ..diagnosis.excerpts import cell_of, is_quantizer
+    from ..diagnosis.kinds import Kinds
+    from ..diagnosis.workloads import distinct_excerpts
+    from ..isolation.worker import Worker
+    from ..scheduling.tasks import GRAPHS
+    from ..scheduling.templates import Template
+
+    templates: dict[Cell | str, list[Template]] = defaultdict(list)
+    with Worker(backend) as worker:
+        for case in (case for path in models for case in distinct_excerpts(path, dims, Kinds(worker).has)):
+            own = [cell_of(node) for node in case.subgraph.nodes if not is_quantizer(node)]
+            if all(cell in cells for cell in own):
+                templates[GRAPHS if own[1:] else own[0]].append(Template.of(case))
+    if not templates:
+        raise CannotRun("the model has no node of these operators and datatypes")
+    return dict(templates)

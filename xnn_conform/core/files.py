@@ -29,13 +29,13 @@ class FileError(Exception):
 
 def read_bytes(path: Path) -> bytes:
     try:
-        FILE_BYTES.check(path.stat().st_size, "the file")
-        content = bytearray()
+        FILE_BYTES.check(size := path.stat().st_size, "the file")
+        chunks: list[bytes] = []
         with path.open("rb") as file:
-            while chunk := file.read(2**20):  # A pipe tells its size only by being read.
-                content += chunk
-                FILE_BYTES.check(len(content), "what was read of the file")
-        return bytes(content)
+            while chunk := file.read(2**20 if chunks else size + 1):  # A pipe tells its size only by being read.
+                chunks.append(chunk)
+                FILE_BYTES.check(sum(map(len, chunks)), "what was read of the file")
+        return b"".join(chunks)
     except OSError as error:
         raise FileError(path, error.strerror or str(error)) from error
     except Refusal as error:

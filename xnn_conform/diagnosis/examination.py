@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from ..graph import Case
 from ..importers.partition import Evaluation
 from ..judge import Verdict
+from ..judge.caveats import caveats_of
 from ..triage.checking import Checker
 from ..triage.describing import describe
 from ..triage.excuses import Excuses
@@ -126,4 +127,4 @@ class _Examination:
 
 def _sort(culprit: Culprit) -> object:
     nodes = [(node.op, [value.datatype for value in node.inputs]) for node in culprit.case.subgraph.nodes]
-    return culprit.fault.kind, culprit.fault.caveats, nodes
+    return culprit.fault.kind, caveats_of(culprit.case), nodes

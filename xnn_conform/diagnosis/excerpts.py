@@ -115,6 +115,11 @@ def is_quantizer(node: Node) -> bool:
     return node.outputs[0].datatype is Datatype.qdint8
 
 
+def cell_of(node: Node) -> tuple[str, Datatype]:
+    source = node.inputs[0].datatype
+    return node.op, node.outputs[0].datatype if source is Datatype.qdint8 else source
+
+
 def pieces(case: Case) -> Iterator[tuple[slice | None, Case]]:
     """The case of one large layer as narrower ones, each with its output channels. Any other comes whole, with None."""
     *quantizers, layer = case.subgraph.nodes

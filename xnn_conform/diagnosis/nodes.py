@@ -26,14 +26,8 @@ class Trace:
             row = rows.get(node.outputs[0].name, self.places[-1].row if self.places else 0)
             self.places.append(Place(row, node, origin))
 
-    def own_array(self, name: str) -> Array:
-        return self.own[self.model.subgraph.values[name]]
-
-    def golden_array(self, name: str) -> Array:
-        return self.golden[self.model.subgraph.values[name]]
-
     def case(self, indices: Collection[int]) -> Case:
-        return self.excerpts.case(indices, [self.own_array], self.flags)
+        return self.excerpts.case(indices, [self.own.named], self.flags)
 
     def skip(self, index: int) -> None:
         """Lets golden stand in for the backend."""
@@ -55,7 +49,7 @@ class Trace:
         else:  # The later nodes are still checked on numbers that make sense.
             self.skip(index)
         if outputs:
-            check.drift = max(distance(array, self.golden_array(name)) for name, array in outputs.items())
+            check.drift = max(distance(array, self.golden.named(name)) for name, array in outputs.items())
         return check, evidence
 
     def outputs_of(self, step: StepOutcome) -> Mapping[str, Array]:

@@ -136,7 +136,7 @@ class PartTester:
 
     def _run(self, group: Group) -> tuple[Case, Outcome, Steps]:
         """There are no steps unless all came to an end with outputs of the right shapes."""
-        case = self._excerpts.case(group, [trace.own_array for trace in self._traces], self._traces[0].flags)
+        case = self._excerpts.case(group, [trace.own.named for trace in self._traces], self._traces[0].flags)
         outcome = self._checker.worker.run(case)
         steps = [trace.outputs_of(step) for trace, step in zip(self._traces, outcome.steps, strict=False)]
         return case, outcome, steps if not outcome.incident and len(steps) == len(self._traces) and all(steps) else []
@@ -144,11 +144,11 @@ class PartTester:
     def _differs(self, group: Group, steps: Steps) -> bool:
         """From the nodes run one by one and, if there are several sizes, from a new runtime for each."""
         for trace, outputs in zip(self._traces, steps, strict=False):
-            if all(array.tobytes() == trace.own_array(name).tobytes() for name, array in outputs.items()):
+            if all(array.tobytes() == trace.own.named(name).tobytes() for name, array in outputs.items()):
                 continue
             if self._stage is Stage.parts or self._strays(steps):
                 return True
-            fresh = self._checker.worker.run(self._excerpts.case(group, [trace.own_array], trace.flags))
+            fresh = self._checker.worker.run(self._excerpts.case(group, [trace.own.named], trace.flags))
             others = (fresh.steps[0].outputs if fresh.steps else None) or {}
             if not others or any(array.tobytes() != others[name].tobytes() for name, array in outputs.items()):
                 return True
@@ -157,9 +157,9 @@ class PartTester:
     def _strays(self, steps: Steps) -> bool:
         for trace, outputs in zip(self._traces, steps, strict=False):
             for name, array in outputs.items():
-                own = trace.own_array(name).astype(np.float64)
+                own = trace.own.named(name).astype(np.float64)
                 size = np.max(abs(own), initial=0.0, where=np.isfinite(own))
-                noise = max(distance(own, trace.golden_array(name)), float(array.itemsize == 1))
+                noise = max(distance(own, trace.golden.named(name)), float(array.itemsize == 1))
                 if distance(array, own) > max(_SUSPICIOUS_FACTOR * noise, _SUSPICIOUS_SHARE * size):
                     return True
         return not steps

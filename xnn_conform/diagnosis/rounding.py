@@ -77,7 +77,7 @@ def _rounds_floats(node: Node) -> bool:
 
 def _bound(excerpts: Excerpts, index: int, golden: Evaluation, flags: frozenset[str]) -> Array:
     """Half the width of the judge's interval for each element of a node's result, or 0 where that is open."""
-    case = excerpts.case([index], [lambda name: golden[excerpts.model.subgraph.values[name]]], flags)
+    case = excerpts.case([index], [golden.named], flags)
     halves = []
     for _, piece in pieces(case):
         (allowed,) = expect(piece, XNNPACK).outputs(0).values()

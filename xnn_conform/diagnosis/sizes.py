@@ -19,8 +19,14 @@ _MOST_ELEMENTS = 2**23
 _FEWEST_NUMBERS, _MOST_NODES = 64, 128
 
 
+def turns_of(dims: Mapping[str, Sequence[int]]) -> list[dict[str, int]]:
+    """A dimension with fewer sizes than another stays at its last."""
+    turns = range(max(map(len, dims.values()), default=1))
+    return [{symbol: sizes[min(turn, len(sizes) - 1)] for symbol, sizes in dims.items()} for turn in turns]
+
+
 def first_sizes(source: Source, dims: Mapping[str, Sequence[int]], given: Mapping[str, Array]) -> dict[str, int]:
-    sizes = source.checked_sizes({symbol: turns[0] for symbol, turns in dims.items()})
+    sizes = source.checked_sizes(turns_of(dims)[0])
     source.accept(given, sizes)
     return source.tested_sizes(sizes)
 
@@ -45,8 +51,8 @@ def in_turn(
         return partition(source, sizes, fitting, seed=seed, has_kind=has_kind)
 
     models.append(at({}))
-    for turn in range(1, max(map(len, dims.values()), default=1)):
-        models.append(at({symbol: turns[min(turn, len(turns) - 1)] for symbol, turns in dims.items()}))
+    for changed in turns_of(dims)[1:]:
+        models.append(at(changed))
     open_symbols = [symbol for symbol in source.symbols if symbol not in dims and symbol not in source.sums()]
     if len(models) == 1 and (grown := _grown(models[0], open_symbols, at)):
         models += [grown, models[0]]

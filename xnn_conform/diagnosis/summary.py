@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..core import Datatype, Node
+from ..core import Datatype
 from ..importers.builder import Origin
 from ..importers.partition import kind_text
 from ..judge import Verdict, sum_deviations
 from ..ops.work import multiply_adds
 from ..results import Cell, ModelRun, Remark, Results, Run, Suite
+from .excerpts import cell_of
 from .records import Diagnosis, Stage
 
 _CUT_OFF = "nothing runs it, since the type or the shape of an earlier result is unknown"
@@ -16,19 +17,19 @@ _CUT_OFF = "nothing runs it, since the type or the shape of an earlier result is
 
 def results_of(diagnosis: Diagnosis, file: str, run: Run) -> Results:
     """Each node is a case of its cell. It has no `runs`, since one run may test several signatures."""
-    cells: dict[tuple[str, str], Cell] = {}
+    cells: dict[tuple[str, Datatype], Cell] = {}
     suites = {stage: Suite(backend=run.backend, variant=run.variant, name=stage) for stage in Stage}
     checks = [*diagnosis.nodes, *diagnosis.repeated_nodes]
     for check in checks:
-        op, datatype = key = _cell_of(check.place.node)
-        cells.setdefault(key, Cell(backend=run.backend, variant=run.variant, op=op, datatype=datatype))
+        op, datatype = key = cell_of(check.place.node)
+        cells.setdefault(key, Cell(backend=run.backend, variant=run.variant, op=op, datatype=str(datatype)))
         cells[key].add(check.judgement)
     for group in diagnosis.groups:
         suites[group.stage].add(group.judgement)
     findings = {}
     for culprit in diagnosis.culprits:
         for finding in culprit.findings:
-            tally = suites[culprit.stage] if culprit.stage else cells[_cell_of(culprit.places[-1].node)]
+            tally = suites[culprit.stage] if culprit.stage else cells[cell_of(culprit.places[-1].node)]
             tally.findings.append(finding.id)
             findings[finding.id] = finding
     return Results(
@@ -91,7 +92,7 @@ def _host_reason(origin: Origin) -> str:
 def _by_operator(entries: Iterable[tuple[Origin, str]], *, apart: bool = False) -> list[Remark]:
     """One entry for each of the file's operators, with its first node's reason; or `apart`, for each reason."""
     firsts: dict[object, tuple[Origin, str]] = {}
-    ops = defaultdict(list)
+    ops: dict[object, list[str]] = defaultdict(list)
     for origin, reason in entries:
         key = reason if apart else (origin.op, bool(origin.host_failure))
         firsts.setdefault(key, (origin, reason))
@@ -100,8 +101,3 @@ def _by_operator(entries: Iterable[tuple[Origin, str]], *, apart: bool = False) 
         Remark(", ".join(dict.fromkeys(ops[key])), len(ops[key]), origin.label, reason)
         for key, (origin, reason) in firsts.items()
     ]
-
-
-def _cell_of(node: Node) -> tuple[str, str]:
-    source = node.inputs[0].datatype
-    return node.op, str(node.outputs[0].datatype if source is Datatype.qdint8 else source)

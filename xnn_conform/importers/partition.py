@@ -64,6 +64,9 @@ class Evaluation:
     def __setitem__(self, value: Value, array: Array) -> None:
         self._arrays[value] = array
 
+    def named(self, name: str) -> Array:
+        return self[self._model.subgraph.values[name]]
+
     def step(self, node: Node) -> list[Array]:
         """Computes a node as golden does."""
         results = golden_results(node, [self[value] for value in node.inputs])

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from ..backends import Backend
@@ -18,6 +19,7 @@ from .pool import Job, Pool
 from .replays import replay_jobs
 from .steering import Steering, opening
 from .tasks import Cell, SourceName, Task, plan
+from .templates import Templates, endless_tasks, template_tasks
 from .tester import EVERY_POINT, Tester
 
 #: How often a timed run updates what steers it.
@@ -42,6 +44,8 @@ class Settings:
     source: SourceName = "stream"
     #: The folder that keeps the cases which reached new code.
     corpus: Path | None = None
+    #: With these, the cases are a model's, and are not generated.
+    templates: Templates | None = None
 
 
 def run_campaign(
@@ -82,7 +86,7 @@ class _Campaign:
             try:
                 self.check_known(pool)
                 self.replay_baseline(pool, run)
-                self.test(pool, self.probe(pool), stored)
+                self.test(pool, Scope() if settings.templates else self.probe(pool), stored)
                 if self.reached:
                     self.parts += pool.run(iter([(Tester.coverage, (self.reached,))]))
             except KeyboardInterrupt:
@@ -128,10 +132,16 @@ class _Campaign:
         settings = self.settings
         index, count = settings.shard
         tasks = plan(settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source)
+        if settings.templates:
+            tasks = template_tasks(settings.templates, settings.seed, settings.examples)
         tasks = tasks[index - 1 :: count]
         # Each shard of a timed run needs to know all that the corpus covers.
         tasks += stored if settings.seconds else stored[index - 1 :: count]
         jobs = self.timed_jobs(tasks, scope) if settings.seconds else self.planned_jobs(tasks)
+        if settings.seconds and settings.templates:
+            endless = endless_tasks(settings.templates, settings.seed, settings.examples, index)
+            in_time = takewhile(lambda _: time.monotonic() < self.deadline, endless)
+            jobs = ((Tester.explore, (task, list(self.seen), self.deadline, EVERY_POINT)) for task in in_time)
         cases = 0
         for done, haul in enumerate(pool.run(jobs), start=1):
             self.take(haul.results)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import onnx
 from google.protobuf.message import DecodeError, Message
 
@@ -44,9 +45,13 @@ def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source
         whole.node, "", [], whole.output, value_info=whole.value_info, sparse_initializer=whole.sparse_initializer
     )
     constants: dict[str, ModelTensor | None] = {}
+    # XNNPACK wants these transposed. Stored by columns, they need no second copy for that.
+    by_columns = {name for node in whole.node if _has_weights_by_input(node) for name in node.input[1:2]}
     for tensor in whole.initializer:
         try:
-            constants[tensor.name] = replace(constant(onnx.numpy_helper.to_array(tensor)), name=tensor.name)
+            array = onnx.numpy_helper.to_array(tensor)
+            array = np.asfortranarray(array) if tensor.name in by_columns and array.ndim == 2 else array
+            constants[tensor.name] = replace(constant(array), name=tensor.name)
         except DECLINED:  # It is reported along with the nodes.
             graph.initializer.append(tensor)
 
@@ -61,6 +66,11 @@ def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source
                 b.output(name, tensor)
 
     return Source(ports, output_names, translate)
+
+
+def _has_weights_by_input(node: onnx.NodeProto) -> bool:
+    is_transposed = any(entry.name == "transB" and entry.i for entry in node.attribute)
+    return node.op_type in ("Gemm", "MatMul") and not is_transposed
 
 
 def _port(entry: onnx.ValueInfoProto) -> Port:

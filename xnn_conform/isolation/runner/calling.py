@@ -200,7 +200,7 @@ class Calls(Program):
         self._buffer_count += 1
         remainder = elements.itemsize if self.case.least_aligned else 0
         self.emit(BUFFER, number, NUMBER, elements.nbytes + data.spare_bytes, 0, _ALIGNMENT, remainder, pointer)
-        self.emit(FILL, number, elements.nbytes, self.store(elements.tobytes()))
+        self.emit(FILL, number, elements.nbytes, self.store(np.ascontiguousarray(elements).view(np.uint8).data))
         return pointer
 
 

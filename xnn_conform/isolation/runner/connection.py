@@ -48,9 +48,19 @@ class Pending:
     answer: bytes | None = None
 
 
-def frame(request: int, body: bytes) -> bytes:
-    header = _HEADER.pack(len(body), request, zlib.crc32(body))
-    return b"".join([header, zlib.crc32(header).to_bytes(4, "little"), body])
+#: Bytes, or bytes in pieces.
+Body = bytes | list[bytes | bytearray | memoryview]
+
+
+def frame(request: int, body: Body) -> list[memoryview]:
+    """Later pieces are large, and are not copied."""
+    first, *rest = pieces = [body] if isinstance(body, bytes) else body
+    checksum = 0
+    for piece in pieces:
+        checksum = zlib.crc32(piece, checksum)
+    header = _HEADER.pack(sum(map(len, pieces)), request, checksum)
+    start = b"".join([header, zlib.crc32(header).to_bytes(4, "little"), first])
+    return [memoryview(piece) for piece in (start, *rest)]
 
 
 class Connection:
@@ -63,7 +73,7 @@ class Connection:
         assert self._process.popen.stdin and self._process.popen.stdout
         self._to_runner, self._from_runner = self._process.popen.stdin.fileno(), self._process.popen.stdout.fileno()
         os.set_blocking(self._to_runner, False)
-        self._unsent, self._received = bytearray(), bytearray()
+        self._unsent, self._received = deque[memoryview](), bytearray()
         self._pending: deque[Pending] = deque()
         self._failure: str | None = None
         try:
@@ -72,7 +82,7 @@ class Connection:
             self.close()
             raise
 
-    def send(self, request: Request, body: bytes = b"", seconds: float = 0) -> Pending:
+    def send(self, request: Request, body: Body = b"", seconds: float = 0) -> Pending:
         if self._failure:
             raise WorkerError(self._failure)
         self._unsent += frame(request, body)
@@ -88,7 +98,7 @@ class Connection:
             self._pending.popleft()
         return pending.answer
 
-    def ask(self, request: Request, body: bytes = b"") -> bytes:
+    def ask(self, request: Request, body: Body = b"") -> bytes:
         return self.wait(self.send(request, body, START_SECONDS))
 
     def close(self) -> None:
@@ -136,7 +146,12 @@ class Connection:
 
     def _write(self) -> None:
         try:
-            del self._unsent[: os.write(self._to_runner, self._unsent)]
+            while self._unsent:
+                written = os.write(self._to_runner, piece := self._unsent[0])
+                self._unsent[0] = piece[written:]
+                if written < len(piece):
+                    return
+                self._unsent.popleft()
         except BlockingIOError:
             pass
         except BrokenPipeError:  # The answers that it did send are still to be read.

@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from .connection import Body
+
 MARK, CALL, JUMP, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, CHECK, COMPARE, SEND_BUFFER, COVERAGE = range(14)
 #: The kinds of argument. An address, a stored id and a stored word are given as offsets into the program's memory.
 NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD = range(5)
 MOST_DIMENSIONS = 64
 
 _MOST_FRAMES = 48
+_LARGE_DATA = 2**18
 _HEADER = struct.Struct("<6Q")
 _RECORD = struct.Struct("<2Q")
 #: The size of the child's last words, then `struct report` up to its frames.
@@ -65,8 +68,9 @@ class Label:
 class Program:
     def __init__(self) -> None:
         self.code: list[int] = []
-        #: Its first word takes the results that nothing reads.
-        self.memory = bytearray(8)
+        #: In pieces, so that large data is sent from where it lies. Its first word takes results that nothing reads.
+        self._memory: list[bytearray | memoryview] = [tail := bytearray(8)]
+        self._tail, self._size = tail, len(tail)
         #: What each tag stands for. The runner keeps 0 for itself.
         self.meanings: list[object] = [None]
 
@@ -74,11 +78,16 @@ class Program:
         self.meanings.append(meaning)
         return len(self.meanings) - 1
 
-    def store(self, data: bytes) -> int:
+    def store(self, data: bytes | memoryview) -> int:
         """Gives the offset of a copy of `data` in the program's memory. At least one zero follows it."""
-        offset = len(self.memory)
-        self.memory += data
-        self.memory += bytes(8 - len(data) % 8)
+        offset, padding = self._size, bytes(8 - len(data) % 8)
+        if len(data) < _LARGE_DATA:
+            self._tail += data
+        else:
+            self._tail = bytearray()
+            self._memory += (memoryview(data), self._tail)
+        self._tail += padding
+        self._size += len(data) + len(padding)
         return offset
 
     def reserve(self, size: int = 7) -> int:
@@ -106,10 +115,10 @@ class Program:
 
     def encode(
         self, place: Place, seconds: float = 0, memory: int = 2**60, threads: int = 1, check_heap: bool = True
-    ) -> bytes:
+    ) -> Body:
         """`seconds` is the limit on processor time; 0 is none."""
         header = _HEADER.pack(place, round(seconds * 1000), min(memory, 2**60), threads, check_heap, len(self.code))
-        return b"".join([header, array("Q", self.code), self.memory])
+        return [b"".join([header, array("Q", self.code), self._memory[0]]), *self._memory[1:]]
 
 
 class Reply:

@@ -130,6 +130,8 @@ static char* map_pages(size_t size) {
     perror("xnn-conform runner: mmap");
     stop(OWN_LIMIT, error);
   }
+  if (size >= 4 << 20)
+    madvise(pages, size, MADV_HUGEPAGE);  // Small pages cost more than a model's arithmetic.
   return pages;
 }
 
@@ -982,16 +984,21 @@ struct frame {
 };
 
 static uint32_t checksum(uint32_t so_far, const void* data, size_t size) {
-  static uint32_t table[256];
-  for (uint32_t byte = 0; !table[255]; byte++) {
+  static uint32_t tables[8][256];  // For a byte that has 0 to 7 more behind it.
+  for (uint32_t byte = 0; !tables[7][255]; byte++) {
     uint32_t entry = byte;
-    for (int bit = 0; bit < 8; bit++)
-      entry = (entry >> 1) ^ (entry & 1 ? 0xEDB88320 : 0);
-    table[byte] = entry;
+    for (int bit = 0; bit < 64; bit++)
+      tables[bit / 8][byte] = entry = (entry >> 1) ^ (entry & 1 ? 0xEDB88320 : 0);
   }
   uint32_t sum = ~so_far;
+  const unsigned char* bytes = data;
+  for (; size >= 8; size -= 8, bytes += 8) {
+    sum = tables[7][(sum ^ bytes[0]) & 0xFF] ^ tables[6][(sum >> 8 ^ bytes[1]) & 0xFF] ^
+          tables[5][(sum >> 16 ^ bytes[2]) & 0xFF] ^ tables[4][sum >> 24 ^ bytes[3]] ^ tables[3][bytes[4]] ^
+          tables[2][bytes[5]] ^ tables[1][bytes[6]] ^ tables[0][bytes[7]];
+  }
   for (size_t i = 0; i < size; i++)
-    sum = table[(sum ^ ((const unsigned char*)data)[i]) & 0xFF] ^ (sum >> 8);
+    sum = tables[0][(sum ^ bytes[i]) & 0xFF] ^ (sum >> 8);
   return ~sum;
 }
 
