@@ -14,8 +14,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - name: Build the shared library  # Replace this with your own build.
-        run: cmake -B build -DXNNPACK_LIBRARY_TYPE=shared && cmake --build build --target XNNPACK --parallel 4
+      # Put your own build here. It must make a shared library, from position-independent code throughout.
+      - run: ./build.sh
       - uses: actions/upload-artifact@v4
         with: {name: library, path: build/libXNNPACK.so}
 

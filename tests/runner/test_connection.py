@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import xnn_conform as xc
+from fuzz import runner_stream
 from xnn_conform.backends import Backend
 from xnn_conform.isolation.runner import connection
 from xnn_conform.isolation.runner.connection import Request, frame
@@ -124,3 +125,10 @@ def test_a_run_over_ssh_gives_a_finding_that_replays_there(invoke, ssh, runner, 
     xc.save_case(unary("abs", 7001), "crash.json")
     replay = invoke("replay", f"xnn-conform-out/{finding.case}", "crash.json", *shlex.split(finding.replay_options))
     assert ("ssh" in finding.replay_options, replay.stdout.count("FAIL"), "SIGSEGV" in replay.stdout) == (True, 2, True)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("clang"), reason="libFuzzer comes with clang")
+def test_the_reader_of_the_stream_survives_a_little_fuzzing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert runner_stream.main(seconds=2) == 0

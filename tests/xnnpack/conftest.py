@@ -1,4 +1,7 @@
-"""Real builds are opt-in: name them in XNN_CONFORM_TEST_2026, XNN_CONFORM_TEST_2024 and its _LAUNCHER."""
+"""Real builds are opt-in: name them in XNN_CONFORM_TEST_2026, XNN_CONFORM_TEST_2024 and its _LAUNCHER.
+
+A build's faults depend on its kernels, so every machine holds them to the same ones.
+"""
 
 import os
 
@@ -13,7 +16,7 @@ def _backend(year):
     variable = f"XNN_CONFORM_TEST_{year}"
     if not os.environ.get(variable):
         pytest.skip(f"{variable} is not set")
-    return Backend("xnnpack", os.environ[variable], os.environ.get(f"{variable}_LAUNCHER"))
+    return Backend("xnnpack", os.environ[variable], os.environ.get(f"{variable}_LAUNCHER"), isa="avx2")
 
 
 @pytest.fixture(scope="session")

@@ -57,6 +57,19 @@ def test_an_unknown_order_is_taken_as_seen():
     assert probing.settle(seen, probing.UNARY_ORDERS) == ("other", seen)
 
 
+def test_a_build_older_than_the_last_unary_code_is_never_sent_it():
+    sent = set()
+
+    class Refusing:
+        functions = frozenset(["xnn_define_unary"])
+
+        def outputs(self, case, dialect):
+            sent.update(dialect.codes.values())
+
+    probing.probe(Refusing())
+    assert sent == set(range(25))
+
+
 def test_the_probes_alone_recognize_every_operator(library):
     loaded = libraries.load_library(library)
     prober = probing._Prober(probing.NativeTrials(loaded.lib))

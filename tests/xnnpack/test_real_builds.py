@@ -47,10 +47,8 @@ def test_each_known_fault_fails_where_it_is_listed_and_nowhere_else(checker, yea
 
 def test_vectors_raise_no_other_alarm_and_cover_what_the_build_has(checker, year):
     cases = {path.stem: xc.load_case(path) for path in sorted(CASES.glob("vectors/*.json"))}
-    verdicts = {name: checker.screen(case, checker.expect(case))[1].verdict for name, case in cases.items()}
+    verdicts = {name: checker.check(case).verdict for name, case in cases.items()}
     failing = {name for name, verdict in verdicts.items() if verdict is Verdict.FAIL}
-    if year == "2024":  # Its AVX-512 kernel for blockwise weights skips rows, and its AVX2 one does not.
-        failing.discard("fully_connected.fp32.qdint8_qbint4")
     assert failing == {name for name in verdicts if any(fnmatch(name, one) for one in FAULTY_VECTORS[year])}
     working = {f"{row['op']}.{row['datatype']}" for row in table("matrix.tsv") if row[f"xnnpack_{year}"] == "yes"}
     assert {name for name in working if verdicts[name] is not Verdict.PASS} == set()
@@ -83,4 +81,4 @@ def test_an_invalid_step_reaches_the_library_and_the_next_one_runs(checker, thre
 
 def test_the_documented_faults_show(checker_2026):
     passing = {path.stem for path in DOCUMENTED.glob("*.json") if not checker_2026.check(xc.load_case(path)).fault}
-    assert passing <= {"sigmoid_huge", "qdint8_narrow_fp16_rows"}  # These need AVX-512.
+    assert passing == {"sigmoid_huge", "qdint8_narrow_fp16_rows"}  # These need AVX-512.

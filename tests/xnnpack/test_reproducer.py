@@ -61,7 +61,7 @@ def test_a_program_fails_on_the_faulty_build_and_passes_on_the_mended(name, chec
         "attention_query_growth",
         "depth_to_space_empty_batch",
         "invalid_reduce_datatypes",
-        "pack_lh",
+        "int32_divide_overflow",
         "qdint8_convolution_batch_growth",
         "qdint8_fp16_small_range",
     ],

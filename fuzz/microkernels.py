@@ -1,0 +1,53 @@
+"""Counts the microkernels that a run executed:  python -m fuzz.microkernels RESULTS LIBRARY
+
+LIBRARY is the x86 source build, with -fsanitize-coverage and its symbols, that the run tested. Needs `nm`.
+A microkernel counts as selectable if XNNPACK puts it in one of its configs under a set that this processor can run.
+"""
+
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+from xnn_conform.backends import Backend
+from xnn_conform.isolation.runner.loading import each_isa, start
+from xnn_conform.reporting import load_saved
+
+_MICROKERNEL = re.compile(r"xnn_\w+_ukernel\w*")
+
+
+def selected(backend: Backend) -> set[str]:
+    """Has the library fill in every config, and looks in them for the addresses of microkernels."""
+    listing = subprocess.run(["nm", "-S", str(backend.library)], capture_output=True, text=True, check=True).stdout
+    symbols = [line.split() for line in listing.splitlines() if len(line.split()) == 4]
+    client, _, module = start(backend)
+    with closing(client):
+        kernels = {module.base + int(at, 16): name for at, _, _, name in symbols if _MICROKERNEL.fullmatch(name)}
+        for at, _, kind, name in symbols:
+            if kind in "tT" and re.fullmatch(r"xnn_init_\w+_config", name):
+                client.call(module.base + int(at, 16))
+        configs = [
+            client.read(module.base + int(at, 16), int(size, 16) // 8 * 8)
+            for at, size, kind, name in symbols
+            if kind in "bBdD" and "config" in name
+        ]
+    return {kernels[word] for word in memoryview(b"".join(configs)).cast("Q") if word in kernels}
+
+
+def main(results: Path, library: str) -> None:
+    (coverage,) = load_saved(results).coverage.values()
+    never_reached = {function for file in coverage.by_file() for function in file.never_reached}
+    executed = {function for functions in coverage.blocks.values() for function in functions} - never_reached
+    selectable = set().union(*map(selected, each_isa(Backend("xnnpack", library, isa="all"))))
+    missed = defaultdict(list)
+    for name in sorted(selectable - executed):
+        missed[name.partition("_ukernel")[0]].append(name)
+    print("Missed:", ", ".join(f"{family} ({len(names)})" for family, names in missed.items()))
+    count = len(selectable & executed)
+    print(f"Executed {count} of {len(selectable)} selectable microkernels: {count / len(selectable):.1%}.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2])
