@@ -102,7 +102,11 @@ def test_writing_adds_entries_and_keeps_what_was_there(tester, given, chain, ver
 
 
 ENTRY = '[[failure]]\nreason = "r"\ncase = "c.json"\n'
-IDENTITY = HEADER.format(2) + ENTRY + 'identity.effect = "wrong_result"\nidentity.kind = "wrong_result"\n'
+IDENTITY = (
+    HEADER.format(2)
+    + ENTRY
+    + 'identity.effect = "wrong_result"\nidentity.kind = "wrong_result"\nidentity.class = "bug"\n'
+)
 CAUSE = HEADER.format(1) + ENTRY + 'cause.effect = "wrong"\n'
 
 

@@ -23,7 +23,7 @@ def short_limits(case: Case, threads: int) -> Limits:
 
 
 def full_limits(case: Case, threads: int) -> Limits:
-    return _limits(2.0 * threads, _given_elements(case) + _computed_elements(case))
+    return _limits(1.5 + 0.5 * threads, _given_elements(case) + _computed_elements(case))
 
 
 def _limits(base_seconds: float, elements: int) -> Limits:

@@ -94,6 +94,21 @@ class Expectation:
     def judge(self, outcome: Outcome) -> Judgement:
         return Review(self, outcome, Depth.EVERYTHING).judgement()
 
+    def is_golden(self, outcome: Outcome) -> bool:
+        """Whether every step of a valid case gave golden's very bits, which takes no bounds to call right."""
+        if self.refusal or outcome.incident or len(outcome.steps) != len(self.plans) or not outcome.steps:
+            return False
+        return all(
+            not isinstance(plan, Refusal)
+            and result.outputs is not None
+            and all(_same_bits(result.outputs[name], array) for name, array in self.golden_outputs(step).items())
+            for step, (plan, result) in enumerate(zip(self.plans, outcome.steps, strict=True))
+        )
+
     def fault(self, outcome: Outcome, depth: Depth) -> Fault | None:
         """The fault that `judge` gives, if looking this deep finds it."""
         return Review(self, outcome, depth).judgement().fault
+
+
+def _same_bits(one: Array, other: Array) -> bool:
+    return one.shape == other.shape and one.tobytes() == other.tobytes()

@@ -13,7 +13,7 @@ from ..backends import Backend
 from ..core import Array
 from ..graph import Case
 from ..isolation.worker import Worker
-from ..judge import Deviation, Expectation, Fault, Judgement
+from ..judge import Deviation, Expectation, Fault, Judgement, Verdict
 from ..results import Cell, Finding, Results, Suite, merge
 from ..runtime import Outcome
 from ..strategies.reach import traits
@@ -43,6 +43,8 @@ class Haul(NamedTuple):
     """What a batch brings back. Sets of coverage points are integers, with one bit for each."""
 
     results: Results
+    #: The task's batch number.
+    batch: int
     reached: int
     #: The cases that reached new code and did not fail, each with its points.
     entries: list[tuple[Entry, int]]
@@ -76,7 +78,7 @@ class Batch:
             results.cells.append(tally)
         else:
             results.suites.append(tally)
-        return Haul(merge([results]), self.reached, self.entries)
+        return Haul(merge([results]), self.task.batch, self.reached, self.entries)
 
     def _is_late(self) -> bool:
         return time.monotonic() > self.deadline
@@ -94,7 +96,14 @@ class Batch:
         sent, cases = tee(drawn)  # The worker reads ahead, so that a device far away is never left idle.
         for outcome, case in zip(self.checker.worker.run_many(sent), cases, strict=True):
             expectation = self.checker.expect(case)
-            yield _Ran(case, expectation, outcome, self.checker.judge(case, outcome, expectation))
+            yield _Ran(case, expectation, outcome, self._judge(expectation, outcome))
+
+    def _judge(self, expectation: Expectation, outcome: Outcome) -> Judgement:
+        """Bounds cost several times what golden does. Runs of our own runtimes need them, to test golden itself."""
+        if not expectation.profile.complete and expectation.is_golden(outcome):
+            elements = sum(array.size for step in outcome.steps for array in (step.outputs or {}).values())
+            return Judgement(Verdict.PASS, elements=elements)
+        return self.checker.judge(expectation.case, outcome, expectation)
 
     def _case(self, index: int) -> Case:
         case = self.task.case(index)
@@ -113,7 +122,9 @@ class Batch:
 
     def _pursue(self, ran: _Ran, fault: Fault, before: list[_Ran]) -> Judgement:
         passed = [one.case for one in before if not one.judgement.fault]
-        failure = reproduce(self.checker, Failure(ran.case, fault), passed, [one.case for one in before])
+        failure = reproduce(
+            self.checker, Failure(ran.case, fault), ran.expectation, passed, [one.case for one in before]
+        )
         if failure is None:  # It is innocent, and so is judged as it runs alone.
             judgement = self.checker.examine(ran.case, ran.expectation)[1]
             if judgement.fault is None:

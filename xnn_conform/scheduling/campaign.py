@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -14,15 +13,16 @@ from ..results import Finding, Results, Run, describe_run, merge
 from ..strategies import Scope
 from ..triage.identity import Identity
 from ..triage.known import KnownFailure
+from .batch import Haul
 from .corpus import Corpus
-from .pool import Job, Pool
+from .pool import Pool
 from .replays import replay_jobs
-from .steering import Steering, opening
+from .steering import Steering
 from .tasks import Cell, SourceName, Task, plan
 from .templates import Templates, endless_tasks, template_tasks
-from .tester import EVERY_POINT, Tester
+from .tester import EVERY_POINT, Progress, Tester
 
-#: How often a timed run updates what steers it.
+#: How often a timed run updates what steers it, once it is well under way.
 _STEERING_SECONDS = 2.0
 
 
@@ -35,7 +35,7 @@ class Settings:
     jobs: int
     #: The command line that repeats the run.
     command: str
-    #: With a time, the run goes on past its plan, steered by what it finds.
+    #: With a time, the run goes on for that long, steered by what it finds.
     seconds: float | None = None
     shard: tuple[int, int] = (1, 1)
     known: tuple[KnownFailure, ...] = ()
@@ -46,6 +46,7 @@ class Settings:
     corpus: Path | None = None
     #: With these, the cases are a model's, and are not generated.
     templates: Templates | None = None
+    writes_known: bool = False
 
 
 def run_campaign(
@@ -75,6 +76,7 @@ class _Campaign:
         self.corpus = Corpus(settings.corpus, settings.cells)
         #: The coverage points that any case has reached, one bit each.
         self.reached = 0
+        self.cases = 0
 
     def run(self) -> Results:
         settings = self.settings
@@ -86,7 +88,7 @@ class _Campaign:
             try:
                 self.check_known(pool)
                 self.replay_baseline(pool, run)
-                self.test(pool, Scope() if settings.templates else self.probe(pool), stored)
+                (self.run_until_deadline if settings.seconds else self.run_plan)(pool, stored)
                 if self.reached:
                     self.parts += pool.run(iter([(Tester.coverage, (self.reached,))]))
             except KeyboardInterrupt:
@@ -121,51 +123,67 @@ class _Campaign:
                 self.take(part)
             self.deadline += time.monotonic() - started  # The time that was asked for is for new cases.
 
-    def probe(self, pool: Pool) -> Scope:
+    def probe(self, pool: Pool, cells: Sequence[Cell]) -> Scope:
         settings = self.settings
-        shares = (settings.cells[start :: settings.jobs] for start in range(settings.jobs))
-        jobs = ((Tester.scope, (cells, settings.seed, settings.examples, settings.source)) for cells in shares)
-        scopes = list(pool.run(jobs))
+        shares = (cells[start :: settings.jobs] for start in range(settings.jobs))
+        probing = (settings.seed, settings.examples, settings.source)
+        scopes = list(pool.run((Tester.scope, (share, *probing)) for share in shares))
         return Scope(cells=frozenset().union(*(scope.cells for scope in scopes)), avoid=scopes[0].avoid)
 
-    def test(self, pool: Pool, scope: Scope, stored: Sequence[Task]) -> None:
-        settings = self.settings
-        index, count = settings.shard
-        tasks = plan(settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source)
-        if settings.templates:
-            tasks = template_tasks(settings.templates, settings.seed, settings.examples)
-        tasks = tasks[index - 1 :: count]
-        # Each shard of a timed run needs to know all that the corpus covers.
-        tasks += stored if settings.seconds else stored[index - 1 :: count]
-        jobs = self.timed_jobs(tasks, scope) if settings.seconds else self.planned_jobs(tasks)
-        if settings.seconds and settings.templates:
-            endless = endless_tasks(settings.templates, settings.seed, settings.examples, index)
-            in_time = takewhile(lambda _: time.monotonic() < self.deadline, endless)
-            jobs = ((Tester.explore, (task, list(self.seen), self.deadline, EVERY_POINT)) for task in in_time)
-        cases = 0
-        for done, haul in enumerate(pool.run(jobs), start=1):
-            self.take(haul.results)
-            self.reached |= haul.reached
-            for entry, points in haul.entries:
-                self.corpus.offer(entry, points)
-            cases += sum(tally.examples for tally in haul.results.tallies)
-            elapsed = time.monotonic() - self.started
-            self.on_progress(elapsed / settings.seconds if settings.seconds else done / len(tasks), cases)
-
-    def planned_jobs(self, tasks: list[Task]) -> Iterator[Job]:
+    def run_plan(self, pool: Pool, stored: Sequence[Task]) -> None:
         """No task hears of another's findings, so that jobs and shards cannot change the results."""
-        for task in tasks:
-            yield Tester.explore, (task, (), math.inf, self.corpus.covered if self.corpus.folder else EVERY_POINT)
-
-    def timed_jobs(self, tasks: list[Task], scope: Scope) -> Iterator[Job]:
-        settings = self.settings
-        steering = Steering(
-            settings.cells, scope, self.corpus, seed=settings.seed, examples=settings.examples, shard=settings.shard[0]
+        settings, (index, count) = self.settings, self.settings.shard
+        if settings.templates:
+            planned = template_tasks(settings.templates, settings.seed, settings.examples)
+        else:
+            scope = self.probe(pool, settings.cells)
+            planned = plan(
+                settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source
+            )
+        tasks = [*planned, *stored][index - 1 :: count]
+        jobs = (
+            (Tester.explore, (task, Progress(covered=self.corpus.covered if self.corpus.folder else EVERY_POINT)))
+            for task in tasks
         )
-        waiting = deque(opening(tasks))
-        while time.monotonic() < self.deadline:
-            if time.monotonic() > self.merged_at + _STEERING_SECONDS:
-                self.merged, self.parts, self.merged_at = merge([self.merged, *self.parts]), [], time.monotonic()
-                waiting += self.corpus.arrivals(settings.seed, settings.examples)
-            task = waiting.popleft() if waiting else replace(steering.next_task(self.merged), source=settings.source)
-            yield Tester.explore, (task, list(self.seen), self.deadline, self.corpus.covered)
+        for done, haul in enumerate(pool.run(jobs), start=1):
+            self.take_haul(haul, done / len(tasks))
+
+    def run_until_deadline(self, pool: Pool, stored: Sequence[Task]) -> None:
+        settings, lacking = self.settings, Scope(avoid=self.probe(pool, ()).avoid)
+        index, count = settings.shard
+        steering = Steering(
+            settings.cells, lacking, self.corpus, seed=settings.seed, examples=settings.examples, shard=index
+        )
+        steering.add_planned(settings.cells[index - 1 :: count])
+        steering.add_stored(stored)  # All of them, since each shard needs to know what the corpus covers.
+        tasks = self.steered_tasks(steering)
+        if settings.templates:
+            tasks = endless_tasks(settings.templates, settings.seed, settings.examples, index)
+        # A baseline may excuse a finding, and a known-failure file needs an entry for each form of it.
+        trusts_looks = not settings.baseline and not settings.writes_known
+        jobs = (
+            (Tester.explore, (task, Progress(list(self.seen), self.deadline, self.corpus.covered, trusts_looks)))
+            for task in takewhile(lambda _: time.monotonic() < self.deadline, tasks)
+        )
+        for haul in pool.run(jobs):
+            (tally,) = haul.results.tallies
+            steering.note_end(tally.label, haul.batch, tally.seconds)
+            self.take_haul(haul, (time.monotonic() - self.started) / (self.deadline - self.started))
+
+    def steered_tasks(self, steering: Steering) -> Iterator[Task]:
+        settings = self.settings
+        while True:
+            now = time.monotonic()
+            if now - self.merged_at > min(_STEERING_SECONDS, (now - self.started) / 4):
+                self.merged, self.parts, self.merged_at = merge([self.merged, *self.parts]), [], now
+                steering.learn(self.merged)
+                steering.add_stored(self.corpus.arrivals(settings.seed, settings.examples))
+            yield replace(steering.next_task(), source=settings.source)
+
+    def take_haul(self, haul: Haul, share_done: float) -> None:
+        self.take(haul.results)
+        self.reached |= haul.reached
+        for entry, points in haul.entries:
+            self.corpus.offer(entry, points)
+        self.cases += sum(tally.examples for tally in haul.results.tallies)
+        self.on_progress(share_done, self.cases)

@@ -1,6 +1,7 @@
 """Processes that each own a `Tester`, so that generating and judging use every core."""
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -76,6 +77,8 @@ def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, 
     for stop in (signal.SIGINT, signal.SIGHUP):  # The controller decides what Ctrl-C or a closed terminal means.
         signal.signal(stop, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    gc.freeze()  # Nothing that was imported is garbage, and a case makes thousands of objects that soon are.
+    gc.set_threshold(20_000)
     threading.Thread(target=_end_with_controller, daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
         job = controller.recv()

@@ -1,78 +1,132 @@
-"""Choosing further tasks in a timed run: away from what has been found, towards what has not been tried."""
+"""Choosing the tasks of a timed run: away from what has been found, towards what has not been tried."""
 
 import random
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
 
 from ..judge import Verdict
 from ..ops import OPS
-from ..results import Results, Tally
+from ..results import Finding, Results, Tally
+from ..runtime import PAST_A_LIMIT
 from ..strategies import FEATURES, Scope
-from .corpus import Corpus, CorpusTask
+from ..triage.conditions import Condition
+from .corpus import Corpus
 from .tasks import GRAPHS, INVALID, Cell, Task, runs
 
-#: Most bugs that a library's own tests miss are in its rewrites, so graphs get the most time.
-_SHARES = {GRAPHS: 0.5, INVALID: 0.2, "cells": 0.3}
+#: A few cheap cases of each cell; more of them where that is promising; and its planned cases, with every size.
+_FIRST_LOOK, _CELLS, _PLANNED = "first look", "cells", "planned"
+#: Of the time. Most bugs that a library's own tests miss are in its rewrites, and half of its fixes add a check.
+_SHARES = {_FIRST_LOOK: 3.0, GRAPHS: 0.4, INVALID: 0.25, _CELLS: 0.2, _PLANNED: 0.15}
+_FIRST_CASES = 4
+#: What a task is taken to cost until it has ended.
+_USUAL_SECONDS = 0.2
+
 #: Leaving features out of a batch at random keeps a shallow bug in one from hiding what lies behind it.
 _AVOID_CHANCE = 0.3
+#: A feature or a cell that keeps giving the same findings is left out of more batches, up to this share of them.
+_MOST_AVOIDED = 0.85
+#: The feature that brings about each condition.
+_FEATURES: dict[str, str] = {
+    Condition.empty_tensor: "empty_tensors",
+    Condition.refused_step: "refused_steps",
+    Condition.dead_node: "dead_nodes",
+    Condition.persistent_value: "persistent",
+    Condition.repeated_operand: "repeated_operands",
+    Condition.extreme_scales: "extreme_scales",
+    Condition.huge_values: "extreme_values",
+    Condition.non_finite_values: "non_finite",
+    Condition.bounds: "bounds",
+    "force_fp16_inference": "force_fp16",
+}
 #: The share of tasks that are made from the corpus, where it has entries for them.
 _MUTATED = 0.5
 _FAVOURED = 12
-_FIRST_LOOK = 8
-
-
-def opening(planned: Sequence[Task]) -> list[Task]:
-    """What a timed run does before it steers: a short look at each planned cell, with the suites spread among them."""
-    tasks = [
-        task
-        if isinstance(task.target, str) or isinstance(task, CorpusTask)
-        else replace(task, examples=min(task.examples, _FIRST_LOOK))
-        for task in planned
-    ]
-    random.Random(0).shuffle(tasks)
-    return tasks
 
 
 class Steering:
+    """Graphs are made of the cells in which a case has passed so far. `lacking` has the features that none may use."""
+
     def __init__(
-        self, cells: Sequence[Cell], scope: Scope, corpus: Corpus, *, seed: int, examples: int, shard: int
+        self, cells: Sequence[Cell], lacking: Scope, corpus: Corpus, *, seed: int, examples: int, shard: int
     ) -> None:
         self.cells = [cell for cell in cells if runs(cell)] or list(cells)
-        self.scope, self.corpus, self.seed, self.examples = scope, corpus, seed, examples
+        self.lacking, self.corpus, self.seed, self.examples = lacking, corpus, seed, examples
         self.random = random.Random(f"{seed} {shard}")
         self.batch = shard * 10**9  # Beyond the planned batches, and those of other shards.
+        self.waiting: dict[str, deque[Task]] = {_FIRST_LOOK: deque(), _PLANNED: deque()}
+        self.seconds = dict.fromkeys(_SHARES, 0.0)
+        self.under_way: dict[tuple[str, int], str] = {}
+        self.learn(Results())
+        first = [Task(cell, seed, min(examples, _FIRST_CASES), self.batch, lacking) for cell in cells]
+        self.waiting[_FIRST_LOOK] += self.random.sample(first, len(first))
 
-    def next_task(self, results: Results) -> Task:
-        task = self._fresh_task(results)
-        return self.corpus.mutations(task, self.random) if self.random.random() < _MUTATED else task
+    def add_planned(self, cells: Sequence[Cell]) -> None:
+        """A short run does not get through them, so the cells with the most paths tend to come first."""
+        ordered = sorted(filter(runs, cells), key=lambda cell: self.random.random() / _variety(cell))
+        self.waiting[_PLANNED] += (Task(cell, self.seed, self.examples, scope=self.lacking) for cell in ordered)
 
-    def _fresh_task(self, results: Results) -> Task:
-        self.batch += 1
+    def add_stored(self, tasks: Iterable[Task]) -> None:
+        self.waiting[_FIRST_LOOK] += tasks
+
+    def learn(self, results: Results) -> None:
         tallies = {(cell.op, cell.datatype): cell for cell in results.cells}
-        avoid = self.scope.avoid | {feature for feature in sorted(FEATURES) if self.random.random() < _AVOID_CHANCE}
-        kinds = list(_SHARES) if self.scope.cells else ["cells"]
-        (kind,) = self.random.choices(kinds, [_SHARES[kind] for kind in kinds])
-        if kind == "cells":
-            (cell,) = self.random.choices(self.cells, [_variety(c) * _promise(tallies.get(c)) for c in self.cells])
-            return Task(cell, self.seed, self.examples, self.batch, Scope(avoid=avoid))
-        # A cell that often fails alone would fail most graphs that use it.
-        usable = sorted(self.scope.cells or ())
-        sound = [cell for cell in usable if self.random.random() > 3 * _failure_rate(tallies.get(cell))] or usable
-        scope = replace(self.scope, cells=frozenset(sound), avoid=avoid, favour=self._least_tried(results, sound))
-        return Task(kind, self.seed, self.examples, self.batch, scope)
-
-    def _least_tried(self, results: Results, cells: Sequence[Cell]) -> frozenset[str]:
-        uses: Counter[str] = Counter()
+        # Each hang takes as long as a thousand other cases.
+        slow = {one.cell for finding in results.findings if finding.kind in PAST_A_LIMIT for one in finding.variants}
+        self.waiting[_PLANNED] = deque(task for task in self.waiting[_PLANNED] if task.target not in slow)
+        self.promise = [_variety(cell) * _promise(tallies.get(cell)) / (1 + 50 * (cell in slow)) for cell in self.cells]
+        passing = (cell for cell in self.cells if cell in tallies and tallies[cell].counts.get(Verdict.PASS))
+        self.passing = [cell for cell in passing if cell not in slow]
+        self.blame = _blame(results.findings)
+        self.uses: Counter[str] = Counter()
         for trait, count in results.reach.items():
             if trait.startswith("pair: "):
-                uses.update(dict.fromkeys(trait.removeprefix("pair: ").split(" > "), count))
-        ops = sorted({op for op, _ in cells})
-        return frozenset(self.random.choices(ops, [1 / (uses[op] + 10) for op in ops], k=_FAVOURED))
+                self.uses.update(dict.fromkeys(trait.removeprefix("pair: ").split(" > "), count))
+
+    def next_task(self) -> Task:
+        """Of the kind that is furthest behind its share of the time."""
+        has_work = {GRAPHS: self.passing, INVALID: self.passing, _CELLS: self.cells} | self.waiting
+        kind = min(filter(has_work.get, _SHARES), key=lambda kind: self.seconds[kind] / _SHARES[kind])
+        if kind in self.waiting:
+            task = self.waiting[kind].popleft()
+        else:
+            task = self._fresh_task(kind)
+            task = self.corpus.mutations(task, self.random) if self.random.random() < _MUTATED else task
+        self.seconds[kind] += _USUAL_SECONDS
+        self.under_way[task.label, task.batch] = kind
+        return task
+
+    def note_end(self, label: str, batch: int, seconds: float) -> None:
+        if kind := self.under_way.pop((label, batch), None):
+            self.seconds[kind] += seconds - _USUAL_SECONDS
+
+    def _fresh_task(self, kind: str) -> Task:
+        self.batch += 1
+        avoid = self.lacking.avoid | {
+            feature for feature in sorted(FEATURES) if self._avoids(self.blame[feature] / 10, at_least=_AVOID_CHANCE)
+        }
+        if kind == _CELLS:
+            (cell,) = self.random.choices(self.cells, self.promise)
+            return Task(cell, self.seed, self.examples, self.batch, Scope(avoid=avoid))
+        # A cell that often fails alone would fail most graphs that use it.
+        sound = [cell for cell in self.passing if not self._avoids(self.blame[cell] / 2)] or self.passing
+        ops = sorted({op for op, _ in sound})
+        least_tried = self.random.choices(ops, [1 / (self.uses[op] + 10) for op in ops], k=_FAVOURED)
+        return Task(kind, self.seed, self.examples, self.batch, Scope(frozenset(sound), avoid, frozenset(least_tried)))
+
+    def _avoids(self, odds: float, at_least: float = 0.0) -> bool:
+        return self.random.random() < max(at_least, min(odds / (1 + odds), _MOST_AVOIDED))
 
 
-def _failure_rate(tally: Tally | None) -> float:
-    return tally.counts.get(Verdict.FAIL, 0) / max(tally.examples, 1) if tally else 0.0
+def _blame(findings: Sequence[Finding]) -> Counter[str | Cell]:
+    """How many failures each feature has brought about, or else each cell by itself."""
+    blame: Counter[str | Cell] = Counter()
+    for finding in findings:
+        if finding.cause.rule:  # Only an invalid case shows it.
+            continue
+        features = [_FEATURES[one] for one in finding.cause.conditions if one in _FEATURES]
+        cells = {variant.cell for variant in finding.variants if variant.cell}
+        blame.update(dict.fromkeys(features[:1] or cells, finding.hits))
+    return blame
 
 
 def _variety(cell: Cell) -> int:

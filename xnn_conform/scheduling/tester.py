@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from ..triage.checking import Checker
 from ..triage.excuses import Excuses
 from ..triage.identity import Identity
 from ..triage.known import KnownFailure
+from ..triage.memory import Repeats
 from ..triage.repetition import Failure
 from ..triage.triage import Triage
 from .batch import FIRST_DRAWS, Batch, Haul
@@ -28,6 +29,19 @@ from .tasks import Cell, SourceName, Task, runs
 _FAILING_PROBES = 3
 #: As a set of coverage points.
 EVERY_POINT = -1
+
+
+class Progress(NamedTuple):
+    """What a task is told of its campaign."""
+
+    #: A failure with one of these identities is not shrunk in full.
+    seen: Sequence[Identity] = ()
+    #: On the monotonic clock.
+    deadline: float = math.inf
+    #: The cases that reach other coverage points than these are brought back.
+    covered: int = EVERY_POINT
+    #: Whether a failure that looks like an earlier new finding is put down to it, and gets no identity of its own.
+    trusts_looks: bool = False
 
 
 class Tester:
@@ -46,6 +60,7 @@ class Tester:
         self.checker = Checker(Worker(replace(backend, threads=None)))
         self.excuses = Excuses(self.checker, known)
         self.identity = self.checker.worker.identity
+        self._repeats = Repeats()
 
     def close(self) -> None:
         self.checker.worker.close()
@@ -59,17 +74,15 @@ class Tester:
     def describe(self) -> dict[str, str]:
         return self.identity
 
-    def run(self, task: Task, seen: Sequence[Identity] = (), deadline: float = math.inf) -> Results:
-        """Generates, runs and judges a task's cases, until `deadline` on the monotonic clock at the latest.
+    def run(self, task: Task) -> Results:
+        """Generates, runs and judges a task's cases."""
+        return self.explore(task, Progress()).results
 
-        A failure with an identity that has been `seen` is not shrunk in full.
-        """
-        return self.explore(task, seen, deadline, EVERY_POINT).results
-
-    def explore(self, task: Task, seen: Sequence[Identity], deadline: float, covered: int) -> Haul:
-        """As `run`, but also brings back the cases that reach coverage points which are not `covered`."""
-        triage = Triage(self.checker, self.excuses, self.on_finding, seen)
-        return Batch(task, triage, self.backend.threads, deadline, covered).run()
+    def explore(self, task: Task, progress: Progress) -> Haul:
+        """As `run`, but as a part of a campaign."""
+        repeats = self._repeats if progress.trusts_looks else None
+        triage = Triage(self.checker, self.excuses, self.on_finding, progress.seen, repeats)
+        return Batch(task, triage, self.backend.threads, progress.deadline, progress.covered).run()
 
     def coverage(self, reached: int) -> Results:
         """Names the points that were reached."""

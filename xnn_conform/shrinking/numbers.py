@@ -109,7 +109,8 @@ def plainer_elements(case: Case, fault: Fault) -> Iterator[Edit]:
 def _differing(numbers: Array, options: list[Array]) -> Iterator[Array]:
     """The options that come before `numbers` itself, so that shrinking only moves up the list."""
     for option in options[:2]:
-        if np.array_equal(option, numbers):
+        # `plainer_elements` may since have turned some of them into 0 or 1.
+        if ((numbers == option) | (numbers == 0) | (numbers == 1)).all():
             return
         yield option
     yield from (option for option in options[2:] if not np.array_equal(option, numbers, equal_nan=True))

@@ -1,6 +1,6 @@
 """Candidates with fewer steps, nodes, values and settings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -60,6 +60,18 @@ def fewer_nodes(case: Case, fault: Fault) -> Iterator[Edit]:
             yield change(case, _bypass, index)
         if any(value.role is Role.internal for value in node.inputs):
             yield partial(with_nodes, case, set(range(count)) - {index}, expose=False)
+
+
+def one_node_of(suspects: Collection[str]) -> Pass:
+    """A short cut, for operators that have been seen to fail alone."""
+
+    def candidates(case: Case, fault: Fault) -> Iterator[Edit]:
+        nodes = case.subgraph.nodes
+        for index in sorted(_cone(case, fault.output)) if suspects and nodes[1:] else ():
+            if nodes[index].op in suspects:
+                yield partial(with_nodes, case, {index})
+
+    return candidates
 
 
 def plainer_readers(case: Case, fault: Fault) -> Iterator[Edit]:

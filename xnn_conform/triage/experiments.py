@@ -128,10 +128,10 @@ class Experiments:
 
     def _condition_that_says_it_all(self) -> Condition | None:
         subgraph, incident = self.case.subgraph, self.fault.incident
-        if len(subgraph.nodes) >= _MANY_NODES:
-            return Condition.many_nodes
         if self.fault.kind is FaultKind.heap_corruption and incident and incident.call == "create":
             return Condition.in_create  # It comes of giving up on a graph, whatever the reason for that.
+        if len(subgraph.nodes) >= _MANY_NODES:
+            return Condition.many_nodes
         if self._symptom.effect is Effect.memory and Condition.refused_step in self.identity.conditions:
             return Condition.refused_step  # A plan was left half made.
         no_operator_runs = len(subgraph.nodes) > 1 and not live_nodes(subgraph)

@@ -1,24 +1,23 @@
 """From a failing case to a finding: shrink it, identify it, and confirm it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..graph import Case
 from ..judge import Fault
 from ..runtime import PAST_A_LIMIT
 from ..shrinking import ESSENTIALS, OUTLINE, POLISH, Shrinker, edits
+from ..shrinking.structure import one_node_of
 from .checking import Checker
 from .conditions import broken_rule
 from .describing import describe
 from .experiments import Experiments
 from .findings import Finding
 from .identity import Identity
+from .memory import Memory
 from .repetition import Failure, measure
-from .symptoms import Effect, Symptom, symptom_of
+from .symptoms import Effect, symptom_of
 from .trials import BUDGET, Trials
-
-#: Gives the identities seen before that an outlined case with this symptom might have.
-Familiar = Callable[[Symptom, Case], Sequence[Identity]]
 
 #: How many times in a row a new finding's case must fail to count as failing always.
 _CONFIRMATIONS = 3
@@ -26,16 +25,21 @@ _CONFIRMATIONS = 3
 
 def investigate(checker: Checker, case: Case, fault: Fault, budget: float = BUDGET) -> Finding:
     """`case` has just shown `fault` in a new process. `budget` is in runs of a small case."""
-    return investigate_failure(checker, Failure(case, fault), lambda symptom, outline: (), budget)
+    return investigate_failure(checker, Failure(case, fault), Memory(), budget)
 
 
-def investigate_failure(checker: Checker, failure: Failure, familiar: Familiar, budget: float = BUDGET) -> Finding:
+def investigate_failure(checker: Checker, failure: Failure, memory: Memory, budget: float = BUDGET) -> Finding:
     """Shrinking stops as soon as the case has a familiar identity, since no one will read it."""
     if failure.frequency is None:
+        if repeated := memory.repeated_finding(failure.case, failure.fault, is_outline=False):
+            return repeated
         # Candidates first share a process. If the result fails only there, they harmed each other.
         for alone in (False, True):
             investigation = _Investigation(checker, failure, budget, alone=alone)
-            recognized = investigation.shrink(familiar)
+            outline = investigation.outline(memory)
+            if repeated := memory.repeated_finding(outline.case, outline.fault, is_outline=True):
+                return repeated
+            recognized = investigation.shrink(memory)
             if investigation.is_confirmed(1 if recognized or failure.fault.kind in PAST_A_LIMIT else _CONFIRMATIONS):
                 return describe(checker, investigation.experiments)
         failure = measure(checker, failure)
@@ -44,7 +48,8 @@ def investigate_failure(checker: Checker, failure: Failure, familiar: Familiar, 
         return describe(checker, Experiments(failure.case, failure.fault, None), failure.frequency)
     if failure.frequency:
         investigation = _Investigation(checker, failure, budget, alone=False)
-        investigation.shrink(familiar)
+        investigation.outline(memory)
+        investigation.shrink(memory)
         shrunk = measure(checker, Failure(investigation.shrinker.case, investigation.shrinker.fault))
         failure = failure if shrunk.showed_only_once else shrunk
     return describe(checker, _Investigation(checker, failure, budget, alone=True).experiments, failure.frequency)
@@ -68,14 +73,20 @@ class _Investigation:
             self._experiments = Experiments(self.shrinker.case, self.shrinker.fault, self.trials.still_fails)
         return self._experiments
 
-    def shrink(self, familiar: Familiar) -> bool:
-        """Says whether it stopped at a familiar identity."""
+    def outline(self, memory: Memory) -> Failure:
+        """Leaves the steps and nodes that the fault needs."""
         self._leave_out_refused_steps()
+        identities = memory.identities(self.trials.symptom, self.shrinker.case)
+        self.shrinker.run_once([one_node_of({identity.ops[0] for identity in identities if len(identity.ops) == 1})])
         self.shrinker.run(OUTLINE)
         if self._turn_to_earlier_wrong_shape():
             self.shrinker.run(OUTLINE)
+        return Failure(self.shrinker.case, self.shrinker.fault)
+
+    def shrink(self, memory: Memory) -> bool:
+        """Goes on from the outline. Says whether it stopped at a familiar identity."""
         self.shrinker.run_once(ESSENTIALS)
-        identities = familiar(self.trials.symptom, self.shrinker.case)
+        identities = memory.identities(self.trials.symptom, self.shrinker.case)
         if self._is_one_of(identities):
             return True
         return any(self._is_one_of(identities) for _ in self.shrinker.improvements([*OUTLINE, *ESSENTIALS, *POLISH]))

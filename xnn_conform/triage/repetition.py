@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..graph import Case
-from ..judge import Fault
+from ..judge import Expectation, Fault
 from ..runtime import PAST_A_LIMIT
 from .checking import Checker
 from .findings import Frequency
@@ -31,7 +31,9 @@ class Failure(NamedTuple):
         return self.frequency is not None and self.frequency.shown == 1
 
 
-def reproduce(checker: Checker, seen: Failure, passed: Sequence[Case], everything: Sequence[Case]) -> Failure | None:
+def reproduce(
+    checker: Checker, seen: Failure, expectation: Expectation, passed: Sequence[Case], everything: Sequence[Case]
+) -> Failure | None:
     """Finds what it takes to repeat a failure that was seen in a shared process.
 
     `everything` ran there before it, and `passed` are those of them that were right. Gives None if the case is only
@@ -40,7 +42,7 @@ def reproduce(checker: Checker, seen: Failure, passed: Sequence[Case], everythin
     case = seen.case
     if seen.fault.kind in PAST_A_LIMIT:  # The worker has already tried it again, alone, which took long.
         return seen
-    if fault := checker.check(case).fault:
+    if fault := checker.examine(case, expectation)[1].fault:
         return Failure(case, fault)
     after_passed = replace(case, earlier=tuple(passed))
     if passed and (fault := checker.check(after_passed).fault):

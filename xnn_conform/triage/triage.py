@@ -15,22 +15,27 @@ from .excuses import Excuses
 from .findings import Finding
 from .identity import Identity
 from .investigation import investigate_failure
+from .memory import Memory, Repeats
 from .repetition import Failure
-from .symptoms import Symptom
 
 
 class Triage:
     def __init__(
-        self, checker: Checker, excuses: Excuses, on_finding: Callable[[Finding], None], seen: Sequence[Identity] = ()
+        self,
+        checker: Checker,
+        excuses: Excuses,
+        on_finding: Callable[[Finding], None],
+        seen: Sequence[Identity] = (),
+        repeats: Repeats | None = None,
     ) -> None:
         self.checker, self.excuses, self.on_finding = checker, excuses, on_finding
-        self.seen = list(seen)
+        self.memory = Memory(lambda symptom, ops: dict(excuses.identities(symptom, ops)), seen, repeats)
 
     def finding_for(self, failure: Failure) -> Finding:
-        finding = investigate_failure(self.checker, failure, self._familiar)
+        finding = investigate_failure(self.checker, failure, self.memory)
         if (reason := self.excuses.reason_for(finding)) is not None:
             finding = named(msgspec.structs.replace(finding, known=reason))
-        self.seen.append(finding.variants[0].identity)
+        self.memory.note(finding)
         self.on_finding(finding)
         return finding
 
@@ -43,10 +48,6 @@ class Triage:
             if caveats_of(ordinary) < caveats_of(failure.case) and (fault := self.checker.check(ordinary).fault):
                 findings.append(self.finding_for(Failure(ordinary, fault)))
         return findings
-
-    def _familiar(self, symptom: Symptom, outline: Case) -> list[Identity]:
-        known = [identity for identity, _ in self.excuses.identities(symptom, outline.ops)]
-        return known + [identity for identity in self.seen if identity.has_symptom_of(symptom)]
 
 
 def class_by_experiment(checker: Checker, case: Case, fault: Fault) -> FaultClass:
