@@ -47,6 +47,8 @@ class Settings:
     #: With these, the cases are a model's, and are not generated.
     templates: Templates | None = None
     writes_known: bool = False
+    #: What earlier campaigns of the same command found. A timed run does not shrink these in full again.
+    seen: tuple[Identity, ...] = ()
 
 
 def run_campaign(
@@ -72,7 +74,7 @@ class _Campaign:
         self.unreported: list[Finding] = []
         self.announced: set[str] = set()
         #: The identities found so far, in order.
-        self.seen: dict[Identity, None] = {}
+        self.seen = dict.fromkeys(settings.seen)
         self.corpus = Corpus(settings.corpus, settings.cells)
         #: The coverage points that any case has reached, one bit each.
         self.reached = 0

@@ -33,7 +33,8 @@ def run_on_each(
     try:
         for backend in backends:
             left = settings.seconds and max(started + settings.seconds - time.monotonic(), settings.seconds / 10)
-            own = replace(settings, backend=backend, seconds=left and left / (len(backends) - len(parts)))
+            seen = tuple(variant.identity for part in parts for one in part.findings for variant in one.variants)
+            own = replace(settings, backend=backend, seconds=left and left / (len(backends) - len(parts)), seen=seen)
             cases = sum(tally.examples for part in parts for tally in part.tallies)
             parts.append(run_campaign(own, on_finding, partial(show, cases)))
             if parts[-1].runs[0].partial:
