@@ -64,6 +64,12 @@ def test_what_upstream_tests_is_not_open(case, right, wrong):
     assert (judged(case, [right]).verdict, judged(case, [wrong]).verdict) == ("pass", "fail")
 
 
+def test_the_magnitude_of_the_least_integer_may_saturate():
+    case = elementwise("copysign", [-(2**31), -(2**31), 5], [1, -1, 1], datatype="int32")
+    assert judged(case, [2**31 - 1, -(2**31), 5]).verdict == "pass"
+    assert judged(case, [2**31 - 1, 2**31 - 1, 5]).verdict == "fail"
+
+
 def test_a_departure_on_an_open_element_is_a_deviation_and_no_fault():
     case = elementwise("reciprocal_square_root", [4, 0, 0, -1, 1, 1, 1])
     assert judged(case, [0.5, inf, inf, nan, 1, 1, 1]).deviations == ()

@@ -33,6 +33,8 @@ def _unspecified(node: Node, operands: Sequence[Array]) -> Array:
     match node.op:
         case "divide" | "modulus":  # XNNPACK's tests draw no INT_MIN (src/xnnpack/buffer.h:986).
             return np.asarray((a == INT32_MIN) & (b == -1))
+        case "copysign":  # Nor does int32 hold this result. x86 wraps it, and Arm saturates it.
+            return np.asarray((a == INT32_MIN) & (b >= 0))
         case "pow":
             # Their reference divides 1 by the power after that has wrapped (src/xnnpack/reference-utils.h:84).
             wraps_to_one = (abs(a) != 1) & (abs(wrapped(a ** abs(b))) == 1)
