@@ -1,0 +1,37 @@
+"""Realistic kernel bugs: each turns a default run red, and no other's known-failure file excuses it."""
+
+import json
+from collections import defaultdict
+
+import pytest
+
+from tests.plugins import planted_backends as planted
+from xnn_conform.graph.case_reader import case_from
+from xnn_conform.scheduling.tasks import Task
+from xnn_conform.triage.known import load_known, write_known
+from xnn_conform.triage.repetition import Failure
+from xnn_conform.triage.triage import Triage
+
+BUGS = defaultdict(list)
+for bug in planted.Clean.__subclasses__():
+    if bug.__module__ == planted.__name__ and bug is not planted.Race:  # No seed decides when that one shows.
+        BUGS[bug.op].append(bug)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("op", BUGS)
+def test_each_bug_is_red_until_its_own_file_lists_it(op, tester, tmp_path):
+    cases, known = {}, {}
+    for bug in BUGS[op]:
+        name, datatype = bug.__name__, (bug.datatypes or [planted.T.fp32])[0]
+        results = tester(name).run(Task((op, datatype), seed=0, examples=25))
+        assert results.exit_code == 1, name
+        cases[name] = case_from(json.loads(results.findings[0].case_text))
+        write_known(tmp_path / f"{name}.toml", results.findings)
+        known[name] = load_known(tmp_path / f"{name}.toml")
+    for name in cases if len(cases) > 1 else ():
+        for listed in known:
+            backend = tester(name, known[listed])
+            triage = Triage(backend.checker, backend.excuses, lambda finding: None)
+            finding = triage.finding_for(Failure(cases[name], backend.checker.check(cases[name]).fault))
+            assert (finding.known is not None) == (name == listed), (name, listed)
