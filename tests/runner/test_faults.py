@@ -71,6 +71,19 @@ def test_cases_in_flight_behind_a_crash_are_unharmed_and_in_order(worker, unary)
     assert seen == [FAULTS.get(first, -first) for first in firsts]
 
 
+@pytest.mark.slow
+def test_a_launcher_may_preload_address_sanitizer(compile_toy, unary):
+    runtime = subprocess.run(["cc", "-print-file-name=libasan.so"], capture_output=True, text=True).stdout.strip()
+    if not Path(runtime).is_file():
+        pytest.skip("needs gcc's libasan")
+    launcher = f"env LD_PRELOAD={runtime} ASAN_OPTIONS=detect_leaks=0:abort_on_error=1"
+    with Worker(Backend("xnnpack", compile_toy("-shared", "-fsanitize=address"), launcher)) as worker:
+        assert Checker(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
+        incident = worker.run(unary("abs", 7003)).incident
+    assert (incident.kind, incident.stack[0]) == (FaultKind.heap_corruption, "toy_misbehave")
+    assert "AddressSanitizer" in incident.detail
+
+
 def test_a_linked_runner_names_every_function_that_the_host_calls():
     assert sorted(re.findall(r"\bX\((\w+)\)", SOURCE.read_text())) == sorted([*SIGNATURES, *NAMES])
 

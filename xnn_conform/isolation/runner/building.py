@@ -23,18 +23,8 @@ def build_runner(compiler: str, out: Path, link: Sequence[str] = ()) -> None:
         inputs, libraries = ["-DRUNNER_LINKED=0", "-rdynamic"], ["-ldl"]
     program, *options = split_command("compiler", compiler) or ["cc"]
     # Binding symbols at the start spares each child the work, which is slow under an emulator.
-    command = [
-        program,
-        "-O2",
-        "-funwind-tables",
-        "-Wl,-z,now",
-        *options,
-        str(SOURCE),
-        *inputs,
-        *libraries,
-        "-o",
-        str(out),
-    ]
+    options = ["-O2", "-funwind-tables", "-Wl,-z,now", *options]
+    command = [program, *options, str(SOURCE), *inputs, *libraries, "-o", str(out)]
     try:
         built = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
     except OSError as error:

@@ -220,6 +220,8 @@ static struct {
 } heap = {.lock = ATOMIC_FLAG_INIT};
 
 // AddressSanitizer's heap is better, so it is used where a launcher has preloaded it.
+WEAK void* __interceptor_malloc(size_t size);
+WEAK void* __interceptor_calloc(size_t count, size_t size);
 WEAK void* __interceptor_memalign(size_t alignment, size_t size);
 WEAK void* __interceptor_realloc(void* data, size_t size);
 WEAK void __interceptor_free(void* data);
@@ -316,7 +318,9 @@ EXPORTED void free(void* data) {
   atomic_flag_clear(&heap.lock);
 }
 
-EXPORTED void* malloc(size_t size) { return memalign(16, size); }
+EXPORTED void* malloc(size_t size) {
+  return __interceptor_malloc ? __interceptor_malloc(size) : memalign(16, size);
+}
 EXPORTED void* aligned_alloc(size_t alignment, size_t size) { return memalign(alignment, size); }
 
 #ifdef __ANDROID__
@@ -335,6 +339,7 @@ EXPORTED int posix_memalign(void** data, size_t alignment, size_t size) {
 }
 
 EXPORTED void* calloc(size_t count, size_t size) {
+  if (__interceptor_calloc) return __interceptor_calloc(count, size);
   void* data = memalign(16, size && count > SIZE_MAX / size ? SIZE_MAX : count * size);
   return data ? memset(data, 0, count * size) : NULL;
 }
