@@ -1,10 +1,14 @@
+from collections import Counter
+
 import pytest
 
 from xnn_conform import GoldenRuntime
-from xnn_conform.core import Datatype
+from xnn_conform.core import Datatype, Rule
 from xnn_conform.graph import case_text, load_case, save_case
 from xnn_conform.runtime import execute
+from xnn_conform.scheduling.tasks import INVALID, Task
 from xnn_conform.strategies import Scope, invalid_cases
+from xnn_conform.strategies.invalid import _first_refusal
 from xnn_conform.strategies.reach import traits
 
 
@@ -37,3 +41,16 @@ def test_an_invalid_graph_is_still_a_well_formed_file(cases, tmp_path):
 def test_cases_keep_to_the_operators_in_scope(draw):
     scope = Scope(frozenset({("fully_connected", Datatype.fp32)}))
     assert {op for case in draw(invalid_cases(scope=scope), 60) for op in case.ops} == {"fully_connected"}
+
+
+def test_rules_that_few_flaws_break_have_their_turn():
+    cells = {("rope", Datatype.fp32), ("fully_connected", Datatype.qint8), ("fuse_dims", Datatype.fp32)}
+    cases = Task(INVALID, 0, 250, scope=Scope(frozenset(cells))).cases()
+    rules = Counter(refusal.rule for case in cases if (refusal := _first_refusal(case)))
+    assert min(rules[rule] for rule in (Rule.rope_tokens, Rule.filter_zero_point, Rule.parameter_range)) >= 2
+
+
+def test_some_parameters_are_small_only_in_a_sum_that_wraps():
+    cases = Task(INVALID, 0, 100, scope=Scope(frozenset({("fuse_dims", Datatype.fp32)}))).cases()
+    sums = {node.params["axis"] + node.params["axes_count"] for case in cases for node in case.subgraph.nodes}
+    assert sums & {2**64, 2**64 + 1, 2**64 + 2}

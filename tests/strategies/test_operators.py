@@ -11,6 +11,7 @@ from xnn_conform.core import CELL_DATATYPES, Datatype, Refusal, Status
 from xnn_conform.graph import case_text, infer_shapes, validate
 from xnn_conform.ops import OPS
 from xnn_conform.ops.weights import SCHEMES
+from xnn_conform.scheduling.tasks import Task
 from xnn_conform.strategies import Scope, operator_cases
 from xnn_conform.strategies.operators import operator_case
 from xnn_conform.strategies.reach import traits
@@ -134,3 +135,10 @@ print(hashlib.sha256("".join(case_text(case) for task in tasks for case in task.
 def test_bad_arguments_are_named(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+def test_some_dilations_reach_far_past_the_image():
+    cases = Task(("max_pooling_2d", Datatype.fp32), 0, 150, batch=1).cases()
+    assert any(
+        case.subgraph.nodes[0].params["dilation_height"] > 4 * case.subgraph.inputs[0].shape[1] + 4 for case in cases
+    )

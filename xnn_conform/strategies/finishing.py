@@ -1,8 +1,10 @@
 """Turning a grown graph into a case: its outputs, declared shapes, steps and runtime flags."""
 
+import math
+
 import numpy as np
 
-from ..core import MAX_RANK, Datatype, Refusal, Role, Shape
+from ..core import MAX_RANK, Datatype, Refusal, Role, Rule, Shape
 from ..graph import Case, FirstCall, Step, infer_shapes
 from .builder import CaseBuilder, Operand
 from .choices import Choices
@@ -63,16 +65,21 @@ def insert_refused_step(draw: Choices, case: Case, probability: float) -> None:
 
 def spoiled_step(draw: Choices, case: Case, step: Step, *, lenient: bool) -> Step | None:
     """`step` with one input's shape changed so that it is refused. With `lenient`, perhaps only by our runtimes."""
-    names = list(step.inputs)
-    for _ in range(6 if names else 0):
-        name = draw.pick(names[-1], draw.choice(names))
-        shape = spoiled_shape(draw, step.inputs[name].shape)
+    names, details = list(step.inputs), draw.details()
+    # Most changes break the same rule. Choosing among the rules gives the others their turn.
+    by_rule: dict[Rule | None, tuple[str, Shape]] = {}
+    for _ in range(8 if names else 0):
+        name = details.choice(names)
+        shape = spoiled_shape(details, step.inputs[name].shape)
         try:
             infer_shapes(case.subgraph, step.shapes | {name: shape})
         except Refusal as refusal:
             if lenient or not refusal.lenient:
-                return Step(step.inputs | {name: np.resize(step.inputs[name], shape)})
-    return None
+                by_rule.setdefault(refusal.rule, (name, shape))
+    if not by_rule:
+        return None
+    name, shape = draw.choice(list(by_rule.values()))
+    return Step(step.inputs | {name: np.resize(step.inputs[name], shape)})
 
 
 def spoiled_shape(draw: Choices, shape: Shape) -> Shape:
@@ -81,12 +88,9 @@ def spoiled_shape(draw: Choices, shape: Shape) -> Shape:
         return shape[draw.between(1, len(shape)) :]
     if change == "higher rank":
         return (draw.pick(1, 2), *shape)[:MAX_RANK]
-    axis = draw.pick(-1, draw.between(0, len(shape) - 1))
+    axis = draw.choice([-1, *range(len(shape))])
     size = shape[axis]
-    return replaced(
-        shape,
-        axis,
-        draw.pick(
-            size + 1, size + 1, size + 2, 2 * size + 1, max(size - 1, 1), 1, int(not draw.allows("empty_tensors"))
-        ),
-    )
+    near = (size + 1, size + 1, size + 2, 2 * size + 1, max(size - 1, 1), 1, int(not draw.allows("empty_tensors")))
+    # Past any spare rows and padding, so that an unchecked size leaves its buffer.
+    far = (size + 16, 4 * size + 64) if math.prod(shape) < 2000 else ()
+    return replaced(shape, axis, draw.pick(*near, *far))

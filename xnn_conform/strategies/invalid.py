@@ -12,6 +12,7 @@ from hypothesis.strategies import SearchStrategy
 from ..core import CELL_DATATYPES, MAX_RANK, QUANTIZED, Datatype, Node, Refusal, Role, Status, Value
 from ..graph import Case, infer_shapes, validate
 from ..ops import NODE_FLAGS, OPS, Kind
+from ..ops.definition import Param
 from .builder import Misfit, need
 from .choices import Choices
 from .data import Domain, Encoding, fill
@@ -20,12 +21,17 @@ from .graphs import grown_graph
 from .operators import lone_operator
 from .plans import draw_plan
 from .scope import Scope
+from .shapes import replaced
 from .sources import MOST_TRIES, Source, strategy_of
 
 #: What would only add ways for a case to fail that have nothing to do with its flaw.
 _DISTRACTIONS = frozenset(
     {"dead_nodes", "extreme_scales", "extreme_values", "force_fp16", "least_alignment", "non_finite"}
 )
+#: How often an operator is spoiled, by family. Elementwise operators and reductions are many, but share their few
+#: rules. Layers have rules for each kind of weights.
+_FAMILY_WEIGHTS = {"unary": 0.08, "binary": 0.08, "reduction": 0.3, "convolution": 2.5, "matmul": 2.5}
+_MODULI = {Kind.unsigned: 2**32, Kind.size: 2**64, Kind.unsigned_list: 2**64}
 
 
 def invalid_cases(*, scope: Scope = Scope()) -> SearchStrategy[Case]:  # noqa: B008
@@ -59,8 +65,10 @@ def _spoiled(draw: Choices, valid: Case, spoil: Callable[[Choices, Case, Node], 
     refusal = _first_refusal(case)
     if refusal is None or refusal.status is Status.out_of_memory:
         return None
-    # Any backend must refuse what is not lenient, so that tests more.
-    return None if refusal.lenient and draw.chance(0.5) else case
+    # Any backend must refuse what is not lenient, so that tests more. So does an operator's own rule: those about
+    # values and the graph can be broken in every case.
+    kept = (0.5 if refusal.lenient else 1) * (0.3 if refusal.node is None else 1)
+    return None if draw.chance(1 - kept) else case
 
 
 def _valid_case(draw: Choices) -> Case:
@@ -68,9 +76,8 @@ def _valid_case(draw: Choices) -> Case:
     plan = plan._replace(size=min(plan.size, 80), most_steps=2, threads=1)
     if draw.chance(0.1):
         return finish(grown_graph(draw, plan, 4))
-    # The elementwise operators are many, but share their few rules.
     cells = draw.scope.running_cells()
-    op, datatype = draw.weighted({cell: 0.12 if OPS[cell[0]].is_elementwise else 1 for cell in cells})
+    op, datatype = draw.weighted({cell: _FAMILY_WEIGHTS.get(OPS[cell[0]].family, 1) for cell in cells})
     return finish(lone_operator(draw, op, datatype, plan))
 
 
@@ -128,6 +135,19 @@ def _parameter(draw: Choices, case: Case, node: Node) -> None:
         for name in (param.name for param in OPS[node.op].params if param.is_list):
             filler = range(len(given), length) if name in ("perm", "new_axes") else [1] * length
             node.params[name] = (*node.params[name], *filler)[:length]
+
+
+def _wrapping_sum(draw: Choices, case: Case, node: Node) -> None:
+    """Two parameters whose sum is small only because it wraps around, which gets them past a careless range check."""
+    places: list[tuple[Param, int]] = []
+    for param in OPS[node.op].params:
+        if param.kind in _MODULI:
+            places += [(param, index) for index in range(len(node.params[param.name]) if param.is_list else 1)]
+    need(len(places) > 1)
+    excess = round(draw.log_uniform(2, 200))
+    for (param, index), number in zip(draw.sample(places, 2), (excess + draw.between(0, 2), -excess), strict=True):
+        stored = number % _MODULI[param.kind]
+        node.params[param.name] = replaced(node.params[param.name], index, stored) if param.is_list else stored
 
 
 def _geometry(draw: Choices, case: Case, node: Node) -> None:
@@ -190,6 +210,13 @@ def _quantization(draw: Choices, case: Case, node: Node) -> None:
         value.scales[draw.between(0, value.scales.size - 1)] = bad_scale
 
 
+def _weights_zero_point(draw: Choices, case: Case, node: Node) -> None:
+    """Unlike other values, most filters and biases may have only one or two zero points."""
+    weights = [value for value in node.inputs[1:] if value.datatype.has_scale]
+    need(weights and OPS[node.op].family in ("convolution", "matmul"))
+    draw.choice(weights).zero_point += draw.pick(1, 3, -3, 20)
+
+
 def _flag(draw: Choices, case: Case, node: Node) -> None:
     own = OPS[node.op].flags
     node.flags |= {draw.choice(own if own and draw.chance(0.7) else NODE_FLAGS)}
@@ -230,9 +257,11 @@ _FLAWS: dict[Callable[[Choices, Case, Node], None], float] = {
     _step_shape: 6,
     _rank_above_limit: 0.6,
     _parameter: 7,
+    _wrapping_sum: 1.5,
     _geometry: 4,
     _datatype: 2.5,
     _quantization: 4,
+    _weights_zero_point: 6,
     _flag: 1,
     _static_operand: 3,
     _dataflow: 0.6,

@@ -43,6 +43,13 @@ def _window(b: CaseBuilder, *, dilated: bool, tiled: bool) -> Window:
     return rows, rows if style == "square" else axis()
 
 
+def _atrous(b: CaseBuilder, axis: Axis) -> Axis:
+    """Taps that are further apart than most images are wide, so that whole windows may lie in the padding."""
+    kernel, dilation = b.draw.pick(2, 2, 3), b.draw.pick(6, 12, 24, 36)
+    before = b.draw.pick(dilation, b.draw.between(0, dilation))
+    return Axis(kernel, axis.stride, dilation, before, (kernel - 1) * dilation - before)
+
+
 def sliding_window(
     b: CaseBuilder, x: Operand, *, dilated: bool = True, tiled: bool = False
 ) -> tuple[Window, list[str]]:
@@ -62,6 +69,8 @@ def sliding_window(
         skips = not tiled and not is_toured and b.draw.chance(0.25)
         return axis._replace(before=0, after=0, stride=axis.span + b.draw.between(1, 3) if skips else axis.stride)
 
+    if dilated and not b.plan.long and b.draw.chance(0.08):
+        rows, columns = (_atrous(b, rows), columns) if b.draw.chance(0.7) else (rows, _atrous(b, columns))
     if b.draw.chance(0.28):
         return (unpadded(rows), unpadded(columns)), [SAME_PADDING]
 

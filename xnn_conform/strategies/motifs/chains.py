@@ -6,6 +6,7 @@ from ..builder import CaseBuilder, Operand, need
 from ..families.binary import BINARY, broadcast_history, combine, second_domain, special_constant
 from ..families.unary import UNARY
 from ..growers import grow
+from ..shapes import Dim, image
 from .algebra import ARITHMETIC, EXTREMES
 from .identities import identity
 from .table import ANY_DATATYPE, choose_op, either_way, motif, one_of
@@ -94,6 +95,14 @@ def diamond(b: CaseBuilder, x: Operand) -> Operand:
         x = one_of(b, (*GENTLE, *ARITHMETIC), x)
     branches = [x if b.draw.chance(0.2) else touched(b, x, (*_PLAIN_UNARY, "softmax")) for _ in range(2)]
     return combine(b, choose_op(b, (*ARITHMETIC[:3] * 3, *BINARY), x.datatype), *branches)
+
+
+@motif(2, image(Dim()))
+def every_result_read(b: CaseBuilder, x: Operand) -> Operand:
+    """Each output of a node goes to a reader, so that the backend must size them all itself at every reshape."""
+    one_of(b, ("argmax_pooling_2d", "even_split"), x)
+    results = [y for y in b.operands if y.value in b.nodes[-1].outputs]
+    return [one_of(b, GENTLE, y) for y in results][-1]
 
 
 @motif(1)
