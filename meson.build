@@ -13,7 +13,7 @@ executable(
   'xnn-conform-runner',
   'xnn_conform/isolation/runner/runner.c',
   c_args: ['-DRUNNER_LINKED=0', '-funwind-tables'],
-  dependencies: dependency('dl'),
+  dependencies: [dependency('dl'), dependency('threads')],
   export_dynamic: true,
   install: true,
   install_dir: python.get_install_dir() / 'xnn_conform/isolation/runner',

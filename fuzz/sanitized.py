@@ -79,7 +79,7 @@ def fenced_runtime() -> RuntimeFactory:
 
         def mark_fences(self, mark: Any) -> None:
             assert self._plan
-            end = address_of(self._arena) + self._plan.arena_bytes
+            end = address_of(self._workspace._arena) + self._plan.arena_bytes
             for distance in self.fences[self._plan]:
                 mark(ctypes.c_void_p(end - distance), ctypes.c_size_t(_FENCE_BYTES))
 

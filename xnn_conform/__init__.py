@@ -7,11 +7,11 @@ if TYPE_CHECKING:
     from .core import Datatype, Refusal, Rule, Status, Value
     from .core.files import FileError
     from .golden import GoldenRuntime
-    from .graph import Case, Step, Subgraph, load_case, save_case
+    from .graph import Case, CaseRuntime, Step, Subgraph, load_case, save_case
     from .importers import Model, import_model
     from .judge import Judgement, Verdict, check
     from .runtime import PORTABLE, STRICT, XNNPACK, Exemption, Profile, Runtime
-    from .simd import SimdRuntime, WeightsCache
+    from .simd import SimdRuntime, WeightsCache, Workspace
     from .standalone import Operator
     from .xnnpack import LibraryError, XnnpackRuntime
 
@@ -20,6 +20,7 @@ __all__ = [
     "STRICT",
     "XNNPACK",
     "Case",
+    "CaseRuntime",
     "Datatype",
     "Exemption",
     "FileError",
@@ -39,6 +40,7 @@ __all__ = [
     "Value",
     "Verdict",
     "WeightsCache",
+    "Workspace",
     "XnnpackRuntime",
     "check",
     "import_model",
@@ -50,11 +52,11 @@ _MODULES = {
     "core": ("Datatype", "Refusal", "Rule", "Status", "Value"),
     "core.files": ("FileError",),
     "golden": ("GoldenRuntime",),
-    "graph": ("Case", "Step", "Subgraph", "load_case", "save_case"),
+    "graph": ("Case", "CaseRuntime", "Step", "Subgraph", "load_case", "save_case"),
     "importers": ("Model", "import_model"),
     "judge": ("Judgement", "Verdict", "check"),
     "runtime": ("PORTABLE", "STRICT", "XNNPACK", "Exemption", "Profile", "Runtime"),
-    "simd": ("SimdRuntime", "WeightsCache"),
+    "simd": ("SimdRuntime", "WeightsCache", "Workspace"),
     "standalone": ("Operator",),
     "xnnpack": ("LibraryError", "XnnpackRuntime"),
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -10,7 +10,8 @@ from typing import Any
 
 from .core.names import unknown_name
 from .graph import Subgraph
-from .runtime import Profile, Runtime
+from .runtime import Profile, Runtime, Session
+from .runtime.execution import make_runtime
 
 #: Another package adds a backend by naming its `Runtime` subclass in this entry point group.
 ENTRY_POINT_GROUP = "xnn_conform.backends"
@@ -70,9 +71,12 @@ class Backend:
         """Whether one case may harm later ones in its process. This decides isolation, never a verdict."""
         return self.name not in ("golden", "simd")
 
-    def create(self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> Runtime:
+    def create(
+        self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = (), session: Session | None = None
+    ) -> Runtime:
         settings: dict[str, Any] = {key: given for key in ("library", "isa") if (given := getattr(self, key))}
-        return runtime_class(self.name)(subgraph, threads=self.threads or threads, flags=flags, **settings)
+        create = partial(runtime_class(self.name), **settings)
+        return make_runtime(create, subgraph, self.threads or threads, flags, session)
 
     def load(self) -> dict[str, str]:
         """Loads the backend's code into this process, and says what it is. `variant` tells builds apart."""

@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
 
-from ..core import Array, Shape, Status
+from ..core import Array, Shape, Status, Value
 from .subgraph import Subgraph
 
+#: These came with version 2 of the case format. None of them changes which results are right.
+NEWER_RUNTIME_FLAGS = ("dont_spin_workers", "transient_indirection_buffer", "slow_consistent_arithmetic")
 RUNTIME_FLAGS = (
     "hint_sparse_inference",
     "hint_fp16_inference",
     "force_fp16_inference",
     "basic_profiling",
     "no_operator_fusion",
+    *NEWER_RUNTIME_FLAGS,
 )
 
 
@@ -26,6 +29,26 @@ class FirstCall(StrEnum):
     invoke = auto()
 
 
+class CacheKind(StrEnum):
+    #: The library's own weights cache, and how it is finalized.
+    soft = auto()
+    hard = auto()
+    #: The caller's own. It finds weights by their address, and moves them when it is finalized.
+    provider = auto()
+
+
+@dataclass(frozen=True)
+class CaseRuntime:
+    """One of the runtimes of a case."""
+
+    #: It has the nodes that write these values, and those that they depend on. If no node writes any, it has all.
+    results: frozenset[str] = frozenset()
+    #: Whether it is made just before its first step, when the weights cache has been finalized.
+    made_late: bool = False
+    #: Whether it is deleted just after its last step.
+    deleted_early: bool = False
+
+
 @dataclass(eq=False)
 class Step:
     """One invoke with the calls that lead up to it, and optionally what some runtime gave: outputs, or a refusal."""
@@ -35,13 +58,15 @@ class Step:
     status: Status | None = None
     #: What the step asks for. `first_call_after` says what it gets.
     first_call: FirstCall = FirstCall.reshape
+    #: Which of the case's runtimes takes the step. It ignores the inputs that it does not have.
+    runtime: int = 0
 
     @property
     def shapes(self) -> dict[str, Shape]:
         return {name: array.shape for name, array in self.inputs.items()}
 
     def first_call_after(self, previous: "Step | None") -> FirstCall:
-        """The call to start with. `previous` is the step before, or None if there is none or it was refused.
+        """The call to start with. `previous` is the runtime's step before, or None if none was or it was refused.
 
         A step that cannot go without a reshape makes one, so any steps in any order are a legal use of the API.
         """
@@ -49,12 +74,12 @@ class Step:
 
     def unrecorded(self) -> "Step":
         """A copy without outputs or a status. The arrays are shared."""
-        return Step(dict(self.inputs), first_call=self.first_call)
+        return Step(dict(self.inputs), first_call=self.first_call, runtime=self.runtime)
 
 
 @dataclass(eq=False, repr=False)
 class Case:
-    """A subgraph, and the steps to run in order on one runtime."""
+    """A subgraph, and the steps to run in order: on one runtime, or on several that each have a part of it."""
 
     subgraph: Subgraph
     steps: list[Step]
@@ -71,11 +96,40 @@ class Case:
     attempts: int = 1
     #: For a finding's case, the fault that it showed, as `triage.rechecking.Sighting` describes one.
     shows: dict[str, Any] | None = None
+    runtimes: tuple[CaseRuntime, ...] = (CaseRuntime(),)
+    #: What they have in common, besides their threads and the addresses of their static data.
+    weights_cache: CacheKind | None = None
+    shared_workspace: bool = False
+    #: Whether runtimes with the same nodes are made from one `xnn_subgraph_t`, and not each from its own.
+    shared_subgraph: bool = False
+    #: Functions of XNNPACK to call in place of the usual ones, wherever the library has them and they can do the job.
+    entry_points: frozenset[str] = frozenset()
 
     @property
     def ops(self) -> list[str]:
         """The operators that the case uses, each once, in order of first use."""
         return list(dict.fromkeys(node.op for node in self.subgraph.nodes))
+
+    def part(self, runtime: int) -> Subgraph:
+        """What one runtime is made from. Its values and nodes are the subgraph's own, and no copies."""
+        results = self.runtimes[runtime].results
+        if not results:
+            return self.subgraph
+        part, needed = Subgraph(), set[Value]()
+        for node in reversed(self.subgraph.nodes):
+            if any(value in needed or value.name in results for value in node.outputs):
+                needed.update(node.inputs, node.outputs)
+                part.nodes.insert(0, node)
+        part.values = {name: value for name, value in self.subgraph.values.items() if value in needed}
+        return part if part.nodes else self.subgraph
+
+    def part_at(self, step: int) -> Subgraph:
+        """The part that a step runs."""
+        return self.part(self.steps[step].runtime)
+
+    def step_before(self, step: int) -> Step | None:
+        """The one before it on the same runtime."""
+        return next((one for one in reversed(self.steps[:step]) if one.runtime == self.steps[step].runtime), None)
 
     def __repr__(self) -> str:
         return f"<Case of {', '.join(self.ops)} with {len(self.steps)} steps>"

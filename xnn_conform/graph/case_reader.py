@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -16,7 +16,8 @@ from ..core.files import FileError, check_format, conform, read_json
 from ..core.limits import NODES, TENSOR_BYTES, check_tensor_size, extent_bytes
 from ..core.names import unknown_name
 from ..ops import make_node
-from .case import RUNTIME_FLAGS, Case, FirstCall, Step
+from .case import RUNTIME_FLAGS, CacheKind, Case, CaseRuntime, FirstCall, Step
+from .entry_points import ENTRY_POINTS
 from .subgraph import Quantization, Subgraph
 
 FORMAT = "xnn-conform/case"
@@ -61,6 +62,13 @@ class _Step(_Entry):
     outputs: dict[str, Any] | None = None
     status: Status | None = None
     first_call: FirstCall = FirstCall.reshape
+    runtime: Annotated[int, Meta(ge=0)] = 0
+
+
+class _Runtime(_Entry):
+    results: tuple[str, ...] = ()
+    made_late: bool = False
+    deleted_early: bool = False
 
 
 class _Case(_Entry):
@@ -78,6 +86,11 @@ class _Case(_Entry):
     earlier: list[Any] = []
     attempts: Annotated[int, Meta(ge=1, le=100_000)] = 1
     shows: dict[str, Any] | None = None
+    runtimes: Annotated[tuple[Any, ...], Meta(min_length=1, max_length=64)] = ({},)
+    weights_cache: CacheKind | None = None
+    shared_workspace: bool = False
+    shared_subgraph: bool = False
+    entry_points: tuple[str, ...] = ()
 
 
 def load_case(path: os.PathLike[str] | str) -> Case:
@@ -108,6 +121,12 @@ def _refusal(status: Status | None) -> Status | None:
     return None if status is Status.success else status
 
 
+def _check_names(kind: str, names: tuple[str, ...], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(unknown_name(kind, name, sorted(known)))
+
+
 class _Reader:
     def __init__(self) -> None:
         self.subgraph = Subgraph()
@@ -121,9 +140,9 @@ class _Reader:
                 earlier.append(self.earlier_case(document))
         self.subgraph = Subgraph()
         with _at("flags"):
-            for flag in entry.flags:
-                if flag not in RUNTIME_FLAGS:
-                    raise ValueError(unknown_name("runtime flag", flag, RUNTIME_FLAGS))
+            _check_names("runtime flag", entry.flags, RUNTIME_FLAGS)
+        with _at("entry_points"):
+            _check_names("entry point", entry.entry_points, ENTRY_POINTS)
         with _at("nodes"):
             NODES.check(len(entry.nodes), "the subgraph")
         for name, value in entry.values.items():
@@ -132,10 +151,14 @@ class _Reader:
         for index, node in enumerate(entry.nodes):
             with _at(f"nodes[{index}]"):
                 self.subgraph.nodes.append(self.node(conform(node, _Node)))
+        runtimes = []
+        for index, runtime in enumerate(entry.runtimes):
+            with _at(f"runtimes[{index}]"):
+                runtimes.append(self.runtime(conform(runtime, _Runtime)))
         steps = []
         for index, step in enumerate(entry.steps):
             with _at(f"steps[{index}]"):
-                steps.append(self.step(conform(step, _Step)))
+                steps.append(self.step(conform(step, _Step), runtimes))
         return Case(
             self.subgraph,
             steps,
@@ -147,6 +170,11 @@ class _Reader:
             earlier=tuple(earlier),
             attempts=entry.attempts,
             shows=entry.shows,
+            runtimes=tuple(runtimes),
+            weights_cache=entry.weights_cache,
+            shared_workspace=entry.shared_workspace,
+            shared_subgraph=entry.shared_subgraph,
+            entry_points=frozenset(entry.entry_points),
         )
 
     def earlier_case(self, document: object) -> Case:
@@ -186,16 +214,24 @@ class _Reader:
             raise ValueError(unknown_name("value", name, self.subgraph.values))
         return self.subgraph.values[name]
 
-    def step(self, entry: _Step) -> Step:
-        step = Step(self.tensors(entry.inputs, Role.input), status=_refusal(entry.status), first_call=entry.first_call)
+    def runtime(self, entry: _Runtime) -> CaseRuntime:
+        _check_names("result", entry.results, {value.name for node in self.subgraph.nodes for value in node.outputs})
+        return CaseRuntime(frozenset(entry.results), entry.made_late, entry.deleted_early)
+
+    def step(self, entry: _Step, runtimes: list[CaseRuntime]) -> Step:
+        if entry.runtime >= len(runtimes):
+            raise ValueError(f"there is no runtime {entry.runtime}: the last is {len(runtimes) - 1}")
+        inputs = self.tensors(entry.inputs, Role.input, self.subgraph)
+        step = Step(inputs, status=_refusal(entry.status), first_call=entry.first_call, runtime=entry.runtime)
         if entry.outputs is not None:
             if step.status:
                 raise ValueError("a step records outputs or a status, not both")
-            step.outputs = self.tensors(entry.outputs, Role.output)
+            part = Case(self.subgraph, [], runtimes=tuple(runtimes)).part(entry.runtime)
+            step.outputs = self.tensors(entry.outputs, Role.output, part)
         return step
 
-    def tensors(self, entries: dict[str, Any], role: Role) -> dict[str, Array]:
-        values = {name: value for name, value in self.subgraph.values.items() if value.role is role}
+    def tensors(self, entries: dict[str, Any], role: Role, subgraph: Subgraph) -> dict[str, Array]:
+        values = {name: value for name, value in subgraph.values.items() if value.role is role}
         arrays = {}
         for name, given in entries.items():
             if name not in values:

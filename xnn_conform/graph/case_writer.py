@@ -11,7 +11,7 @@ import numpy as np
 from ..core import Array, Datatype, Node, Role, Value, round_floats
 from ..core.files import write_text
 from ..ops import OPS
-from .case import Case, FirstCall, Step
+from .case import NEWER_RUNTIME_FLAGS, Case, CaseRuntime, FirstCall, Step
 from .case_reader import FORMAT
 
 
@@ -25,19 +25,15 @@ def case_text(case: Case) -> str:
     if any(earlier.earlier for earlier in case.earlier):
         raise ValueError("an earlier case cannot have earlier cases of its own")
     header: dict[str, Any] = {"format": FORMAT, "version": _version_needed(case)}
-    optional = {
-        "note": case.note,
-        "shows": case.shows,
-        "flags": sorted(case.flags),
-        "status": case.status,
-        "least_aligned": case.least_aligned,
-    }
+    optional = {"note": case.note, "flags": sorted(case.flags), "status": case.status} | _newer_settings(case)
     header |= {key: entry for key, entry in optional.items() if entry}
     header |= {key: count for key, count in (("threads", case.threads), ("attempts", case.attempts)) if count != 1}
     sections = [f'"{key}": {_json(entry)}' for key, entry in header.items()]
     values = [f"{_json(name)}: {_json(_value(value))}" for name, value in case.subgraph.values.items()]
     sections.append(_block("values", "{}", values))
     sections.append(_block("nodes", "[]", [_json(_node(node)) for node in case.subgraph.nodes]))
+    if _has_runtimes(case):
+        sections.append(_block("runtimes", "[]", [_json(_runtime(case, runtime)) for runtime in case.runtimes]))
     sections.append(_block("steps", "[]", [_json(_step(step)) for step in case.steps]))
     if case.earlier:
         nested = [case_text(earlier).rstrip().replace("\n", "\n    ") for earlier in case.earlier]
@@ -48,7 +44,33 @@ def case_text(case: Case) -> str:
 def _version_needed(case: Case) -> int:
     """The oldest version that can hold the case, so that older releases read as many files as they can."""
     skips_calls = any(step.first_call != FirstCall.reshape for step in case.steps)
-    return 2 if skips_calls or case.least_aligned or case.earlier or case.attempts != 1 or case.shows else 1
+    has_settings = any(_newer_settings(case).values()) or not case.flags.isdisjoint(NEWER_RUNTIME_FLAGS)
+    return 2 if skips_calls or has_settings or _has_runtimes(case) or case.earlier or case.attempts != 1 else 1
+
+
+def _newer_settings(case: Case) -> dict[str, Any]:
+    return {
+        "shows": case.shows,
+        "least_aligned": case.least_aligned,
+        "weights_cache": case.weights_cache,
+        "shared_workspace": case.shared_workspace,
+        "shared_subgraph": case.shared_subgraph,
+        "entry_points": sorted(case.entry_points),
+    }
+
+
+def _has_runtimes(case: Case) -> bool:
+    return case.runtimes != (CaseRuntime(),)
+
+
+def _runtime(case: Case, runtime: CaseRuntime) -> dict[str, Any]:
+    written = dict.fromkeys(value.name for node in case.subgraph.nodes for value in node.outputs)
+    entry = {
+        "results": [name for name in written if name in runtime.results],
+        "made_late": runtime.made_late,
+        "deleted_early": runtime.deleted_early,
+    }
+    return {key: given for key, given in entry.items() if given}
 
 
 def _json(entry: object) -> str:
@@ -118,7 +140,9 @@ def _tensors(arrays: dict[str, Array]) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    entry: dict[str, Any] = {} if step.first_call == FirstCall.reshape else {"first_call": step.first_call}
+    entry: dict[str, Any] = {"runtime": step.runtime} if step.runtime else {}
+    if step.first_call != FirstCall.reshape:
+        entry["first_call"] = step.first_call
     entry["inputs"] = _tensors(step.inputs)
     if step.outputs is not None:
         entry["outputs"] = _tensors(step.outputs)

@@ -8,6 +8,7 @@ import numpy as np
 from ..core import Array, Refusal, Shape, Value
 from ..golden.runtime import advance, initial_contents
 from ..graph import Case, infer_shapes, validate
+from ..graph.timetable import is_late
 from ..runtime import Outcome, Profile, Runtime, RuntimeFactory, StepOutcome, execute
 from .propagation import Propagation
 from .review import Depth, Review
@@ -38,42 +39,53 @@ class Expectation:
 
     def __init__(self, case: Case, profile: Profile) -> None:
         self.case, self.profile = case, profile
-        #: Our refusal of the graph, if it is invalid.
+        #: Our refusal of the graph, if it is invalid, and the runtime that has it. A late one's is in its steps' plans.
         self.refusal: Refusal | None = None
+        self.refused_runtime = 0
         #: For each step of a valid graph, the shapes of its values or our refusal.
         self.plans: list[dict[Value, Shape] | Refusal] = []
         self._outputs: list[dict[str, Contents]] = []
         self._golden_outputs: list[dict[str, Array]] = []
-        try:
-            validate(case.subgraph)
-        except Refusal as refusal:
-            self.refusal = refusal
-            return
-        self.propagation = Propagation(case, profile)
-        self._golden_arrays = initial_contents(case.subgraph)
+        #: By number, for each runtime whose part is valid.
+        self.propagations: dict[int, Propagation] = {}
+        self._golden_arrays: dict[int, dict[Value, Array]] = {}
+        late_refusals = {}
+        for number in range(len(case.runtimes)):
+            try:
+                validate(part := case.part(number))
+            except Refusal as refusal:
+                if not is_late(case, number):
+                    self.refusal, self.refused_runtime = refusal, number
+                    return
+                late_refusals[number] = refusal
+            else:
+                self.propagations[number] = Propagation(case, profile, number)
+                self._golden_arrays[number] = initial_contents(part)
         for step in case.steps:
             try:
-                self.plans.append(infer_shapes(case.subgraph, step.shapes))
+                late = late_refusals.get(step.runtime)
+                self.plans.append(late or infer_shapes(self.propagations[step.runtime].subgraph, step.shapes))
             except Refusal as refusal:
                 self.plans.append(refusal)
 
     def outputs(self, step: int) -> dict[str, Contents]:
         """What each output of a valid step may hold."""
         for index in range(len(self._outputs), step + 1):
-            refused = isinstance(self.plans[index], Refusal)
-            self._outputs.append({} if refused else self.propagation.run(self.case.steps[index]))
+            refused, taken = isinstance(self.plans[index], Refusal), self.case.steps[index]
+            self._outputs.append({} if refused else self.propagations[taken.runtime].run(taken))
         return self._outputs[step]
 
     @np.errstate(all="ignore")
     def golden_outputs(self, step: int) -> dict[str, Array]:
         """Golden's outputs in a valid step. Errors are measured from them, but the intervals do not depend on them."""
-        subgraph, arrays = self.case.subgraph, self._golden_arrays
         for index in range(len(self._golden_outputs), step + 1):
             if isinstance(self.plans[index], Refusal):
                 self._golden_outputs.append({})
                 continue
+            runtime = self.case.steps[index].runtime
+            subgraph, arrays = self.propagations[runtime].subgraph, self._golden_arrays[runtime]
             arrays |= {value: self.case.steps[index].inputs[value.name] for value in subgraph.inputs}
-            for node in self.propagation.nodes:
+            for node in self.propagations[runtime].nodes:
                 advance(node, arrays, self.case.flags)
             self._golden_outputs.append({value.name: np.asarray(arrays[value]) for value in subgraph.outputs})
         return self._golden_outputs[step]

@@ -17,12 +17,12 @@ from .storage import Contents, store
 class Propagation:
     """Follows one runtime of a valid case, so it must be given the valid steps in order."""
 
-    def __init__(self, case: Case, profile: Profile) -> None:
-        self.subgraph, self.profile = case.subgraph, profile
+    def __init__(self, case: Case, profile: Profile, runtime: int = 0) -> None:
+        self.subgraph, self.profile = case.part(runtime), profile
         takes_hint = "hint_fp16_inference" in case.flags and not profile.computes_in_fp32
         self.halved = "force_fp16_inference" in case.flags or takes_hint
-        self.nodes = live_nodes(case.subgraph)
-        self.given = initial_contents(case.subgraph)
+        self.nodes = live_nodes(self.subgraph)
+        self.given = initial_contents(self.subgraph)
         self.written: dict[Value, Contents] = {}
 
     @np.errstate(all="ignore")

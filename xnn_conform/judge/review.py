@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..core import Array, Datatype, Refusal, Rule, Status
+from ..graph.timetable import may_find_cache_closed
 from ..runtime import Exemption, FaultKind, Incident, Outcome, StepOutcome
 from .bias import FEWEST_MISSES, find_bias, is_testable, sample_of
 from .comparison import error_sizes, largest_difference, looseness, wrong_elements
@@ -135,7 +136,8 @@ class Review:
         )
 
     def invalid_graph(self, refusal: Refusal) -> Iterator[Fault]:
-        status, steps = self.outcome.status, self.outcome.steps
+        status, taken = self.outcome.status, zip(self.expectation.case.steps, self.outcome.steps, strict=False)
+        steps = [result for step, result in taken if step.runtime == self.expectation.refused_runtime]
         if status is None:
             if not any(step.outputs is not None or step.status for step in steps):
                 return
@@ -183,14 +185,18 @@ class Review:
     def step(self, index: int, result: StepOutcome) -> Iterator[Fault]:
         if result.outputs is None and result.status is None:
             return
-        transposes_a = any("transpose_a" in node.flags for node in self.expectation.case.subgraph.nodes)
+        case = self.expectation.case
+        runtime = case.steps[index].runtime
+        transposes_a = any("transpose_a" in node.flags for node in case.subgraph.nodes)
         if transposes_a and Exemption.ignores_transpose_a in self.profile.exemptions:
             self.doubts.append("the backend may ignore transpose_a, which XNNPACK's header does not list as supported")
         elif refusal := self.refusal_at(index):
             yield from self.invalid(index, refusal, result.status)
+        elif result.status and not self.profile.complete and may_find_cache_closed(case, runtime):
+            self.doubts.append("a runtime that needs a finalized weights cache to take its weights may be refused")
         elif result.status:
             yield from self.refused_valid(index, result.status, result.message)
-        elif self.state_agrees or not self.expectation.propagation.has_state:
+        elif self.state_agrees or not self.expectation.propagations[runtime].has_state:
             self.steps_judged += 1
             for name, array in (result.outputs or {}).items():
                 yield from self.output(index, name, array)

@@ -4,6 +4,7 @@ from .execution import RuntimeFactory, execute
 from .lifecycle import Runtime, State
 from .outcome import PAST_A_LIMIT, FaultKind, Incident, Outcome, StepOutcome, recorded_outcome, with_outcome
 from .profiles import BUILT_IN, PORTABLE, STRICT, XNNPACK, Exemption, Profile
+from .session import Session
 
 __all__ = [
     "BUILT_IN",
@@ -18,6 +19,7 @@ __all__ = [
     "Profile",
     "Runtime",
     "RuntimeFactory",
+    "Session",
     "State",
     "StepOutcome",
     "execute",

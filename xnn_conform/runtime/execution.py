@@ -1,19 +1,23 @@
 """Running a case on a runtime, trusting nothing that it does."""
 
 import copy
+import inspect
 import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from ..core import Refusal, Shape
 from ..core.limits import extent_bytes
-from ..graph import Case, FirstCall, Step, Subgraph, infer_shapes, validate
+from ..graph import NEWER_RUNTIME_FLAGS, Case, FirstCall, Step, Subgraph, infer_shapes, validate
+from ..graph.timetable import Action, Event, timetable
 from .guards import GuardedBuffer, least_aligned_copy
 from .lifecycle import Runtime
 from .outcome import FaultKind, Incident, Outcome, StepOutcome
+from .session import Session
 
-#: Called as `create(subgraph, threads=..., flags=...)`.
+#: Called as `create(subgraph, threads=..., flags=...)`, and with `session=...` if it has that parameter.
 RuntimeFactory = Callable[..., Runtime]
 #: Told the call that is about to be made, and its step.
 Observer = Callable[[str, int | None], None]
@@ -31,7 +35,7 @@ class _Misbehaviour(Exception):
 
 def execute(case: Case, create: RuntimeFactory, observe: Observer | None = None) -> Outcome:
     """Runs every step in this process, with poisoned outputs and guarded buffers."""
-    return _Execution(case, observe).run(create)
+    return _Execution(case, create, observe).run()
 
 
 def plausible_bytes(case: Case) -> int:
@@ -39,43 +43,52 @@ def plausible_bytes(case: Case) -> int:
     sizes = [PLAUSIBLE_BYTES]
     for step in case.steps:
         with suppress(Refusal):
-            validate(case.subgraph)
-            shapes = infer_shapes(case.subgraph, step.shapes)
-            sizes += [extent_bytes(shapes[value], value.datatype) for value in case.subgraph.outputs]
+            validate(part := case.part(step.runtime))
+            shapes = infer_shapes(part, step.shapes)
+            sizes += [extent_bytes(shapes[value], value.datatype) for value in part.outputs]
     return max(sizes)
 
 
+def make_runtime(
+    create: RuntimeFactory, subgraph: Subgraph, threads: int, flags: Iterable[str], session: Session | None
+) -> Runtime:
+    """A class that takes no session shares nothing, and is not given the flags that are as new as sessions."""
+    if session is None:
+        return create(subgraph, threads=threads, flags=flags)
+    if "session" in inspect.signature(create).parameters:
+        return create(subgraph, threads=threads, flags=flags, session=session)
+    return create(subgraph, threads=threads, flags=frozenset(flags).difference(NEWER_RUNTIME_FLAGS))
+
+
 class _Execution:
-    def __init__(self, case: Case, observe: Observer | None) -> None:
-        self.case = case
-        self.observe = observe
+    def __init__(self, case: Case, create: RuntimeFactory, observe: Observer | None) -> None:
+        self.case = replace(case, subgraph=_with_least_aligned_data(case.subgraph)) if case.least_aligned else case
+        self.create, self.observe = create, observe
+        self.session = Session(self.case)
         self.call = "create"
         self.step: int | None = None
-        #: The step before, unless it was refused.
-        self.previous: Step | None = None
-        self.output_shapes: dict[str, Shape] = {}
-        self.buffers: dict[str, GuardedBuffer] = {}
-        self.retired: deque[dict[str, GuardedBuffer]] = deque(maxlen=_KEPT_SETUPS)
+        #: By number, those that have been made, or the refusal to make a late one.
+        self.runtimes: dict[int, _Driver | Refusal] = {}
 
     def announce(self, call: str) -> None:
         self.call = call
         if self.observe:
             self.observe(call, self.step)
 
-    def run(self, create: RuntimeFactory) -> Outcome:
+    def run(self) -> Outcome:
         outcome = Outcome()
-        subgraph = _with_least_aligned_data(self.case.subgraph) if self.case.least_aligned else self.case.subgraph
         try:
-            self.announce("create")
             try:
-                runtime = create(subgraph, threads=self.case.threads, flags=self.case.flags)
+                for event in timetable(self.case):
+                    self.step = event.step
+                    self.follow(event, outcome)
             except Refusal as refusal:
-                return Outcome(refusal.status, refusal.message)
-            for self.step, step in enumerate(self.case.steps):  # noqa: B020 - announce() reads it
-                outcome.steps.append(self.run_step(runtime, step))
-            self.step = None
-            self.announce("close")
-            runtime.close()
+                if self.call != "create":
+                    raise
+                outcome = Outcome(refusal.status, refusal.message)
+                for number in list(self.runtimes):
+                    self.delete(number)
+            self.session.close()
         except _Misbehaviour as error:
             outcome.incident = Incident(error.kind, error.detail, self.call, self.step)
         except MemoryError:
@@ -89,45 +102,89 @@ class _Execution:
             )
         return outcome
 
-    def run_step(self, runtime: Runtime, step: Step) -> StepOutcome:
-        first_call = step.first_call_after(self.previous)
+    def follow(self, event: Event, outcome: Outcome) -> None:
+        if event.action is Action.make:
+            self.make(event.runtime)
+        elif event.action is Action.finalize:
+            for finalize in self.session.finalizers:
+                finalize()
+        elif event.action is Action.delete:
+            self.delete(event.runtime)
+        elif isinstance(driver := self.runtimes[event.runtime], Refusal):
+            outcome.steps.append(StepOutcome(status=driver.status, message=driver.message))
+        else:
+            outcome.steps.append(driver.run_step(self.case.steps[event.step or 0]))
+
+    def make(self, number: int) -> None:
+        case, part = self.case, self.case.part(number)
+        self.announce("create")
+        self.session.making = number
+        try:
+            runtime = make_runtime(self.create, part, case.threads, case.flags, self.session)
+        except Refusal as refusal:
+            if self.step is None:
+                raise
+            self.runtimes[number] = refusal
+        else:
+            self.runtimes[number] = _Driver(runtime, part, case.least_aligned, self.announce)
+
+    def delete(self, number: int) -> None:
+        if isinstance(driver := self.runtimes.pop(number), _Driver):
+            self.announce("close")
+            driver.runtime.close()
+
+
+class _Driver:
+    """Takes one runtime through its steps."""
+
+    def __init__(self, runtime: Runtime, part: Subgraph, least_aligned: bool, announce: Callable[[str], None]) -> None:
+        self.runtime, self.part, self.least_aligned, self.announce = runtime, part, least_aligned, announce
+        #: The step before, unless it was refused.
+        self.previous: Step | None = None
+        self.output_shapes: dict[str, Shape] = {}
+        self.buffers: dict[str, GuardedBuffer] = {}
+        self.retired: deque[dict[str, GuardedBuffer]] = deque(maxlen=_KEPT_SETUPS)
+
+    def run_step(self, whole_step: Step) -> StepOutcome:
+        first_call = whole_step.first_call_after(self.previous)
+        step = Step({name: array for name, array in whole_step.inputs.items() if name in self.part.values})
         try:
             if first_call == FirstCall.reshape:
-                self.reshape(runtime, step)
+                self.reshape(step)
             if first_call == FirstCall.invoke:
                 for name in self.output_shapes:
                     self.buffers[name].poison()
                 self.fill_inputs(step)
             else:
-                self.setup(runtime, step)
+                self.setup(step)
             self.announce("invoke")
-            runtime.invoke()
+            self.runtime.invoke()
         except Refusal as refusal:
             self.previous = None
             return StepOutcome(status=refusal.status, message=refusal.message)
-        self.previous = step
+        self.previous = whole_step
         self.check_buffers(step)
         return StepOutcome({name: self.buffers[name].array.copy() for name in self.output_shapes})
 
-    def reshape(self, runtime: Runtime, step: Step) -> None:
+    def reshape(self, step: Step) -> None:
         self.announce("reshape")
-        self.output_shapes = runtime.reshape(step.shapes)
+        self.output_shapes = self.runtime.reshape(step.shapes)
         for name, shape in self.output_shapes.items():
             self.check_plausible(step, name, shape)
 
-    def setup(self, runtime: Runtime, step: Step) -> None:
+    def setup(self, step: Step) -> None:
         """Binds new buffers. The old ones are poisoned, so that a stale read spoils the result and a write shows."""
         for buffer in self.buffers.values():
             buffer.poison()
         self.retired.append(self.buffers)
-        values, least_aligned = self.case.subgraph.values, self.case.least_aligned
+        values, least_aligned = self.part.values, self.least_aligned
         self.buffers = {
-            name: GuardedBuffer(shape, values[name].datatype, runtime.read_slack, least_aligned=least_aligned)
+            name: GuardedBuffer(shape, values[name].datatype, self.runtime.read_slack, least_aligned=least_aligned)
             for name, shape in (step.shapes | self.output_shapes).items()
         }
         self.fill_inputs(step)
         self.announce("setup")
-        runtime.setup({name: buffer.array for name, buffer in self.buffers.items()})
+        self.runtime.setup({name: buffer.array for name, buffer in self.buffers.items()})
 
     def fill_inputs(self, step: Step) -> None:
         for name, array in step.inputs.items():
@@ -146,7 +203,7 @@ class _Execution:
 
     def check_plausible(self, step: Step, name: str, shape: Shape) -> None:
         """A reported shape may be uninitialized memory."""
-        subgraph = self.case.subgraph
+        subgraph = self.part
         value = subgraph.values[name]
         if min(shape, default=0) >= 0 and len(shape) <= 32 and extent_bytes(shape, value.datatype) <= PLAUSIBLE_BYTES:
             return

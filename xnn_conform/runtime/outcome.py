@@ -71,6 +71,8 @@ class Outcome:
     incident: Incident | None = None
     #: The numbers of the coverage points that the case reached, in order, if the library has any and did not die.
     coverage: Array | None = None
+    #: The functions of XNNPACK that were surely called: all that the case names, or else those that refused.
+    called: frozenset[str] = frozenset()
 
 
 def recorded_outcome(case: Case) -> Outcome:

@@ -47,11 +47,22 @@ def exposed(case: Case) -> Case:
 
 
 def has_history(case: Case) -> bool:
-    """Whether the runtime meets more shapes than those of one step, counting those that are declared."""
-    if len(case.steps) != 1:
-        return bool(case.steps)
-    declared = zip(case.subgraph.values.values(), step_alone(case, 0).subgraph.values.values(), strict=True)
-    return any(old.shape != new.shape for old, new in declared)
+    """Whether a runtime meets more shapes than those of one step, counting those that are declared."""
+    if len({step.runtime for step in case.steps}) < len(case.steps):
+        return True
+    alone = (step_alone(case, index).subgraph for index in range(len(case.steps)))
+    return any(
+        value.shape != other.values[name].shape for other in alone for name, value in case.subgraph.values.items()
+    )
+
+
+def unshared(case: Case) -> Case | None:
+    """With runtimes that share nothing, and are made by the usual calls. None if the case is like that already."""
+    if case.weights_cache or case.shared_workspace or case.shared_subgraph or case.entry_points:
+        return replace(
+            case, weights_cache=None, shared_workspace=False, shared_subgraph=False, entry_points=frozenset()
+        )
+    return None
 
 
 def step_alone(case: Case, index: int) -> Case:

@@ -24,5 +24,6 @@ from . import (  # noqa: F401
 from .native import available_isas
 from .runtime import SimdRuntime
 from .weights import WeightsCache
+from .workspace import Workspace
 
-__all__ = ["SimdRuntime", "WeightsCache", "available_isas"]
+__all__ = ["SimdRuntime", "WeightsCache", "Workspace", "available_isas"]

@@ -7,14 +7,16 @@ import numpy as np
 
 from ..core import Array, Refusal, Role, Shape, Status, Value
 from ..graph import Subgraph, infer_shapes, validate
-from ..runtime import BUILT_IN, Runtime
+from ..graph.timetable import shares_workspace
+from ..runtime import BUILT_IN, Runtime, Session
 from .half_precision import insert_roundings, round_static
-from .native import aligned_zeros, ffi, lib, select_isa
+from .native import ffi, lib, select_isa
 from .operations import Tensor, operations_of
 from .plan import Plan
 from .planner import Planner
 from .rewrites import apply_rewrites
 from .weights import Packer, WeightsCache
+from .workspace import Workspace, allocate
 
 _CACHED_PLANS = 16
 _invoke = lib.xc_invoke
@@ -24,7 +26,7 @@ class SimdRuntime(Runtime):
     """Runs a subgraph with the compiled kernels.
 
     `isa` is one of `available_isas()`, by default the fastest. Runtimes that are given the same
-    `weights_cache` hold equal weights only once.
+    `weights_cache` hold equal weights only once, and those given the same `workspace` have one arena between them.
     """
 
     conformance = BUILT_IN
@@ -36,18 +38,29 @@ class SimdRuntime(Runtime):
         flags: Iterable[str] = (),
         isa: str | None = None,
         weights_cache: WeightsCache | None = None,
+        *,
+        workspace: Workspace | None = None,
+        session: Session | None = None,
     ) -> None:
         super().__init__(subgraph, threads=threads, flags=flags)
+        if session and session.case.weights_cache and weights_cache is None:
+            weights_cache = session.shared(WeightsCache)
+        if session and shares_workspace(session.case) and workspace is None:
+            workspace = session.shared(Workspace)
         self._isa = select_isa(isa)
         validate(self.subgraph)
         values = self.subgraph.values.values()
         self._statics = {value: self._static_tensor(value) for value in values if value.is_static}
         self._persistents = {
-            value.name: _allocate(Tensor.of(value).nbytes) for value in values if value.role is Role.persistent
+            value.name: allocate(Tensor.of(value).nbytes) for value in values if value.role is Role.persistent
         }
         self._packer = Packer(weights_cache)
         self._pool = _create_pool(self.threads)
-        self._arena = aligned_zeros(0)
+        self._workspace = workspace or Workspace()
+        if workspace:
+            self._lock = workspace._lock
+        #: The workspace's arena when the plan was last bound. Another runtime may have replaced it since.
+        self._bound_arena: Array | None = None
         #: By input shapes, from the least recently used.
         self._plans: dict[tuple[Shape, ...], tuple[Plan, dict[str, Shape]]] = {}
         self._plan: Plan | None = None
@@ -74,17 +87,19 @@ class SimdRuntime(Runtime):
         self._plans[key] = plan, shapes
         if len(self._plans) > _CACHED_PLANS:
             del self._plans[next(iter(self._plans))]
-        if plan.arena_bytes > self._arena.size:
-            self._arena = _allocate(plan.arena_bytes)
+        if self._workspace._grow_to(plan.arena_bytes):
             self.reallocated = True
         self._plan, self._native_plan = plan, plan.native
         return shapes
 
     def on_setup(self, buffers: dict[str, Array]) -> None:
         assert self._plan
-        self._plan.bind(self._arena, buffers)
+        self._plan.bind(self._workspace._arena, buffers)
+        self._bound_arena = self._workspace._arena
 
     def on_invoke(self) -> None:
+        if self._bound_arena is not self._workspace._arena:
+            self.on_setup(self._buffers)
         _invoke(self._native_plan)
 
     def on_profile(self) -> list[tuple[str, float]]:
@@ -96,7 +111,7 @@ class SimdRuntime(Runtime):
         if self._pool:
             ffi.release(self._pool)
         self._plans.clear()
-        self._plan, self._packer, self._arena = None, Packer(None), aligned_zeros(0)
+        self._plan, self._packer, self._workspace, self._bound_arena = None, Packer(None), Workspace(), None
 
     def _static_tensor(self, value: Value) -> Tensor:
         assert value.data is not None
@@ -117,13 +132,6 @@ class SimdRuntime(Runtime):
             raise Refusal(Status.out_of_memory, str(error)) from None
         plan = Plan(planner, self._persistents, self._pool, "basic_profiling" in self.flags)
         return plan, {value.name: shape for value, shape in shapes.items()}
-
-
-def _allocate(size: int) -> Array:
-    try:
-        return aligned_zeros(size)
-    except MemoryError:
-        raise Refusal(Status.out_of_memory, f"could not allocate {size:,} bytes") from None
 
 
 def _create_pool(threads: int) -> Any:

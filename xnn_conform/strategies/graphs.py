@@ -20,6 +20,7 @@ from .motifs.chains import GENTLE
 from .motifs.identities import identity
 from .motifs.table import ANY_DATATYPE, choose_op, either_way, one_of
 from .plans import Plan, draw_plan
+from .runtimes import vary_calls
 from .scope import Scope
 from .sources import MOST_TRIES, Source, strategy_of
 
@@ -49,6 +50,7 @@ def graph_case(max_nodes: int, scope: Scope, source: Source) -> Case:
         plan = plan._replace(size=min(plan.size, 200 + plan.size // 3))
     case = finish(grown_graph(draw, plan, min(max_nodes, 6) if is_large else max_nodes), half_precision=0.25)
     insert_refused_step(draw, case, 0.2)
+    vary_calls(draw, case, several=0.15, room=max_nodes - len(case.subgraph.nodes))
     return case
 
 

@@ -15,6 +15,7 @@ from .choices import Choices
 from .finishing import expose, finish, insert_refused_step, loose_ends
 from .growers import start_with
 from .plans import Plan, draw_plan
+from .runtimes import vary_calls
 from .schedules import scheduled_plan
 from .scope import Scope
 from .sources import Source, strategy_of
@@ -50,6 +51,8 @@ def operator_case(op: str, datatype: Datatype, scope: Scope, source: Source) -> 
         draw = Choices(source, replace(draw.scope, avoid=scope.avoid | _FLATTENING))
     case = finish(lone_operator(draw, op, datatype, plan), half_precision=0.12)
     insert_refused_step(draw, case, 0.15 * runs)
+    if runs:
+        vary_calls(draw, case, several=0.03)
     return case
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..core import Node, Refusal, Role, Shape, Value
-from ..graph import Case, FirstCall, infer_shapes, live_nodes, validate
+from ..graph import Case, FirstCall, Step, infer_shapes, live_nodes, validate
+from ..graph.timetable import is_late, shares_workspace
 from ..ops import OPS, bounds_of
 
 
@@ -19,6 +20,16 @@ def _graph_traits(case: Case) -> Iterator[str]:
     yield f"nodes: {len(subgraph.nodes)}"
     yield f"threads: {case.threads}"
     yield from (f"runtime flag: {flag}" for flag in case.flags)
+    yield f"runtimes: {len(case.runtimes)}"
+    if case.weights_cache:
+        yield f"sharing: weights cache, {case.weights_cache}"
+    ways = {
+        "workspace": shares_workspace(case),
+        "subgraph": case.shared_subgraph,
+        "runtime made late": any(is_late(case, number) for number in range(len(case.runtimes))),
+        "runtime deleted early": any(runtime.deleted_early for runtime in case.runtimes),
+    }
+    yield from (f"sharing: {way}" for way, present in ways.items() if present)
     if case.least_aligned:
         yield "buffers: least aligned"
     if len(live_nodes(subgraph)) < len(subgraph.nodes):
@@ -57,16 +68,16 @@ def _step_traits(case: Case) -> Iterator[str]:
         yield f"refusal: {refusal.status} at build"
         return
     history = [{value.name: value.shape or () for value in case.subgraph.inputs}]
-    previous = None
+    previous: dict[int, Step | None] = {}
     for step in case.steps:
-        if (first_call := step.first_call_after(previous)) is not FirstCall.reshape:
+        if (first_call := step.first_call_after(previous.get(step.runtime))) is not FirstCall.reshape:
             yield f"step: starts at {first_call}"
         try:
-            infer_shapes(case.subgraph, step.shapes)
-            previous = step
+            infer_shapes(case.part(step.runtime), step.shapes)
+            previous[step.runtime] = step
         except Refusal as refusal:
             yield f"refusal: {refusal.status} at a step"
-            previous = None
+            previous[step.runtime] = None
         history.append(step.shapes)
         for shape in step.shapes.values():
             yield f"rank: {len(shape)}"

@@ -15,6 +15,7 @@ FEATURES = frozenset(
         "declared_shapes",
         "dynamic_quantization",
         "empty_tensors",
+        "entry_points",
         "extreme_scales",
         "extreme_values",
         "force_fp16",
@@ -27,8 +28,10 @@ FEATURES = frozenset(
         "refused_steps",
         "repeated_operands",
         "reshapes",
+        "several_runtimes",
         "skipped_calls",
         "threads",
+        "weights_caches",
     }
 )
 

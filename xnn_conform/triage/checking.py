@@ -7,7 +7,7 @@ from ..graph import Case
 from ..isolation.worker import Worker
 from ..judge import Depth, Expectation, Fault, Judgement, Verdict, expect
 from ..runtime import FaultKind, Outcome
-from ..shrinking.edits import can_expose, exposed, has_history, step_alone
+from ..shrinking.edits import can_expose, exposed, has_history, step_alone, unshared
 from .symptoms import Effect
 
 _DEPTHS = {Effect.wrong_result: Depth.BOUNDS, Effect.biased: Depth.EVERYTHING}
@@ -72,7 +72,9 @@ class Checker:
         if step is None and "force_fp16_inference" in case.flags:  # Creating the runtime may fail (xnnpack.h:51).
             return None
         status = outcome.status if step is None else outcome.steps[step].status
-        if step is not None and has_history(case) and self._accepts(step_alone(case, step), 0):
+        if (plain := unshared(case)) and self._accepts(plain, step):
+            way = "through the usual calls, on runtimes that share nothing"
+        elif step is not None and has_history(case) and self._accepts(step_alone(case, step), 0):
             way = "on a new runtime declared with that step's shapes"
         elif any(map(can_expose, case.subgraph.values.values())) and self._accepts(exposed(case), step):
             way = "once its intermediate values are outputs"

@@ -1,6 +1,7 @@
 """What a case has, beyond its operators and datatypes, that a fault may depend on.
 
-A condition is a `Condition`, a runtime flag, a node's flag or a parameter that is set. Stored files hold these names.
+A condition is a `Condition`, a runtime flag, an entry point, a node's flag or a parameter that is set.
+Stored files hold these names.
 """
 
 import math
@@ -10,7 +11,9 @@ from enum import StrEnum, auto
 import numpy as np
 
 from ..core import Node, Refusal, Role
-from ..graph import RUNTIME_FLAGS, Case, FirstCall, infer_shapes, live_nodes, validate
+from ..graph import RUNTIME_FLAGS, CacheKind, Case, FirstCall, Step, infer_shapes, live_nodes, validate
+from ..graph.entry_points import ENTRY_POINTS
+from ..graph.timetable import is_late, shares_workspace
 from ..judge.caveats import HUGE
 from ..ops import NODE_FLAGS, OPS
 from ..ops.definition import OUTPUT_BOUNDS, Param
@@ -29,6 +32,14 @@ class Condition(StrEnum):
     repeated_setup = auto()
     repeated_invoke = auto()
     refused_step = auto()
+    several_runtimes = auto()
+    shared_workspace = auto()
+    shared_subgraph = auto()
+    weights_cache = auto()
+    hard_finalization = auto()
+    cache_provider = auto()
+    late_runtime = auto()
+    early_deletion = auto()
     dead_node = auto()
     persistent_value = auto()
     repeated_operand = auto()
@@ -68,6 +79,7 @@ CONDITION_NAMES = frozenset(
     {
         *Condition,
         *RUNTIME_FLAGS,
+        *ENTRY_POINTS,
         *NODE_FLAGS,
         *(_parameter_condition(param) for op in OPS for param in _optional_parameters(op)),
     }
@@ -77,9 +89,10 @@ CONDITION_NAMES = frozenset(
 def broken_rule(case: Case, step: int | None) -> Refusal | None:
     """Our refusal of the case's graph, or else of that step."""
     try:
-        validate(case.subgraph)
+        for number in range(len(case.runtimes)):
+            validate(case.part(number))
         if step is not None:
-            infer_shapes(case.subgraph, case.steps[step].shapes)
+            infer_shapes(case.part_at(step), case.steps[step].shapes)
     except Refusal as refusal:
         return refusal
     return None
@@ -90,13 +103,14 @@ def largest_tensor(case: Case) -> int:
     sizes = [array.size for _, _, array in arrays_of(case)]
     for index, step in enumerate(case.steps):
         if not broken_rule(case, index):
-            sizes += map(math.prod, infer_shapes(case.subgraph, step.shapes).values())
+            sizes += map(math.prod, infer_shapes(case.part_at(index), step.shapes).values())
     return max(sizes, default=0)
 
 
 def conditions_of(case: Case) -> set[str]:
     """All that the case has. The smaller it is, the more of them its fault needs."""
     conditions = {*case.flags, *_graph_conditions(case), *_step_conditions(case), *_number_conditions(case)}
+    conditions.update(case.entry_points, _sharing_conditions(case))
     for node in case.subgraph.nodes:
         conditions.update(_node_conditions(node))
     return conditions | circumstances_of(case)
@@ -108,6 +122,20 @@ def circumstances_of(case: Case) -> set[str]:
         Condition.earlier_cases: bool(case.earlier),
         Condition.intermittent: case.attempts > 1,
         Condition.least_alignment: case.least_aligned,
+    }
+    return {condition for condition, holds in present.items() if holds}
+
+
+def _sharing_conditions(case: Case) -> set[str]:
+    present = {
+        Condition.several_runtimes: len(case.runtimes) > 1,
+        Condition.shared_workspace: shares_workspace(case),
+        Condition.shared_subgraph: case.shared_subgraph,
+        Condition.weights_cache: case.weights_cache is not None,
+        Condition.hard_finalization: case.weights_cache == CacheKind.hard,
+        Condition.cache_provider: case.weights_cache == CacheKind.provider,
+        Condition.late_runtime: any(is_late(case, number) for number in range(len(case.runtimes))),
+        Condition.early_deletion: any(runtime.deleted_early for runtime in case.runtimes),
     }
     return {condition for condition, holds in present.items() if holds}
 
@@ -135,17 +163,17 @@ def _node_conditions(node: Node) -> Iterator[str]:
 
 
 def _step_conditions(case: Case) -> Iterator[str]:
-    previous = None
+    previous: dict[int, Step | None] = {}
     for index, step in enumerate(case.steps):
         if broken_rule(case, index):
             yield Condition.refused_step
-            previous = None
+            previous[step.runtime] = None
             continue
-        if any(0 in shape for shape in infer_shapes(case.subgraph, step.shapes).values()):
+        if any(0 in shape for shape in infer_shapes(case.part_at(index), step.shapes).values()):
             yield Condition.empty_tensor
-        if shortcut := _SHORTCUTS.get(step.first_call_after(previous)):
+        if shortcut := _SHORTCUTS.get(step.first_call_after(previous.get(step.runtime))):
             yield shortcut
-        previous = step
+        previous[step.runtime] = step
 
 
 def _number_conditions(case: Case) -> Iterator[str]:

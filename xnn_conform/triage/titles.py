@@ -35,6 +35,10 @@ _CIRCUMSTANCES: dict[str, str] = {
     Condition.threads: "on several threads",
     Condition.earlier_cases: "after other runtimes in its process",
     Condition.intermittent: "now and then",
+    Condition.several_runtimes: "in several runtimes",
+    Condition.shared_subgraph: "made from one subgraph object",
+    Condition.late_runtime: "one made after another has run",
+    Condition.early_deletion: "one deleted before the end",
     Condition.least_alignment: "in unaligned buffers",
     Condition.repeated_setup: "when set up again without a reshape",
     Condition.repeated_invoke: "when invoked again without a setup",
@@ -43,6 +47,10 @@ _CIRCUMSTANCES: dict[str, str] = {
 _SHOWN_ELSEWHERE = (Condition.repeated_operand, Condition.huge_values, Condition.non_finite_values)
 _THINGS: dict[str, str] = {
     Condition.bounds: "output bounds",
+    Condition.shared_workspace: "a shared workspace",
+    Condition.weights_cache: "a weights cache",
+    Condition.hard_finalization: "hard finalization",
+    Condition.cache_provider: "the caller's own provider",
     Condition.bias: "a bias",
     Condition.dead_node: "an unused node",
     Condition.empty_tensor: "an empty tensor",

@@ -3,6 +3,7 @@
 from cffi import FFI
 
 from ..core import Datatype
+from ..graph.entry_points import OLDER_DEFINITIONS
 from ..ops import OPS, Op
 
 #: How far a kernel may read past the end of a tensor: XNN_EXTRA_BYTES.
@@ -70,6 +71,8 @@ FLAG_BITS = {
     "hint_fp16_inference": 0x2,
     "force_fp16_inference": 0x4,
     "basic_profiling": 0x8,
+    "dont_spin_workers": 0x10,
+    "slow_consistent_arithmetic": 0x2000,
     "no_operator_fusion": 0x8000_0000,
 }
 
@@ -92,6 +95,19 @@ ESSENTIAL_FUNCTIONS = (
 
 _TYPES = """
 struct xnn_external_value { uint32_t id; void* data; };
+struct xnn_fingerprint { uint32_t id, value; };
+struct caller_key { uint32_t seed; void *kernel, *bias; uint32_t fingerprint_id; };
+struct caller_provider {
+    void* context;
+    size_t (*look_up)(void*, struct caller_key*);
+    void* (*reserve_space)(void*, size_t);
+    size_t (*look_up_or_insert)(void*, struct caller_key*, void*, size_t);
+    bool (*is_finalized)(void*);
+    void* (*offset_to_addr)(void*, size_t);
+    int (*delete_cache)(void*);
+    int (*alias_data)(void*, void*, void*);
+};
+struct caller_scheduler { int (*num_threads)(void*); void (*schedule)(void*, void*, void (*)(void*)); };
 struct xnn_binary_params { double output_min, output_max; };
 struct xnn_attention_logits_cap_tanh_params { float cap; };
 union xnn_unary_params {
@@ -105,10 +121,27 @@ _LIFECYCLE = {
     "xnn_initialize": ["void*"],
     "xnn_create_subgraph": ["uint32_t", "uint32_t", "void**"],
     "xnn_delete_subgraph": ["void*"],
+    "xnn_create_runtime": ["void*", "void**"],
     "xnn_create_runtime_v2": ["void*", "void*", "uint32_t", "void**"],
+    "xnn_create_runtime_v3": ["void*", "void*", "void*", "uint32_t", "void**"],
+    "xnn_create_runtime_v4": ["void*", "void*", "void*", "void*", "uint32_t", "void**"],
+    "xnn_create_runtime_with_threadpool": ["void*", "void*", "void*", "uint32_t", "void**"],
+    "xnn_update_runtime_with_threadpool": ["void*", "void*"],
+    "xnn_create_threadpool_v2": ["struct caller_scheduler", "void*", "uint32_t", "void**"],
+    "xnn_delete_threadpool": ["void*"],
+    "xnn_create_workspace": ["void**"],
+    "xnn_release_workspace": ["void*"],
+    "xnn_create_weights_cache": ["void**"],
+    "xnn_create_weights_cache_with_size": ["size_t", "void**"],
+    "xnn_finalize_weights_cache": ["void*", "int"],
+    "xnn_delete_weights_cache": ["void*"],
+    "xnn_get_fingerprint_by_idx": ["uint32_t"],
+    "xnn_check_fingerprint": ["struct xnn_fingerprint"],
+    "xnn_clear_fingerprints": [],
     "xnn_reshape_external_value": ["void*", "uint32_t", "size_t", "size_t*"],
     "xnn_reshape_runtime": ["void*"],
     "xnn_get_external_value_shape": ["void*", "uint32_t", "size_t*", "size_t*"],
+    "xnn_setup_runtime": ["void*", "size_t", "struct xnn_external_value*"],
     "xnn_setup_runtime_v2": ["void*", "size_t", "struct xnn_external_value*"],
     "xnn_invoke_runtime": ["void*"],
     "xnn_get_runtime_profiling_info": ["void*", "int", "size_t", "void*", "size_t*"],
@@ -117,7 +150,21 @@ _LIFECYCLE = {
     "pthreadpool_destroy": ["void*"],
 }
 #: Every other function returns a status.
-_RESULTS = {"pthreadpool_create": "void*", "pthreadpool_destroy": "void"}
+RESULTS = {
+    "pthreadpool_create": "void*",
+    "pthreadpool_destroy": "void",
+    "xnn_get_fingerprint_by_idx": "struct xnn_fingerprint*",
+    "xnn_clear_fingerprints": "void",
+}
+#: The harness's own functions, which play a caller who has a weights cache and a scheduler.
+CALLER_SIGNATURES = {
+    "caller_create_cache": ["int", "void**"],
+    "caller_finalize_cache": ["void*"],
+    "caller_delete_cache": ["void*"],
+    "caller_check_fingerprints": ["void*", "void*", "void*"],
+    "caller_create_threadpool": ["void*", "int", "int", "void**"],
+    "caller_join_threads": [],
+}
 
 _SIZES = ["size_t", "size_t*"]
 _STORAGE = ["void*", "uint32_t", "uint32_t", "uint32_t*"]
@@ -142,6 +189,14 @@ def node_types(op: Op, count: int | None = None) -> list[str]:
     return _parameters(op) + operand_types(op, count)
 
 
+def _own_function_types(op: Op) -> list[str]:
+    """Of the older function of one elementwise operator. Those that take bounds take them as floats."""
+    has_parameters = op.family == "unary" or op.name in BOUNDED_OLDER_OPERATORS
+    return ["float"] * len(op.params) * has_parameters + operand_types(op)
+
+
+#: The binary operators whose older functions take output bounds.
+BOUNDED_OLDER_OPERATORS = ("add", "subtract", "multiply", "divide")
 #: The operators that share a function, which takes a code.
 CODED_OPERATORS = frozenset(op.name for op in OPS.values() if op.is_elementwise).union(*REDUCTION_ORDERS.values())
 
@@ -166,6 +221,16 @@ _DEFINITIONS = {
     "static_constant_pad": node_types(OPS["static_constant_pad"])[1:],
     "static_constant_pad_v2": node_types(OPS["static_constant_pad"]),
     "scaled_dot_product_attention": ["int", "void*", *operand_types(OPS["scaled_dot_product_attention"])],
+    # Older functions, which are called only where a case asks for them.
+    **{
+        names[0].removeprefix("xnn_define_"): _own_function_types(OPS[op])
+        for op, names in OLDER_DEFINITIONS.items()
+        if OPS[op].is_elementwise
+    },
+    "static_mean": [*_SIZES, *operand_types(OPS["static_mean"])],
+    "static_reduce": ["int", *_SIZES, *operand_types(OPS["static_sum"])],
+    "depth_to_space": [_ID, _ID, "uint32_t", _FLAGS],
+    "channelwise_quantized_tensor_value": ["int", "float*", "size_t", *_SIZES, *_STORAGE],
 }
 
 #: The parameters of every function that is called.
@@ -173,5 +238,5 @@ SIGNATURES = _LIFECYCLE | {f"xnn_define_{name}": ["void*", *types] for name, typ
 
 ffi = FFI()
 ffi.cdef(
-    _TYPES + "".join(f"{_RESULTS.get(name, 'int')} {name}({', '.join(types)});" for name, types in SIGNATURES.items())
+    _TYPES + "".join(f"{RESULTS.get(name, 'int')} {name}({', '.join(types)});" for name, types in SIGNATURES.items())
 )

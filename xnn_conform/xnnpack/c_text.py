@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..core import Array, Value
-from .api import EXTRA_BYTES
-from .calls import Argument, Call, Constant, Data, List, NewId, Struct
+from .api import EXTRA_BYTES, RESULTS
+from .calls import Argument, Call, Constant, Data, Function, Handle, List, NewHandle, NewId, Struct
 
 _WIDTH = 110
 #: Arguments that speak for themselves.
@@ -63,13 +63,18 @@ def list_literal(ctype: str, items: Iterable[object]) -> str:
     return f"({ctype}[]){{{', '.join(map(str, items)) or 0}}}"
 
 
-def call_statement(call: Call, names: Mapping[Value, str]) -> str:
-    words = ["subgraph"]
+def call_statement(call: Call, names: Mapping[Value, str], *, checked: bool = True) -> str:
+    """If it is `checked`, a refusal returns from the function that the statement is in."""
+    words = []
     for name, argument in call.arguments.items():
         text = _argument(argument, names)
         obscure = name not in _PLAIN and (isinstance(argument, int | float | List | None) or text == "0")
         words.append(f"/*{name}=*/{text}" if obscure else text)
-    return _wrapped(f"TRY({call.function}(", words, "));", "  ")
+    if call.result:
+        return _wrapped(f"{call.result.name} = {call.function}(", words, ");", "  ")
+    if checked and call.function not in RESULTS:
+        return _wrapped(f"TRY({call.function}(", words or [""], "));", "  ")
+    return _wrapped(f"{call.function}(", words or [""], ");", "  ")
 
 
 def _argument(argument: Argument, names: Mapping[Value, str]) -> str:
@@ -80,6 +85,14 @@ def _argument(argument: Argument, names: Mapping[Value, str]) -> str:
             return f"{names[argument]}_id"
         case NewId():
             return f"&{names[argument.value]}_id"
+        case Handle():
+            return argument.name
+        case NewHandle():
+            return f"&{argument.handle.name}"
+        case Function():
+            return f"(caller_function*){argument.name}"
+        case bool():
+            return str(int(argument))
         case Constant():
             return argument.text
         case Data():

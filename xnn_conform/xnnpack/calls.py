@@ -52,6 +52,11 @@ class Data:
     elements: Array
     spare_bytes: int
 
+    @property
+    def place(self) -> tuple[Value, str, int]:
+        """Data with the same place has the same address in every runtime, which is how a cache may know it."""
+        return self.owner, self.kind, self.elements.nbytes + self.spare_bytes
+
 
 @dataclass(frozen=True)
 class NewId:
@@ -60,17 +65,41 @@ class NewId:
     value: Value
 
 
+@dataclass(frozen=True)
+class Handle:
+    """A variable for something that the library makes, such as a runtime. It starts as a null pointer."""
+
+    name: str
+    ctype: str
+
+
+@dataclass(frozen=True)
+class NewHandle:
+    """Where the library puts what it has made."""
+
+    handle: Handle
+
+
+@dataclass(frozen=True)
+class Function:
+    """The address of one of the library's functions."""
+
+    name: str
+
+
 #: A value stands for its id, and None for a null pointer.
-Argument = int | float | Value | Constant | List | Struct | Data | NewId | None
+Argument = int | float | Value | Constant | List | Struct | Data | NewId | Handle | NewHandle | Function | None
 
 
 @dataclass(frozen=True)
 class Call:
     function: str
-    #: By name and in order, without the subgraph that comes first.
+    #: By name and in order. Those of a `Definition` lack the subgraph that comes first.
     arguments: Mapping[str, Argument]
     #: What it defines, for messages.
     subject: str
+    #: Where its result goes, if that is no status.
+    result: Handle | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +114,7 @@ class Definition:
 NO_VALUE = Constant("XNN_INVALID_VALUE_ID", INVALID_VALUE_ID)
 
 #: Not in the public header of every build that we pass them to.
-_UNNAMED_FLAGS = ("no_broadcast", "no_operator_fusion")
+_UNNAMED_FLAGS = ("no_broadcast", "no_operator_fusion", "dont_spin_workers", "slow_consistent_arithmetic")
 
 
 def flag_set(names: Iterable[str]) -> Constant:

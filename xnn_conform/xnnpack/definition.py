@@ -1,31 +1,37 @@
 """From a subgraph to the calls that define it. What is invalid is passed on, for the library to refuse."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ..core import MAX_RANK, Datatype, Node, Refusal, Shape, Value
 from ..graph import Subgraph
 from ..ops import check_node, output_shapes
 from .calls import Definition, Dialect, unsupported
 from .nodes import define_node
+from .older import older_call
 from .values import define_value, misread_elements
 
 
-def define(subgraph: Subgraph, dialect: Dialect) -> Definition:
-    """Refuses, with `unsupported_parameter`, what this library cannot be asked."""
-    externals = [value for value in subgraph.values.values() if value.is_external]
+def define(
+    subgraph: Subgraph, dialect: Dialect, externals: list[Value] | None = None, older: Collection[str] = ()
+) -> Definition:
+    """Refuses, with `unsupported_parameter`, what this library cannot be asked.
+
+    `externals` may have more than the subgraph's own. `older` names functions to call wherever they can do the job.
+    """
+    externals = externals or [value for value in subgraph.values.values() if value.is_external]
+    if "xnn_define_static_constant_pad" in older:  # It needs other declared shapes, so it is no mere restatement.
+        dialect = replace(dialect, functions=dialect.functions - {"xnn_define_static_constant_pad_v2"})
     ids = {value: number for number, value in enumerate(externals)}
     shapes, reach = declared_shapes(subgraph, dialect), misread_elements(subgraph)
     calls = [define_value(value, shapes[value], ids.get(value), reach, dialect) for value in subgraph.values.values()]
     calls += [define_node(node, f"node {index} ({node.op})", dialect) for index, node in enumerate(subgraph.nodes)]
+    if older:
+        calls = [older_call(call, older) for call in calls]
     for call in calls:
         if call.function not in dialect.functions:
             unsupported(f"{call.subject}: this library has no {call.function}")
     return Definition(externals, calls)
-
-
-def require_thread_pool(threads: int, dialect: Dialect) -> None:
-    if threads > 1 and "pthreadpool_create" not in dialect.functions:
-        unsupported("this library does not export pthreadpool_create, so it runs on one thread")
 
 
 def declared_shapes(subgraph: Subgraph, dialect: Dialect) -> dict[Value, Shape]:

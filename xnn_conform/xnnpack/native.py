@@ -1,17 +1,32 @@
-"""One `xnn_runtime_t`, and everything that must live as long as it does."""
+"""Making the calls of a case's runtimes in this process."""
 
 import weakref
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..core import Array, Refusal, Shape, Status, Value
-from ..graph import Subgraph
-from .api import ffi
-from .calls import Argument, Call, Constant, Data, Dialect, List, NewId, Struct, flag_set, unsupported
-from .definition import define, require_thread_pool
+from ..graph import Case
+from .api import CALLER_SIGNATURES, RESULTS, ffi
+from .callbacks import Caller
+from .calls import (
+    Argument,
+    Call,
+    Constant,
+    Data,
+    Dialect,
+    Function,
+    Handle,
+    List,
+    NewHandle,
+    NewId,
+    Struct,
+    unsupported,
+)
+from .lifecycle import Lifecycle
 
 _STATUSES = list(Status)
 #: A faulty library may report any rank, and write that many dimensions.
@@ -24,33 +39,98 @@ def check(code: int, function: str, subject: str = "") -> None:
     """Raises the status that a call returned, unless it is success."""
     if code not in range(len(_STATUSES)):
         raise RuntimeError(f"{function} returned {code}, which is not a status")
+    if code and function == "caller_check_fingerprints":
+        raise RuntimeError(f"xnn_check_fingerprint gave {_STATUSES[code]} for a fingerprint of the library's own")
     if code:
         raise Refusal(_STATUSES[code], f"from {function}" + (subject and f", for {subject}"))
 
 
-class NativeRuntime:
-    def __init__(
-        self, lib: Any, dialect: Dialect, subgraph: Subgraph, threads: int = 1, flags: Iterable[str] = ()
-    ) -> None:
-        definition = define(subgraph, dialect)
-        require_thread_pool(threads, dialect)
-        self._lib = lib
-        self._external_ids = {value.name: number for number, value in enumerate(definition.externals)}
+class NativeSession:
+    """What the runtimes of a case share, and the static data that must live as long as they do."""
+
+    def __init__(self, lib: Any, dialect: Dialect, case: Case, threads: int) -> None:
+        self.lib, self.lifecycle = lib, Lifecycle(case, dialect, threads)
+        self._caller = Caller()
         self._ids: dict[Value, Any] = {}
-        self._static_data: list[Array] = []
-        with ExitStack() as held, ExitStack() as while_building:
-            held.callback(self._static_data.clear)
-            pool = ffi.NULL
-            if threads > 1:
-                pool = lib.pthreadpool_create(threads)
-                held.callback(lib.pthreadpool_destroy, pool)
-            graph = self._create("xnn_create_subgraph", len(definition.externals), 0)
-            while_building.callback(lib.xnn_delete_subgraph, graph)
-            for call in definition.calls:
-                self._define(graph, call)
-            self._handle = self._create("xnn_create_runtime_v2", graph, pool, flag_set(flags).number)
-            held.callback(lib.xnn_delete_runtime, self._handle)
-            self.close = weakref.finalize(self, held.pop_all().close)
+        self._handles: defaultdict[Handle, Any] = defaultdict(lambda: ffi.new("void**"))
+        self._static_data: dict[object, Array] = {}
+        self._make_calls(self.lifecycle.opening)
+
+    def make(self, number: int) -> Any:
+        """Gives the runtime's handle."""
+        making = self.lifecycle.makings[number]
+        try:
+            self._make_calls(making.calls)
+        finally:
+            self._make_calls(making.tidying)
+        return self._to_c(self.lifecycle.runtimes[number])
+
+    def finalize(self) -> None:
+        self._make_calls(self.lifecycle.finalizing)
+
+    def close(self) -> None:
+        self._make_calls(self.lifecycle.closing)
+        self._static_data.clear()
+
+    def _make_calls(self, calls: Iterable[Call]) -> None:
+        for call in calls:
+            owner = self._caller if call.function in CALLER_SIGNATURES else self.lib
+            function = getattr(owner, call.function.removeprefix("caller_"))
+            try:
+                result = function(*map(self._to_c, call.arguments.values()))
+            except OverflowError as error:
+                unsupported(f"{call.subject}: an argument of {call.function} is out of range ({error})")
+            if call.result:
+                self._handles[call.result][0] = result
+            elif call.function not in RESULTS:
+                check(result, call.function, call.subject)
+
+    def _to_c(self, argument: Argument) -> Any:
+        match argument:
+            case None:
+                return ffi.NULL
+            case Value():
+                return self._ids[argument][0]
+            case Constant():
+                return argument.number
+            case List():
+                return ffi.new(f"{argument.ctype}[]", [*map(self._to_c, argument.items)] or [0])
+            case Struct():
+                return ffi.new(f"{argument.ctype}*", argument.fields)
+            case NewId():
+                return self._ids.setdefault(argument.value, ffi.new("uint32_t*"))
+            case Handle():
+                return self._handles[argument][0]
+            case NewHandle():
+                return self._handles[argument.handle]
+            case Function():
+                return getattr(self.lib, argument.name)
+            case Data():
+                if argument.place not in self._static_data:
+                    self._static_data[argument.place] = _padded_copy(argument)
+                return ffi.cast("void*", self._static_data[argument.place].ctypes.data)
+        return argument
+
+
+class NativeRuntime:
+    def __init__(self, session: NativeSession, number: int) -> None:
+        self._lib, self._session = session.lib, session
+        self._external_ids = {value.name: place for place, value in enumerate(session.lifecycle.externals)}
+        self._handle = session.make(number)
+        self._held = ExitStack()
+        self._held.callback(self._lib.xnn_delete_runtime, self._handle)
+        self.close = weakref.finalize(self, self._held.close)
+
+    @classmethod
+    def alone(cls, lib: Any, dialect: Dialect, case: Case) -> Self:
+        """With a session of its own, which ends with it."""
+        with ExitStack() as held:
+            session = NativeSession(lib, dialect, case, case.threads)
+            held.callback(session.close)
+            runtime = cls(session, 0)
+            held.push(runtime._held.pop_all())
+            runtime._held.push(held.pop_all())
+        return runtime
 
     def reshape(self, inputs: Mapping[str, Shape]) -> None:
         for name, shape in inputs.items():
@@ -68,7 +148,8 @@ class NativeRuntime:
 
     def setup(self, buffers: Mapping[str, Array]) -> None:
         bindings = [(self._external_ids[name], ffi.cast("void*", array.ctypes.data)) for name, array in buffers.items()]
-        self._call("xnn_setup_runtime_v2", len(bindings), ffi.new("struct xnn_external_value[]", bindings))
+        function = self._session.lifecycle.setup_function
+        self._call(function, len(bindings), ffi.new("struct xnn_external_value[]", bindings))
 
     def invoke(self) -> None:
         if code := self._lib.xnn_invoke_runtime(self._handle):
@@ -91,37 +172,6 @@ class NativeRuntime:
 
     def _call(self, function: str, *arguments: object, name: str | None = None) -> None:
         check(getattr(self._lib, function)(self._handle, *arguments), function, "" if name is None else repr(name))
-
-    def _create(self, function: str, *arguments: object) -> Any:
-        created = ffi.new("void**")
-        check(getattr(self._lib, function)(*arguments, created), function)
-        return created[0]
-
-    def _define(self, graph: Any, call: Call) -> None:
-        try:
-            code = getattr(self._lib, call.function)(graph, *map(self._to_c, call.arguments.values()))
-        except OverflowError as error:
-            unsupported(f"{call.subject}: an argument of {call.function} is out of range ({error})")
-        check(code, call.function, call.subject)
-
-    def _to_c(self, argument: Argument) -> Any:
-        match argument:
-            case None:
-                return ffi.NULL
-            case Value():
-                return self._ids[argument][0]
-            case Constant():
-                return argument.number
-            case List():
-                return ffi.new(f"{argument.ctype}[]", [*map(self._to_c, argument.items)] or [0])
-            case Struct():
-                return ffi.new(f"{argument.ctype}*", argument.fields)
-            case NewId():
-                return self._ids.setdefault(argument.value, ffi.new("uint32_t*"))
-            case Data():
-                self._static_data.append(_padded_copy(argument))
-                return ffi.cast("void*", self._static_data[-1].ctypes.data)
-        return argument
 
 
 def _padded_copy(data: Data) -> Array:

@@ -59,7 +59,7 @@ class NativeTrials:
     def outputs(self, case: Case, dialect: Dialect) -> dict[str, Array] | None:
         (step,) = case.steps
         with suppress(Refusal):
-            runtime = NativeRuntime(self._lib, dialect, case.subgraph)
+            runtime = NativeRuntime.alone(self._lib, dialect, case)
             runtime.reshape(step.shapes)
             shapes = step.shapes | {value.name: runtime.shape(value.name) for value in case.subgraph.outputs}
             buffers = {
@@ -75,7 +75,7 @@ class NativeTrials:
 
     def operator_count(self, case: Case, dialect: Dialect) -> int | None:
         with suppress(Refusal):
-            return NativeRuntime(self._lib, dialect, case.subgraph, flags=case.flags).operator_count()
+            return NativeRuntime.alone(self._lib, dialect, case).operator_count()
         return None
 
 

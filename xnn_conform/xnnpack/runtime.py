@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..core import Array, Shape
-from ..graph import Subgraph
-from ..runtime import Runtime
+from ..graph import Case, Subgraph
+from ..runtime import Runtime, Session
 from .api import EXTRA_BYTES
-from .library import LibraryPath, load_library
-from .native import NativeRuntime
+from .library import Library, LibraryPath, load_library
+from .native import NativeRuntime, NativeSession
 
 
 class XnnpackRuntime(Runtime):
@@ -22,11 +22,21 @@ class XnnpackRuntime(Runtime):
     read_slack = EXTRA_BYTES
 
     def __init__(
-        self, subgraph: Subgraph, *, library: LibraryPath | None = None, threads: int = 1, flags: Iterable[str] = ()
+        self,
+        subgraph: Subgraph,
+        *,
+        library: LibraryPath | None = None,
+        threads: int = 1,
+        flags: Iterable[str] = (),
+        session: Session | None = None,
     ) -> None:
         super().__init__(subgraph, threads=threads, flags=flags)
         loaded = load_library(library)
-        self._native = NativeRuntime(loaded.lib, loaded.dialect, self.subgraph, self.threads, self.flags)
+        if session:
+            self._native = NativeRuntime(session.shared(_open, session, loaded, self.threads), session.making)
+        else:
+            case = Case(self.subgraph, [], self.flags, self.threads)
+            self._native = NativeRuntime.alone(loaded.lib, loaded.dialect, case)
         #: Pairs of a destination and a source.
         self._copies_in: list[tuple[Array, Array]] = []
         self._copies_out: list[tuple[Array, Array]] = []
@@ -53,6 +63,13 @@ class XnnpackRuntime(Runtime):
 
     def on_close(self) -> None:
         self._native.close()
+
+
+def _open(session: Session, library: Library, threads: int) -> NativeSession:
+    native = NativeSession(library.lib, library.dialect, session.case, threads)
+    session.finalizers.append(native.finalize)
+    session.callback(native.close)
+    return native
 
 
 def _ends_a_page(array: Array) -> bool:

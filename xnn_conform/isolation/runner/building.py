@@ -20,7 +20,7 @@ def build_runner(compiler: str, out: Path, link: Sequence[str] = ()) -> None:
         inputs = ["-DRUNNER_LINKED=1", "-Wl,--start-group", *link, "-Wl,--end-group"]
         libraries = ["-Wl,--as-needed", "-lstdc++", "-lm", "-pthread"]
     else:
-        inputs, libraries = ["-DRUNNER_LINKED=0", "-rdynamic"], ["-ldl"]
+        inputs, libraries = ["-DRUNNER_LINKED=0", "-rdynamic"], ["-ldl", "-pthread"]
     program, *options = split_command("compiler", compiler) or ["cc"]
     # Binding symbols at the start spares each child the work, which is slow under an emulator.
     options = ["-O2", "-funwind-tables", "-Wl,-z,now", *options]

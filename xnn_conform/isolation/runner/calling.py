@@ -2,8 +2,10 @@
 
 import ctypes
 import struct
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +13,22 @@ import numpy as np
 from ...core import Array, Shape, Value
 from ...graph import Case
 from ...runtime.guards import poison_byte
-from ...xnnpack.api import SIGNATURES, ffi
-from ...xnnpack.calls import Argument, Constant, Data, Dialect, List, NewId, Struct, flag_set, unsupported
-from ...xnnpack.definition import define, require_thread_pool
+from ...xnnpack.api import CALLER_SIGNATURES, RESULTS, SIGNATURES, ffi
+from ...xnnpack.calls import (
+    Argument,
+    Call,
+    Constant,
+    Data,
+    Dialect,
+    Function,
+    Handle,
+    List,
+    NewHandle,
+    NewId,
+    Struct,
+    unsupported,
+)
+from ...xnnpack.lifecycle import Lifecycle
 from .program import (
     ADDRESS,
     BUFFER,
@@ -29,6 +44,7 @@ from .program import (
     Program,
 )
 
+_SIGNATURES = SIGNATURES | CALLER_SIGNATURES
 _ALIGNMENT = 64
 #: How `struct` spells the integer types that are as wide on every machine.
 _FORMATS = {"int": "i", "int32_t": "i", "uint32_t": "I", "int64_t": "q"}
@@ -60,6 +76,7 @@ class Refused(NamedTuple):
 class ShapeOf(NamedTuple):
     """The tag of the dimensions that the library reports for an output."""
 
+    runtime: int
     name: str
 
 
@@ -68,96 +85,122 @@ class Calls(Program):
 
     def __init__(self, target: Target, case: Case, threads: int) -> None:
         super().__init__()
-        self.target, self.case, self.threads = target, case, threads
+        self.target, self.case = target, case
         self.size_format = "Q" if target.word_size == 8 else "I"
-        self.inputs, self.outputs = case.subgraph.inputs, case.subgraph.outputs
-        self._definition = define(case.subgraph, target.dialect)
-        require_thread_pool(threads, target.dialect)
-        #: The external id of each input and output, which is the number of its buffer too.
-        self.external_ids = {value: number for number, value in enumerate(self._definition.externals)}
-        self._buffer_count = len(self.external_ids)
+        self.lifecycle = Lifecycle(case, target.dialect, threads)
+        self.parts = [case.part(number) for number in range(len(case.runtimes))]
+        #: The library's functions that the program names.
+        self.functions: set[str] = set()
+        self._external_ids = {value: number for number, value in enumerate(self.lifecycle.externals)}
         self._formats = _FORMATS | {"size_t": self.size_format}
-        self._ids: dict[Value, int] = {}
-        self._sizes = {value: self.reserve() for value in self.outputs}
+        self._buffers: defaultdict[object, int] = defaultdict(count().__next__)
+        self._variables: defaultdict[object, int] = defaultdict(self.reserve)
         self._shape = self.reserve((1 + MOST_DIMENSIONS) * target.word_size)
-        self.pool, self.subgraph, self.runtime = (Stored(STORED_WORD, self.reserve()) for _ in range(3))
 
-    def create_pool(self) -> None:
-        if self.threads > 1:
-            self.call(self.target.addresses["pthreadpool_create"], [NUMBER, self.threads], result=self.pool.offset)
+    def variable(self, owner: object) -> int:
+        """The offset of a word that belongs to `owner`, such as a handle. It starts as 0."""
+        return self._variables[owner]
 
-    def destroy_pool(self) -> None:
-        if self.threads > 1:
-            self.api("pthreadpool_destroy", self.pool)
+    def buffer(self, runtime: int, owner: object) -> int:
+        """The number of a buffer. Each runtime has its own for an input or an output."""
+        return self._buffers[runtime, owner]
 
-    def create(self, on_failure: Label) -> None:
+    def place_static_data(self) -> None:
+        """Runtimes share it, so it must not be left to one that may be refused halfway."""
+        calls = (call for making in self.lifecycle.makings for call in making.calls)
+        given = {one.place: one for call in calls for one in call.arguments.values() if isinstance(one, Data)}
+        for place, data in given.items():
+            number, elements = self._buffers[place], data.elements
+            alignment = _ALIGNMENT, elements.itemsize if self.case.least_aligned else 0
+            self.emit(BUFFER, number, NUMBER, elements.nbytes + data.spare_bytes, 0, *alignment, self.variable(place))
+            self.emit(FILL, number, elements.nbytes, self.store(np.ascontiguousarray(elements).view(np.uint8).data))
+
+    def make_calls(self, calls: Iterable[Call], on_failure: Label | None = None) -> None:
+        for call in calls:
+            label = None if call.function in RESULTS else on_failure
+            result = self.variable(call.result) if call.result else 0
+            self.api(call.function, *call.arguments.values(), subject=call.subject, on_failure=label, result=result)
+
+    def create(self, runtime: int, on_failure: Label) -> None:
         """Goes on at `on_failure` with the subgraph deleted."""
-        abandon, created = Label(), Label()
-        self.api("xnn_create_subgraph", len(self.external_ids), 0, _address(self.subgraph), on_failure=on_failure)
-        for call in self._definition.calls:
-            self.api(call.function, self.subgraph, *call.arguments.values(), subject=call.subject, on_failure=abandon)
-        flags = flag_set(self.case.flags)
-        self.api("xnn_create_runtime_v2", self.subgraph, self.pool, flags, _address(self.runtime), on_failure=abandon)
+        abandon, created, making = Label(), Label(), self.lifecycle.makings[runtime]
+        self.make_calls(making.calls, abandon)
         self.jump(created)
         self.place(abandon)
-        self.api("xnn_delete_subgraph", self.subgraph)
+        self.make_calls(making.tidying)
         self.jump(on_failure)
         self.place(created)
-        self.api("xnn_delete_subgraph", self.subgraph)
+        self.make_calls(making.tidying)
 
-    def reshape(self, shapes: Mapping[str, Shape], most_bytes: int, on_failure: Label) -> None:
+    def create_first(self, on_failure: Label) -> Handle:
+        """All that it takes to have the first runtime, for a program that runs no other."""
+        self.place_static_data()
+        self.make_calls(self.lifecycle.opening, on_failure)
+        self.create(0, on_failure)
+        self.make_calls(self.lifecycle.finalizing, on_failure)
+        return self.lifecycle.runtimes[0]
+
+    def reshape(self, runtime: int, shapes: Mapping[str, Shape], most_bytes: int, on_failure: Label) -> None:
         """The runner stops at an output of more than `most_bytes`."""
-        for value in self.inputs:
-            shape, number = shapes[value.name], self.external_ids[value]
-            arguments = self.runtime, number, len(shape), List("size_t", shape)
+        handle, part = self.lifecycle.runtimes[runtime], self.parts[runtime]
+        for value in part.inputs:
+            shape, number = shapes[value.name], self._external_ids[value]
+            arguments = handle, number, len(shape), List("size_t", shape)
             self.api("xnn_reshape_external_value", *arguments, subject=repr(value.name), on_failure=on_failure)
-        self.api("xnn_reshape_runtime", self.runtime, on_failure=on_failure)
+        self.api("xnn_reshape_runtime", handle, on_failure=on_failure)
         rank, dimensions = Stored(ADDRESS, self._shape), Stored(ADDRESS, self._shape + self.target.word_size)
-        for value in self.outputs:
-            query = self.runtime, self.external_ids[value], rank, dimensions
+        for value in part.outputs:
+            query = handle, self._external_ids[value], rank, dimensions
             self.api("xnn_get_external_value_shape", *query, subject=repr(value.name), on_failure=on_failure)
-            width = value.datatype.storage.itemsize
-            self.emit(MEASURE, self.tag(ShapeOf(value.name)), self._shape, width, most_bytes, self._sizes[value])
+            width, size = value.datatype.storage.itemsize, self.variable((runtime, value))
+            self.emit(MEASURE, self.tag(ShapeOf(runtime, value.name)), self._shape, width, most_bytes, size)
 
-    def store_inputs(self, inputs: Mapping[str, Array]) -> dict[Value, range]:
+    def store_inputs(self, runtime: int, inputs: Mapping[str, Array]) -> dict[Value, range]:
         """Gives the bytes of the program's memory that hold each."""
         stored = {}
-        for value in self.inputs:
+        for value in self.parts[runtime].inputs:
             data = np.asarray(inputs[value.name], value.datatype.storage).tobytes()
             stored[value] = range(offset := self.store(data), offset + len(data))
         return stored
 
-    def setup(self, inputs: Mapping[Value, range], on_failure: Label) -> None:
+    def setup(self, runtime: int, inputs: Mapping[Value, range], on_failure: Label) -> None:
         """Binds new buffers, with the inputs written and the outputs poisoned."""
-        values, word = [*self.inputs, *self.outputs], self.target.word_size
+        values, word = [*inputs, *self.parts[runtime].outputs], self.target.word_size
         # An array of `struct xnn_external_value`: an id, padded to a word, and a pointer.
-        bindings = self.store(b"".join(self.external_ids[value].to_bytes(2 * word, "little") for value in values))
+        bindings = self.store(b"".join(self._external_ids[value].to_bytes(2 * word, "little") for value in values))
         for position, value in enumerate(values):
             width = value.datatype.storage.itemsize
-            size = (NUMBER, len(inputs[value])) if value in inputs else (STORED_WORD, self._sizes[value])
+            size = (NUMBER, len(inputs[value])) if value in inputs else (STORED_WORD, self.variable((runtime, value)))
             # Unless it must be least aligned, it ends as near its guard page as it can, and starts where it may.
             alignment = (2 * width, width) if self.case.least_aligned else (width, 0)
             pointer = bindings + (2 * position + 1) * word
-            self.emit(BUFFER, self.external_ids[value], *size, poison_byte(value.datatype), *alignment, pointer)
-        self.fill(inputs)
-        self.api("xnn_setup_runtime_v2", self.runtime, len(values), Stored(ADDRESS, bindings), on_failure=on_failure)
+            self.emit(BUFFER, self.buffer(runtime, value), *size, poison_byte(value.datatype), *alignment, pointer)
+        self.fill(runtime, inputs)
+        arguments = self.lifecycle.runtimes[runtime], len(values), Stored(ADDRESS, bindings)
+        self.api(self.lifecycle.setup_function, *arguments, on_failure=on_failure)
 
-    def fill(self, contents: Mapping[Value, range]) -> None:
+    def fill(self, runtime: int, contents: Mapping[Value, range]) -> None:
         """Writes to buffers. What the bytes do not reach is poisoned."""
         for value, stored in contents.items():
-            self.emit(FILL, self.external_ids[value], len(stored), stored.start)
+            self.emit(FILL, self.buffer(runtime, value), len(stored), stored.start)
 
     def api(
-        self, function: str, *arguments: Argument | Stored, subject: str = "", on_failure: Label | None = None
+        self,
+        function: str,
+        *arguments: Argument | Stored,
+        subject: str = "",
+        on_failure: Label | None = None,
+        result: int = 0,
     ) -> None:
         words: list[int] = []
         try:
-            for ctype, argument in zip(SIGNATURES[function], arguments, strict=True):
+            for ctype, argument in zip(_SIGNATURES[function], arguments, strict=True):
                 words += self._argument(ctype, argument)
         except (struct.error, OverflowError) as error:
             unsupported(f"{subject}: an argument of {function} is out of range ({error})")
         tag = self.tag(Refused(function, subject)) if on_failure else 0
-        self.call(self.target.addresses[function], words, tag=tag, on_failure=on_failure)
+        self.functions.add(function)
+        self.call(self.target.addresses[function], words, result=result, tag=tag, on_failure=on_failure)
 
     def _argument(self, ctype: str, argument: Argument | Stored) -> tuple[int, int]:
         match argument:
@@ -170,15 +213,22 @@ class Calls(Program):
             case None:
                 return NUMBER, 0
             case Value():
-                return STORED_ID, self._ids[argument]
+                return STORED_ID, self.variable(argument)
             case NewId():
-                return ADDRESS, self._ids.setdefault(argument.value, self.reserve())
+                return ADDRESS, self.variable(argument.value)
+            case Handle():
+                return STORED_WORD, self.variable(argument)
+            case NewHandle():
+                return ADDRESS, self.variable(argument.handle)
+            case Function():
+                self.functions.add(argument.name)
+                return NUMBER, self.target.addresses[argument.name]
             case List():
                 return ADDRESS, self._list(argument)
             case Struct():  # These hold only floats and doubles, which every machine lays out alike.
                 return ADDRESS, self.store(ffi.buffer(ffi.new(f"{argument.ctype}*", argument.fields))[:])
             case Data():
-                return STORED_WORD, self._static_data(argument)
+                return STORED_WORD, self.variable(argument.place)
         return self._integer(ctype, argument)
 
     def _integer(self, ctype: str, number: float) -> tuple[int, int]:
@@ -191,18 +241,5 @@ class Calls(Program):
         offset = self.store(struct.pack(f"<{len(numbers)}{self._formats[given.ctype]}", *numbers))
         for position, item in enumerate(given.items):
             if isinstance(item, Value):
-                self.emit(COPY, 4, offset + 4 * position, self._ids[item])
+                self.emit(COPY, 4, offset + 4 * position, self.variable(item))
         return offset
-
-    def _static_data(self, data: Data) -> int:
-        """Gives the offset of its pointer."""
-        number, pointer, elements = self._buffer_count, self.reserve(), data.elements
-        self._buffer_count += 1
-        remainder = elements.itemsize if self.case.least_aligned else 0
-        self.emit(BUFFER, number, NUMBER, elements.nbytes + data.spare_bytes, 0, _ALIGNMENT, remainder, pointer)
-        self.emit(FILL, number, elements.nbytes, self.store(np.ascontiguousarray(elements).view(np.uint8).data))
-        return pointer
-
-
-def _address(variable: Stored) -> Stored:
-    return Stored(ADDRESS, variable.offset)

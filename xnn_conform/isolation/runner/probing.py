@@ -40,8 +40,7 @@ class RunnerTrials:
     def operator_count(self, case: Case, dialect: Dialect) -> int | None:
         calls, end = Calls(self._target(dialect), case, 1), Label()
         count, size, width = calls.reserve(), calls.reserve(), self._client.word_size
-        calls.create(end)
-        query = calls.runtime, 0, width, Stored(ADDRESS, count), Stored(ADDRESS, size)
+        query = calls.create_first(end), 0, width, Stored(ADDRESS, count), Stored(ADDRESS, size)
         calls.api("xnn_get_runtime_profiling_info", *query, on_failure=end)
         calls.emit(SEND, tag := calls.tag("count"), width, count)
         calls.place(end)

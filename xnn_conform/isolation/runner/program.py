@@ -8,7 +8,8 @@ from enum import IntEnum
 
 from .connection import Body
 
-MARK, CALL, JUMP, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, CHECK, COMPARE, SEND_BUFFER, COVERAGE = range(14)
+MARK, CALL, JUMP, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, CHECK, COMPARE, SEND_BUFFER = range(13)
+COVERAGE, JUMP_IF = range(13, 15)
 #: The kinds of argument. An address, a stored id and a stored word are given as offsets into the program's memory.
 NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD = range(5)
 MOST_DIMENSIONS = 64
@@ -108,6 +109,11 @@ class Program:
     def jump(self, label: Label) -> None:
         label.uses.append(len(self.code) + 1)
         self.code += (JUMP, 0)
+
+    def jump_if(self, byte: int, label: Label) -> None:
+        """Jumps unless the program's memory has 0 at the offset `byte`."""
+        label.uses.append(len(self.code) + 2)
+        self.code += (JUMP_IF, byte, 0)
 
     def place(self, label: Label) -> None:
         for use in label.uses:

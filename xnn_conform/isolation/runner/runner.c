@@ -1,19 +1,21 @@
 // The xnn-conform runner. It reads calls into XNNPACK as data on stdin, makes them in a forked child, and
 // answers on stdout. Generating, judging and shrinking stay on the host. docs/runner.md says more.
 //
-//   To load a shared library:  cc -O2 -DRUNNER_LINKED=0 -rdynamic runner.c -ldl -o runner
+//   To load a shared library:  cc -O2 -DRUNNER_LINKED=0 -rdynamic runner.c -ldl -pthread -o runner
 //   To link a static one:      add this file to XNNPACK's build, as a program
 //
 // It reads any file and calls any address that stdin names, so trust its stdin as you would a shell's. It
 // opens no socket and writes no file.
 //
-// The parts: basics, the checking heap, buffers, coverage, programs, children, the library, requests.
+// The parts, in order: basics, the checking heap, buffers, coverage, programs, children, a caller's
+// weights cache and scheduler, the library, requests.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -482,7 +484,8 @@ enum operation {
   CHECK,
   COMPARE,
   SEND_BUFFER,
-  COVERAGE
+  COVERAGE,
+  JUMP_IF
 };
 enum argument { NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD };
 enum { MOST_WORDS = 26, MOST_FLOATS = 4, MOST_DIMENSIONS = 64 };
@@ -620,6 +623,13 @@ static void runner_operate(struct program* program, uint64_t started) {
       const uint64_t target = next_word(program);
       if (target < program->next) quit("a program jumps backwards");
       program->next = target;
+      return;
+    }
+    case JUMP_IF: {  // a byte that is not 0 if it is to jump, target
+      const bool jumps = *next_place(program, 1);
+      const uint64_t target = next_word(program);
+      if (target < program->next) quit("a program jumps backwards");
+      if (jumps) program->next = target;
       return;
     }
     case REPEAT: {  // target, nanoseconds. It jumps until the program has run for that long.
@@ -870,6 +880,199 @@ static void run_in(struct child* child, const struct header* header) {
   }
 }
 
+// ---- A caller's weights cache and scheduler ----
+//
+// The cache finds packed weights by their key alone, and moves them when it is finalized, as LiteRT's does.
+// The scheduler starts a thread for each task. A finding's C program gets a copy of this part if it needs it.
+
+typedef void caller_function(void);
+
+struct caller_key {
+  uint32_t seed;
+  const void *kernel, *bias;
+  uint32_t fingerprint_id;  // Older builds end before it.
+};
+
+// Packed weights; or, without any, a note that the address `key.kernel` stands for `key.bias`.
+struct caller_entry {
+  struct caller_key key;
+  void* packed;
+  size_t size;
+};
+
+struct caller_provider {
+  struct caller_provider* context;
+  size_t (*look_up)(void* context, const struct caller_key* key);
+  void* (*reserve_space)(void* context, size_t size);
+  size_t (*look_up_or_insert)(void* context, const struct caller_key* key, void* packed, size_t size);
+  bool (*is_finalized)(void* context);
+  void* (*offset_to_addr)(void* context, size_t offset);
+  int (*delete_cache)(void* context);
+  int (*alias_data)(void* context, void* alias, void* original);
+  // The library knows only of the fields above. An entry's offset is its index.
+  struct caller_entry* entries;
+  size_t count;
+  void* reserved;
+  bool has_fingerprints, finalized;
+};
+
+// A kernel may read a little past the end.
+static void* caller_allocate(size_t size) { return aligned_alloc(128, (size / 128 + 2) * 128); }
+
+static size_t caller_append(struct caller_provider* cache, struct caller_entry entry) {
+  cache->entries = realloc(cache->entries, (cache->count + 1) * sizeof(entry));
+  cache->entries[cache->count] = entry;
+  return cache->count++;
+}
+
+static struct caller_key caller_plain_key(const struct caller_provider* cache, const struct caller_key* key) {
+  struct caller_key plain = {key->seed, key->kernel, key->bias,
+                             cache->has_fingerprints ? key->fingerprint_id : 0};
+  for (size_t i = 0; i < cache->count; i++) {
+    const struct caller_entry* alias = &cache->entries[i];
+    if (!alias->packed && alias->key.kernel == key->kernel) plain.kernel = alias->key.bias;
+    if (!alias->packed && alias->key.kernel == key->bias) plain.bias = alias->key.bias;
+  }
+  return plain;
+}
+
+static size_t caller_look_up(void* context, const struct caller_key* key) {
+  const struct caller_provider* cache = context;
+  const struct caller_key sought = caller_plain_key(cache, key);
+  for (size_t i = 0; i < cache->count; i++) {
+    const struct caller_key* held = &cache->entries[i].key;
+    if (cache->entries[i].packed && held->seed == sought.seed && held->kernel == sought.kernel &&
+        held->bias == sought.bias && held->fingerprint_id == sought.fingerprint_id)
+      return i;
+  }
+  return SIZE_MAX;
+}
+
+static void* caller_reserve_space(void* context, size_t size) {
+  struct caller_provider* cache = context;
+  free(cache->reserved);
+  return cache->reserved = caller_allocate(size);
+}
+
+static size_t caller_insert(void* context, const struct caller_key* key, void* packed, size_t size) {
+  const size_t found = caller_look_up(context, key);
+  if (found != SIZE_MAX) return found;
+  void* copy = memcpy(caller_allocate(size), packed, size);
+  return caller_append(context, (struct caller_entry){caller_plain_key(context, key), copy, size});
+}
+
+static bool caller_is_finalized(void* context) { return ((struct caller_provider*)context)->finalized; }
+
+static void* caller_offset_to_addr(void* context, size_t offset) {
+  const struct caller_provider* cache = context;
+  return offset < cache->count ? cache->entries[offset].packed : NULL;
+}
+
+static int caller_alias_data(void* context, void* alias, void* original) {
+  caller_append(context, (struct caller_entry){.key = {.kernel = alias, .bias = original}});
+  return 0;
+}
+
+int caller_delete_cache(void* context) {
+  struct caller_provider* cache = context;
+  for (size_t i = 0; i < cache->count; i++)
+    free(cache->entries[i].packed);
+  free(cache->entries), free(cache->reserved), free(cache);
+  return 0;
+}
+
+int caller_create_cache(int has_fingerprints, void* out) {
+  struct caller_provider* cache = malloc(sizeof(*cache));
+  *cache = (struct caller_provider){.context = cache,
+                                    .look_up = caller_look_up,
+                                    .reserve_space = caller_reserve_space,
+                                    .look_up_or_insert = caller_insert,
+                                    .is_finalized = caller_is_finalized,
+                                    .offset_to_addr = caller_offset_to_addr,
+                                    .delete_cache = caller_delete_cache,
+                                    .alias_data = caller_alias_data,
+                                    .has_fingerprints = has_fingerprints};
+  memcpy(out, &cache, sizeof(cache));
+  return 0;
+}
+
+// What is added later stays where it is, since runtimes that are running hold addresses.
+int caller_finalize_cache(void* context) {
+  struct caller_provider* cache = context;
+  for (size_t i = 0; i < cache->count; i++) {
+    struct caller_entry* entry = &cache->entries[i];
+    void* old = entry->packed;
+    if (old) entry->packed = memcpy(caller_allocate(entry->size), old, entry->size);
+    free(old);
+  }
+  cache->finalized = true;
+  return 0;
+}
+
+// A cache on disk is used again only if a new process agrees with the fingerprints that it was saved with.
+int caller_check_fingerprints(caller_function* get, caller_function* clear, caller_function* check) {
+  struct fingerprint {
+    uint32_t id, value;
+  } saved[256];
+  uint32_t count = 0;
+  for (const struct fingerprint* one;
+       count < 256 && (one = ((const struct fingerprint* (*)(uint32_t))get)(count));)
+    saved[count++] = *one;
+  clear();
+  int status = 0;
+  for (uint32_t i = 0; i < count && !status; i++)
+    status = ((int (*)(struct fingerprint))check)(saved[i]);
+  return status;
+}
+
+struct caller_scheduler {
+  int (*num_threads)(void* context);
+  void (*schedule)(void* context, void* argument, void (*task)(void* argument));
+};
+
+struct caller_thread {
+  struct caller_thread* next;
+  pthread_t thread;
+  void (*task)(void* argument);
+  void* argument;
+};
+
+static struct caller_thread* _Atomic caller_threads;
+
+static void* caller_run_task(void* thread) {
+  ((struct caller_thread*)thread)->task(((struct caller_thread*)thread)->argument);
+  return NULL;
+}
+
+static int caller_num_threads(void* context) { return *(int*)context; }
+
+static void caller_schedule(void* context, void* argument, void (*task)(void* argument)) {
+  (void)context;
+  struct caller_thread* thread = malloc(sizeof(*thread));
+  thread->task = task, thread->argument = argument;
+  while (pthread_create(&thread->thread, NULL, caller_run_task, thread))
+    sched_yield();
+  thread->next = atomic_exchange(&caller_threads, thread);
+}
+
+// `scheduler` is 0 or 1.
+int caller_create_threadpool(caller_function* create, int scheduler, int threads, void* out) {
+  static int thread_counts[2];
+  thread_counts[scheduler] = threads;
+  const struct caller_scheduler methods = {caller_num_threads, caller_schedule};
+  return ((int (*)(struct caller_scheduler, void*, uint32_t, void*))create)(
+      methods, &thread_counts[scheduler], 0, out);
+}
+
+int caller_join_threads(void) {
+  for (struct caller_thread *thread = atomic_exchange(&caller_threads, NULL), *next; thread; thread = next) {
+    pthread_join(thread->thread, NULL);
+    next = thread->next;
+    free(thread);
+  }
+  return 0;
+}
+
 // ---- The library ----
 
 #if RUNNER_LINKED
@@ -894,7 +1097,19 @@ static void run_in(struct child* child, const struct header* header) {
 #define OPTIONAL_NAMES(X) \
   X(xnn_define_pack_lh) X(xnn_define_fuse_dims) X(xnn_define_split_dim) X(xnn_define_concatenate) \
   X(xnn_define_even_split) X(xnn_define_static_broadcast) X(xnn_define_static_slice_v2) \
-  X(xnn_define_static_constant_pad_v2) X(xnn_define_scaled_dot_product_attention) X(cpuinfo_initialize) X(cpuinfo_isa)
+  X(xnn_define_static_constant_pad_v2) X(xnn_define_scaled_dot_product_attention) X(cpuinfo_initialize) X(cpuinfo_isa) \
+  X(xnn_create_runtime) X(xnn_create_runtime_v3) X(xnn_create_runtime_v4) X(xnn_create_runtime_with_threadpool) \
+  X(xnn_update_runtime_with_threadpool) X(xnn_create_threadpool_v2) X(xnn_delete_threadpool) X(xnn_setup_runtime) \
+  X(xnn_create_workspace) X(xnn_release_workspace) X(xnn_create_weights_cache) X(xnn_finalize_weights_cache) \
+  X(xnn_create_weights_cache_with_size) X(xnn_delete_weights_cache) X(xnn_get_fingerprint_by_idx) \
+  X(xnn_clear_fingerprints) X(xnn_define_channelwise_quantized_tensor_value) X(xnn_define_depth_to_space) \
+  X(xnn_define_static_mean) X(xnn_define_static_reduce) X(xnn_define_abs) X(xnn_define_bankers_rounding) \
+  X(xnn_define_ceiling) X(xnn_define_clamp) X(xnn_define_convert) X(xnn_define_elu) X(xnn_define_exp) \
+  X(xnn_define_floor) X(xnn_define_gelu) X(xnn_define_hardswish) X(xnn_define_leaky_relu) X(xnn_define_log) \
+  X(xnn_define_negate) X(xnn_define_reciprocal_square_root) X(xnn_define_sigmoid) X(xnn_define_square) \
+  X(xnn_define_square_root) X(xnn_define_tanh) X(xnn_define_add2) X(xnn_define_subtract) X(xnn_define_multiply2) \
+  X(xnn_define_divide) X(xnn_define_maximum2) X(xnn_define_minimum2) X(xnn_define_copysign) X(xnn_define_prelu) \
+  X(xnn_define_squared_difference) X(xnn_check_fingerprint)
 // clang-format on
 #define DECLARE(name) extern char name[];
 #define DECLARE_WEAK(name) WEAK extern char name[];
@@ -929,6 +1144,18 @@ static const char* open_library(const char* path) {
 
 static void* find_symbol(const char* name) { return library ? dlsym(library, name) : NULL; }
 #endif
+
+static uintptr_t address_of(const char* name) {
+#define OWN(function) \
+  if (strcmp(name, #function) == 0) return (uintptr_t)function
+  OWN(caller_create_cache);
+  OWN(caller_finalize_cache);
+  OWN(caller_delete_cache);
+  OWN(caller_check_fingerprints);
+  OWN(caller_create_threadpool);
+  OWN(caller_join_threads);
+  return (uintptr_t)find_symbol(name);
+}
 
 // Appends the module's load address, the end of its segments, and its path.
 static int append_module(struct dl_phdr_info* module, size_t size, void* unused) {
@@ -1064,7 +1291,7 @@ static void runner_answer(uint64_t kind) {
     }
     case LOOK_UP:  // Names, each ended by a zero.
       for (const char* name = request.data; name < request.data + request.size; name += strlen(name) + 1) {
-        append_number(&answer, (uintptr_t)find_symbol(name));
+        append_number(&answer, address_of(name));
       }
       return;
     case MODULES:

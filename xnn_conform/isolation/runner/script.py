@@ -10,14 +10,30 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core import Array, Refusal, Shape, Value
-from ...graph import Case, FirstCall, Step
+from ...graph import Case, FirstCall
+from ...graph.timetable import Action, is_late, timetable
 from ...runtime import FaultKind, Incident, Outcome, StepOutcome
 from ...xnnpack.native import check
 from ..deaths import Death, incident_of
 from ..errors import WorkerError
 from ..process import signal_name
-from .calling import Calls, Refused, ShapeOf, Target
-from .program import CHECK, COMPARE, COVERAGE, MARK, SEND, SEND_BUFFER, Damage, Ending, Label, Reply
+from .calling import Calls, Refused, ShapeOf, Stored, Target
+from .program import (
+    ADDRESS,
+    BUFFER,
+    CHECK,
+    COMPARE,
+    COPY,
+    COVERAGE,
+    MARK,
+    SEND,
+    SEND_BUFFER,
+    STORED_WORD,
+    Damage,
+    Ending,
+    Label,
+    Reply,
+)
 
 _LIMITS = {Ending.OUT_OF_TIME: FaultKind.hang, Ending.OUT_OF_MEMORY: FaultKind.runaway_memory}
 _HEAP_DAMAGE = {
@@ -34,6 +50,19 @@ _BUFFER_DAMAGE = {
 }
 #: Tags. A value is the tag of its buffer.
 _END_OF_STEP, _COVERAGE = object(), object()
+#: The number of operators, their names and their times.
+_PROFILE_TOPICS = 3
+
+
+class _Output(NamedTuple):
+    runtime: int
+    value: Value
+
+
+class _Missing(NamedTuple):
+    """The tag of a step that is left out, since its runtime was refused."""
+
+    runtime: int
 
 
 class _Stage(NamedTuple):
@@ -47,49 +76,95 @@ class Script(Calls):
     def __init__(self, target: Target, case: Case, threads: int, most_bytes: int, *, coverage: bool = False) -> None:
         super().__init__(target, case, threads)
         self.most_bytes = most_bytes
-        not_created, refused, ran = Label(), Label(), Label()
+        not_opened, closing = Label(), Label()
+        self._one = self.store(b"\1")
         self._mark("create", None)
-        self.create_pool()
-        self.create(not_created)
-        for number, step in enumerate(case.steps):
-            refused, ran = self._step(number, step, refused, ran)
-        self.place(refused)
-        self.place(ran)
-        self._mark("close", None)
-        self.api("xnn_delete_runtime", self.runtime)
-        self.place(not_created)
-        self.destroy_pool()
+        self.place_static_data()
+        self.make_calls(self.lifecycle.opening, not_opened)
+        #: Where to go if a call is refused before any step has run, and the runtimes that then exist.
+        abandoned: list[tuple[Label, list[int]]] = []
+        made: list[int] = []
+        for action, runtime, step in timetable(case):
+            if action is Action.delete:
+                self._mark("close", None)
+                self.make_calls([self.lifecycle.deleting(runtime)])
+            elif step is not None:
+                (self._step if action is Action.step else self._make_late)(runtime, step)
+            elif action is Action.make:
+                abandoned.append((Label(), made[:]))
+                self.create(runtime, abandoned[-1][0])
+                made.append(runtime)
+            elif self.lifecycle.finalizing:
+                abandoned.append((Label(), made))
+                self.make_calls(self.lifecycle.finalizing, abandoned[-1][0])
+        for label, existing in abandoned:
+            self.jump(closing)
+            self.place(label)
+            self.make_calls(map(self.lifecycle.deleting, existing))
+        self.place(closing)
+        self.make_calls(self.lifecycle.closing)
+        self.place(not_opened)
         self._mark("close", None)
         if coverage:
             self.emit(COVERAGE, self.tag(_COVERAGE))
 
-    def _step(self, number: int, step: Step, after_refusal: Label, after_running: Label) -> tuple[Label, Label]:
-        """A step that follows a refusal starts with a reshape. Gives the labels by which this step ends."""
-        refused, ran = Label(), Label()
-        first_call = step.first_call_after(self.case.steps[number - 1] if number else None)
-        given = self.store_inputs(step.inputs)
-        self.place(after_refusal)
+    def _make_late(self, runtime: int, step: int) -> None:
+        refused = Label()
+        self._mark("create", step)
+        self.create(runtime, refused)
+        self._set(("exists", runtime), True)
+        self.place(refused)
+
+    def _step(self, runtime: int, number: int) -> None:
+        """A step that follows a refusal starts with a reshape."""
+        step, outputs, ended = self.case.steps[number], self.parts[runtime].outputs, Label()
+        first_call, shortcut = step.first_call_after(self.case.step_before(number)), Label()
+        given = self.store_inputs(runtime, step.inputs)
+        if is_late(self.case, runtime):
+            self.jump_if(self.variable(("exists", runtime)), exists := Label())
+            self.emit(SEND, self.tag(_Missing(runtime)), 0, 0)
+            self.jump(ended)
+            self.place(exists)
+        if first_call != FirstCall.reshape:
+            self.jump_if(self.variable(("ran", runtime)), shortcut)
         for call in FirstCall:
             if call == first_call:
-                self.place(after_running)
+                self.place(shortcut)
+                self._set(("ran", runtime), False)
             self._mark(call.value, number)
             if call == FirstCall.reshape:
-                self.reshape(step.shapes, self.most_bytes, refused)
+                self.reshape(runtime, step.shapes, self.most_bytes, ended)
             elif call == FirstCall.setup:
-                self.setup(given, refused)
+                self.setup(runtime, given, ended)
             elif call == first_call:
-                self.fill(given | dict.fromkeys(self.outputs, range(0)))
-        self.api("xnn_invoke_runtime", self.runtime, on_failure=refused)
+                self.fill(runtime, given | dict.fromkeys(outputs, range(0)))
+        self.api("xnn_invoke_runtime", self.lifecycle.runtimes[runtime], on_failure=ended)
+        if "basic_profiling" in self.case.flags and "xnn_get_runtime_profiling_info" in self.target.addresses:
+            self._read_profile(runtime)
         self._mark("invoke", number)  # Checks the heap before the step counts as ended.
-        for value in (*self.inputs, *self.outputs):
-            self.emit(CHECK, self.tag(value), self.external_ids[value])
+        for value in (*given, *outputs):
+            self.emit(CHECK, self.tag(value), self.buffer(runtime, value))
         for value, stored in given.items():
-            self.emit(COMPARE, self.tag(value), self.external_ids[value], stored.start)
-        for value in self.outputs:
-            self.emit(SEND_BUFFER, self.tag(value), self.external_ids[value])
+            self.emit(COMPARE, self.tag(value), self.buffer(runtime, value), stored.start)
+        for value in outputs:
+            self.emit(SEND_BUFFER, self.tag(_Output(runtime, value)), self.buffer(runtime, value))
         self.emit(SEND, self.tag(_END_OF_STEP), 0, 0)
-        self.jump(ran)
-        return refused, ran
+        self._set(("ran", runtime), True)
+        self.place(ended)
+
+    def _read_profile(self, runtime: int) -> None:
+        """Asks for the size of each answer, and then for the answer, which must fit. Times cannot be judged."""
+        handle, buffer = self.lifecycle.runtimes[runtime], self.buffer(runtime, "profile")
+        for topic in range(_PROFILE_TOPICS):
+            size, pointer = self.reserve(), self.reserve()
+            self.api("xnn_get_runtime_profiling_info", handle, topic, 0, None, Stored(ADDRESS, size))
+            self.emit(BUFFER, buffer, STORED_WORD, size, 0, 8, 0, pointer)
+            answer = Stored(STORED_WORD, size), Stored(STORED_WORD, pointer), Stored(ADDRESS, size)
+            self.api("xnn_get_runtime_profiling_info", handle, topic, *answer)
+            self.emit(CHECK, self.tag(ShapeOf(runtime, "the profile")), buffer)
+
+    def _set(self, owner: object, holds: bool) -> None:
+        self.emit(COPY, 1, self.variable(owner), self._one if holds else self._one + 1)
 
     def _mark(self, call: str, step: int | None) -> None:
         self.emit(MARK, self.tag(_Stage(call, step)))
@@ -97,35 +172,44 @@ class Script(Calls):
     def outcome(self, reply: Reply, stack: Callable[[Reply], tuple[str, ...]]) -> Outcome:
         """Raises WorkerError if the case met a limit of the runner's machine."""
         outcome = Outcome()
-        shapes: dict[str, Shape] = {}
+        shapes: dict[ShapeOf, Shape] = {}
+        late_refusals: dict[int, StepOutcome] = {}
         outputs: dict[str, Array] = {}
         for tag, data in reply.records():
             meaning = self.meanings[tag]
             if isinstance(meaning, ShapeOf):
-                shapes[meaning.name] = tuple(data.cast(self.size_format))  # type: ignore[call-overload]
-            elif isinstance(meaning, Value):
-                outputs[meaning.name] = (
-                    np.frombuffer(data, meaning.datatype.storage).reshape(shapes[meaning.name]).copy()
-                )
+                shapes[meaning] = tuple(data.cast(self.size_format))  # type: ignore[call-overload]
+            elif isinstance(meaning, _Output):
+                name, storage = meaning.value.name, meaning.value.datatype.storage
+                outputs[name] = np.frombuffer(data, storage).reshape(shapes[ShapeOf(meaning.runtime, name)]).copy()
+            elif isinstance(meaning, _Missing):
+                outcome.steps.append(late_refusals[meaning.runtime])
             elif meaning is _END_OF_STEP:
                 outcome.steps.append(StepOutcome(outputs))
                 outputs = {}
             elif meaning is _COVERAGE:
                 outcome.coverage = np.frombuffer(data, np.uint32).copy()
             elif isinstance(meaning, Refused):
-                _note_refusal(outcome, meaning, int.from_bytes(data, "little", signed=True), self._stage_at(tag))
+                stage = self._stage_at(tag)
+                _note_refusal(outcome, meaning, int.from_bytes(data, "little", signed=True), stage)
                 if outcome.incident:
                     return outcome
+                if stage.call == "create" and stage.step is not None:
+                    late_refusals[self.case.steps[stage.step].runtime] = outcome.steps.pop()
         if reply.ending is not Ending.FINISHED:
             outcome.status, outcome.message = None, ""
             outcome.incident = self._incident(reply, shapes, stack)
+        elif not outcome.status and not any(step.status for step in outcome.steps):
+            outcome.called = frozenset(self.functions)
         return outcome
 
     def _stage_at(self, tag: int) -> _Stage:
         """The stage that was begun last when this tag was made."""
         return next((one for one in self.meanings[tag::-1] if isinstance(one, _Stage)), _Stage("create", None))
 
-    def _incident(self, reply: Reply, shapes: dict[str, Shape], stack: Callable[[Reply], tuple[str, ...]]) -> Incident:
+    def _incident(
+        self, reply: Reply, shapes: dict[ShapeOf, Shape], stack: Callable[[Reply], tuple[str, ...]]
+    ) -> Incident:
         if reply.ending is Ending.OWN_LIMIT:
             lack = "no room for the case's threads" if reply.code == errno.EAGAIN else "too little memory for the case"
             raise WorkerError(f"the runner's machine, or its ulimit, allows {lack}")
@@ -133,8 +217,8 @@ class Script(Calls):
         if reply.ending is Ending.CHECK_FAILED:
             subject = self.meanings[reply.tag]
             assert isinstance(subject, Value | ShapeOf)
-            if reply.code == Damage.TOO_LARGE:
-                detail = f"reported the shape {list(shapes[subject.name])} for {subject.name!r}"
+            if reply.code == Damage.TOO_LARGE and isinstance(subject, ShapeOf):
+                detail = f"reported the shape {list(shapes[subject])} for {subject.name!r}"
                 return Incident(FaultKind.garbage_shape, detail, call, step)
             kind, detail = _BUFFER_DAMAGE[Damage(reply.code)]
             return Incident(kind, detail.format(subject.name), call, step)
@@ -152,6 +236,7 @@ def _note_refusal(outcome: Outcome, call: Refused, code: int, stage: _Stage) -> 
     try:
         check(code, call.function, call.subject)
     except Refusal as refusal:
+        outcome.called |= {call.function}
         if stage.step is None:
             outcome.status, outcome.message = refusal.status, refusal.message
         else:

@@ -1,10 +1,12 @@
 """Timing XNNPACK in a runner, by the runner's own clocks."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 
 from ...graph import Case
 from ...runtime.execution import plausible_bytes
+from ...xnnpack.lifecycle import POOL
 from ..errors import WorkerError
 from .calling import Calls, Refused, Target
 from .client import Client
@@ -17,7 +19,7 @@ _LONGEST_SECONDS = 3600.0
 
 
 class Stopwatch:
-    """Times the first step of a case, with the heap's checks off."""
+    """Times the first step of a case on a runtime that shares nothing, with the heap's checks off."""
 
     def __init__(self, client: Client, target: Target, case: Case, threads: int) -> None:
         self._client, self._target, self._case, self._threads = client, target, case, threads
@@ -28,7 +30,7 @@ class Stopwatch:
         """In a child of its own."""
         calls, end = self._building()
         for _ in range(1 + _TIMED_INVOKES):  # The first only warms the caches.
-            calls.api("xnn_invoke_runtime", calls.runtime, on_failure=end)
+            calls.api("xnn_invoke_runtime", calls.lifecycle.runtimes[0], on_failure=end)
             calls.emit(CLOCK, calls.tag("invoke"), Clock.WALL)
         calls.place(end)
         return min(_intervals(self._run(calls, Place.IN_NEW_CHILD)["invoke"]))
@@ -41,8 +43,8 @@ class Stopwatch:
                 deleting.call(self._target.addresses[function], [NUMBER, address])
         self._run(deleting)
         calls, end = self._building()
-        calls.emit(SEND, calls.tag("made"), 8, calls.runtime.offset)
-        calls.emit(SEND, calls.tag("made"), 8, calls.pool.offset)
+        calls.emit(SEND, calls.tag("made"), 8, calls.variable(calls.lifecycle.runtimes[0]))
+        calls.emit(SEND, calls.tag("made"), 8, calls.variable(POOL))
         calls.place(end)
         records = self._run(calls)
         self._runtime, self._pool = records["made"]
@@ -68,15 +70,15 @@ class Stopwatch:
         return self._run(program)["process"][0] / 1e9
 
     def _building(self) -> tuple[Calls, Label]:
-        calls, end = Calls(self._target, self._case, self._threads), Label()
-        step, clock = self._case.steps[0], calls.tag("build")
+        step, plain = self._case.steps[0], Case(self._case.part_at(0), [], self._case.flags)
+        calls, end = Calls(self._target, replace(plain, least_aligned=self._case.least_aligned), self._threads), Label()
+        clock = calls.tag("build")
         calls.emit(CLOCK, clock, Clock.WALL)
-        calls.create_pool()
-        calls.create(end)
+        calls.create_first(end)
         calls.emit(CLOCK, clock, Clock.WALL)
-        calls.reshape(step.shapes, plausible_bytes(self._case), end)
+        calls.reshape(0, step.shapes, plausible_bytes(self._case), end)
         calls.emit(CLOCK, clock, Clock.WALL)
-        calls.setup(calls.store_inputs(step.inputs), end)
+        calls.setup(0, calls.store_inputs(0, step.inputs), end)
         return calls, end
 
     def _run(self, program: Program, place: Place = Place.IN_SHARED_CHILD) -> dict[object, list[int]]:
