@@ -29,6 +29,7 @@ struct task {
   const char* cells;  // from the first row's on
   const struct xc_row_quantization* quantization;
   char* scratch;
+  float* row_sums;  // of A's real numbers, if B has offsets
 
   size_t first_column, columns;  // of the current panel
   const char* panel;
@@ -112,12 +113,16 @@ static const char* find_panel(const struct task* task) {
   const struct xc_matmul* product = task->product;
   const struct xc_right* b = &product->b;
   char* const scratch = task->scratch + product->panel_offset;
-  if (b->packing == XC_PACKED || b->packing == XC_PACKED_NIBBLES) {
+  if (b->packing != XC_DEPTH_FIRST && b->packing != XC_COLUMNS_FIRST) {
     const size_t index = task->b_matrix * divide_up(product->columns, b->panel_columns) +
                          task->first_column / b->panel_columns;
     const char* panel = (const char*)b->data + index * b->panel_bytes;
     if (b->packing == XC_PACKED) return panel;
-    widen_nibbles(panel, product->segment_words / 2, scratch, b->panel_columns);
+    if (b->packing == XC_PACKED_CRUMBS) {
+      widen_crumbs(panel, divide_up(product->segment_words, 4), scratch, b->panel_columns);
+    } else {
+      widen_nibbles(panel, product->segment_words / 2, scratch, b->panel_columns);
+    }
     return scratch;
   }
   struct matrix matrix = {
@@ -204,6 +209,7 @@ static void store_partials(const struct task* task) {
   const struct xc_result y = task->product->y;
   const size_t width = task->product->b.panel_columns, columns = task->columns;
   const struct codec codec = {.datatype = y.format.datatype};
+  const float* const offsets = task->product->b.offsets;
   FOR_EACH_LINE(line, task) {
     const int32_t* partials = task->partials + line.row * width;
     const float* addend = addend_of(task, line);
@@ -211,6 +217,7 @@ static void store_partials(const struct task* task) {
     for (size_t r = 0; r < line.rows; r++) {
       FOR_EACH_VECTOR(i, n, columns, {
         vf32 x = vf32_load(partials + r * width + i, n);
+        if (offsets) x += vf32_load(offsets + task->first_column + i, n) * task->row_sums[line.row + r];
         if (addend) x += vf32_load(addend + r * addend_stride(&y) + i, n);
         x = vf32_clamp(x, vf32_splat(y.bounds.low), vf32_splat(y.bounds.high));
         store_real(&codec, y.data, start + r * y.layout.row_stride + i, y.gelu ? vf32_gelu(x) : x, n);
@@ -224,8 +231,8 @@ static void store_partials(const struct task* task) {
 static void multiply_panel(const struct task* task) {
   const struct xc_matmul* product = task->product;
   const struct xc_result* y = &product->y;
-  const bool needs_pass =
-      y->gelu || element_size(y->format.datatype) == 2 || (task->quantization && y->addend);
+  const bool needs_pass = y->gelu || element_size(y->format.datatype) == 2 ||
+                          (task->quantization && y->addend) || product->b.offsets;
   const size_t words = product->segments * product->segment_words;
   struct columns columns;
   load_bias(task, &columns);
@@ -252,6 +259,23 @@ static const char* find_cells(const struct task* task, size_t first_row) {
   return task->scratch;
 }
 
+// The sums of a qdint8 matrix's rows are exact until they are scaled.
+static void sum_rows(const struct task* task, size_t first_row) {
+  const size_t depth = task->product->depth;
+  for (size_t r = 0; r < task->rows; r++) {
+    const int8_t* codes = (const int8_t*)task->product->a.data + task->a_offset + (first_row + r) * depth;
+    const struct xc_row_quantization quantization = task->quantization[first_row + r];
+    vi32 sums = vi32_splat(0);
+    size_t i = 0;
+    for (; i + LANES <= depth; i += LANES)
+      sums = vi32_add(sums, vi32_load_i8(codes + i, LANES));
+    int64_t sum = vi32_reduce_sum(sums) - (int64_t)depth * quantization.zero_point;
+    for (; i < depth; i++)
+      sum += codes[i];
+    task->row_sums[r] = (float)sum * quantization.scale;
+  }
+}
+
 KERNEL(matmul, struct xc_matmul) {
   const size_t column_tasks = divide_up(args->columns, args->task_columns);
   const size_t row_tasks = divide_up(args->rows, args->task_rows);
@@ -264,6 +288,7 @@ KERNEL(matmul, struct xc_matmul) {
       .rows = min_size(args->task_rows, args->rows - first_row),
       .scratch = scratch,
       .partials = (int32_t*)((char*)scratch + args->partials_offset),
+      .row_sums = (float*)((char*)scratch + args->row_sums_offset),
   };
   for (size_t axis = 0, rest = task / column_tasks / row_tasks; rest; rest /= args->batch[axis++].size) {
     const struct xc_batch_axis* batch = &args->batch[axis];
@@ -275,6 +300,7 @@ KERNEL(matmul, struct xc_matmul) {
   if (args->a.quantization)
     own.quantization = args->a.quantization + own.a_offset / args->a.quantization_span;
   own.cells = find_cells(&own, first_row);
+  if (args->b.offsets) sum_rows(&own, first_row);
 
   for (own.first_column = first_column; own.first_column < end_column; own.first_column += own.columns) {
     own.columns = min_size(args->b.panel_columns, end_column - own.first_column);

@@ -56,6 +56,7 @@ struct xc_left {
 enum xc_packing {
   XC_PACKED,
   XC_PACKED_NIBBLES,  // which each task widens to XC_BYTES
+  XC_PACKED_CRUMBS,   // of two bits, which each task widens to XC_NIBBLES
   XC_DEPTH_FIRST,     // a plain [depth, columns] matrix, of which each task packs the panels that it needs
   XC_COLUMNS_FIRST,   // the same, [columns, depth]
 };
@@ -70,6 +71,8 @@ struct xc_right {
   const float* scales;  // what turns a sum into output codes, or with qdint8 into A's steps
   const int32_t* sums;  // of B's operands, if A's zero point is not subtracted
   size_t scale_blocks;
+  // If B has real zero points: what each column gains for each unit of the sum of a qdint8 matrix's row.
+  const float* offsets;
 };
 
 // In steps from the zero point, for a quantized result.
@@ -109,5 +112,5 @@ struct xc_matmul {
   struct xc_result y;
   struct xc_batch_axis batch[XC_BATCH_RANK];
   size_t task_rows, task_columns, block_words;
-  size_t panel_offset, partials_offset;  // in scratch, which starts with the cells
+  size_t panel_offset, partials_offset, row_sums_offset;  // in scratch, which starts with the cells
 };

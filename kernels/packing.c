@@ -235,3 +235,21 @@ void widen_nibbles(const void* nibbles, size_t rows, void* panel, size_t panel_c
     }
   }
 }
+
+// Each nibble's low two bits, with the upper of them copied into the other two.
+INLINE vi32 extend_crumbs(vu32 x) {
+  const vu32 signs = x & 0x22222222;
+  return (vi32)((x & 0x33333333) | signs << 1 | signs << 2);
+}
+
+void widen_crumbs(const void* crumbs, size_t rows, void* panel, size_t panel_columns) {
+  const int32_t* from = crumbs;
+  int32_t* to = panel;
+  for (size_t row = 0; row < rows; row++, from += panel_columns, to += 2 * panel_columns) {
+    for (size_t i = 0; i < panel_columns; i += LANES) {
+      const vu32 x = (vu32)vi32_load(from + i, LANES);
+      vi32_store(to + i, extend_crumbs(x), LANES);
+      vi32_store(to + panel_columns + i, extend_crumbs(x >> 2), LANES);
+    }
+  }
+}

@@ -28,6 +28,10 @@ void pack_panel(enum xc_operands operands, const struct matrix* matrix, void* pa
 #define widen_nibbles SHARED(widen_nibbles)
 void widen_nibbles(const void* nibbles, size_t rows, void* panel, size_t panel_columns);
 
+// Turns `rows` rows of a panel of XC_PACKED_CRUMBS into twice as many of XC_NIBBLES.
+#define widen_crumbs SHARED(widen_crumbs)
+void widen_crumbs(const void* crumbs, size_t rows, void* panel, size_t panel_columns);
+
 // What has to be added to a code of this datatype to make it a left operand of vi32_dot4.
 INLINE int32_t byte_offset(enum xc_datatype datatype) {
   return DOT4_OFFSET - (datatype == XC_QUINT8 ? 128 : 0);

@@ -47,12 +47,15 @@ def page() -> str:
             f"## {family.capitalize()}\n",
             _table(["Operator", "Gives", "Datatypes", "Arguments", "Flags"], rows),
         ]
-    weights = [[scheme.input, *map(", ".join, (scheme.filters, scheme.biases, scheme.outputs))] for scheme in SCHEMES]
+    weights = [
+        [scheme.input, *map(", ".join, scheme[1:4]), "`fully_connected`" if scheme.dense_only else "all"]
+        for scheme in SCHEMES
+    ]
     sections += [
         "## Weights\n",
-        "Convolutions and fully connected layers take these. 4-bit filters are for `fully_connected` alone.\n",
-        _table(["Input", "Filter", "Bias", "Output"], weights),
-        "`batch_matrix_multiply` takes these.\n",
+        "Convolutions and fully connected layers take these.\n",
+        _table(["Input", "Filter", "Bias", "Output", "Layers"], weights),
+        "`batch_matrix_multiply` takes these. A qcint8 B is static, or converted from qint8.\n",
         _table(["A", "B", "Output"], [list(scheme) for scheme in BATCH_SCHEMES]),
     ]
     return "\n".join(sections)

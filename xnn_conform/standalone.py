@@ -11,7 +11,7 @@ from .graph import Subgraph
 from .ops import find_op
 
 #: A datatype's name, or a dict with "datatype" and any of "data" (which makes it static), "scale",
-#: "zero_point", "channel_dim" and "block_size".
+#: "zero_point", "channel_dim", "block_size" and "scale_datatype".
 Operand = str | Mapping[str, Any]
 
 

@@ -17,7 +17,7 @@ from xnn_conform.reporting.terminal import finding_text
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.investigation import investigate
-from xnn_conform.xnnpack.api import SIGNATURES
+from xnn_conform.xnnpack.api import LOOKED_UP, SIGNATURES
 
 #: By the numbers of the toy's `enum fault`.
 FAULTS = {
@@ -85,7 +85,7 @@ def test_a_launcher_may_preload_address_sanitizer(compile_toy, unary):
 
 
 def test_a_linked_runner_names_every_function_that_the_host_calls():
-    assert sorted(re.findall(r"\bX\((\w+)\)", SOURCE.read_text())) == sorted([*SIGNATURES, *NAMES])
+    assert sorted(re.findall(r"\bX\((\w+)\)", SOURCE.read_text())) == sorted([*LOOKED_UP, *NAMES])
 
 
 @pytest.mark.slow

@@ -12,12 +12,12 @@ from xnn_conform.ops.matmul import BATCH_SCHEMES
 from xnn_conform.ops.weights import SCHEMES
 from xnn_conform.simd import available_isas
 
-LAYERS = [
-    (scheme.input, weights, bias, output)
+LAYERS = {
+    (scheme.input, weights, bias, output): scheme
     for scheme in SCHEMES
     for weights, bias, output in itertools.product(scheme.filters, scheme.biases, scheme.outputs)
-]
-WHOLE_BYTE_LAYERS = [types for types in LAYERS if not types[1].is_4bit]
+}
+WHOLE_BYTE_LAYERS = [types for types, scheme in LAYERS.items() if not scheme.dense_only]
 PLAIN_LAYERS = [
     tuple(map(Datatype, names.split()))
     for names in ("fp32 fp32 fp32 fp32", "fp16 fp16 fp16 fp16", "qint8 qcint8 qcint32 qint8", "qdint8 qcint4 fp32 fp32")
@@ -52,7 +52,7 @@ class Builder:
         return {"scale": scale, "zero_point": zero_point} if datatype.has_scale else {}
 
     def weights(self, datatype, shape, channel_dim=0, scales=None, **overrides):
-        options = self.quantization(datatype, 1 / 8 if datatype.is_4bit else 1 / 128)
+        options = self.quantization(datatype, 1 / 2 ** (min(datatype.bits, 8) - 1))
         options["zero_point"] = {Datatype.quint8: 131, Datatype.qcint4: 8, Datatype.qbint4: 8}.get(datatype, 0)
         if datatype is Datatype.qbint4:
             options["block_size"], scales = 32, shape[0] * shape[1] // 32
@@ -123,6 +123,21 @@ def test_products_of_several_tasks_and_blocks(conform, types, size):
 def test_zero_points_that_change_how_weights_are_read(conform, types, zero_point):
     types = tuple(map(Datatype, types.split()))
     conform(*fully_connected(types, 7, 42, 19, weights_options={"zero_point": zero_point}))
+
+
+@pytest.mark.parametrize("size", [(13, 37, 83), (401, 20, 20), (2, 9001, 70), (1, 3, 1)], ids=str)
+def test_two_bit_weights_with_real_zero_points(conform, size):
+    types, zero_points = tuple(map(Datatype, ("qdint8", "qcint2", "fp32", "fp32"))), np.linspace(-1.5, 0.5, size[2])
+    conform(*fully_connected(types, *size, weights_options={"zero_point": zero_points}))
+
+
+@pytest.mark.parametrize("first", [Datatype.fp32, Datatype.qdint8])
+def test_matrices_that_are_converted_to_qcint8(conform, first):
+    b = Builder()
+    a, codes = b.input(first, (3, 5, 21)), b.input(Datatype.qint8, (3, 21, 19))
+    codes.zero_point = 0
+    converted = b.g.convert(codes, out=b.g.internal("qcint8", scale=[codes.scale] * 19, channel_dim=2))
+    conform(*b.finish(b.g.batch_matrix_multiply(a, converted)))
 
 
 def test_dynamically_quantized_rows_that_are_not_the_products_rows(conform):

@@ -57,7 +57,7 @@ def test_every_row_of_the_weights_table_is_reached(op):
         for scheme in SCHEMES
         for weights in scheme.filters
         for output in scheme.outputs
-        if op == "fully_connected" or not weights.is_4bit
+        if op == "fully_connected" or not scheme.dense_only
     }
     assert rows <= reached
     assert ("weights: fp32 x dynamic fp32 to fp32" in reached) == (op == "fully_connected")

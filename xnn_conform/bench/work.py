@@ -25,4 +25,4 @@ def work_of(case: Case) -> Work:
 
 
 def _bytes(shape: Shape, datatype: Datatype) -> int:
-    return math.prod(shape) // 2 if datatype.is_4bit else math.prod(shape) * datatype.storage.itemsize
+    return math.prod(shape) * datatype.bits // 8

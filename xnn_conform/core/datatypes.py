@@ -26,6 +26,9 @@ class Datatype(StrEnum):
     qcint4 = auto()
     qbint4 = auto()
     qdint8 = auto()
+    qcint2 = auto()
+    qint4 = auto()
+    qint2 = auto()
 
     @classmethod
     def _missing_(cls, value: object) -> NoReturn:
@@ -33,7 +36,7 @@ class Datatype(StrEnum):
 
     @property
     def storage(self) -> np.dtype[Any]:
-        """The dtype of an array of this type. 4-bit types hold one unpacked code an element."""
+        """The dtype of an array of this type. A packed type holds one unpacked code an element."""
         return _STORAGE[self]
 
     @property
@@ -41,24 +44,34 @@ class Datatype(StrEnum):
         return self in FLOATS
 
     @property
+    def bits(self) -> int:
+        """How many an element takes in XNNPACK's memory."""
+        return _PACKED_BITS.get(self) or 8 * self.storage.itemsize
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether several elements share a byte there."""
+        return self in _PACKED_BITS
+
+    @property
     def is_4bit(self) -> bool:
-        return self in (Datatype.qcint4, Datatype.qbint4)
+        return _PACKED_BITS.get(self) == 4
 
     @property
     def has_scale(self) -> bool:
         """Whether a value of this type is defined with a scale. qdint8 finds its own at each invoke."""
-        return self in QUANTIZED or self is Datatype.qint32 or self.has_many_scales
+        return self in QUANTIZED or self is Datatype.qint32 or self.is_packed or self.has_many_scales
 
     @property
     def has_many_scales(self) -> bool:
         """Whether the scale is a list: one a channel, or one a block."""
-        return self.is_4bit or self in (Datatype.qcint8, Datatype.qcint32)
+        return self in _MANY_SCALES
 
     @property
     def code_range(self) -> tuple[int, int]:
         """The least and the greatest stored integer."""
-        if self.is_4bit:
-            return 0, 15
+        if self.is_packed:
+            return 0, 2**self.bits - 1
         limits = np.iinfo(self.storage)
         return int(limits.min), int(limits.max)
 
@@ -76,7 +89,12 @@ _STORAGE: dict[Datatype, np.dtype[Any]] = {
     Datatype.qcint4: np.dtype(np.uint8),
     Datatype.qbint4: np.dtype(np.uint8),
     Datatype.qdint8: np.dtype(np.int8),
+    Datatype.qcint2: np.dtype(np.uint8),
+    Datatype.qint4: np.dtype(np.uint8),
+    Datatype.qint2: np.dtype(np.uint8),
 }
+_PACKED_BITS = {Datatype.qcint4: 4, Datatype.qbint4: 4, Datatype.qint4: 4, Datatype.qcint2: 2, Datatype.qint2: 2}
+_MANY_SCALES = frozenset({Datatype.qcint8, Datatype.qcint32, Datatype.qcint4, Datatype.qbint4, Datatype.qcint2})
 
 FLOATS = (Datatype.fp32, Datatype.fp16, Datatype.bf16)
 QUANTIZED = (Datatype.qint8, Datatype.quint8)
@@ -100,7 +118,7 @@ def round_floats(numbers: ArrayLike, datatype: Datatype) -> Array:
 def as_array(elements: ArrayLike, datatype: Datatype) -> Array:
     """Makes a new array of `datatype`. Floats are rounded; integers must fit."""
     given = np.asarray(elements)
-    if given.dtype == datatype.storage and not datatype.is_4bit:
+    if given.dtype == datatype.storage and not datatype.is_packed:
         return given.copy()
     if datatype.is_float:
         return round_floats(given, datatype).copy()

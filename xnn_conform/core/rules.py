@@ -19,6 +19,8 @@ class Rule(StrEnum):
     nonbatch_dims = auto()
     external_qdint8 = auto()
     stored_qdint8 = auto()
+    channel_zero_points = auto()
+    packed_to_fp16 = auto()
     # The graph.
     output_unwritten = auto()
     read_before_write = auto()
@@ -59,6 +61,7 @@ class Rule(StrEnum):
     weight_blocks = auto()
     transposed_blocks = auto()
     quantized_rows = auto()
+    converted_scales = auto()
     # Products.
     input_channels = auto()
     whole_rows = auto()
@@ -88,6 +91,7 @@ class Rule(StrEnum):
     no_axes = auto()
     open_slice_offset = auto()
     slice_range = auto()
+    slice_stride = auto()
     permutation = auto()
     permutation_length = auto()
     block_size = auto()

@@ -38,6 +38,12 @@ class Value:
     block_size: int = 0
     #: How many trailing dimensions of a qdint8 value share a scale and a zero point.
     num_nonbatch_dims: int = 1
+    #: The real zero point of each channel of a qcint2 value, if it has them: a flat fp32 array.
+    zero_points: Array | None = None
+    #: What the scales of a blockwise type are rounded to, and given to XNNPACK in: bf16 or fp16.
+    scale_datatype: Datatype = Datatype.bf16
+    #: Whether XNNPACK gets this static fp16 value as fp32, with XNN_VALUE_FLAG_PACK_TO_FP16.
+    pack_to_fp16: bool = False
 
     @property
     def is_static(self) -> bool:

@@ -29,7 +29,7 @@ def decode_operand(node: Node, slot: int, stored: Array) -> Array:
     numbers = stored.astype(np.float64)
     if value.datatype in (Datatype.qint32, Datatype.qcint32):
         return numbers * accumulator_unit(node)  # Whatever scale the bias declares.
-    if value.datatype.has_many_scales:
+    if value.datatype.has_many_scales or value.datatype.is_packed:
         return _decode_filter(node, value, numbers)
     if value.scale is not None:
         exact: Array = (numbers - value.zero_point) * value.scale
@@ -45,18 +45,31 @@ def accumulator_unit(node: Node) -> Array:
     return np.asarray(weights.scale if weights.scales is None else weights.scales, np.float64) * source.scale
 
 
-def _decode_filter(node: Node, value: Value, codes: Array) -> Array:
-    assert value.scales is not None
-    if value.datatype.is_4bit:
-        codes = codes - 8 if value.zero_point == 8 else np.where(codes >= 8, codes - 16, codes)
+def filter_steps(value: Value, codes: Array) -> Array:
+    """What each code counts. A packed one is in two's complement, unless its value has a zero point."""
+    if not value.datatype.is_packed or value.zero_point:
+        return codes - value.zero_point
+    half = 2 ** (value.datatype.bits - 1)
+    return np.where(codes >= half, codes - 2 * half, codes)
+
+
+def along_channels(node: Node, value: Value, numbers: Array) -> Array:
+    """A static filter's scales or zero points, shaped to broadcast with it."""
+    sizes = value.shape or ()
     if value.datatype is Datatype.qbint4:
-        scales = np.repeat(value.scales, value.block_size).reshape(codes.shape)
-    else:
-        batch_rank = codes.ndim - 2 if OPS[node.op].is_batched else 0
-        shape = [size if axis < batch_rank or axis == value.channel_dim else 1 for axis, size in enumerate(codes.shape)]
-        scales = value.scales.reshape(shape)
-    numbers: Array = codes * scales
-    return numbers
+        return np.repeat(numbers, value.block_size).reshape(sizes)
+    batch_rank = len(sizes) - 2 if OPS[node.op].is_batched else 0
+    return numbers.reshape([n if axis < batch_rank or axis == value.channel_dim else 1 for axis, n in enumerate(sizes)])
+
+
+def _decode_filter(node: Node, value: Value, codes: Array) -> Array:
+    steps = filter_steps(value, codes)
+    if value.zero_points is not None:
+        steps = steps - along_channels(node, value, value.zero_points)
+    if value.scales is None:
+        return np.asarray(steps * value.scale)
+    # A converted matrix has one scale throughout.
+    return np.asarray(steps * (along_channels(node, value, value.scales) if value.is_static else value.scales[0]))
 
 
 def apply_bounds(node: Node, numbers: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core import Array, Node
 from ..ops import OPS
+from ..ops.unary import relabels
 from . import attention, convolution, matmul, pooling, reduction, resize, rope, softmax
 from .elementwise import elementwise
 from .encoding import apply_bounds, decode_operand, encode
@@ -45,7 +46,7 @@ _FORMULAS: dict[str, Callable[..., Array | list[Array]]] = {
 
 
 def only_moves(node: Node) -> bool:
-    return OPS[node.op].only_moves
+    return OPS[node.op].only_moves or relabels(node)
 
 
 def filler_of(node: Node) -> Array:

@@ -17,6 +17,10 @@ def _slice(x: Array, offsets: Shape, sizes: Shape) -> Array:
     return from_offsets[tuple(slice(size or None) for size in sizes)]
 
 
+def _slice_v3(x: Array, begins: Shape, ends: Shape, strides: Shape | None) -> Array:
+    return x[tuple(slice(begin, end or None) for begin, end in zip(begins, ends, strict=True))]
+
+
 def _pad(x: Array, before: Shape, after: Shape, filler: Array) -> Array:
     padded = np.full([sum(parts) for parts in zip(before, x.shape, after, strict=True)], filler, x.dtype)
     padded[tuple(slice(start, start + size) for start, size in zip(before, x.shape, strict=True))] = x
@@ -39,7 +43,9 @@ def _space_to_depth(x: Array, block_size: int) -> Array:
 
 _ONE_TO_ONE: dict[str, Callable[..., Array]] = RESHAPES | {
     "static_broadcast": _broadcast,
+    "convert": lambda x: x,  # One that keeps the codes.
     "static_slice": _slice,
+    "static_slice_v3": _slice_v3,
     "static_transpose": lambda x, perm: x.transpose(perm),
     "depth_to_space_2d": _depth_to_space,
     "space_to_depth_2d": _space_to_depth,

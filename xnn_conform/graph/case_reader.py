@@ -38,10 +38,12 @@ class _Value(_Entry):
     shape: _Shape | None = None
     data: list[_Number] | None = None
     scale: _Number | list[_Number] | None = None
-    zero_point: int = 0
+    zero_point: int | list[_Number] = 0
     channel_dim: int = 0
     block_size: int = 0
     num_nonbatch_dims: int = 1
+    scale_datatype: str = "bf16"
+    pack_to_fp16: bool = False
 
 
 class _Node(_Entry):
@@ -191,13 +193,16 @@ class _Reader:
             raise ValueError(f"only a static value has data, but the role is {entry.role}")
         quantization = Quantization(
             scale=None if entry.scale is None else np.array(entry.scale, np.float64),
-            zero_point=entry.zero_point,
+            zero_point=entry.zero_point
+            if isinstance(entry.zero_point, int)
+            else np.array(entry.zero_point, np.float64),
             channel_dim=entry.channel_dim,
             block_size=entry.block_size,
             num_nonbatch_dims=entry.num_nonbatch_dims,
+            scale_datatype=entry.scale_datatype,
         )
         value = self.subgraph.internal(entry.datatype, entry.shape, name=name, **quantization)
-        value.role = entry.role
+        value.role, value.pack_to_fp16 = entry.role, entry.pack_to_fp16
         check_tensor_size(name, entry.shape or (), value.datatype)
         if value.is_static:
             value.data = self.tensor(value, entry.shape or (), entry.data)

@@ -13,6 +13,10 @@ from ..core.files import write_text
 from ..ops import OPS
 from .case import NEWER_RUNTIME_FLAGS, Case, CaseRuntime, FirstCall, Step
 from .case_reader import FORMAT
+from .subgraph import Subgraph
+
+#: The datatypes, roles and operators that came with version 2.
+_NEWER_WORDS = (Datatype.qcint2, Datatype.qint4, Datatype.qint2, "static_slice_v3")
 
 
 def save_case(case: Case, path: os.PathLike[str] | str) -> None:
@@ -43,6 +47,8 @@ def case_text(case: Case) -> str:
 
 def _version_needed(case: Case) -> int:
     """The oldest version that can hold the case, so that older releases read as many files as they can."""
+    if _has_newer_graph(case.subgraph):
+        return 2
     skips_calls = any(step.first_call != FirstCall.reshape for step in case.steps)
     has_settings = any(_newer_settings(case).values()) or not case.flags.isdisjoint(NEWER_RUNTIME_FLAGS)
     return 2 if skips_calls or has_settings or _has_runtimes(case) or case.earlier or case.attempts != 1 else 1
@@ -71,6 +77,13 @@ def _runtime(case: Case, runtime: CaseRuntime) -> dict[str, Any]:
         "deleted_early": runtime.deleted_early,
     }
     return {key: given for key, given in entry.items() if given}
+
+
+def _has_newer_graph(subgraph: Subgraph) -> bool:
+    values = subgraph.values.values()
+    words: set[str] = {*(value.datatype for value in values), *(value.role for value in values)}
+    words.update(node.op for node in subgraph.nodes)
+    return not words.isdisjoint(_NEWER_WORDS) or any(map(_newer_value_settings, values))
 
 
 def _json(entry: object) -> str:
@@ -111,8 +124,20 @@ def _value(value: Value) -> dict[str, Any]:
     entry |= {key: getattr(value, key) for key in ("zero_point", "channel_dim", "block_size") if getattr(value, key)}
     if value.datatype is Datatype.qdint8:
         entry["num_nonbatch_dims"] = value.num_nonbatch_dims
+    entry |= _newer_value_settings(value)
     if value.data is not None:
         entry["data"] = _elements(value.data)
+    return entry
+
+
+def _newer_value_settings(value: Value) -> dict[str, Any]:
+    entry: dict[str, Any] = {}
+    if value.zero_points is not None:
+        entry["zero_point"] = _elements(value.zero_points)
+    if value.scale_datatype is not Datatype.bf16:
+        entry["scale_datatype"] = value.scale_datatype
+    if value.pack_to_fp16:
+        entry["pack_to_fp16"] = True
     return entry
 
 

@@ -15,13 +15,17 @@ from ..ops import OPS, Op, make_node
 
 
 class Quantization(TypedDict, total=False):
-    """As in XNNPACK's value definitions. `scale` is a list for channelwise and blockwise types."""
+    """As in XNNPACK's value definitions. `scale` is a list for channelwise and blockwise types.
+
+    `zero_point` may be a list of real numbers for qcint2. `scale_datatype` is "bf16" or "fp16", for qbint4.
+    """
 
     scale: ArrayLike | None
-    zero_point: int
+    zero_point: ArrayLike
     channel_dim: int
     block_size: int
     num_nonbatch_dims: int
+    scale_datatype: str
 
 
 def as_shape(dimensions: Iterable[int]) -> Shape:
@@ -60,13 +64,18 @@ class Subgraph:
         datatype: str | None = None,
         *,
         name: str | None = None,
+        pack_to_fp16: bool = False,
         **quantization: Unpack[Quantization],
     ) -> Value:
-        """A static value, holding a copy of `data`: the stored integers, for a quantized type."""
-        array = as_array(data, Datatype(datatype or _datatype_of(data)))
+        """A static value, holding a copy of `data`: the stored integers, for a quantized type.
+
+        With `pack_to_fp16` it is fp16, and XNNPACK gets it as fp32 with XNN_VALUE_FLAG_PACK_TO_FP16.
+        """
+        datatype = datatype or (Datatype.fp16 if pack_to_fp16 else _datatype_of(data))
+        array = as_array(data, Datatype(datatype))
         array.flags.writeable = False
-        value = self._define(name, datatype or _datatype_of(data), Role.static, array.shape, quantization)
-        value.data = array
+        value = self._define(name, datatype, Role.static, array.shape, quantization)
+        value.data, value.pack_to_fp16 = array, pack_to_fp16
         return value
 
     def internal(
@@ -134,10 +143,17 @@ class Subgraph:
             raise TypeError(f"a value has no setting {min(unknown)!r}, only {', '.join(Quantization.__annotations__)}")
         settings: dict[str, Any] = dict(quantization)
         scale = settings.pop("scale", None)
+        scale_datatype = Datatype(settings.pop("scale_datatype", Datatype.bf16))
+        if scale_datatype not in (Datatype.bf16, Datatype.fp16):
+            raise ValueError(f"the scale_datatype of {name!r} must be bf16 or fp16, not {scale_datatype}")
+        zero_points = settings.pop("zero_point") if np.ndim(settings.get("zero_point", 0)) else None
         settings = {key: operator.index(number) for key, number in settings.items()}
         value = Value(name, Datatype(datatype), role, None if shape is None else as_shape(shape), **settings)
+        value.scale_datatype = scale_datatype
+        if zero_points is not None:
+            value.zero_points = round_floats(zero_points, Datatype.fp32).ravel()
         if scale is not None and value.datatype.has_many_scales:
-            precision = Datatype.bf16 if value.datatype is Datatype.qbint4 else Datatype.fp32
+            precision = scale_datatype if value.datatype is Datatype.qbint4 else Datatype.fp32
             value.scales = round_floats(scale, precision).astype(np.float32).ravel()
         elif scale is not None:
             if np.ndim(scale):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..core import MAX_RANK, Datatype, Node, Refusal, Role, Rule, Shape, Status, Value, require
+from ..core import MAX_RANK, Array, Datatype, Node, Refusal, Role, Rule, Shape, Status, Value, require
 from ..core.limits import NODES, check_tensor_size
 from ..core.rules import GRAPH_RULES
 from ..ops import check_node, output_shapes
@@ -103,6 +103,13 @@ def _check_value(value: Value) -> None:
     name, datatype = value.name, value.datatype
     if value.shape is not None:
         _check_extent(value, value.shape)
+    require(
+        not value.pack_to_fp16 or (value.is_static and datatype is Datatype.fp16),
+        f"{name!r} is packed to fp16, so it must be a static fp16 value",
+        Rule.packed_to_fp16,
+    )
+    if value.zero_points is not None:
+        _check_zero_points(value, value.zero_points)
     if datatype.has_scale:
         _check_quantization(value)
         return
@@ -127,6 +134,20 @@ def _check_value(value: Value) -> None:
         )
 
 
+def _check_zero_points(value: Value, zero_points: Array) -> None:
+    require(
+        value.datatype is Datatype.qcint2,
+        f"{value.name!r} is {value.datatype}, but only qcint2 has a zero point for each channel",
+        Rule.channel_zero_points,
+        status=Status.unsupported_parameter,
+    )
+    require(
+        zero_points.size == (0 if value.scales is None else value.scales.size) and np.isfinite(zero_points).all(),
+        f"{value.name!r} needs one finite zero point for each scale",
+        Rule.channel_zero_points,
+    )
+
+
 def _check_quantization(value: Value) -> None:
     name, datatype = value.name, value.datatype
     given = value.scales if datatype.has_many_scales else value.scale
@@ -140,7 +161,7 @@ def _check_quantization(value: Value) -> None:
             rule=Rule.scale_range,
         )
 
-    symmetric = datatype in (Datatype.qint32, Datatype.qcint32, Datatype.qcint8)
+    symmetric = datatype in (Datatype.qint32, Datatype.qcint32, Datatype.qcint8, Datatype.qcint2, Datatype.qint2)
     least, greatest = (0, 0) if symmetric else datatype.code_range
     require(
         least <= value.zero_point <= greatest,

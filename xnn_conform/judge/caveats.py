@@ -29,6 +29,7 @@ class Caveat(StrEnum):
     untested_number = auto()
     extreme_number = auto()
     transposed_4bit_filter = auto()
+    unaligned_2bit_filter = auto()
     padded_unpooling = auto()
 
 
@@ -42,6 +43,7 @@ CAVEAT_SOURCES = {
     Caveat.untested_number: "src/xnnpack/buffer.h:977, 986",
     Caveat.extreme_number: "no network has such numbers or scales",
     Caveat.transposed_4bit_filter: "test/subgraph/fully-connected.cc:252",
+    Caveat.unaligned_2bit_filter: "test/subgraph/fully-connected.cc:240",
     Caveat.padded_unpooling: "test/subgraph/unpooling-2d.cc:62",
 }
 
@@ -65,6 +67,15 @@ def caveats_of(case: Case) -> frozenset[Caveat]:
     return frozenset(found)
 
 
+def has_unaligned_rows(node: Node) -> bool:
+    """Whether a layer's packed filter has rows that XNNPACK gives no place in memory."""
+    weights = node.inputs[1]
+    if not weights.datatype.is_packed:
+        return False
+    spare = [size % (8 // weights.datatype.bits) for size in weights.shape or ()]
+    return any(spare) if "transpose_weights" in node.flags else weights.datatype.bits == 2 and spare[-1] > 0
+
+
 def _of_node(node: Node) -> Iterator[Caveat]:
     source, target = node.inputs[0], node.outputs[0]
     if OPS[node.op].is_deprecated:
@@ -72,8 +83,10 @@ def _of_node(node: Node) -> Iterator[Caveat]:
     scales = (value.scale for value in (*node.inputs, target) if value.scale and not value.is_static)
     if any(not _LEAST_SCALE <= scale <= _LARGEST_SCALE for scale in scales):
         yield Caveat.extreme_number
-    if "transpose_weights" in node.flags and node.inputs[1].datatype.is_4bit:
+    if "transpose_weights" in node.flags and node.inputs[1].datatype.is_packed:
         yield Caveat.transposed_4bit_filter
+    elif OPS[node.op].multiplies and has_unaligned_rows(node):
+        yield Caveat.unaligned_2bit_filter
     if node.op == "unpooling_2d" and any(amount for name, amount in node.params.items() if "padding" in name):
         yield Caveat.padded_unpooling
     if source.datatype in QUANTIZED and target.datatype is source.datatype:

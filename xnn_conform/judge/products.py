@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from ..core import QUANTIZED, Array, Datatype, Node
-from ..golden.encoding import accumulator_unit
+from ..golden.encoding import accumulator_unit, along_channels
 from ..golden.formulas import PRODUCTS
 from ..golden.rope import halves, rope
 from ..ops import OPS
 from ..runtime import Exemption
 from .intervals import Interval
-from .precision import Precision
+from .precision import BF16, Precision
 
 #: Linear in each argument.
 Bilinear = Callable[[Array, Array], Array]
@@ -49,12 +49,17 @@ def holds_integers(*operands: Interval) -> bool:
 
 def layer(node: Node, precision: Precision, x: Interval, w: Interval, bias: Interval | None = None) -> Interval:
     formula, source = partial(PRODUCTS[node.op], node), node.inputs[0]
+    if (
+        node.inputs[1].scale_datatype is Datatype.fp16
+        and Exemption.narrows_block_scales in precision.profile.exemptions
+    ):
+        w = _with_narrowed_scales(node, w)
     y, size = bilinear(formula, x, w)
     if source.datatype is Datatype.qdint8:
         # The zero point's share may be subtracted in floats, so each term counts with its row's whole range.
         axes = tuple(range(len(x.shape) - source.num_nonbatch_dims, len(x.shape)))
         ranges = 2 * x.finite_part().magnitude.max(axes, keepdims=True, initial=0)
-        size = formula(np.broadcast_to(ranges, x.shape), w.magnitude)
+        size = formula(np.broadcast_to(ranges, x.shape), _term_weights(node, w))
         if not precision.profile.defines_special_values and OPS[node.op].family != "matmul":
             # An image's scale multiplies even the outputs whose windows hold none of its pixels.
             y = y.opened(np.asarray(~x.is_finite.all(axes, keepdims=True)))
@@ -80,6 +85,25 @@ def layer(node: Node, precision: Precision, x: Interval, w: Interval, bias: Inte
         special = Interval.point(formula(x.low, w.low) + (0 if bias is None else bias.low))
         y = y.where(~special.is_finite & np.isfinite(error), special)
     return y
+
+
+def _with_narrowed_scales(node: Node, w: Interval) -> Interval:
+    """Lets each block's scale be either of its neighbours in bf16."""
+    weights = node.inputs[1]
+    if weights.datatype is not Datatype.qbint4 or weights.scales is None:
+        return w
+    scales = weights.scales.astype(np.float64)
+    narrowed = BF16.neighbours(Interval.point(scales))
+    return Interval.spanning(w.low * along_channels(node, weights, end / scales) for end in narrowed.ends())
+
+
+def _term_weights(node: Node, w: Interval) -> Array:
+    """The size of each weight. Codes and real zero points may be summed apart, and then each counts in full."""
+    weights = node.inputs[1]
+    if weights.zero_points is None or weights.scales is None:
+        return w.magnitude
+    offsets = abs(weights.zero_points) * weights.scales.astype(np.float64)
+    return np.asarray(w.magnitude + 2 * along_channels(node, weights, offsets))
 
 
 def _may_scale_bias(node: Node, precision: Precision) -> bool:

@@ -8,6 +8,7 @@ from ..golden.formulas import only_moves
 from ..golden.runtime import initial_contents
 from ..graph import Case, Step, live_nodes
 from ..runtime import Exemption, Profile
+from .caveats import has_unaligned_rows
 from .intervals import Interval
 from .nodes import computed, moved
 from .precision import Precision
@@ -67,12 +68,11 @@ class Propagation:
 
 
 def _has_open_weights(node: Node, profile: Profile) -> bool:
-    """Whether the backend may read a 4-bit filter in another way than we do."""
-    if len(node.inputs) < 2 or not node.inputs[1].datatype.is_4bit:
+    """Whether the backend may read a packed filter in another way than we do."""
+    if len(node.inputs) < 2 or not node.inputs[1].datatype.is_packed:
         return False
     source, weights = node.inputs[:2]
-    unaligned = "transpose_weights" in node.flags and any(size % 2 for size in weights.shape or ())
-    if unaligned and Exemption.unaligned_4bit_rows in profile.exemptions:
+    if has_unaligned_rows(node) and Exemption.unaligned_4bit_rows in profile.exemptions:
         return True
     signed = source.datatype is Datatype.fp32 and weights.zero_point == 0
     return signed and Exemption.unsigned_4bit_codes in profile.exemptions

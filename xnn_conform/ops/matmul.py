@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from ..core import CELL_DATATYPES, Datatype, Node, Rule, Shape, require
+from ..core import CELL_DATATYPES, Datatype, Node, Role, Rule, Shape, require
 from .checks import broadcast, check_bounds, check_not_empty, check_rank
 from .definition import OUTPUT_BOUNDS, Op
 from .weights import bias_of, check_rows, check_scale_count, check_weights, is_narrowed
@@ -50,7 +50,7 @@ def _check_fully_connected(node: Node, *, sparse: bool) -> None:
         f"the qbint4 filter {weights.name!r} cannot be transposed",
         Rule.transposed_blocks,
     )
-    check_weights(node, channel_dim=int(transposed), nonbatch_dims=1, packed_filters=not sparse)
+    check_weights(node, channel_dim=int(transposed), nonbatch_dims=1, dense=not sparse)
     require(
         "fp32_static_weights" not in node.flags or is_narrowed(node, weights),
         f"fp32_static_weights needs an fp32 filter in an fp16 or bf16 layer, but {weights.name!r} "
@@ -89,17 +89,21 @@ def _check_batch_multiply(node: Node) -> None:
         Rule.datatype_combination,
     )
     check_rows(a, 1)
-    if b.datatype is Datatype.qcint8:
-        require(b.is_static, f"{b.name!r} is qcint8, so it must be static", Rule.static_weights)
+    if b.datatype is Datatype.qcint8 and b.role is not Role.internal:
+        require(b.is_static, f"{b.name!r} is qcint8, so it must be static or converted", Rule.static_weights)
         shape = b.shape or ()
         if len(shape) >= 2:  # A lower rank is refused at the step.
-            columns = len(shape) - (2 if "transpose_b" in node.flags else 1)
-            require(
-                b.channel_dim == columns,
-                f"{b.name!r} needs channel_dim {columns}, not {b.channel_dim}",
-                Rule.matrix_channel_dim,
-            )
-            check_scale_count(b, math.prod(shape[:-2]) * shape[columns])
+            _check_channel_dim(node, shape)
+            check_scale_count(b, math.prod(shape[:-2]) * shape[b.channel_dim])
+
+
+def _check_channel_dim(node: Node, shape: Shape) -> None:
+    b, columns = node.inputs[1], len(shape) - (2 if "transpose_b" in node.flags else 1)
+    require(
+        b.channel_dim == columns,
+        f"{b.name!r} needs channel_dim {columns}, not {b.channel_dim}",
+        Rule.matrix_channel_dim,
+    )
 
 
 def _batch_multiply_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
@@ -107,6 +111,8 @@ def _batch_multiply_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
         check_rank(value, shape, 2, rule=Rule.matrix_rank)
         check_not_empty(value, shape, 2)
     a, b = inputs
+    if node.inputs[1].datatype is Datatype.qcint8:
+        _check_channel_dim(node, b)
     rows, a_depth = (a[-1], a[-2]) if "transpose_a" in node.flags else a[-2:]
     b_depth, columns = (b[-1], b[-2]) if "transpose_b" in node.flags else b[-2:]
     require(

@@ -85,6 +85,26 @@ def _slice_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [tuple(size or whole for size, whole in zip(sizes, shape, strict=True))]
 
 
+def _check_ranges(node: Node) -> None:
+    check_movement(node)
+    _check_equal_lengths(node, "begins", "ends")
+    require(node.params["begins"], "begins and ends must not be empty", Rule.no_axes)
+    if (strides := node.params["strides"]) is not None:
+        _check_equal_lengths(node, "begins", "strides")
+        require(set(strides) == {1}, f"every stride must be 1, not {list(strides)}", Rule.slice_stride)
+
+
+def slice_ranges(node: Node, shape: Shape) -> list[range]:
+    """The indices that a `static_slice_v3` takes along each axis of its input."""
+    ends = zip(node.params["begins"], node.params["ends"], shape, strict=True)
+    return [range(size)[begin : end or None] for begin, end, size in ends]
+
+
+def _range_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
+    _check_one_entry_an_axis(node, "begins", inputs[0], Rule.entry_count)
+    return [tuple(map(len, slice_ranges(node, inputs[0])))]
+
+
 def _check_transpose(node: Node) -> None:
     perm = node.params["perm"]
     require(perm, "perm must not be empty", Rule.no_axes)
@@ -179,6 +199,18 @@ OPS = (
         _check_slice,
         _slice_shapes,
         params=(Param("offsets", Kind.signed_list), Param("sizes", Kind.unsigned_list)),
+    ),
+    Op(
+        "static_slice_v3",
+        "movement",
+        "Python's `x[begin:end]` on each axis, where end 0 is the axis's end. Every stride must be 1",
+        _check_ranges,
+        _range_shapes,
+        params=(
+            Param("begins", Kind.signed_list),
+            Param("ends", Kind.signed_list),
+            Param("strides", Kind.signed_list, optional=True),
+        ),
     ),
     Op(
         "static_transpose",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core import CELL_DATATYPES, REALS, Array, Datatype, Node, Rule, Shape, Status, require
+from ..core import CELL_DATATYPES, REALS, Array, Datatype, Node, Role, Rule, Shape, Status, require
 from .checks import check_bounds, check_one_datatype
 from .definition import Kind, Op, Param
 from .functions import Accuracy, Formula, Function
@@ -22,8 +22,24 @@ def _check_clamp(node: Node) -> None:
     check_bounds(node, Rule.elementwise_bounds_order)
 
 
+def relabels(node: Node) -> bool:
+    """Whether it is a convert from qint8 to qcint8, which keeps the codes. That feeds a matrix product."""
+    operands = node.inputs + node.outputs
+    return node.op == "convert" and [value.datatype for value in operands] == [Datatype.qint8, Datatype.qcint8]
+
+
 def _check_convert(node: Node) -> None:
     (source,), (target,) = node.inputs, node.outputs
+    if relabels(node):
+        # XNNPACK copies the codes, and gives every channel the input's scale, whatever the output declares.
+        scales = () if target.scales is None else target.scales.tolist()
+        require(
+            target.role is Role.internal and source.zero_point == 0 and set(scales) == {source.scale},
+            f"{target.name!r} is qcint8, so it must be internal and stand for what {source.name!r} does",
+            Rule.converted_scales,
+            status=Status.unsupported_parameter,
+        )
+        return
     require(
         target.datatype in CELL_DATATYPES
         or (target.datatype is Datatype.qdint8 and source.datatype is not Datatype.qdint8),
@@ -93,7 +109,7 @@ OPS = (
     Op(
         "convert",
         "unary",
-        "The same number in the output's datatype; to qdint8, quantized row by row",
+        "The same number in the output's datatype; to qdint8, quantized row by row; qint8 to qcint8 keeps the codes",
         _check_convert,
         _shapes,
         takes_qdint8=True,

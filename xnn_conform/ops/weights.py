@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..core import Datatype, Node, Rule, Value, require
+from ..core import Datatype, Node, Rule, Status, Value, require
 
 T = Datatype
 
@@ -14,22 +14,29 @@ class Scheme(NamedTuple):
     filters: tuple[Datatype, ...]
     biases: tuple[Datatype, ...]
     outputs: tuple[Datatype, ...]
+    #: Whether it is for `fully_connected` alone.
+    dense_only: bool = False
 
 
-#: 4-bit filters are for `fully_connected` alone.
 SCHEMES = (
     Scheme(T.fp32, (T.fp32,), (T.fp32,), (T.fp32,)),
     Scheme(T.fp32, (T.fp16,), (T.fp16, T.fp32), (T.fp32,)),
-    Scheme(T.fp32, (T.qcint8, T.qcint4), (T.fp32,), (T.fp32,)),
+    Scheme(T.fp32, (T.qcint8,), (T.fp32,), (T.fp32,)),
     Scheme(T.fp16, (T.fp32,), (T.fp32,), (T.fp16,)),
     Scheme(T.fp16, (T.fp16,), (T.fp16, T.fp32), (T.fp16,)),
     Scheme(T.bf16, (T.bf16, T.fp32), (T.bf16, T.fp32), (T.bf16,)),
     Scheme(T.bf16, (T.bf16,), (T.fp32,), (T.fp32,)),
     Scheme(T.int32, (T.int32,), (T.int32,), (T.int32,)),
     Scheme(T.qint8, (T.qint8,), (T.qint32,), (T.qint8,)),
-    Scheme(T.qint8, (T.qcint8, T.qcint4), (T.qcint32,), (T.qint8,)),
+    Scheme(T.qint8, (T.qcint8,), (T.qcint32,), (T.qint8,)),
     Scheme(T.quint8, (T.quint8,), (T.qint32,), (T.quint8,)),
-    Scheme(T.qdint8, (T.qcint8, T.qcint4, T.qbint4), (T.fp32,), (T.fp32, T.fp16)),
+    Scheme(T.qdint8, (T.qcint8,), (T.fp32,), (T.fp32, T.fp16)),
+    Scheme(T.fp32, (T.qcint4,), (T.fp32,), (T.fp32,), dense_only=True),
+    Scheme(T.qint8, (T.qcint8,), (T.qint32,), (T.qint8,), dense_only=True),
+    Scheme(T.qint8, (T.qcint4, T.qcint2), (T.qcint32, T.qint32), (T.qint8,), dense_only=True),
+    Scheme(T.qint8, (T.qint4, T.qint2), (T.qint32,), (T.qint8,), dense_only=True),
+    Scheme(T.qdint8, (T.qcint4, T.qcint2), (T.fp32,), (T.fp32, T.fp16), dense_only=True),
+    Scheme(T.qdint8, (T.qbint4,), (T.fp32,), (T.fp32, T.fp16, T.bf16), dense_only=True),
 )
 
 
@@ -43,10 +50,10 @@ def is_narrowed(node: Node, weights: Value) -> bool:
     return weights.datatype is T.fp32 and layer in (T.fp16, T.bf16) and node.inputs[0].datatype is layer
 
 
-def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int, packed_filters: bool = False) -> None:
+def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int, dense: bool = False) -> None:
     """Checks datatypes and quantization. The caller has checked the shapes of static weights."""
     source, weights, bias = node.inputs[0], node.inputs[1], bias_of(node)
-    _check_scheme(node, packed_filters)
+    _check_scheme(node, dense)
     for value in node.inputs[1:]:
         require(
             value.is_static or not is_narrowed(node, value),
@@ -70,6 +77,12 @@ def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int, packed_fi
             f"the filter {weights.name!r} needs zero point 0 or 8, not {weights.zero_point}",
             Rule.nibble_zero_point,
         )
+    require(
+        weights.zero_points is None or source.datatype is T.qdint8,
+        f"the filter {weights.name!r} has a zero point for each channel, so {source.name!r} must be qdint8",
+        Rule.channel_zero_points,
+        status=Status.unsupported_parameter,
+    )
     if weights.datatype.has_many_scales:
         _check_filter_scales(weights, channel_dim)
     if bias is not None and bias.is_static and bias.datatype is T.qcint32 and bias.shape:
@@ -96,7 +109,7 @@ def check_scale_count(value: Value, wanted: int) -> None:
     )
 
 
-def _check_scheme(node: Node, packed_filters: bool) -> None:
+def _check_scheme(node: Node, dense: bool) -> None:
     source, weights, bias, output = node.inputs[0], node.inputs[1], bias_of(node), node.outputs[0]
     runs = any(
         source.datatype is scheme.input
@@ -104,9 +117,10 @@ def _check_scheme(node: Node, packed_filters: bool) -> None:
         and (bias is None or bias.datatype in scheme.biases)
         and output.datatype in scheme.outputs
         for scheme in SCHEMES
+        if dense or not scheme.dense_only
     )
     require(
-        runs and (packed_filters or not weights.datatype.is_4bit),
+        runs,
         "these datatypes do not go together: "
         + ", ".join(f"{value.name!r} is {value.datatype}" for value in node.inputs + node.outputs),
         Rule.datatype_combination,

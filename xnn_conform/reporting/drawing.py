@@ -101,6 +101,10 @@ def _value_lines(value: Value, shape: Shape | None, data: Array | None) -> list[
         lines.append(f"scale {value.scale:.4g}, zero {value.zero_point}")
     if value.scales is not None and value.scales.size <= _MOST_ELEMENTS:
         lines.append(f"scales {_listed(value.scales)}")
+    if value.zero_points is not None and value.zero_points.size <= _MOST_ELEMENTS:
+        lines.append(f"zeros {_listed(value.zero_points)}")
+    if value.pack_to_fp16:
+        lines.append("given as fp32")
     if data is not None and 0 < data.size <= _MOST_ELEMENTS:
         lines.append(f"= {_listed(data)}")
     return lines

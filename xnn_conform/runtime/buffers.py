@@ -46,8 +46,9 @@ def check_definition(value: Value) -> None:
     require(min(shape or (), default=0) >= 0, f"{value.name!r} cannot have the shape {shape}")
     if value.is_static and not _is_array(value.data, storage, shape):
         raise Refusal(Status.invalid_parameter, f"the data of {value!r} must be a {storage} array of that shape")
-    if value.scales is not None and not _is_array(value.scales, np.dtype(np.float32), (np.size(value.scales),)):
-        raise Refusal(Status.invalid_parameter, f"the scales of {value!r} must be a flat float32 array")
+    for name, numbers in (("scales", value.scales), ("zero points", value.zero_points)):
+        if numbers is not None and not _is_array(numbers, np.dtype(np.float32), (np.size(numbers),)):
+            raise Refusal(Status.invalid_parameter, f"the {name} of {value!r} must be a flat float32 array")
 
 
 def _is_array(given: object, dtype: np.dtype[Any], shape: Shape | None) -> bool:

@@ -221,4 +221,6 @@ def _with_least_aligned_data(subgraph: Subgraph) -> Subgraph:
             value.data = least_aligned_copy(value.data)
         if value.scales is not None:
             value.scales = least_aligned_copy(value.scales)
+        if value.zero_points is not None:
+            value.zero_points = least_aligned_copy(value.zero_points)
     return moved

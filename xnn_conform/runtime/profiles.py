@@ -26,8 +26,10 @@ class Exemption(StrEnum):
     #: With fp32 input, 4-bit codes are unsigned even if the zero point is 0 (test/subgraph/fully-connected.cc:536).
     unsigned_4bit_codes = auto()
     #: 4-bit filters cannot be transposed (test/subgraph/fully-connected.cc:252), so nothing says where the rows of
-    #: one with an odd size begin.
+    #: one with an odd size begin. Nor does anything for 2-bit rows that do not fill their bytes (line 240).
     unaligned_4bit_rows = auto()
+    #: Of a block's fp16 scale, only as many bits count as bf16 has (xnnpack.h:489).
+    narrows_block_scales = auto()
     #: Until commit 9d78ad171b, `math_cvt_bf16_fp32` dropped the low bits, as test/unary-ops.h:144 still allows.
     truncates_to_bf16 = auto()
 

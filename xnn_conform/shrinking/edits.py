@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core import QUANTIZED, Array, Datatype, Refusal, Role, Value
+from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Refusal, Role, Value
 from ..core.datatypes import as_array
 from ..golden import GoldenRuntime
 from ..graph import Case, FirstCall, infer_shapes, live_nodes
@@ -34,7 +34,7 @@ def delete_values(case: Case, names: Collection[str]) -> Case:
 
 
 def can_expose(value: Value) -> bool:
-    return value.role is Role.internal and value.datatype is not Datatype.qdint8
+    return value.role is Role.internal and value.datatype in CELL_DATATYPES
 
 
 def exposed(case: Case) -> Case:
@@ -158,6 +158,7 @@ def as_floats(case: Case, datatype: Datatype, only: Datatype | None = None) -> C
     for value in edited.subgraph.values.values():
         if value not in indices and only in (None, value.datatype):
             value.scale, value.scales, value.zero_point = None, None, 0
+            value.zero_points, value.scale_datatype = None, Datatype.bf16
             _retype(edited, value, datatype, 0)
     return edited
 
@@ -174,7 +175,7 @@ def with_other_signedness(case: Case) -> Case:
 
 
 def _retype(case: Case, value: Value, datatype: Datatype, shift: int) -> None:
-    value.datatype = datatype
+    value.datatype, value.pack_to_fp16 = datatype, value.pack_to_fp16 and datatype is Datatype.fp16
     if value.data is not None:
         value.data = as_array(value.data.astype(float) + shift, datatype)
     if value.role is Role.input:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..core import Array, Datatype
+from ..core import Array, Datatype, round_floats
+from ..golden.encoding import filter_steps
 from ..graph import Case
 from ..judge import Fault
 from ..judge.caveats import caveats_of, unusual_elements
@@ -14,6 +15,13 @@ from .tensors import arrays_of, put_array
 
 #: Arrays up to this size are simplified element by element.
 _SMALL = 16
+#: The 8-bit type for each packed one that has such a twin.
+_WIDER = {
+    Datatype.qcint4: Datatype.qcint8,
+    Datatype.qcint2: Datatype.qcint8,
+    Datatype.qint4: Datatype.qint8,
+    Datatype.qint2: Datatype.qint8,
+}
 
 
 def with_ordinary_numbers(case: Case) -> Case:
@@ -46,7 +54,13 @@ def plainer_quantization(case: Case, fault: Fault) -> Iterator[Edit]:
     for value in values:
         if value.scales is not None and (value.scales != 1).any():
             yield change(case, _unit_scales, value.name)
-        if value.datatype is Datatype.qcint4 and value.data is not None:
+        if value.zero_points is not None:
+            yield change(case, _set, value.name, "zero_points", None)
+        if value.scale_datatype is not Datatype.bf16:
+            yield change(case, _bf16_scales, value.name)
+        if value.pack_to_fp16:
+            yield change(case, _set, value.name, "pack_to_fp16", False)
+        if value.datatype in _WIDER and value.data is not None and value.zero_points is None:
             yield change(case, _widen_codes, value.name)
     if any(value.datatype is Datatype.qcint8 for value in values):
         yield change(case, _one_scale_a_tensor)
@@ -68,10 +82,22 @@ def _unit_scales(case: Case, name: str) -> None:
     value.scales = np.ones_like(value.scales)
 
 
+def _set(case: Case, name: str, field: str, new: object) -> None:
+    setattr(case.subgraph.values[name], field, new)
+
+
+def _bf16_scales(case: Case, name: str) -> None:
+    value = case.subgraph.values[name]
+    value.scale_datatype = Datatype.bf16
+    if value.scales is not None:
+        value.scales = round_floats(value.scales, Datatype.bf16).astype(np.float32)
+
+
 def _widen_codes(case: Case, name: str) -> None:
     value = case.subgraph.values[name]
     assert value.data is not None
-    value.datatype, value.zero_point, value.data = Datatype.qcint8, 0, value.data.astype(np.int8) - 8
+    value.data = filter_steps(value, value.data.astype(np.int16)).astype(np.int8)
+    value.datatype, value.zero_point = _WIDER[value.datatype], 0
 
 
 def _one_scale_a_tensor(case: Case) -> None:
@@ -86,7 +112,7 @@ def plainer_arrays(case: Case, fault: Fault) -> Iterator[Edit]:
     for value, step, array in arrays_of(case):
         numbers = array.astype(np.float64)
         ordinary = np.abs(numbers) < 1000
-        counting = (np.arange(array.size) % 7 + 1).reshape(array.shape)
+        counting = (np.arange(array.size) % (3 if value.datatype.bits == 2 else 7) + 1).reshape(array.shape)
         if (numbers == 0).all() or (numbers == 1).all():
             continue
         options = [np.ones_like(numbers), counting, np.where(ordinary, numbers, 1), np.rint(numbers)]

@@ -79,6 +79,7 @@ def smaller_alone(case: Case, fault: Fault) -> Iterator[Edit]:
 def _cut_array(case: Case, value: Value, step: int | None, array: Array, axes: list[int], cut: slice) -> None:
     if value.scales is not None and value.channel_dim in axes and value.scales.size == array.shape[value.channel_dim]:
         value.scales = value.scales[cut]
+        value.zero_points = None if value.zero_points is None else value.zero_points[cut]
     put_array(case, value.name, step, array[tuple(cut if axis in axes else slice(None) for axis in range(array.ndim))])
 
 
@@ -112,7 +113,7 @@ def _squeeze_everywhere(case: Case, axis: int) -> None:
         put_array(case, value.name, step, array.reshape(squeezed(array.shape)))
     for value, shape in declared.items():
         value.shape = shape
-    _redeclare(case, squeezed, ("offsets", "pre_paddings", "post_paddings"))
+    _redeclare(case, squeezed, ("offsets", "begins", "ends", "strides", "pre_paddings", "post_paddings"))
 
 
 def _redeclare(case: Case, rule: Callable[[Shape], Shape], other_lists: tuple[str, ...] = ()) -> None:

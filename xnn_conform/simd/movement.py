@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..core import Shape
 from ..ops.checks import resolve_axis
+from ..ops.movement import slice_ranges
 from .loops import Loop, dense_strides, nest_of, simplified
 from .operations import Address, Operation, Tensor
 from .planner import TASK_BYTES, Planner, lowering
@@ -82,6 +83,14 @@ def _lower_slice(plan: Planner, node: Operation) -> None:
     strides = _strides(x)
     corner = zip(node.params["offsets"], x.shape, strides, strict=True)
     gather(plan, y, x.at(sum(offset % size * stride for offset, size, stride in corner)), y.shape, strides)
+
+
+@lowering("static_slice_v3")
+def _lower_ranges(plan: Planner, node: Operation) -> None:
+    (x,), (y,) = node.inputs, node.outputs
+    strides = _strides(x)
+    corner = zip(slice_ranges(node, x.shape), strides, strict=True)
+    gather(plan, y, x.at(sum(taken.start * stride for taken, stride in corner)), y.shape, strides)
 
 
 @lowering("even_split")

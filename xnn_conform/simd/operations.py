@@ -95,6 +95,8 @@ def operations_of(
         for value in node.outputs:
             role = Role.internal if value in stored else value.role
             latest[value] = Tensor.of(value, shape=shapes[value], role=role)
+            if value.scales is not None:  # Converted from qint8, whose one scale it has throughout.
+                latest[value] = Tensor.of(inputs[0], name=value.name, role=role, data=None)
         outputs = tuple(latest[value] for value in node.outputs)
         operations.append(Operation(node.op, inputs, outputs, dict(node.params), node.flags))
     for value, tensor in stored.items():

@@ -42,7 +42,7 @@ def choose_operands(isa: Isa, a: Tensor, b: Tensor) -> Operands:
     if a.datatype.is_float:
         is_fp16 = b.is_static and Datatype.fp16 in (a.datatype, b.datatype)
         return Operands.halves if is_fp16 and isa.name != "portable" else Operands.floats
-    if b.datatype.is_4bit:
+    if b.datatype.is_packed:
         return Operands.nibbles
     fits_int8 = b.is_static and b.zero_point == (128 if b.datatype is Datatype.quint8 else 0)
     return Operands.bytes if fits_int8 and isa.constant("has_byte_dot") else Operands.pairs
@@ -76,6 +76,8 @@ def pack_weights(
             numbers = _steps(weights, numbers)
             scales = scales_of(weights, matrices, columns)
             if not operands.is_quantized:
+                if weights.zero_points is not None:
+                    numbers = numbers - weights.zero_points.reshape(matrices, columns, 1, 1)
                 numbers = numbers * scales.reshape(matrices, columns, 1, 1)
             elif operands is not Operands.pairs:
                 blocks = numbers.reshape(matrices, columns, scales.shape[1], segments * depth // scales.shape[1])
@@ -87,11 +89,29 @@ def pack_weights(
     packed = padded.reshape(matrices, panels, width, segments * words, operands.per_word).swapaxes(2, 3)
     if operands is Operands.nibbles:
         packed = packed[:, :, 0::2] & 15 | packed[:, :, 1::2] << 4
+        if weights.datatype.bits == 2:
+            packed = _as_crumbs(packed)
     return packed, sums
+
+
+def _as_crumbs(nibbles: Array) -> Array:
+    """Each nibble keeps its low two bits, and takes those of the panel's next row as its high two."""
+    packed: Array = nibbles[:, :, 0::2] & 0x33
+    packed[:, :, : nibbles.shape[2] // 2] |= (nibbles[:, :, 1::2] & 0x33) << 2
+    return packed
+
+
+def offsets_of(weights: Tensor) -> Array:
+    """What each column's real zero point adds to a result, for each unit of the sum of A's row."""
+    assert weights.zero_points is not None and weights.scales is not None
+    with np.errstate(over="ignore"):
+        return np.asarray(-weights.zero_points * weights.scales)
 
 
 def _steps(weights: Tensor, codes: Array) -> Array:
     """The codes' distances from real zero."""
     codes = codes.astype(np.int16)
-    is_twos_complement = weights.datatype.is_4bit and weights.zero_point == 0
-    return (codes ^ 8) - 8 if is_twos_complement else codes - weights.zero_point
+    if weights.datatype.is_packed and weights.zero_point == 0:  # Two's complement
+        sign = 1 << (weights.datatype.bits - 1)
+        return (codes ^ sign) - sign
+    return codes - weights.zero_point

@@ -12,7 +12,7 @@ from .cells import Cells, Layout, Taps
 from .memory import ALIGNMENT, aligned
 from .native import lib
 from .operations import Operation, Tensor
-from .panels import Arrangement, Operands, choose_operands, pack_weights, panel_columns, scales_of
+from .panels import Arrangement, Operands, choose_operands, offsets_of, pack_weights, panel_columns, scales_of
 from .planner import Planner, divide_up, round_up
 from .rescaling import FP32_MAX, rescaling
 
@@ -111,12 +111,13 @@ class _Call:
         staged = 0 if in_place else cells.task_elements(product.shape, task_rows) * self.operand_bytes
         panel_offset = aligned(staged) + ALIGNMENT
         partials_offset = panel_offset + (0 if b["packing"] == lib.XC_PACKED else aligned(4 * self.words * self.width))
+        row_sums_offset = partials_offset + 4 * task_rows * self.width
         self.plan.call(
             "matmul",
             "xc_matmul",
             label=f"matmul_{self.operands.name}",
             tasks=product.repeats * divide_up(product.rows, task_rows) * divide_up(product.columns, task_columns),
-            scratch=partials_offset + 4 * task_rows * self.width,
+            scratch=row_sums_offset + (4 * task_rows if "offsets" in b else 0),
             operands=lib.XC_BYTES if b["packing"] == lib.XC_PACKED_NIBBLES else self.operands.code,
             rows=product.rows,
             columns=product.columns,
@@ -133,6 +134,7 @@ class _Call:
             block_words=self.words // b["scale_blocks"] if self.is_dynamic else self.block_words(task_rows),
             panel_offset=panel_offset,
             partials_offset=partials_offset,
+            row_sums_offset=row_sums_offset,
         )
 
     def choose_cells(self) -> tuple[Cells, bool, int, int]:
@@ -212,10 +214,7 @@ class _Call:
         if b.is_static:
             narrowed = self.y.datatype if is_narrowed(self.node, b) else None
             panels, sums = self.plan.pack(pack_weights, b, self.product.arrange, operands, self.width, narrowed)
-            widens = (
-                operands is Operands.nibbles and self.plan.isa.constant("has_byte_dot") and task_rows >= _WIDENING_ROWS
-            )
-            packing = lib.XC_PACKED_NIBBLES if widens else lib.XC_PACKED
+            packing = self.static_packing(task_rows)
             fields |= {"data": panels, "packing": packing, "panel_bytes": panels[0, 0].nbytes, "sums": sums}
         else:
             packing = lib.XC_COLUMNS_FIRST if self.product.columns_first else lib.XC_DEPTH_FIRST
@@ -223,7 +222,18 @@ class _Call:
         if operands.is_quantized:
             scales = self.scales()
             fields |= {"scales": scales, "scale_blocks": scales.shape[1]}
+            if b.zero_points is not None:
+                fields["offsets"] = self.plan.pack(offsets_of, b)
         return fields
+
+    def static_packing(self, task_rows: int) -> int:
+        packing: int = lib.XC_PACKED
+        if self.operands is Operands.nibbles:
+            if self.b.datatype.bits == 2:
+                packing = lib.XC_PACKED_CRUMBS
+            elif self.plan.isa.constant("has_byte_dot") and task_rows >= _WIDENING_ROWS:
+                packing = lib.XC_PACKED_NIBBLES
+        return packing
 
     def scales(self) -> Array:
         matrices = math.prod(axis.size for axis in self.product.batch if axis.b_stride)

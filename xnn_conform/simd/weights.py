@@ -51,7 +51,7 @@ class Packer:
         if not isinstance(argument, Tensor):
             return cast(Hashable, argument)
         quantization = argument.scale, argument.zero_point, argument.channel_dim, argument.block_size
-        contents = self._static_digest(argument.data), self._static_digest(argument.scales)
+        contents = tuple(map(self._static_digest, (argument.data, argument.scales, argument.zero_points)))
         return argument.datatype, argument.shape, quantization, contents
 
     def _static_digest(self, array: Array | None) -> bytes | None:

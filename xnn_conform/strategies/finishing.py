@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..core import MAX_RANK, Datatype, Refusal, Role, Rule, Shape
-from ..graph import Case, FirstCall, Step, infer_shapes
+from ..graph import Case, FirstCall, Step, Subgraph, infer_shapes
 from .builder import CaseBuilder, Operand
 from .choices import Choices
 from .plans import Move
@@ -35,6 +35,7 @@ def finish(b: CaseBuilder, *, half_precision: float = 0.0) -> Case:
         value.name = f"{_PREFIXES[value.role]}{counts[value.role]}"
         counts[value.role] += 1
     subgraph = b.subgraph()
+    _pack_constants(draw, subgraph)
     feeds = {value.name: b.feeds[value]() for value in subgraph.inputs}
     steps = [
         Step(
@@ -49,6 +50,15 @@ def finish(b: CaseBuilder, *, half_precision: float = 0.0) -> Case:
     if narrowed and any(x.datatype is Datatype.fp32 for x in b.operands):
         flags.add(narrowing)
     return Case(subgraph, steps, frozenset(flags), b.plan.threads, least_aligned=b.plan.least_aligned)
+
+
+def _pack_constants(draw: Choices, subgraph: Subgraph) -> None:
+    """Perhaps hands over fp16 constants as fp32: all of them, as LiteRT does, or only some."""
+    halves = [value for value in subgraph.values.values() if value.is_static and value.datatype is Datatype.fp16]
+    if halves and draw.feature("pack_to_fp16", 0.2):
+        share = draw.pick(1, 1, 0.5)
+        for value in halves:
+            value.pack_to_fp16 = draw.chance(share)
 
 
 def insert_refused_step(draw: Choices, case: Case, probability: float) -> None:

@@ -115,6 +115,7 @@ def _parameter(draw: Choices, case: Case, node: Node) -> None:
     need(OPS[node.op].params)
     param = draw.choice(OPS[node.op].params)
     given = node.params[param.name]
+    need(given is not None or not param.is_list)
     signed = param.kind in (Kind.signed, Kind.signed_list)
     longest = max((size for step in case.steps for shape in step.shapes.values() for size in shape), default=1)
 
@@ -132,7 +133,7 @@ def _parameter(draw: Choices, case: Case, node: Node) -> None:
         node.params[param.name] = (*given[:place], entry, *given[place + 1 :])
     else:
         length = draw.pick(0, max(len(given) - 1, 0), len(given) + 1, MAX_RANK + 1)
-        for name in (param.name for param in OPS[node.op].params if param.is_list):
+        for name in (param.name for param in OPS[node.op].params if isinstance(node.params[param.name], tuple)):
             filler = range(len(given), length) if name in ("perm", "new_axes") else [1] * length
             node.params[name] = (*node.params[name], *filler)[:length]
 
@@ -183,6 +184,7 @@ def _datatype(draw: Choices, case: Case, node: Node) -> None:
         [other for other in (*CELL_DATATYPES, Datatype.fp32, Datatype.fp16) if other is not value.datatype]
     )
     value.datatype, value.scales, value.zero_point, value.channel_dim, value.block_size = datatype, None, 0, 0, 0
+    value.zero_points, value.pack_to_fp16 = None, False
     value.scale = 0.125 if datatype in QUANTIZED else None
     _refill(draw, case, value)
 
@@ -224,7 +226,11 @@ def _flag(draw: Choices, case: Case, node: Node) -> None:
 
 def _static_operand(draw: Choices, case: Case, node: Node) -> None:
     """Weights of the wrong shape, or that are not static where they must be."""
-    statics = [value for value in node.inputs if value.is_static and not value.datatype.has_many_scales]
+    statics = [
+        value
+        for value in node.inputs
+        if value.is_static and not (value.datatype.has_many_scales or value.datatype.is_packed)
+    ]
     need(statics)
     value = draw.choice(statics)
     if draw.chance(0.5):

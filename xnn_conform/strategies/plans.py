@@ -53,8 +53,8 @@ class Weights(NamedTuple):
 
     @property
     def depth_multiple(self) -> int:
-        """Weights of four bits come in blocks, or usually in pairs."""
-        return 32 if self.filter is Datatype.qbint4 else 2 if self.filter.is_4bit else 1
+        """Weights of a few bits come in blocks, or usually in whole bytes."""
+        return 32 if self.filter is Datatype.qbint4 else 8 // min(self.filter.bits, 8)
 
 
 class Plan(NamedTuple):

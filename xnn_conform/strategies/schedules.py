@@ -19,6 +19,7 @@ ROUND = 25
 _SWEEP, _TWIN = 5, 6
 #: A probe, and the opening of a timed run, take only the first turns. The costliest plans come after these.
 _CHEAP_TURNS = 8
+_MOST_KINDS = 8
 _HUGE = 2**18 + 1
 #: Their kernels see one flat run of elements, whatever the shape.
 _FLAT_FAMILIES = ("unary", "binary", "reshape")
@@ -111,6 +112,8 @@ def _long_layers(draw: Choices, op: str, kinds: list[Weights]) -> Iterator[Plan]
         ((1030, 2600), (4100, 6000)) if OPS[op].family == "convolution" else ((4100, 9000), (2**15 + 1, 40_000))
     )
     again = kinds if len(kinds) < 3 else kinds[:1]
+    # A round has room for only so many. The others get small cases, and their turn in a later round.
+    kinds = kinds if len(kinds) <= _MOST_KINDS else [kinds[0], *draw.sample(kinds[1:], _MOST_KINDS - 1)]
     for kind, lengths in [*((kind, long) for kind in kinds), *((kind, longer) for kind in again)]:
         yield _long(draw, Long.axis, *lengths, Move.setup)._replace(weights=kind)
         yield _long(draw, Long.own, *lengths, Move.invoke)._replace(weights=kind)

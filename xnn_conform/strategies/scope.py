@@ -23,6 +23,7 @@ FEATURES = frozenset(
         "least_alignment",
         "mixed_weights",
         "non_finite",
+        "pack_to_fp16",
         "persistent",
         "rank_changes",
         "refused_steps",

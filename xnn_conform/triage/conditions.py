@@ -10,7 +10,7 @@ from enum import StrEnum, auto
 
 import numpy as np
 
-from ..core import Node, Refusal, Role
+from ..core import Datatype, Node, Refusal, Role, Value
 from ..graph import RUNTIME_FLAGS, CacheKind, Case, FirstCall, Step, infer_shapes, live_nodes, validate
 from ..graph.entry_points import ENTRY_POINTS
 from ..graph.timetable import is_late, shares_workspace
@@ -42,6 +42,9 @@ class Condition(StrEnum):
     early_deletion = auto()
     dead_node = auto()
     persistent_value = auto()
+    pack_to_fp16 = auto()
+    fp16_scales = auto()
+    channel_zero_points = auto()
     repeated_operand = auto()
     dynamic_weights = auto()
     bias = auto()
@@ -146,6 +149,8 @@ def _graph_conditions(case: Case) -> Iterator[str]:
         yield Condition.dead_node
     if any(value.role is Role.persistent for value in subgraph.values.values()):
         yield Condition.persistent_value
+    for value in subgraph.values.values():
+        yield from _value_conditions(value)
 
 
 def _node_conditions(node: Node) -> Iterator[str]:
@@ -174,6 +179,15 @@ def _step_conditions(case: Case) -> Iterator[str]:
         if shortcut := _SHORTCUTS.get(step.first_call_after(previous.get(step.runtime))):
             yield shortcut
         previous[step.runtime] = step
+
+
+def _value_conditions(value: Value) -> Iterator[str]:
+    if value.pack_to_fp16:
+        yield Condition.pack_to_fp16
+    if value.scale_datatype is Datatype.fp16:
+        yield Condition.fp16_scales
+    if value.zero_points is not None:
+        yield Condition.channel_zero_points
 
 
 def _number_conditions(case: Case) -> Iterator[str]:

@@ -55,6 +55,9 @@ _THINGS: dict[str, str] = {
     Condition.dead_node: "an unused node",
     Condition.empty_tensor: "an empty tensor",
     Condition.persistent_value: "a persistent value",
+    Condition.pack_to_fp16: "a constant packed to fp16",
+    Condition.fp16_scales: "fp16 scales",
+    Condition.channel_zero_points: "a zero point for each channel",
     Condition.dynamic_weights: "weights that are not static",
     Condition.extreme_scales: "scales far apart",
 }

@@ -23,7 +23,20 @@ DATATYPE_CODES = {
     Datatype.int32: 11,
     Datatype.qbint4: 12,
     Datatype.bf16: 14,
+    Datatype.qcint2: 18,
+    Datatype.qint4: 19,
+    Datatype.qint2: 20,
 }
+#: A build that logs has undefined behaviour on a code that it does not know, so the latest are sent only to a library
+#: that exports a function which came after them.
+DATATYPE_WITNESSES = {
+    Datatype.qcint2: "xnn_define_channelwise_quantized_tensor_value_v3",
+    Datatype.qint4: "xnn_create_batch_matrix_multiply_nc_f32_qc8w",
+    Datatype.qint2: "xnn_create_batch_matrix_multiply_nc_f32_qc8w",
+}
+
+#: Without their prefix, XNN_VALUE_FLAG_. The last bit meant "persistent" until June 2025.
+VALUE_FLAG_BITS = {"external_input": 1, "external_output": 2, "persistent": 4, "pack_to_fp16": 4}
 
 #: The operators of known builds, in the order of their codes.
 UNARY_ORDERS = {
@@ -168,6 +181,8 @@ CALLER_SIGNATURES = {
 
 _SIZES = ["size_t", "size_t*"]
 _STORAGE = ["void*", "uint32_t", "uint32_t", "uint32_t*"]
+_CHANNELS = ["int", "int32_t", "float*", "size_t", *_SIZES]
+_BLOCKS = ["int", "int32_t", "uint16_t*", "size_t", "size_t", *_SIZES]
 #: The id of a value, and a node's flags.
 _ID = _FLAGS = "uint32_t"
 
@@ -204,8 +219,10 @@ CODED_OPERATORS = frozenset(op.name for op in OPS.values() if op.is_elementwise)
 _DEFINITIONS = {
     "tensor_value": ["int", *_SIZES, *_STORAGE],
     "quantized_tensor_value": ["int", "int32_t", "float", *_SIZES, *_STORAGE],
-    "channelwise_quantized_tensor_value_v2": ["int", "int32_t", "float*", "size_t", *_SIZES, *_STORAGE],
-    "blockwise_quantized_tensor_value": ["int", "int32_t", "uint16_t*", "size_t", "size_t", *_SIZES, *_STORAGE],
+    "channelwise_quantized_tensor_value_v2": [*_CHANNELS, *_STORAGE],
+    "channelwise_quantized_tensor_value_v3": [*_CHANNELS, *_STORAGE, "float*"],
+    "blockwise_quantized_tensor_value": [*_BLOCKS, *_STORAGE],
+    "blockwise_quantized_tensor_value_v2": [*_BLOCKS, *_STORAGE[:-1], "int", _STORAGE[-1]],
     "dynamically_quantized_tensor_value": ["int", "size_t", *_SIZES, *_STORAGE[1:]],
     **{name: node_types(op) for name, op in OPS.items() if name not in CODED_OPERATORS},
     # The calls that do not follow from the table.
@@ -235,6 +252,8 @@ _DEFINITIONS = {
 
 #: The parameters of every function that is called.
 SIGNATURES = _LIFECYCLE | {f"xnn_define_{name}": ["void*", *types] for name, types in _DEFINITIONS.items()}
+#: The functions whose presence in a library matters.
+LOOKED_UP = tuple(dict.fromkeys([*SIGNATURES, *DATATYPE_WITNESSES.values()]))
 
 ffi = FFI()
 ffi.cdef(

@@ -18,6 +18,7 @@ class Dialect:
     codes: Mapping[str, int] = field(default_factory=dict)
     has_persistent_values: bool = False
     has_reshape_2d: bool = False
+    packs_to_fp16: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Data:
     """Elements that must outlive the runtime, followed by `spare_bytes` zeros that the library may read."""
 
     owner: Value
-    #: "data" or "scales".
+    #: "data", "scales" or "zero_points".
     kind: str
     elements: Array
     spare_bytes: int

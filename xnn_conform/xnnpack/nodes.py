@@ -33,7 +33,7 @@ def _inexpressible(node: Node, op: Op, dialect: Dialect) -> str | None:
     for param in op.params:
         if node.params[param.name] is None and not param.optional:
             return f"a call cannot leave out {param.name}"
-    if len({len(node.params[param.name]) for param in op.params if param.is_list}) > 1:
+    if len({len(given) for given in node.params.values() if isinstance(given, tuple)}) > 1:
         return "a call cannot pass lists of unequal lengths"
     if "tensorflow_reshape_2d" in node.flags and not dialect.has_reshape_2d:
         return "this library does not have the flag tensorflow_reshape_2d"
@@ -57,7 +57,7 @@ def _parameters(node: Node) -> Arguments:
     arguments: Arguments = {}
     for param in OPS[node.op].params:
         given = node.params[param.name]
-        if param.is_list:
+        if param.is_list and given is not None:
             arguments.setdefault("count", len(given))
             arguments[param.name] = List(param.kind.value.removesuffix("*"), given)
         else:

@@ -12,7 +12,7 @@ from ..core import Array, Datatype, Refusal
 from ..graph import Case, Step, Subgraph
 from ..ops import OPS, bounds_of, make_node
 from ..runtime.guards import GuardedBuffer
-from .api import EXTRA_BYTES, REDUCTION_ORDERS, SIGNATURES, UNARY_ORDER_WITNESSES, UNARY_ORDERS
+from .api import EXTRA_BYTES, LOOKED_UP, REDUCTION_ORDERS, UNARY_ORDER_WITNESSES, UNARY_ORDERS
 from .calls import Dialect
 from .native import NativeRuntime
 
@@ -54,7 +54,7 @@ class NativeTrials:
 
     def __init__(self, lib: Any) -> None:
         self._lib = lib
-        self.functions = frozenset(name for name in SIGNATURES if hasattr(lib, name))
+        self.functions = frozenset(name for name in LOOKED_UP if hasattr(lib, name))
 
     def outputs(self, case: Case, dialect: Dialect) -> dict[str, Array] | None:
         (step,) = case.steps
@@ -84,7 +84,9 @@ def probe(trials: Trials) -> tuple[str, Dialect]:
     prober = _Prober(trials)
     unary_api, unary = settle(prober.unary_codes(), UNARY_ORDERS)
     reduction_api, reductions = settle(prober.reduction_codes(), REDUCTION_ORDERS)
-    dialect = Dialect(trials.functions, unary | reductions, prober.persists(), prober.reshapes_to_2d())
+    persists = prober.persists()
+    packs = not persists and prober.packs_to_fp16()  # The two flags have one bit.
+    dialect = Dialect(trials.functions, unary | reductions, persists, prober.reshapes_to_2d(), packs)
     return unary_api if unary_api == reduction_api else "other", dialect
 
 
@@ -102,7 +104,7 @@ def settle(seen: dict[str, int], orders: Mapping[str, Sequence[str]]) -> tuple[s
 class _Prober:
     def __init__(self, trials: Trials) -> None:
         self.trials = trials
-        self.dialect = Dialect(trials.functions, has_persistent_values=True, has_reshape_2d=True)
+        self.dialect = Dialect(trials.functions, has_persistent_values=True, has_reshape_2d=True, packs_to_fp16=True)
 
     def unary_codes(self) -> dict[str, int]:
         *_, order = (api for api, function in UNARY_ORDER_WITNESSES.items() if function in self.dialect.functions)
@@ -139,6 +141,13 @@ class _Prober:
         graph.output("y", graph.fully_connected(x, graph.constant([[1.0, 1.0]]), flags=["tensorflow_reshape_2d"]))
         outputs = self.trials.outputs(Case(graph, [Step({"x": np.ones((1, 1, 2), np.float32)})]), self.dialect)
         return outputs is not None and outputs["y"].shape == (1, 1)
+
+    def packs_to_fp16(self) -> bool:
+        """A build that does not know the flag sees an fp32 operand, and refuses it or misreads it."""
+        graph = Subgraph()
+        graph.output("y", graph.add(graph.input("x", "fp16", [2]), graph.constant([2.0, 3.0], pack_to_fp16=True)))
+        outputs = self.trials.outputs(Case(graph, [Step({"x": np.ones(2, np.float16)})]), self.dialect)
+        return outputs is not None and outputs["y"].tolist() == [3, 4]
 
     def _name(
         self,

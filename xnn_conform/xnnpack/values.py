@@ -2,20 +2,15 @@
 
 import math
 
-import ml_dtypes
 import numpy as np
 
-from ..core import Array, Datatype, Refusal, Role, Shape, Value
+from ..core import Array, Datatype, Refusal, Role, Shape, Value, round_floats
 from ..graph import Subgraph, validate
 from ..ops import OPS
-from .api import DATATYPE_CODES, EXTRA_BYTES
+from .api import DATATYPE_CODES, DATATYPE_WITNESSES, EXTRA_BYTES, VALUE_FLAG_BITS
 from .calls import NO_VALUE, Argument, Call, Constant, Data, Dialect, List, NewId, unsupported
 
-_ROLE_FLAGS = {
-    Role.input: Constant("XNN_VALUE_FLAG_EXTERNAL_INPUT", 1),
-    Role.output: Constant("XNN_VALUE_FLAG_EXTERNAL_OUTPUT", 2),
-    Role.persistent: Constant("XNN_VALUE_FLAG_PERSISTENT", 4),
-}
+_ROLE_FLAGS = {Role.input: ["external_input"], Role.output: ["external_output"], Role.persistent: ["persistent"]}
 #: The parameters of the convolutions whose product is the size of the filter.
 _FILTER_FACTORS = (
     *("kernel_height", "kernel_width", "groups", "group_input_channels", "group_output_channels"),
@@ -27,23 +22,52 @@ _WIDEST_ELEMENT = 4
 
 def define_value(value: Value, shape: Shape, external_id: int | None, reach: int, dialect: Dialect) -> Call:
     """`reach` is how many elements must be readable, whatever the shape says."""
-    if value.role is Role.persistent and not dialect.has_persistent_values:
-        unsupported(f"{value.name!r} is persistent, and this library has no persistent values")
+    _require_known(value, dialect)
     kind, leading, middle = _quantization(value, shape, reach)
     arguments: dict[str, Argument] = {
-        "datatype": Constant(f"xnn_datatype_{value.datatype}", DATATYPE_CODES[value.datatype]),
+        "datatype": _datatype(Datatype.fp32 if _is_widened(value) else value.datatype),
         **leading,
         "num_dims": len(shape),
         **middle,
         "dims": List("size_t", shape),
         "data": _data(value, reach),
         "external_id": NO_VALUE if external_id is None else external_id,
-        "flags": _ROLE_FLAGS.get(value.role, 0),
-        "id_out": NewId(value),
+        "flags": _flags(value),
     }
     if value.datatype is Datatype.qdint8 and arguments.pop("data"):
         unsupported(f"{value.name!r} is qdint8, which cannot be given data")
+    if kind == "blockwise_quantized_tensor_value_v2":
+        arguments["scale_type"] = _datatype(value.scale_datatype)
+    arguments["id_out"] = NewId(value)
+    if kind == "channelwise_quantized_tensor_value_v3":
+        arguments["channelwise_zero_point"] = _by_channel(value, "zero_points", shape, reach)
+    elif value.zero_points is not None:
+        unsupported(f"{value.name!r} is not channelwise, so no call gives it a zero point for each channel")
     return Call(f"xnn_define_{kind}", arguments, repr(value.name))
+
+
+def _require_known(value: Value, dialect: Dialect) -> None:
+    if value.role is Role.persistent and not dialect.has_persistent_values:
+        unsupported(f"{value.name!r} is persistent, and this library has no persistent values")
+    if value.pack_to_fp16 and not dialect.packs_to_fp16:
+        unsupported(f"{value.name!r} is packed to fp16, and this library does not have that flag")
+    if (witness := DATATYPE_WITNESSES.get(value.datatype)) and witness not in dialect.functions:
+        unsupported(f"{value.name!r} is {value.datatype}, and this library does not have that datatype")
+
+
+def _datatype(datatype: Datatype) -> Constant:
+    return Constant(f"xnn_datatype_{datatype}", DATATYPE_CODES[datatype])
+
+
+def _flags(value: Value) -> Constant:
+    names = _ROLE_FLAGS.get(value.role, []) + ["pack_to_fp16"] * value.pack_to_fp16
+    text = " | ".join(f"XNN_VALUE_FLAG_{name.upper()}" for name in names)
+    return Constant(text or "0", sum({VALUE_FLAG_BITS[name] for name in names}))
+
+
+def _is_widened(value: Value) -> bool:
+    """Whether the library gets fp32 elements, to round to the value's own."""
+    return value.pack_to_fp16 and value.is_static and value.datatype is Datatype.fp16
 
 
 def misread_elements(subgraph: Subgraph) -> int:
@@ -67,38 +91,43 @@ def _quantization(value: Value, shape: Shape, reach: int) -> tuple[str, dict[str
     if value.datatype is Datatype.qdint8:
         return "dynamically_quantized_tensor_value", {}, {"num_nonbatch_dims": value.num_nonbatch_dims}
     if value.scales is not None:
-        leading: dict[str, Argument] = {"zero_point": value.zero_point, "scale": _scales(value, shape, reach)}
+        scales = _by_channel(value, "scales", shape, reach)
+        leading: dict[str, Argument] = {"zero_point": value.zero_point, "scale": scales}
         middle: dict[str, Argument] = {"channel_dim": value.channel_dim}
         if value.datatype is Datatype.qbint4:
-            return "blockwise_quantized_tensor_value", leading, middle | {"block_size": value.block_size}
-        return "channelwise_quantized_tensor_value_v2", leading, middle
+            version = "" if value.scale_datatype is Datatype.bf16 else "_v2"
+            return f"blockwise_quantized_tensor_value{version}", leading, middle | {"block_size": value.block_size}
+        version = "_v3" if value.datatype is Datatype.qcint2 or value.zero_points is not None else "_v2"
+        return f"channelwise_quantized_tensor_value{version}", leading, middle
     if value.scale is not None:
         return "quantized_tensor_value", {"zero_point": value.zero_point, "scale": value.scale}, {}
     return "tensor_value", {}, {}
 
 
-def _scales(value: Value, shape: Shape, reach: int) -> Data:
-    assert value.scales is not None
-    # The library cannot count scales. Where there may be too few, it finds harmless ones after them.
+def _by_channel(value: Value, kind: str, shape: Shape, reach: int) -> Data | None:
+    """The value's "scales" or "zero_points"."""
+    if (given := getattr(value, kind)) is None:
+        return None
+    # The library cannot count them. Where there may be too few, it finds harmless ones after them.
     wanted = max(reach, math.prod(shape)) if reach else max(shape[value.channel_dim :][:1], default=0)
-    scales = np.append(value.scales, np.ones(max(min(wanted, _MOST_MISREAD) - value.scales.size, 0), np.float32))
+    numbers = np.append(given, np.ones(max(min(wanted, _MOST_MISREAD) - given.size, 0), np.float32))
     if value.datatype is Datatype.qbint4:
-        scales = scales.astype(ml_dtypes.bfloat16)
-    return Data(value, "scales", scales, EXTRA_BYTES)
+        numbers = round_floats(numbers, value.scale_datatype)
+    return Data(value, kind, numbers, EXTRA_BYTES)
 
 
 def _data(value: Value, reach: int) -> Data | None:
     if value.data is None:
         return None
-    elements = _packed(value.data, value.zero_point) if value.datatype.is_4bit else value.data.ravel()
+    elements = _packed(value, value.data) if value.datatype.is_packed else value.data.ravel()
+    if _is_widened(value):
+        elements = elements.astype(np.float32)
     return Data(value, "data", elements, EXTRA_BYTES + max(reach * _WIDEST_ELEMENT - elements.nbytes, 0))
 
 
-def _packed(codes: Array, zero_point: int) -> Array:
-    """Two codes a byte, low nibble first. Each row starts a new byte, so an odd one ends with a real zero."""
-    codes = np.atleast_1d(codes)
-    if codes.shape[-1] % 2:
-        codes = np.concatenate([codes, np.full((*codes.shape[:-1], 1), zero_point & 15, np.uint8)], axis=-1)
-    flat = codes.ravel()
-    packed: Array = flat[0::2] | (flat[1::2] << 4)
-    return packed
+def _packed(value: Value, codes: Array) -> Array:
+    """The first code has a byte's lowest bits. Each row starts a new byte, so it may end with real zeros."""
+    bits, codes = value.datatype.bits, np.atleast_1d(codes)
+    spare = np.full((*codes.shape[:-1], -codes.shape[-1] % (8 // bits)), value.zero_point % 2**bits, dtype=np.uint8)
+    groups = np.concatenate([codes, spare], axis=-1).reshape(-1, 8 // bits)
+    return np.asarray(np.bitwise_or.reduce(groups << np.arange(0, 8, bits, dtype=np.uint8), axis=1))

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from ...backends import X86_ISAS, Backend
-from ...xnnpack.api import CALLER_SIGNATURES, SIGNATURES
+from ...xnnpack.api import CALLER_SIGNATURES, LOOKED_UP
 from ...xnnpack.library import cannot_load, check_functions, check_initialized, default_library
 from ..errors import WorkerError
 from ..process import split_command
@@ -50,7 +50,7 @@ def _open(client: Client, library: str | None) -> tuple[dict[str, int], Module]:
     name = library or _USUAL_NAME
     if (library or not client.linked) and (complaint := client.open(name)):
         raise cannot_load(name, complaint)
-    functions = client.look_up([*SIGNATURES, *CALLER_SIGNATURES])
+    functions = client.look_up([*LOOKED_UP, *CALLER_SIGNATURES])
     check_functions(name, functions)
     module = client.module_at(functions["xnn_initialize"])
     if module is None:

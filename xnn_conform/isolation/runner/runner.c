@@ -1109,7 +1109,9 @@ int caller_join_threads(void) {
   X(xnn_define_negate) X(xnn_define_reciprocal_square_root) X(xnn_define_sigmoid) X(xnn_define_square) \
   X(xnn_define_square_root) X(xnn_define_tanh) X(xnn_define_add2) X(xnn_define_subtract) X(xnn_define_multiply2) \
   X(xnn_define_divide) X(xnn_define_maximum2) X(xnn_define_minimum2) X(xnn_define_copysign) X(xnn_define_prelu) \
-  X(xnn_define_squared_difference) X(xnn_check_fingerprint)
+  X(xnn_define_squared_difference) X(xnn_check_fingerprint) \
+  X(xnn_define_static_slice_v3) X(xnn_define_channelwise_quantized_tensor_value_v3) \
+  X(xnn_define_blockwise_quantized_tensor_value_v2) X(xnn_create_batch_matrix_multiply_nc_f32_qc8w)
 // clang-format on
 #define DECLARE(name) extern char name[];
 #define DECLARE_WEAK(name) WEAK extern char name[];

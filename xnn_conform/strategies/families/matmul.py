@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
+
 from ...core import MAX_RANK, Datatype, Shape
 from ...ops.matmul import BATCH_SCHEMES
 from ..builder import CaseBuilder, Operand, need
+from ..data import Encoding
 from ..growers import grower
 from ..plans import Long
 from ..shapes import BATCH, Dim, Form, History, steady_size
@@ -49,9 +52,15 @@ def _filter(b: CaseBuilder, op: str, row: Row, shapes: History, transposed: bool
         domain = filter_domain(b, row.filter, depth)
         return b.input(filter_encoding(b, row.filter, domain), shapes, domain)
     sparsity = b.draw.pick(0.5, 0.8, 0.95) if op == "fully_connected_sparse" else 0.0
-    channels = shapes[0][transposed]
     return static_filter(
-        b, row.filter, shapes[0], channel_dim=int(transposed), depth=depth, channels=channels, sparsity=sparsity
+        b,
+        row.filter,
+        shapes[0],
+        channel_dim=int(transposed),
+        depth=depth,
+        channels=shapes[0][transposed],
+        sparsity=sparsity,
+        real_zero_points=(row.input, row.filter) == (T.qdint8, T.qcint2) and b.draw.chance(0.7),
     )
 
 
@@ -65,10 +74,10 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     if "tensorflow_reshape_2d" in flags and x.datatype is not T.qdint8 and draw.chance(0.6 * (not b.plan.long)):
         depths = [draw.divisor(math.gcd(*map(math.prod, x.shapes)))] * len(depths)
     steady = len(set(depths)) == 1
-    row = choose_row(b, x, depths[0] if steady else None, nibbles=dense)
+    row = choose_row(b, x, depths[0] if steady else None, dense=dense)
     need(steady or dense)
     need(row.input is not T.qdint8 or depths == x.sizes(-1))
-    if row.filter is T.qbint4:
+    if row.filter is T.qbint4 or (row.filter.bits == 2 and draw.chance(0.8)):
         flags = [flag for flag in flags if flag != "transpose_weights"]
     narrowed = row.input is row.output and row.input in (T.fp16, T.bf16)
     if dense and narrowed and row.filter is T.fp32:
@@ -127,6 +136,16 @@ def _batch_datatypes(b: CaseBuilder, x: Operand, *, steady: bool) -> tuple[Datat
     return planned_or_weighted(b, weights)
 
 
+def _converted_matrices(b: CaseBuilder, shapes: History, depth: int, *, transposed: bool) -> Operand:
+    """A B of qcint8 that is not static, as a cache of keys or values is."""
+    domain = filter_domain(b, T.qint8, depth)
+    codes = b.input(filter_encoding(b, T.qint8, domain), shapes, domain)
+    value = b.value(Encoding(T.qcint8))
+    value.channel_dim = codes.rank() - 1 - transposed
+    value.scales = np.full(shapes[0][value.channel_dim], codes.value.scale, np.float32)
+    return b.add("convert", codes, to=value)
+
+
 @grower("batch_matrix_multiply", _matrices_form, layer_domain)
 def _batch_multiply(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw = b.draw
@@ -135,7 +154,8 @@ def _batch_multiply(b: CaseBuilder, op: str, x: Operand) -> Operand:
     depths = x.sizes(-2 if "transpose_a" in flags else -1)
     steady, depth = len(set(depths)) == 1, max(depths)
     first, second, output = _batch_datatypes(b, x, steady=steady)
-    static = steady and (second is T.qcint8 or not _wants_dynamic(b, 0.65))
+    converted = second is T.qcint8 and not b.plan.plain_numbers and draw.chance(0.4)
+    static = steady and not converted and (second is T.qcint8 or not _wants_dynamic(b, 0.65))
     batches = _batches(b, x, static=static)
     columns = _channel_counts(b, x, depth, dynamic=not static)
     order = -1 if "transpose_b" in flags else 1
@@ -144,7 +164,9 @@ def _batch_multiply(b: CaseBuilder, op: str, x: Operand) -> Operand:
         flags += draw.some(no_broadcast=0.2)
 
     x = layer_input(b, x, first, 1)
-    if second is T.qcint8:
+    if converted:
+        other = _converted_matrices(b, shapes, depth, transposed=order < 0)
+    elif second is T.qcint8:
         channel_dim, channels = len(shapes[0]) - 1 - (order < 0), math.prod(batches[0]) * columns[0]
         other = static_filter(b, second, shapes[0], channel_dim=channel_dim, depth=depth, channels=channels)
     else:

@@ -95,6 +95,27 @@ def _slice(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.move(op, x, offsets=offsets, sizes=sizes)
 
 
+@grower("static_slice_v3", _RANKED._replace(bulk=4))
+def _slice_v3(b: CaseBuilder, op: str, x: Operand) -> Operand:
+    draw, rank = b.draw, x.rank()
+    need(rank)
+    may_overshoot = not b.plan.plain_numbers and draw.feature("empty_tensors", 0.05 if b.in_graph else 0.25)
+
+    def ends(room: int) -> tuple[int, int]:
+        """Each counts from either end of the axis, so that the slice may grow with it."""
+        if may_overshoot and draw.chance(0.6):
+            return draw.between(-room - 2, room + 2), draw.between(-room - 2, room + 2)
+        if not room or draw.chance(0.25):
+            return 0, draw.pick(0, 0, room)
+        size = draw.between(room // 2 + 1 if b.plan.plain_numbers else 1, room)
+        begin = draw.between(0, room - size)
+        end = begin + size
+        return draw.pick((begin, end), (begin, end - room), (begin, end - room), (begin - room, end - room))
+
+    begins, stops = zip(*(ends(min(x.sizes(axis))) for axis in range(rank)), strict=True)
+    return b.move(op, x, begins=begins, ends=stops, strides=draw.pick(None, (1,) * rank))
+
+
 @grower("static_transpose", lambda b: _RANKED._replace(least_rank=b.draw.pick(1, 2, 2, 3), bulk=4))
 def _transpose(b: CaseBuilder, op: str, x: Operand) -> Operand:
     rank = x.rank()

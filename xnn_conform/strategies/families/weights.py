@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,7 +18,9 @@ from ..shapes import History, with_remainder
 from .unary import quantize_rows
 
 T = Datatype
-SchemeT = TypeVar("SchemeT", bound=tuple[Datatype, ...])
+SchemeT = TypeVar("SchemeT", bound=tuple[Any, ...])
+#: These have no turns of their own, since no layer of XNNPACK takes them yet. They share those of their twins.
+_CHANNELWISE_TWINS = {T.qint4: T.qcint4, T.qint2: T.qcint2}
 
 
 class Row(NamedTuple):
@@ -28,10 +30,11 @@ class Row(NamedTuple):
     filter: Datatype
     bias: Datatype
     output: Datatype
+    dense_only: bool
 
 
 _ROWS = [
-    Row(scheme.input, weights, bias, output)
+    Row(scheme.input, weights, bias, output, scheme.dense_only)
     for scheme in SCHEMES
     for weights in scheme.filters
     for bias in scheme.biases
@@ -49,14 +52,18 @@ _ROWS_AFTER = {
 }
 
 
+def _kind(row: tuple[Any, ...]) -> tuple[Datatype, Datatype]:
+    return row[0], _CHANNELWISE_TWINS.get(row[1], row[1])
+
+
 def weight_kinds(op: str, datatype: Datatype) -> list[Weights]:
     """The kinds of weights in a cell, the plainest first. There are none unless the operator is a layer."""
     if not OPS[op].multiplies:
         return []
     if op == "batch_matrix_multiply":
-        pairs = [row[:2] for row in BATCH_SCHEMES if datatype is (row[2] if row[0] is T.qdint8 else row[0])]
+        pairs = [_kind(row) for row in BATCH_SCHEMES if datatype is (row[2] if row[0] is T.qdint8 else row[0])]
     else:
-        pairs = [row[:2] for row in _ROWS_AFTER[datatype] if op == "fully_connected" or not row.filter.is_4bit]
+        pairs = [_kind(row) for row in _ROWS_AFTER[datatype] if op == "fully_connected" or not row.dense_only]
     kinds = [Weights(*pair) for pair in dict.fromkeys(pairs)]
     may_be_dynamic = op in ("fully_connected", "batch_matrix_multiply")
     return kinds + [Weights(datatype, datatype, dynamic=True)] * may_be_dynamic
@@ -66,7 +73,7 @@ def planned_or_weighted(b: CaseBuilder, weights: Mapping[SchemeT, float]) -> Sch
     """One of these rows of datatypes, which start with the input's and the filter's: of the planned kind, if any is."""
     usable = {row: weight for row, weight in weights.items() if weight}
     need(usable)
-    planned = {row: weight for row, weight in usable.items() if b.plan.weights and row[:2] == b.plan.weights[:2]}
+    planned = {row: weight for row, weight in usable.items() if b.plan.weights and _kind(row) == b.plan.weights[:2]}
     return b.draw.weighted(planned or usable)
 
 
@@ -78,19 +85,23 @@ def layer_domain(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
     return domain
 
 
-def choose_row(b: CaseBuilder, x: Operand, depth: int | None, *, nibbles: bool = False) -> Row:
+def choose_row(b: CaseBuilder, x: Operand, depth: int | None, *, dense: bool = False) -> Row:
     """A row for an input of `depth` channels, which is None if that changes."""
     draw = b.draw
 
     def weight(row: Row) -> float:
+        if row.dense_only and not dense:
+            return 0
         if row.filter is x.datatype or (row.input is T.qint8 and row.filter is T.qcint8 and depth):
             return 3 if row.bias is row.output or not x.datatype.is_float else 1
-        if not depth or (row.filter.is_4bit and not nibbles) or (row.filter is T.qbint4 and depth % 32):
+        if not depth or (row.filter is T.qbint4 and depth % 32):
             return 0
         if not draw.allows("dynamic_quantization" if row.input is T.qdint8 else "mixed_weights"):
             return 0
-        if row.filter.is_4bit:
-            return 8 if row.filter is T.qbint4 else 0.4 if depth % 2 else 2
+        if row.filter is T.qbint4:
+            return 8
+        if row.filter.is_packed:
+            return (0.4 if depth % (8 // row.filter.bits) else 2) / (4 if row.filter in _CHANNELWISE_TWINS else 1)
         return 2 if row.filter is T.qcint8 or row.filter is T.fp32 else 0.7
 
     return planned_or_weighted(b, {row: weight(row) for row in _ROWS_AFTER[x.datatype]})
@@ -128,26 +139,37 @@ def static_filter(
     depth: int,
     channels: int,
     sparsity: float = 0.0,
+    real_zero_points: bool = False,
 ) -> Operand:
     draw, domain = b.draw, filter_domain(b, datatype, depth, sparsity)
-    if not datatype.has_many_scales:
+    if not (datatype.has_many_scales or datatype.is_packed):
         return b.static(filter_encoding(b, datatype, domain), shape, domain)
 
     b.check_size([shape])
     details = draw.details()
-    least, greatest = (-8, 7) if datatype.is_4bit else (draw.pick(-127, -127, -128), 127)
+    greatest = 2 ** (datatype.bits - 1) - 1
+    least = -greatest - 1 if datatype.is_packed else draw.pick(-127, -127, -128)
     codes = fill(details, Encoding(T.int32), shape, Domain(least, greatest, sparsity=domain.sparsity))
     value = b.value(Encoding(datatype), Role.static, shape)
-    value.channel_dim = channel_dim
-    if datatype.is_4bit:
-        value.zero_point = draw.pick(8, 8, 0)
-        codes = (codes + value.zero_point) % 16
+    if datatype.is_packed:
+        value.zero_point = draw.pick(8, 8, 0) if datatype.is_4bit else 0
+        codes = (codes + value.zero_point) % 2**datatype.bits
+    if real_zero_points:
+        zero_points = details.arrays.uniform(-1.5, 0.5, channels)
+        value.zero_points = (np.rint(2 * zero_points) / 2 if b.exact else zero_points).astype(np.float32)
     if datatype is T.qbint4:
         value.block_size = 32 * draw.divisor(depth // 32)
+        value.scale_datatype = draw.pick(T.bf16, T.fp16)
         channels *= depth // value.block_size
     exponents = details.arrays.uniform(-1.5, 1, channels) + math.log2(domain.high / (greatest + 1))
     scales = np.exp2(np.rint(exponents) if b.exact else exponents)
-    value.scales = round_floats(scales, T.bf16 if datatype is T.qbint4 else T.fp32).astype(np.float32)
+    if datatype is T.qbint4:
+        # A scale that bf16 holds too leaves a backend no room in narrowing it.
+        scales = round_floats(round_floats(scales, draw.pick(T.bf16, value.scale_datatype)), value.scale_datatype)
+    if datatype.has_many_scales:
+        value.channel_dim, value.scales = channel_dim, scales.astype(np.float32)
+    else:
+        value.scale = fp32(scales[0])
     return b.constant(value, codes.astype(datatype.storage))
 
 
@@ -168,7 +190,7 @@ def biases(
     declared = units * (3 if b.draw.chance(0.15) else 1)
     steps = min(reach / float(units.mean()), 2.0**24)
     if datatype is T.qint32:
-        scale = fp32(declared.item())
+        scale = fp32(declared.flat[0])
         return [b.operand(Encoding(datatype, scale), shapes, Domain(-steps * scale, steps * scale), static=static)]
     value = b.value(Encoding(datatype), Role.static, shapes[0])
     value.scales = declared.astype(np.float32)

@@ -11,6 +11,7 @@ _OPS = (
     *["copy"] * 5,
     *["clamp", "convert", "static_constant_pad", "static_reshape"] * 2,
     *("static_transpose", "static_slice", "static_expand_dims", "static_broadcast", "fuse_dims", "split_dim"),
+    "static_slice_v3",
     *_NEUTRAL,
 )
 
@@ -34,6 +35,7 @@ def identity(b: CaseBuilder, x: Operand) -> Operand:
     params: dict[str, dict[str, Any]] = {
         "static_constant_pad": {"pre_paddings": zeros, "post_paddings": zeros},
         "static_transpose": {"perm": range(len(zeros))},
+        "static_slice_v3": {"begins": zeros, "ends": zeros},
         "static_slice": {"offsets": zeros, "sizes": zeros},
         "static_broadcast": {"new_shape": zeros},
         "fuse_dims": {"axis": len(zeros) - 1, "axes_count": 1},

@@ -86,7 +86,7 @@ def joined_results(b: CaseBuilder, x: Operand) -> Operand:
     ]
     parts += [b.draw.pick(x, parts[0])] * (len(parts) == 1 or b.draw.chance(0.3))
     whole = b.move("concatenate", *parts, axis=b.draw.pick(0, -1, x.least_rank // 2))
-    return one_of(b, (*GENTLE, "even_split", "even_split", "static_slice", "static_slice"), whole)
+    return one_of(b, (*GENTLE, "even_split", "even_split", "static_slice", "static_slice_v3"), whole)
 
 
 @motif(3, GROWERS["static_broadcast"].form)
