@@ -15,6 +15,7 @@ from ..output_folder import DEFAULT_FOLDER, PREVIOUS_RESULTS, RESULTS, Claim, Fo
 _COMMANDS = {
     "bench": ("bench", "bench"),
     "check": ("replay", "check"),
+    "header": ("header", "header"),
     "list": ("listing", "listing"),
     "model": ("model", "model"),
     "replay": ("replay", "replay"),
