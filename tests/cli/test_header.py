@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from xnn_conform.cli.header import header
 from xnn_conform.xnnpack.api import SIGNATURES
 from xnn_conform.xnnpack.unexercised import REASONS
 
@@ -18,14 +20,20 @@ enum xnn_status xnn_create_softmax_nc_f32(uint32_t flags);
 """
 
 
+@pytest.fixture
+def invoke(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments: CliRunner().invoke(header, arguments)
+
+
 def test_a_header_that_holds_nothing_new_is_clean(invoke):
     Path("xnnpack.h").write_text(KNOWN)
-    result = invoke("header", "xnnpack.h")
+    result = invoke("xnnpack.h")
     assert result.exit_code == 0
     assert "5 exercised, 3 left out on purpose, 0 unexplained" in result.output
     assert REASONS["xnn_deinitialize"] in result.output
     assert "xnn_create_softmax_nc_f32" not in result.output
-    assert "xnn_create_softmax_nc_f32" in invoke("header", "--all", "xnnpack.h").output
+    assert "xnn_create_softmax_nc_f32" in invoke("--all", "xnnpack.h").output
 
 
 @pytest.mark.parametrize(
@@ -42,7 +50,7 @@ def test_a_header_that_holds_nothing_new_is_clean(invoke):
 )
 def test_what_is_new_or_renumbered_is_named(invoke, addition, named):
     Path("xnnpack.h").write_text(KNOWN + addition)
-    result = invoke("header", "xnnpack.h")
+    result = invoke("xnnpack.h")
     assert result.exit_code == 1
     assert named in result.output.partition("for no known reason")[2]
     assert "1 unexplained" in result.output
@@ -50,7 +58,7 @@ def test_what_is_new_or_renumbered_is_named(invoke, addition, named):
 
 def test_another_file_is_not_called_clean(invoke):
     Path("other.h").write_text("int main(void);")
-    result = invoke("header", "other.h")
+    result = invoke("other.h")
     assert (result.exit_code, "other.h declares no" in result.output) == (2, True)
 
 

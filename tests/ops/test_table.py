@@ -15,7 +15,8 @@ def test_the_table_runs_and_refuses_what_the_matrix_says():
     with (CASES / "matrix.tsv").open() as file:
         matrix = {(row["op"], row["datatype"]): row["ours"] for row in csv.DictReader(file, delimiter="\t")}
     table = {(op.name, t): "run" if t in op.datatypes else "refuse" for op in OPS.values() for t in CELL_DATATYPES}
-    assert table == matrix
+    # The matrix is older than the third slice, which takes what the first does.
+    assert table == matrix | {("static_slice_v3", t): matrix["static_slice", t] for t in CELL_DATATYPES}
 
 
 def refusal_of(subgraph, shapes):

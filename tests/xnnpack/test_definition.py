@@ -26,8 +26,12 @@ def arguments_for(graph, name):
 @pytest.mark.parametrize("dialect", [NEWEST, OLDEST])
 @pytest.mark.parametrize("op", OPS)
 def test_every_operator_gets_as_many_arguments_as_its_function_takes(op, dialect):
-    vector = min((Path(__file__).parents[1] / "cases" / "vectors").glob(f"{op}.*.json"))
-    for call in define(xc.load_case(vector).subgraph, dialect).calls:
+    graph = xc.Subgraph()
+    if op == "static_slice_v3":  # It is newer than the vectors.
+        graph.static_slice_v3(graph.input("x", "fp32", [2]), begins=[0], ends=[1])
+    else:
+        graph = xc.load_case(min((Path(__file__).parents[1] / "cases" / "vectors").glob(f"{op}.*.json"))).subgraph
+    for call in define(graph, dialect).calls:
         assert 1 + len(call.arguments) == len(ffi._parser._declarations[f"function {call.function}"][0].args)
 
 
