@@ -25,7 +25,7 @@ def test_the_folder_has_every_report_and_keeps_other_files(make, tmp_path):
     write_reports(results, tmp_path)
     assert {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.*")} == {
         *("report.html", "report.md", "results.json", "junit.xml"),
-        *("findings/abs-wrong.json", "findings/abs-wrong.c", "findings/notes.json"),
+        *("findings/abs-wrong.json", "findings/abs-wrong.c", "findings/abs-wrong.md", "findings/notes.json"),
     }
     assert load_results(tmp_path / "results.json") == results
 
@@ -166,3 +166,12 @@ def test_deviations_are_summed_and_listed_but_pass(make, tmp_path):
         assert "1,234" in text
     assert "exp(nan) gives 0, not nan" in (tmp_path / "junit.xml").read_text()
     assert load_results(tmp_path / "results.json") == results
+
+
+def test_the_text_for_an_issue_stands_alone(make, tmp_path):
+    results = make.results(make.finding(title="abs(x[2]) gives <b>7</b>", program_text="int main(void) { /* ``` */ }"))
+    every_report(results, tmp_path)
+    text = (tmp_path / "findings" / "abs-wrong.md").read_text()
+    assert text.startswith("# abs(x\\[2\\]) gives \\<b\\>7\\</b\\>\n")
+    assert results.runs[0].cpu in text
+    assert "````c\nint main(void) { /* ``` */ }\n````" in text

@@ -10,7 +10,7 @@ from .baseline import Comparison
 from .facets import Selection
 from .html import html_text
 from .junit import junit_text
-from .markdown import markdown_text
+from .markdown import issue_text, markdown_text
 from .terminal import finding_text, summary_text, unsaved_finding_text
 
 
@@ -42,6 +42,8 @@ def save_finding(finding: Finding, folder: Path) -> str:
 
 def write_reports(results: Results, folder: Path, comparison: Comparison | None = None) -> None:
     write_results(results, folder)  # The evidence goes first: the rest can be made again from it.
+    for finding in results.new_findings:
+        write_text(folder / "findings" / f"{finding.id}.md", issue_text(finding, results.runs))
     write_text(folder / "report.md", markdown_text(results, comparison))
     write_text(folder / "junit.xml", junit_text(results, comparison))
     write_text(folder / "report.html", html_text(results, comparison))

@@ -16,6 +16,7 @@ from .baseline import Comparison
 from .drawing import Drawing, draw
 from .entries import Entry, entries_of
 from .error_map import error_map
+from .markdown import issue_text
 
 
 def html_text(results: Results, comparison: Comparison | None) -> str:
@@ -53,6 +54,7 @@ def _template() -> Template:
     families = Counter(op.family for op in OPS.values())
     environment.globals.update(wording=wording, tables=tables, family_sizes=families, cell_command=_cell_command)
     environment.globals.update(facets=facets, facet_values=_facet_values, drawing_of=_drawing, error_map=error_map)
+    environment.globals.update(issue_text=issue_text)
     environment.filters.update(
         counted=wording.count, duration=wording.duration, percent=wording.percent, significant=wording.significant
     )

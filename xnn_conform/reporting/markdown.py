@@ -1,9 +1,9 @@
 """The markdown report: the verdict and findings first, the rest folded, and short enough for a comment."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ..results import Results
+from ..results import Finding, Results, Run
 from . import tables, wording
 from .baseline import Comparison
 from .entries import Entry, entries_of
@@ -82,6 +82,25 @@ def _finding(entry: Entry) -> str:
     )
 
 
+def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
+    """A report of one finding, for a reader who does not have xnn-conform."""
+    run = next((run for run in runs if run.subject == finding.subject), None)
+    facts = [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]
+    blocks = [f"# {_text(finding.title)}", _text(" ".join(facts))]
+    if run:
+        build = [run.identity.get("file", run.subject)]
+        build += [f"{key} {run.identity[key]}" for key in ("sha256", "isa") if key in run.identity]
+        blocks.append(_text(f"Seen with {', '.join(build)}, on {run.cpu}."))
+    if finding.program_text:
+        blocks += [
+            "This program shows it. It exits with 0 if the library is right.",
+            _fenced(finding.program_text, "c"),
+        ]
+    else:
+        blocks += ["`xnn-conform replay` shows it with this case file.", _fenced(finding.case_text, "json")]
+    return "\n\n".join(blocks) + "\n"
+
+
 def _findings_table(entries: list[Entry]) -> tables.Table:
     rows = []
     for entry in entries:
@@ -115,6 +134,6 @@ def _text(text: str) -> str:
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(markup, r"\\\g<0>", one_line(text)))
 
 
-def _fenced(code: str) -> str:
+def _fenced(code: str, language: str = "sh") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}sh\n{printable(code)}\n{fence}"
+    return f"{fence}{language}\n{printable(code.rstrip())}\n{fence}"
