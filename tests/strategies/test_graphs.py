@@ -26,6 +26,8 @@ SIGNS = {
     "dynamic_quantization": "weights: qdint8",
     "empty_tensors": "empty dimension",
     "force_fp16": "runtime flag: force_fp16_inference",
+    "input_output": "structure: input-output value",
+    "pack_to_fp16": "structure: constant packed to fp16",
     "least_alignment": "buffers: least aligned",
     "mixed_weights": "weights: fp32 x qcint8",
     "persistent": "structure: persistent value",

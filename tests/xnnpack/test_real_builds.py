@@ -62,6 +62,14 @@ def test_state_is_kept_or_unsupported(checker, year):
     assert checker.check(case).verdict is (Verdict.PASS if year == "2024" else Verdict.UNSUPPORTED)
 
 
+def test_input_output_values_are_updated_or_unsupported(checker, year):
+    graph = xc.Subgraph()
+    total = graph.input_output("total", "fp32", [2])
+    graph.output("y", graph.negate(graph.add(total, graph.input("x", "fp32", [2]), out=total)))
+    steps = [xc.Step({"x": np.float32([1] * size), "total": np.arange(size, dtype=np.float32)}) for size in (2, 5)]
+    assert checker.check(xc.Case(graph, steps)).verdict is (Verdict.UNSUPPORTED if year == "2024" else Verdict.PASS)
+
+
 def test_a_pad_does_not_depend_on_the_declared_rank(checker):
     graph = xc.Subgraph()
     x = graph.input("x", "fp32", [])

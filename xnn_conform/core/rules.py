@@ -27,6 +27,7 @@ class Rule(StrEnum):
     read_only = auto()
     written_twice = auto()
     persistent_shape = auto()
+    overlapping_operands = auto()
     # Any operator.
     operand_count = auto()
     missing_parameter = auto()

@@ -16,6 +16,7 @@ class Role(StrEnum):
     static = auto()
     internal = auto()
     persistent = auto()
+    input_output = auto()
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -50,8 +51,21 @@ class Value:
         return self.role is Role.static
 
     @property
+    def is_input(self) -> bool:
+        return self.role is Role.input or self.role is Role.input_output
+
+    @property
+    def is_output(self) -> bool:
+        return self.role is Role.output or self.role is Role.input_output
+
+    @property
     def is_external(self) -> bool:
-        return self.role is Role.input or self.role is Role.output
+        return self.is_input or self.role is Role.output
+
+    @property
+    def is_state(self) -> bool:
+        """Whether it holds something before an invoke, and nodes may write it, even more than once."""
+        return self.role is Role.persistent or self.role is Role.input_output
 
     def __repr__(self) -> str:
         shape = "" if self.shape is None else f" {list(self.shape)}"

@@ -63,6 +63,8 @@ def evaluate(node: Node, operands: Sequence[Array]) -> list[Array]:
 def run_node(node: Node, inputs: Sequence[Array]) -> list[Array]:
     """From the stored elements of any node's inputs to those of its outputs."""
     if only_moves(node):
-        return move(node, inputs, filler_of(node))
+        results = move(node, inputs, filler_of(node))
+        # A result may be a view of its input, whose buffer must then not be written.
+        return [y.copy() for y in results] if node.inputs[0].is_state else results
     results = evaluate(node, [decode_operand(node, slot, stored) for slot, stored in enumerate(inputs)])
     return [encode(value, numbers) for value, numbers in zip(node.outputs, results, strict=True)]

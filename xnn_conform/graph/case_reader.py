@@ -236,7 +236,7 @@ class _Reader:
         return step
 
     def tensors(self, entries: dict[str, Any], role: Role, subgraph: Subgraph) -> dict[str, Array]:
-        values = {name: value for name, value in subgraph.values.items() if value.role is role}
+        values = {name: value for name, value in subgraph.values.items() if value.role in (role, Role.input_output)}
         arrays = {}
         for name, given in entries.items():
             if name not in values:

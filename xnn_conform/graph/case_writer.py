@@ -16,7 +16,7 @@ from .case_reader import FORMAT
 from .subgraph import Subgraph
 
 #: The datatypes, roles and operators that came with version 2.
-_NEWER_WORDS = (Datatype.qcint2, Datatype.qint4, Datatype.qint2, "static_slice_v3")
+_NEWER_WORDS = (Datatype.qcint2, Datatype.qint4, Datatype.qint2, Role.input_output, "static_slice_v3")
 
 
 def save_case(case: Case, path: os.PathLike[str] | str) -> None:

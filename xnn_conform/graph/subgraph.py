@@ -48,15 +48,24 @@ class Subgraph:
 
     @property
     def inputs(self) -> list[Value]:
-        return [value for value in self.values.values() if value.role is Role.input]
+        return [value for value in self.values.values() if value.is_input]
 
     @property
     def outputs(self) -> list[Value]:
-        return [value for value in self.values.values() if value.role is Role.output]
+        return [value for value in self.values.values() if value.is_output]
 
     def input(self, name: str, datatype: str, shape: Iterable[int], **quantization: Unpack[Quantization]) -> Value:
         """A caller's buffer. Reshaping may change any dimension of `shape`, and its rank."""
         return self._define(name, datatype, Role.input, shape, quantization)
+
+    def input_output(
+        self, name: str, datatype: str, shape: Iterable[int], **quantization: Unpack[Quantization]
+    ) -> Value:
+        """A caller's buffer that an invoke reads and then leaves its last write in. Write it through `out`.
+
+        It is among both `inputs` and `outputs`. A reshape may change it as an input, and no write can.
+        """
+        return self._define(name, datatype, Role.input_output, shape, quantization)
 
     def constant(
         self,

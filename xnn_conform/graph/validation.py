@@ -25,8 +25,9 @@ def validate(subgraph: Subgraph) -> None:
             _check_dataflow(node, written)
         except Refusal as refusal:
             raise _blame(subgraph, node, refusal) from None
+    results = {value for node in subgraph.nodes for value in node.outputs}
     for value in subgraph.outputs:
-        require(value in written, f"no node writes the output {value.name!r}", Rule.output_unwritten)
+        require(value in results, f"no node writes the output {value.name!r}", Rule.output_unwritten)
 
 
 def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value, Shape]:
@@ -36,7 +37,7 @@ def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value,
     """
     shapes: dict[Value, Shape] = {}
     for value in subgraph.values.values():
-        if value.role is Role.input:
+        if value.is_input:
             shapes[value] = inputs.get(value.name, value.shape or ())
             _check_extent(value, shapes[value])
         elif value.role in (Role.static, Role.persistent):
@@ -52,6 +53,10 @@ def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value,
                         f"the persistent {value.name!r} cannot change from {list(shapes[value])} to {list(shape)}",
                         Rule.persistent_shape,
                     )
+                elif value.role is Role.input_output and shape != shapes[value]:
+                    # A library may allow it, but we could not say how large the caller's buffer must be.
+                    message = f"a write cannot change {value.name!r} from {list(shapes[value])} to {list(shape)}"
+                    raise Refusal(Status.unsupported_parameter, message, rule=Rule.limit)
                 shapes[value] = shape
         except Refusal as refusal:
             raise _blame(subgraph, node, refusal) from None
@@ -60,7 +65,7 @@ def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value,
 
 def live_nodes(subgraph: Subgraph) -> list[Node]:
     """The nodes on which an output or a persistent value depends."""
-    needed = {value for value in subgraph.values.values() if value.role in (Role.output, Role.persistent)}
+    needed = {value for value in subgraph.values.values() if value.is_output or value.is_state}
     live = []
     for node in reversed(subgraph.nodes):
         if not needed.isdisjoint(node.outputs):
@@ -86,7 +91,7 @@ def _check_dataflow(node: Node, written: set[Value]) -> None:
         require(value in written, f"{value.name!r} is read before any node writes it", Rule.read_before_write)
     for slot, value in enumerate(node.outputs):
         require(value.role not in (Role.input, Role.static), f"{value!r} cannot be written", Rule.read_only)
-        first_write = value not in written or (value.role is Role.persistent and value not in node.outputs[:slot])
+        first_write = value not in written or (value.is_state and value not in node.outputs[:slot])
         require(first_write, f"{value.name!r} is written twice", Rule.written_twice)
         written.add(value)
 

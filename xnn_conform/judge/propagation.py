@@ -30,6 +30,7 @@ class Propagation:
     def run(self, step: Step) -> dict[str, Contents]:
         """What each output may hold."""
         self.given |= {value: step.inputs[value.name] for value in self.subgraph.inputs}
+        self.written = {value: held for value, held in self.written.items() if not value.is_input}
         for node in self.nodes:
             precision = Precision.of(node, self.profile, halved=self.halved)
             inputs = [self._read(node, slot, precision) for slot in range(len(node.inputs))]

@@ -94,6 +94,11 @@ class Op:
         return self.family in ("reshape", "movement")
 
     @property
+    def works_in_place(self) -> bool:
+        """Whether each element of a result that has an input's shape needs only the one at its own place there."""
+        return self.is_elementwise or self.family == "reshape"
+
+    @property
     def multiplies(self) -> bool:
         """Whether it sums products of its first input with a filter or a matrix."""
         return self.family in ("convolution", "matmul")

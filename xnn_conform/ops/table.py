@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..core import MAX_RANK, Datatype, Node, Rule, Shape, Status, Value, require
+from ..core import MAX_RANK, Datatype, Node, Role, Rule, Shape, Status, Value, require
 from ..core.names import unknown_name
 from . import (
     attention,
@@ -96,6 +96,12 @@ def check_node(node: Node) -> None:
         _check_param(param, node.params[param.name])
     for flag in sorted(node.flags):
         require(flag in op.flags, f"the operator does not take the flag {flag}", Rule.unknown_flag)
+    for value in node.outputs:
+        require(
+            value.role is not Role.input_output or value not in node.inputs or op.works_in_place,
+            f"the operator cannot write {value.name!r} while it reads it",
+            Rule.overlapping_operands,
+        )
     op.check(node)
 
 

@@ -68,7 +68,7 @@ def _problem(value: Value, shape: Shape, buffer: object) -> str | None:
         return "must be dense and row-major"
     if not buffer.flags.aligned:
         return f"must be aligned to {buffer.itemsize} bytes"
-    if value.role is Role.output and not buffer.flags.writeable:
+    if value.is_output and not buffer.flags.writeable:
         return "is read-only"
     return None
 
@@ -78,7 +78,7 @@ def _check_overlap(externals: Mapping[str, Value], buffers: dict[str, Array]) ->
     spans = sorted((array.ctypes.data, array.nbytes, name) for name, array in buffers.items() if array.size)
     furthest: dict[Role, tuple[int, str]] = {}
     for start, size, name in spans:
-        role = externals[name].role
+        role = Role.output if externals[name].is_output else Role.input
         for other_role, (end, other) in furthest.items():
             if start < end and Role.output in (role, other_role):
                 raise Refusal(Status.invalid_parameter, f"the buffers for {other!r} and {name!r} overlap")

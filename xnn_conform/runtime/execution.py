@@ -198,7 +198,7 @@ class _Driver:
             if not buffer.is_poisoned():
                 raise _Misbehaviour(FaultKind.overrun, f"wrote to the buffer that {name!r} had before the last setup")
         for name, array in step.inputs.items():
-            if self.buffers[name].array.tobytes() != array.tobytes():
+            if name not in self.output_shapes and self.buffers[name].array.tobytes() != array.tobytes():
                 raise _Misbehaviour(FaultKind.input_modified, f"changed the input {name!r}")
 
     def check_plausible(self, step: Step, name: str, shape: Shape) -> None:

@@ -118,7 +118,7 @@ class Runtime(ABC):
                 inputs[name] = shape = tuple(map(operator.index, dimensions))
                 require(min(shape, default=0) >= 0, f"{name!r} cannot have the shape {list(shape)}")
             planned = self.on_reshape(dict(inputs))
-            outputs = {name: tuple(planned[name]) for name in self._outputs}
+            outputs = {name: inputs[name] if name in inputs else tuple(planned[name]) for name in self._outputs}
             self._note_growth(planned)
             self._shapes = inputs | outputs
             self._state = State.reshaped
@@ -157,6 +157,8 @@ class Runtime(ABC):
             outputs = {
                 name: np.empty(self._shapes[name], value.datatype.storage) for name, value in self._outputs.items()
             }
+            for name in outputs.keys() & arrays.keys():  # The caller's array stays as it is.
+                outputs[name] = arrays[name].copy()
             self.setup(arrays | outputs)
             self.invoke()
             return outputs

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..backends import Backend
+from ..core import Value
 from ..graph import Case, Step, Subgraph
 from ..isolation.runner.worker import RunnerWorker
 from ..isolation.worker import Worker
@@ -127,9 +128,20 @@ class Tester:
         return False
 
     def _lacking_features(self) -> frozenset[str]:
+        """Each way of holding a second operand that the backend refuses."""
+        operands: dict[str, Callable[[Subgraph], Value]] = {
+            "persistent": lambda graph: graph.persistent("second", "fp32", (1,)),
+            "input_output": lambda graph: graph.input_output("second", "fp32", (1,)),
+            "pack_to_fp16": lambda graph: graph.constant([1.0], pack_to_fp16=True),
+        }
+        return frozenset(feature for feature, define in operands.items() if self._refuses_operand(define))
+
+    def _refuses_operand(self, define: Callable[[Subgraph], Value]) -> bool:
         subgraph = Subgraph()
-        state = subgraph.persistent("state", "fp32", (1,))
-        subgraph.add(subgraph.input("x", "fp32", (1,)), state, out=state)
-        subgraph.output("y", subgraph.negate(state))
-        outcome = self.checker.worker.run(Case(subgraph, [Step({"x": np.ones(1, np.float32)})]), alone=True)
-        return frozenset(["persistent"] if outcome.status else [])
+        second = define(subgraph)
+        total = subgraph.add(
+            subgraph.input("x", second.datatype, (1,)), second, out=second if second.is_state else None
+        )
+        subgraph.output("y", subgraph.negate(total))
+        step = Step({value.name: np.ones(1, second.datatype.storage) for value in subgraph.inputs})
+        return self.checker.worker.run(Case(subgraph, [step]), alone=True).status is not None

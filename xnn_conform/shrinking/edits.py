@@ -33,6 +33,15 @@ def delete_values(case: Case, names: Collection[str]) -> Case:
     return case
 
 
+def tidied(edited: Case, original: Case) -> Case:
+    """Deletes the values that an edit has left unused, in place. What no node writes any more is only an input."""
+    written = {value for node in edited.subgraph.nodes for value in node.outputs}
+    for value in edited.subgraph.inputs:
+        if value not in written:
+            value.role = Role.input
+    return delete_values(edited, used_values(original) - used_values(edited))
+
+
 def can_expose(value: Value) -> bool:
     return value.role is Role.internal and value.datatype in CELL_DATATYPES
 
@@ -70,7 +79,7 @@ def step_alone(case: Case, index: int) -> Case:
     edited = clone(case)
     edited.steps = [replace(edited.steps[index], first_call=FirstCall.reshape)]
     for value in edited.subgraph.values.values():
-        if value.role is Role.input:
+        if value.is_input:
             value.shape = edited.steps[0].shapes[value.name]
         elif value.role in (Role.internal, Role.output):
             value.shape = None
@@ -86,7 +95,8 @@ def golden_values(case: Case, names: Collection[str]) -> list[dict[str, Array]] 
     subgraph.nodes = live_nodes(subgraph)
     try:
         runtime = GoldenRuntime(subgraph, flags=case.flags)
-        return [runtime.run(step.inputs) for step in case.steps]
+        results = [runtime.run(step.inputs) for step in case.steps]
+        return [{name: array for name, array in result.items() if name in names} for result in results]
     except Refusal:
         return None
 
@@ -102,7 +112,7 @@ def with_nodes(case: Case, indices: Collection[int], *, expose: bool = True) -> 
     subgraph.nodes = [node for index, node in enumerate(subgraph.nodes) if index in indices]
     read = {value for node in subgraph.nodes for value in node.inputs}
 
-    cut = [v for node in dropped for v in node.outputs if v in read and v.role is not Role.persistent]
+    cut = [v for node in dropped for v in node.outputs if v in read and not v.is_state]
     if cut:
         computed = golden_values(case, [value.name for value in cut])
         if not computed:
@@ -120,7 +130,7 @@ def with_nodes(case: Case, indices: Collection[int], *, expose: bool = True) -> 
         for value in {value for node in dropped for value in node.inputs} - read:
             if can_expose(value):
                 value.role = Role.output
-    return delete_values(edited, used_values(case) - used_values(edited))
+    return tidied(edited, case)
 
 
 def with_operator(case: Case, index: int, op: str) -> Case:
@@ -178,6 +188,6 @@ def _retype(case: Case, value: Value, datatype: Datatype, shift: int) -> None:
     value.datatype, value.pack_to_fp16 = datatype, value.pack_to_fp16 and datatype is Datatype.fp16
     if value.data is not None:
         value.data = as_array(value.data.astype(float) + shift, datatype)
-    if value.role is Role.input:
+    if value.is_input:
         for step in case.steps:
             step.inputs[value.name] = as_array(step.inputs[value.name].astype(float) + shift, datatype)

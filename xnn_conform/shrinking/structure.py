@@ -10,7 +10,7 @@ from ..core import Datatype, Role
 from ..graph import Case, FirstCall, live_nodes
 from ..judge import Fault
 from ..ops import OPS, make_node
-from .edits import as_floats, can_expose, clone, delete_values, step_alone, used_values, with_nodes
+from .edits import as_floats, can_expose, clone, delete_values, step_alone, tidied, used_values, with_nodes
 
 #: Makes a simpler case, or None if it turns out that it cannot. Most are never called, so they are lazy.
 Edit = Callable[[], Case | None]
@@ -24,7 +24,7 @@ def change(case: Case, how: Callable[..., object], *arguments: object) -> Edit:
     def edit() -> Case:
         edited = clone(case)
         how(edited, *arguments)
-        return delete_values(edited, used_values(case) - used_values(edited))
+        return tidied(edited, case)
 
     return edit
 
@@ -95,7 +95,7 @@ def _cone(case: Case, output: str | None) -> set[int]:
     """The nodes that one output depends on; that any does, if none is named."""
     subgraph = clone(case).subgraph
     for value in subgraph.outputs:
-        if output not in (None, value.name):
+        if output not in (None, value.name) and not value.is_input:
             value.role = Role.internal
     live = set(live_nodes(subgraph))
     return {index for index, node in enumerate(subgraph.nodes) if node in live}
@@ -171,6 +171,8 @@ def plainer_values(case: Case, fault: Fault) -> Iterator[Edit]:
         if value.role is Role.persistent:
             yield change(case, _set_role, name, Role.internal if value in read else Role.output)
             yield change(case, _feed, name)
+        elif value.role is Role.input_output:
+            yield change(case, _write_elsewhere, name)
         elif value.role is Role.output and value in read:
             yield change(case, _set_role, name, Role.internal)
         elif value not in read and can_expose(value):
@@ -201,6 +203,21 @@ def _feed(case: Case, name: str) -> None:
     value.role = Role.input
     for step in case.steps:
         step.inputs[name] = np.zeros(value.shape or (), value.datatype.storage)
+
+
+def _write_elsewhere(case: Case, name: str) -> None:
+    """Gives the first write of an input-output value an output of its own. Once all have one, it is an input."""
+    values = case.subgraph.values
+    state, fresh = values[name], replace(values[name], role=Role.output, shape=None)
+    while fresh.name in values:
+        fresh.name += "_2"
+    writers = [place for place, node in enumerate(case.subgraph.nodes) if state in node.outputs]
+    if not writers:
+        return
+    values[fresh.name], first = fresh, case.subgraph.nodes[writers[0]]
+    first.outputs = tuple(fresh if value is state else value for value in first.outputs)
+    for node in case.subgraph.nodes[writers[0] + 1 : writers[1] + 1 if writers[1:] else None]:
+        node.inputs = tuple(fresh if value is state else value for value in node.inputs)
 
 
 def _duplicate_last_input(case: Case, index: int) -> None:

@@ -1,6 +1,6 @@
 """The flag force_fp16_inference: the fp32 kernels run, and every fp32 value is rounded to fp16."""
 
-from ..core import Datatype, Role, round_floats
+from ..core import Datatype, round_floats
 from .operations import Operation, Tensor
 
 
@@ -16,14 +16,14 @@ def insert_roundings(operations: list[Operation]) -> list[Operation]:
     rounded_inputs: dict[Tensor, Tensor] = {}
     for operation in operations:
         for tensor in operation.inputs:
-            if tensor.role is Role.input and tensor.datatype is Datatype.fp32 and tensor not in rounded_inputs:
+            if tensor.is_input and tensor.datatype is Datatype.fp32 and tensor not in rounded_inputs:
                 rounded_inputs[tensor] = tensor.sibling()
                 result += _rounding(tensor, rounded_inputs[tensor])
         operation.inputs = tuple(rounded_inputs.get(tensor, tensor) for tensor in operation.inputs)
         unrounded = {
             tensor: tensor.sibling()
             for tensor in operation.outputs
-            if tensor.datatype is Datatype.fp32 and tensor.role is not Role.persistent
+            if tensor.datatype is Datatype.fp32 and not tensor.is_state
         }
         operation.outputs = tuple(unrounded.get(tensor, tensor) for tensor in operation.outputs)
         result.append(operation)

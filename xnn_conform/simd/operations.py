@@ -82,12 +82,12 @@ class Operation(Node):
 def operations_of(
     subgraph: Subgraph, shapes: Mapping[Value, Shape], statics: Mapping[Value, Tensor]
 ) -> list[Operation]:
-    """Writes to a persistent value go to fresh tensors, and a final copy stores the last of them."""
+    """Writes to a persistent or input-output value go to fresh tensors, and a final copy stores the last of them."""
     latest = dict(statics)
     for value, shape in shapes.items():
-        if value.role in (Role.input, Role.persistent):
+        if value.is_input or value.is_state:
             latest[value] = Tensor.of(value, shape=shape)
-    stored = {value: tensor for value, tensor in latest.items() if value.role is Role.persistent}
+    stored = {value: tensor for value, tensor in latest.items() if value.is_state}
 
     operations = []
     for node in subgraph.nodes:
@@ -101,5 +101,5 @@ def operations_of(
         operations.append(Operation(node.op, inputs, outputs, dict(node.params), node.flags))
     for value, tensor in stored.items():
         if latest[value] is not tensor:
-            operations.append(Operation("store_persistent", (latest[value],), (tensor,)))
+            operations.append(Operation("store_state", (latest[value],), (tensor,)))
     return operations

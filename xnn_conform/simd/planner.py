@@ -98,7 +98,7 @@ class Planner:
         """Makes `y` the bytes of `x` from `offset` on. They move only if the two cannot share memory."""
         buffer, start = self.place(x)
         is_whole = y.nbytes == buffer.owner.nbytes
-        if y.role is Role.internal and buffer.owner.role is not Role.persistent:
+        if y.role is Role.internal and not buffer.owner.is_state:
             self._places[y] = buffer, start + offset
         elif y.role is Role.output and buffer.owner.role is Role.internal and is_whole:
             buffer.owner = y
@@ -122,6 +122,6 @@ class Planner:
         return self._places[tensor]
 
 
-@lowering("store_persistent")
-def _store_persistent(plan: Planner, node: Operation) -> None:
+@lowering("store_state")
+def _store_state(plan: Planner, node: Operation) -> None:
     plan.alias(node.outputs[0], node.inputs[0])

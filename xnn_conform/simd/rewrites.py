@@ -38,7 +38,7 @@ class Dataflow:
             for tensor in operation.inputs:
                 self.consumers[tensor].append(operation)
             for tensor in operation.outputs:
-                if tensor.role is not Role.persistent:  # Its readers see the previous invoke's contents.
+                if not tensor.is_state:  # Its readers see what it held before the invoke.
                     self.producers[tensor] = operation
 
     def private_producer(self, tensor: Tensor) -> Operation | None:

@@ -219,6 +219,13 @@ class CaseBuilder:
         value = self.value(encoding, Role.persistent, shape)
         return self._track(value, self.timeline.constant(shape), lambda: np.zeros(shape, encoding.datatype.storage))
 
+    def input_output(self, encoding: Encoding, shapes: History, domain: Domain) -> Operand:
+        """The caller must go on to write it."""
+        need(self.draw.allows("input_output"))
+        operand = self.input(encoding, shapes, domain)
+        operand.value.role = Role.input_output
+        return operand
+
     def value(self, encoding: Encoding, role: Role = Role.internal, shape: Shape | None = None) -> Value:
         """It gets its name when the case is finished."""
         return Value("", encoding.datatype, role, shape, scale=encoding.scale, zero_point=encoding.zero_point)
@@ -348,6 +355,7 @@ class CaseBuilder:
             need(math.prod(measured[-1]) >= self.plan.least_elements)
         for value, history in zip(node.outputs, histories, strict=True):
             need(value.role is not Role.persistent or set(history) == {value.shape})
+            need(not value.is_input or all(list(x.shapes) == list(history) for x in self.operands if x.value is value))
         return histories
 
     def check_size(self, shapes: History) -> None:

@@ -13,7 +13,14 @@ from .shapes import replaced
 
 _MOST_STEPS = 8
 _FIRST_CALLS = {Move.setup: FirstCall.setup, Move.invoke: FirstCall.invoke}
-_PREFIXES = {Role.input: "x", Role.output: "y", Role.static: "c", Role.internal: "t", Role.persistent: "state"}
+_PREFIXES = {
+    Role.input: "x",
+    Role.output: "y",
+    Role.static: "c",
+    Role.internal: "t",
+    Role.persistent: "state",
+    Role.input_output: "io",
+}
 
 
 def loose_ends(b: CaseBuilder) -> list[Operand]:
@@ -84,7 +91,7 @@ def spoiled_step(draw: Choices, case: Case, step: Step, *, lenient: bool) -> Ste
         try:
             infer_shapes(case.subgraph, step.shapes | {name: shape})
         except Refusal as refusal:
-            if lenient or not refusal.lenient:
+            if refusal.rule is not Rule.limit and (lenient or not refusal.lenient):
                 by_rule.setdefault(refusal.rule, (name, shape))
     if not by_rule:
         return None

@@ -181,7 +181,7 @@ def _choose_outputs(b: CaseBuilder, last: list[Operand]) -> bool:
     inner = [x for x in b.operands if x.value.role is Role.internal and not x.abandoned]
     for x in (*last, *ends, *details.sample(inner, math.ceil(share * len(inner)))):
         expose(x)
-    return any(x.value.role is Role.output for x in b.operands)
+    return any(x.value.is_output for x in b.operands)
 
 
 def _shuffle(b: CaseBuilder) -> None:

@@ -174,7 +174,7 @@ def _refill(draw: Choices, case: Case, value: Value) -> None:
     domain, draw = Domain(0, 3), draw.details()
     if value.is_static:
         value.data = fill(draw, encoding, value.shape or (), domain)
-    for step in case.steps if value.role is Role.input else ():
+    for step in case.steps if value.is_input else ():
         step.inputs[value.name] = fill(draw, encoding, step.shapes.get(value.name, value.shape or ()), domain)
 
 

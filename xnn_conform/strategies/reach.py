@@ -50,6 +50,7 @@ def _node_traits(node: Node) -> Iterator[str]:
         "repeated operand": len(set(node.inputs)) < len(node.inputs),
         "output read by a node": Role.output in roles,
         "persistent value": Role.persistent in roles,
+        "input-output value": Role.input_output in roles,
         "constant packed to fp16": any(value.pack_to_fp16 for value in node.inputs),
         "static operands only": roles == {Role.static},
         "bounded result": bounds_of(node) != (-math.inf, math.inf),

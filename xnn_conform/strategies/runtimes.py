@@ -66,7 +66,7 @@ def _add_runtimes(draw: Choices, case: Case, room: int) -> None:
         fits = len(graph.nodes) <= room
         kind = draw.weighted({"same": 3, "twin": 7 * fits, "piece": 3 * (len(outputs) > 1)})
         if kind == "twin":
-            parts.append(_add_twin(draw, graph, nodes, f"_{number}"))
+            parts.append(_add_twin(draw, case, nodes, f"_{number}"))
         else:
             parts.append(frozenset([draw.choice(outputs)]) if kind == "piece" else whole)
     if len(graph.nodes) == len(nodes):
@@ -81,12 +81,15 @@ def _add_runtimes(draw: Choices, case: Case, room: int) -> None:
     case.steps = _dealt(draw, case.steps, len(parts))
 
 
-def _add_twin(draw: Choices, graph: Subgraph, nodes: list[Node], suffix: str) -> frozenset[str]:
+def _add_twin(draw: Choices, case: Case, nodes: list[Node], suffix: str) -> frozenset[str]:
     """Adds a copy of the nodes that has the same inputs, and layers that a careless cache would take for the same."""
+    graph = case.subgraph
     twins: dict[Value, Value] = {}
     for value in dict.fromkeys(value for node in nodes for value in node.inputs + node.outputs):
         if value.role not in (Role.input, Role.static):
             twins[value] = graph.values[value.name + suffix] = replace(value, name=value.name + suffix)
+            for step in case.steps if value.is_input else ():
+                step.inputs[value.name + suffix] = step.inputs[value.name]
     for place, node in enumerate(nodes):
         inputs, outputs = (tuple(twins.get(value, value) for value in side) for side in (node.inputs, node.outputs))
         graph.nodes.append(twin := replace(node, inputs=inputs, outputs=outputs, params=dict(node.params)))

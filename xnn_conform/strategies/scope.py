@@ -19,6 +19,7 @@ FEATURES = frozenset(
         "extreme_scales",
         "extreme_values",
         "force_fp16",
+        "input_output",
         "large_sizes",
         "least_alignment",
         "mixed_weights",

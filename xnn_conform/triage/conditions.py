@@ -42,6 +42,7 @@ class Condition(StrEnum):
     early_deletion = auto()
     dead_node = auto()
     persistent_value = auto()
+    input_output_value = auto()
     pack_to_fp16 = auto()
     fp16_scales = auto()
     channel_zero_points = auto()
@@ -182,6 +183,8 @@ def _step_conditions(case: Case) -> Iterator[str]:
 
 
 def _value_conditions(value: Value) -> Iterator[str]:
+    if value.role is Role.input_output:
+        yield Condition.input_output_value
     if value.pack_to_fp16:
         yield Condition.pack_to_fp16
     if value.scale_datatype is Datatype.fp16:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ..core import Array, Node, Role, Value
+from ..core import Array, Node, Value
 from ..graph import Case
 from ..judge import Fault
 from ..ops import OPS
@@ -55,6 +55,7 @@ _THINGS: dict[str, str] = {
     Condition.dead_node: "an unused node",
     Condition.empty_tensor: "an empty tensor",
     Condition.persistent_value: "a persistent value",
+    Condition.input_output_value: "a value that is both input and output",
     Condition.pack_to_fp16: "a constant packed to fp16",
     Condition.fp16_scales: "fp16 scales",
     Condition.channel_zero_points: "a zero point for each channel",
@@ -104,7 +105,7 @@ def _expression(case: Case, fault: Fault) -> str:
     for node in nodes:
         operands = (spelled.get(value) or _operand(value, given.get(value.name), node, fault) for value in node.inputs)
         call = f"{node.op}({', '.join(operands)})"
-        read = [value for value in node.outputs if reads[value] and value.role is not Role.persistent]
+        read = [value for value in node.outputs if reads[value] and not value.is_state]
         if not read:
             results.append(call)
         elif sum(reads[value] for value in read) == 1:

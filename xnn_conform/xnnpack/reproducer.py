@@ -49,6 +49,7 @@ class _Step(NamedTuple):
     arrays: dict[str, Array]
     first_call: FirstCall
     inputs: list[Value]
+    #: Those that are no inputs, whose shapes the runtime reports.
     outputs: list[Value]
 
 
@@ -110,7 +111,8 @@ def _steps(case: Case, events: list[Event]) -> dict[int, _Step]:
         if action is Action.step and number is not None:
             step, part = case.steps[number], case.part(runtime)
             first_call = step.first_call_after(ran.get(runtime))
-            steps[number] = _Step(runtime, step.inputs, first_call, part.inputs, part.outputs)
+            outputs = [value for value in part.outputs if not value.is_input]
+            steps[number] = _Step(runtime, step.inputs, first_call, part.inputs, outputs)
             ran[runtime] = None if _shapes_at(case, number) is None else step
     return steps
 
@@ -141,7 +143,7 @@ def _template() -> "Template":
 def _right_shapes(case: Case, fault: "Fault") -> dict[Value, Shape]:
     """Of the outputs that the fault is about, in its step."""
     if fault.kind in _SHAPE_FAULTS and fault.step is not None and (shapes := _shapes_at(case, fault.step)):
-        outputs = case.part_at(fault.step).outputs
+        outputs = (value for value in case.part_at(fault.step).outputs if not value.is_input)
         return {value: shapes[value] for value in outputs if fault.output in (None, value.name)}
     return {}
 

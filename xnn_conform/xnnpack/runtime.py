@@ -43,7 +43,7 @@ class XnnpackRuntime(Runtime):
 
     def on_reshape(self, inputs: dict[str, Shape]) -> dict[str, Shape]:
         self._native.reshape(inputs)
-        return {name: self._native.shape(name) for name in self._outputs}
+        return {name: self._native.shape(name) for name in self._outputs if name not in inputs}
 
     def on_setup(self, buffers: dict[str, Array]) -> None:
         roomy = {name: _roomy_copy(array) for name, array in buffers.items() if _ends_a_page(array)}

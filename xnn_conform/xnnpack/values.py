@@ -10,7 +10,12 @@ from ..ops import OPS
 from .api import DATATYPE_CODES, DATATYPE_WITNESSES, EXTRA_BYTES, VALUE_FLAG_BITS
 from .calls import NO_VALUE, Argument, Call, Constant, Data, Dialect, List, NewId, unsupported
 
-_ROLE_FLAGS = {Role.input: ["external_input"], Role.output: ["external_output"], Role.persistent: ["persistent"]}
+_ROLE_FLAGS = {
+    Role.input: ["external_input"],
+    Role.output: ["external_output"],
+    Role.input_output: ["external_input", "external_output"],
+    Role.persistent: ["persistent"],
+}
 #: The parameters of the convolutions whose product is the size of the filter.
 _FILTER_FACTORS = (
     *("kernel_height", "kernel_width", "groups", "group_input_channels", "group_output_channels"),
@@ -49,6 +54,8 @@ def define_value(value: Value, shape: Shape, external_id: int | None, reach: int
 def _require_known(value: Value, dialect: Dialect) -> None:
     if value.role is Role.persistent and not dialect.has_persistent_values:
         unsupported(f"{value.name!r} is persistent, and this library has no persistent values")
+    if value.role is Role.input_output and dialect.has_persistent_values:
+        unsupported(f"{value.name!r} is both input and output, and this library has persistent values instead")
     if value.pack_to_fp16 and not dialect.packs_to_fp16:
         unsupported(f"{value.name!r} is packed to fp16, and this library does not have that flag")
     if (witness := DATATYPE_WITNESSES.get(value.datatype)) and witness not in dialect.functions:

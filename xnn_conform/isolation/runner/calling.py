@@ -150,6 +150,8 @@ class Calls(Program):
         self.api("xnn_reshape_runtime", handle, on_failure=on_failure)
         rank, dimensions = Stored(ADDRESS, self._shape), Stored(ADDRESS, self._shape + self.target.word_size)
         for value in part.outputs:
+            if value.is_input:  # Its shape is the caller's.
+                continue
             query = handle, self._external_ids[value], rank, dimensions
             self.api("xnn_get_external_value_shape", *query, subject=repr(value.name), on_failure=on_failure)
             width, size = value.datatype.storage.itemsize, self.variable((runtime, value))
@@ -165,7 +167,7 @@ class Calls(Program):
 
     def setup(self, runtime: int, inputs: Mapping[Value, range], on_failure: Label) -> None:
         """Binds new buffers, with the inputs written and the outputs poisoned."""
-        values, word = [*inputs, *self.parts[runtime].outputs], self.target.word_size
+        values, word = list(dict.fromkeys([*inputs, *self.parts[runtime].outputs])), self.target.word_size
         # An array of `struct xnn_external_value`: an id, padded to a word, and a pointer.
         bindings = self.store(b"".join(self._external_ids[value].to_bytes(2 * word, "little") for value in values))
         for position, value in enumerate(values):

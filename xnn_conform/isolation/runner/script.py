@@ -57,6 +57,8 @@ _PROFILE_TOPICS = 3
 class _Output(NamedTuple):
     runtime: int
     value: Value
+    #: If it is an input too. The library reports that of any other.
+    shape: Shape | None
 
 
 class _Missing(NamedTuple):
@@ -137,17 +139,19 @@ class Script(Calls):
             elif call == FirstCall.setup:
                 self.setup(runtime, given, ended)
             elif call == first_call:
-                self.fill(runtime, given | dict.fromkeys(outputs, range(0)))
+                self.fill(runtime, dict.fromkeys(outputs, range(0)) | given)
         self.api("xnn_invoke_runtime", self.lifecycle.runtimes[runtime], on_failure=ended)
         if "basic_profiling" in self.case.flags and "xnn_get_runtime_profiling_info" in self.target.addresses:
             self._read_profile(runtime)
         self._mark("invoke", number)  # Checks the heap before the step counts as ended.
-        for value in (*given, *outputs):
+        for value in dict.fromkeys([*given, *outputs]):
             self.emit(CHECK, self.tag(value), self.buffer(runtime, value))
         for value, stored in given.items():
-            self.emit(COMPARE, self.tag(value), self.buffer(runtime, value), stored.start)
+            if not value.is_output:
+                self.emit(COMPARE, self.tag(value), self.buffer(runtime, value), stored.start)
         for value in outputs:
-            self.emit(SEND_BUFFER, self.tag(_Output(runtime, value)), self.buffer(runtime, value))
+            output = _Output(runtime, value, step.inputs[value.name].shape if value.is_input else None)
+            self.emit(SEND_BUFFER, self.tag(output), self.buffer(runtime, value))
         self.emit(SEND, self.tag(_END_OF_STEP), 0, 0)
         self._set(("ran", runtime), True)
         self.place(ended)
@@ -181,7 +185,8 @@ class Script(Calls):
                 shapes[meaning] = tuple(data.cast(self.size_format))  # type: ignore[call-overload]
             elif isinstance(meaning, _Output):
                 name, storage = meaning.value.name, meaning.value.datatype.storage
-                outputs[name] = np.frombuffer(data, storage).reshape(shapes[ShapeOf(meaning.runtime, name)]).copy()
+                shape = shapes[ShapeOf(meaning.runtime, name)] if meaning.shape is None else meaning.shape
+                outputs[name] = np.frombuffer(data, storage).reshape(shape).copy()
             elif isinstance(meaning, _Missing):
                 outcome.steps.append(late_refusals[meaning.runtime])
             elif meaning is _END_OF_STEP:

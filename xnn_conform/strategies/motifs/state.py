@@ -1,18 +1,27 @@
-"""Persistent values, read before and after they are written."""
+"""Persistent and input-output values, read before and after they are written."""
 
+from ...ops import OPS
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
-from .table import choose_op, either_way, motif
+from ..families.binary import BINARY, combine
+from ..families.movement import domain_like
+from ..families.unary import UNARY
+from ..shapes import Form, replaced
+from .table import choose_op, either_way, motif, one_of
+
+_OTHERS = ("softmax", "static_transpose", "fully_connected", "static_sum", "static_reshape", "rope")
 
 
 @motif(3)
 def carried_state(b: CaseBuilder, x: Operand) -> Operand:
     """Reads and writes in any order, so that moving or removing a copy changes which write a read sees."""
-    draw = b.draw
-    need(draw.allows("persistent"))
-    if len(set(x.shapes)) > 1:
-        x = b.input(x.datatype, b.timeline.constant(x.shapes[b.timeline.filled[0]]), Domain(-2, 2))
-    state, at_hand = b.persistent(x.encoding, x.shapes[0]), [x]
+    draw, at_hand = b.draw, [x]
+    if draw.allows("persistent") and not draw.feature("input_output", 0.5):
+        if len(set(x.shapes)) > 1:
+            x = b.input(x.datatype, b.timeline.constant(x.shapes[b.timeline.filled[0]]), Domain(-2, 2))
+        state, at_hand = b.persistent(x.encoding, x.shapes[0]), [x]
+    else:
+        state = b.input_output(x.encoding, x.shapes, domain_like(b, x))
 
     def read() -> None:
         at_hand.append(b.move(choose_op(b, ("copy", "copy", "copy", "negate", "clamp"), x.datatype), state))
@@ -27,3 +36,37 @@ def carried_state(b: CaseBuilder, x: Operand) -> Operand:
     for action in draw.sample(actions, len(actions)):
         action()
     return b.add(choose_op(b, ("add", "subtract"), x.datatype), *either_way(b, at_hand[-1], draw.pick(state, x)))
+
+
+@motif(1)
+def updated_buffer(b: CaseBuilder, x: Operand) -> Operand:
+    """Any operator's result goes back into the buffer that it came from: in place, or through a copy."""
+    before = b.input_output(x.encoding, x.shapes, domain_like(b, x))
+    if b.draw.chance(0.4):
+        result = combine(b, choose_op(b, BINARY, x.datatype), *either_way(b, before, x))
+    else:
+        result = one_of(b, (*UNARY, *_OTHERS * 4), before)
+    need(result.datatype is x.datatype)
+    if not (OPS[b.nodes[-1].op].works_in_place and b.draw.chance(0.7)):
+        return b.add("copy" if result.encoding == x.encoding else "convert", result, to=before.value)
+    node = b.nodes[-1]
+    need(node.outputs == (result.value,) and list(result.shapes) == list(x.shapes))
+    del b.nodes[-1], b.operands[-1]
+    inputs = (next(y for y in reversed(b.operands) if y.value is value) for value in node.inputs)
+    return b.add(node.op, *inputs, to=before.value, flags=node.flags, **node.params)
+
+
+@motif(1, Form(least_rank=1, fixed_rank=True))
+def sliding_window(b: CaseBuilder, x: Operand) -> Operand:
+    """A cache drops its oldest entries and takes in new ones, as a model that streams keeps its past."""
+    draw, rank = b.draw, x.rank()
+    need(rank)
+    axis = draw.between(0, rank - 1)
+    new, kept = x.size(axis), b.timeline.varying(lambda: draw.between(1, 5))
+    shapes = [replaced(shape, axis, new + count) for shape, count in zip(x.shapes, kept, strict=True)]
+    cache, zeros = b.input_output(x.encoding, shapes, domain_like(b, x)), (0,) * rank
+    if draw.chance(0.5):
+        parts = b.move("static_slice_v3", cache, begins=replaced(zeros, axis, new), ends=zeros), x
+    else:
+        parts = x, b.move("static_slice_v3", cache, begins=zeros, ends=replaced(zeros, axis, -new))
+    return b.add("concatenate", *parts, to=cache.value, axis=axis)
