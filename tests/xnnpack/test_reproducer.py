@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
+from tests.xnnpack.test_entry_points import WAYS, two_runtimes
 from xnn_conform.isolation.programs import program_for
 from xnn_conform.judge import BadElement, Fault
 from xnn_conform.runtime import FaultKind
@@ -113,3 +114,15 @@ def test_names_stay_text(checker_2024, run_program):
 def test_floats_are_spelled_exactly():
     numbers = np.float32([0.1, -0.0, 1e-45, 3e38, 16777216, -np.inf, np.nan])
     assert " ".join(map(c_text.real, numbers)) == "0.1f -0.0f 1e-45f 3e+38f 1.6777216e+07f -INFINITY NAN"
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_program_takes_several_runtimes_through_their_steps(way, checker_2026, run_program):
+    case = two_runtimes(**way)
+
+    def status_when_expecting(number):
+        element = BadElement((0, 1), np.inf, number, number, number)
+        fault = Fault(FaultKind.wrong_result, "", 2, "y", element, np.ones((1, 2), bool))
+        return run_program(program_for(checker_2026.worker, case, fault), checker_2026)
+
+    assert (status_when_expecting(24.0), status_when_expecting(25.0)) == (0, 1)

@@ -11,8 +11,8 @@ from .worker import Worker
 
 
 def program_for(worker: Worker, case: Case, fault: Fault) -> str | None:
-    """A C program that shows the fault, if the backend is XNNPACK and the fault is the library's."""
-    if not isinstance(worker, RunnerWorker) or fault.kind is FaultKind.exception:
+    """A C program that shows the fault, if the backend is XNNPACK and one run of the library shows it."""
+    if not isinstance(worker, RunnerWorker) or fault.kind in (FaultKind.exception, FaultKind.inconsistent):
         return None
     identity = worker.identity
     seen_on = f"{identity['file']} (SHA-256 {identity['sha256'][:16]}), on {identity['cpu']}"

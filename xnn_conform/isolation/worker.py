@@ -1,6 +1,6 @@
 """Running a backend in another process, so that a crash or a hang is an outcome like any other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from ..backends import Backend
@@ -24,6 +24,10 @@ class Worker:
     identity: dict[str, str]
     #: What it is held to.
     profile: Profile
+    #: The public functions of a library's subgraph API.
+    entry_points: Sequence[str] = ()
+    #: Whether it promises the same numbers on every code path, when a case asks for consistent arithmetic.
+    keeps_consistency = False
 
     def __new__(cls, backend: Backend) -> Any:
         from .python_worker import PythonWorker
@@ -47,6 +51,11 @@ class Worker:
     def run_many(self, cases: Iterable[Case], *, patient: bool = True) -> Iterator[Outcome]:
         """Runs cases in the shared child, and yields their outcomes in order. It may read some cases ahead."""
         return (self.run(case, alone=False, patient=patient) for case in cases)
+
+    @property
+    def rival(self) -> "Worker | None":
+        """The same build on another instruction set, with which consistent arithmetic must agree."""
+        return None
 
     def time_invoke(self, case: Case) -> float:
         """The seconds that an invoke of the case's first step takes: the best of a few."""

@@ -32,6 +32,7 @@ def merge(parts: Iterable[Results]) -> Results:
         reach=dict(sorted(sum((Counter(part.reach) for part in parts), Counter[str]()).items())),
         fixed=sorted({reason for part in parts for reason in part.fixed}),
         deviations=_add_up_deviations(parts),
+        calls=_add_up_calls(parts),
         coverage={
             library: union(part.coverage[library] for part in parts if library in part.coverage)
             for library in sorted({library for part in parts for library in part.coverage})
@@ -86,6 +87,14 @@ def _add_up(tallies: list[T]) -> list[T]:
         total.reason = min(filter(None, (total.reason, tally.reason)), default="")
         total.findings = total.findings + tally.findings
     return list(totals.values())
+
+
+def _add_up_calls(parts: list[Results]) -> dict[str, dict[str, int]]:
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for part in parts:
+        for library, calls in part.calls.items():
+            totals[library].update(calls)  # Unlike adding, this keeps the functions that were never called.
+    return {library: dict(sorted(calls.items())) for library, calls in sorted(totals.items())}
 
 
 def _add_up_deviations(parts: list[Results]) -> dict[str, tuple[Deviation, ...]]:

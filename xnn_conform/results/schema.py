@@ -164,6 +164,8 @@ class Results(Struct, kw_only=True):
     replays: list[Replay] = field(default_factory=list)
     #: The classes of finding that give the exit code 1.
     fail_on: tuple[FaultClass, ...] = tuple(FaultClass)
+    #: By the first digits of a library's SHA-256, how many cases called each public function that it exports.
+    calls: dict[str, dict[str, int]] = field(default_factory=dict)
     #: By the first digits of a library's SHA-256, which of its code was reached, under any instruction set.
     coverage: dict[str, Coverage] = field(default_factory=dict)
     #: The shards that a merge lacked, in words.

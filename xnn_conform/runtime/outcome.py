@@ -12,6 +12,8 @@ class FaultKind(StrEnum):
     wrong_result = auto()
     #: Each element is within its bounds, but they are rounded one way far too often.
     biased = auto()
+    #: Consistent arithmetic was asked for, and another code path gives other numbers.
+    inconsistent = auto()
     wrong_shape = auto()
     wrong_status = auto()
     accepts_invalid = auto()

@@ -18,6 +18,7 @@ from ..results import Cell, Finding, Results, Suite, merge
 from ..runtime import Outcome
 from ..strategies.reach import traits
 from ..triage.checking import Checker
+from ..triage.consistency import FLAG
 from ..triage.investigation import investigate
 from ..triage.repetition import Failure, reproduce
 from ..triage.triage import Triage
@@ -59,6 +60,7 @@ class Batch:
         self.findings: list[Finding] = []
         self.reach: Counter[str] = Counter()
         self.deviations: list[Deviation] = []
+        self.calls = dict.fromkeys(self.checker.worker.entry_points, 0)
         backend, variant = self.checker.backend.name, self.checker.worker.identity["variant"]
         self.tally: Cell | Suite
         if isinstance(task.target, str):
@@ -74,6 +76,8 @@ class Batch:
         tally.seconds = time.monotonic() - started
         results = Results(findings=self.findings, reach=dict(self.reach))
         results.deviations[tally.subject] = tuple(self.deviations)
+        if self.calls:
+            results.calls[self.checker.worker.identity["sha256"][:8]] = self.calls
         if isinstance(tally, Cell):
             results.cells.append(tally)
         else:
@@ -100,7 +104,7 @@ class Batch:
 
     def _judge(self, expectation: Expectation, outcome: Outcome) -> Judgement:
         """Bounds cost several times what golden does. Runs of our own runtimes need them, to test golden itself."""
-        if not expectation.profile.complete and expectation.is_golden(outcome):
+        if not expectation.profile.complete and FLAG not in expectation.case.flags and expectation.is_golden(outcome):
             elements = sum(array.size for step in outcome.steps for array in (step.outputs or {}).values())
             return Judgement(Verdict.PASS, elements=elements)
         return self.checker.judge(expectation.case, outcome, expectation)
@@ -160,6 +164,8 @@ class Batch:
         self.tally.add(judgement)
         self.deviations += judgement.deviations
         self.reach.update(traits(ran.case))
+        for function in self.calls.keys() & ran.outcome.called:
+            self.calls[function] += 1
 
 
 def _as_bits(numbers: Array) -> int:

@@ -8,6 +8,7 @@ from ..isolation.worker import Worker
 from ..judge import Depth, Expectation, Fault, Judgement, Verdict, expect
 from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, has_history, step_alone, unshared
+from .consistency import FLAG, inconsistency
 from .symptoms import Effect
 
 _DEPTHS = {Effect.wrong_result: Depth.BOUNDS, Effect.biased: Depth.EVERYTHING}
@@ -40,7 +41,7 @@ class Checker:
     def seek(self, case: Case, effect: Effect, expectation: Expectation, *, alone: bool) -> Fault | None:
         """As `examine`, but impatient, and blind to faults that take longer to find than those with this effect."""
         outcomes = self.outcomes(case, alone=alone, patient=False)
-        if effect is Effect.wrong_status:
+        if effect in (Effect.wrong_status, Effect.inconsistent):
             faults = (self.judge(case, outcome, expectation).fault for outcome in outcomes)
         else:
             faults = (expectation.fault(outcome, _DEPTHS.get(effect, Depth.SHAPES)) for outcome in outcomes)
@@ -63,6 +64,9 @@ class Checker:
     def judge(self, case: Case, outcome: Outcome, expectation: Expectation | None = None) -> Judgement:
         judgement = (expectation or self.expect(case)).judge(outcome)
         if judgement.verdict is Verdict.UNSUPPORTED and (fault := self._needless_refusal(case, outcome, judgement)):
+            return replace(judgement, verdict=Verdict.FAIL, fault=fault)
+        is_promised = judgement.verdict is Verdict.PASS and FLAG in case.flags and self.worker.keeps_consistency
+        if is_promised and (fault := inconsistency(self.worker, case, outcome)):
             return replace(judgement, verdict=Verdict.FAIL, fault=fault)
         return judgement
 

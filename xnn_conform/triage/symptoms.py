@@ -16,6 +16,7 @@ class Effect(StrEnum):
     wrong_result = auto()
     wrong_shape = auto()
     biased = auto()
+    inconsistent = auto()
     memory = auto()
     abort = auto()
     hang = auto()
@@ -30,6 +31,7 @@ _EFFECTS = {
     FaultKind.wrong_shape: Effect.wrong_shape,
     FaultKind.garbage_shape: Effect.wrong_shape,
     FaultKind.biased: Effect.biased,
+    FaultKind.inconsistent: Effect.inconsistent,
     FaultKind.overrun: Effect.memory,
     FaultKind.input_modified: Effect.memory,
     FaultKind.crash: Effect.memory,

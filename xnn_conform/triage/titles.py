@@ -24,6 +24,7 @@ _EFFECTS = {
     FaultKind.hang: "never returns",
     FaultKind.runaway_memory: "allocates without end",
     FaultKind.biased: "does not round to nearest",
+    FaultKind.inconsistent: "gives other numbers on another code path",
     FaultKind.accepts_invalid: "is accepted",
     FaultKind.abort: "aborts",
     FaultKind.crash: "crashes",

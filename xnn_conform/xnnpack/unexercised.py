@@ -2,6 +2,8 @@
 
 import re
 
+from .api import SIGNATURES
+
 _PACKED = "an internal layout, which the library chooses for its own values"
 _INVALID = "it marks an unset field, and is no argument"
 _IDENTIFIER = "it describes the build, and computes nothing"
@@ -11,6 +13,10 @@ _BY_RUNTIME = "the library calls it itself when a runtime packs weights"
 
 #: By the name of a function, an enum value or a flag.
 REASONS = {
+    **dict.fromkeys(
+        ("xnn_define_unary_elementwise_lut_in_place", "xnn_define_concatenate_n", "xnn_define_even_split_n"),
+        "it is exported, but is in no public header",
+    ),
     "xnn_deinitialize": "it does nothing, as the header says",
     "xnn_is_f16_native_supported": "it describes the processor, and computes nothing",
     "xnn_experimental_get_build_identifier_data": _IDENTIFIER,
@@ -37,6 +43,12 @@ OPERATOR_API = "the operator API, which is tested only as the nodes of a subgrap
 _OPERATOR_FUNCTION = re.compile(
     r"xnn_(create|reshape|setup|run)_\w+_(nc|nd|nwc|ncw|nhwc|nchw|nchw2nhwc|nthc|nhtc)(_\w+)?"
 )
+
+
+def public_names(image: bytes) -> list[str]:
+    """The functions of the subgraph API that a library's file may export: those that we know, and any new definer."""
+    named = {name.decode() for name in re.findall(rb"xnn_(?:define|create_runtime)\w*", image)}
+    return sorted(name for name in named.union(SIGNATURES, REASONS) if name.startswith("xnn_"))
 
 
 def reason_for(name: str) -> str | None:

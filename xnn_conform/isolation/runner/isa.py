@@ -19,6 +19,7 @@ _OFFSETS = {"ssse3": 17, "sse4_1": 18, "avx": 22, "fma3": 24, "f16c": 27, "avx2"
 _FIRST_FLAG, _END_OF_FLAGS = 16, 57
 #: The flags that each set needs. It keeps those alone, except that avx512 keeps all that the processor has.
 _NEEDS = dict(zip(X86_ISAS, (list(_OFFSETS)[:count] for count in (0, 2, 3, 6, 8)), strict=True))
+_RIVALS = {"sse2": "avx", "sse41": "sse2", "avx": "sse41", "avx2": "avx512", "avx512": "avx2"}
 
 
 def isas_of(processor: Processor) -> list[str]:
@@ -26,6 +27,16 @@ def isas_of(processor: Processor) -> list[str]:
     if processor.machine != "x86_64":
         return []
     return [isa for isa, needs in _NEEDS.items() if set(needs) <= set(processor.extensions)]
+
+
+def rival_of(isa: str | None, processor: Processor) -> str | None:
+    """Another set whose consistent arithmetic is meant to agree with this one's, or with the processor's best.
+
+    Both have fused multiply-adds or neither has: XNNPACK does not emulate them in every kernel (commit b474850416).
+    """
+    available = isas_of(processor)
+    rival = _RIVALS.get(isa or (available[-1] if available else ""))
+    return rival if rival in available else None
 
 
 def check_processor(processor: Processor, isa: str) -> None:

@@ -205,7 +205,7 @@ class Script(Calls):
             outcome.status, outcome.message = None, ""
             outcome.incident = self._incident(reply, shapes, stack)
         elif not outcome.status and not any(step.status for step in outcome.steps):
-            outcome.called = frozenset(self.functions)
+            outcome.called = frozenset([*self.functions, "xnn_initialize"])
         return outcome
 
     def _stage_at(self, tag: int) -> _Stage:

@@ -3,6 +3,8 @@
 import hashlib
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -14,6 +16,7 @@ from ...runtime import XNNPACK, FaultKind, Outcome
 from ...runtime.execution import PLAUSIBLE_BYTES, plausible_bytes
 from ...xnnpack.library import LibraryError
 from ...xnnpack.probing import probe
+from ...xnnpack.unexercised import public_names
 from ..deaths import sanitizer_frames, stack_of
 from ..errors import WorkerError
 from ..limits import Limits, full_limits, short_limits
@@ -21,6 +24,7 @@ from ..worker import Worker
 from .calling import Target
 from .connection import Pending, Request
 from .coverage import CoveragePoint, read_points
+from .isa import rival_of
 from .loading import runner_command, start
 from .probing import RunnerTrials
 from .program import Place, Reply
@@ -40,9 +44,11 @@ class _Sent(NamedTuple):
 
 class RunnerWorker(Worker):
     profile = XNNPACK
+    keeps_consistency = True
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
+        self._rivals: list[Worker] | None = None
         try:
             self.client, addresses, module = start(backend)
         except LibraryError as error:
@@ -51,7 +57,8 @@ class RunnerWorker(Worker):
             trials = RunnerTrials(self.client, addresses)
             api, self.dialect = probe(trials)
             self._slowdown = trials.warm_up()
-            digest = hashlib.sha256(self.client.image(module)).hexdigest()
+            digest = hashlib.sha256(image := self.client.image(module)).hexdigest()
+            self.entry_points = list(self.client.look_up(public_names(image)))
             self._point_addresses = self.client.connection.ask(Request.POINTS)
         except BaseException:
             self.close()
@@ -90,7 +97,18 @@ class RunnerWorker(Worker):
     def renew(self) -> None:
         self.client.connection.send(Request.RENEW)
 
+    @property
+    def rival(self) -> Worker | None:
+        if self._rivals is None:
+            self._rivals = []
+            if isa := rival_of(self.backend.isa, self.client.processor):
+                with suppress(WorkerError):  # Not every build can be held to a set.
+                    self._rivals.append(Worker(replace(self.backend, isa=isa)))
+        return next(iter(self._rivals), None)
+
     def close(self) -> None:
+        for rival in self._rivals or ():
+            rival.close()
         self.client.close()
 
     @property

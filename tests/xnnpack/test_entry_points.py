@@ -1,0 +1,83 @@
+"""The other ways to define nodes and to make runtimes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.graph import CacheKind
+from xnn_conform.graph.entry_points import ENTRY_POINTS, OLDER_DEFINITIONS
+from xnn_conform.ops import OPS
+from xnn_conform.runtime import Outcome, StepOutcome
+from xnn_conform.triage.consistency import inconsistency
+from xnn_conform.xnnpack.api import SIGNATURES
+from xnn_conform.xnnpack.calls import Dialect
+from xnn_conform.xnnpack.lifecycle import Lifecycle
+
+NEWEST = Dialect(frozenset(SIGNATURES), dict.fromkeys(OPS, 0))
+THREADED = "xnn_create_runtime_with_threadpool"
+WAYS = [
+    {"weights_cache": CacheKind.soft, "entry_points": frozenset(["xnn_create_weights_cache_with_size"])},
+    {"weights_cache": CacheKind.provider, "shared_workspace": True, "entry_points": frozenset(["xnn_setup_runtime"])},
+    {"weights_cache": CacheKind.provider, "entry_points": frozenset(["xnn_check_fingerprint", "xnn_define_add2"])},
+    {"threads": 2, "entry_points": frozenset([THREADED, "xnn_update_runtime_with_threadpool"])},
+]
+
+
+def two_runtimes(**settings):
+    graph = xc.Subgraph()
+    layer = graph.fully_connected(graph.input("x", "fp32", [1, 3]), graph.constant(np.arange(6.0).reshape(2, 3)))
+    graph.output("y", graph.add(layer, layer))
+    small, large = ({"x": np.ones((rows, 3), np.float32)} for rows in (1, 300))
+    steps = [xc.Step(small), xc.Step(large, runtime=1), xc.Step(small, first_call="invoke")]
+    return xc.Case(graph, steps, runtimes=(xc.CaseRuntime(), xc.CaseRuntime(made_late=True)), **settings)
+
+
+def calls(case):
+    return Lifecycle(case, NEWEST, case.threads).makings[0].calls
+
+
+def test_every_entry_point_has_a_signature():
+    assert SIGNATURES.keys() >= ENTRY_POINTS and OPS.keys() >= OLDER_DEFINITIONS.keys()
+
+
+@pytest.mark.parametrize(
+    ("settings", "wanted", "creator"),
+    [
+        ({}, [], "xnn_create_runtime_v2"),
+        ({}, ["xnn_create_runtime"], "xnn_create_runtime"),
+        ({"threads": 2}, ["xnn_create_runtime"], "xnn_create_runtime_v2"),
+        ({"weights_cache": CacheKind.hard}, [], "xnn_create_runtime_v3"),
+        ({"shared_workspace": True}, [THREADED, "xnn_create_runtime_v3"], "xnn_create_runtime_v4"),
+    ],
+)
+def test_a_function_that_cannot_make_the_runtime_gives_way(settings, wanted, creator):
+    assert calls(two_runtimes(entry_points=frozenset(wanted), **settings))[-1].function == creator
+
+
+@pytest.mark.parametrize(("axis", "function"), [(0, "xnn_define_static_mean"), (-1, "xnn_define_static_reduce_v2")])
+def test_an_older_function_is_called_only_where_it_means_the_same(axis, function):
+    graph = xc.Subgraph()
+    graph.output("y", graph.static_mean(graph.input("x", "fp32", [2]), reduction_axes=[axis]))
+    assert calls(xc.Case(graph, [], entry_points=frozenset(["xnn_define_static_mean"])))[-2].function == function
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_the_runner_and_this_process_agree(way, checker_2026, library):
+    case = two_runtimes(**way)
+    outcome, judgement = checker_2026.examine(case)
+    assert judgement.verdict == "pass" and case.entry_points <= outcome.called
+    assert xc.check(case, xc.XnnpackRuntime, library=library).verdict == "pass"
+
+
+def test_consistent_arithmetic_is_compared_with_one_thread():
+    class Worker:
+        rival = None
+
+        def run(self, case, **options):
+            return Outcome(steps=[StepOutcome({"y": np.float32([np.nan, 0.0, case.threads])})])
+
+    case = replace(two_runtimes(), threads=2)
+    assert inconsistency(Worker(), case, Worker().run(replace(case, threads=1))) is None
+    assert "1 of 3 elements differ" in inconsistency(Worker(), case, Worker().run(case)).summary
