@@ -9,6 +9,8 @@ import xnn_conform as xc
 from xnn_conform.graph import CacheKind
 from xnn_conform.graph.entry_points import ENTRY_POINTS, OLDER_DEFINITIONS
 from xnn_conform.ops import OPS
+from xnn_conform.reporting.tables import never_called
+from xnn_conform.results import Results, merge
 from xnn_conform.runtime import Outcome, StepOutcome
 from xnn_conform.triage.consistency import inconsistency
 from xnn_conform.xnnpack.api import SIGNATURES
@@ -81,3 +83,11 @@ def test_consistent_arithmetic_is_compared_with_one_thread():
     case = replace(two_runtimes(), threads=2)
     assert inconsistency(Worker(), case, Worker().run(replace(case, threads=1))) is None
     assert "1 of 3 elements differ" in inconsistency(Worker(), case, Worker().run(case)).summary
+
+
+def test_a_report_names_the_functions_that_no_part_of_the_run_called():
+    names = ["xnn_define_abs", "xnn_define_exp", "xnn_define_novelty", "xnn_deinitialize"]
+    parts = [Results(calls={"0123abcd": dict.fromkeys(names, 0) | {"xnn_define_abs": cases}}) for cases in (0, 3)]
+    ((title, table),) = never_called(merge(parts)).items()
+    assert "1 of 4" in title and [row[0] for row in table.rows] == names[1:]
+    assert len({row[1] for row in table.rows}) == 3

@@ -31,7 +31,7 @@ def html_text(results: Results, comparison: Comparison | None) -> str:
         runs={subject: [run for run in results.runs if run.subject == subject] for subject in subjects},
         entries=entries,
         entry_of={finding.id: entry for entry in entries for finding in entry.findings},
-        gaps=tables.gaps(results) | tables.coverage(results),
+        gaps=tables.gaps(results) | tables.never_called(results) | tables.coverage(results),
         cell_labels={cell.label for cell in results.cells},
         matrix=_matrix(results),
         datatypes=[str(one) for one in CELL_DATATYPES if any(cell.datatype == one for cell in results.cells)],

@@ -61,6 +61,8 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
         yield from _folded("Operators by datatype", tables.matrix(results, subject))
     yield from _folded("Speed", tables.speed(results))
     yield from _folded("What the generator reached", tables.reach(results))
+    for title, table in tables.never_called(results).items():
+        yield from _folded(_text(title), table)
     for title, table in tables.coverage(results).items():  # The functions' names would not fit.
         yield from _folded(_text(title), tables.Table(table.headers[:-1], [row[:-1] for row in table.rows]))
 

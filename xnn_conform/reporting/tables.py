@@ -78,19 +78,22 @@ def gaps(results: Results) -> dict[str, Table]:
     titled = {"Thinly tested": _thin(results), "Deviations from IEEE 754 or C's library": _deviations(results)}
     headers = ["the file's operator", "backend", "nodes", "were", "the first of them"]
     titled["Nodes not judged as the model has them"] = Table(headers, remark_rows(results))
-    for library, calls in results.calls.items():
-        titled[f"Entry points of the library {library} that were never called"] = _never_called(calls)
     return {f"{title} ({len(table.rows):,})": table for title, table in titled.items() if table.rows}
 
 
-def _never_called(calls: dict[str, int]) -> Table:
+def never_called(results: Results) -> dict[str, Table]:
+    """By title, a table of the public functions of each library that no case called."""
+
     def why(function: str) -> str:
         usual = "no case of this run got through it" if function in SIGNATURES else "this release does not know it"
         return reason_for(function) or usual
 
-    rows = [[function, why(function)] for function, cases in calls.items() if not cases]
-    caption = f"The run called {len(calls) - len(rows)} of the {len(calls)} functions of the library's subgraph API."
-    return Table(["function", "why"], rows, caption)
+    titled = {}
+    for library, calls in results.calls.items():
+        rows = [[function, why(function)] for function, cases in calls.items() if not cases]
+        title = f"Entry points of the library {library}: {len(calls) - len(rows)} of {len(calls)} were called"
+        titled[title] = Table(["function never called", "why"], rows, "The operator API is not counted.")
+    return titled
 
 
 def _deviations(results: Results) -> Table:

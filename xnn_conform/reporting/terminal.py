@@ -31,7 +31,8 @@ def summary_text(
         *tables.gaps(results).values(),
     ]
     sections = [_table(table) for table in overview if table.rows and not selection.narrows]
-    sections += [] if selection.narrows else [one_line(f"{title}.") for title in tables.coverage(results)]
+    titles = tables.never_called(results) | tables.coverage(results)
+    sections += [] if selection.narrows else [one_line(f"{title}.") for title in titles]
     sections += _findings(entries_of(results, comparison), folder, selection)
     if comparison:
         sections += _changes(comparison, with_lists=not selection.narrows)
