@@ -7,16 +7,14 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from fuzz.trials import DEFAULT_EXAMPLES
+from fuzz.trials import default_tasks
 from xnn_conform.graph import CacheKind, FirstCall, case_text
 from xnn_conform.graph.case_reader import case_from
 from xnn_conform.graph.timetable import timetable
 from xnn_conform.judge import judge
 from xnn_conform.runtime import Outcome, StepOutcome, execute, with_outcome
-from xnn_conform.scheduling.tasks import plan, runs, select_cells
 from xnn_conform.shrinking import ESSENTIALS, OUTLINE, Shrinker
 from xnn_conform.simd import weights
-from xnn_conform.strategies import Scope
 from xnn_conform.triage.conditions import conditions_of
 
 
@@ -135,19 +133,19 @@ class _Oracle:
         return xc.check(candidate, xc.SimdRuntime).fault
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("plant", "op", "needs", "spares"),
+    ("plant", "target", "needs", "spares"),
     [
         (key_without_contents, "fully_connected", {"weights_cache"}, {"shared_workspace"}),
-        (key_without_bias, "fully_connected", {"weights_cache", "bias"}, {"shared_workspace"}),
-        (stale_arena, "convolution_2d", {"several_runtimes", "shared_workspace", "repeated_invoke"}, {"weights_cache"}),
+        (key_without_bias, "depthwise_convolution_2d", {"weights_cache", "bias"}, {"shared_workspace"}),
+        (stale_arena, "graphs", {"several_runtimes", "shared_workspace", "repeated_invoke"}, {"weights_cache"}),
     ],
 )
 def test_a_default_run_catches_a_planted_bug_and_shrinks_to_the_sharing_that_it_needs(
-    plant, op, needs, spares, monkeypatch
+    plant, target, needs, spares, monkeypatch
 ):
-    cells = select_cells([op])
-    tasks = plan(cells, Scope(cells=frozenset(filter(runs, cells))), seed=0, examples=DEFAULT_EXAMPLES)
+    tasks = [task for task in default_tasks(seed=0) if task.label.partition(".")[0] == target]
     cases = (task.case(index) for task in tasks for index in reversed(range(task.examples)))
     plant(monkeypatch)
     sharing = (case for case in cases if len(case.runtimes) > 1)

@@ -119,12 +119,12 @@ def _alter_layer(draw: Choices, graph: Subgraph, layer: Node, suffix: str) -> No
 def _dealt(draw: Choices, steps: list[Step], count: int) -> list[Step]:
     """Gives every runtime a step, and then returns to one whose memory another may have moved or overwritten."""
     steps = steps[:4] + [draw.choice(steps) for _ in range(count - len(steps))]
-    if draw.chance(0.5):  # So that the workspace grows under the runtimes that have run.
+    if draw.chance(0.7):  # So that the workspace grows under the runtimes that have run.
         steps.sort(key=lambda step: sum(array.size for array in step.inputs.values()))
     owners = [*draw.sample(range(count), count), *(draw.between(0, count - 1) for _ in steps[count:])]
     dealt = [replace(step.unrecorded(), runtime=owner) for step, owner in zip(steps, owners, strict=True)]
     latest = {step.runtime: step for step in dealt}
-    again = latest[draw.choice([number for number in range(count) if number != owners[-1]])]
+    again = latest[next(owner for owner in owners if owner != owners[-1])]
     first_call = draw.weighted({FirstCall.invoke: 6, FirstCall.setup: 2, FirstCall.reshape: 2})
     return [
         *dealt,

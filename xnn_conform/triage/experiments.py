@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ..core import CELL_DATATYPES, FLOATS, QUANTIZED, Datatype
 from ..graph import Case, live_nodes
+from ..graph.timetable import may_find_cache_closed
 from ..judge import Fault
 from ..ops import OPS
 from ..ops.reduction import GLOBAL_POOLINGS
@@ -134,6 +135,10 @@ class Experiments:
             return Condition.many_nodes
         if self._symptom.effect is Effect.memory and Condition.refused_step in self.identity.conditions:
             return Condition.refused_step  # A plan was left half made.
+        if Condition.shared_subgraph in self.identity.conditions:
+            return Condition.shared_subgraph  # Making the first runtime changed it, whichever rewrite did that.
+        if self.fault.step is not None and may_find_cache_closed(self.case, self.case.steps[self.fault.step].runtime):
+            return Condition.late_runtime  # The cache's refusal went unheeded, whatever the layer.
         no_operator_runs = len(subgraph.nodes) > 1 and not live_nodes(subgraph)
         return Condition.dead_node if no_operator_runs else None
 
