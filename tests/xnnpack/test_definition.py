@@ -42,6 +42,13 @@ def test_four_bit_rows_are_packed_low_nibble_first_and_end_in_real_zeros():
     assert (data.elements.tolist(), data.spare_bytes) == ([0x21, 0x83, 0x54, 0x86], EXTRA_BYTES)
 
 
+def test_four_bit_rows_for_a_float_input_end_in_clear_bits():
+    graph = xc.Subgraph()
+    weights = graph.constant([[1, 2, 3]], "qcint4", name="w", scale=[1], zero_point=8)
+    graph.output("y", graph.fully_connected(graph.input("x", "fp32", [3]), weights))
+    assert arguments_for(graph, "w")["data"].elements.tolist() == [0x21, 0x03]
+
+
 def test_block_scales_are_bf16():
     graph = xc.Subgraph()
     graph.constant(np.zeros((1, 64)), "qbint4", name="w", scale=[1, 0.5], block_size=32)

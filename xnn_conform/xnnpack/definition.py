@@ -24,7 +24,11 @@ def define(
         dialect = replace(dialect, functions=dialect.functions - {"xnn_define_static_constant_pad_v2"})
     ids = {value: number for number, value in enumerate(externals)}
     shapes, reach = declared_shapes(subgraph, dialect), misread_elements(subgraph)
-    calls = [define_value(value, shapes[value], ids.get(value), reach, dialect) for value in subgraph.values.values()]
+    with_floats = {node.inputs[1] for node in subgraph.nodes if node.inputs[1:] and node.inputs[0].datatype.is_float}
+    calls = [
+        define_value(value, shapes[value], ids.get(value), reach, dialect, multiplies_floats=value in with_floats)
+        for value in subgraph.values.values()
+    ]
     calls += [define_node(node, f"node {index} ({node.op})", dialect) for index, node in enumerate(subgraph.nodes)]
     if older:
         calls = [older_call(call, older) for call in calls]

@@ -25,7 +25,9 @@ _MOST_MISREAD = 2**24
 _WIDEST_ELEMENT = 4
 
 
-def define_value(value: Value, shape: Shape, external_id: int | None, reach: int, dialect: Dialect) -> Call:
+def define_value(
+    value: Value, shape: Shape, external_id: int | None, reach: int, dialect: Dialect, *, multiplies_floats: bool
+) -> Call:
     """`reach` is how many elements must be readable, whatever the shape says."""
     _require_known(value, dialect)
     kind, leading, middle = _quantization(value, shape, reach)
@@ -35,7 +37,7 @@ def define_value(value: Value, shape: Shape, external_id: int | None, reach: int
         "num_dims": len(shape),
         **middle,
         "dims": List("size_t", shape),
-        "data": _data(value, reach),
+        "data": _data(value, reach, multiplies_floats),
         "external_id": NO_VALUE if external_id is None else external_id,
         "flags": _flags(value),
     }
@@ -123,18 +125,21 @@ def _by_channel(value: Value, kind: str, shape: Shape, reach: int) -> Data | Non
     return Data(value, kind, numbers, EXTRA_BYTES)
 
 
-def _data(value: Value, reach: int) -> Data | None:
+def _data(value: Value, reach: int, multiplies_floats: bool) -> Data | None:
     if value.data is None:
         return None
-    elements = _packed(value, value.data) if value.datatype.is_packed else value.data.ravel()
+    # Kernels for a float input need spare bits to be clear (test/gemm-microkernel-tester.cc:4717). The others may
+    # multiply by them, so there they are a real zero.
+    spare_code = 0 if multiplies_floats else value.zero_point
+    elements = _packed(value, value.data, spare_code) if value.datatype.is_packed else value.data.ravel()
     if _is_widened(value):
         elements = elements.astype(np.float32)
     return Data(value, "data", elements, EXTRA_BYTES + max(reach * _WIDEST_ELEMENT - elements.nbytes, 0))
 
 
-def _packed(value: Value, codes: Array) -> Array:
-    """The first code has a byte's lowest bits. Each row starts a new byte, so it may end with real zeros."""
+def _packed(value: Value, codes: Array, spare_code: int) -> Array:
+    """The first code has a byte's lowest bits. Each row starts a new byte, so it may end with spare codes."""
     bits, codes = value.datatype.bits, np.atleast_1d(codes)
-    spare = np.full((*codes.shape[:-1], -codes.shape[-1] % (8 // bits)), value.zero_point % 2**bits, dtype=np.uint8)
+    spare = np.full((*codes.shape[:-1], -codes.shape[-1] % (8 // bits)), spare_code % 2**bits, dtype=np.uint8)
     groups = np.concatenate([codes, spare], axis=-1).reshape(-1, 8 // bits)
     return np.asarray(np.bitwise_or.reduce(groups << np.arange(0, 8, bits, dtype=np.uint8), axis=1))
