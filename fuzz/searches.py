@@ -59,6 +59,19 @@ TUNED = {
     "convolution with a stride": Search(operator_cases("convolution_2d", "qint8"), _param("subsampling_width", 2), 4),
     "fully_connected without a reshape": Search(operator_cases("fully_connected", "fp32"), _skips_reshape, 6),
 }
+#: These were written afterwards. Do not tune on them.
+UNTUNED = {
+    "softmax, rank 2, a dimension of 200": Search(operator_cases("softmax", "fp16"), _long(2, 200), 202),
+    "multiply, rank 4, a dimension of 20": Search(operator_cases("multiply", "qint8"), _long(4, 20), 22),
+    "max pooling over 3 columns": Search(operator_cases("max_pooling_2d", "quint8"), _param("pooling_width", 3), 3),
+    "sum with 3 steps": Search(operator_cases("static_sum", "int32"), lambda case: len(case.steps) >= 3, 7),
+    "transpose, rank 5, a dimension of 8": Search(operator_cases("static_transpose", "bf16"), _long(5, 8), 10),
+    "batched product, a dimension of 30": Search(operator_cases("batch_matrix_multiply", "fp32"), _long(3, 30), 32),
+    "graph with a transpose and a mean": Search(graph_cases(), _has("static_transpose", "static_mean"), 4),
+    "graph with a convolution and add": Search(graph_cases(), _has("convolution_2d", "add"), 5),
+    "graph with sigmoid and a reshape": Search(graph_cases(), _has("sigmoid", "static_reshape"), 4),
+    "graph with 3 outputs": Search(graph_cases(), lambda case: len(case.subgraph.outputs) >= 3, 5),
+}
 
 
 def shrunk(search: Search, seed: int) -> Case:
@@ -67,10 +80,10 @@ def shrunk(search: Search, seed: int) -> Case:
 
 
 @click.command()
-@click.option("--seeds", type=click.IntRange(min=1), default=5, show_default=True)
+@click.option("--seeds", type=click.IntRange(min=1), default=2, show_default=True)
 def main(seeds: int) -> None:
     """Prints the size that each search ends with, for each seed."""
-    for title, searches in (("tuned", TUNED),):
+    for title, searches in (("untuned", UNTUNED), ("tuned", TUNED)):
         ratios = []
         for name, search in searches.items():
             sizes = [size_of(shrunk(search, seed)) for seed in range(seeds)]

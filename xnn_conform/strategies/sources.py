@@ -68,15 +68,13 @@ class Drawn(Source):
         self._draw = draw
         #: What the groups that are open are to make, innermost last.
         self._open: list[Callable[[], tuple[Any, bool]]] = []
-
-        @st.composite
-        def one_try(draw: st.DrawFn) -> tuple[Any, bool]:
-            self._draw = draw
-            return self._open[-1]()
-
         # As a filter, a failed try is marked as such, and the shrinker deletes it before anything else.
-        self._group = one_try().filter(_is_final)
+        self._group = _in_a_span(self._try).filter(_is_final)
         self.data_seed = int(self.fraction(LEVELS**2) * LEVELS**2)
+
+    def _try(self, draw: st.DrawFn) -> tuple[Any, bool]:
+        self._draw = draw
+        return self._open[-1]()
 
     def fraction(self, levels: int = LEVELS) -> float:
         if levels > LEVELS:
@@ -97,6 +95,12 @@ class Drawn(Source):
         finally:
             self._open.pop()
         return result
+
+
+@st.composite
+def _in_a_span(draw: st.DrawFn, make: Callable[[st.DrawFn], T]) -> T:
+    """Hypothesis takes whatever is drawn meanwhile as one unit."""
+    return make(draw)
 
 
 def _is_final(tried: tuple[Any, bool]) -> bool:
