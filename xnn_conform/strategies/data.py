@@ -29,6 +29,8 @@ class Domain(NamedTuple):
     non_finite: float = 0.0
     #: The share of elements that are zero.
     sparsity: float = 0.0
+    #: Whether few elements come near the ends of the range. Otherwise any part of a long row has the same maximum.
+    has_outliers: bool = False
 
 
 class Encoding(NamedTuple):
@@ -96,7 +98,10 @@ def bounds_for(draw: Choices, sample: Array) -> tuple[float, float]:
 def fill(draw: Choices, encoding: Encoding, shape: Shape, domain: Domain) -> Array:
     """An array of stored elements. `draw` is a stream of details."""
     datatype, count = encoding.datatype, math.prod(shape)
-    numbers = _pattern(draw, count, domain, whole=domain.whole or datatype is Datatype.int32)
+    if domain.has_outliers and count > 1:
+        numbers = _with_outliers(draw, count, domain)
+    else:
+        numbers = _pattern(draw, count, domain, whole=domain.whole or datatype is Datatype.int32)
     array = store(numbers, encoding)
     if count and draw.feature("extreme_values", domain.wild):
         _scatter(draw, array, _extremes(draw, datatype, count), draw.pick(0.2, 0.5, 1.0))
@@ -142,6 +147,14 @@ def _pattern(draw: Choices, count: int, domain: Domain, *, whole: bool) -> Array
     if domain.sparsity:
         numbers[draw.arrays.random(count) < domain.sparsity] = 0
     return numbers
+
+
+def _with_outliers(draw: Choices, count: int, domain: Domain) -> Array:
+    """Numbers with heavy tails. In half of the arrays the two extremes come last, where a lost remainder shows."""
+    numbers = draw.arrays.standard_t(3, count)
+    if draw.chance(0.5):
+        numbers[-2:] = 1.2 * numbers.min(), 1.2 * numbers.max()
+    return np.asarray(np.interp(numbers, (numbers.min(), numbers.max()), (domain.low, domain.high)))
 
 
 def _pick_from(draw: Choices, options: Array, count: int) -> Array:

@@ -32,10 +32,17 @@ def summable(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
 
 
 def anything(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
-    """For operators that only move or compare elements."""
+    """For operators that only move elements."""
     reach = 1000 if datatype is Datatype.int32 else 4 if b.in_graph else 50
     low, high = b.draw.pick((-reach, reach), (-reach, reach), (-reach, -1), (-2, 2))
     return Domain(low, high, whole=b.exact, wild=0.25, non_finite=0.1)
+
+
+def comparable(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
+    """For operators that keep the greatest or the least of some elements, which may be many."""
+    if b.plan.length > 256 and not b.in_graph:
+        return Domain(-1000, 1000, has_outliers=True)
+    return anything(b, op, datatype)
 
 
 def grower(

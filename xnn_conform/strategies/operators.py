@@ -61,8 +61,9 @@ def lone_operator(draw: Choices, op: str, datatype: Datatype, plan: Plan) -> Cas
 
     def build(draw: Choices) -> CaseBuilder | None:
         b = CaseBuilder(draw, _eased(draw, plan, next(tries) // _PATIENCE), in_graph=False)
-        # The rounding of thousands of terms in 16 bits would excuse any result.
-        b.exact |= plan.length > 256 and datatype in (Datatype.fp16, Datatype.bf16) and OPS[op].family in _SUMMING
+        # The rounding of thousands of terms would excuse a lost one, and in 16 bits any result.
+        if plan.length > 256 and datatype.is_float and OPS[op].family in _SUMMING:
+            b.exact |= datatype is not Datatype.fp32 or draw.chance(0.5)
         return b if b.attempt(partial(start_with, b, op, datatype)) else None
 
     b = draw.first_fit(build)

@@ -126,7 +126,7 @@ def _long_inputs(draw: Choices, op: str, *, layer: bool) -> Iterator[Plan]:
         yield _long(draw, Long.each_axis, 1030, 3000, *tour)._replace(rank=3, size=3)
         yield _long(draw, Long.axis, 4100, 20_000)._replace(size=3)
         return
-    lengths = (4100, 6000) if family == "convolution" else (2**14 + 1, 18_000)
+    lengths = (8300, 9000) if family == "convolution" else (2**14 + 1, 18_000)
     yield _long(draw, Long.each_axis, *lengths, *tour)._replace(rank=3, size=4)
     if family in ("convolution", "pooling"):
         yield _long(draw, Long.window, 260, 1100)

@@ -3,7 +3,7 @@
 from ...core import Datatype
 from ..builder import CaseBuilder, Operand
 from ..data import Domain
-from ..growers import anything, grower, summable
+from ..growers import comparable, grower, summable
 from ..shapes import Dim, image
 from .windows import Window, sliding_window, upsampling_window, window_params
 
@@ -19,13 +19,17 @@ def pool(b: CaseBuilder, op: str, x: Operand, window: Window, flags: list[str]) 
 
 
 @grower("average_pooling_2d", _IMAGE, summable)
-@grower("max_pooling_2d", _IMAGE)
+@grower("max_pooling_2d", _IMAGE, comparable)
 def _pooling(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return pool(b, op, x, *sliding_window(b, x, dilated=op == "max_pooling_2d"))
 
 
 def _with_ties(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
-    return Domain(-2, 1, whole=True, non_finite=0.1) if b.draw.chance(0.4) else anything(b, op, datatype)
+    return (
+        Domain(-2, 1, whole=True, non_finite=0.1)
+        if b.draw.chance(0.4 * (not b.plan.long))
+        else comparable(b, op, datatype)
+    )
 
 
 def argmax_pool(b: CaseBuilder, x: Operand, window: Window, flags: list[str]) -> list[Operand]:

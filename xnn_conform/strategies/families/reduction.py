@@ -7,14 +7,14 @@ from ...ops import OPS
 from ...ops.reduction import GLOBAL_POOLINGS
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
-from ..growers import anything, grower, summable
+from ..growers import comparable, grower, summable
 from ..shapes import BATCH, FREE, Form
 
 REDUCTIONS = tuple(op.name for op in OPS.values() if op.family == "reduction" and op.name not in GLOBAL_POOLINGS)
 
 
 def _domain(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
-    return (anything if op in ("static_max", "static_min") else _terms)(b, op, datatype)
+    return (comparable if op in ("static_max", "static_min") else _terms)(b, op, datatype)
 
 
 def _terms(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:

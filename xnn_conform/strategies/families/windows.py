@@ -60,7 +60,7 @@ def sliding_window(
         wide = {"kernel": kernel, "dilation": 1} | ({"stride": kernel} if tiled else {})
         return (rows._replace(**wide), columns._replace(**wide)), []
     is_toured = b.plan.long is Long.each_axis  # The output's sides are then to be long too.
-    need(not is_toured or tiled or max(rows.stride, columns.stride) <= 3)
+    need(not is_toured or tiled or max(rows.stride, columns.stride) <= 2)
     # The judge lays every window out in memory.
     need(x.largest * rows.kernel * columns.kernel <= 6 * b.plan.most_elements * rows.stride * columns.stride)
 
