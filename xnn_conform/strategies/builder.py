@@ -198,7 +198,7 @@ class CaseBuilder:
             twins = [x for x in self.operands if _can_serve(x, datatype, shapes, domain)]
             if twins := [x for x in twins if x.value.is_static or static < 1]:
                 return self.draw.choice(twins)
-        if len(set(shapes)) == 1 and self.draw.chance(static):
+        if self.draw.chance(static) and len(set(shapes)) == 1:
             return self.static(datatype, shapes[0], domain)
         return self.input(datatype, shapes, domain)
 

@@ -2,6 +2,7 @@
 
 Shrinking relies on two habits of the callers. The first option, or a chance that does not come up, is the simplest.
 And what is drawn for one thing is drawn next to it, in a number of draws that depends little on other things.
+Above all, a simpler case must not take more draws, which Hypothesis counts as worse: write `chance(p) and size == 1`.
 """
 
 import itertools

@@ -67,8 +67,10 @@ def _round(op: str, datatype: Datatype, seed: int) -> list[Plan]:
 def _sweeps(draw: Choices, kinds: list[Weights]) -> list[Plan]:
     """Eight steps each, which go through every remainder of two tiles. A layer has turns to spare for only one."""
     sweep = Plan(16, long=Long.sweep, moves=(Move.stay, *[Move.increment] * 7), plain_numbers=True)
+    if kinds:  # Each remainder of the rows then meets a partial tile of channels.
+        sweep = sweep._replace(weights=kinds[0], remainders=(TILE - 1, TILE - 1))
     start, count = draw.between(TILE + 1, 4 * TILE), TILE if kinds else 2 * TILE
-    return [sweep._replace(length=start + first, weights=kinds[0] if kinds else None) for first in range(0, count, 8)]
+    return [sweep._replace(length=start + first) for first in range(0, count, 8)]
 
 
 def _with_remainders(draw: Choices, plans: list[Plan]) -> list[Plan]:

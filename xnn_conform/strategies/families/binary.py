@@ -89,9 +89,9 @@ def static_partner_shape(b: CaseBuilder, x: Operand) -> Shape:
     rank = min(draw.pick(1, x.least_rank, draw.between(0, x.greatest_rank + 1)), MAX_RANK)
     sizes = []
     for axis in range(-rank, 0):
-        size = steady_size(x.shapes, axis) or 1
+        size, stretch = steady_size(x.shapes, axis) or 1, draw.pick(1, 1, 2, 5)
         if all(len(shape) < -axis or shape[axis] == 1 for shape in x.shapes):
-            size = draw.pick(1, 1, 2, 5)
+            size = stretch
         sizes.append(size if draw.chance(0.75) else 1)
     return tuple(sizes)
 
@@ -127,7 +127,7 @@ def _is_given(x: Operand) -> bool:
 
 
 def _promise(b: CaseBuilder, first: Operand, second: Operand) -> list[str]:
-    return b.draw.some(no_broadcast=0.35) if list(first.shapes) == list(second.shapes) else []
+    return b.draw.some(no_broadcast=0.35 * (list(first.shapes) == list(second.shapes)))
 
 
 @grower(BINARY, Form(), _first_domain)

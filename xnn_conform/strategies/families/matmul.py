@@ -83,7 +83,7 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     if dense and narrowed and row.filter is T.fp32:
         flags += draw.some(fp32_static_weights=0.4)
 
-    dynamic = not steady or (dense and row.filter is row.input and _wants_dynamic(b, 0.25))
+    dynamic = (_wants_dynamic(b, 0.25) and dense and row.filter is row.input) or not steady
     static_bias = (
         not dense or row.bias is T.qcint32 or (narrowed and row.bias is T.fp32) or draw.chance(0.6 if dynamic else 0.9)
     )
@@ -155,13 +155,12 @@ def _batch_multiply(b: CaseBuilder, op: str, x: Operand) -> Operand:
     steady, depth = len(set(depths)) == 1, max(depths)
     first, second, output = _batch_datatypes(b, x, steady=steady)
     converted = second is T.qcint8 and not b.plan.plain_numbers and draw.chance(0.4)
-    static = steady and not converted and (second is T.qcint8 or not _wants_dynamic(b, 0.65))
+    static = (not _wants_dynamic(b, 0.65) or second is T.qcint8) and steady and not converted
     batches = _batches(b, x, static=static)
     columns = _channel_counts(b, x, depth, dynamic=not static)
     order = -1 if "transpose_b" in flags else 1
     shapes = [(*batch, *sizes[::order]) for batch, *sizes in zip(batches, depths, columns, strict=True)]
-    if all(mine[:-2] == batch for mine, batch in zip(x.shapes, batches, strict=True)):
-        flags += draw.some(no_broadcast=0.2)
+    flags += draw.some(no_broadcast=0.2 * ([shape[:-2] for shape in x.shapes] == list(batches)))
 
     x = layer_input(b, x, first, 1)
     if converted:

@@ -121,7 +121,7 @@ def _transpose(b: CaseBuilder, op: str, x: Operand) -> Operand:
     rank = x.rank()
     need(rank)
     perm = b.draw.sample(range(rank), rank)
-    if perm == sorted(perm) and b.draw.chance(0.7):
+    if b.draw.chance(0.7) and perm == sorted(perm):
         perm[-2:] = perm[:-3:-1]
     return b.move(op, x, perm=perm)
 

@@ -34,7 +34,7 @@ def axes_of(b: CaseBuilder, x: Operand) -> list[int]:
     draw, rank = b.draw, x.least_rank
     need(rank)
     axes = draw.sample(range(rank), draw.pick(1, 1, draw.between(1, rank), draw.between(1, rank)))
-    if len(axes) == 1 and draw.chance(0.3):
+    if draw.chance(0.3) and len(axes) == 1:
         axes = [rank - 1]
     if rank != x.greatest_rank:  # A mix of signs could name one axis twice.
         return [axis - rank for axis in axes] if draw.chance(0.6) else axes

@@ -21,7 +21,7 @@ def _factors(draw: Choices, counts: list[int], length: int) -> list[int]:
     for _ in range(length - 1):
         factors.append(draw.divisor(rest))
         rest //= factors[-1]
-    inferred = len(set(counts)) > 1 or draw.chance(0.3)
+    inferred = draw.chance(0.3) or len(set(counts)) > 1
     factors.insert(draw.between(0, length - 1), 0 if inferred else rest)
     return factors
 
@@ -34,7 +34,7 @@ def _copy(b: CaseBuilder, op: str, x: Operand) -> Operand:
 @grower("static_reshape", lambda b: divisible_form(b, 2, 6, 12) if b.draw.chance(0.7) else Form())
 def _reshape(b: CaseBuilder, op: str, x: Operand) -> Operand:
     counts = [math.prod(shape) for shape in x.shapes]
-    if set(counts) == {1} and b.draw.chance(0.5):
+    if b.draw.chance(0.5) and set(counts) == {1}:
         return b.move(op, x, new_shape=())
     return b.move(op, x, new_shape=_factors(b.draw, counts, b.draw.pick(1, 2, 2, 3, 3, 4, 4, 5, 6)))
 
