@@ -76,11 +76,15 @@ def _sweeps(draw: Choices, kinds: list[Weights]) -> list[Plan]:
 def _with_remainders(draw: Choices, plans: list[Plan]) -> list[Plan]:
     """A layer's channels cannot be swept, so its cases share out their remainders."""
     inputs, outputs = (draw.sample(range(TILE), TILE) * 2 for _ in range(2))
-    multiples = {i: p.weights.depth_multiple for i, p in enumerate(plans) if p.weights and not p.least_elements}
+    kinds = {index: plan.weights for index, plan in enumerate(plans) if plan.weights and not plan.least_elements}
+
+    def urgency(index: int) -> tuple[int, bool, bool]:
+        """The least choice, then plain numbers, which hide nothing, then static weights, whose depth cannot change."""
+        return kinds[index].depth_multiple, plans[index].plain_numbers, not kinds[index].dynamic
+
     dealt = list(plans)
-    # Those with the least choice go first, and among equals the last, whose plain numbers hide nothing.
-    for index in sorted(multiples, key=lambda index: (multiples[index], index), reverse=True):
-        depth = next((left for left in inputs if left % multiples[index] == 0), 0)
+    for index in sorted(kinds, key=urgency, reverse=True):
+        depth = next((left for left in inputs if left % kinds[index].depth_multiple == 0), 0)
         if depth in inputs:
             inputs.remove(depth)
         dealt[index] = plans[index]._replace(remainders=(depth, outputs.pop()))
@@ -131,7 +135,7 @@ def _long_inputs(draw: Choices, op: str, *, layer: bool) -> Iterator[Plan]:
     lengths = (8300, 9000) if family == "convolution" else (2**14 + 1, 18_000)
     yield _long(draw, Long.each_axis, *lengths, *tour)._replace(rank=3, size=4)
     if family in ("convolution", "pooling"):
-        yield _long(draw, Long.window, 260, 1100)
+        yield _long(draw, Long.window, 260, 1100, Move.invoke, Move.setup)
     if layer:
         return
     rank = draw.between(4, 6)
