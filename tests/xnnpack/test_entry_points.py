@@ -6,12 +6,16 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.backends import Backend
 from xnn_conform.graph import CacheKind
 from xnn_conform.graph.entry_points import ENTRY_POINTS, OLDER_DEFINITIONS
+from xnn_conform.isolation.runner import isa
+from xnn_conform.isolation.worker import Worker
 from xnn_conform.ops import OPS
 from xnn_conform.reporting.tables import never_called
 from xnn_conform.results import Results, merge
 from xnn_conform.runtime import Outcome, StepOutcome
+from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.consistency import inconsistency
 from xnn_conform.xnnpack.api import SIGNATURES
 from xnn_conform.xnnpack.calls import Dialect
@@ -74,15 +78,26 @@ def test_the_runner_and_this_process_agree(way, checker_2026, library):
 
 
 def test_consistent_arithmetic_is_compared_with_one_thread():
-    class Worker:
+    class Threaded:
         rival = None
 
         def run(self, case, **options):
             return Outcome(steps=[StepOutcome({"y": np.float32([np.nan, 0.0, case.threads])})])
 
     case = replace(two_runtimes(), threads=2)
-    assert inconsistency(Worker(), case, Worker().run(replace(case, threads=1))) is None
-    assert "1 of 3 elements differ" in inconsistency(Worker(), case, Worker().run(case)).summary
+    assert inconsistency(Threaded(), case, Threaded().run(replace(case, threads=1))) is None
+    assert "1 of 3 elements differ" in inconsistency(Threaded(), case, Threaded().run(case)).summary
+
+
+def test_sets_that_disagree_about_fused_multiply_adds_would_be_found_inconsistent(library, monkeypatch):
+    monkeypatch.setitem(isa._RIVALS, "avx2", "sse2")
+    graph, random = xc.Subgraph(), np.random.default_rng(0)
+    graph.output("y", graph.fully_connected(graph.input("x", "fp32", [4, 9]), graph.constant(random.random((8, 9)))))
+    case = xc.Case(graph, [xc.Step({"x": random.random((4, 9), np.float32)})])
+    with Worker(Backend("xnnpack", library, isa="avx2")) as worker:
+        assert Checker(worker).check(case).verdict == "pass"
+        case.flags = frozenset(["slow_consistent_arithmetic"])
+        assert Checker(worker).check(case).fault.kind == "inconsistent"
 
 
 def test_a_report_names_the_functions_that_no_part_of_the_run_called():

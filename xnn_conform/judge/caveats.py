@@ -31,6 +31,7 @@ class Caveat(StrEnum):
     transposed_4bit_filter = auto()
     unaligned_2bit_filter = auto()
     padded_unpooling = auto()
+    reused_subgraph = auto()
 
 
 #: Lines are those of XNNPACK's commit 75db3c0.
@@ -45,6 +46,7 @@ CAVEAT_SOURCES = {
     Caveat.transposed_4bit_filter: "test/subgraph/fully-connected.cc:252",
     Caveat.unaligned_2bit_filter: "test/subgraph/fully-connected.cc:240",
     Caveat.padded_unpooling: "test/subgraph/unpooling-2d.cc:62",
+    Caveat.reused_subgraph: "src/runtime.c:749",
 }
 
 
@@ -53,6 +55,8 @@ def caveats_of(case: Case) -> frozenset[Caveat]:
     found = set()
     if not DEPRECATED_FLAGS.isdisjoint(case.flags):
         found.add(Caveat.deprecated_flag)
+    if case.shared_subgraph:
+        found.add(Caveat.reused_subgraph)
     try:
         validate(case.subgraph)
     except Refusal:

@@ -90,9 +90,10 @@ def _add_twin(draw: Choices, case: Case, nodes: list[Node], suffix: str) -> froz
             twins[value] = graph.values[value.name + suffix] = replace(value, name=value.name + suffix)
             for step in case.steps if value.is_input else ():
                 step.inputs[value.name + suffix] = step.inputs[value.name]
-    for place, node in enumerate(nodes):
+    for node in nodes:
         inputs, outputs = (tuple(twins.get(value, value) for value in side) for side in (node.inputs, node.outputs))
-        graph.nodes.append(twin := replace(node, inputs=inputs, outputs=outputs, params=dict(node.params)))
+        graph.nodes.append(replace(node, inputs=inputs, outputs=outputs, params=dict(node.params)))
+    for place, twin in enumerate(graph.nodes[-len(nodes) :]):
         if _has_static_weights(twin):
             _alter_layer(draw, graph, twin, f"{suffix}_{place}")
     return frozenset(value.name for value in twins.values())
@@ -100,13 +101,19 @@ def _add_twin(draw: Choices, case: Case, nodes: list[Node], suffix: str) -> froz
 
 def _alter_layer(draw: Choices, graph: Subgraph, layer: Node, suffix: str) -> None:
     has_bias, before = len(layer.inputs) > 2 and layer.inputs[2].is_static, layer.inputs
-    change = draw.weighted({"nothing": 1, "other filter": 3, "other bias": 4 * has_bias, "no bias": 3 * has_bias})
-    if change == "no bias":
-        layer.inputs = before[:2]
+    result, scale = layer.outputs[0], layer.outputs[0].scale
+    is_last = result.role is Role.output and not any(result in node.inputs for node in graph.nodes)
+    changes = {"nothing": 1, "other filter": 3, "other bias": 4 * has_bias, "no bias": 3 * has_bias}
+    change = draw.weighted(changes | {"other scale": 2 * bool(scale and is_last)})
+    if change in ("no bias", "other scale"):
+        if scale and change == "other scale":  # Packed weights may hold the multiplier that requantizes.
+            result.scale = 2 * scale
+        else:
+            layer.inputs = before[:2]
         try:
             validate(graph)
         except Refusal:
-            layer.inputs = before
+            layer.inputs, result.scale = before, scale
     elif change != "nothing":
         slot = 1 if change == "other filter" else 2
         old = before[slot]
