@@ -56,3 +56,28 @@ def test_a_cell_is_not_green_while_a_graph_has_shrunk_to_its_node():
         from_a_graph = finding("one", cause("add"), ("add", "fp32"), known=known)
         merged = merge([Results(cells=cells), Results(findings=[from_a_graph])])
         assert [(cell.verdict, cell.findings) for cell in merged.cells] == [(verdict, ["one"]), ("pass", [])]
+
+
+def test_a_fault_that_needs_earlier_shapes_is_one_finding_whatever_stands_around_it():
+    stale = ("fusion", "history")
+    causes = [
+        cause("any binary", "any unary", conditions=stale),
+        cause("atan2", datatypes=("fp16",), conditions=("history",)).with_changes(effect=Effect.memory),
+        cause("clamp", "max_pooling_2d", conditions=stale),
+        cause("any unary", "max_pooling_2d", conditions=stale),
+        cause("any binary", conditions=("history",)).with_changes(effect=Effect.wrong_shape),
+    ]
+    merged = merge([Results(findings=[finding(f"f{n}", one.widened()) for n, one in enumerate(causes)])])
+    assert sorted(one.hits for one in merged.findings) == [1, 2, 2]
+
+
+def test_windows_share_a_finding_only_for_the_same_geometry():
+    causes = [
+        cause("convolution_2d", conditions=("subsampling", "tensorflow_same_padding")),
+        cause("average_pooling_2d", conditions=("stride", "tensorflow_same_padding")),
+        cause("max_pooling_2d", conditions=("dilation", "stride", "tensorflow_same_padding")),
+        cause("deconvolution_2d", conditions=("padding",)),
+        cause("unpooling_2d", conditions=("padding",)),
+    ]
+    merged = merge([Results(findings=[finding(f"f{n}", one.widened()) for n, one in enumerate(causes)])])
+    assert sorted(one.hits for one in merged.findings) == [1, 1, 1, 2]

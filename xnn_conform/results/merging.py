@@ -9,7 +9,6 @@ from ..core import CELL_DATATYPES
 from ..judge import Deviation, Verdict, sum_deviations
 from ..ops import OPS
 from ..triage.findings import Finding, Variant
-from ..triage.symptoms import Effect
 from .coverage import union
 from .schema import Cell, Results, Suite, Tally
 
@@ -108,10 +107,10 @@ def _add_up_deviations(parts: list[Results]) -> dict[str, tuple[Deviation, ...]]
 
 def _group(findings: list[Finding]) -> tuple[list[Finding], dict[str, str]]:
     """Folds each finding into the most general one that covers it. Also gives the new id of each."""
-    groups: dict[tuple[str, bool, Effect], list[Finding]] = defaultdict(list)
+    groups: dict[tuple[str, bool], list[Finding]] = defaultdict(list)
     renamed = {}
     for finding in sorted(findings, key=_generality):
-        peers = groups[finding.subject, finding.known is None, finding.cause.effect]
+        peers = groups[finding.subject, finding.known is None]
         if general := next((peer for peer in peers if peer.cause.covers(finding.cause)), None):
             general.hits += finding.hits
             general.variants = _distinct(general.variants + finding.variants)

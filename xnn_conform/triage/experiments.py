@@ -84,9 +84,8 @@ class Experiments:
             return general.with_changes(ops=tuple(map(_by_shared_validation, identity.ops)))
         if condition := self._condition_that_says_it_all():
             return general.with_changes(conditions=(condition,))
-        return general.with_changes(
-            ops=identity.ops, datatypes=self._needed_datatypes(), conditions=identity.conditions
-        )
+        needed = general.with_changes(ops=identity.ops, conditions=identity.conditions)
+        return needed.with_changes(datatypes=self._needed_datatypes()).widened()
 
     @cached_property
     def needs(self) -> list[Condition]:
