@@ -1,12 +1,17 @@
+import json
 import os
 import re
+import signal
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import xnn_conform as xc
-from tests.importers.onnx_files import write
+from tests.importers.onnx_files import onnx_runtime, write
+
+MODELS = Path(__file__).parents[1] / "cases" / "models"
 
 
 def network(folder, middle):
@@ -77,3 +82,108 @@ def test_damage_inside_a_compressed_member_gets_one_line(command, tmp_path):
     path.write_bytes(content)
     result = command("model", network(tmp_path, "c = Abs(b)"), "--input", path)
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1) and "damaged" in result.stderr
+
+
+def last_line(result):
+    return result.stdout.splitlines()[-1]
+
+
+def test_the_parts_around_a_host_node_are_tested_saved_and_reported(command, tmp_path):
+    result = command("model", network(tmp_path, "c = Erf(b)"), "--save-parts", "parts")
+    assert result.returncode == 0 and "in 6 of the file's 7 nodes and 100% of its arithmetic" in last_line(result)
+    (run,) = json.loads((tmp_path / "xnn-conform-out/results.json").read_text())["models"]
+    assert [one["op"] for one in run["hosted"]] == ["Erf"]
+    assert [sizes["batch"] for sizes in run["sizes"]] == [1, 8, 1]
+    assert "Erf" in (tmp_path / "xnn-conform-out/report.html").read_text()
+    assert [len(xc.load_case(path).subgraph.nodes) for path in sorted(tmp_path.glob("parts/*"))] == [3, 3]
+
+
+def test_little_judged_is_incomplete(command, tmp_path, faulty_backends):
+    result = command("model", network(tmp_path, "c = Abs(b)"), "--backend", "Idle")
+    assert result.returncode == 2 and last_line(result).startswith("INCOMPLETE")
+
+
+def test_a_refused_layer_of_a_kind_that_the_backend_has_comes_first(command, tmp_path, faulty_backends):
+    text = "(float[2, 3, 4] x) => (float[2, 3, 4] y) { a = Abs(x) y = Abs(a) }"
+    result = command("model", write(tmp_path, text), "--backend", "Choosy")
+    assert result.returncode == 2 and "2 Abs, such as" in result.stdout.splitlines()[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["Stale", "NoGrowth"])
+def test_a_fault_after_another_size_is_found_unless_the_size_is_fixed(command, tmp_path, faulty_backends, backend):
+    path = network(tmp_path, "c = Abs(b)")
+    result = command("model", path, "--backend", backend)
+    assert result.returncode == 1 and "node 0" in last_line(result) and "after other sizes" in result.stdout
+    assert command("model", path, "--backend", backend, "--dim", "batch=3").returncode == 0
+    assert command("model", path, "--backend", backend, "--dim", "batch=3", "--dim", "batch=4").returncode == 1
+
+
+@pytest.mark.slow
+def test_a_fault_that_needs_distant_nodes_is_cut_out(command, tmp_path, faulty_backends):
+    result = command("model", network(tmp_path, "c = Abs(b)"), "--backend", "LongGraphs")
+    assert result.returncode == 1 and "a group of 7 nodes" in last_line(result)
+
+
+@pytest.mark.slow
+def test_expected_outputs_decide_the_exit_code(command, tmp_path):
+    path, x = network(tmp_path, "c = Erf(b)"), np.linspace(-1, 1, 32, dtype=np.float32).reshape(2, 16)
+    np.savez(tmp_path / "x.npz", x=x)
+    right = onnx_runtime(path, {"x": x})["y"]
+    for y, exit_code in ((right, 0), (right * 1.001, 1), (right[:1], 2)):
+        np.savez(tmp_path / "y.npz", y=y)
+        assert command("model", path, "--input", "x.npz", "--expected", "y.npz").returncode == exit_code
+    result = command("model", path, "--expected", "y.npz")
+    assert result.returncode == 2 and "--input lacks 'x'" in result.stderr
+
+
+@pytest.mark.slow
+def test_ctrl_c_keeps_the_nodes_so_far(command, tmp_path, faulty_backends):
+    """The backend hangs at the first abs, which is the fourth node."""
+    process = command("model", network(tmp_path, "c = Abs(b)"), "--backend", "Announced", wait=False)
+    while not (tmp_path / "reached").exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.send_signal(signal.SIGINT)
+    assert "the run is partial" in process.communicate()[0] and process.returncode == 2
+    assert json.loads((tmp_path / "xnn-conform-out/results.json").read_text())["models"][0]["judged_nodes"] >= 3
+
+
+@pytest.mark.slow
+def test_run_keeps_to_a_model_and_bench_times_it(command, tmp_path, faulty_backends):
+    path, results = network(tmp_path, "c = Abs(b)"), tmp_path / "xnn-conform-out/results.json"
+    assert command("run", "--model", path, "--backend", "Overrun", "--examples", 2, "--jobs", 1).returncode == 1
+    verdicts = {cell["op"]: cell["verdict"] for cell in json.loads(results.read_text())["cells"]}
+    assert verdicts == {"abs": "fail", "fully_connected": "pass", "sigmoid": "pass", "tanh": "pass"}
+    sizes = ["--dim", "batch=1", "--dim", "batch=4"]
+    assert command("bench", path, "--backend", "simd", "--threads", 1, "--time", 0.01, *sizes).returncode == 0
+    assert [one["workload"] for one in json.loads(results.read_text())["timings"]] == ["model.batch=1", "model.batch=4"]
+
+
+@pytest.mark.parametrize("words", [["run", "--seed"], ["model", "x", "--library"], ["bench", "--time"]])
+def test_an_option_that_takes_one_value_is_not_replaced(command, words):
+    result = command(*words, "1", f"{words[-1]}=2")
+    assert result.returncode == 2 and f"{words[-1]} is given twice" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("build", "file", "options", "exit_code", "said"),
+    [
+        ("2026", "int8_model_refused_at_create.tflite", [], 2, "refuses node 1 (depthwise_convolution_2d"),
+        ("2026", "int8_classifier_never_runs_whole.tflite", [], 0, "1 of the file's 2 nodes"),
+        ("2026", "kv_cache_update.tflite", [], 0, "2 of the file's 3 nodes"),
+        ("2026", "fault_in_second_signature.tflite", [], 1, "in the signature 'decode'"),
+        ("2026", "fault_in_second_signature.tflite", ["--signature", "prefill"], 0, "no fault found"),
+        ("2024", "dynamic_range_conv_batch_grows.tflite", [], 1, "x:0=1; then x:0=8"),
+        ("2026", "wrong_under_forced_fp16.onnx", ["--flag", "force_fp16_inference"], 1, "ends with node 17"),
+        ("2026", "two_faults.onnx", [], 1, "ends with node 17"),
+        ("2026", "rsqrt_of_zero.tflite", ["--input", MODELS / "rsqrt_of_zero.input.npz"], 0, "NaN for infinity"),
+    ],
+)
+def test_real_faults_of_small_models(command, build, file, options, exit_code, said):
+    if not (library := os.environ.get(f"XNN_CONFORM_TEST_{build}")):
+        pytest.skip("needs a real build")
+    pytest.importorskip("ai_edge_litert")
+    launcher = os.environ.get(f"XNN_CONFORM_TEST_{build}_LAUNCHER", "")
+    result = command("model", MODELS / file, "--library", library, "--launcher", launcher, *options)
+    assert result.returncode == exit_code and said in last_line(result)

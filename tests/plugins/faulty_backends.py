@@ -140,6 +140,15 @@ class Hang(Faulty):
             pass
 
 
+class Announced(Hang):
+    """Makes the file `reached` before it hangs on 16 elements."""
+
+    def misbehave(self, result):
+        if result.size == 16:
+            Path("reached").touch()
+            super().misbehave(result)
+
+
 class Greedy(Faulty):
     def misbehave(self, result):
         hoard = []

@@ -15,7 +15,7 @@ from ..core.files import check_writable
 from ..diagnosis.examination import examine
 from ..diagnosis.kinds import Kinds
 from ..diagnosis.records import Diagnosis
-from ..diagnosis.rounding import explain
+from ..diagnosis.rounding import Spread
 from ..diagnosis.sizes import first_sizes, in_turn, redrawn
 from ..diagnosis.summary import results_of
 from ..graph import RUNTIME_FLAGS, Case, save_case
@@ -154,7 +154,8 @@ def _compare(
         one = signatures[number]
         as_written = partition(one.source, first_sizes(one.source, one.dims, one.inputs), one.inputs)
         with progress_bar("runs") as progress:
-            found[number] = explain(as_written, outputs, flags, seed, progress)
+            spread = Spread(as_written, flags, seed, progress)
+        found[number] = [spread.difference(name, array) for name, array in outputs.items()]
     nearest = min(found, key=lambda number: max((not one.is_rounding, one.rms) for one in found[number]))
     signatures[nearest].differences = found[nearest]
 

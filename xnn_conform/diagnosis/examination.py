@@ -1,7 +1,8 @@
 """Testing one signature of a model on one backend: its nodes alone, its parts whole, and its sizes in turn."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
+from ..core import Array
 from ..graph import Case
 from ..importers.partition import Evaluation
 from ..judge import Verdict
@@ -58,14 +59,22 @@ class _Examination:
         self.diagnosis.parts = first.excerpts.parts(first.excerpts.indices)
         for trace in self.traces:
             self.test_nodes(trace)
-            tester = self.test_parts([trace], self.sound(trace))
-            if trace is first:
-                self.compare_outputs(first, tester)
             self.diagnosis.host_failures += trace.own.host_failures
-        if len(self.turns) > 1:
-            lasting = self.sound(first) & lasting_nodes(first.model, self.diagnosis.models[1:])
-            self.test_parts(self.turns, lasting)
-            self.diagnosis.lasting = len(lasting)
+        lasting = lasting_nodes(first.model, self.diagnosis.models[1:]) if self.turns[1:] else set()
+        # If every part lasts through all sizes and gives the bits that were judged, that says it all.
+        in_turn = PartTester(self.checker, self.turns, self.diagnosis, self.blame)
+        is_settled = self.turns[1:] and self.sound(first) <= lasting and in_turn.confirms(self.parts(first))
+        outputs = in_turn.outputs
+        for trace in self.traces:
+            if is_settled and trace in self.turns:
+                self.advance(len(trace.places))
+            else:
+                tester = self.test_parts([trace], self.parts(trace))
+                outputs = tester.outputs if trace is first else outputs
+        self.compare_outputs(first, outputs)
+        self.diagnosis.lasting = len(lasting := lasting & self.sound(first))
+        if not is_settled:
+            self.test_parts(self.turns, first.excerpts.parts(lasting))
 
     def test_nodes(self, trace: Trace) -> None:
         is_first = trace is self.turns[0]
@@ -87,24 +96,27 @@ class _Examination:
                     reason = "the file hands it to XNNPACK, but the backend has no such node"
                     self.diagnosis.refused.append(Refused(place, check.judgement.reason, reason))
 
-    def test_parts(self, traces: list[Trace], indices: set[int]) -> PartTester:
+    def test_parts(self, traces: list[Trace], parts: list[list[int]]) -> PartTester:
         tester = PartTester(self.checker, traces, self.diagnosis, self.blame)
-        for part in traces[0].excerpts.parts(indices):
+        for part in parts:
             tester.test(part)
             self.advance(len(part))
         self.left_out |= {traces[0].places[index].node.outputs[0].name for index in tester.left_out}
         return tester
 
+    def parts(self, trace: Trace) -> list[list[int]]:
+        return trace.excerpts.parts(self.sound(trace))
+
     def sound(self, trace: Trace) -> set[int]:
         nodes = trace.excerpts.nodes
         return {index for index in trace.excerpts.indices if nodes[index].outputs[0].name not in self.left_out}
 
-    def compare_outputs(self, trace: Trace, tester: PartTester) -> None:
+    def compare_outputs(self, trace: Trace, outputs: Mapping[str, Array]) -> None:
         if self.left_out:  # Golden has stood in for the backend, so the outputs would look better than they are.
             return
         whole = Evaluation(trace.model)
         for value in trace.model.subgraph.outputs:
-            whole[value] = tester.outputs.get(value.name, trace.own[value])
+            whole[value] = outputs.get(value.name, trace.own[value])
         for (name, got), right in zip(whole.outputs().items(), trace.golden.outputs().values(), strict=True):
             if got.shape == right.shape and got.dtype.kind in "biufV":
                 check = OutputCheck(name, finite_distance(got, right), special_differences(got, right))

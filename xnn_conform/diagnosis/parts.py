@@ -50,6 +50,16 @@ class PartTester:
         #: For each node whose neighbourhood has run, whether that gave other bits.
         self._is_fused: dict[int, bool] = {}
 
+    def confirms(self, parts: Sequence[Group]) -> bool:
+        """Whether all give the bits of their nodes run one by one. If not, nothing is recorded."""
+        for part in parts:
+            steps = self._run(part)[2]
+            if not steps or not all(map(_is_as_judged, self._traces, steps)):
+                return False
+        for _ in parts:
+            self._record(self._stage, _IDENTICAL)
+        return True
+
     def test(self, part: Group) -> None:
         """After a fault, what lies on each side of it is tested again, since it may hide another."""
         known = len(self.left_out)
@@ -144,7 +154,7 @@ class PartTester:
     def _differs(self, group: Group, steps: Steps) -> bool:
         """From the nodes run one by one and, if there are several sizes, from a new runtime for each."""
         for trace, outputs in zip(self._traces, steps, strict=False):
-            if all(array.tobytes() == trace.own.named(name).tobytes() for name, array in outputs.items()):
+            if _is_as_judged(trace, outputs):
                 continue
             if self._stage is Stage.parts or self._strays(steps):
                 return True
@@ -169,6 +179,10 @@ class PartTester:
 
     def _record(self, stage: Stage, judgement: Judgement) -> None:
         self._diagnosis.groups.append(GroupCheck(stage, judgement, judgement is _IDENTICAL))
+
+
+def _is_as_judged(trace: Trace, outputs: Mapping[str, Array]) -> bool:
+    return all(array.tobytes() == trace.own.named(name).tobytes() for name, array in outputs.items())
 
 
 def _shortest_start(group: Group, shows: Callable[[Group], bool]) -> Group:

@@ -17,51 +17,47 @@ from ..judge.precision import FORMATS, FP32, Precision
 from ..ops import OPS
 from ..ops.work import multiply_adds
 from ..results import Difference
+from ..results.models import MARGIN
 from ..runtime import XNNPACK
 from .excerpts import Excerpts, pieces
 
 #: A model of more weights and results than `_LARGE` gets the fewer runs.
 _RUNS, _FEWER_RUNS, _LARGE = 16, 6, 2**24
-#: The runs are a sample, so a difference may be this many times the largest among them.
-_MARGIN = 3
 #: What a kernel of the format's own runtime is taken to be good to, in epsilons.
 _HOST_EPSILONS = 16
 
 
-@np.errstate(all="ignore")
-def explain(
-    model: PartitionedModel,
-    expected: Mapping[str, Array],
-    flags: frozenset[str],
-    seed: int,
-    progress: Callable[[float, int], None],
-) -> list[Difference]:
-    """Raises ValueError if the outputs cannot be compared."""
-    if failed := next((origin for origin in model.hosted if origin.host_failure), None):
-        raise ValueError(
-            f"its right outputs are unknown, since nothing here runs {failed.label}: {failed.host_failure}"
-        )
-    excerpts, golden = Excerpts(model), Evaluation(model)
-    for node in model.subgraph.nodes:
-        golden.step(node)
-    right = golden.outputs()
-    for name, array in expected.items():
-        _check_comparable(name, array, right[name])
-    bounds = {
-        excerpts.nodes[index]: _bound(excerpts, index, golden, flags)
-        for index in excerpts.indices
-        if _rounds_floats(excerpts.nodes[index])
-    }
-    random, runs = np.random.default_rng([seed, 2]), []
-    count = _RUNS if excerpts.elements(excerpts.indices) <= _LARGE else _FEWER_RUNS
-    for number in range(count):
-        progress(number / count, number)
-        outputs = _disturbed_run(model, bounds, flags, random)
-        runs.append({name: outputs[name] for name in expected})
-    return [
-        _difference(name, array, right[name], [run[name] for run in runs], _last_rounding(model, name, right, bounds))
-        for name, array in expected.items()
-    ]
+class Spread:
+    """Golden's outputs, and those of runs that each move every node's result within its bound."""
+
+    @np.errstate(all="ignore")
+    def __init__(
+        self, model: PartitionedModel, flags: frozenset[str], seed: int, progress: Callable[[float, int], None]
+    ) -> None:
+        """Raises ValueError if the model's outputs cannot be computed."""
+        if failed := next((origin for origin in model.hosted if origin.host_failure), None):
+            raise ValueError(f"its outputs are unknown, since nothing here runs {failed.label}: {failed.host_failure}")
+        excerpts, golden = Excerpts(model), Evaluation(model)
+        for node in model.subgraph.nodes:
+            golden.step(node)
+        self._model, self._right = model, golden.outputs()
+        self._bounds = {
+            excerpts.nodes[index]: _bound(excerpts, index, golden, flags)
+            for index in excerpts.indices
+            if _rounds_floats(excerpts.nodes[index])
+        }
+        random, self._runs = np.random.default_rng([seed, 2]), []
+        count = _RUNS if excerpts.elements(excerpts.indices) <= _LARGE else _FEWER_RUNS
+        for number in range(count):
+            progress(number / count, number)
+            self._runs.append(_disturbed_run(model, self._bounds, flags, random))
+
+    @np.errstate(all="ignore")
+    def difference(self, name: str, given: Array) -> Difference:
+        """Raises ValueError if `given` cannot be that output."""
+        _check_comparable(name, given, right := self._right[name])
+        last_rounding = _last_rounding(self._model, name, right, self._bounds)
+        return _difference(name, given, right, [run[name] for run in self._runs], last_rounding)
 
 
 def _check_comparable(name: str, given: Array, right: Array) -> None:
@@ -145,11 +141,9 @@ def _epsilon(floats: Array) -> float:
     return next((one.epsilon for datatype, one in FORMATS.items() if datatype.storage == floats.dtype), FP32.epsilon)
 
 
-def _last_rounding(
-    model: PartitionedModel, name: str, right: Mapping[str, Array], bounds: Mapping[Node, Array]
-) -> Array | float:
+def _last_rounding(model: PartitionedModel, name: str, array: Array, bounds: Mapping[Node, Array]) -> Array | float:
     """What the last rounding alone may do to each element of an output, even if no run happened to show it."""
-    array, recipe = right[name], model.outputs[name]
+    recipe = model.outputs[name]
     if array.dtype.kind in "biu":
         return float(array.dtype.kind != "b" and array.itemsize <= 2)
     # No run disturbs the constants that were folded, which the user's runtime may have rounded otherwise.
@@ -177,7 +171,7 @@ def _difference(name: str, given: Array, right: Array, runs: list[Array], last_r
 
     runs = [run for run in runs if run.shape == right.shape]
     largest, typical = map(float, np.max([(0, 0), *(sizes(gaps(run)) for run in runs)], axis=0))
-    excess = sizes(np.maximum(gaps(given) - last_rounding, 0))
+    excess = sizes(np.fmax(gaps(given) - last_rounding, 0))
     # A NaN or an infinity is explained where some run has the same, and a finite number where some run is finite.
     is_met = np.zeros(right.shape, bool)
     for run in (right, *runs):
@@ -190,5 +184,5 @@ def _difference(name: str, given: Array, right: Array, runs: list[Array], last_r
         largest_by_rounding=largest,
         rms_by_rounding=typical,
         not_finite=int(np.count_nonzero(~is_met)),
-        is_rounding=bool(is_met.all()) and excess[0] <= _MARGIN * largest and excess[1] <= _MARGIN * typical,
+        is_rounding=bool(is_met.all()) and excess[0] <= MARGIN * largest and excess[1] <= MARGIN * typical,
     )

@@ -82,7 +82,7 @@ def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
     }.items():
         if checks:
             yield f"{title}: {wording.verdict_counts(Counter(check.judgement.verdict for check in checks))}."
-    lasting = f"Sizes in turn, with the {count(diagnosis.lasting, 'node')} that a reshape serves"
+    lasting = f"Parts through all sizes, with the {count(diagnosis.lasting, 'node')} that a reshape serves"
     titles = {Stage.parts: "Parts whole", Stage.neighbours: "Neighbours together", Stage.sizes: lasting}
     for stage, title in titles.items():
         if groups := [group for group in diagnosis.groups if group.stage is stage]:

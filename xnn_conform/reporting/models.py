@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ..results import Difference, Results
-from ..results.models import Share, shares_of
+from ..results.models import MARGIN, Share, shares_of
 
 
 def share_text(share: Share) -> str:
@@ -18,7 +18,8 @@ def difference_text(one: Difference) -> str:
     return (
         f"Expected {one.output!r}: {'rounding' if one.is_rounding else 'NOT rounding'}. "
         f"It is at most {one.largest:.3g} from golden ({one.rms:.3g} rms), and {one.runs} runs that round legally "
-        f"are at most {one.largest_by_rounding:.3g} from it ({one.rms_by_rounding:.3g} rms).{special}"
+        f"are at most {one.largest_by_rounding:.3g} from it ({one.rms_by_rounding:.3g} rms). "
+        f"The limit is {MARGIN} times that, plus the output's own rounding.{special}"
     )
 
 

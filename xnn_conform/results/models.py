@@ -9,6 +9,8 @@ from ..triage.findings import Subject
 
 #: With less of a model's arithmetic judged, or fewer of its nodes, a run is incomplete.
 _LEAST_ARITHMETIC, _FEWEST_NODES = 1 / 2, 1 / 4
+#: The runs that round legally are a sample, so rounding explains this many times the largest difference among them.
+MARGIN = 3
 
 
 class Remark(Struct, frozen=True):
