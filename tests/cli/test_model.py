@@ -89,13 +89,14 @@ def last_line(result):
 
 
 def test_the_parts_around_a_host_node_are_tested_saved_and_reported(command, tmp_path):
-    result = command("model", network(tmp_path, "c = Erf(b)"), "--save-parts", "parts")
+    result = command("model", network(tmp_path, "c = Erf(b)"), "--save-parts", "parts", "--threads", 2)
     assert result.returncode == 0 and "in 6 of the file's 7 nodes and 100% of its arithmetic" in last_line(result)
     (run,) = json.loads((tmp_path / "xnn-conform-out/results.json").read_text())["models"]
     assert [one["op"] for one in run["hosted"]] == ["Erf"]
     assert [sizes["batch"] for sizes in run["sizes"]] == [1, 8, 1]
     assert "Erf" in (tmp_path / "xnn-conform-out/report.html").read_text()
-    assert [len(xc.load_case(path).subgraph.nodes) for path in sorted(tmp_path.glob("parts/*"))] == [3, 3]
+    parts = map(xc.load_case, tmp_path.glob("parts/*"))
+    assert [(len(part.subgraph.nodes), part.threads) for part in parts] == [(3, 2), (3, 2)]
 
 
 def test_little_judged_is_incomplete(command, tmp_path, faulty_backends):

@@ -67,4 +67,4 @@ def test_the_model_command_raises_no_false_alarm(command, file, backend):
     if backend == "xnnpack" and not library:
         pytest.skip("needs a real build")
     result = command("model", FOLDER / file, *(["--library", library] if backend == "xnnpack" else []))
-    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "PASS: no fault found.")
+    assert result.returncode == 0 and result.stdout.splitlines()[-1].startswith("PASS: no fault found")

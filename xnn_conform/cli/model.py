@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import click
@@ -12,7 +12,7 @@ from .. import reporting
 from ..backends import Backend
 from ..core import Array
 from ..core.files import check_writable
-from ..diagnosis.examination import examine
+from ..diagnosis.examination import Examination
 from ..diagnosis.kinds import Kinds
 from ..diagnosis.records import Diagnosis
 from ..diagnosis.rounding import Spread
@@ -185,16 +185,17 @@ class _Session:
 
     def test(self, backend: Backend, command: str) -> None:
         started = time.monotonic()
-        with Worker(backend) as worker:
+        # The thread count goes into each case instead, where a file records it.
+        with Worker(replace(backend, threads=None)) as worker:
             self.runs.append(run := describe_run(backend.name, worker.identity, command))
             run.seed, kinds = self.seed, Kinds(worker, self.flags)
             try:
                 for number, one in enumerate(self.signatures, 1):
-                    self._test_signature(number, one, Checker(worker), kinds)
+                    self._test_signature(number, one, Checker(worker), kinds, backend.threads or 1)
             finally:
                 run.seconds = time.monotonic() - started
 
-    def _test_signature(self, number: int, one: _Signature, checker: Checker, kinds: Kinds) -> None:
+    def _test_signature(self, number: int, one: _Signature, checker: Checker, kinds: Kinds, threads: int) -> None:
         names = [f"the signature {one.source.signature!r}"] * (len(self.signatures) > 1)
         where = " on ".join(names + [str(checker.backend.isa)] * self.several_backends)
         if where:
@@ -205,13 +206,16 @@ class _Session:
         self.diagnoses.append((where and f", {'in' if names else 'on'} {where}", diagnosis))
         try:
             with progress_bar("nodes") as progress:
-                parts = examine(diagnosis, checker, kinds, self.flags, progress)
+                examination = Examination(diagnosis, checker, kinds, self.flags, threads, progress)
+                examination.run()
         finally:
             self.results.append(results := results_of(diagnosis, self.file.name, self.runs[-1]))
             results.models[0].differences = one.differences
             click.echo(diagnosis_text(diagnosis, results.models[0]) + "\n")
         if self.parts_folder and len(self.runs) == 1:
-            self._save(parts, self.parts_folder, self.file.stem + (f"-signature{number}" if names else ""))
+            self._save(
+                examination.part_cases(), self.parts_folder, self.file.stem + (f"-signature{number}" if names else "")
+            )
 
     def _save(self, parts: Iterator[Case], folder: Path, stem: str) -> None:
         for number, case in enumerate(parts, 1):

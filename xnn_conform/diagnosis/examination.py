@@ -22,31 +22,22 @@ from .records import Culprit, Diagnosis, OutputCheck, Refused
 from .sizes import lasting_nodes
 
 
-def examine(
-    diagnosis: Diagnosis, checker: Checker, kinds: Kinds, flags: frozenset[str], progress: Callable[[float, int], None]
-) -> Iterator[Case]:
-    """Fills `diagnosis` as it goes, and gives the parts at the first size.
+class Examination:
+    """Fills `diagnosis` as it runs. `progress` is told the share that is done, and how many nodes have run."""
 
-    `progress` is told the share that is done, and how many nodes have run.
-    """
-    examination = _Examination(diagnosis, checker, kinds, flags, progress)
-    examination.run()
-    return map(examination.turns[0].case, diagnosis.parts)
-
-
-class _Examination:
     def __init__(
         self,
         diagnosis: Diagnosis,
         checker: Checker,
         kinds: Kinds,
         flags: frozenset[str],
+        threads: int,
         progress: Callable[[float, int], None],
     ) -> None:
         self.diagnosis, self.checker, self.kinds, self.progress = diagnosis, checker, kinds, progress
         self.triage = Triage(checker, Excuses(checker, ()), lambda _finding: None)
         models = dict.fromkeys([*diagnosis.models, *diagnosis.redrawn])
-        traces = {model: Trace(model, diagnosis.models[0], flags) for model in models}
+        traces = {model: Trace(model, diagnosis.models[0], flags, threads) for model in models}
         self.traces, self.turns = list(traces.values()), [traces[model] for model in diagnosis.models]
         #: By the name of their result: the nodes that failed or were refused, at any size. Golden stands in for them.
         self.left_out: set[str] = set()
@@ -58,28 +49,32 @@ class _Examination:
         first = self.traces[0]
         self.diagnosis.parts = first.excerpts.parts(first.excerpts.indices)
         for trace in self.traces:
-            self.test_nodes(trace)
+            self._test_nodes(trace)
             self.diagnosis.host_failures += trace.own.host_failures
         lasting = lasting_nodes(first.model, self.diagnosis.models[1:]) if self.turns[1:] else set()
         # If every part lasts through all sizes and gives the bits that were judged, that says it all.
-        in_turn = PartTester(self.checker, self.turns, self.diagnosis, self.blame)
-        is_settled = self.turns[1:] and self.sound(first) <= lasting and in_turn.confirms(self.parts(first))
+        in_turn = PartTester(self.checker, self.turns, self.diagnosis, self._blame)
+        is_settled = self.turns[1:] and self._sound(first) <= lasting and in_turn.confirms(self._parts(first))
         outputs = in_turn.outputs
         for trace in self.traces:
             if is_settled and trace in self.turns:
-                self.advance(len(trace.places))
+                self._advance(len(trace.places))
             else:
-                tester = self.test_parts([trace], self.parts(trace))
+                tester = self._test_parts([trace], self._parts(trace))
                 outputs = tester.outputs if trace is first else outputs
-        self.compare_outputs(first, outputs)
-        self.diagnosis.lasting = len(lasting := lasting & self.sound(first))
+        self._compare_outputs(first, outputs)
+        self.diagnosis.lasting = len(lasting := lasting & self._sound(first))
         if not is_settled:
-            self.test_parts(self.turns, first.excerpts.parts(lasting))
+            self._test_parts(self.turns, first.excerpts.parts(lasting))
 
-    def test_nodes(self, trace: Trace) -> None:
+    def part_cases(self) -> Iterator[Case]:
+        """At the first size, with the inputs that the backend got."""
+        return map(self.traces[0].case, self.diagnosis.parts)
+
+    def _test_nodes(self, trace: Trace) -> None:
         is_first = trace is self.turns[0]
         for index, place in enumerate(trace.places):
-            self.advance(1)
+            self._advance(1)
             if is_quantizer(place.node) or place.node.outputs[0].name in self.left_out:
                 trace.skip(index)
                 continue
@@ -88,7 +83,7 @@ class _Examination:
             if check.judgement.verdict in (Verdict.FAIL, Verdict.UNSUPPORTED):
                 self.left_out.add(place.node.outputs[0].name)
             if fault := check.judgement.fault:
-                self.blame(Culprit([place], case, fault, [trace.model.sizes]))
+                self._blame(Culprit([place], case, fault, [trace.model.sizes]))
             elif check.judgement.verdict is Verdict.UNSUPPORTED:
                 if self.kinds.has(place.node):
                     self.diagnosis.refused.append(Refused(place, check.judgement.reason, self.kinds.why_refused(case)))
@@ -96,22 +91,22 @@ class _Examination:
                     reason = "the file hands it to XNNPACK, but the backend has no such node"
                     self.diagnosis.refused.append(Refused(place, check.judgement.reason, reason))
 
-    def test_parts(self, traces: list[Trace], parts: list[list[int]]) -> PartTester:
-        tester = PartTester(self.checker, traces, self.diagnosis, self.blame)
+    def _test_parts(self, traces: list[Trace], parts: list[list[int]]) -> PartTester:
+        tester = PartTester(self.checker, traces, self.diagnosis, self._blame)
         for part in parts:
             tester.test(part)
-            self.advance(len(part))
+            self._advance(len(part))
         self.left_out |= {traces[0].places[index].node.outputs[0].name for index in tester.left_out}
         return tester
 
-    def parts(self, trace: Trace) -> list[list[int]]:
-        return trace.excerpts.parts(self.sound(trace))
+    def _parts(self, trace: Trace) -> list[list[int]]:
+        return trace.excerpts.parts(self._sound(trace))
 
-    def sound(self, trace: Trace) -> set[int]:
+    def _sound(self, trace: Trace) -> set[int]:
         nodes = trace.excerpts.nodes
         return {index for index in trace.excerpts.indices if nodes[index].outputs[0].name not in self.left_out}
 
-    def compare_outputs(self, trace: Trace, outputs: Mapping[str, Array]) -> None:
+    def _compare_outputs(self, trace: Trace, outputs: Mapping[str, Array]) -> None:
         if self.left_out:  # Golden has stood in for the backend, so the outputs would look better than they are.
             return
         whole = Evaluation(trace.model)
@@ -122,7 +117,7 @@ class _Examination:
                 check = OutputCheck(name, finite_distance(got, right), special_differences(got, right))
                 self.diagnosis.outputs.append(check)
 
-    def blame(self, culprit: Culprit) -> None:
+    def _blame(self, culprit: Culprit) -> None:
         """Shrinks the first fault of each sort. A model repeats its layers, and so their faults."""
         culprit.findings = next((one.findings for one in self.diagnosis.culprits if _sort(one) == _sort(culprit)), [])
         self.diagnosis.culprits.append(culprit)
@@ -132,7 +127,7 @@ class _Examination:
             culprit.findings = [describe(self.checker, Experiments(culprit.case, culprit.fault, None))]
             raise
 
-    def advance(self, nodes: int) -> None:
+    def _advance(self, nodes: int) -> None:
         self.done += nodes
         self.progress(self.done / max(self.work, 1), len(self.diagnosis.nodes) + len(self.diagnosis.repeated_nodes))
 

@@ -26,8 +26,9 @@ _LIGHT_LAYER = 2**17
 class Excerpts:
     """Nodes are known by their index in the subgraph."""
 
-    def __init__(self, model: PartitionedModel) -> None:
+    def __init__(self, model: PartitionedModel, flags: frozenset[str] = frozenset(), threads: int = 1) -> None:
         self.model, self.nodes = model, model.subgraph.nodes
+        self._flags, self._threads = flags, threads
         #: A qdint8 value cannot be an input or an output, so the node that writes one only comes along with others.
         self.indices = [index for index, node in enumerate(self.nodes) if not is_quantizer(node)]
         self._writers = {value: index for index, node in enumerate(self.nodes) for value in node.outputs}
@@ -36,7 +37,7 @@ class Excerpts:
             for value in node.inputs:
                 self._readers[value].add(index)
 
-    def case(self, indices: Collection[int], steps: Sequence[Lookup], flags: frozenset[str] = frozenset()) -> Case:
+    def case(self, indices: Collection[int], steps: Sequence[Lookup]) -> Case:
         """What the rest of the model reads is an output, and so is not fused away."""
         chosen = set(indices) | self._quantizers(indices)
         subgraph = Subgraph()
@@ -56,7 +57,9 @@ class Excerpts:
             operands, results = tuple(map(twin, node.inputs)), tuple(map(twin, node.outputs))
             subgraph.nodes.append(replace(node, inputs=operands, outputs=results))
         names = [value.name for value in subgraph.inputs]
-        return Case(subgraph, [Step({name: lookup(name) for name in names}) for lookup in steps], flags)
+        return Case(
+            subgraph, [Step({name: lookup(name) for name in names}) for lookup in steps], self._flags, self._threads
+        )
 
     def parts(self, indices: Collection[int]) -> list[list[int]]:
         """The fewest runtimes that hold these nodes: one ends where a result must pass through any other node."""

@@ -17,8 +17,8 @@ from .records import NodeCheck, Place
 class Trace:
     """Every value of a model at one size: as the backend computes it node by node, and as golden does."""
 
-    def __init__(self, model: PartitionedModel, first: PartitionedModel, flags: frozenset[str]) -> None:
-        self.model, self.excerpts, self.flags = model, Excerpts(model), flags
+    def __init__(self, model: PartitionedModel, first: PartitionedModel, flags: frozenset[str], threads: int) -> None:
+        self.model, self.excerpts = model, Excerpts(model, flags, threads)
         self.own, self.golden = Evaluation(model), Evaluation(model)
         rows = {node.outputs[0].name: row for row, node in enumerate(first.subgraph.nodes)}
         self.places: list[Place] = []
@@ -27,7 +27,7 @@ class Trace:
             self.places.append(Place(row, node, origin))
 
     def case(self, indices: Collection[int]) -> Case:
-        return self.excerpts.case(indices, [self.own.named], self.flags)
+        return self.excerpts.case(indices, [self.own.named])
 
     def skip(self, index: int) -> None:
         """Lets golden stand in for the backend."""

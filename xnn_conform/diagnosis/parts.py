@@ -146,7 +146,7 @@ class PartTester:
 
     def _run(self, group: Group) -> tuple[Case, Outcome, Steps]:
         """There are no steps unless all came to an end with outputs of the right shapes."""
-        case = self._excerpts.case(group, [trace.own.named for trace in self._traces], self._traces[0].flags)
+        case = self._excerpts.case(group, [trace.own.named for trace in self._traces])
         outcome = self._checker.worker.run(case)
         steps = [trace.outputs_of(step) for trace, step in zip(self._traces, outcome.steps, strict=False)]
         return case, outcome, steps if not outcome.incident and len(steps) == len(self._traces) and all(steps) else []
@@ -158,7 +158,7 @@ class PartTester:
                 continue
             if self._stage is Stage.parts or self._strays(steps):
                 return True
-            fresh = self._checker.worker.run(self._excerpts.case(group, [trace.own.named], trace.flags))
+            fresh = self._checker.worker.run(self._excerpts.case(group, [trace.own.named]))
             others = (fresh.steps[0].outputs if fresh.steps else None) or {}
             if not others or any(array.tobytes() != others[name].tobytes() for name, array in outputs.items()):
                 return True

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..core import QUANTIZED, Array, Datatype, Node, Value
-from ..golden.encoding import encode, row_parameters
+from ..golden.encoding import encode
 from ..golden.formulas import only_moves
 from ..importers.partition import Evaluation, PartitionedModel
 from ..importers.stepping import unrounded_result
@@ -37,12 +37,12 @@ class Spread:
         """Raises ValueError if the model's outputs cannot be computed."""
         if failed := next((origin for origin in model.hosted if origin.host_failure), None):
             raise ValueError(f"its outputs are unknown, since nothing here runs {failed.label}: {failed.host_failure}")
-        excerpts, golden = Excerpts(model), Evaluation(model)
+        excerpts, golden = Excerpts(model, flags), Evaluation(model)
         for node in model.subgraph.nodes:
             golden.step(node)
         self._model, self._right = model, golden.outputs()
         self._bounds = {
-            excerpts.nodes[index]: _bound(excerpts, index, golden, flags)
+            excerpts.nodes[index]: _bound(excerpts, index, golden)
             for index in excerpts.indices
             if _rounds_floats(excerpts.nodes[index])
         }
@@ -71,9 +71,9 @@ def _rounds_floats(node: Node) -> bool:
     return node.outputs[0].datatype.is_float and len(node.outputs) == 1 and not only_moves(node)
 
 
-def _bound(excerpts: Excerpts, index: int, golden: Evaluation, flags: frozenset[str]) -> Array:
+def _bound(excerpts: Excerpts, index: int, golden: Evaluation) -> Array:
     """Half the width of the judge's interval for each element of a node's result, or 0 where that is open."""
-    case = excerpts.case([index], [golden.named], flags)
+    case = excerpts.case([index], [golden.named])
     halves = []
     for _, piece in pieces(case):
         (allowed,) = expect(piece, XNNPACK).outputs(0).values()
@@ -92,14 +92,27 @@ def _disturbed_run(
             run.step(node)
             continue
         numbers = unrounded_result(node, [run[value] for value in node.inputs])
-        noise = random.uniform(-1, 1, numbers.shape)
-        if is_coded:  # Each goes to one of the two codes beside it, and to the nearer one more often.
-            step = result.scale or 1 / row_parameters(numbers, result.num_nonbatch_dims)[0]
-            run[result] = encode(result, numbers + noise * step / 2)
+        noise = _noise(random, numbers)
+        if result.datatype is Datatype.qdint8:
+            # LiteRT's own kernels may quantize a row about 0, in steps of up to twice XNNPACK's.
+            axes = tuple(range(numbers.ndim - result.num_nonbatch_dims, numbers.ndim))
+            step = abs(numbers).max(axes, keepdims=True, initial=FP32.smallest_normal) / 127
+            step *= random.uniform(1, 1.25)
+            run[result] = np.rint(numbers / step) * step
+        elif result.scale:  # Each goes to one of the two codes beside it, and to the nearer one more often.
+            run[result] = encode(result, numbers + noise * result.scale / 2)
         else:
             moved = numbers + noise * _reach(node, bounds[node], numbers, flags)
             run[result] = encode(result, np.where(moved * numbers > 0, moved, numbers))
     return run.outputs()
+
+
+def _noise(random: np.random.Generator, numbers: Array) -> Array:
+    """From -1 to 1, and equal for equal numbers: a flat region is rounded alike, and no pooling averages that out."""
+    mixed = np.array(numbers, np.float64, ndmin=1).view(np.uint64)
+    for factor in random.integers(2**63, size=2, dtype=np.uint64):
+        mixed = (mixed ^ mixed >> 32) * (2 * factor + 1)
+    return np.reshape(mixed / 2**63 - 1, numbers.shape)
 
 
 def _reach(node: Node, bound: Array, numbers: Array, flags: frozenset[str]) -> Array:
@@ -123,7 +136,7 @@ def _terms(node: Node) -> float:
 def _disturbed_on_host(random: np.random.Generator, recipe: Recipe, array: Array) -> Array:
     if not recipe.is_rounded or not array.size:
         return array
-    noise, numbers = random.uniform(-1, 1, array.shape), array.astype(np.float64)
+    noise = _noise(random, numbers := array.astype(np.float64))
     if array.dtype.kind in "iu" and array.itemsize <= 2:  # Codes. A quarter of them move by one.
         limits = np.iinfo(array.dtype)
         return np.asarray(np.clip(numbers + np.rint(noise * 2 / 3), limits.min, limits.max), array.dtype)

@@ -114,6 +114,7 @@ def select(b: ModelBuilder, x: ModelTensor, slices: Sequence[slice]) -> ModelTen
     x = crop(b, x, [span.start for span in spans], [len(span) for span in spans])
     for axis, part in enumerate(ranges):
         if part.step != 1:
+            b.substitute("its strides are tested as other nodes that pick the same elements")
             x = take(b, x, axis, np.array(part, np.int64))
     return x
 

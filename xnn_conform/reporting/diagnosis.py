@@ -82,6 +82,13 @@ def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
     }.items():
         if checks:
             yield f"{title}: {wording.verdict_counts(Counter(check.judgement.verdict for check in checks))}."
+    if loose := [check for check in diagnosis.nodes if check.judgement.unconstrained]:
+        elements = count(sum(check.judgement.unconstrained for check in loose), "element")
+        worst = max(loose, key=lambda check: check.judgement.largest_difference)
+        yield (
+            f"Left open by the bounds, so that any value passes: {elements} of {count(len(loose), 'node')}. "
+            f"The largest error of such a node is {worst.judgement.largest_difference:.3g}, in node {worst.place.row}."
+        )
     lasting = f"Parts through all sizes, with the {count(diagnosis.lasting, 'node')} that a reshape serves"
     titles = {Stage.parts: "Parts whole", Stage.neighbours: "Neighbours together", Stage.sizes: lasting}
     for stage, title in titles.items():
@@ -154,6 +161,7 @@ def _row(check: NodeCheck, part: int, mark: str | None) -> list[str]:
     if len(label) > _LONGEST_ORIGIN:  # Names that are paths differ at their ends.
         label = f"{label[:12]}...{label[15 - _LONGEST_ORIGIN :]}"
     operands = list(dict.fromkeys(value.datatype for value in node.inputs[:2]))
+    open_share = wording.percent(judgement.unconstrained / max(judgement.elements, 1))
     return [
         str(row),
         str(part),
@@ -164,5 +172,5 @@ def _row(check: NodeCheck, part: int, mark: str | None) -> list[str]:
         f"{judgement.worst_error:.0%}" if judgement.verdict is Verdict.PASS else "",
         "" if check.drift is None else f"{check.drift:.1e}",
         "" if check.seconds is None else f"{check.seconds * 1e6:,.1f}",
-        mark or judgement.verdict,
+        mark or judgement.verdict + (f", {open_share} open" if judgement.unconstrained else ""),
     ]

@@ -30,6 +30,8 @@ def _weights(call: Call, filter: ModelTensor, channel_axis: int) -> QuantizedWei
     scales = np.array(encoding.scale, np.float32)
     if scales.ndim:
         demand(encoding.channel_dim == channel_axis, "the scales of its weights are not by output channel")
+    elif encoding.bits < 8:
+        call.b.substitute("the one scale of its weights is repeated for each channel")
     rows = scales.reshape(len(codes), -1) if scales.ndim else np.full((len(codes), 1), scales)
     return QuantizedWeights(codes, rows, encoding.bits, filter.name)
 
