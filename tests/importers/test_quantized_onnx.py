@@ -44,7 +44,9 @@ def test_static_quantization_gives_int8_layers(tmp_path, form, activations):
             return next(self.batches, None)
 
     options = {"quant_format": quantization.QuantFormat[form], "activation_type": quantization.QuantType[activations]}
-    quantization.quantize_static(network(tmp_path), tmp_path / "q.onnx", Reader(), per_channel=True, **options)
+    # With all 8 bits of the weights, ONNX Runtime's sums of uint8 times int8 saturate on x86 processors without VNNI.
+    options |= {"per_channel": True, "reduce_range": True}
+    quantization.quantize_static(network(tmp_path), tmp_path / "q.onnx", Reader(), **options)
     layers, error = layers_and_error(tmp_path / "q.onnx")
     assert layers == [("qint8", "qcint8")] * 2 and error < 0.02
 

@@ -195,3 +195,18 @@ def test_a_truncated_file_is_refused(tmp_path):
         path.write_bytes(whole[:length])
         with pytest.raises(xc.FileError, match=r"truncated|not a TFLite model"):
             xc.import_model(path)
+
+
+@pytest.mark.parametrize(("bits", "datatype"), [(4, "qcint4"), (2, "qcint2")])
+def test_narrow_weights_keep_their_width(run, tmp_path, bits, datatype):
+    w, random = Writer(), np.random.default_rng(0)
+    codes, scales = random.integers(-(2 ** (bits - 1)), 2 ** (bits - 1), (3, 8)), [0.5, 0.25, 2.0]
+    fields = (codes % 2**bits).reshape(-1, 8 // bits) << np.arange(0, 8, bits)
+    weights = w.constant(fields.sum(1).astype(np.int8), (3, 8), scale=scales)
+    w.graph.tensors[weights].type = getattr(schema.TensorType, f"INT{bits}")
+    y = w.op("FULLY_CONNECTED", [w.input((2, 8)), weights], w.tensor((2, 3)), "FullyConnected")
+    model = xc.import_model(w.save(tmp_path, y))
+    x = random.choice([-128, 0, 127], (2, 8)).astype(np.float32)
+    x[:, :2] = -128, 127  # Each row is then on its own grid.
+    assert model.subgraph.nodes[-1].inputs[1].datatype == datatype and not model.substitutions
+    np.testing.assert_allclose(run(model, {"t1": x})[f"t{y}"], x @ codes.T * scales, rtol=1e-5)

@@ -59,7 +59,8 @@ class Kinds:
         if self._worker.profile.complete or is_quantizer(node):
             return True
         # A layer may need its weights to be static.
-        values = [(value.datatype, value.is_static and node.op in _LAYERS) for value in (*node.inputs, *node.outputs)]
+        is_layer, operands = node.op in _LAYERS, (*node.inputs, *node.outputs)
+        values = [(value.datatype, value.scale_datatype, value.is_static and is_layer) for value in operands]
         if (kind := (node.op, *values)) not in self._known:
             self._known[kind] = self._accepts(_ordinary(node, self._flags))
         return self._known[kind]

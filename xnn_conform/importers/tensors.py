@@ -32,6 +32,7 @@ class Encoding:
     channel_dim: int = 0
     num_nonbatch_dims: int = 1
     block_size: int = 0
+    scale_datatype: Datatype = Datatype.bf16
     #: How many bits the file gives each code. Narrower ones than 8 are unpacked as it is read.
     bits: int = 8
 

@@ -10,6 +10,9 @@ from .tensors import Encoding, ModelTensor, constant, demand
 
 _BLOCK_MULTIPLE = 32
 _ZERO_OF_4_BITS = 8
+_BY_CHANNEL = {8: Datatype.qcint8, 4: Datatype.qcint4, 2: Datatype.qcint2}
+#: What XNNPACK takes the scales of blocks in. Every build has the first.
+_SCALE_DATATYPES = (Datatype.bf16, Datatype.fp16)
 
 
 @dataclass(frozen=True)
@@ -29,22 +32,24 @@ class QuantizedWeights:
         return np.asarray(self._blocks() * self.scales[..., None], np.float32).reshape(self.codes.shape)
 
     def filter(self, b: ModelBuilder, *, may_pack: bool) -> ModelTensor:
-        """`may_pack` says whether the layer takes 4-bit codes, as only a fully connected one does."""
+        """`may_pack` says whether the layer takes codes of fewer than 8 bits, as only a fully connected one does."""
         depth = self.codes[0].size
         packs = may_pack and self.bits <= 4 and depth % 2 == 0
         block_size = depth // self.scales.shape[1] if self.is_blockwise else 0
         demand(packs or not self.is_blockwise, "XNNPACK has blocks only for the 4-bit weights of a matrix product")
         demand(block_size % _BLOCK_MULTIPLE == 0, f"XNNPACK has no blocks of {block_size} weights")
-        bits = 4 if packs else 8
+        bits = 8 if not packs else 2 if self.bits == 2 and not block_size and depth % 4 == 0 else 4
         codes, scales = self._symmetric(b, bits)
         if bits != self.bits:
             b.substitute(f"its {self.bits}-bit weights are tested as {bits}-bit ones of the same values")
-        if block_size and (round_floats(scales, Datatype.bf16) != scales).any():
+        exact = [one for one in _SCALE_DATATYPES if block_size and (round_floats(scales, one) == scales).all()]
+        if block_size and not exact:
             b.substitute("the scales of its blocks are rounded to bf16")
-        datatype = Datatype.qbint4 if block_size else Datatype.qcint4 if packs else Datatype.qcint8
-        zero_point = _ZERO_OF_4_BITS if packs else 0
+        datatype = Datatype.qbint4 if block_size else _BY_CHANNEL[bits]
+        zero_point = _ZERO_OF_4_BITS if bits == 4 else 0
         encoding = Encoding(datatype, tuple(scales.ravel().tolist()), zero_point, block_size=block_size)
-        stored = (codes + zero_point if packs else codes).reshape(self.codes.shape)
+        encoding = replace(encoding, scale_datatype=exact[0]) if exact else encoding
+        stored = ((codes + zero_point) % 2**bits if packs else codes).reshape(self.codes.shape)
         return replace(constant(stored, datatype.storage, encoding), name=self.name)
 
     def _blocks(self) -> Array:
