@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
+from tests.importers.onnx_files import write
 from xnn_conform.diagnosis.rounding import Spread
 from xnn_conform.importers import read_signatures
 from xnn_conform.importers.partition import partition
 
-pytest.importorskip("onnx")
 pytest.importorskip("ai_edge_litert")
 
 FOLDER = Path(__file__).parents[1] / "cases" / "models"
@@ -84,3 +84,10 @@ def test_a_damaged_pte_file_is_read_or_refused_with_a_reason(tmp_path):
         except xc.FileError:
             refused += 1
     assert refused
+
+
+def test_nan_is_explained_only_where_golden_has_it(tmp_path):
+    source = read_signatures(write(tmp_path, "(float[3] x) => (float[3] y) { y = Sqrt(x) }"), [])[0]
+    spread = Spread(partition(source, {}, {"x": np.float32([-1, 1, 4])}), frozenset(), 0, lambda _share, _runs: None)
+    assert spread.difference("y", np.float32([np.nan, 1, 2])).is_rounding
+    assert [spread.difference("y", np.float32(y)).not_finite for y in ([0, 1, 2], [np.nan, 1, np.inf])] == [1, 1]

@@ -107,7 +107,8 @@ class Examination:
         return {index for index in trace.excerpts.indices if nodes[index].outputs[0].name not in self.left_out}
 
     def _compare_outputs(self, trace: Trace, outputs: Mapping[str, Array]) -> None:
-        if self.left_out:  # Golden has stood in for the backend, so the outputs would look better than they are.
+        is_seeded = any(origin.host_failure for origin in trace.model.hosted)
+        if self.left_out or is_seeded or not trace.places:  # The outputs would look better than they are.
             return
         whole = Evaluation(trace.model)
         for value in trace.model.subgraph.outputs:
