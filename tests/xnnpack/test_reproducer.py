@@ -101,6 +101,15 @@ def test_a_program_shows_a_fault_that_depends_on_the_extra_bytes(checker_2024, r
     assert run_program(program_for(checker_2024.worker, case, checker_2024.check(case).fault)) != 0
 
 
+def test_a_program_checks_what_an_input_output_value_holds(checker_2026, run_program):
+    case = xc.load_case(CASES.parents[1] / "docs/faults/input_output_fp16_fallback.json")
+    fault = checker_2026.check(case).fault
+    assert run_program(program_for(checker_2026.worker, case, fault), checker_2026) == 1
+    case.subgraph.nodes[0].op = "multiply"  # It needs no fallback, and 1 times 1 is 1.
+    right = replace(fault, element=replace(fault.element, low=1.0, high=1.0, got=0.0))
+    assert run_program(program_for(checker_2026.worker, case, right), checker_2026) == 0
+
+
 def test_names_stay_text(checker_2024, run_program):
     graph = xc.Subgraph()
     names = ["*/ #error\n#error \\", '"%s ??/', "value0", "größe", "int"]
