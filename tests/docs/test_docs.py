@@ -60,3 +60,8 @@ def test_each_documented_fault_is_listed_and_is_not_ours(command):
     page = (ROOT / "docs/xnnpack-faults.md").read_text(encoding="utf-8")
     assert sorted(re.findall(r"\(faults/(\w+\.json)\)", page)) == [file.name for file in files]
     assert [line.split()[0] for line in command("replay", *files).stdout.splitlines()] == ["PASS"] * len(files)
+
+
+def test_the_readme_counts_the_documented_faults():
+    rows = re.findall(r"\.json\) \|$", (ROOT / "docs/xnnpack-faults.md").read_text(encoding="utf-8"), re.M)
+    assert f"[{len(rows)} confirmed faults]" in (ROOT / "README.md").read_text(encoding="utf-8")

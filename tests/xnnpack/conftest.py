@@ -4,6 +4,8 @@ A build's faults depend on its kernels, so every machine holds them to the same 
 """
 
 import os
+import re
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +37,14 @@ def checker_2024():
 def checker_2026():
     with Worker(_backend("2026")) as worker:
         yield Checker(worker)
+
+
+@pytest.fixture(scope="session")
+def processor_faults():
+    """The documented faults that need certain processors: each one's case file, and the names of those."""
+    docs = Path(__file__).parents[2] / "docs"
+    rows = re.findall(r"^\|.*\|(.*)\|(.*)\| \[\w+\]\((.*)\) \|$", (docs / "xnnpack-faults.md").read_text(), re.M)
+    return {docs / path: set(re.findall(r"\w+", x86 + arm)) for x86, arm, path in rows}
 
 
 @pytest.fixture(params=["2024", "2026"])

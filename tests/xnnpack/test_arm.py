@@ -35,9 +35,14 @@ def test_vectors_raise_no_other_alarm(checker):
     assert verdicts["convolution_2d.fp16"] is Verdict.PASS
 
 
+def test_a_fault_of_some_processors_shows_where_it_is_listed(checker, processor_faults):
+    failing = {path for path in processor_faults if checker.check(xc.load_case(path)).fault}
+    assert failing == {path for path, processors in processor_faults.items() if "N1" in processors} != set()
+
+
 def test_a_run_passes_the_kernels_that_have_no_known_fault(command, tmp_path):
     """Its graphs may meet the faults of the rewrites, which every processor has, so only the cells are held to pass."""
-    ops = [f"--op={op}" for op in ("abs", "multiply", "tanh", "batch_matrix_multiply", "static_transpose")]
+    ops = [f"--op={op}" for op in ("abs", "multiply", "tanh", "static_transpose")]
     run = command("run", *BACKEND.options(), *ops, "--datatype=qint8", "--datatype=fp32", "--examples=8", "--seed=0")
     results = load_results(tmp_path / "xnn-conform-out/results.json")
     assert not results.incomplete, run.stderr

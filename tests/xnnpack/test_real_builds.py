@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.backends import Backend
+from xnn_conform.isolation.worker import Worker
 from xnn_conform.judge import Verdict
+from xnn_conform.triage.checking import Checker
 
 CASES = Path(__file__).parents[1] / "cases"
 DOCUMENTED = Path(__file__).parents[2] / "docs/faults"
@@ -87,6 +90,14 @@ def test_an_invalid_step_reaches_the_library_and_the_next_one_runs(checker, thre
     assert ran.outputs["y"].tolist() == [2, 3, 4]
 
 
-def test_the_documented_faults_show(checker_2026):
+def test_the_documented_faults_show(checker_2026, processor_faults):
     passing = {path.stem for path in DOCUMENTED.glob("*.json") if not checker_2026.check(xc.load_case(path)).fault}
-    assert passing == {"sigmoid_huge", "qdint8_narrow_fp16_rows"}  # These need AVX-512.
+    need_avx512 = {"sigmoid_huge", "qdint8_narrow_fp16_rows"}
+    assert passing == need_avx512 | {path.stem for path in processor_faults}
+
+
+@pytest.mark.parametrize("isa", ["sse2", "sse41", "avx"])
+def test_a_fault_of_older_sets_shows_where_it_is_listed(library, processor_faults, isa):
+    with Worker(Backend("xnnpack", library, isa=isa)) as worker:
+        failing = {path for path in processor_faults if Checker(worker).check(xc.load_case(path)).fault}
+    assert failing == {path for path, processors in processor_faults.items() if isa in processors} != set()
