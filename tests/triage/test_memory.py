@@ -6,7 +6,6 @@ import xnn_conform as xc
 from xnn_conform.judge import Fault
 from xnn_conform.results import Results
 from xnn_conform.runtime import FaultKind
-from xnn_conform.scheduling.corpus import Corpus
 from xnn_conform.scheduling.steering import Steering
 from xnn_conform.scheduling.tasks import GRAPHS, Task, select_cells
 from xnn_conform.scheduling.tester import Progress
@@ -70,7 +69,7 @@ def test_graphs_seldom_use_a_cell_that_keeps_failing(tester):
         results.findings += part.findings
     for cell in results.cells:
         cell.counts["pass"] = 1
-    steering = Steering(cells, Scope(), Corpus(None, cells), seed=0, examples=5, shard=1)
+    steering = Steering(cells, Scope(), seed=0, examples=5, shard=1)
     steering.learn(results)
     scopes = [task.scope.cells for task in (steering.next_task() for _ in range(300)) if task.target == GRAPHS]
     assert all(("abs", "fp32") in scope for scope in scopes)

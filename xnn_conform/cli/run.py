@@ -102,7 +102,7 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     "--corpus",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Start from the cases in this folder, and add those that reach new code in a library built with coverage.",
+    help="Start with the case files in this folder, and add those that reach new code in a build with coverage.",
 )
 @click.option(
     "--model",

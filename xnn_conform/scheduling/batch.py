@@ -11,18 +11,19 @@ import numpy as np
 
 from ..backends import Backend
 from ..core import Array
-from ..graph import Case
+from ..graph import Case, case_text
 from ..isolation.worker import Worker
 from ..judge import Deviation, Expectation, Fault, Judgement, Verdict
 from ..results import Cell, Finding, Results, Suite, merge
 from ..runtime import Outcome
+from ..shrinking.tensors import element_count
 from ..strategies.reach import traits
 from ..triage.checking import Checker
 from ..triage.consistency import FLAG
 from ..triage.investigation import investigate
 from ..triage.repetition import Failure, reproduce
 from ..triage.triage import Triage
-from .corpus import Entry, entry_of
+from .corpus import StoredTask
 from .tasks import Task
 
 #: A backend that judges none of this many cases, or of as many as were asked for, lacks the whole target.
@@ -31,6 +32,8 @@ FIRST_DRAWS = 6
 _DRAWS_A_CASE = 10
 #: A new process costs more than most cases, so up to this many share one. That also shows what one leaves for the next.
 _CASES_A_PROCESS = 32
+#: In elements, for a case that goes into the corpus.
+_LARGEST_KEPT = 50_000
 
 
 class _Ran(NamedTuple):
@@ -47,15 +50,15 @@ class Haul(NamedTuple):
     #: The task's batch number.
     batch: int
     reached: int
-    #: The cases that reached new code and did not fail, each with its points.
-    entries: list[tuple[Entry, int]]
+    #: The cases that reached new code and did not fail: the text of each, unless it is stored, and its points.
+    novelties: list[tuple[str | None, int]]
 
 
 class Batch:
     def __init__(self, task: Task, triage: Triage, threads: int | None, deadline: float, covered: int) -> None:
         self.task, self.triage, self.threads, self.deadline = task, triage, threads, deadline
         self.covered, self.reached = covered, 0
-        self.entries: list[tuple[Entry, int]] = []
+        self.novelties: list[tuple[str | None, int]] = []
         self.checker = triage.checker
         self.findings: list[Finding] = []
         self.reach: Counter[str] = Counter()
@@ -82,7 +85,7 @@ class Batch:
             results.cells.append(tally)
         else:
             results.suites.append(tally)
-        return Haul(merge([results]), self.task.batch, self.reached, self.entries)
+        return Haul(merge([results]), self.task.batch, self.reached, self.novelties)
 
     def _is_late(self) -> bool:
         return time.monotonic() > self.deadline
@@ -91,7 +94,7 @@ class Batch:
         """An unsupported or inconclusive case tests nothing, so another is drawn in its place."""
         wanted, drawn, judged = self.task.examples, self.tally.examples, self.tally.judged
         most = max(wanted * _DRAWS_A_CASE if judged else wanted, FIRST_DRAWS)
-        return max(min(wanted - judged, most - drawn, _CASES_A_PROCESS), 0)
+        return int(max(min(wanted - judged, min(most, self.task.most_cases) - drawn, _CASES_A_PROCESS), 0))
 
     def _run_together(self, indices: range) -> Iterator[_Ran]:
         """Runs cases in one new process, or in several if some end theirs."""
@@ -120,7 +123,7 @@ class Batch:
             if self.checker.worker.profile.complete and not judgement.fault:
                 judgement = self._check_golden(ran) or judgement
             if ran.outcome.coverage is not None:
-                self._note_coverage(_as_bits(ran.outcome.coverage), judgement)
+                self._note_coverage(ran.case, _as_bits(ran.outcome.coverage), judgement)
             self._count(ran, judgement)
             before = [] if ran.outcome.incident else [*before, ran]
 
@@ -153,12 +156,14 @@ class Batch:
         self.findings.append(finding)
         self.tally.findings.append(finding.id)
 
-    def _note_coverage(self, points: int, judgement: Judgement) -> None:
+    def _note_coverage(self, case: Case, points: int, judgement: Judgement) -> None:
         self.reached |= points
-        # A failing case's mutants would only fail again, and Hypothesis's draws leave no recording.
-        if points & ~self.covered and not judgement.fault and self.task.source == "stream":
+        if not points & ~self.covered or judgement.fault:  # A failing case is kept as a finding.
+            return
+        is_stored = isinstance(self.task, StoredTask)
+        if is_stored or element_count(case) <= _LARGEST_KEPT:
             self.covered |= points
-            self.entries.append((entry_of(self.task, self.tally.examples), points))
+            self.novelties.append((None if is_stored else case_text(case), points))
 
     def _count(self, ran: _Ran, judgement: Judgement) -> None:
         self.tally.add(judgement)

@@ -75,14 +75,14 @@ class _Campaign:
         self.announced: set[str] = set()
         #: The identities found so far, in order.
         self.seen = dict.fromkeys(settings.seen)
-        self.corpus = Corpus(settings.corpus, settings.cells)
+        self.corpus = Corpus(settings.corpus, settings.cells) if settings.corpus else None
         #: The coverage points that any case has reached, one bit each.
         self.reached = 0
         self.cases = 0
 
     def run(self) -> Results:
         settings = self.settings
-        stored = list(self.corpus.arrivals(settings.seed, settings.examples))  # A bad file stops the run here.
+        stored = self.corpus.arrivals() if self.corpus else []  # A bad file stops the run here.
         with Pool(settings.jobs, settings.backend, settings.known, self.note) as pool:
             (identity,) = pool.run(iter([(Tester.describe, ())]))
             run = describe_run(settings.backend.name, identity, settings.command)
@@ -99,6 +99,10 @@ class _Campaign:
                 run.partial = str(error)
         run.seconds = time.monotonic() - self.started
         return merge([Results(runs=[run], findings=self.unreported), self.merged, *self.parts])
+
+    @property
+    def covered(self) -> int:
+        return self.corpus.covered if self.corpus else EVERY_POINT
 
     def note(self, finding: Finding) -> None:
         self.unreported.append(finding)
@@ -142,20 +146,15 @@ class _Campaign:
             planned = plan(
                 settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source
             )
-        tasks = [*planned, *stored][index - 1 :: count]
-        jobs = (
-            (Tester.explore, (task, Progress(covered=self.corpus.covered if self.corpus.folder else EVERY_POINT)))
-            for task in tasks
-        )
+        tasks = [*stored, *planned][index - 1 :: count]
+        jobs = ((Tester.explore, (task, Progress(covered=self.covered))) for task in tasks)
         for done, haul in enumerate(pool.run(jobs), start=1):
             self.take_haul(haul, done / len(tasks))
 
     def run_until_deadline(self, pool: Pool, stored: Sequence[Task]) -> None:
         settings, lacking = self.settings, Scope(avoid=self.probe(pool, ()).avoid)
         index, count = settings.shard
-        steering = Steering(
-            settings.cells, lacking, self.corpus, seed=settings.seed, examples=settings.examples, shard=index
-        )
+        steering = Steering(settings.cells, lacking, seed=settings.seed, examples=settings.examples, shard=index)
         steering.add_planned(settings.cells[index - 1 :: count])
         steering.add_stored(stored)  # All of them, since each shard needs to know what the corpus covers.
         tasks = self.steered_tasks(steering)
@@ -164,7 +163,7 @@ class _Campaign:
         # A baseline may excuse a finding, and a known-failure file needs an entry for each form of it.
         trusts_looks = not settings.baseline and not settings.writes_known
         jobs = (
-            (Tester.explore, (task, Progress(list(self.seen), self.deadline, self.corpus.covered, trusts_looks)))
+            (Tester.explore, (task, Progress(list(self.seen), self.deadline, self.covered, trusts_looks)))
             for task in takewhile(lambda _: time.monotonic() < self.deadline, tasks)
         )
         for haul in pool.run(jobs):
@@ -179,13 +178,14 @@ class _Campaign:
             if now - self.merged_at > min(_STEERING_SECONDS, (now - self.started) / 4):
                 self.merged, self.parts, self.merged_at = merge([self.merged, *self.parts]), [], now
                 steering.learn(self.merged)
-                steering.add_stored(self.corpus.arrivals(settings.seed, settings.examples))
+                steering.add_stored(self.corpus.arrivals() if self.corpus else ())
             yield replace(steering.next_task(), source=settings.source)
 
     def take_haul(self, haul: Haul, share_done: float) -> None:
         self.take(haul.results)
         self.reached |= haul.reached
-        for entry, points in haul.entries:
-            self.corpus.offer(entry, points)
+        if self.corpus:
+            for text, points in haul.novelties:
+                self.corpus.offer(text, points)
         self.cases += sum(tally.examples for tally in haul.results.tallies)
         self.on_progress(share_done, self.cases)

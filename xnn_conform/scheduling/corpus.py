@@ -1,127 +1,56 @@
-"""The corpus: recordings of the cases that reached new code, from which a timed run makes further cases."""
+"""The corpus: a folder of the case files that reached new code. Runs may share it, even at the same time."""
 
 import hashlib
-import random
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
+from ..core import CELL_DATATYPES
+from ..core.files import write_text
+from ..graph import Case, load_case
+from .tasks import Cell, Task
 
-from ..core.files import FileError, conform, read_json, write_text
-from ..graph import Case
-from ..strategies import Scope
-from ..strategies.recordings import Recorded, Recording, mutate, splice
-from .tasks import SUITE_TASKS, Cell, Task
-
-FORMAT = "xnn-conform/corpus"
-VERSION = 1
-
-#: The share of new cases that take a part from a second entry.
-_SPLICED = 0.4
-
-
-class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
-    """What it takes to generate a case again. Another version of the generator gives another case, but a valid one."""
-
-    format: str = FORMAT
-    version: int = VERSION
-    target: Cell | str
-    scope: Scope
-    recording: Recording
-
-    def generate(self) -> tuple[Case, "Entry"]:
-        """Also gives the entry with exactly the decisions that the case took."""
-        source = Recorded(self.recording)
-        case = Task(self.target, seed=0, examples=1, scope=self.scope).generate(source)
-        return case, msgspec.structs.replace(self, recording=source.recording)
-
-    def keeps_to(self, cells: Collection[Cell]) -> bool:
-        if isinstance(self.target, str):
-            return self.target in SUITE_TASKS and all(cell in cells for cell in self.scope.running_cells())
-        return self.target in cells
+#: The suite under which its cases are counted.
+CORPUS = "corpus"
+_CASES_A_TASK = 25
 
 
 @dataclass(frozen=True, eq=False)
-class CorpusTask(Task):
-    """Its cases come from entries of one target: as they are, or else mutated and spliced."""
-
-    entries: tuple[Entry, ...] = ()
-    mutates: bool = False
+class StoredTask(Task):
+    stored: tuple[Case, ...] = ()
 
     def case(self, index: int) -> Case:
-        return self.entry(index).generate()[0]
+        return self.stored[index]
 
-    def entry(self, index: int) -> Entry:
-        parent = self.entries[index % len(self.entries)]
-        if not self.mutates and index < len(self.entries):
-            return parent
-        rng = random.Random(self.seed_for(index))
-        if rng.random() < _SPLICED:
-            recording = splice(parent.recording, rng.choice(self.entries).recording, rng)
-        else:
-            recording = mutate(parent.recording, rng)
-        return msgspec.structs.replace(parent, recording=recording)
-
-
-def entry_of(task: Task, index: int) -> Entry:
-    """The entry for any task's case."""
-    if isinstance(task, CorpusTask):
-        return task.entry(index).generate()[1]
-    return Entry(target=task.target, scope=task.scope, recording=task.recording(index)).generate()[1]
+    @property
+    def most_cases(self) -> float:
+        return len(self.stored)
 
 
 class Corpus:
-    """With a folder, each entry is also a file there. Runs may share the folder, even at the same time."""
-
-    def __init__(self, folder: Path | None, cells: Collection[Cell]) -> None:
+    def __init__(self, folder: Path, cells: Collection[Cell]) -> None:
         self.folder, self.cells = folder, frozenset(cells)
-        self.entries: dict[Cell | str, list[Entry]] = defaultdict(list)
-        #: The coverage points that the entries reach, one bit each.
+        #: The coverage points that its cases reach, one bit each.
         self.covered = 0
         self._read: set[Path] = set()
 
-    def offer(self, entry: Entry, points: int) -> None:
-        """Keeps an entry if it reaches a point that no other does."""
-        if not points & ~self.covered:
-            return
-        self.covered |= points
-        if entry in self.entries[entry.target]:  # It came from the folder.
-            return
-        self.entries[entry.target].append(entry)
-        if self.folder:
-            text = msgspec.json.encode(entry, order="deterministic")
-            path = self.folder / f"{hashlib.sha256(text).hexdigest()[:16]}.json"
-            write_text(path, text.decode() + "\n")
+    def offer(self, text: str | None, points: int) -> None:
+        """Keeps a case if it reaches a point that no other does. One that came from here needs no text."""
+        if text and points & ~self.covered:
+            path = self.folder / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
+            write_text(path, text)
             self._read.add(path)
+        self.covered |= points
 
-    def arrivals(self, seed: int, examples: int) -> Iterator[CorpusTask]:
-        """Tasks that run the entries which others have put in the folder since the last call."""
-        paths = sorted(set(self.folder.glob("[!.]*.json")) - self._read) if self.folder else []
+    def arrivals(self) -> list[Task]:
+        """Tasks for the cases that others have put in the folder since the last call."""
+        first_batch = len(self._read)
+        paths = sorted(set(self.folder.glob("[!.]*.json")) - self._read)
         self._read.update(paths)
-        new: dict[Cell | str, list[Entry]] = defaultdict(list)
-        for entry in map(load_entry, paths):
-            if entry.keeps_to(self.cells):
-                new[entry.target].append(entry)
-        for target, entries in new.items():
-            self.entries[target] += entries
-            for start in range(0, len(entries), examples):
-                some = tuple(entries[start : start + examples])
-                yield CorpusTask(target, seed, len(some), entries=some)
+        cases = tuple(filter(self._is_selected, map(load_case, paths)))
+        parts = (cases[start : start + _CASES_A_TASK] for start in range(0, len(cases), _CASES_A_TASK))
+        return [StoredTask(CORPUS, 0, len(part), batch, stored=part) for batch, part in enumerate(parts, first_batch)]
 
-    def mutations(self, task: Task, rng: random.Random) -> Task:
-        """A task like this one whose cases are made from entries, if its target has any."""
-        if not (entries := self.entries[task.target]):
-            return task
-        parents = tuple(rng.choices(entries, k=task.examples))
-        return CorpusTask(task.target, task.seed, task.examples, task.batch, entries=parents, mutates=True)
-
-
-def load_entry(path: Path) -> Entry:
-    try:
-        entry = conform(read_json(path, FORMAT, VERSION), Entry)
-        entry.scope.running_cells()
-    except ValueError as error:
-        raise FileError(path, str(error)) from error
-    return entry
+    def _is_selected(self, case: Case) -> bool:
+        cells = {(node.op, node.inputs[0].datatype) for node in case.subgraph.nodes if node.inputs}
+        return all(cell in self.cells for cell in cells if cell[1] in CELL_DATATYPES)

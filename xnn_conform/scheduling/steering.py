@@ -10,7 +10,6 @@ from ..results import Finding, Results, Tally
 from ..runtime import PAST_A_LIMIT
 from ..strategies import FEATURES, Scope
 from ..triage.conditions import Condition
-from .corpus import Corpus
 from .tasks import GRAPHS, INVALID, Cell, Task, runs
 
 #: A few cheap cases of each cell; more of them where that is promising; and its planned cases, with every size.
@@ -38,21 +37,17 @@ _FEATURES: dict[str, str] = {
     Condition.bounds: "bounds",
     "force_fp16_inference": "force_fp16",
 }
-#: The share of tasks that are made from the corpus, where it has entries for them.
-_MUTATED = 0.5
 _FAVOURED = 12
 
 
 class Steering:
     """Graphs are made of the cells in which a case has passed so far. `lacking` has the features that none may use."""
 
-    def __init__(
-        self, cells: Sequence[Cell], lacking: Scope, corpus: Corpus, *, seed: int, examples: int, shard: int
-    ) -> None:
+    def __init__(self, cells: Sequence[Cell], lacking: Scope, *, seed: int, examples: int, shard: int) -> None:
         self.cells = [cell for cell in cells if runs(cell)] or list(cells)
-        self.lacking, self.corpus, self.seed, self.examples = lacking, corpus, seed, examples
+        self.lacking, self.seed, self.examples = lacking, seed, examples
         self.random = random.Random(f"{seed} {shard}")
-        self.batch = shard * 10**9  # Beyond the planned batches, and those of other shards.
+        self.batch = shard * 10**9 + 1  # Beyond the planned batches, and those of other shards.
         self.waiting: dict[str, deque[Task]] = {_FIRST_LOOK: deque(), _PLANNED: deque()}
         self.seconds = dict.fromkeys(_SHARES, 0.0)
         self.under_way: dict[tuple[str, int], str] = {}
@@ -86,11 +81,7 @@ class Steering:
         """Of the kind that is furthest behind its share of the time."""
         has_work = {GRAPHS: self.passing, INVALID: self.passing, _CELLS: self.cells} | self.waiting
         kind = min(filter(has_work.get, _SHARES), key=lambda kind: self.seconds[kind] / _SHARES[kind])
-        if kind in self.waiting:
-            task = self.waiting[kind].popleft()
-        else:
-            task = self._fresh_task(kind)
-            task = self.corpus.mutations(task, self.random) if self.random.random() < _MUTATED else task
+        task = self.waiting[kind].popleft() if kind in self.waiting else self._fresh_task(kind)
         self.seconds[kind] += _USUAL_SECONDS
         self.under_way[task.label, task.batch] = kind
         return task

@@ -1,6 +1,7 @@
 """Tasks: the batches of cases into which a campaign is cut. A task's cases depend on nothing but the task."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -15,7 +16,6 @@ from ..strategies import Scope
 from ..strategies.graphs import MAX_NODES, graph_case
 from ..strategies.invalid import invalid_case
 from ..strategies.operators import operator_case
-from ..strategies.recordings import Recording
 from ..strategies.schedules import stream_number
 from ..strategies.sources import Seeded, Source, Turn, strategy_of
 
@@ -52,17 +52,17 @@ class Task:
         if self.source == "hypothesis":
             block, place = divmod(index, _BLOCK)
             return _drawn_by_hypothesis(self, block)[place]
-        blank = self.recording(index)
-        return self.generate(Seeded(blank.seed, blank.turn))
+        if isinstance(self.target, str) or self.batch % _SCHEDULED_EVERY:
+            return self.generate(Seeded(self.seed_for(index)))
+        return self.generate(Seeded(self.seed_for(stream_number(index)), Turn(self.seed_for("schedule"), index)))
+
+    @property
+    def most_cases(self) -> float:
+        """How many indices have a case."""
+        return math.inf
 
     def cases(self) -> list[Case]:
         return [self.case(index) for index in range(self.examples)]
-
-    def recording(self, index: int) -> Recording:
-        """A recording with no decisions yet. Replaying it gives the stream's case at this index, and fills it in."""
-        if isinstance(self.target, str) or self.batch % _SCHEDULED_EVERY:
-            return Recording(self.seed_for(index))
-        return Recording(self.seed_for(stream_number(index)), Turn(self.seed_for("schedule"), index))
 
     def generate(self, source: Source) -> Case:
         """A case for this task's target and scope."""

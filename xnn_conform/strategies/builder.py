@@ -133,7 +133,7 @@ class CaseBuilder:
                 self.runtime_flags = flags
                 return None
 
-        return self.draw.source.group("attempt", once, tries)
+        return self.draw.source.group(once, tries)
 
     def retry(self, grow: Callable[[], T]) -> T:
         """As `attempt`, but a few misfits in a row are a misfit."""

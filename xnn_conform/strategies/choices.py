@@ -19,8 +19,6 @@ from .sources import LEVELS, MOST_TRIES, Seeded, Source
 
 T = TypeVar("T")
 
-#: The labels of the groups that `Choices.repeat` makes.
-REPEATED = ("step", "part")
 _VECTOR_WIDTHS = (4, 8, 16, 32, 64)
 
 
@@ -29,26 +27,25 @@ class Choices:
         self.source, self.scope = source, scope
         self.fraction = source.fraction
 
-    def group(self, label: str, make: Callable[[], T]) -> T:
+    def group(self, make: Callable[[], T]) -> T:
         """Marks the decisions of `make` as belonging together."""
-        made = self.source.group(label, lambda: [make()])
+        made = self.source.group(lambda: [make()])
         assert made is not None
         return made[0]
 
-    def repeat(self, label: str, probability: float, add: Callable[[], bool]) -> None:
+    def repeat(self, probability: float, add: Callable[[], bool]) -> None:
         """Calls `add`, and again with this probability each time, for as long as it says that there is room."""
-        assert label in REPEATED
 
         def one_more(*, required: bool = False) -> bool:
             return (self.chance(probability) or required) and add()
 
-        going_on = self.group(label, lambda: one_more(required=True))
+        going_on = self.group(lambda: one_more(required=True))
         while going_on:
-            going_on = self.group(label, one_more)
+            going_on = self.group(one_more)
 
     def first_fit(self, make: Callable[["Choices"], T | None]) -> T:
         """Tries until `make` gives something. Later tries come from streams, as a source may repeat itself for ever."""
-        result = self.source.group("case", lambda: make(self), MOST_TRIES)
+        result = self.source.group(lambda: make(self), MOST_TRIES)
         numbers = itertools.count()
         while result is None:
             result = make(self.stream(next(numbers)))

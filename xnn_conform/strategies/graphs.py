@@ -78,7 +78,7 @@ def _try_graph(draw: Choices, plan: Plan, max_nodes: int) -> CaseBuilder | None:
         return b.room > 0 and next(parts) < max_nodes
 
     # A fault in one motif shows most clearly, and is least often hidden by another, in a small graph.
-    draw.repeat("part", draw.weighted({0.3: 55, 0.82: 45}), add_part)
+    draw.repeat(draw.weighted({0.3: 55, 0.82: 45}), add_part)
     _cut(b, unwanted)
     if not _choose_outputs(b, ends[-1:]):
         return None

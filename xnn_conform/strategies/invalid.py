@@ -51,11 +51,11 @@ def _try_invalid(draw: Choices) -> Case | None:
     def with_a_flaw() -> Case | None:
         spoil = draw.weighted(_FLAWS)
         try:
-            return draw.source.group("way", partial(_spoiled, draw, valid, spoil), MOST_TRIES)
+            return draw.source.group(partial(_spoiled, draw, valid, spoil), MOST_TRIES)
         except Misfit:
             return None
 
-    return draw.source.group("flaw", with_a_flaw, MOST_TRIES)
+    return draw.source.group(with_a_flaw, MOST_TRIES)
 
 
 def _spoiled(draw: Choices, valid: Case, spoil: Callable[[Choices, Case, Node], None]) -> Case | None:

@@ -85,7 +85,7 @@ class Timeline:
         if plan.moves:
             self.moves = [move if self._allows(move) else Move.stay for move in plan.moves]
         else:
-            draw.repeat("step", 0.72, self._add_step)
+            draw.repeat(0.72, self._add_step)
         if self.moves == [Move.empty]:
             self.moves.append(Move.stay)
         #: The entries of a history that are steps with elements.
@@ -124,10 +124,10 @@ class Timeline:
         def change(last: T, move: Move) -> T:
             return make() if move is not Move.increment and self.draw.chance(probability) else last
 
-        return self._follow("varying", make, change) if probability else [make()] * len(self)
+        return self._follow(make, change) if probability else [make()] * len(self)
 
     def history(self, form: Form) -> History:
-        shapes = self._follow("shape", lambda: self._first(form), lambda last, move: self._moved(form, last, move))
+        shapes = self._follow(lambda: self._first(form), lambda last, move: self._moved(form, last, move))
         if Move.empty in self.moves:
             entry = self.moves.index(Move.empty) + 1
             shapes[entry] = self._emptied(form, shapes[entry])
@@ -135,15 +135,15 @@ class Timeline:
                 shapes[0] = shapes[1]
         return shapes
 
-    def _follow(self, label: str, first: Callable[[], T], change: Callable[[T, Move], T]) -> list[T]:
-        entries = [self.draw.group(label, first)]
+    def _follow(self, first: Callable[[], T], change: Callable[[T, Move], T]) -> list[T]:
+        entries = [self.draw.group(first)]
         for entry, move in enumerate(self.moves, 1):
             if move is Move.back:
                 entries.append(entries[self._returns[entry]])
             elif move in _SAME_SHAPES:
                 entries.append(entries[-1])
             else:
-                entries.append(self.draw.group(f"next {label}", partial(change, entries[-1], move)))
+                entries.append(self.draw.group(partial(change, entries[-1], move)))
         return entries
 
     def _rank(self, form: Form) -> int:

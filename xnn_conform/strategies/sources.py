@@ -1,4 +1,4 @@
-"""Where a generator's decisions come from: a seeded stream, or Hypothesis. `recordings` has the third source."""
+"""Where a generator's decisions come from: a seeded stream, or Hypothesis."""
 
 import random
 from abc import ABC, abstractmethod
@@ -37,8 +37,8 @@ class Source(ABC):
         """A uniform number from 0 up to 1. The caller tells at most `levels` equal ranges of it apart."""
 
     @abstractmethod
-    def group(self, label: str, make: Callable[[], T | None], tries: int = 1) -> T | None:
-        """The first result of `make` that is not None. Its decisions are shrunk, mutated and spliced as one."""
+    def group(self, make: Callable[[], T | None], tries: int = 1) -> T | None:
+        """The first result of `make` that is not None. Its decisions are shrunk as one."""
 
 
 class Seeded(Source):
@@ -51,7 +51,7 @@ class Seeded(Source):
     def fraction(self, levels: int = LEVELS) -> float:
         return self._random()
 
-    def group(self, label: str, make: Callable[[], T | None], tries: int = 1) -> T | None:
+    def group(self, make: Callable[[], T | None], tries: int = 1) -> T | None:
         for _ in range(tries):
             if (result := make()) is not None:
                 return result
@@ -81,7 +81,7 @@ class Drawn(Source):
             return (self._draw(_BELOW[LEVELS]) + self.fraction()) / LEVELS
         return (self._draw(_BELOW[levels]) + 0.5) / levels
 
-    def group(self, label: str, make: Callable[[], T | None], tries: int = 1) -> T | None:
+    def group(self, make: Callable[[], T | None], tries: int = 1) -> T | None:
         assert tries <= MOST_TRIES
         left = iter(range(tries - 1, -1, -1))
 

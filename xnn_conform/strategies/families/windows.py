@@ -18,7 +18,7 @@ def image_sides(x: Operand) -> tuple[int, int]:
 
 def draw_window(b: CaseBuilder, *, dilated: bool = True, tiled: bool = False) -> Window:
     """A window that has yet to be fitted to an image. A `tiled` one steps by its own size."""
-    return b.draw.group("window", lambda: _window(b, dilated=dilated, tiled=tiled))
+    return b.draw.group(lambda: _window(b, dilated=dilated, tiled=tiled))
 
 
 def _window(b: CaseBuilder, *, dilated: bool, tiled: bool) -> Window:
