@@ -73,6 +73,8 @@ class Outcome:
     incident: Incident | None = None
     #: The numbers of the coverage points that the case reached, in order, if the library has any and did not die.
     coverage: Array | None = None
+    #: Whether the refusal to build is ours, because no call that the library has could express the case.
+    was_never_asked: bool = False
     #: The functions of XNNPACK that were surely called: all that the case names, or else those that refused.
     called: frozenset[str] = frozenset()
 

@@ -73,6 +73,8 @@ class Checker:
     def _needless_refusal(self, case: Case, outcome: Outcome, judgement: Judgement) -> Fault | None:
         """A backend may refuse what it lacks, but not what it runs when it is asked in another way."""
         step = judgement.refused_step
+        if outcome.was_never_asked:
+            return None
         if step is None and "force_fp16_inference" in case.flags:  # Creating the runtime may fail (xnnpack.h:51).
             return None
         status = outcome.status if step is None else outcome.steps[step].status

@@ -129,7 +129,7 @@ class RunnerWorker(Worker):
         try:
             script = Script(self.target, case, threads, most_bytes, coverage=self.has_coverage)
         except Refusal as refusal:
-            return Outcome(refusal.status, refusal.message)
+            return Outcome(refusal.status, refusal.message, was_never_asked=True)
         seconds, place = limits.seconds * self._slowdown, Place.IN_NEW_CHILD if alone else Place.IN_SHARED_CHILD
         program = script.encode(place, seconds, limits.memory, threads)
         return _Sent(script, self.client.connection.send(Request.RUN, program, seconds * _CLOCK_FACTOR))
