@@ -51,8 +51,9 @@ def test_a_run_keeps_a_corpus_and_reports_what_it_never_reached(command, compile
     library = compile_toy("-shared", "-g1", "-fsanitize-coverage=inline-8bit-counters,pc-table", compiler="clang")
     run = ("run", "--library", library, "--op", "square", "--datatype", "fp32", "--examples", 4, "--jobs", 1)
     run += ("--corpus", "kept")
-    assert command(*run, "--seed", 0).returncode == 0
+    command(*run, "--seed", 0)
     first = load_results(tmp_path / "xnn-conform-out" / "results.json")
+    assert not first.incomplete
     (coverage,) = first.coverage.values()
     (toy,) = (one for one in coverage.by_file() if one.file.endswith("toy_library.c"))
     assert 0 < toy.reached < toy.blocks
