@@ -50,7 +50,7 @@ def test_every_flag_is_reached(op):
 
 @pytest.mark.parametrize("op", ["fully_connected", "convolution_2d"])
 def test_every_row_of_the_weights_table_is_reached(op):
-    counts = {Datatype.fp32: 150, Datatype.fp16: 100}
+    counts = {Datatype.fp32: 150, Datatype.fp16: 100, Datatype.qint8: 80}
     reached = {t for dt in CELL_DATATYPES for case in cases_of(op, dt, counts.get(dt, 30)) for t in traits(case)}
     rows = {
         f"weights: {scheme.input} x {weights} to {output}"

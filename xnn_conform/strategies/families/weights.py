@@ -101,7 +101,8 @@ def choose_row(b: CaseBuilder, x: Operand, depth: int | None, *, dense: bool = F
         if row.filter is T.qbint4:
             return 8
         if row.filter.is_packed:
-            return (0.4 if depth % (8 // row.filter.bits) else 2) / (4 if row.filter in _CHANNELWISE_TWINS else 1)
+            is_spared = row.filter in _CHANNELWISE_TWINS and b.plan.plain_numbers  # Large cases are too few.
+            return 0 if is_spared else 0.4 if depth % (8 // row.filter.bits) else 2
         return 2 if row.filter is T.qcint8 or row.filter is T.fp32 else 0.7
 
     return planned_or_weighted(b, {row: weight(row) for row in _ROWS_AFTER[x.datatype]})

@@ -6,7 +6,7 @@ from ..data import Domain
 from ..families.binary import BINARY, combine
 from ..families.movement import domain_like
 from ..families.unary import UNARY
-from ..shapes import Form, replaced
+from ..shapes import Dim, Form, replaced, steady_size
 from .table import choose_op, either_way, motif, one_of
 
 _OTHERS = ("softmax", "static_transpose", "fully_connected", "static_sum", "static_reshape", "rope")
@@ -56,12 +56,13 @@ def updated_buffer(b: CaseBuilder, x: Operand) -> Operand:
     return b.add(node.op, *inputs, to=before.value, flags=node.flags, **node.params)
 
 
-@motif(1, Form(least_rank=1, fixed_rank=True))
+@motif(1, Form((Dim(fixed=True),), fixed_rank=True))
 def sliding_window(b: CaseBuilder, x: Operand) -> Operand:
     """A cache drops its oldest entries and takes in new ones, as a model that streams keeps its past."""
     draw, rank = b.draw, x.rank()
-    need(rank)
-    axis = draw.between(0, rank - 1)
+    axes = [axis for axis in range(rank) if steady_size(x.shapes, axis - rank)]
+    need(axes)
+    axis = draw.choice(axes)
     new, kept = x.size(axis), b.timeline.varying(lambda: draw.between(1, 5))
     shapes = [replaced(shape, axis, new + count) for shape, count in zip(x.shapes, kept, strict=True)]
     cache, zeros = b.input_output(x.encoding, shapes, domain_like(b, x)), (0,) * rank
