@@ -56,8 +56,9 @@ class PartTester:
             steps = self._run(part)[2]
             if not steps or not all(map(_is_as_judged, self._traces, steps)):
                 return False
-        for _ in parts:
-            self._record(self._stage, _IDENTICAL)
+        for _ in parts:  # The first step was the part on a new runtime.
+            self._record(Stage.parts, _IDENTICAL)
+            self._record(Stage.sizes, _IDENTICAL)
         return True
 
     def test(self, part: Group) -> None:
