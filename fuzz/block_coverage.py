@@ -19,14 +19,16 @@ FILES = re.compile(r"(^|/)src/(subgraph|operator|(runtime|memory-planner|tensor|
 
 #: What no case can reach on x86, by the name of a block's function.
 BY_FUNCTION = {
-    "packed layouts of Arm's KleidiAI": re.compile(r"_(pf32|pf16|pqs8|qp8|qpint8|x(8|16|32)_pack_lh)(_|$)|pack_lh"),
-    "names for logs": re.compile(r"_to_string|_log(_|$)"),
+    "packed layouts of Arm's KleidiAI": re.compile(
+        r"_(pf32|pf16|pqs8|qp8|qpint8|x(8|16|32)_pack_lh)(_|$)|pack_lh|qp8gemm"
+    ),
+    "names for logs": re.compile(r"_to_string|^xnn_subgraph_log|^print_node_type"),
 }
 #: And by the statement at a block's first line.
 BY_STATEMENT = {
     "failed assertions": re.compile(r"^\s*(assert\(|XNN_UNREACHABLE)"),
     "failed allocations": re.compile(r"failed to allocate|xnn_status_out_of_memory"),
-    "calls before xnn_initialize": re.compile(r"not initialized|xnn_status_uninitialized"),
+    "calls before xnn_initialize": re.compile(r"not initialized|xnn_status_uninitialized|xnnpack_initialized"),
     "hardware without a kernel": re.compile(r"unsupported[ _]hardware"),
 }
 UNCALLED = "operator API that the library never calls"

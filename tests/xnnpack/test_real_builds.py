@@ -93,7 +93,9 @@ def test_an_invalid_step_reaches_the_library_and_the_next_one_runs(checker, thre
 def test_the_documented_faults_show(checker_2026, processor_faults):
     passing = {path.stem for path in DOCUMENTED.glob("*.json") if not checker_2026.check(xc.load_case(path)).fault}
     need_avx512 = {"sigmoid_huge", "qdint8_narrow_fp16_rows"}
-    assert passing == need_avx512 | {path.stem for path in processor_faults}
+    need_sse2 = {"sparse_mean_keeps_channels_first"}
+    passing.discard("elu_inconsistent")  # With AVX2, it depends on whether the processor has AVX-512 to compare with.
+    assert passing == need_avx512 | need_sse2 | {path.stem for path in processor_faults}
 
 
 @pytest.mark.parametrize("isa", ["sse2", "sse41", "avx"])
