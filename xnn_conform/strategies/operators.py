@@ -58,9 +58,11 @@ def operator_case(op: str, datatype: Datatype, scope: Scope, source: Source) -> 
 
 def lone_operator(draw: Choices, op: str, datatype: Datatype, plan: Plan) -> CaseBuilder:
     tries = itertools.count()
+    # A result that is many times its input lands in the range of a large plan only about once in twelve tries.
+    patience = 2 * _PATIENCE if plan.least_elements else _PATIENCE
 
     def build(draw: Choices) -> CaseBuilder | None:
-        b = CaseBuilder(draw, _eased(draw, plan, next(tries) // _PATIENCE), in_graph=False)
+        b = CaseBuilder(draw, _eased(draw, plan, next(tries) // patience), in_graph=False)
         # The rounding of thousands of terms would excuse a lost one, and in 16 bits any result.
         if plan.length > 256 and datatype.is_float and OPS[op].family in _SUMMING:
             b.exact |= datatype is not Datatype.fp32 or draw.chance(0.5)
