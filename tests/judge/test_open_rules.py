@@ -136,6 +136,14 @@ def test_caveats(name, caveats):
     assert caveats_of(xc.load_case(CASES / "faults" / f"{name}.json")) == caveats
 
 
+@pytest.mark.parametrize(("code", "caveats"), [(-128, {"least_weight_code"}), (-127, set())])
+def test_the_least_code_is_a_caveat_in_a_filter_and_not_in_an_input(code, caveats):
+    g = xc.Subgraph()
+    x, weights = g.input("x", "qint8", [1, 1], scale=1), g.constant(np.int8([[code]]), "qint8", scale=1)
+    g.output("y", g.batch_matrix_multiply(x, weights))
+    assert caveats_of(xc.Case(g, [xc.Step({"x": np.int8([[-128]])})])) == caveats
+
+
 def test_the_docs_list_each_enforced_rule_exemption_and_caveat():
     text = "".join((CASES.parents[1] / "docs" / page).read_text() for page in ("semantics.md", "plugins.md"))
     assert [name for name in (*SOURCES, *xc.Exemption, *Caveat) if f"`{name}`" not in text] == []

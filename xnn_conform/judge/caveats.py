@@ -28,6 +28,7 @@ class Caveat(StrEnum):
     untested_domain = auto()
     untested_number = auto()
     extreme_number = auto()
+    least_weight_code = auto()
     transposed_4bit_filter = auto()
     unaligned_2bit_filter = auto()
     padded_unpooling = auto()
@@ -43,6 +44,7 @@ CAVEAT_SOURCES = {
     Caveat.untested_domain: "each operator's Domain in test/unary-ops.h",
     Caveat.untested_number: "src/xnnpack/buffer.h:977, 986",
     Caveat.extreme_number: "no network has such numbers or scales",
+    Caveat.least_weight_code: "test/subgraph/convolution-2d.cc:157",
     Caveat.transposed_4bit_filter: "test/subgraph/fully-connected.cc:252",
     Caveat.unaligned_2bit_filter: "test/subgraph/fully-connected.cc:240",
     Caveat.padded_unpooling: "test/subgraph/unpooling-2d.cc:62",
@@ -119,8 +121,15 @@ def _has_allowed_scales(node: Node) -> bool:
     return True
 
 
+def _has_symmetric_weights(node: Node) -> bool:
+    """Some kernels add two products in 16 bits, so XNNPACK tests these operators with weights from -127 up."""
+    return OPS[node.op].family == "convolution" or node.op == "batch_matrix_multiply"
+
+
 def unusual_elements(node: Node, value: Value, array: Array) -> dict[Caveat, Array]:
     """Which elements of a node's operand have each caveat."""
+    if value.datatype in (Datatype.qint8, Datatype.qcint8) and _has_symmetric_weights(node) and value is node.inputs[1]:
+        return {Caveat.least_weight_code: array == -128}
     if not value.datatype.is_float and value.datatype is not Datatype.int32:
         return {}
     x = array.astype(np.float64)
