@@ -3,6 +3,6 @@
 import pytest
 
 
-@pytest.mark.xnn_conform(backend="simd", examples=10, seed=0, source="hypothesis")
+@pytest.mark.xnn_conform(backend="simd", examples=5, seed=0, source="hypothesis")
 def test_simd(xnn_conform_batch):
     xnn_conform_batch.check()

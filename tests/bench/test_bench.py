@@ -96,6 +96,7 @@ def test_quick_timings_compare_the_chosen_cells_with_golden():
     ]
 
 
+@pytest.mark.slow
 def test_the_command_times_what_is_right_and_reports_what_is_wrong(command, faulty_backends, tmp_path):
     xc.save_case(small_case(), tmp_path / "tail.json")
     backends = [word for name in ("simd", "golden", "SkippedTail") for word in ("--backend", name)]

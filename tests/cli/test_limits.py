@@ -25,9 +25,18 @@ def padding_case(shape, padding=0):
             "version": 1,
             "values": {
                 "x": {"datatype": "fp32", "role": "input", "shape": shape},
+                "padded": {"datatype": "fp32"},
                 "y": {"datatype": "fp32", "role": "output"},
             },
-            "nodes": [{"op": "static_constant_pad", "inputs": ["x"], "outputs": ["y"], "params": params}],
+            "nodes": [
+                {"op": "static_constant_pad", "inputs": ["x"], "outputs": ["padded"], "params": params},
+                {
+                    "op": "static_slice",
+                    "inputs": ["padded"],
+                    "outputs": ["y"],
+                    "params": {"offsets": [0], "sizes": [1]},
+                },
+            ],
             "steps": [{"inputs": {"x": one}, "outputs": {"y": one}}],
         }
     )
@@ -73,6 +82,7 @@ def test_a_mistyped_factor_is_named(monkeypatch):
         NODES.check(NODES.default + 1, "the subgraph")
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_neither_an_old_report_nor_part_of_a_new_one(tmp_path):
     (tmp_path / "report.html").write_text("old")
     run = limited(resource.RLIMIT_FSIZE, 8000, "run", "--op", "abs", "--datatype", "fp32", "--out", tmp_path)

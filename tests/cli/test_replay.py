@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from xnn_conform.cli import main
@@ -8,6 +9,7 @@ from xnn_conform.cli import main
 VECTORS = Path(__file__).parents[1] / "cases" / "vectors"
 
 
+@pytest.mark.slow
 def test_record_then_check(command, tmp_path):
     files = [VECTORS / "sigmoid.fp32.json", VECTORS / "add.qint8.json"]
     replay = command("replay", *files, "--record", "recorded")

@@ -80,6 +80,7 @@ def wait_until(condition):
 
 @pytest.mark.skipif(not Path(f"/proc/self/task/{os.getpid()}/children").exists(), reason="needs Linux's /proc")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGHUP", pytest.param("SIGTERM", marks=pytest.mark.slow), "worker"])
+@pytest.mark.slow
 def test_an_interrupted_run_loses_nothing(command, tmp_path, faulty_backends, how):
     process = command("run", *ABS, "--backend", "Overrun", "--time", 600, "--jobs", 1, "--out", "out", wait=False)
     wait_until(lambda: list(tmp_path.glob("out/findings/*.json")))
@@ -111,6 +112,7 @@ def test_an_interrupted_run_loses_nothing(command, tmp_path, faulty_backends, ho
         ([*ABS, "--shard", "9/9"], "nothing was judged"),
     ],
 )
+@pytest.mark.slow
 def test_what_cannot_run_exits_2(command, arguments, message):
     run = command("run", *arguments)
     assert run.returncode == 2

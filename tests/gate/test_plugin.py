@@ -159,6 +159,7 @@ def test_a_test_that_never_checks_fails(tmp_path):
     assert not (out / "report.md").exists()
 
 
+@pytest.mark.slow
 def test_a_backend_that_runs_nothing_does_not_pass(tmp_path):
     write_gate(tmp_path, f'backend="Idle", {ABS}')
     run = run_pytest(tmp_path)
@@ -176,6 +177,7 @@ def test_the_example_in_the_manual(tmp_path):
     assert [(cell["backend"], cell["verdict"]) for cell in results_in(tmp_path)["cells"]] == [("xnnpack", "pass")]
 
 
+@pytest.mark.slow
 def test_mistakes_are_named(tmp_path):
     mistakes = {
         'ops=["sigmod"]': "did you mean 'sigmoid'",

@@ -92,8 +92,14 @@ def test_either_standard_of_maximum_is_no_deviation():
 
 
 @pytest.mark.parametrize("name", ["fc_qcint8_with_qint32_bias", "bmm_qdint8_converted_qint8_b"])
-def test_datatypes_that_we_do_not_know_may_be_accepted(name):
-    case = xc.load_case(CASES / "verdicts" / f"{name}.json")
+def test_datatypes_that_upstream_has_added_are_judged(name):
+    assert xc.check(xc.load_case(CASES / "verdicts" / f"{name}.json"), xc.GoldenRuntime).verdict == "pass"
+
+
+def test_datatypes_that_we_do_not_know_may_be_accepted():
+    case = xc.load_case(CASES / "verdicts" / "fc_qcint8_with_qint32_bias.json")
+    bias = case.subgraph.nodes[0].inputs[2]
+    bias.datatype, bias.scale, bias.data = xc.Datatype.fp32, None, bias.data.astype(np.float32)
     accepted = Outcome(steps=[StepOutcome({}) for _ in case.steps])
     assert judge(case, accepted, xc.PORTABLE).verdict == "inconclusive"
     assert judge(case, accepted, xc.STRICT).fault.rule == "datatype_combination"

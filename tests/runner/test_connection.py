@@ -40,14 +40,18 @@ def test_what_is_no_runner_of_this_version_is_named(runner, toy, script, error):
         Worker(Backend("xnnpack", toy, runner=shlex.join(["sh", "-c", script.format(runner=runner)])))
 
 
+def framed(request, body):
+    return b"".join(frame(request, body))
+
+
 @pytest.mark.parametrize(
     ("stream", "complaint"),
     [
         (b"ls -l /data/local/tmp/runner\n", "there is noise on stdin"),
-        (frame(Request.OPEN, b"name")[:-1] + b"?", "there is noise on stdin"),
-        (frame(Request.OPEN, b"name")[:-1], "stdin ends within a request"),
-        (frame(99, b""), "the request is unknown"),
-        (frame(Request.RUN, b"short"), "a program has no header"),
+        (framed(Request.OPEN, b"name")[:-1] + b"?", "there is noise on stdin"),
+        (framed(Request.OPEN, b"name")[:-1], "stdin ends within a request"),
+        (framed(99, b""), "the request is unknown"),
+        (framed(Request.RUN, b"short"), "a program has no header"),
     ],
     ids=["text", "changed", "cut", "unknown", "short"],
 )

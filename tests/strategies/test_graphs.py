@@ -104,6 +104,7 @@ def test_a_motif_shares_its_values_in_new_ways(name):
 
 
 @pytest.mark.parametrize("profile", [BUILT_IN, XNNPACK])
+@pytest.mark.slow
 def test_few_graphs_are_inconclusive(cases, profile):
     verdicts = Counter(judge(case, execute(case, GoldenRuntime), profile).verdict for case in cases[:200])
     assert verdicts[Verdict.FAIL] == 0
@@ -118,6 +119,7 @@ def test_a_motif_usually_fits_a_new_input(name):
     assert sum(b.attempt(partial(add_motif, b, MOTIFS[name], None)) is not None for b in builders) >= 7
 
 
+@pytest.mark.slow
 def test_avoided_features_stay_out():
     plain = Task(GRAPHS, 0, 250, scope=Scope(avoid=FEATURES)).cases()
     assert [feature for feature in SIGNS if shows(plain, feature)] == []

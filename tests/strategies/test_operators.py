@@ -103,6 +103,7 @@ def test_floats_reach_the_ends_of_their_range_unless_avoided():
     assert np.abs(elements(Scope(avoid=frozenset({"extreme_values", "non_finite"})))).max() <= 100
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_cases_in_any_process(tmp_path, monkeypatch):
     """Whatever the hash seed, and whichever modules Hypothesis has taken literals from."""
     (tmp_path / "literals.py").write_text(f"LITERALS = 123456, 987654321987, {[b'x' * n for n in range(99)]}\n")
