@@ -161,7 +161,7 @@ def test_run_keeps_to_a_model_and_bench_times_it(command, tmp_path, faulty_backe
     assert [one["workload"] for one in json.loads(results.read_text())["timings"]] == ["model.batch=1", "model.batch=4"]
 
 
-@pytest.mark.parametrize("words", [["run", "--seed"], ["model", "x", "--library"], ["bench", "--time"]])
+@pytest.mark.parametrize("words", [["run", "--known"], ["model", "x", "--library"], ["run", "--threads"]])
 def test_an_option_that_takes_one_value_is_not_replaced(command, words):
     result = command(*words, "1", f"{words[-1]}=2")
     assert result.returncode == 2 and f"{words[-1]} is given twice" in result.stderr
@@ -188,3 +188,10 @@ def test_real_faults_of_small_models(command, build, file, options, exit_code, s
     launcher = os.environ.get(f"XNN_CONFORM_TEST_{build}_LAUNCHER", "")
     result = command("model", MODELS / file, "--library", library, "--launcher", launcher, *options)
     assert result.returncode == exit_code and said in last_line(result)
+
+
+def test_a_script_may_override_a_count_and_is_told_so(command, tmp_path):
+    words = ["--backend", "golden", "--op", "abs", "--datatype", "fp32", "--examples", 1]
+    result = command("run", *words, "--seed", 1, "--seed", 2)
+    assert result.returncode == 0 and "--seed is given twice, and the last one counts" in result.stderr
+    assert json.loads((tmp_path / "xnn-conform-out" / "results.json").read_text())["runs"][0]["seed"] == 2

@@ -61,6 +61,9 @@ class NoGrowth(Faulty):
             raise xc.Refusal("invalid_parameter", "another shape")
         return super().on_reshape(inputs)
 
+    def damage(self, result, poison):
+        pass
+
 
 class Lingering(Faulty):
     """An abs of three or more elements goes wrong, and so does all that the process runs after it."""

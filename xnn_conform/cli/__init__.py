@@ -24,6 +24,8 @@ _COMMANDS = {
     "runner": ("runner", "runner"),
 }
 _WRITE_REPORTS = ("bench", "model", "report", "run")
+#: Scripts put these after their defaults, which has always worked. None of them chooses what is tested.
+_OVERRIDABLE = ("--examples", "--time", "--seed", "--jobs", "--out", "--limit-factor")
 _HELP = ["-h", "--help"]
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -100,9 +102,12 @@ def _claim_folder(command: str, words: list[str]) -> Claim | None:
 def _refuse_repeats(context: click.Context, words: list[str]) -> None:
     """Click would keep the last value of an option that takes one, and drop the others in silence."""
     _, _, given = context.command.make_parser(context).parse_args(list(words))
-    for option in given:
+    for option in dict.fromkeys(given):
         if isinstance(option, click.Option) and not (option.multiple or option.is_flag) and given.count(option) > 1:
-            raise click.UsageError(f"{option.opts[0]} is given twice, but {context.info_name} takes only one", context)
+            if option.opts[0] not in _OVERRIDABLE:
+                problem = f"{option.opts[0]} is given twice, but {context.info_name} takes only one"
+                raise click.UsageError(problem, context)
+            click.echo(f"Warning: {option.opts[0]} is given twice, and the last one counts.", err=True)
 
 
 def _put_back(claim: Claim | None) -> None:
