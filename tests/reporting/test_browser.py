@@ -17,6 +17,7 @@ from xnn_conform.core import CELL_DATATYPES
 from xnn_conform.reporting import write_reports
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.causes import Cause
+from xnn_conform.triage.classes import FaultClass
 from xnn_conform.triage.symptoms import Effect
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
@@ -50,7 +51,14 @@ def results(make):
         make.cell("scaled_dot_product_attention", verdict="unsupported", reason=MARKUP),
         make.finding(name=MARKUP, summary=MARKUP, program_text=f"// {LONG}\n"),
         make.finding("negate", summary=LONG),
-        make.finding("exp", datatype="fp16", kind=FaultKind.crash, hits=9, cause=ANY_UNARY_IN_THREADS),
+        make.finding(
+            "exp",
+            fault_class=FaultClass.edge,
+            datatype="fp16",
+            kind=FaultKind.crash,
+            hits=9,
+            cause=ANY_UNARY_IN_THREADS,
+        ),
         make.cell("tanh", verdict="fail", findings=["exp-wrong"]),
         make.cell("negate", variant="portable"),
         make.timing(workload=LONG, peer=MARKUP, ratio=2.0, peak_share=0.5),
@@ -145,6 +153,9 @@ def test_findings_are_filtered_searched_counted_and_sorted(page):
     find(page, "#finding-search").send_keys("LONG wrong")
     page.refresh()
     assert listed(page) == ["negate"]
+    find(page, "#finding-clear").click()
+    choose(page, "class", "edge")
+    assert listed(page) == ["exp"]
     find(page, "#finding-clear").click()
     choose(page, "sort", "op")
     assert listed(page) == ["abs", "exp", "negate"]

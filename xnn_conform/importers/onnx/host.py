@@ -20,7 +20,7 @@ _NEVER |= {"RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLi
 #: They lead many models, and XNNPACK has no node for them.
 _LEADING = {"Gather", "Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"}
 #: Before these opsets they meant something else, and ONNX's reference implementation knows only the new meaning.
-_REDEFINED_AT = {"Hardmax": 13, "LogSoftmax": 13, "Softmax": 13, "Unsqueeze": 13, "Resize": 11, "PRelu": 7}
+_REDEFINED_AT = {"Hardmax": 13, "LogSoftmax": 13, "Softmax": 13, "Resize": 11, "PRelu": 7}
 _REDEFINED_AT |= {"BatchNormalization": 14}  # Before that, the reference takes its momentum for a sign of training.
 
 
@@ -38,6 +38,9 @@ def can_prepare(call: Call) -> bool:
 
 def has_reference(node: onnx.NodeProto, opset: int) -> bool:
     """Whether the reference implementation computes the node as its opset defines it."""
+    if node.op_type == "Unsqueeze":  # Before opset 13, the reference inserts the axes one by one, as they are listed.
+        axes = [axis for attribute in node.attribute for axis in attribute.ints]
+        return len(axes) < 2 or (axes == sorted(axes) and axes[0] >= 0)
     has_legacy_broadcast = {"axis", "broadcast"} <= {attribute.name for attribute in node.attribute}
     return opset >= _REDEFINED_AT.get(node.op_type, 0) and not has_legacy_broadcast
 
