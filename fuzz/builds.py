@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -53,7 +54,8 @@ class Build:
         self.folder.mkdir(exist_ok=True)
         self._run("meson", "setup", "--reconfigure", "--buildtype=plain", f"-Dc_args={flags}", ".", "..")
         self.units = [Unit.of(entry) for entry in json.loads((self.folder / "compile_commands.json").read_bytes())]
-        self.compiler = self.units[0].command[0]
+        # Meson puts ccache first, where that is installed.
+        self.compiler = list(takewhile(lambda word: not word.startswith("-"), self.units[0].command))
 
     def units_of(self, isa: str) -> list[Unit]:
         """What running `isa` needs: its own units, those that it borrows from its base, and the executor."""
@@ -72,7 +74,8 @@ class Build:
         return subprocess.run(command, cwd=self.folder, capture_output=True).returncode == 0
 
     def link(self, objects: Iterable[str]) -> None:
-        self._run(self.compiler, *self.flags, "-shared", "-pthread", "-o", f"{_PACKAGE}/libkernels.so", *objects, "-lm")
+        library = f"{_PACKAGE}/libkernels.so"
+        self._run(*self.compiler, *self.flags, "-shared", "-pthread", "-o", library, *objects, "-lm")
 
     def activate(self) -> None:
         """Loads simd from here into this process, which must not have loaded it yet."""

@@ -38,7 +38,7 @@ def restart_under(sanitizer: str, isas: Iterable[str], jobs: int, library: str |
         return
     build = Build(sanitizer, _FLAGS[sanitizer])
     build.make({unit for isa in list(isas) or runnable_isas() for unit in build.units_of(isa)}, jobs)
-    library = subprocess.check_output([build.compiler, f"-print-file-name={library}"], text=True)
+    library = subprocess.check_output([*build.compiler, f"-print-file-name={library}"], text=True)
     path = os.pathsep.join([str(build.folder / "kernels"), os.environ.get("PYTHONPATH", ".")])
     environment = os.environ | _OPTIONS | {"LD_PRELOAD": library.strip(), "PYTHONPATH": path}
     os.execve(sys.executable, sys.orig_argv, environment)
