@@ -53,7 +53,8 @@ class Build:
             shutil.copy2(REPOSITORY / part, self.sources / part)
         self.folder.mkdir(exist_ok=True)
         self._run("meson", "setup", "--reconfigure", "--buildtype=plain", f"-Dc_args={flags}", ".", "..")
-        self.units = [Unit.of(entry) for entry in json.loads((self.folder / "compile_commands.json").read_bytes())]
+        entries = json.loads((self.folder / "compile_commands.json").read_bytes())
+        self.units = [Unit.of(entry) for entry in entries if entry["output"].startswith("kernels/")]  # Not the runner.
         # Meson puts ccache first, where that is installed.
         self.compiler = list(takewhile(lambda word: not word.startswith("-"), self.units[0].command))
 
