@@ -9,6 +9,7 @@ from ..runtime import FaultKind
 from .classes import FaultClass
 from .conditions import NEEDS
 from .patterns import Pattern
+from .symptoms import Effect
 
 #: The data decide how far below its worst a bug's error falls, so an entry reaches further down than up.
 LARGER_ERROR, _SMALLER_ERROR = 10, 100
@@ -36,7 +37,8 @@ class Identity(Pattern, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     def may_match(self, seen: "Identity") -> bool:
         """Whether it matches as far as can be told without experiments."""
         return (
-            (self.kind, self.fault_class) == (seen.kind, seen.fault_class)
+            self.fault_class is seen.fault_class
+            and (self.kind is seen.kind or self.effect is Effect.wrong_shape)  # Garbage may look like a shape.
             and self.has_symptom_of(seen)
             and set(self.conditions).difference(NEEDS) == set(seen.conditions).difference(NEEDS)
             and errors_alike(self.error, seen.error)
