@@ -290,3 +290,11 @@ class HugeAndSlightSigmoid(SlightSigmoid, HugeSigmoid):
     def damage(self, result, poison):
         SlightSigmoid.damage(self, result, poison)
         HugeSigmoid.damage(self, result, poison)
+
+
+class CoarseAndSaturatingAbs(Faulty):
+    """A quantized abs goes wrong at an extreme scale. So does a long one, at any scale."""
+
+    def damage(self, result, poison):
+        if self.uses("abs") and (self.subgraph.inputs[0].scale > 2**12 or result.size > 8):
+            result[:] = -100

@@ -11,9 +11,10 @@ from xnn_conform.scheduling.tasks import GRAPHS, Task, select_cells
 from xnn_conform.scheduling.tester import Progress
 from xnn_conform.shrinking import ESSENTIALS, POLISH, Shrinker
 from xnn_conform.strategies import Scope
+from xnn_conform.triage.classes import FaultClass
 from xnn_conform.triage.known import load_known, write_known
 
-TRUSTING = Progress(trusts_looks=True)
+TRUSTING = Progress(trusted_classes=tuple(FaultClass))
 
 
 def runs_for(tester, task, progress):
@@ -41,6 +42,18 @@ def test_a_bug_is_not_put_down_to_an_edge_case_that_looks_like_it(tester, given,
     both = tester("HugeAndSlightSigmoid")
     both.explore(given(huge), TRUSTING)
     assert [one.fault_class for one in both.explore(given(chain("sigmoid")), TRUSTING).results.findings] == ["bug"]
+
+
+def test_looks_are_trusted_only_for_a_class_that_fails_the_run(tester, given, chain):
+    def classes_of_a_bug_at_an_extreme_scale(progress):
+        both = tester("CoarseAndSaturatingAbs")
+        cases = [chain("abs", datatype="qint8", shapes=[(length,)]) for length in (2, 12)]
+        for value in (value for case in cases for value in case.subgraph.values.values()):
+            value.scale = 2.0**14
+        return [one.fault_class for case in cases for one in both.explore(given(case), progress).results.findings]
+
+    assert classes_of_a_bug_at_an_extreme_scale(TRUSTING) == ["edge", "edge"]
+    assert classes_of_a_bug_at_an_extreme_scale(Progress(trusted_classes=[FaultClass.bug])) == ["edge", "bug"]
 
 
 def test_shrinking_ends_when_a_fault_needs_one_large_element(chain):

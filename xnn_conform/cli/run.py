@@ -163,7 +163,7 @@ def run(
         check_writable(folder)
     jobs, command = jobs or usable_cores(), command_line(context)
     settings = Settings(backend, cells, seed, examples, jobs, command, seconds, shard, entries, earlier, source, corpus)
-    settings = replace(settings, writes_known=bool(write_known))
+    settings = replace(settings, writes_known=bool(write_known), fail_on=fail_on)
     if models:
         if corpus or source != "stream":
             raise click.UsageError("--model makes its cases from the model, so it takes neither --corpus nor --source")

@@ -11,6 +11,7 @@ from ..backends import Backend
 from ..isolation.worker import WorkerError
 from ..results import Finding, Results, Run, describe_run, merge
 from ..strategies import Scope
+from ..triage.classes import FaultClass
 from ..triage.identity import Identity
 from ..triage.known import KnownFailure
 from .batch import Haul
@@ -47,6 +48,8 @@ class Settings:
     #: With these, the cases are a model's, and are not generated.
     templates: Templates | None = None
     writes_known: bool = False
+    #: The classes of finding that fail the run.
+    fail_on: tuple[FaultClass, ...] = tuple(FaultClass)
     #: What earlier campaigns of the same command found. A timed run does not shrink these in full again.
     seen: tuple[Identity, ...] = ()
 
@@ -161,9 +164,9 @@ class _Campaign:
         if settings.templates:
             tasks = endless_tasks(settings.templates, settings.seed, settings.examples, index)
         # A baseline may excuse a finding, and a known-failure file needs an entry for each form of it.
-        trusts_looks = not settings.baseline and not settings.writes_known
+        trusted = () if settings.baseline or settings.writes_known else settings.fail_on
         jobs = (
-            (Tester.explore, (task, Progress(list(self.seen), self.deadline, self.covered, trusts_looks)))
+            (Tester.explore, (task, Progress(list(self.seen), self.deadline, self.covered, trusted)))
             for task in takewhile(lambda _: time.monotonic() < self.deadline, tasks)
         )
         for haul in pool.run(jobs):

@@ -17,6 +17,7 @@ from ..judge import Verdict
 from ..results import Coverage, Finding, Results
 from ..strategies import Scope
 from ..triage.checking import Checker
+from ..triage.classes import FaultClass
 from ..triage.excuses import Excuses
 from ..triage.identity import Identity
 from ..triage.known import KnownFailure
@@ -41,8 +42,8 @@ class Progress(NamedTuple):
     deadline: float = math.inf
     #: The cases that reach other coverage points than these are brought back.
     covered: int = EVERY_POINT
-    #: Whether a failure that looks like an earlier new finding is put down to it, and gets no identity of its own.
-    trusts_looks: bool = False
+    #: A failure that looks like an earlier new finding of these classes is put down to it, and is not shrunk.
+    trusted_classes: Sequence[FaultClass] = ()
 
 
 class Tester:
@@ -81,8 +82,8 @@ class Tester:
 
     def explore(self, task: Task, progress: Progress) -> Haul:
         """As `run`, but as a part of a campaign."""
-        repeats = self._repeats if progress.trusts_looks else None
-        triage = Triage(self.checker, self.excuses, self.on_finding, progress.seen, repeats)
+        self._repeats.classes = progress.trusted_classes
+        triage = Triage(self.checker, self.excuses, self.on_finding, progress.seen, self._repeats)
         return Batch(task, triage, self.backend.threads, progress.deadline, progress.covered).run()
 
     def coverage(self, reached: int) -> Results:

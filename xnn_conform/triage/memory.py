@@ -7,7 +7,7 @@ from ..graph import Case
 from ..judge import Fault
 from ..shrinking.edits import has_history
 from .causes import Cause
-from .classes import class_of
+from .classes import FaultClass, class_of
 from .conditions import Condition
 from .experiments import Experiments
 from .findings import Finding
@@ -22,9 +22,11 @@ _SHRUNK_ANYWAY = frozenset(4**power for power in range(16))
 
 
 class Repeats:
-    """New findings. Each fails the run anyway, so a failure that merely looks like one can be put down to it."""
+    """New findings. If one fails the run anyway, a failure that merely looks like it can be put down to it."""
 
     def __init__(self) -> None:
+        #: The classes that fail the run. Trusting another's looks could turn a bug into a finding that does not.
+        self.classes: Sequence[FaultClass] = ()
         self._findings: dict[str, Finding] = {}
         self._hits: Counter[str] = Counter()
 
@@ -38,7 +40,9 @@ class Repeats:
         candidates = [
             finding
             for finding in self._findings.values()
-            if finding.cause.has_symptom_of(symptom) and is_outline != _shows_at_once(finding.cause)
+            if finding.fault_class in self.classes
+            and finding.cause.has_symptom_of(symptom)
+            and is_outline != _shows_at_once(finding.cause)
         ]
         if not candidates:
             return None
