@@ -1,6 +1,7 @@
 """Candidates with plainer quantization and plainer elements."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -36,10 +37,22 @@ def with_ordinary_numbers(case: Case) -> Case:
     return edited
 
 
+def with_ordinary_scales(case: Case) -> Case:
+    """With every scale at 1, if that takes a caveat away."""
+    edited = clone(case)
+    for value in edited.subgraph.values.values():
+        value.scale = None if value.scale is None else 1.0
+        value.scales = None if value.scales is None else np.ones_like(value.scales)
+    has_scales = any(value.datatype.has_scale for value in case.subgraph.values.values())
+    return edited if has_scales and caveats_of(edited) < caveats_of(case) else case
+
+
 def ordinary_numbers(case: Case, fault: Fault) -> Iterator[Edit]:
-    """Comes before tensors are cut, which might leave only an extreme element that the fault does not need."""
-    if caveats_of(ordinary := with_ordinary_numbers(case)) < caveats_of(case):
-        yield lambda: ordinary
+    """Comes before tensors are cut, which might leave only a fault that needs an extreme element or scale."""
+    caveats = caveats_of(case)
+    for plainer in (with_ordinary_numbers, with_ordinary_scales) if caveats else ():
+        if caveats_of(plainer(case)) < caveats:
+            yield partial(plainer, case)
 
 
 def plainer_quantization(case: Case, fault: Fault) -> Iterator[Edit]:
