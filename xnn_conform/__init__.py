@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .core import Datatype, Refusal, Rule, Status, Value
+    from .core import Datatype, Node, Refusal, Role, Rule, Status, Value
     from .core.files import FileError
     from .golden import GoldenRuntime
     from .graph import Case, CaseRuntime, Step, Subgraph, load_case, save_case
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .simd import SimdRuntime, WeightsCache, Workspace
     from .standalone import Operator
     from .xnnpack import LibraryError, XnnpackRuntime
+
+__version__ = "0.1.0"
 
 __all__ = [
     "PORTABLE",
@@ -28,9 +30,11 @@ __all__ = [
     "Judgement",
     "LibraryError",
     "Model",
+    "Node",
     "Operator",
     "Profile",
     "Refusal",
+    "Role",
     "Rule",
     "Runtime",
     "SimdRuntime",
@@ -49,7 +53,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "core": ("Datatype", "Refusal", "Rule", "Status", "Value"),
+    "core": ("Datatype", "Node", "Refusal", "Role", "Rule", "Status", "Value"),
     "core.files": ("FileError",),
     "golden": ("GoldenRuntime",),
     "graph": ("Case", "CaseRuntime", "Step", "Subgraph", "load_case", "save_case"),
@@ -62,13 +66,17 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> Any:
     """Loads each name on first use: a command starts at once, and all but simd works without the compiled kernels."""
     for module, names in _MODULES.items():
         if name == module or name in names:
             loaded = importlib.import_module(f".{module}", __name__)
             return loaded if name == module else getattr(loaded, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # A type checker would accept every name.
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 import click
 
+from .. import __version__
 from ..output_folder import DEFAULT_FOLDER, PREVIOUS_RESULTS, RESULTS, Claim, FolderError
 
 #: Each command's module, and its name there.
@@ -78,7 +79,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": _HELP, "max_content_width": 110})
-@click.version_option(package_name="xnn-conform")
+@click.version_option(__version__)
 def main() -> None:
     """Tests an implementation of XNNPACK's subgraph API against a NumPy reference.
 

@@ -32,6 +32,10 @@ class Datatype(StrEnum):
 
     @classmethod
     def _missing_(cls, value: object) -> NoReturn:
+        name = getattr(value, "__name__", value)  # Such as np.float32.
+        for datatype in CELL_DATATYPES:
+            if datatype.storage.name == str(name):
+                raise ValueError(f"unknown datatype {name!r}; did you mean {str(datatype)!r}?")
         raise ValueError(unknown_name("datatype", value, list(cls)))
 
     @property
@@ -117,6 +121,8 @@ def round_floats(numbers: ArrayLike, datatype: Datatype) -> Array:
 
 def as_array(elements: ArrayLike, datatype: Datatype) -> Array:
     """Makes a new array of `datatype`. Floats are rounded; integers must fit."""
+    if elements is None:  # NumPy would make it NaN.
+        raise TypeError("expected an array or numbers, not None")
     given = np.asarray(elements)
     if given.dtype == datatype.storage and not datatype.is_packed:
         return given.copy()

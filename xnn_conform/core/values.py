@@ -1,5 +1,7 @@
 """The tensors of a subgraph."""
 
+import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -8,6 +10,25 @@ from .datatypes import Array, Datatype
 MAX_RANK = 6
 
 Shape = tuple[int, ...]
+
+OPEN_DIMENSIONS = "no dimension is left open: give any size, since a runtime can be reshaped to another"
+
+
+def as_shape(name: str, dimensions: Iterable[int]) -> Shape:
+    """The shape that a caller gave for the value `name`, as a tuple of integers."""
+    try:
+        return tuple(map(operator.index, dimensions))
+    except TypeError:
+        problem = f"the shape of {name!r} must be a list of integers, not {dimensions!r}"
+        if isinstance(dimensions, tuple | list) and any(size is None or isinstance(size, str) for size in dimensions):
+            problem += f"; {OPEN_DIMENSIONS}"
+        raise TypeError(problem) from None
+
+
+class InferredShape(Shape):
+    """A shape that follows from the inputs' declared shapes. It is for the reader: no file or backend gets it."""
+
+    __slots__ = ()
 
 
 class Role(StrEnum):
@@ -26,7 +47,7 @@ class Value:
     name: str
     datatype: Datatype
     role: Role = Role.internal
-    #: As declared. Only a static or persistent value is bound to keep it.
+    #: As declared, or as inferred by the operator's method. Only a static or persistent value is bound to keep it.
     shape: Shape | None = None
     #: A static value's elements.
     data: Array | None = None
@@ -45,6 +66,14 @@ class Value:
     scale_datatype: Datatype = Datatype.bf16
     #: Whether XNNPACK gets this static fp16 value as fp32, with XNN_VALUE_FLAG_PACK_TO_FP16.
     pack_to_fp16: bool = False
+    #: Whether the subgraph made up its name, and so may change it when the caller wants that name.
+    is_anonymous: bool = False
+
+    @property
+    def declared_shape(self) -> Shape | None:
+        """The shape that case files hold and that backends are told."""
+        is_inferred = isinstance(self.shape, InferredShape) and self.role in (Role.internal, Role.output)
+        return None if is_inferred else self.shape
 
     @property
     def is_static(self) -> bool:

@@ -131,5 +131,18 @@ class Case:
         """The one before it on the same runtime."""
         return next((one for one in reversed(self.steps[:step]) if one.runtime == self.steps[step].runtime), None)
 
+    def check_steps(self) -> None:
+        """Raises unless each step has an array of the right dtype for each input. No backend is to blame for that."""
+        for index, step in enumerate(self.steps):
+            if not isinstance(step, Step):
+                raise TypeError(f"step {index} must be a Step(inputs), not a {type(step).__name__}")
+            for value in self.part_at(index).inputs:
+                if value.name not in step.inputs:
+                    raise ValueError(f"step {index} has no array for the input {value.name!r}")
+                given, wanted = step.inputs[value.name], value.datatype.storage
+                if not hasattr(given, "dtype") or given.dtype != wanted:
+                    found = getattr(given, "dtype", type(given).__name__)
+                    raise TypeError(f"step {index} must give {value.name!r} as an array of {wanted}, not {found}")
+
     def __repr__(self) -> str:
         return f"<Case of {', '.join(self.ops)} with {len(self.steps)} steps>"

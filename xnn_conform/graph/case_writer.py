@@ -115,8 +115,8 @@ def _value(value: Value) -> dict[str, Any]:
     entry: dict[str, Any] = {"datatype": value.datatype}
     if value.role is not Role.internal:
         entry["role"] = value.role
-    if value.shape is not None:
-        entry["shape"] = value.shape
+    if value.declared_shape is not None:
+        entry["shape"] = value.declared_shape
     if value.scale is not None:
         entry["scale"] = _real(value.scale)
     if value.scales is not None:

@@ -2,16 +2,20 @@
 
 import dataclasses
 import operator
-from collections.abc import Callable, Iterable, Sequence
-from inspect import Parameter, Signature
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core import CELL_DATATYPES, Datatype, Node, Role, Shape, Value, round_floats
+from ..core import CELL_DATATYPES, Datatype, Node, Refusal, Role, Shape, Value, round_floats
 from ..core.datatypes import as_array
-from ..ops import OPS, Op, make_node
+from ..core.values import OPEN_DIMENSIONS, InferredShape, as_shape
+from ..ops import Op, check_node, make_node, output_shapes
+from .hints import unknown_operator
+from .operator_methods import OperatorMethods
+from .value_checks import check_value
 
 
 class Quantization(TypedDict, total=False):
@@ -28,18 +32,12 @@ class Quantization(TypedDict, total=False):
     scale_datatype: str
 
 
-def as_shape(dimensions: Iterable[int]) -> Shape:
-    shape = tuple(map(operator.index, dimensions))
-    if any(size < 0 for size in shape):
-        raise ValueError(f"the shape {list(shape)} has a negative dimension")
-    return shape
-
-
-class Subgraph:
+class Subgraph(OperatorMethods):
     """Values and nodes, in execution order.
 
     A subgraph is plain data and may be invalid, so that a backend can be asked to refuse it: the rules
-    are checked when a runtime is created. Each operator is a method that returns its output.
+    are checked when a runtime is created. Each operator is a method that returns its output, with
+    the shape that follows from the inputs' declared shapes, or None if the node would be refused.
     """
 
     def __init__(self) -> None:
@@ -106,17 +104,19 @@ class Subgraph:
         """Hands `value` to the caller under `name`: the value itself if it is internal, else a copy."""
         self._check_own(value)
         if name != value.name or value.role is not Role.internal:
-            self._check_unused(name)
+            self._make_room_for(name)
         if value.role is not Role.internal:
-            (value,) = self._add_node(OPS["copy"], [value], None, {}, (), {})
-        del self.values[value.name]
-        value.name, value.role = name, Role.output
-        self.values[name] = value
+            value = self.copy(value)
+        self._rename(value, name)
+        value.role, value.is_anonymous = Role.output, False
         return value
 
     def __copy__(self) -> "Subgraph":
-        """A subgraph with its own values and nodes. Static data, which is read-only, is shared."""
-        twins = {value: dataclasses.replace(value) for value in self.values.values()}
+        """A subgraph with its own values and nodes, for a backend or for edits, and so without inferred shapes.
+
+        Static data, which is read-only, is shared.
+        """
+        twins = {value: dataclasses.replace(value, shape=value.declared_shape) for value in self.values.values()}
         twin = Subgraph()
         twin.values = {value.name: value for value in twins.values()}
         twin.nodes = [
@@ -134,9 +134,11 @@ class Subgraph:
     def __repr__(self) -> str:
         return f"<Subgraph of {len(self.nodes)} nodes and {len(self.values)} values>"
 
-    if TYPE_CHECKING:  # The operator methods are made from the table, below.
+    if not TYPE_CHECKING:  # A type checker would take every name for a method.
 
-        def __getattr__(self, op: str) -> Callable[..., Any]: ...
+        def __getattr__(self, name):
+            # Unpickling looks for special names, and must not wait for a suggestion.
+            raise AttributeError(name if name.startswith("_") else unknown_operator(name, dir(Subgraph)))
 
     def _define(
         self,
@@ -146,8 +148,8 @@ class Subgraph:
         shape: Iterable[int] | None,
         quantization: Quantization,
     ) -> Value:
-        name = self._fresh_name() if name is None else name
-        self._check_unused(name)
+        is_anonymous, name = name is None, self._fresh_name() if name is None else name
+        shape = None if shape is None else _declared_shape(name, shape)
         if unknown := quantization.keys() - Quantization.__annotations__.keys():
             raise TypeError(f"a value has no setting {min(unknown)!r}, only {', '.join(Quantization.__annotations__)}")
         settings: dict[str, Any] = dict(quantization)
@@ -157,8 +159,8 @@ class Subgraph:
             raise ValueError(f"the scale_datatype of {name!r} must be bf16 or fp16, not {scale_datatype}")
         zero_points = settings.pop("zero_point") if np.ndim(settings.get("zero_point", 0)) else None
         settings = {key: operator.index(number) for key, number in settings.items()}
-        value = Value(name, Datatype(datatype), role, None if shape is None else as_shape(shape), **settings)
-        value.scale_datatype = scale_datatype
+        value = Value(name, Datatype(datatype), role, shape, **settings)
+        value.scale_datatype, value.is_anonymous = scale_datatype, is_anonymous
         if zero_points is not None:
             value.zero_points = round_floats(zero_points, Datatype.fp32).ravel()
         if scale is not None and value.datatype.has_many_scales:
@@ -168,6 +170,7 @@ class Subgraph:
             if np.ndim(scale):
                 raise ValueError(f"{name!r} is {datatype}, so its scale must be one number")
             value.scale = float(round_floats(scale, Datatype.fp32))
+        self._make_room_for(name)
         self.values[name] = value
         return value
 
@@ -177,9 +180,16 @@ class Subgraph:
             number += 1
         return f"v{number}"
 
-    def _check_unused(self, name: str) -> None:
-        if name in self.values:
-            raise ValueError(f"the subgraph already has a value named {name!r}")
+    def _make_room_for(self, name: str) -> None:
+        if holder := self.values.get(name):
+            if not holder.is_anonymous:
+                raise ValueError(f"the subgraph already has a value named {name!r}")
+            self._rename(holder, self._fresh_name())
+
+    def _rename(self, value: Value, name: str) -> None:
+        del self.values[value.name]
+        value.name = name
+        self.values[name] = value
 
     def _check_own(self, value: object) -> None:
         if not isinstance(value, Value):
@@ -194,32 +204,53 @@ class Subgraph:
         out: Value | Sequence[Value] | None,
         params: dict[str, Any],
         flags: Iterable[str],
-        wishes: dict[str, Any],
+        options: dict[str, Any],
     ) -> tuple[Value, ...]:
         outputs = [out] if isinstance(out, Value) else list(out or ())
         for value in (*inputs, *outputs):
             self._check_own(value)
-        if outputs and wishes:
-            raise TypeError(f"out cannot go with {', '.join(wishes)}")
+        if outputs and options:
+            raise TypeError(f"out cannot go with {', '.join(options)}")
         node = make_node(op.name, inputs, outputs, params, [flags] if isinstance(flags, str) else flags)
         if not outputs:
-            count = wishes.get("num_outputs", len(op.outputs) - op.optional_outputs)
-            node.outputs = tuple(self._new_output(op, slot, inputs[0], wishes) for slot in range(count))
+            count = options.get("num_outputs", len(op.outputs) - op.optional_outputs)
+            node.outputs = tuple(self._new_output(op, slot, inputs[0], options) for slot in range(count))
         self.nodes.append(node)
+        _infer_output_shapes(node)
         return node.outputs
 
-    def _new_output(self, op: Op, slot: int, source: Value, wishes: dict[str, Any]) -> Value:
+    def _new_output(self, op: Op, slot: int, source: Value, options: dict[str, Any]) -> Value:
         """An output is encoded as the first input is, unless the caller says otherwise."""
         if op.outputs[slot : slot + 1] == ("output_index",):
             return self.internal(Datatype.int32)
         usual = Datatype.fp32 if source.datatype is Datatype.qdint8 else source.datatype
-        datatype = Datatype(wishes.get("output_datatype", usual))
+        datatype = Datatype(options.get("output_datatype", usual))
         alike = datatype is source.datatype
         return self.internal(
             datatype,
-            scale=wishes.get("output_scale", source.scale if alike else None),
-            zero_point=wishes.get("output_zero_point", source.zero_point if alike else 0),
+            scale=options.get("output_scale", source.scale if alike else None),
+            zero_point=options.get("output_zero_point", source.zero_point if alike else 0),
         )
+
+
+def _declared_shape(name: str, dimensions: Iterable[int]) -> Shape:
+    shape = as_shape(name, dimensions)
+    if min(shape, default=0) < 0:
+        raise ValueError(f"the shape {list(shape)} has a negative dimension; {OPEN_DIMENSIONS}")
+    return shape
+
+
+def _infer_output_shapes(node: Node) -> None:
+    shapes = [value.shape for value in node.inputs if value.shape is not None]
+    if len(shapes) < len(node.inputs):
+        return
+    with suppress(Refusal):  # It is for a runtime to refuse the node, and other input shapes may fit it.
+        for value in (*node.inputs, *node.outputs):
+            check_value(value)
+        check_node(node)
+        for value, shape in zip(node.outputs, output_shapes(node, shapes), strict=True):
+            if value.shape is None and value.role in (Role.internal, Role.output):
+                value.shape = InferredShape(shape)
 
 
 def _datatype_of(data: ArrayLike) -> Datatype:
@@ -228,50 +259,3 @@ def _datatype_of(data: ArrayLike) -> Datatype:
         if datatype.storage == dtype:
             return datatype
     return Datatype.int32 if dtype.kind in "iu" else Datatype.fp32
-
-
-def _operator_method(op: Op) -> Callable[..., Any]:
-    required_inputs = len(op.inputs) - op.optional_inputs
-    wishes = ["output_datatype", "output_scale", "output_zero_point"] + ["num_outputs"] * bool(op.optional_outputs)
-    keywords: dict[str, Any] = {
-        param.name: Parameter.empty if param.default is None and not param.optional else param.default
-        for param in op.params
-    }
-    keywords |= {"flags": (), "out": None} | dict.fromkeys(wishes)
-    signature = Signature(
-        [
-            Parameter(
-                name,
-                Parameter.POSITIONAL_OR_KEYWORD,
-                default=Parameter.empty if slot <= required_inputs else None,
-            )
-            for slot, name in enumerate(("self", *op.inputs))
-        ]
-        + [Parameter(name, Parameter.KEYWORD_ONLY, default=default) for name, default in keywords.items()]
-    )
-
-    def method(*arguments: Any, **named: Any) -> Value | tuple[Value, ...]:
-        try:
-            given = signature.bind(*arguments, **named).arguments
-        except TypeError as error:
-            raise TypeError(f"{op.name}(): {error}") from None
-        inputs = [given.get(name) for name in op.inputs]
-        while len(inputs) > required_inputs and inputs[-1] is None:
-            inputs.pop()
-        outputs: tuple[Value, ...] = given["self"]._add_node(
-            op,
-            inputs,
-            given.get("out"),
-            {param.name: given.get(param.name) for param in op.params},
-            given.get("flags", ()),
-            {wish: given[wish] for wish in wishes if given.get(wish) is not None},
-        )
-        return outputs[0] if len(op.outputs) == 1 else outputs
-
-    method.__name__, method.__qualname__, method.__doc__ = op.name, f"Subgraph.{op.name}", f"{op.summary}."
-    method.__dict__["__signature__"] = signature
-    return method
-
-
-for _op in OPS.values():
-    setattr(Subgraph, _op.name, _operator_method(_op))

@@ -29,6 +29,11 @@ def check(case: Case, runtime: RuntimeFactory, *, profile: Profile | None = None
 
     `settings` go to the class, as `library` does to `XnnpackRuntime`.
     """
+    if not isinstance(case, Case):
+        raise TypeError(f"check takes a Case(subgraph, steps), not a {type(case).__name__}")
+    if not callable(runtime):
+        raise TypeError(f"check makes its own runtimes, so it takes a class such as SimdRuntime, not {runtime!r}")
+    case.check_steps()
     declared = runtime.func if isinstance(runtime, partial) else runtime
     outcome = execute(case, partial(runtime, **settings))
     return judge(case, outcome, profile or getattr(declared, "conformance", Runtime.conformance))

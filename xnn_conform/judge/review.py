@@ -87,6 +87,8 @@ class Review:
             verdict, (reason, step) = Verdict.UNSUPPORTED, self.lacking
         elif 2 * self.unconstrained > self.elements:
             reason = "the bounds leave most of the output elements free"
+        elif self.steps_judged and not self.elements and not case.subgraph.outputs:
+            reason = "the subgraph has no output"
         elif self.steps_judged:
             verdict = Verdict.PASS
         elif self.agreed:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..core import MAX_RANK, Datatype, Node, Role, Rule, Shape, Status, Value, require
+from ..core import MAX_RANK, Datatype, Node, Refusal, Role, Rule, Shape, Status, Value, require
 from ..core.names import unknown_name
 from . import (
     attention,
@@ -125,4 +125,13 @@ def _check_param(param: Param, given: Any) -> None:
     elif param.kind is not Kind.real:
         least = -(2**31) if param.kind in (Kind.signed, Kind.signed_list) else 0
         for number in given if param.is_list else (given,):
-            require(least <= number < 2**32, f"{param.name} is out of range: {number}", Rule.parameter_range)
+            if not least <= number < 2**32:
+                problem = f"{param.name} is out of range: {number}{_advice(param) if number < least == 0 else ''}"
+                raise Refusal(Status.invalid_parameter, problem, rule=Rule.parameter_range)
+
+
+def _advice(param: Param) -> str:
+    """For a negative number, which NumPy would take where XNNPACK's argument is unsigned."""
+    if param.name in ("new_shape", "splits", "sizes"):
+        return "; write 0, not -1, for a size that follows from the input"
+    return "; it cannot be negative"

@@ -1,8 +1,8 @@
 """Recording what was tested, on what, and how."""
 
 from datetime import UTC, datetime
-from importlib.metadata import PackageNotFoundError, version
 
+from .. import __version__
 from .schema import Run
 
 
@@ -13,14 +13,7 @@ def describe_run(backend: str, identity: dict[str, str], command: str) -> Run:
         variant=identity.get("variant", ""),
         identity={key: text for key, text in identity.items() if key not in ("variant", "cpu")},
         command=command,
-        tool_version=tool_version(),
+        tool_version=__version__,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         cpu=identity.get("cpu", ""),
     )
-
-
-def tool_version() -> str:
-    try:
-        return version("xnn-conform")
-    except PackageNotFoundError:
-        return "not installed"

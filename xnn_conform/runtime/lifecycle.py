@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from ..core import Array, Refusal, Role, Shape, Status, Value, require
 from ..core.datatypes import as_array
 from ..core.names import unknown_name
+from ..core.values import as_shape
 from ..graph import RUNTIME_FLAGS, Subgraph
 from .buffers import check_buffers, check_definition, pin
 from .profiles import BUILT_IN, XNNPACK, Profile
@@ -51,6 +52,8 @@ class Runtime(ABC):
             cls.conformance = Runtime.conformance
 
     def __init__(self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> None:
+        if not isinstance(subgraph, Subgraph):
+            raise TypeError(f"a runtime is made from a Subgraph, not from a {type(subgraph).__name__}")
         self.subgraph = copy.copy(subgraph)  # The caller may go on editing theirs.
         for value in self.subgraph.values.values():
             check_definition(value)
@@ -109,13 +112,15 @@ class Runtime(ABC):
         Setup is needed afterwards. A refusal leaves the runtime as if the call had not been made, except
         that it must be reshaped before it runs again.
         """
+        if shapes is not None and type(shapes) is not dict:
+            _check_named(shapes, "reshape", "shape", self._inputs)
         with self._lock:
             self._require_state("reshape", State.created, State.reshaped, State.ready)
             self._state, self.reallocated = State.created, False
             inputs = {name: self._shapes[name] for name in self._inputs}
             for name, dimensions in (shapes or {}).items():
                 self._find(name, self._inputs, "input")
-                inputs[name] = shape = tuple(map(operator.index, dimensions))
+                inputs[name] = shape = as_shape(name, dimensions)
                 require(min(shape, default=0) >= 0, f"{name!r} cannot have the shape {list(shape)}")
             planned = self.on_reshape(dict(inputs))
             outputs = {name: inputs[name] if name in inputs else tuple(planned[name]) for name in self._outputs}
@@ -126,6 +131,8 @@ class Runtime(ABC):
 
     def setup(self, buffers: Mapping[str, Array]) -> None:
         """Binds the caller's arrays to all inputs and outputs, without copying them."""
+        if type(buffers) is not dict:
+            _check_named(buffers, "setup", "array", self._externals)
         with self._lock:
             self._require_state("setup", State.reshaped, State.ready)
             self._state = State.reshaped
@@ -145,6 +152,10 @@ class Runtime(ABC):
 
     def run(self, inputs: Mapping[str, ArrayLike]) -> dict[str, Array]:
         """Reshapes if it must, sets up, invokes, and returns new output arrays."""
+        if type(inputs) is not dict:
+            _check_named(inputs, "run", "array", self._inputs)
+        if not self._outputs and not any(value.is_state for value in self.subgraph.values.values()):
+            raise Refusal(Status.invalid_parameter, "the subgraph has no output: name one with output(name, value)")
         with self._lock:
             arrays = {name: self._as_input(name, given) for name, given in inputs.items()}
             for name in self._inputs:
@@ -217,3 +228,9 @@ class Runtime(ABC):
             ):
                 self._largest[name] = size
                 self.reallocated = True
+
+
+def _check_named(given: object, call: str, entry: str, names: Iterable[str]) -> None:
+    if not hasattr(given, "items"):
+        wanted = ", ".join(f"{name!r}: {entry}" for name in names)
+        raise TypeError(f"{call} takes a dict such as {{{wanted}}}, not {type(given).__name__}")

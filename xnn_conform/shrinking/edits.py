@@ -61,7 +61,9 @@ def has_history(case: Case) -> bool:
         return True
     alone = (step_alone(case, index).subgraph for index in range(len(case.steps)))
     return any(
-        value.shape != other.values[name].shape for other in alone for name, value in case.subgraph.values.items()
+        value.declared_shape != other.values[name].shape
+        for other in alone
+        for name, value in case.subgraph.values.items()
     )
 
 

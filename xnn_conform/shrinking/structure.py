@@ -165,7 +165,7 @@ def plainer_values(case: Case, fault: Fault) -> Iterator[Edit]:
     read = {value for node in case.subgraph.nodes for value in node.inputs}
     if case.steps and any(value.shape != case.steps[0].shapes[value.name] for value in case.subgraph.inputs):
         yield change(case, _declare_first_step)
-    if any(value.shape is not None for value in values.values() if value.role in (Role.internal, Role.output)):
+    if any(value.declared_shape is not None for value in values.values() if value.role in (Role.internal, Role.output)):
         yield change(case, _undeclare_results)
     for name, value in values.items():
         if value.role is Role.persistent:

@@ -29,7 +29,7 @@ def sparse_network(draw: Choices) -> Case:
         numbers = draw.arrays.uniform(-0.5, 0.5, shape) * (draw.arrays.random(shape) < density)
         return graph.constant(numbers, name=f"c{len(graph.values)}")
 
-    def convolve(x: Value, depth: int, count: int, side: int, density: float) -> Any:
+    def convolve(x: Value, depth: int, count: int, side: int, density: float) -> Value:
         layer = {"group_input_channels": depth, "group_output_channels": count, **_window(side, 1 + side // 2)}
         return graph.convolution_2d(x, weights(count, side, side, depth, density=density), weights(count), **layer)
 
@@ -54,7 +54,7 @@ def sparse_network(draw: Choices) -> Case:
     return Case(graph, steps, frozenset(["hint_sparse_inference"]))
 
 
-def _window(side: int, stride: int) -> dict[str, int]:
+def _window(side: int, stride: int) -> dict[str, Any]:
     paddings = {f"input_padding_{edge}": side // 2 for edge in ("top", "right", "bottom", "left")}
     return {
         "kernel_height": side,

@@ -40,12 +40,12 @@ def define(
 
 def declared_shapes(subgraph: Subgraph, dialect: Dialect) -> dict[Value, Shape]:
     """A shape for every value: its own, or else the one that follows from the inputs' declared shapes."""
-    inferred = {value: value.shape or () for value in subgraph.values.values()}
+    inferred = {value: value.declared_shape or () for value in subgraph.values.values()}
     for node in subgraph.nodes:
         inferred.update(zip(node.outputs, _likely_shapes(node, [inferred[v] for v in node.inputs]), strict=True))
-    shapes = {value: shape if value.shape is None else value.shape for value, shape in inferred.items()}
+    shapes = {value: shape if (own := value.declared_shape) is None else own for value, shape in inferred.items()}
     for value, shape in shapes.items():
-        if value.datatype is Datatype.qdint8 and value.shape is None and value.num_nonbatch_dims <= MAX_RANK:
+        if value.datatype is Datatype.qdint8 and value.declared_shape is None and value.num_nonbatch_dims <= MAX_RANK:
             shapes[value] = _with_rank(shape, max(len(shape), value.num_nonbatch_dims))
     if "xnn_define_static_constant_pad_v2" not in dialect.functions:
         # The older call has no count: it reads as many paddings as its input was declared with dimensions.
