@@ -8,6 +8,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+from .core.file_kinds import FileKind
+from .core.files import check_kind
 from .core.names import unknown_name
 from .graph import Subgraph
 from .runtime import Profile, Runtime, Session
@@ -102,6 +104,8 @@ def choose_backend(
         raise ValueError(f"library does not apply to the {name} backend")
     if library and not runner and not Path(library).is_file():
         raise ValueError(f"library {library} is not a file")
+    if library and not runner and name == "xnnpack":
+        check_kind(Path(library), FileKind.shared_library)
     if runner and name != "xnnpack":
         raise ValueError(f"runner does not apply to the {name} backend")
     if isa and name == "golden":

@@ -124,11 +124,11 @@ def test_a_malformed_file_is_named_with_the_place(tmp_path, place, entry, messag
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "line 1, column 1"),
+        (b"", "an empty file"),
         (json.dumps(document()).encode()[:80], "line 1, column"),
         (b"[" * 200_000, "nested too deeply"),
         (b"[]", "must be an object"),
-        (b'{"note": "\xff"}', "utf-8"),
+        (b'{"note": "\xff"}', "not in UTF-8"),
         (b'{"version": 1, "version": 1}', "appears twice"),
     ],
     ids=["empty", "cut", "deep", "list", "binary", "repeated key"],

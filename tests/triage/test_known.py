@@ -113,7 +113,7 @@ CAUSE = HEADER.format(1) + ENTRY + 'cause.effect = "wrong"\n'
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "format: expected"),
+        ("", "an empty file"),
         (HEADER.format(3), "newer"),
         (HEADER.format(2) + '[[failure]]\nreason = "r"', "failure 1: .*missing required field"),
         (HEADER.format(2) + ENTRY, "needs an `identity`"),

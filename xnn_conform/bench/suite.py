@@ -37,6 +37,8 @@ def select_workloads(words: Sequence[str]) -> list[Workload]:
             paths.append(Path(word))
         elif named := [path for name, path in suite.items() if name.startswith(word)]:
             paths += named
+        elif Path(word).is_dir():
+            raise FileError(word, "it is a folder, not a case file or a model")
         else:
             known = [*suite, *map(family_of, suite)]
             raise FileError(word, f"no such file; {unknown_name('workload', word, known)}")

@@ -94,10 +94,10 @@ def bench(
     """
     from .. import reporting
     from ..bench import Session, family_means, select_workloads
-    from ..importers import MODEL_SUFFIXES
+    from ..importers import is_model
 
     backends = _backends(names, libraries, launcher, runner, isa)
-    models = [Path(word) for word in words if Path(word).suffix.lower() in MODEL_SUFFIXES]
+    models = [Path(word) for word in words if is_model(Path(word))]
     if dims and not models:
         raise click.UsageError("--dim applies only to a model file")
     others = [word for word in words if Path(word) not in models]

@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 from tabulate import tabulate
 
+from ..core.file_kinds import FileKind
+from ..core.files import check_kind
 from ..xnnpack.header import Gap, declarations, gaps
 from ..xnnpack.unexercised import OPERATOR_API
 
@@ -24,6 +26,7 @@ def header(files: tuple[Path, ...], in_full: bool) -> None:
     """
     declared = []
     for path in files:
+        check_kind(path, FileKind.header)
         if not (own := declarations(path.read_text(encoding="utf-8", errors="replace"))):
             raise click.UsageError(f"{path} declares no function, enum or flag of XNNPACK")
         declared += own

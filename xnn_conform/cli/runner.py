@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from ..core.file_kinds import FileKind
+from ..core.files import check_kind
 from ..isolation.runner.building import SOURCE, build_runner
 
 
@@ -23,6 +25,8 @@ def runner(compiler: str | None, link: tuple[str, ...], source: bool, out: Path)
     """Builds the runner, the small C program that runs XNNPACK's cases on another machine, for --runner."""
     if source and (compiler or link):
         raise click.UsageError("--source builds nothing, so it takes neither --cc nor --link")
+    for archive in link:
+        check_kind(Path(archive), FileKind.static_library, FileKind.shared_library, FileKind.object_file)
     out.parent.mkdir(parents=True, exist_ok=True)
     if source:
         shutil.copyfile(SOURCE, out)

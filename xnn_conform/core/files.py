@@ -4,11 +4,14 @@ import json
 import os
 import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from .file_kinds import HEAD_BYTES, FileKind, wrong_kind
 from .limits import FILE_BYTES
 from .status import Refusal
 
@@ -47,15 +50,46 @@ def read_text(path: Path) -> str:
     return read_bytes(path).decode("utf-8-sig")
 
 
-def read_json(path: Path, format_name: str, newest_version: int) -> dict[str, Any]:
-    """Reads a JSON document, and checks that it has the format and a version that we know."""
+def read_head(path: Path) -> bytes | None:
+    """Enough to tell its kind. None unless it is a regular file, since reading a pipe would use it up."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(HEAD_BYTES)
+    return None
+
+
+def check_kind(path: Path, *wanted: FileKind) -> None:
+    """Refuses a file that is plainly of another kind, before a tool that would be less clear about it gets it."""
+    if (head := read_head(path)) is not None and (other := wrong_kind(head, wanted)):
+        raise FileError(path, other)
+
+
+@contextmanager
+def parsing(path: Path, head: bytes, *wanted: FileKind) -> Iterator[None]:
+    """If parsing fails on a file of another kind, the error names that kind in place of the parser's complaint."""
     try:
-        document = json.loads(read_bytes(path), object_pairs_hook=_without_repeats)
-        check_format(document, format_name, newest_version)
+        yield
+    except (FileError, ValueError) as error:
+        if other := wrong_kind(head, wanted):
+            raise FileError(path, other) from error
+        raise
+
+
+def read_json(path: Path, kind: FileKind, format_name: str, newest_version: int) -> dict[str, Any]:
+    """Reads a JSON document, and checks that it has the format and a version that we know."""
+    data = read_bytes(path)
+    try:
+        with parsing(path, data, kind):
+            document = json.loads(data, object_pairs_hook=_without_repeats)
+            check_format(document, format_name, newest_version)
     except RecursionError as error:
         raise FileError(path, "the JSON is nested too deeply") from error
+    except UnicodeDecodeError as error:
+        raise FileError(path, f"it is not {kind}, or not in UTF-8: byte {error.start} is no text") from error
     except json.JSONDecodeError as error:
-        raise FileError(path, f"line {error.lineno}, column {error.colno}: {error.msg}") from error
+        problem = f"line {error.lineno}, column {error.colno}: {error.msg}"
+        raise FileError(path, problem if error.pos else f"it is not {kind}, which is JSON: {problem}") from error
     except ValueError as error:
         raise FileError(path, str(error)) from error
     return dict(document)

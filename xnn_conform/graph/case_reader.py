@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from ..core import Array, Node, Refusal, Role, Shape, Status, Value
 from ..core.datatypes import as_array
+from ..core.file_kinds import FileKind
 from ..core.files import FileError, check_format, conform, read_json
 from ..core.limits import NODES, TENSOR_BYTES, check_tensor_size, extent_bytes
 from ..core.names import unknown_name
@@ -97,7 +98,7 @@ class _Case(_Entry):
 
 def load_case(path: os.PathLike[str] | str) -> Case:
     """Reads a case file. A malformed file raises FileError; an invalid graph is a case like any other."""
-    document = read_json(Path(path), FORMAT, VERSION)
+    document = read_json(Path(path), FileKind.case, FORMAT, VERSION)
     try:
         return case_from(document)
     except ValueError as error:

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from ..core.files import FileError, read_bytes
+from ..core.file_kinds import HEAD_BYTES, MODELS, FileKind, kind_of
+from ..core.files import FileError, parsing, read_bytes, read_head
 from ..core.names import unknown_name
 from .model import Model
 from .source import ImportFailure, Source
 
-__all__ = ["ImportFailure", "Model", "Source", "import_model", "read_signatures"]
+__all__ = ["ImportFailure", "Model", "Source", "import_model", "is_model", "read_signatures"]
 
-MODEL_SUFFIXES = (".onnx", ".tflite", ".pte")
+_KIND_BY_SUFFIX = {".onnx": FileKind.onnx, ".tflite": FileKind.tflite, ".pte": FileKind.executorch}
 
 
 def import_model(
@@ -49,21 +50,28 @@ def read_signatures(path: Path, names: Sequence[str], *, ignore_dropout: bool = 
     return [source for source in sources if not names or source.signature in names]
 
 
+def is_model(path: Path) -> bool:
+    """Whether its name or its first bytes say so."""
+    return path.suffix.lower() in _KIND_BY_SUFFIX or kind_of(read_head(path) or b"") in MODELS
+
+
 def _read(path: Path, ignore_dropout: bool) -> list[Source]:
-    data, suffix = read_bytes(path), path.suffix.lower()
-    if data[4:8] == b"TFL3" or suffix == ".tflite":
-        _require(path, "ai_edge_litert")
-        from .tflite import read_tflite
+    data = read_bytes(path)
+    with parsing(path, data[:HEAD_BYTES], *MODELS):
+        kind = found if (found := kind_of(data)) in MODELS else _KIND_BY_SUFFIX.get(path.suffix.lower())
+        if kind is FileKind.tflite:
+            _require(path, "ai_edge_litert")
+            from .tflite import read_tflite
 
-        return read_tflite(path, data)
-    if (data[4:6] == b"ET" and data[6:8].isdigit()) or suffix == ".pte":
-        from .executorch import read_pte
+            return read_tflite(path, data)
+        if kind is FileKind.executorch:
+            from .executorch import read_pte
 
-        return read_pte(path, data)
-    _require(path, "onnx")
-    from .onnx import parse_onnx, source_of
+            return read_pte(path, data)
+        _require(path, "onnx")
+        from .onnx import parse_onnx, source_of
 
-    model = parse_onnx(path, data)
+        model = parse_onnx(path, data)
     del data  # It is as large as the model, whose weights are about to be unpacked.
     return [source_of(model, ignore_dropout=ignore_dropout)]
 

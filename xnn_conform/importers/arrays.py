@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..core import Array
-from ..core.files import FileError, read_bytes
+from ..core.file_kinds import FileKind
+from ..core.files import FileError, parsing, read_bytes
 
 
 def read_arrays(entries: Sequence[str], names: Sequence[str]) -> dict[str, Array]:
@@ -17,7 +18,9 @@ def read_arrays(entries: Sequence[str], names: Sequence[str]) -> dict[str, Array
     for entry in entries:
         name, _, rest = entry.partition("=")
         name, path = ("", Path(entry)) if not rest or Path(entry).exists() else (name, Path(rest))
-        loaded = _load(path)
+        data = read_bytes(path)
+        with parsing(path, data, FileKind.npy, FileKind.npz):
+            loaded = _load(path, data)
         if isinstance(loaded, np.ndarray):
             if not name and len(names) != 1:
                 raise FileError(path, f"say which array it is, as NAME={path}; the model has {', '.join(names)}")
@@ -30,8 +33,8 @@ def read_arrays(entries: Sequence[str], names: Sequence[str]) -> dict[str, Array
     return arrays
 
 
-def _load(path: Path) -> Array | dict[str, Array]:
-    content = io.BytesIO(read_bytes(path))
+def _load(path: Path, data: bytes) -> Array | dict[str, Array]:
+    content = io.BytesIO(data)
     damaged = FileError(path, "it is not a .npy or .npz file of numbers, or it is damaged")
     try:
         with warnings.catch_warnings(action="ignore"):  # NumPy parses the header as Python, which warns of its syntax.

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, field
 
+from ..core.file_kinds import FileKind
 from ..core.files import FileError, conform, read_json
 from ..judge import Deviation, Judgement, Verdict
 from ..triage.classes import FaultClass
@@ -227,7 +228,7 @@ def results_text(results: Results) -> str:
 
 
 def load_results(path: os.PathLike[str] | str) -> Results:
-    document = read_json(Path(path), FORMAT, VERSION)
+    document = read_json(Path(path), FileKind.results, FORMAT, VERSION)
     try:
         return conform(from_version_1(document) if document["version"] == 1 else document, Results)
     except ValueError as error:

@@ -12,7 +12,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ..core.files import FileError, check_format, conform, read_text, write_text
+from ..core.file_kinds import FileKind
+from ..core.files import FileError, check_format, conform, parsing, read_bytes, read_text, write_text
 from .findings import Finding, Variant
 from .identity import Identity
 from .version1 import StoredCause
@@ -39,12 +40,16 @@ class _File(Struct, forbid_unknown_fields=True):
 
 def load_known(path: os.PathLike[str] | str) -> tuple[KnownFailure, ...]:
     path = Path(path)
+    data = read_bytes(path)
     try:
-        document = tomllib.loads(read_text(path))
-        check_format(document, FORMAT, VERSION)
+        with parsing(path, data, FileKind.known_failures):
+            document = tomllib.loads(data.decode("utf-8-sig"))
+            check_format(document, FORMAT, VERSION)
         entries = [_entry(number, given) for number, given in enumerate(conform(document, _File).failure, start=1)]
     except RecursionError as error:
         raise FileError(path, "the TOML is nested too deeply") from error
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise FileError(path, f"it is not a known-failure file, which is TOML in UTF-8: {error}") from error
     except ValueError as error:
         raise FileError(path, str(error)) from error
     return tuple(msgspec.structs.replace(entry, case=str(path.parent / entry.case)) for entry in entries)

@@ -56,6 +56,8 @@ def cannot_load(name: str, complaint: str) -> LibraryError:
     """`complaint` is the loader's."""
     needs_more = "GLIBC" in complaint or ("No such file" in complaint and not complaint.startswith(name))
     hint = "; a --launcher can supply the libraries that it needs" if needs_more else ""
+    if complaint.endswith(("invalid ELF header", "file too short")):
+        hint = "; it is not a shared library, or it is truncated"
     return LibraryError(f"cannot load {name}: {complaint.removeprefix(f'{name}: ')}{hint}")
 
 
