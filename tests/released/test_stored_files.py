@@ -5,7 +5,6 @@ the workloads are not among them, since they are still in the tree as they were.
 """
 
 import json
-import shutil
 from pathlib import Path
 
 import msgspec
@@ -18,13 +17,6 @@ from xnn_conform.results import load_results, merge, results_text
 from xnn_conform.triage.known import load_known
 
 ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    shutil.unpack_archive(Path(__file__).with_name("7147ee5.tar.xz"), folder, filter="data")
-    return folder
 
 
 def assert_holds(stored, loaded, place):
