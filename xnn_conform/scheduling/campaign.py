@@ -155,14 +155,21 @@ class _Campaign:
             self.take_haul(haul, done / len(tasks))
 
     def run_until_deadline(self, pool: Pool, stored: Sequence[Task]) -> None:
-        settings, lacking = self.settings, Scope(avoid=self.probe(pool, ()).avoid)
-        index, count = settings.shard
+        settings, (index, count) = self.settings, self.settings.shard
+        if settings.templates:
+            self.explore(pool, endless_tasks(settings.templates, settings.seed, settings.examples, index))
+            return
+        lacking = Scope(avoid=self.probe(pool, ()).avoid)
         steering = Steering(settings.cells, lacking, seed=settings.seed, examples=settings.examples, shard=index)
         steering.add_planned(settings.cells[index - 1 :: count])
         steering.add_stored(stored)  # All of them, since each shard needs to know what the corpus covers.
-        tasks = self.steered_tasks(steering)
-        if settings.templates:
-            tasks = endless_tasks(settings.templates, settings.seed, settings.examples, index)
+        self.explore(pool, self.steered_tasks(steering), steering.note_end)
+
+    def explore(
+        self, pool: Pool, tasks: Iterator[Task], on_end: Callable[[str, int, float], None] = lambda *_: None
+    ) -> None:
+        """Hands out tasks until the deadline. `on_end` is told the label, the batch and the seconds of each."""
+        settings = self.settings
         # A baseline may excuse a finding, and a known-failure file needs an entry for each form of it.
         trusted = () if settings.baseline or settings.writes_known else settings.fail_on
         jobs = (
@@ -171,7 +178,7 @@ class _Campaign:
         )
         for haul in pool.run(jobs):
             (tally,) = haul.results.tallies
-            steering.note_end(tally.label, haul.batch, tally.seconds)
+            on_end(tally.label, haul.batch, tally.seconds)
             self.take_haul(haul, (time.monotonic() - self.started) / (self.deadline - self.started))
 
     def steered_tasks(self, steering: Steering) -> Iterator[Task]:
