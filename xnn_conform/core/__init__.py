@@ -3,7 +3,7 @@
 from .datatypes import CELL_DATATYPES, FLOATS, QUANTIZED, REALS, Array, Datatype, round_floats
 from .nodes import Node
 from .rules import Rule
-from .status import Refusal, Status, require
+from .status import Refusal, Status, refuse, require
 from .values import MAX_RANK, Role, Shape, Value
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Shape",
     "Status",
     "Value",
+    "refuse",
     "require",
     "round_floats",
 ]

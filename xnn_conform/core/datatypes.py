@@ -1,6 +1,7 @@
 """XNNPACK's datatypes and the NumPy arrays that hold them."""
 
 from enum import StrEnum, auto
+from functools import cached_property
 from typing import Any, NoReturn
 
 import ml_dtypes
@@ -13,6 +14,8 @@ Array = NDArray[Any]
 
 
 class Datatype(StrEnum):
+    """Its properties are constants that each case asks for hundreds of times, so they are worked out once."""
+
     fp32 = auto()
     fp16 = auto()
     bf16 = auto()
@@ -38,40 +41,40 @@ class Datatype(StrEnum):
                 raise ValueError(f"unknown datatype {name!r}; did you mean {str(datatype)!r}?")
         raise ValueError(unknown_name("datatype", value, list(cls)))
 
-    @property
+    @cached_property
     def storage(self) -> np.dtype[Any]:
         """The dtype of an array of this type. A packed type holds one unpacked code an element."""
         return _STORAGE[self]
 
-    @property
+    @cached_property
     def is_float(self) -> bool:
         return self in FLOATS
 
-    @property
+    @cached_property
     def bits(self) -> int:
         """How many an element takes in XNNPACK's memory."""
         return _PACKED_BITS.get(self) or 8 * self.storage.itemsize
 
-    @property
+    @cached_property
     def is_packed(self) -> bool:
         """Whether several elements share a byte there."""
         return self in _PACKED_BITS
 
-    @property
+    @cached_property
     def is_4bit(self) -> bool:
         return _PACKED_BITS.get(self) == 4
 
-    @property
+    @cached_property
     def has_scale(self) -> bool:
         """Whether a value of this type is defined with a scale. qdint8 finds its own at each invoke."""
         return self in QUANTIZED or self is Datatype.qint32 or self.is_packed or self.has_many_scales
 
-    @property
+    @cached_property
     def has_many_scales(self) -> bool:
         """Whether the scale is a list: one a channel, or one a block."""
         return self in _MANY_SCALES
 
-    @property
+    @cached_property
     def code_range(self) -> tuple[int, int]:
         """The least and the greatest stored integer."""
         if self.is_packed:
@@ -107,16 +110,16 @@ REALS = (*FLOATS, *QUANTIZED)
 CELL_DATATYPES = (*FLOATS, Datatype.int32, *QUANTIZED)
 
 
+@np.errstate(all="ignore")
 def round_floats(numbers: ArrayLike, datatype: Datatype) -> Array:
     """Rounds once to a float type: to nearest, ties to even, overflowing to infinity."""
-    with np.errstate(all="ignore"):
-        exact = np.asarray(numbers, np.float64)
-        if datatype is Datatype.bf16:
-            # ml_dtypes goes through fp32, which rounds twice. Round on bf16's grid first.
-            _, exponent = np.frexp(exact)
-            last_place = np.maximum(exponent - 8, -133)
-            exact = np.asarray(np.ldexp(np.rint(np.ldexp(exact, -last_place)), last_place))
-        return exact.astype(datatype.storage)
+    exact = np.asarray(numbers, np.float64)
+    if datatype is Datatype.bf16:
+        # ml_dtypes goes through fp32, which rounds twice. Round on bf16's grid first.
+        _, exponent = np.frexp(exact)
+        last_place = np.maximum(exponent - 8, -133)
+        exact = np.asarray(np.ldexp(np.rint(np.ldexp(exact, -last_place)), last_place))
+    return exact.astype(datatype.storage)
 
 
 def as_array(elements: ArrayLike, datatype: Datatype) -> Array:

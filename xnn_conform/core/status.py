@@ -1,7 +1,7 @@
 """XNNPACK's statuses, and the exception that carries one."""
 
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, NoReturn
 
 from .rules import SOURCES, Rule
 
@@ -49,9 +49,16 @@ class Refusal(Exception):
         return type(self), (self.status, self.message), self.__dict__
 
 
+def refuse(message: str, rule: Rule | None = None, *, status: Status = Status.invalid_parameter) -> NoReturn:
+    raise Refusal(status, message, rule=rule)
+
+
 def require(
     condition: object, message: str, rule: Rule | None = None, *, status: Status = Status.invalid_parameter
 ) -> None:
-    """Refuses with `message` unless `condition` holds."""
+    """Refuses with `message` unless `condition` holds.
+
+    Wording a message costs more than most checks, so those that run for every node or value call `refuse`.
+    """
     if not condition:
-        raise Refusal(status, message, rule=rule)
+        refuse(message, rule, status=status)

@@ -40,6 +40,14 @@ class Role(StrEnum):
     input_output = auto()
 
 
+# Looking up an enum's member costs more than all else in the properties below.
+_STATIC = Role.static
+_INPUTS = frozenset({Role.input, Role.input_output})
+_OUTPUTS = frozenset({Role.output, Role.input_output})
+_EXTERNALS = _INPUTS | _OUTPUTS
+_STATES = frozenset({Role.persistent, Role.input_output})
+
+
 @dataclass(eq=False, slots=True, repr=False)
 class Value:
     """One tensor. Values compare and hash by identity."""
@@ -77,24 +85,24 @@ class Value:
 
     @property
     def is_static(self) -> bool:
-        return self.role is Role.static
+        return self.role is _STATIC
 
     @property
     def is_input(self) -> bool:
-        return self.role is Role.input or self.role is Role.input_output
+        return self.role in _INPUTS
 
     @property
     def is_output(self) -> bool:
-        return self.role is Role.output or self.role is Role.input_output
+        return self.role in _OUTPUTS
 
     @property
     def is_external(self) -> bool:
-        return self.is_input or self.role is Role.output
+        return self.role in _EXTERNALS
 
     @property
     def is_state(self) -> bool:
         """Whether it holds something before an invoke, and nodes may write it, even more than once."""
-        return self.role is Role.persistent or self.role is Role.input_output
+        return self.role in _STATES
 
     def __repr__(self) -> str:
         shape = "" if self.shape is None else f" {list(self.shape)}"

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 
-from ..core import Node, Refusal, Role, Rule, Shape, Status, Value, require
+from ..core import Node, Refusal, Role, Rule, Shape, Status, Value, refuse, require
 from ..core.limits import NODES, check_tensor_size
 from ..core.rules import GRAPH_RULES
 from ..ops import check_node, output_shapes
 from .subgraph import Subgraph
 from .value_checks import check_extent, check_value
+
+_WRITTEN_BY_NODES, _READ_ONLY = (Role.internal, Role.output), (Role.input, Role.static)
 
 
 def validate(subgraph: Subgraph) -> None:
@@ -15,7 +17,7 @@ def validate(subgraph: Subgraph) -> None:
     NODES.check(len(subgraph.nodes), "the subgraph")
     for value in subgraph.values.values():
         check_value(value)
-    written = {value for value in subgraph.values.values() if value.role not in (Role.internal, Role.output)}
+    written = {value for value in subgraph.values.values() if value.role not in _WRITTEN_BY_NODES}
     for node in subgraph.nodes:
         try:
             check_node(node)
@@ -24,7 +26,8 @@ def validate(subgraph: Subgraph) -> None:
             raise _blame(subgraph, node, refusal) from None
     results = {value for node in subgraph.nodes for value in node.outputs}
     for value in subgraph.outputs:
-        require(value in results, f"no node writes the output {value.name!r}", Rule.output_unwritten)
+        if value not in results:
+            refuse(f"no node writes the output {value.name!r}", Rule.output_unwritten)
 
 
 def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value, Shape]:
@@ -85,9 +88,11 @@ def _blame(subgraph: Subgraph, node: Node, refusal: Refusal) -> Refusal:
 
 def _check_dataflow(node: Node, written: set[Value]) -> None:
     for value in node.inputs:
-        require(value in written, f"{value.name!r} is read before any node writes it", Rule.read_before_write)
+        if value not in written:
+            refuse(f"{value.name!r} is read before any node writes it", Rule.read_before_write)
     for slot, value in enumerate(node.outputs):
-        require(value.role not in (Role.input, Role.static), f"{value!r} cannot be written", Rule.read_only)
-        first_write = value not in written or (value.is_state and value not in node.outputs[:slot])
-        require(first_write, f"{value.name!r} is written twice", Rule.written_twice)
+        if value.role in _READ_ONLY:
+            refuse(f"{value!r} cannot be written", Rule.read_only)
+        if value in written and (not value.is_state or value in node.outputs[:slot]):
+            refuse(f"{value.name!r} is written twice", Rule.written_twice)
         written.add(value)

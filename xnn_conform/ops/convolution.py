@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import Node, Rule, Shape, require
+from ..core import Node, Rule, Shape, refuse
 from .checks import check_bounds, check_positive, image_shape
 from .definition import OUTPUT_BOUNDS, Kind, Op, Param
 from .weights import check_weights
@@ -34,23 +34,24 @@ def _check(node: Node) -> None:
     kernel = node.params["kernel_height"], node.params["kernel_width"]
     filter_shape = (1, *kernel, channels) if depthwise else (channels, *kernel, node.params["group_input_channels"])
     for value, wanted in zip(node.inputs[1:], (filter_shape, (channels,)), strict=False):
-        require(value.is_static, f"{value.name!r} must be static", Rule.static_weights)
-        require(
-            value.shape == wanted,
-            f"the parameters ask for {value.name!r} of shape {list(wanted)}, not {list(value.shape or ())}",
-            Rule.weights_shape,
-        )
+        if not value.is_static:
+            refuse(f"{value.name!r} must be static", Rule.static_weights)
+        if value.shape != wanted:
+            refuse(
+                f"the parameters ask for {value.name!r} of shape {list(wanted)}, not {list(value.shape or ())}",
+                Rule.weights_shape,
+            )
     check_weights(node, channel_dim=3 if depthwise else 0, nonbatch_dims=3)
 
 
 def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     batch, height, width, channels = image_shape(node.inputs[0], inputs[0])
     input_channels, output_channels = channels_of(node)
-    require(
-        channels == input_channels,
-        f"{node.inputs[0].name!r} has {channels} channels, but the filter takes {input_channels}",
-        Rule.input_channels,
-    )
+    if channels != input_channels:
+        refuse(
+            f"{node.inputs[0].name!r} has {channels} channels, but the filter takes {input_channels}",
+            Rule.input_channels,
+        )
     size_rule = upsampled_size if "upsampling_height" in node.params else windowed_size
     return [(batch, *size_rule(node, height, width), output_channels)]
 

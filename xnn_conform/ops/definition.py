@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 from ..core import CELL_DATATYPES, Datatype, Node, Shape, round_floats
@@ -30,9 +31,16 @@ class Param:
     #: Whether it may be absent, although it has no default.
     optional: bool = False
 
-    @property
+    @cached_property
     def is_list(self) -> bool:
         return self.kind in (Kind.unsigned_list, Kind.signed_list)
+
+    @cached_property
+    def integer_range(self) -> range | None:
+        """The integers that it, or each of its entries, may be. None if it is real."""
+        if self.kind is Kind.real:
+            return None
+        return range(-(2**31) if self.kind in (Kind.signed, Kind.signed_list) else 0, 2**32)
 
     def normalize(self, given: Any, *, rounded: bool = True) -> Any:
         """The form that `Node.params` holds. Raises TypeError for a value of the wrong kind."""

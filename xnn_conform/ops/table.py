@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..core import MAX_RANK, Datatype, Node, Refusal, Role, Rule, Shape, Status, Value, require
+from ..core import MAX_RANK, Datatype, Node, Refusal, Role, Rule, Shape, Status, Value, refuse
 from ..core.names import unknown_name
 from . import (
     attention,
@@ -19,7 +19,7 @@ from . import (
     softmax,
     unary,
 )
-from .definition import Kind, Op, Param
+from .definition import Op, Param
 from .functions import Function
 
 _FAMILIES = (
@@ -86,47 +86,45 @@ def check_node(node: Node) -> None:
     _check_count("inputs", len(node.inputs), len(op.inputs), op.optional_inputs)
     _check_count("outputs", len(node.outputs), len(op.outputs), op.optional_outputs)
     source = node.inputs[0]
-    require(
-        source.datatype in op.datatypes or (op.takes_qdint8 and source.datatype is Datatype.qdint8),
-        f"{source.name!r} is {source.datatype}, but the operator takes {', '.join(op.datatypes)}",
-        Rule.input_datatype,
-        status=Status.unsupported_parameter,
-    )
+    if source.datatype not in op.datatypes and not (op.takes_qdint8 and source.datatype is Datatype.qdint8):
+        refuse(
+            f"{source.name!r} is {source.datatype}, but the operator takes {', '.join(op.datatypes)}",
+            Rule.input_datatype,
+            status=Status.unsupported_parameter,
+        )
     for param in op.params:
         _check_param(param, node.params[param.name])
     for flag in sorted(node.flags):
-        require(flag in op.flags, f"the operator does not take the flag {flag}", Rule.unknown_flag)
+        if flag not in op.flags:
+            refuse(f"the operator does not take the flag {flag}", Rule.unknown_flag)
     for value in node.outputs:
-        require(
-            value.role is not Role.input_output or value not in node.inputs or op.works_in_place,
-            f"the operator cannot write {value.name!r} while it reads it",
-            Rule.overlapping_operands,
-        )
+        if value in node.inputs and value.role is Role.input_output and not op.works_in_place:
+            refuse(f"the operator cannot write {value.name!r} while it reads it", Rule.overlapping_operands)
     op.check(node)
 
 
 def output_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     """The shapes that a checked node gives for these input shapes, or a refusal."""
     shapes = OPS[node.op].shapes(node, inputs)
-    require(
-        len(shapes[0]) <= MAX_RANK, f"the output would have rank {len(shapes[0])}, above {MAX_RANK}", Rule.output_rank
-    )
+    if len(shapes[0]) > MAX_RANK:
+        refuse(f"the output would have rank {len(shapes[0])}, above {MAX_RANK}", Rule.output_rank)
     return shapes
 
 
 def _check_count(what: str, count: int, most: int, optional: int) -> None:
-    wanted = f"{most - optional} to {most}" if optional else most
-    require(most - optional <= count <= most, f"the number of {what} must be {wanted}, not {count}", Rule.operand_count)
+    if not most - optional <= count <= most:
+        wanted = f"{most - optional} to {most}" if optional else most
+        refuse(f"the number of {what} must be {wanted}, not {count}", Rule.operand_count)
 
 
 def _check_param(param: Param, given: Any) -> None:
     if given is None:
-        require(param.optional, f"{param.name} is required", Rule.missing_parameter)
-    elif param.kind is not Kind.real:
-        least = -(2**31) if param.kind in (Kind.signed, Kind.signed_list) else 0
+        if not param.optional:
+            refuse(f"{param.name} is required", Rule.missing_parameter)
+    elif legal := param.integer_range:
         for number in given if param.is_list else (given,):
-            if not least <= number < 2**32:
-                problem = f"{param.name} is out of range: {number}{_advice(param) if number < least == 0 else ''}"
+            if not legal.start <= number < legal.stop:
+                problem = f"{param.name} is out of range: {number}{_advice(param) if number < legal.start == 0 else ''}"
                 raise Refusal(Status.invalid_parameter, problem, rule=Rule.parameter_range)
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..core import Datatype, Node, Rule, Status, Value, require
+from ..core import Datatype, Node, Rule, Status, Value, refuse, require
 
 T = Datatype
 
@@ -55,34 +55,23 @@ def check_weights(node: Node, *, channel_dim: int, nonbatch_dims: int, dense: bo
     source, weights, bias = node.inputs[0], node.inputs[1], bias_of(node)
     _check_scheme(node, dense)
     for value in node.inputs[1:]:
-        require(
-            value.is_static or not is_narrowed(node, value),
-            f"{value.name!r} is fp32 in a {source.datatype} layer, so it must be static",
+        if not value.is_static and is_narrowed(node, value):
+            refuse(f"{value.name!r} is fp32 in a {source.datatype} layer, so it must be static", Rule.static_weights)
+    if not weights.is_static and weights.datatype is not source.datatype:
+        refuse(
+            f"the filter {weights.name!r} is not static, so it must be {source.datatype}, not {weights.datatype}",
             Rule.static_weights,
         )
-    require(
-        weights.is_static or weights.datatype is source.datatype,
-        f"the filter {weights.name!r} is not static, so it must be {source.datatype}, not {weights.datatype}",
-        Rule.static_weights,
-    )
-    if weights.datatype is T.qint8:
-        require(
-            weights.zero_point == 0,
-            f"the filter {weights.name!r} needs zero point 0, not {weights.zero_point}",
-            Rule.filter_zero_point,
+    if weights.datatype is T.qint8 and weights.zero_point != 0:
+        refuse(f"the filter {weights.name!r} needs zero point 0, not {weights.zero_point}", Rule.filter_zero_point)
+    if weights.datatype.is_4bit and weights.zero_point not in (0, 8):
+        refuse(f"the filter {weights.name!r} needs zero point 0 or 8, not {weights.zero_point}", Rule.nibble_zero_point)
+    if weights.zero_points is not None and source.datatype is not T.qdint8:
+        refuse(
+            f"the filter {weights.name!r} has a zero point for each channel, so {source.name!r} must be qdint8",
+            Rule.channel_zero_points,
+            status=Status.unsupported_parameter,
         )
-    if weights.datatype.is_4bit:
-        require(
-            weights.zero_point in (0, 8),
-            f"the filter {weights.name!r} needs zero point 0 or 8, not {weights.zero_point}",
-            Rule.nibble_zero_point,
-        )
-    require(
-        weights.zero_points is None or source.datatype is T.qdint8,
-        f"the filter {weights.name!r} has a zero point for each channel, so {source.name!r} must be qdint8",
-        Rule.channel_zero_points,
-        status=Status.unsupported_parameter,
-    )
     if weights.datatype.has_many_scales:
         _check_filter_scales(weights, channel_dim)
     if bias is not None and bias.is_static and bias.datatype is T.qcint32 and bias.shape:
@@ -119,12 +108,12 @@ def _check_scheme(node: Node, dense: bool) -> None:
         for scheme in SCHEMES
         if dense or not scheme.dense_only
     )
-    require(
-        runs,
-        "these datatypes do not go together: "
-        + ", ".join(f"{value.name!r} is {value.datatype}" for value in node.inputs + node.outputs),
-        Rule.datatype_combination,
-    )
+    if not runs:
+        refuse(
+            "these datatypes do not go together: "
+            + ", ".join(f"{value.name!r} is {value.datatype}" for value in node.inputs + node.outputs),
+            Rule.datatype_combination,
+        )
 
 
 def _check_filter_scales(weights: Value, channel_dim: int) -> None:

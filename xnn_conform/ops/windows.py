@@ -1,8 +1,9 @@
 """The geometry of the sliding windows of convolutions and poolings."""
 
+from functools import cache
 from typing import NamedTuple
 
-from ..core import Node, Rule, require
+from ..core import Node, Rule, refuse, require
 from .checks import check_positive
 from .definition import Param
 
@@ -43,21 +44,29 @@ def height_and_width(prefix: str, default: int | None = None) -> tuple[Param, ..
 
 def declared_axes(node: Node) -> tuple[Axis, Axis]:
     """The height and width axes as the parameters give them, whatever each operator calls those."""
+    params = node.params
+    down, across = (Axis._make([params.get(name, 1) for name in names]) for names in _axis_names(tuple(params)))
+    return down, across
 
-    def first(*names: str) -> int:
-        return next((node.params[name] for name in names if name in node.params), 1)
 
-    def axis(name: str, start: str, end: str) -> Axis:
-        return Axis(
-            kernel=first(f"kernel_{name}", f"pooling_{name}"),
+@cache
+def _axis_names(params: tuple[str, ...]) -> list[list[str]]:
+    """For the height and the width, which of these parameters gives each field of `Axis`. It is "" if none does."""
+
+    def first(*names: str) -> str:
+        return next((name for name in names if name in params), "")
+
+    return [
+        [
+            first(f"kernel_{name}", f"pooling_{name}"),
             # Argmax pooling and unpooling step by a whole window.
-            stride=first(f"subsampling_{name}", f"upsampling_{name}", f"stride_{name}", f"pooling_{name}"),
-            dilation=first(f"dilation_{name}"),
-            before=first(f"input_padding_{start}", f"padding_{start}"),
-            after=first(f"input_padding_{end}", f"padding_{end}"),
-        )
-
-    return axis("height", "top", "bottom"), axis("width", "left", "right")
+            first(f"subsampling_{name}", f"upsampling_{name}", f"stride_{name}", f"pooling_{name}"),
+            first(f"dilation_{name}"),
+            first(f"input_padding_{start}", f"padding_{start}"),
+            first(f"input_padding_{end}", f"padding_{end}"),
+        ]
+        for name, start, end in (("height", "top", "bottom"), ("width", "left", "right"))
+    ]
 
 
 def window_axes(node: Node, height: int, width: int) -> tuple[Axis, Axis]:
@@ -84,12 +93,12 @@ def windowed_size(node: Node, height: int, width: int) -> tuple[int, int]:
     """The output's height and width."""
     rows, columns = window_axes(node, height, width)
     size = rows.output_size(height), columns.output_size(width)
-    require(
-        min(size) > 0,
-        f"the {height}x{width} pixels of {node.inputs[0].name!r}, with their padding, "
-        f"are fewer than the window's span of {rows.span}x{columns.span}",
-        Rule.window_fits,
-    )
+    if min(size) <= 0:
+        refuse(
+            f"the {height}x{width} pixels of {node.inputs[0].name!r}, with their padding, "
+            f"are fewer than the window's span of {rows.span}x{columns.span}",
+            Rule.window_fits,
+        )
     return size
 
 
@@ -98,17 +107,11 @@ def upsampled_size(node: Node, height: int, width: int) -> tuple[int, int]:
     sizes = []
     for name, axis, size in zip(("height", "width"), declared_axes(node), (height, width), strict=True):
         adjustment = node.params.get(f"adjustment_{name}", 0)
-        require(
-            adjustment < axis.stride,
-            f"adjustment_{name} {adjustment} must be below the stride, {axis.stride}",
-            Rule.adjustment,
-        )
+        if adjustment >= axis.stride:
+            refuse(f"adjustment_{name} {adjustment} must be below the stride, {axis.stride}", Rule.adjustment)
         full = (size - 1) * axis.stride + axis.span + adjustment
         cropped = axis.before + axis.after
-        require(
-            full > cropped,
-            f"padding of {cropped} crops away the whole {name}, {full}, of the output",
-            Rule.cropped_output,
-        )
+        if full <= cropped:
+            refuse(f"padding of {cropped} crops away the whole {name}, {full}, of the output", Rule.cropped_output)
         sizes.append(full - cropped)
     return sizes[0], sizes[1]

@@ -168,7 +168,7 @@ class Batch:
     def _count(self, ran: _Ran, judgement: Judgement) -> None:
         self.tally.add(judgement)
         self.deviations += judgement.deviations
-        self.reach.update(traits(ran.case))
+        self.reach.update(traits(ran.case, ran.expectation.refusal or ran.expectation.plans))
         for function in self.calls.keys() & ran.outcome.called:
             self.calls[function] += 1
 

@@ -1,7 +1,7 @@
 """What a case exercises, so that a report can show what the generators really reached."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..core import Node, Refusal, Role, Shape, Value
@@ -9,10 +9,30 @@ from ..graph import Case, FirstCall, Step, infer_shapes, live_nodes, validate
 from ..graph.timetable import is_late, shares_workspace
 from ..ops import OPS, bounds_of
 
+#: The refusal of a case's graph, or else each step's shapes or refusal.
+Plans = Refusal | Sequence[dict[Value, Shape] | Refusal]
 
-def traits(case: Case) -> set[str]:
-    """Each is `group: label`. The group `pair` has `a > b` where a node `b` reads what a node `a` wrote."""
-    return {*_graph_traits(case), *_step_traits(case)}
+
+def traits(case: Case, plans: Plans | None = None) -> set[str]:
+    """Each is `group: label`. The group `pair` has `a > b` where a node `b` reads what a node `a` wrote.
+
+    A caller that has the `plans` saves their being worked out again.
+    """
+    return {*_graph_traits(case), *_step_traits(case, plans or _plans(case))}
+
+
+def _plans(case: Case) -> Plans:
+    try:
+        validate(case.subgraph)
+    except Refusal as refusal:
+        return refusal
+    plans: list[dict[Value, Shape] | Refusal] = []
+    for step in case.steps:
+        try:
+            plans.append(infer_shapes(case.part(step.runtime), step.shapes))
+        except Refusal as refusal:
+            plans.append(refusal)
+    return plans
 
 
 def _graph_traits(case: Case) -> Iterator[str]:
@@ -62,32 +82,30 @@ def _node_traits(node: Node) -> Iterator[str]:
         yield f"weights: {source.datatype} x {kind}{weights.datatype} to {node.outputs[0].datatype}"
 
 
-def _step_traits(case: Case) -> Iterator[str]:
+def _step_traits(case: Case, plans: Plans) -> Iterator[str]:
     yield f"steps: {len(case.steps)}"
-    try:
-        validate(case.subgraph)
-    except Refusal as refusal:
-        yield f"refusal: {refusal.status} at build"
+    if isinstance(plans, Refusal):
+        yield f"refusal: {plans.status} at build"
         return
     history = [{value.name: value.shape or () for value in case.subgraph.inputs}]
     previous: dict[int, Step | None] = {}
-    for step in case.steps:
+    for step, plan in zip(case.steps, plans, strict=True):
         if (first_call := step.first_call_after(previous.get(step.runtime))) is not FirstCall.reshape:
             yield f"step: starts at {first_call}"
-        try:
-            infer_shapes(case.part(step.runtime), step.shapes)
-            previous[step.runtime] = step
-        except Refusal as refusal:
-            yield f"refusal: {refusal.status} at a step"
+        previous[step.runtime] = step
+        if isinstance(plan, Refusal):
+            yield f"refusal: {plan.status} at a step"
             previous[step.runtime] = None
         history.append(step.shapes)
-        for shape in step.shapes.values():
-            yield f"rank: {len(shape)}"
-            yield from (f"empty dimension: axis {axis}" for axis, size in enumerate(shape) if not size)
-            yield f"longest dimension: below {10 ** len(str(max(shape, default=1))):,}"
-            yield f"elements: below {10 ** len(str(math.prod(shape))):,}"
+    for shape in {shape for shapes in history[1:] for shape in shapes.values()}:
+        yield f"rank: {len(shape)}"
+        yield from (f"empty dimension: axis {axis}" for axis, size in enumerate(shape) if not size)
+        yield f"longest dimension: below {10 ** len(str(max(shape, default=1))):,}"
+        yield f"elements: below {10 ** len(str(math.prod(shape))):,}"
     for entry, (before, after) in enumerate(pairwise(history)):
-        if before != after and after in history[:entry]:
+        if before == after:
+            continue
+        if after in history[:entry]:
             yield "reshape: back to an earlier shape"
         for name in before.keys() & after.keys():
             yield from _changes(before[name], after[name])
