@@ -1,8 +1,9 @@
 """C calls as plain data, which the runtime makes and a reproducer prints."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from functools import cache
+from typing import Any, NamedTuple, NoReturn
 
 from ..core import Array, Refusal, Status, Value
 from .api import FLAG_BITS, INVALID_VALUE_ID
@@ -21,20 +22,19 @@ class Dialect:
     packs_to_fp16: bool = False
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     """A number, and how C spells it."""
 
     text: str
     number: int
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class List:
     """A short array, which the library copies."""
 
     ctype: str
-    items: tuple[int | Value, ...]
+    items: tuple[int, ...] | tuple[Value, ...]
 
 
 @dataclass(frozen=True)
@@ -59,15 +59,14 @@ class Data:
         return self.owner, self.kind, self.elements.nbytes + self.spare_bytes
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class NewId:
     """Where the library puts the id of a value that it defines."""
 
     value: Value
 
 
-@dataclass(frozen=True)
-class Handle:
+class Handle(NamedTuple):
     """A variable for something that the library makes, such as a runtime. It starts as a null pointer."""
 
     name: str
@@ -92,7 +91,7 @@ class Function:
 Argument = int | float | Value | Constant | List | Struct | Data | NewId | Handle | NewHandle | Function | None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Call:
     function: str
     #: By name and in order. Those of a `Definition` lack the subgraph that comes first.
@@ -118,7 +117,8 @@ NO_VALUE = Constant("XNN_INVALID_VALUE_ID", INVALID_VALUE_ID)
 _UNNAMED_FLAGS = ("no_broadcast", "no_operator_fusion", "dont_spin_workers", "slow_consistent_arithmetic")
 
 
-def flag_set(names: Iterable[str]) -> Constant:
+@cache
+def flag_set(names: frozenset[str]) -> Constant:
     words, bits = [], 0
     for name in sorted(names):
         words.append(f"{FLAG_BITS[name]:#x} /* {name} */" if name in _UNNAMED_FLAGS else f"XNN_FLAG_{name.upper()}")

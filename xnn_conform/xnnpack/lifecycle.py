@@ -49,7 +49,7 @@ class Lifecycle:
         self.opening: list[Call] = []
         self.finalizing: list[Call] = []
         self.closing: list[Call] = []
-        self._shared: dict[str, Argument] = {"flags": flag_set(case.flags)} if case.flags else {}
+        self._shared: dict[str, Argument] = {"flags": flag_set(frozenset(case.flags))} if case.flags else {}
         if case.weights_cache:
             self._share_cache(CacheKind(case.weights_cache))
         if shares_workspace(case):

@@ -19,12 +19,12 @@ def define_node(node: Node, subject: str, dialect: Dialect) -> Call:
         unsupported(f"{subject}: {problem}")
     form = _IRREGULAR.get(node.op) or _IRREGULAR.get(op.family, _regular)
     name, arguments = form(node, dialect)
-    return Call(f"xnn_define_{name}", arguments | {"flags": flag_set(node.flags)}, subject)
+    return Call(f"xnn_define_{name}", arguments | {"flags": flag_set(frozenset(node.flags))}, subject)
 
 
 def _inexpressible(node: Node, op: Op, dialect: Dialect) -> str | None:
     """Why no call to this library means what the node does, if none does."""
-    if op.name in CODED_OPERATORS and op.name not in (*dialect.codes, *BINARY_OPERATORS):
+    if op.name in CODED_OPERATORS and op.name not in dialect.codes and op.name not in BINARY_OPERATORS:
         return "this library does not have the operator"
     if not 0 <= len(op.inputs) - len(node.inputs) <= op.optional_inputs:
         return f"no call takes {len(node.inputs)} inputs"

@@ -1,6 +1,7 @@
 """Defining values, and laying out their data as the library reads it."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def define_value(
         "dims": List("size_t", shape),
         "data": _data(value, reach, multiplies_floats),
         "external_id": NO_VALUE if external_id is None else external_id,
-        "flags": _flags(value),
+        "flags": _flags(value.role, value.pack_to_fp16),
     }
     if value.datatype is Datatype.qdint8 and arguments.pop("data"):
         unsupported(f"{value.name!r} is qdint8, which cannot be given data")
@@ -64,12 +65,14 @@ def _require_known(value: Value, dialect: Dialect) -> None:
         unsupported(f"{value.name!r} is {value.datatype}, and this library does not have that datatype")
 
 
+@cache
 def _datatype(datatype: Datatype) -> Constant:
     return Constant(f"xnn_datatype_{datatype}", DATATYPE_CODES[datatype])
 
 
-def _flags(value: Value) -> Constant:
-    names = _ROLE_FLAGS.get(value.role, []) + ["pack_to_fp16"] * value.pack_to_fp16
+@cache
+def _flags(role: Role, pack_to_fp16: bool) -> Constant:
+    names = _ROLE_FLAGS.get(role, []) + ["pack_to_fp16"] * pack_to_fp16
     text = " | ".join(f"XNN_VALUE_FLAG_{name.upper()}" for name in names)
     return Constant(text or "0", sum({VALUE_FLAG_BITS[name] for name in names}))
 
@@ -84,6 +87,8 @@ def misread_elements(subgraph: Subgraph) -> int:
 
     It gets bare pointers, and trusts a layer's parameters and flags to say how much lies behind them.
     """
+    if all(value.data is None and value.scales is None for value in subgraph.values.values()):
+        return 0
     try:
         validate(subgraph)
     except Refusal:

@@ -5,6 +5,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -88,7 +89,9 @@ class Calls(Program):
         self.target, self.case = target, case
         self.size_format = "Q" if target.word_size == 8 else "I"
         self.lifecycle = Lifecycle(case, target.dialect, threads)
-        self.parts = [case.part(number) for number in range(len(case.runtimes))]
+        parts = [case.part(number) for number in range(len(case.runtimes))]
+        #: By runtime.
+        self.inputs, self.outputs = [part.inputs for part in parts], [part.outputs for part in parts]
         #: The library's functions that the program names.
         self.functions: set[str] = set()
         self._external_ids = {value: number for number, value in enumerate(self.lifecycle.externals)}
@@ -142,14 +145,14 @@ class Calls(Program):
 
     def reshape(self, runtime: int, shapes: Mapping[str, Shape], most_bytes: int, on_failure: Label) -> None:
         """The runner stops at an output of more than `most_bytes`."""
-        handle, part = self.lifecycle.runtimes[runtime], self.parts[runtime]
-        for value in part.inputs:
+        handle = self.lifecycle.runtimes[runtime]
+        for value in self.inputs[runtime]:
             shape, number = shapes[value.name], self._external_ids[value]
             arguments = handle, number, len(shape), List("size_t", shape)
             self.api("xnn_reshape_external_value", *arguments, subject=repr(value.name), on_failure=on_failure)
         self.api("xnn_reshape_runtime", handle, on_failure=on_failure)
         rank, dimensions = Stored(ADDRESS, self._shape), Stored(ADDRESS, self._shape + self.target.word_size)
-        for value in part.outputs:
+        for value in self.outputs[runtime]:
             if value.is_input:  # Its shape is the caller's.
                 continue
             query = handle, self._external_ids[value], rank, dimensions
@@ -160,14 +163,14 @@ class Calls(Program):
     def store_inputs(self, runtime: int, inputs: Mapping[str, Array]) -> dict[Value, range]:
         """Gives the bytes of the program's memory that hold each."""
         stored = {}
-        for value in self.parts[runtime].inputs:
+        for value in self.inputs[runtime]:
             data = np.asarray(inputs[value.name], value.datatype.storage).tobytes()
             stored[value] = range(offset := self.store(data), offset + len(data))
         return stored
 
     def setup(self, runtime: int, inputs: Mapping[Value, range], on_failure: Label) -> None:
         """Binds new buffers, with the inputs written and the outputs poisoned."""
-        values, word = list(dict.fromkeys([*inputs, *self.parts[runtime].outputs])), self.target.word_size
+        values, word = list(dict.fromkeys([*inputs, *self.outputs[runtime]])), self.target.word_size
         # An array of `struct xnn_external_value`: an id, padded to a word, and a pointer.
         bindings = self.store(b"".join(self._external_ids[value].to_bytes(2 * word, "little") for value in values))
         for position, value in enumerate(values):
@@ -197,7 +200,10 @@ class Calls(Program):
         words: list[int] = []
         try:
             for ctype, argument in zip(_SIGNATURES[function], arguments, strict=True):
-                words += self._argument(ctype, argument)
+                if type(argument) is int and 0 <= argument < 2**31 and ctype != "float":  # It fits any integer type.
+                    words += NUMBER, argument
+                else:
+                    words += self._argument(ctype, argument)
         except (struct.error, OverflowError) as error:
             unsupported(f"{subject}: an argument of {function} is out of range ({error})")
         tag = self.tag(Refused(function, subject)) if on_failure else 0
@@ -205,43 +211,45 @@ class Calls(Program):
         self.call(self.target.addresses[function], words, result=result, tag=tag, on_failure=on_failure)
 
     def _argument(self, ctype: str, argument: Argument | Stored) -> tuple[int, int]:
-        match argument:
-            case Stored():
-                return argument
-            case int() | float() if ctype == "float":
-                return FLOAT, int.from_bytes(ctypes.c_float(argument), "little")
-            case Constant():
-                return self._integer(ctype, argument.number)
+        match argument:  # The commonest come first.
             case None:
                 return NUMBER, 0
-            case Value():
-                return STORED_ID, self.variable(argument)
-            case NewId():
-                return ADDRESS, self.variable(argument.value)
             case Handle():
-                return STORED_WORD, self.variable(argument)
+                return STORED_WORD, self._variables[argument]
+            case Constant():
+                return NUMBER, _word(self._formats[ctype], argument.number)
+            case Stored():
+                return argument
+            case List():
+                return ADDRESS, self._list(argument)
+            case Value():
+                return STORED_ID, self._variables[argument]
+            case NewId():
+                return ADDRESS, self._variables[argument.value]
+            case int() | float() if ctype == "float":
+                return FLOAT, int.from_bytes(ctypes.c_float(argument), "little")
             case NewHandle():
                 return ADDRESS, self.variable(argument.handle)
             case Function():
                 self.functions.add(argument.name)
                 return NUMBER, self.target.addresses[argument.name]
-            case List():
-                return ADDRESS, self._list(argument)
             case Struct():  # These hold only floats and doubles, which every machine lays out alike.
                 return ADDRESS, self.store(ffi.buffer(ffi.new(f"{argument.ctype}*", argument.fields))[:])
             case Data():
                 return STORED_WORD, self.variable(argument.place)
-        return self._integer(ctype, argument)
-
-    def _integer(self, ctype: str, number: float) -> tuple[int, int]:
-        """Extended as a signed number, since riscv64 passes every 32-bit integer so."""
-        packed = struct.pack(self._formats[ctype], number)
-        return NUMBER, int.from_bytes(packed, "little", signed=True) % 2**64
+        return NUMBER, _word(self._formats[ctype], argument)
 
     def _list(self, given: List) -> int:
-        numbers = [0 if isinstance(item, Value) else item for item in given.items]
-        offset = self.store(struct.pack(f"<{len(numbers)}{self._formats[given.ctype]}", *numbers))
-        for position, item in enumerate(given.items):
-            if isinstance(item, Value):
-                self.emit(COPY, 4, offset + 4 * position, self.variable(item))
+        items = given.items
+        if not items or not isinstance(items[0], Value):
+            return self.store(struct.pack(f"<{len(items)}{self._formats[given.ctype]}", *items))
+        offset = self.reserve(4 * len(items))
+        for position, value in enumerate(items):
+            self.emit(COPY, 4, offset + 4 * position, self.variable(value))
         return offset
+
+
+@lru_cache(maxsize=256, typed=True)
+def _word(format: str, number: float) -> int:
+    """Extended as a signed number, since riscv64 passes every 32-bit integer so."""
+    return int.from_bytes(struct.pack(format, number), "little", signed=True) % 2**64

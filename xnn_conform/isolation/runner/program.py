@@ -3,7 +3,6 @@
 import struct
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from enum import IntEnum
 
 from .connection import Body
@@ -16,6 +15,7 @@ MOST_DIMENSIONS = 64
 
 _MOST_FRAMES = 48
 _LARGE_DATA = 2**18
+_ZEROS = bytes(8)
 _HEADER = struct.Struct("<6Q")
 _RECORD = struct.Struct("<2Q")
 #: The size of the child's last words, then `struct report` up to its frames.
@@ -58,12 +58,12 @@ class Damage(IntEnum):
     TOO_LARGE = 5
 
 
-@dataclass
 class Label:
     """A place further on in the code."""
 
-    #: The words of code that will hold it.
-    uses: list[int] = field(default_factory=list)
+    def __init__(self) -> None:
+        #: The words of code that will hold it.
+        self.uses: list[int] = []
 
 
 class Program:
@@ -81,14 +81,14 @@ class Program:
 
     def store(self, data: bytes | memoryview) -> int:
         """Gives the offset of a copy of `data` in the program's memory. At least one zero follows it."""
-        offset, padding = self._size, bytes(8 - len(data) % 8)
-        if len(data) < _LARGE_DATA:
+        offset, size = self._size, len(data)
+        if size < _LARGE_DATA:
             self._tail += data
         else:
             self._tail = bytearray()
             self._memory += (memoryview(data), self._tail)
-        self._tail += padding
-        self._size += len(data) + len(padding)
+        self._tail += _ZEROS[size % 8 :]
+        self._size += size + 8 - size % 8
         return offset
 
     def reserve(self, size: int = 7) -> int:

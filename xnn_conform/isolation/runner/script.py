@@ -119,7 +119,7 @@ class Script(Calls):
 
     def _step(self, runtime: int, number: int) -> None:
         """A step that follows a refusal starts with a reshape."""
-        step, outputs, ended = self.case.steps[number], self.parts[runtime].outputs, Label()
+        step, outputs, ended = self.case.steps[number], self.outputs[runtime], Label()
         first_call, shortcut = step.first_call_after(self.case.step_before(number)), Label()
         given = self.store_inputs(runtime, step.inputs)
         if is_late(self.case, runtime):
@@ -129,17 +129,20 @@ class Script(Calls):
             self.place(exists)
         if first_call != FirstCall.reshape:
             self.jump_if(self.variable(("ran", runtime)), shortcut)
-        for call in FirstCall:
+
+        def begin(call: str) -> None:
             if call == first_call:
                 self.place(shortcut)
                 self._set(("ran", runtime), False)
-            self._mark(call.value, number)
-            if call == FirstCall.reshape:
-                self.reshape(runtime, step.shapes, self.most_bytes, ended)
-            elif call == FirstCall.setup:
-                self.setup(runtime, given, ended)
-            elif call == first_call:
-                self.fill(runtime, dict.fromkeys(outputs, range(0)) | given)
+            self._mark(call, number)
+
+        begin("reshape")
+        self.reshape(runtime, step.shapes, self.most_bytes, ended)
+        begin("setup")
+        self.setup(runtime, given, ended)
+        begin("invoke")
+        if first_call == FirstCall.invoke:
+            self.fill(runtime, dict.fromkeys(outputs, range(0)) | given)
         self.api("xnn_invoke_runtime", self.lifecycle.runtimes[runtime], on_failure=ended)
         if "basic_profiling" in self.case.flags and "xnn_get_runtime_profiling_info" in self.target.addresses:
             self._read_profile(runtime)
