@@ -15,9 +15,37 @@ INTRODUCTION = """\
 
 <!-- Written by tools/operator_reference.py -->
 
-Each operator is a method of `Subgraph` and an `op` in case files, with XNNPACK's argument names. Those in brackets
-may be left off. *Real* datatypes are all but int32; any that is not listed is refused with `unsupported_parameter`.
-[What the operators mean](semantics.md) has the rules that they share.
+This page lists every operator. Its name is both a method of [`Subgraph`](api.md#operators) and the `op` of a node in a
+[case file](formats.md). [What the operators mean](semantics.md) has the rules that they share, and their corner cases.
+
+- **Result** says what the operator computes. `x` is its only input, `a` and `b` are its first and second, and images
+  have the shape `[batch, height, width, channels]`. `KH` and `KW` are the height and width of a filter.
+- **Datatypes** lists those that the first input may have. *All* means fp32, fp16, bf16, int32, qint8 and quint8, and
+  *real* means all of those but int32. Golden and simd refuse any other with `unsupported_parameter`, except that
+  convolutions and matrix products also take [the combinations at the end of this page](#weights). A build of XNNPACK
+  may support fewer.
+- **Arguments** lists the input values and then the parameters, which have the names that `xnnpack.h` gives them. Those
+  in brackets, and those with a default, may be left off. The result is clamped between `output_min` and `output_max`.
+- **Flags** lists what may go into `flags`. They are XNNPACK's flags, in lower case and without `XNN_FLAG_`.
+"""
+
+WEIGHTS = """\
+Layers with weights may mix datatypes. Besides the six above, these are used:
+
+| Datatype | Meaning |
+| --- | --- |
+| qint32, qint4, qint2 | Quantized integers of 32, 4 or 2 bits, with one scale for the whole tensor |
+| qcint32, qcint8, qcint4, qcint2 | Quantized integers with a scale for each output channel |
+| qbint4 | Quantized 4-bit integers with a scale for each block of weights in a row |
+| qdint8 | Dynamically quantized 8-bit integers: `convert` finds the scale and zero point of each row at every run |
+
+Each row below is a combination that convolutions and fully connected layers take. Where a cell lists several datatypes,
+any of them will do. The last column says whether all those layers take the combination, or only one.
+"""
+
+BATCHES = """\
+`batch_matrix_multiply` takes the following combinations. A second input of qcint8 must be a constant, or the result of
+a `convert` from qint8.
 """
 
 
@@ -45,7 +73,7 @@ def page() -> str:
         rows = [_row(op) for op in ops]
         sections += [
             f"## {family.capitalize()}\n",
-            _table(["Operator", "Gives", "Datatypes", "Arguments", "Flags"], rows),
+            _table(["Operator", "Result", "Datatypes", "Arguments", "Flags"], rows),
         ]
     weights = [
         [scheme.input, *map(", ".join, scheme[1:4]), "`fully_connected`" if scheme.dense_only else "all"]
@@ -53,10 +81,10 @@ def page() -> str:
     ]
     sections += [
         "## Weights\n",
-        "Convolutions and fully connected layers take these.\n",
+        WEIGHTS,
         _table(["Input", "Filter", "Bias", "Output", "Layers"], weights),
-        "`batch_matrix_multiply` takes these. A qcint8 B is static, or converted from qint8.\n",
-        _table(["A", "B", "Output"], [list(scheme) for scheme in BATCH_SCHEMES]),
+        BATCHES,
+        _table(["First input", "Second input", "Output"], [list(scheme) for scheme in BATCH_SCHEMES]),
     ]
     return "\n".join(sections)
 
