@@ -50,7 +50,7 @@ def test_a_faulty_fusion_is_cut_out(command, tmp_path, faulty_backends):
 
 @pytest.mark.skipif("XNN_CONFORM_TEST_2026" not in os.environ, reason="needs a real build")
 def test_a_real_fault_is_found_deep_in_a_model(command, tmp_path):
-    """The fault of `cases/faults/log_large.json`."""
+    """The listed fault `log_large`."""
     path = network(tmp_path, "share = Sigmoid(b) large = Mul(share, huge) c = Log(large)")
     result = command("model", path, "--library", os.environ["XNN_CONFORM_TEST_2026"])
     assert (result.returncode, shrunk_case(tmp_path)[1].ops) == (1, ["log"])

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -55,13 +56,16 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_each_documented_fault_is_listed_and_is_not_ours(command):
-    files = sorted(ROOT.glob("docs/faults/*.json"))
-    page = (ROOT / "docs/xnnpack-faults.md").read_text(encoding="utf-8")
-    assert sorted(re.findall(r"\(faults/(\w+\.json)\)", page)) == [file.name for file in files]
-    assert [line.split()[0] for line in command("replay", *files).stdout.splitlines()] == ["PASS"] * len(files)
+def test_the_tables_of_faults_are_current_and_whole():
+    tool = runpy.run_path(str(ROOT / "tools/fault_tables.py"))
+    page = tool["PAGE"].read_text(encoding="utf-8")
+    assert page == tool["page"](), "run tools/fault_tables.py"
+    assert sorted(re.findall(r"/faults/(\w+\.json)\)", page)) == sorted(path.name for path in FAULT_CASES.iterdir())
 
 
-def test_the_readme_counts_the_documented_faults():
-    rows = re.findall(r"\.json\) \|$", (ROOT / "docs/xnnpack-faults.md").read_text(encoding="utf-8"), re.M)
-    assert f"[{len(rows)} confirmed faults]" in (ROOT / "README.md").read_text(encoding="utf-8")
+def test_the_readme_counts_the_bugs_of_later_builds():
+    is_current = runpy.run_path(str(ROOT / "tools/fault_tables.py"))["is_current"]
+    bugs = [fault for fault in listed_faults().values() if fault.fault_class == "bug" and is_current(fault)]
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    assert f"[{len(bugs)} bugs]" in readme
+    assert f"confirmed the cause of {sum(bool(fault.cause) for fault in bugs)}" in readme

@@ -11,6 +11,7 @@ from xnn_conform.judge import CAVEAT_SOURCES, Caveat, judge, sum_deviations
 from xnn_conform.judge.caveats import caveats_of
 from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome, execute
 from xnn_conform.scheduling.tasks import INVALID, Task
+from xnn_conform.triage.fault_list import FAULT_CASES
 
 CASES = Path(__file__).parents[1] / "cases"
 inf, nan = np.inf, np.nan
@@ -139,7 +140,7 @@ def test_every_refusal_has_a_rule_and_only_one_with_a_source_is_enforced():
     ],
 )
 def test_caveats(name, caveats):
-    assert caveats_of(xc.load_case(CASES / "faults" / f"{name}.json")) == caveats
+    assert caveats_of(xc.load_case(FAULT_CASES / f"{name}.json")) == caveats
 
 
 @pytest.mark.parametrize(("code", "caveats"), [(-128, {"least_weight_code"}), (-127, set())])

@@ -8,25 +8,28 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.judge import Verdict, expect, judge
 from xnn_conform.runtime import BUILT_IN, XNNPACK, execute, recorded_outcome
+from xnn_conform.triage.fault_list import FAULT_CASES
 
 CASES = Path(__file__).parents[1] / "cases"
 VECTORS = sorted(CASES.glob("vectors/*.json"))
 
 
-@pytest.mark.parametrize("folder", ["vectors", "faults"])
+@pytest.mark.parametrize("folder", [CASES / "vectors", FAULT_CASES], ids=lambda folder: folder.name)
 def test_both_runtimes_and_the_recorded_outputs_are_within_bounds(folder):
-    paths = sorted(CASES.glob(f"{folder}/*.json"))
+    paths = sorted(folder.glob("*.json"))
     assert len(paths) > 70
     for path in paths:
         case = xc.load_case(path)
         recorded, expectation = recorded_outcome(case), expect(case, BUILT_IN)
-        assert judge(case, recorded, XNNPACK).fault is None, path.name
+        has_record = case.status or any(step.status or step.outputs is not None for step in case.steps)
+        assert not has_record or judge(case, recorded, XNNPACK).fault is None, path.name
         for runtime in (xc.GoldenRuntime, xc.SimdRuntime):
             outcome = execute(case, runtime)
             judgement = expectation.judge(outcome)
             assert judgement.verdict in (Verdict.PASS, Verdict.REFUSED), (path.name, runtime, judgement)
-            assert outcome.status == recorded.status, path.name
-            assert [step.status for step in outcome.steps] == [step.status for step in recorded.steps], path.name
+            if has_record:
+                assert outcome.status == recorded.status, path.name
+                assert [step.status for step in outcome.steps] == [step.status for step in recorded.steps], path.name
 
 
 def spoil_the_largest_element(case):

@@ -8,11 +8,12 @@ from xnn_conform.reporting import charts
 from xnn_conform.reporting.drawing import draw
 from xnn_conform.reporting.error_map import ErrorMap, error_map
 from xnn_conform.results import BadOutput
+from xnn_conform.triage.fault_list import FAULT_CASES
 
 
 def test_every_node_and_operand_is_drawn_without_overlap():
     cases = Path(__file__).parents[1] / "cases"
-    paths = sorted([*cases.glob("faults/*.json"), *cases.glob("vectors/*.json")])[::5]
+    paths = sorted([*FAULT_CASES.glob("*.json"), *cases.glob("vectors/*.json")])[::5]
     assert paths
     for case in map(load_case, paths):
         drawing, nodes = draw(case, None, None), case.subgraph.nodes

@@ -4,14 +4,13 @@ A build's faults depend on its kernels, so every machine holds them to the same 
 """
 
 import os
-import re
-from pathlib import Path
 
 import pytest
 
 from xnn_conform.backends import Backend
 from xnn_conform.isolation.worker import Worker
 from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.fault_list import listed_faults
 
 
 def _backend(year):
@@ -40,11 +39,9 @@ def checker_2026():
 
 
 @pytest.fixture(scope="session")
-def processor_faults():
-    """The documented faults that need certain processors: each one's case file, and the names of those."""
-    docs = Path(__file__).parents[2] / "docs"
-    rows = re.findall(r"^\|.*\|(.*)\|(.*)\| \[\w+\]\((.*)\) \|$", (docs / "xnnpack-faults.md").read_text(), re.M)
-    return {docs / path: set(re.findall(r"\w+", x86 + arm)) for x86, arm, path in rows}
+def listed_cases():
+    """By the name of each case on the list of faults and then by build, the processors on which it fails."""
+    return {name: builds for fault in listed_faults().values() for name, builds in fault.cases.items()}
 
 
 @pytest.fixture(params=["2024", "2026"])

@@ -11,6 +11,7 @@ from xnn_conform.isolation.worker import Worker
 from xnn_conform.judge import Verdict
 from xnn_conform.results import load_results
 from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.fault_list import FAULT_CASES
 
 ROOT = Path(__file__).parents[2]
 LIBRARY, RUNNER = (os.environ.get(f"XNN_CONFORM_TEST_{name}") for name in ("ARM", "ARM_RUNNER"))
@@ -35,9 +36,12 @@ def test_vectors_raise_no_other_alarm(checker):
     assert verdicts["convolution_2d.fp16"] is Verdict.PASS
 
 
-def test_a_fault_of_some_processors_shows_where_it_is_listed(checker, processor_faults):
-    failing = {path for path in processor_faults if checker.check(xc.load_case(path)).fault}
-    assert failing == {path for path, processors in processor_faults.items() if "N1" in processors} != set()
+def test_a_fault_of_some_processors_shows_where_it_is_listed(checker, listed_cases):
+    tried = {
+        name: builds["2026"] for name, builds in listed_cases.items() if {"A53", "max"} & {*builds.get("2026", ())}
+    }
+    failing = {name for name in tried if checker.check(xc.load_case(FAULT_CASES / f"{name}.json")).fault}
+    assert failing == {name for name, processors in tried.items() if "N1" in processors} != set()
 
 
 def test_a_run_passes_the_kernels_that_have_no_known_fault(command, tmp_path):

@@ -8,13 +8,9 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker
 from xnn_conform.judge import Verdict
-from xnn_conform.triage.checking import Checker
 
 CASES = Path(__file__).parents[1] / "cases"
-DOCUMENTED = Path(__file__).parents[2] / "docs/faults"
 
 #: The vectors that meet a known fault.
 FAULTY_VECTORS = {
@@ -40,12 +36,6 @@ def table(name):
 
 def test_probing_tells_the_builds_apart(checker, year):
     assert checker.worker.identity["api"] == year
-
-
-def test_each_known_fault_fails_where_it_is_listed_and_nowhere_else(checker, year):
-    rows = table("faults.tsv")
-    failing = {row["case"] for row in rows if checker.check(xc.load_case(CASES / "faults" / row["case"])).fault}
-    assert failing == {row["case"] for row in rows if row[f"xnnpack_{year}"].startswith("FAIL")}
 
 
 def test_vectors_raise_no_other_alarm_and_cover_what_the_build_has(checker, year):
@@ -88,18 +78,3 @@ def test_an_invalid_step_reaches_the_library_and_the_next_one_runs(checker, thre
     refused, ran = checker.worker.run(xc.Case(graph, steps, threads=threads)).steps
     assert "xnn_reshape_runtime" in refused.message
     assert ran.outputs["y"].tolist() == [2, 3, 4]
-
-
-def test_the_documented_faults_show(checker_2026, processor_faults):
-    passing = {path.stem for path in DOCUMENTED.glob("*.json") if not checker_2026.check(xc.load_case(path)).fault}
-    need_avx512 = {"sigmoid_huge", "qdint8_narrow_fp16_rows"}
-    need_sse2 = {"sparse_mean_keeps_channels_first"}
-    passing.discard("elu_inconsistent")  # With AVX2, it depends on whether the processor has AVX-512 to compare with.
-    assert passing == need_avx512 | need_sse2 | {path.stem for path in processor_faults}
-
-
-@pytest.mark.parametrize("isa", ["sse2", "sse41", "avx"])
-def test_a_fault_of_older_sets_shows_where_it_is_listed(library, processor_faults, isa):
-    with Worker(Backend("xnnpack", library, isa=isa)) as worker:
-        failing = {path for path in processor_faults if Checker(worker).check(xc.load_case(path)).fault}
-    assert failing == {path for path, processors in processor_faults.items() if isa in processors} != set()

@@ -13,6 +13,7 @@ from tests.xnnpack.test_entry_points import WAYS, two_runtimes
 from xnn_conform.isolation.programs import program_for
 from xnn_conform.judge import BadElement, Fault
 from xnn_conform.runtime import FaultKind
+from xnn_conform.triage.fault_list import FAULT_CASES
 from xnn_conform.xnnpack import c_text
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -50,7 +51,7 @@ def run_program(tmp_path, checker_2024):
     ],
 )
 def test_a_program_fails_on_the_faulty_build_and_passes_on_the_mended(name, checker_2024, checker_2026, run_program):
-    case = xc.load_case(CASES / "faults" / f"{name}.json")
+    case = xc.load_case(FAULT_CASES / f"{name}.json")
     program = program_for(checker_2024.worker, case, checker_2024.check(case).fault)
     assert run_program(program) != 0
     assert run_program(program, checker_2026) == 0
@@ -68,7 +69,7 @@ def test_a_program_fails_on_the_faulty_build_and_passes_on_the_mended(name, chec
     ],
 )
 def test_a_program_shows_each_kind_of_fault(name, checker_2024, run_program):
-    case = xc.load_case(CASES / "faults" / f"{name}.json")
+    case = xc.load_case(FAULT_CASES / f"{name}.json")
     assert run_program(program_for(checker_2024.worker, case, checker_2024.check(case).fault)) != 0
 
 
@@ -97,12 +98,12 @@ def test_a_program_cleans_up_after_a_refusal_as_the_runtime_does(checker_2026, r
 
 
 def test_a_program_shows_a_fault_that_depends_on_the_extra_bytes(checker_2024, run_program):
-    case = xc.load_case(CASES.parents[1] / "docs/faults/average_pooling_reads_past_input.json")
+    case = xc.load_case(FAULT_CASES / "average_pooling_reads_past_input.json")
     assert run_program(program_for(checker_2024.worker, case, checker_2024.check(case).fault)) != 0
 
 
 def test_a_program_checks_what_an_input_output_value_holds(checker_2026, run_program):
-    case = xc.load_case(CASES.parents[1] / "docs/faults/input_output_fp16_fallback.json")
+    case = xc.load_case(FAULT_CASES / "input_output_fp16_fallback.json")
     fault = checker_2026.check(case).fault
     assert run_program(program_for(checker_2026.worker, case, fault), checker_2026) == 1
     case.subgraph.nodes[0].op = "multiply"  # It needs no fallback, and 1 times 1 is 1.

@@ -10,6 +10,7 @@ from ..ops import OPS
 from ..runtime import FaultKind
 from ..triage.classes import FaultClass
 from .entries import STATUSES, Entry
+from .listed import listed_ids
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ MOST_CASES = "cases"
 def search_text(entry: Entry) -> str:
     finding = entry.finding
     words = [finding.title, finding.summary, finding.known or "", *(one.id for one in entry.findings)]
+    words += listed_ids(finding)
     words += [value for facet in FACETS for value in facet.values(entry)]
     return " ".join([*words, *(tally.label for tally in entry.seen_in)]).lower()
 

@@ -16,6 +16,7 @@ from .baseline import Comparison
 from .drawing import Drawing, draw
 from .entries import Entry, entries_of
 from .error_map import error_map
+from .listed import listed_lines
 from .markdown import issue_text
 
 
@@ -54,7 +55,7 @@ def _template() -> Template:
     families = Counter(op.family for op in OPS.values())
     environment.globals.update(wording=wording, tables=tables, family_sizes=families, cell_command=_cell_command)
     environment.globals.update(facets=facets, facet_values=_facet_values, drawing_of=_drawing, error_map=error_map)
-    environment.globals.update(issue_text=issue_text)
+    environment.globals.update(issue_text=issue_text, listed_lines=listed_lines)
     environment.filters.update(
         counted=wording.count, duration=wording.duration, percent=wording.percent, significant=wording.significant
     )

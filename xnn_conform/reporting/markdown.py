@@ -8,6 +8,7 @@ from . import tables, wording
 from .baseline import Comparison
 from .entries import Entry, entries_of
 from .facets import counts_text
+from .listed import listed_lines, own_fault
 from .wording import count, one_line, printable
 
 #: GitHub refuses a comment of more than 65,536 characters.
@@ -79,9 +80,8 @@ def _finding(entry: Entry) -> str:
     remarks = _text(
         " ".join([*wording.circumstances(finding), *wording.stack_lines(finding.stack), wording.spread(entry)])
     )
-    return "\n\n".join(
-        filter(None, [heading, _text(finding.summary), remarks, _fenced(wording.replay_command(finding))])
-    )
+    listed, command = _text(" ".join(listed_lines(finding))), _fenced(wording.replay_command(finding))
+    return "\n\n".join(filter(None, [heading, _text(finding.summary), remarks, listed, command]))
 
 
 def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
@@ -89,6 +89,7 @@ def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
     run = next((run for run in runs if run.subject == finding.subject), None)
     facts = [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]
     blocks = [f"# {_text(finding.title)}", _text(" ".join(facts))]
+    blocks += map(_text, listed_lines(finding, with_cause=True))
     if run:
         build = [run.identity.get("file", run.subject)]
         build += [f"{key} {run.identity[key]}" for key in ("sha256", "isa") if key in run.identity]
@@ -108,6 +109,8 @@ def _findings_table(entries: list[Entry]) -> tables.Table:
     for entry in entries:
         finding = entry.finding
         what = " ".join([finding.known or finding.summary, *wording.circumstances(finding)])
+        if listed := own_fault(finding):
+            what += f" It matches the listed fault {listed}."
         rows.append(
             [finding.fault_class, finding.title, wording.short_names(entry.results, entry.shows_on), what, finding.case]
         )

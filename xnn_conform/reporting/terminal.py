@@ -13,6 +13,7 @@ from . import tables, wording
 from .baseline import Comparison
 from .entries import Entry, entries_of
 from .facets import Selection, counts_text
+from .listed import listed_lines
 from .wording import count, one_line, printable
 
 _CAPTION_WIDTH, _COLUMN_WIDTH = 110, 70
@@ -46,6 +47,7 @@ def finding_text(finding: Finding, folder: Path) -> str:
     lines = [
         one_line(f"{finding.fault_class}: {finding.title} ({finding.subject})"),
         *map(one_line, [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]),
+        *map(one_line, listed_lines(finding)),
         printable(wording.replay_command(finding, folder)),
     ]
     return "\n    ".join(lines)

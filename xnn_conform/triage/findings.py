@@ -51,6 +51,8 @@ class Variant(Struct, frozen=True):
     case_text: str
     #: The operator and the datatype of its node, if it has only one.
     cell: tuple[str, Datatype] | None = None
+    #: The id of the fault that it is, if that is on the list of XNNPACK's faults.
+    listed: str | None = None
 
 
 class Finding(Subject, kw_only=True):

@@ -12,6 +12,7 @@ from .checking import Checker
 from .classes import FaultClass, class_of
 from .describing import named
 from .excuses import Excuses
+from .fault_list import looked_up
 from .findings import Finding
 from .identity import Identity
 from .investigation import investigate_failure
@@ -33,6 +34,7 @@ class Triage:
 
     def finding_for(self, failure: Failure) -> Finding:
         finding = investigate_failure(self.checker, failure, self.memory)
+        finding = looked_up(self.checker, finding)
         if (reason := self.excuses.reason_for(finding)) is not None:
             finding = named(msgspec.structs.replace(finding, known=reason))
         self.memory.note(finding)

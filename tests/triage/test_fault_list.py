@@ -1,0 +1,72 @@
+from types import SimpleNamespace
+
+import msgspec
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.judge import Fault
+from xnn_conform.runtime import FaultKind
+from xnn_conform.triage import fault_list
+from xnn_conform.triage.classes import class_of
+from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults, looked_up
+from xnn_conform.triage.findings import Variant
+
+LISTED = listed_faults()["exp_large"]
+IDENTITY = LISTED.identities[0]
+
+
+class Finding(msgspec.Struct):
+    variants: list
+
+
+def match(identity=IDENTITY, kind=FaultKind.wrong_result, backend="xnnpack", profile=xc.XNNPACK):
+    """What a finding is said to be, on a backend where every case fails with this kind of fault."""
+    checker = SimpleNamespace(
+        backend=SimpleNamespace(name=backend),
+        worker=SimpleNamespace(profile=profile),
+        check=lambda case: SimpleNamespace(fault=kind and Fault(kind, "")),
+    )
+    return looked_up(checker, Finding([Variant(identity, "", "")])).variants[0].listed
+
+
+def test_each_case_file_belongs_to_one_fault():
+    names = [name for fault in listed_faults().values() for name in fault.cases]
+    assert sorted(names) == sorted(path.stem for path in FAULT_CASES.iterdir())
+
+
+def test_each_entry_agrees_with_its_cases_and_identities():
+    for fault in listed_faults().values():
+        assert fault.id == next(iter(fault.cases))
+        for name, builds in fault.cases.items():
+            assert set() < builds.keys() <= {"2024", "2026", "75db3c0"}, name
+            assert class_of(xc.load_case(FAULT_CASES / f"{name}.json"), None).rank <= fault.fault_class.rank, name
+        for identity in fault.identities:
+            identity.check_names()
+            assert identity.fault_class is fault.fault_class, fault.id
+
+
+def test_a_finding_with_a_listed_identity_is_recognized():
+    assert match() == "exp_large"
+
+
+@pytest.mark.parametrize(
+    "change", [{"ops": ("tanh",)}, {"datatypes": ("int32",)}, {"conditions": ("threads",)}, {"error": 1e-5}]
+)
+def test_a_finding_that_differs_in_one_way_is_not(change):
+    assert match(IDENTITY.with_changes(**change)) is None
+
+
+@pytest.mark.parametrize("kind", [None, FaultKind.hang])
+def test_the_listed_case_must_still_fail_in_its_own_way(kind):
+    assert match(kind=kind) is None
+
+
+def test_another_implementation_has_none_of_these_faults():
+    assert match(backend="simd") is None
+    assert match(profile=xc.PORTABLE) is None
+
+
+def test_an_identity_that_two_faults_share_names_neither(monkeypatch):
+    twins = {"exp_large": LISTED, "twin": msgspec.structs.replace(LISTED, id="twin")}
+    monkeypatch.setattr(fault_list, "listed_faults", lambda: twins)
+    assert match() is None

@@ -1,0 +1,105 @@
+"""The list of faults against the real builds, and what must not be called a bug."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import xnn_conform as xc
+from xnn_conform.isolation.worker import Worker
+from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.excuses import Excuses
+from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults, looked_up
+from xnn_conform.triage.investigation import investigate
+from xnn_conform.triage.repetition import Failure
+from xnn_conform.triage.triage import Triage, class_by_experiment
+
+VERDICTS = Path(__file__).parents[1] / "cases/verdicts"
+
+#: XNNPACK's header or tests allow what it does with these, or the graph is valid and it runs it.
+NO_FAULTS = [
+    "invalid_slice_open_offset",  # xnnpack.h:2250
+    "split_dim_no_splits",  # xnnpack.h:1462
+    "forced_fp16_requantize",  # xnnpack.h:51
+    "fully_connected_float_qcint8_bias",  # test/subgraph/fully-connected.cc:538
+    "pack_lh",  # It is not public.
+    "slice_no_axes",  # The caller breaks xnnpack.h:2244, and nothing crashes.
+    "fc_qcint8_with_qint32_bias",
+    "bmm_qdint8_converted_qint8_b",
+]
+#: These do not come from the list, so that a change to a rule and to the list together is still noticed.
+CLASSES = {
+    "square_root_large": "edge",  # test/unary-ops.h:458
+    "convert_scale_ratio": "edge",  # src/microparams-init.c:1256
+    "leaky_relu_steep_slope": "edge",  # src/microparams-init.c:708
+    "static_max_requantize": "edge",  # src/operators/reduce-nd.c:524
+    "convolution_rank_3": "hardening",  # xnnpack.h:655
+    "qdint8_convolution_no_channels": "hardening",  # xnnpack.h:655
+    "folded_transpose_unchecked": "hardening",  # xnnpack.h:2297
+    "broadcast_dropped": "bug",
+    "copy_used_twice": "bug",
+    "three_clamps": "bug",
+    "zero_product_loses_shape": "bug",
+    "fp16_sum_times_scalar": "bug",
+    "pad_after_fp16_fallback": "bug",
+    "dequantized_weights_batch_change": "bug",
+    "qcint4_21_channels": "bug",
+}
+
+
+def listed_case(name):
+    return xc.load_case(FAULT_CASES / f"{name}.json")
+
+
+def class_on(checker, case):
+    """As `replay --fail-on` finds it. None if the case does not fail."""
+    fault = checker.check(case).fault
+    return fault and class_by_experiment(checker, case, fault)
+
+
+def finding_of(checker, case):
+    failure = Failure(case, checker.check(case).fault)
+    return Triage(checker, Excuses(checker, ()), lambda finding: None).finding_for(failure)
+
+
+@pytest.mark.parametrize("name", NO_FAULTS)
+def test_what_xnnpack_allows_is_no_fault(checker_2026, name):
+    assert checker_2026.check(xc.load_case(VERDICTS / f"{name}.json")).fault is None
+
+
+@pytest.mark.parametrize("name", NO_FAULTS)
+def test_what_xnnpack_allows_is_no_bug_of_the_older_build(checker_2024, name):
+    assert class_on(checker_2024, xc.load_case(VERDICTS / f"{name}.json")) != "bug"
+
+
+@pytest.mark.parametrize(("name", "expected"), CLASSES.items())
+def test_only_what_a_valid_caller_meets_is_a_bug(checker_2026, name, expected):
+    assert class_on(checker_2026, listed_case(name)) == expected
+
+
+@pytest.mark.parametrize("isa", ["sse2", "sse41", "avx", "avx2"])
+def test_each_case_fails_where_it_is_listed_and_nowhere_else(checker, year, isa, listed_cases):
+    # That one depends on which other sets the processor has to compare with.
+    names = listed_cases.keys() - {"elu_inconsistent"}
+    with Worker(replace(checker.backend, isa=isa)) as worker:
+        failing = {name for name in names if Checker(worker).check(listed_case(name)).fault}
+    assert failing == {name for name in names if isa in listed_cases[name].get(year, ())}
+
+
+def test_each_fault_has_its_listed_class(checker_2026):
+    shown = [fault for fault in listed_faults().values() if "avx2" in fault.cases[fault.id].get("2026", ())]
+    classes = {fault.id: class_on(checker_2026, listed_case(fault.id)) for fault in shown}
+    assert classes == {fault.id: fault.fault_class for fault in shown}
+
+
+@pytest.mark.parametrize("name", ["broadcast_dropped", "three_clamps", "pad_after_fp16_fallback", "exp_large"])
+def test_a_listed_fault_is_recognized_and_not_excused(checker_2026, name):
+    finding = finding_of(checker_2026, listed_case(name))
+    assert (finding.variants[0].listed, finding.known) == (name, None)
+
+
+def test_a_fault_is_not_claimed_on_a_build_where_its_own_case_passes(checker_2024, checker_2026):
+    case = listed_case("disjoint_clamps")
+    finding = investigate(checker_2024, case, checker_2024.check(case).fault)
+    assert looked_up(checker_2024, finding).variants[0].listed == "disjoint_clamps"
+    assert looked_up(checker_2026, finding).variants[0].listed is None
