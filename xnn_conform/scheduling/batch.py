@@ -2,9 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import takewhile, tee
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -99,11 +99,14 @@ class Batch:
     def _run_together(self, indices: range) -> Iterator[_Ran]:
         """Runs cases in one new process, or in several if some end theirs."""
         self.checker.worker.renew()
-        drawn = takewhile(lambda _: not self._is_late(), map(self._case, indices))
-        sent, cases = tee(drawn)  # The worker reads ahead, so that a device far away is never left idle.
-        for outcome, case in zip(self.checker.worker.run_many(sent), cases, strict=True):
+        # All are drawn before any is sent: taking turns with the worker would empty the processor's caches each time.
+        cases = list(self._in_time(map(self._case, indices)))
+        for outcome, case in zip(self.checker.worker.run_many(self._in_time(cases)), cases, strict=False):
             expectation = self.checker.expect(case)
             yield _Ran(case, expectation, outcome, self._judge(expectation, outcome))
+
+    def _in_time(self, cases: Iterable[Case]) -> Iterator[Case]:
+        return takewhile(lambda _: not self._is_late(), cases)
 
     def _judge(self, expectation: Expectation, outcome: Outcome) -> Judgement:
         """Bounds cost several times what golden does. Runs of our own runtimes need them, to test golden itself."""

@@ -31,8 +31,8 @@ from .program import Place, Reply
 from .script import Script
 from .timing import Stopwatch
 
-#: Enough to hide a round trip of some tens of milliseconds.
-_IN_FLIGHT = 16
+#: Enough to hide a round trip of some tens of milliseconds, and to send all that share a child in one go.
+_IN_FLIGHT = 32
 #: As CLOCK_FACTOR in runner.c.
 _CLOCK_FACTOR = 20
 
