@@ -40,6 +40,11 @@ def test_the_operator_methods_are_current():
     assert tool["MODULE"].read_text(encoding="utf-8") == tool["module"](), "run tools/operator_methods.py"
 
 
+def test_each_exported_name_loads():
+    assert sorted(xc.__all__) == sorted(name for names in xc._MODULES.values() for name in names)
+    assert all(getattr(xc, name) is not None for name in xc.__all__)
+
+
 def test_the_version_is_the_packages():
     assert xc.__version__ == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
 

@@ -272,7 +272,7 @@ def test_every_truncation_is_refused(tmp_path):
     # The last entry imports a domain that no node uses, so the file is complete without it.
     for length in range(whole.rindex(b"local") - 4):
         path.write_bytes(whole[:length])
-        with pytest.raises(xc.FileError, match="truncated"):
+        with pytest.raises(xc.FileError, match="truncated" if length else "an empty file"):
             xc.import_model(path)
 
 
@@ -311,6 +311,6 @@ def test_external_weights_are_read_only_from_the_models_folder(run, external, tm
 def test_a_missing_extra_is_named_with_its_install_command(tmp_path, monkeypatch, name, package):
     for module in ("onnx", "ai_edge_litert"):
         monkeypatch.setitem(sys.modules, module, None)
-    (tmp_path / name).touch()
+    (tmp_path / name).write_bytes(b"\0" * 8)
     with pytest.raises(xc.FileError, match=f"pip install {package}"):
         xc.import_model(tmp_path / name)

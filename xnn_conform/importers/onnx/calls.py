@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...core.registry import Registry
 from ..builder import ModelBuilder
 from ..tensors import ModelTensor, Unsupported
 
@@ -54,17 +55,9 @@ class Call:
 
 Lowering = Callable[[Call], ModelTensor | Sequence[ModelTensor | None]]
 
-LOWERINGS: dict[str, Lowering] = {}
-
-
-def lowers(*ops: str) -> Callable[[Lowering], Lowering]:
-    """Registers a lowering. An operator outside the default domain is named `domain.Operator`."""
-
-    def register(lowering: Lowering) -> Lowering:
-        LOWERINGS.update(dict.fromkeys(ops, lowering))
-        return lowering
-
-    return register
+#: An operator outside the default domain is named `domain.Operator`.
+LOWERINGS = Registry[Lowering]()
+lowers = LOWERINGS.register
 
 
 def domain_of(name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ai_edge_litert import schema_py_generated as schema
 
+from ...core.registry import Registry
 from ..builder import ModelBuilder
 from ..tensors import Encoding, ModelTensor, Unsupported, demand
 
@@ -59,12 +60,5 @@ class Call:
 
 Lowering = Callable[[Call], ModelTensor | Sequence[ModelTensor]]
 
-LOWERINGS: dict[str, Lowering] = {}
-
-
-def lowers(*ops: str) -> Callable[[Lowering], Lowering]:
-    def register(lowering: Lowering) -> Lowering:
-        LOWERINGS.update(dict.fromkeys(ops, lowering))
-        return lowering
-
-    return register
+LOWERINGS = Registry[Lowering]()
+lowers = LOWERINGS.register
