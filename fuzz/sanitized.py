@@ -9,6 +9,7 @@ from typing import Any
 from unittest import mock
 
 from xnn_conform.core import Shape
+from xnn_conform.core.sizes import Tape
 from xnn_conform.runtime.execution import RuntimeFactory
 
 from .builds import Build
@@ -55,10 +56,10 @@ def fenced_runtime() -> RuntimeFactory:
     class FencedRuntime(SimdRuntime):
         def __init__(self, *arguments: Any, **keywords: Any) -> None:
             super().__init__(*arguments, **keywords)
-            #: Counted back from the end of each plan's arena.
+            #: Where they start, counted from the first block of each plan's arena.
             self.fences: dict[Plan, list[int]] = {}
 
-        def _make_plan(self, inputs: dict[str, Shape]) -> tuple[Plan, dict[str, Shape]]:
+        def _make_plan(self, tape: Tape, inputs: dict[str, Shape]) -> Plan:
             starts = [0]
 
             def place_apart(blocks: Iterable[memory.Block]) -> int:
@@ -68,9 +69,9 @@ def fenced_runtime() -> RuntimeFactory:
                 return starts[-1] + _FENCE_BYTES
 
             with mock.patch.object(memory, "place", place_apart):
-                plan, shapes = super()._make_plan(inputs)
-            self.fences[plan] = [starts[-1] + _FENCE_BYTES - start for start in starts]
-            return plan, shapes
+                plan = super()._make_plan(tape, inputs)
+            self.fences[plan] = starts
+            return plan
 
         def on_invoke(self) -> None:
             self.mark_fences(process["__asan_poison_memory_region"])
@@ -79,8 +80,9 @@ def fenced_runtime() -> RuntimeFactory:
 
         def mark_fences(self, mark: Any) -> None:
             assert self._plan
-            end = address_of(self._workspace._arena) + self._plan.arena_bytes
-            for distance in self.fences[self._plan]:
-                mark(ctypes.c_void_p(end - distance), ctypes.c_size_t(_FENCE_BYTES))
+            starts = list(map(self._plan.now, self.fences[self._plan]))
+            origin = address_of(self._workspace._arena) + self._plan.arena_bytes - _FENCE_BYTES - starts[-1]
+            for start in starts:
+                mark(ctypes.c_void_p(origin + start), ctypes.c_size_t(_FENCE_BYTES))
 
     return FencedRuntime

@@ -29,6 +29,7 @@ extension_sources = files(
 # What Python sees through cffi, in dependency order: plain declarations and integer constants only.
 interface_headers = files(
   'executor.h',
+  'tape.h',
   'format.h',
   'loops.h',
   'pixels.h',
@@ -102,6 +103,6 @@ foreach name, isa : isas
   endif
 endforeach
 
-engine_sources = files('cpu.c', 'executor.c', 'thread_pool.c')
+engine_sources = files('cpu.c', 'executor.c', 'tape.c', 'thread_pool.c')
 
 subdir('xnn_conform_kernels')

@@ -3,6 +3,21 @@
 #include "image_rows.h"
 #include "unscaled.h"
 
+KERNEL(resize_samples, struct xc_sampling) {
+  const int64_t last = args->inputs - 1, denominator = args->denominator;
+  for (int64_t i = 0; i < args->outputs; i++) {
+    int64_t numerator = args->start + i * args->step;
+    if (numerator < 0) numerator = 0;
+    if (numerator > last * denominator) numerator = last * denominator;
+    const int64_t first = numerator / denominator;
+    const double fraction = (double)(numerator % denominator) / (double)denominator;
+    args->samples[i] = (struct xc_sample){
+        .inputs = {(uint32_t)first, (uint32_t)(first < last ? first + 1 : last)},
+        .weights = {(float)(1 - fraction), (float)fraction},
+    };
+  }
+}
+
 // The input and the output have one quantization, and the weights add up to 1, so no scale is needed.
 INLINE void resize(const struct xc_resize* args, size_t task, enum xc_datatype datatype) {
   const struct xc_images images = args->images;

@@ -9,6 +9,14 @@ struct xc_sample {
   float weights[2];
 };
 
+// Output i lies at (start + i * step) / denominator, or at the nearest input if that is outside them. Fractions of
+// integers put each between the right two inputs.
+struct xc_sampling {
+  struct xc_sample* samples;
+  int64_t inputs, outputs;
+  int64_t start, step, denominator;
+};
+
 // The axes of `images` give sizes only.
 struct xc_resize {
   struct xc_images images;

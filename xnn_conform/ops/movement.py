@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..core import MAX_RANK, Node, Rule, Shape, require
+from ..core.sizes import larger, smaller
 from .checks import check_movement, check_rank, resolve_axis
 from .definition import Kind, Op, Param
 
@@ -94,15 +95,22 @@ def _check_ranges(node: Node) -> None:
         require(set(strides) == {1}, f"every stride must be 1, not {list(strides)}", Rule.slice_stride)
 
 
-def slice_ranges(node: Node, shape: Shape) -> list[range]:
-    """The indices that a `static_slice_v3` takes along each axis of its input."""
-    ends = zip(node.params["begins"], node.params["ends"], shape, strict=True)
-    return [range(size)[begin : end or None] for begin, end, size in ends]
+def slice_ranges(node: Node, shape: Shape) -> list[tuple[int, int]]:
+    """The first index and the number of them that a `static_slice_v3` takes along each axis of its input."""
+    ranges = []
+    for begin, end, size in zip(node.params["begins"], node.params["ends"], shape, strict=True):
+        first, stop = _slice_bound(begin, size), _slice_bound(end, size) if end else size
+        ranges.append((first, larger(stop - first, 0)))
+    return ranges
+
+
+def _slice_bound(index: int, size: int) -> int:
+    return larger(size + index, 0) if index < 0 else smaller(index, size)
 
 
 def _range_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     _check_one_entry_an_axis(node, "begins", inputs[0], Rule.entry_count)
-    return [tuple(map(len, slice_ranges(node, inputs[0])))]
+    return [tuple(count for _, count in slice_ranges(node, inputs[0]))]
 
 
 def _check_transpose(node: Node) -> None:

@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..core import Node, Rule, refuse, require
+from ..core.sizes import larger
 from .checks import check_positive
 from .definition import Param
 
@@ -27,7 +28,7 @@ class Axis(NamedTuple):
 
     def with_same_padding(self, size: int) -> "Axis":
         outputs = -(-size // self.stride)
-        total = max((outputs - 1) * self.stride + self.span - size, 0)
+        total = larger((outputs - 1) * self.stride + self.span - size, 0)
         return self._replace(before=total // 2, after=total - total // 2)
 
     def output_size(self, size: int) -> int:
@@ -93,7 +94,7 @@ def windowed_size(node: Node, height: int, width: int) -> tuple[int, int]:
     """The output's height and width."""
     rows, columns = window_axes(node, height, width)
     size = rows.output_size(height), columns.output_size(width)
-    if min(size) <= 0:
+    if size[0] <= 0 or size[1] <= 0:
         refuse(
             f"the {height}x{width} pixels of {node.inputs[0].name!r}, with their padding, "
             f"are fewer than the window's span of {rows.span}x{columns.span}",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core import Datatype, Shape
+from ..core.sizes import larger, smaller
 from .operations import Operation, Tensor
 from .panels import panel_columns
 from .planner import Planner, divide_up, lowering, round_up
@@ -79,7 +80,7 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
     keys, channels = attention.key.shape[-2:]
     width = panel_columns(plan.isa, queries)
     block_keys = divide_up(keys, divide_up(4 * keys * width, _BLOCK_BYTES))
-    block_keys = min(round_up(block_keys, plan.isa.lanes), keys)
+    block_keys = smaller(round_up(block_keys, plan.isa.lanes), keys)
     is_decoded = attention.key.tensor.datatype is not Datatype.fp32
     panels = (channels + value_channels + 2 * block_keys) * width
     views: dict[str, Any] = {name: view.fields() for name, view in attention.views.items()}
@@ -87,7 +88,7 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
         "attention",
         "xc_attention",
         tasks=math.prod(heads) * divide_up(queries, width),
-        scratch=4 * (panels + is_decoded * block_keys * max(channels, value_channels)),
+        scratch=4 * (panels + is_decoded * block_keys * larger(channels, value_channels)),
         factor=attention.factor,
         cap=attention.cap,
         headroom=0.5 ** (keys - 1).bit_length(),

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from ..core import Array
+from ..core.sizes import larger, smaller
 
 
 class Taps(NamedTuple):
@@ -80,14 +78,17 @@ class Cells:
         )
 
     def task_elements(self, shape: tuple[int, int, int], task_rows: int) -> int:
-        """The most elements that one task stages, if the rows have this many images, lines and rows a line."""
+        """No task stages more elements than this, if the rows have this many images, lines and rows a line."""
+        (images, height, width), (row, line, image) = shape, self.layout
+        steps = task_rows - 1
+        # A step to the next line or image may skip cells. Tasks of whole lines or images start with no such step.
+        new_lines = smaller(_boundaries(task_rows, width), images * height - 1)
+        new_images = smaller(_boundaries(task_rows, height * width), images - 1)
+        skipped = new_lines * larger(line - width * row, 0) + new_images * larger(image - height * line, 0)
+        return (steps * row + skipped + self.row_cells) * self.size
 
-        def cell_of(rows: Array) -> Array:
-            return np.asarray(np.dot(self.layout[::-1], np.unravel_index(rows, shape)))
 
-        rows = shape[0] * shape[1] * shape[2]
-        if self.layout.is_even(*shape[1:]):
-            return ((task_rows - 1) * self.layout.row_stride + self.row_cells) * self.size
-        firsts = np.arange(0, rows, task_rows)
-        reach = cell_of(np.minimum(firsts + task_rows, rows) - 1) - cell_of(firsts)
-        return (int(reach.max()) + self.row_cells) * self.size
+def _boundaries(task_rows: int, period: int) -> int:
+    """The most multiples of `period` that lie between two rows of one task."""
+    is_ragged = smaller(task_rows % period, 1)
+    return (task_rows - 1 + is_ragged * (period - 1)) // period

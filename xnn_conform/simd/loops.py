@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..core import Shape
+from ..core.sizes import larger, smaller
 from .planner import divide_up
 
 
@@ -41,7 +42,7 @@ def nest_of(loops: Sequence[Loop], per_task: int, leading: Sequence[int] = ()) -
     fields = []
     tasks = 1
     for axis, loop in enumerate([*loops, *[_ONCE] * (2 - len(loops))]):
-        share = max(1, min(loop.size, leading[axis] if axis < len(leading) else per_task))
+        share = larger(1, smaller(loop.size, leading[axis] if axis < len(leading) else per_task))
         per_task //= share
         tasks *= divide_up(loop.size, share)
         fields.append((loop.size, share, loop.x_stride, loop.y_stride))

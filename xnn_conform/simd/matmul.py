@@ -21,9 +21,10 @@ def _depth_first(weights: Array) -> Array:
 def _lower_fully_connected(plan: Planner, node: Operation) -> None:
     a, (y,) = node.inputs[0], node.outputs
     rows = y.size // y.shape[-1]
+    columns_first = "transpose_weights" not in node.flags
     if a.datatype is Datatype.qdint8 and a.rows != rows:
         a = _dequantized(plan, a)
-    _lower(plan, node, a, rows, a.size // rows, "transpose_weights" not in node.flags, [])
+    _lower(plan, node, a, rows, node.inputs[1].shape[-1 if columns_first else -2], columns_first, [])
 
 
 @lowering("batch_matrix_multiply")

@@ -1,8 +1,15 @@
-"""Places a plan's buffers in one arena, so that those never live at the same time share memory."""
+"""Places a plan's buffers in one arena, so that those never live at the same time share memory.
+
+The sizes at hand decide only which block lies above which. The offsets follow from that order, so they are right for
+all the sizes that the plan is given later.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
+
+from ..core.sizes import larger, untraced
 
 ALIGNMENT = 64
 
@@ -40,33 +47,46 @@ def place(blocks: Iterable[Block]) -> int:
             neighbours[other].append(block)
         live.append(block)
 
+    spans: dict[Block, tuple[int, int]] = {}
+    for block in sorted(neighbours, key=lambda block: -untraced(block.size)):
+        size = untraced(block.size)
+        spans[block] = _lowest_gap(size, [spans[other] for other in neighbours[block] if other in spans]), size
+
     end = 0
-    for block in sorted(neighbours, key=lambda block: -block.size):
-        block.offset = _lowest_gap(block.size, neighbours[block])
-        end = max(end, block.offset + block.size)
-    return _recycle_by_size(crowded, end)
+    ends: dict[Block, int] = {}
+    for block in sorted(spans, key=spans.__getitem__):
+        block.offset = reduce(larger, (ends[other] for other in neighbours[block] if other in ends), 0)
+        ends[block] = block.offset + block.size
+        end = larger(end, ends[block])
+    for sharing in _recycled_by_size(crowded):
+        for block in sharing:
+            block.offset = end
+        end += reduce(larger, (block.size for block in sharing))
+    return end
 
 
-def _lowest_gap(size: int, neighbours: list[Block]) -> int:
+def _lowest_gap(size: int, taken: list[tuple[int, int]]) -> int:
     offset = 0
-    for start, length in sorted((other.offset, other.size) for other in neighbours if other.offset >= 0):
+    for start, length in sorted(taken):
         if offset + size <= start:
             break
         offset = max(offset, start + length)
     return offset
 
 
-def _recycle_by_size(blocks: list[Block], end: int) -> int:
-    """Places blocks, which are in order of birth, from `end` on. Returns the new end."""
+def _recycled_by_size(blocks: list[Block]) -> list[list[Block]]:
+    """Groups blocks, which are in order of birth, so that those of a group can have the same memory."""
     by_death = sorted(blocks, key=lambda block: -block.last)
-    free: defaultdict[int, list[int]] = defaultdict(list)
+    groups: list[list[Block]] = []
+    group_of: dict[Block, list[Block]] = {}
+    free: defaultdict[int, list[list[Block]]] = defaultdict(list)
     for block in blocks:
         while by_death[-1].last < block.first:
             dead = by_death.pop()
-            free[dead.size].append(dead.offset)
-        if free[block.size]:
-            block.offset = free[block.size].pop()
-        else:
-            block.offset = end
-            end += block.size
-    return end
+            free[untraced(dead.size)].append(group_of[dead])
+        if not (vacant := free[untraced(block.size)]):
+            groups.append([])
+            vacant.append(groups[-1])
+        group_of[block] = vacant.pop()
+        group_of[block].append(block)
+    return groups

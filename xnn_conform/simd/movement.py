@@ -90,7 +90,7 @@ def _lower_ranges(plan: Planner, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
     strides = _strides(x)
     corner = zip(slice_ranges(node, x.shape), strides, strict=True)
-    gather(plan, y, x.at(sum(taken.start * stride for taken, stride in corner)), y.shape, strides)
+    gather(plan, y, x.at(sum(first * stride for (first, _), stride in corner)), y.shape, strides)
 
 
 @lowering("even_split")

@@ -14,7 +14,7 @@ _OWN_OPS = ("row_variance", "normalize", "normalize_affine")
 ROW_OPS = _SUMS + _OWN_OPS
 
 #: Shorter rows do not fill a vector, and longer ones do not stay in cache.
-_ROW_LENGTHS = range(8, 16384 + 1)
+_SHORTEST_ROW, _LONGEST_ROW = 8, 16384
 
 
 def column_of(shape: Shape) -> Shape:
@@ -27,7 +27,7 @@ def fits_program(node: Operation) -> bool:
         return True
     (x,), (y,) = node.inputs, node.outputs
     sums_last_axis = "keep_dims" in node.flags and y.shape == column_of(x.shape)
-    return sums_last_axis and x.datatype.is_float and x.shape[-1] in _ROW_LENGTHS
+    return sums_last_axis and x.datatype.is_float and _SHORTEST_ROW <= x.shape[-1] <= _LONGEST_ROW
 
 
 @rewrite(order=82)

@@ -1,63 +1,121 @@
-"""A lowered graph with its memory assigned: what one cffi call executes."""
+"""A lowered graph with its memory assigned: what one cffi call executes, and another gives new sizes."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core import Array, Role
+from ..core import Array, Role, Shape
+from ..core.sizes import Size, Tape, larger, untraced
 from . import memory
-from .native import address_of, ffi
+from .calls import field_of
+from .native import address_of, ffi, lib
 from .planner import Buffer, Planner
+
+#: The bases of a plan's pointers are the address 0, the arena, and then the caller's buffers.
+_ABSOLUTE, _ARENA, _EXTERNALS = range(3)
 
 
 class Plan:
-    """Its arena is the runtime's, shared with other plans: each thread's scratch, then the tensors."""
+    """Its arena is the runtime's, shared with other plans: each thread's scratch, then the tensors.
 
-    def __init__(self, planner: Planner, persistents: Mapping[str, Array], pool: Any, profile: bool) -> None:
+    It serves all sizes of the inputs that meet the conditions on `tape`, which its lowerings wrote to.
+    """
+
+    def __init__(
+        self,
+        planner: Planner,
+        tape: Tape,
+        outputs: Mapping[str, Shape],
+        persistents: Mapping[str, Array],
+        pool: Any,
+        profile: bool,
+    ) -> None:
         self.calls = planner.calls
         self.spans = planner.spans
-        self._table = ffi.new("struct xc_call[]", [(c.function, c.args, c.tasks) for c in self.calls])
+        self._outputs = outputs
+        self._table = ffi.new("struct xc_call[]", [(c.function, c.args, untraced(c.tasks)) for c in self.calls])
         self.nanoseconds = ffi.new("uint64_t[]", len(self.calls)) if profile else ffi.NULL
-        scratch_stride = memory.aligned(max((call.scratch for call in self.calls), default=0))
-        fields = {"calls": self._table, "call_count": len(self.calls), "scratch_stride": scratch_stride}
-        self.native: Any = ffi.new("struct xc_plan *", fields | {"pool": pool, "nanoseconds": self.nanoseconds})
+        members = {"calls": self._table, "call_count": len(self.calls), "pool": pool, "nanoseconds": self.nanoseconds}
+        self.native: Any = ffi.new("struct xc_plan *", members)
 
-        blocks = _arena_blocks(planner)
+        scratch_stride = memory.aligned(functools.reduce(larger, (call.scratch for call in self.calls), 0))
         scratch_bytes = planner.threads * scratch_stride
-        self.arena_bytes: int = scratch_bytes + memory.place(dict.fromkeys(blocks.values()))
+        blocks = _arena_blocks(planner)
+        self._arena_bytes = scratch_bytes + memory.place(dict.fromkeys(blocks.values()))
 
-        self._arena_address = 0
         self._statics: list[Array] = []
-        self._arena_slots: list[tuple[Any, int]] = []
-        self._external_slots: list[tuple[Any, str, int]] = []
+        self._externals: dict[str, int] = {}
+        pointers = [(_address(self.native, "scratch"), 0, _ARENA)]
         for call in self.calls:
-            for slot, address in call.slots:
+            for member, address in call.pointers:
                 buffer, start = planner.place(address.tensor)
-                owner, offset = buffer.owner, start + address.offset
+                owner = buffer.owner
                 if owner.role is Role.internal:
-                    self._arena_slots.append((slot, scratch_bytes + blocks[buffer].offset + offset))
+                    base, origin = _ARENA, scratch_bytes + blocks[buffer].offset
                 elif owner.is_external:
-                    self._external_slots.append((slot, owner.name, offset))
+                    base, origin = self._externals.setdefault(owner.name, _EXTERNALS + len(self._externals)), 0
                 else:
-                    array = persistents[owner.name] if owner.data is None else owner.data
-                    self._statics.append(array)
-                    slot[0] = address_of(array) + offset
+                    self._statics.append(persistents[owner.name] if owner.data is None else owner.data)
+                    base, origin = _ABSOLUTE, address_of(self._statics[-1])
+                pointers.append((member, origin + start + address.offset, base))
+
+        fields: list[tuple[int, Any, Any]] = [size for call in self.calls for size in call.sizes]
+        fields.append((_address(self.native, "scratch_stride"), scratch_stride, lib.XC_FIELD_64_BITS))
+        for index, call in enumerate(self.calls):
+            if type(call.tasks) is not int:
+                fields.append((_address(self._table + index, "tasks"), call.tasks, lib.XC_FIELD_64_BITS))
+        self._tape, self._tables = _native_tape(tape, fields, pointers)
+
+    def resize(self, sizes: Any) -> bool:
+        """Takes the tape's inputs in order. After False, the plan is of no use until that gives True."""
+        fits: bool = lib.xc_tape_resize(self._tape, sizes)
+        return fits
+
+    def now(self, size: Size | int) -> int:
+        """What a size from the time of planning is since the last resize."""
+        return self._tape.registers[size.register] if isinstance(size, Size) else size
+
+    @property
+    def arena_bytes(self) -> int:
+        return self.now(self._arena_bytes)
+
+    @property
+    def output_shapes(self) -> dict[str, Shape]:
+        return {name: tuple(map(self.now, shape)) for name, shape in self._outputs.items()}
 
     def bind(self, arena: Array, externals: Mapping[str, Array]) -> None:
-        if (base := address_of(arena)) != self._arena_address:
-            self._arena_address = 0  # In case Ctrl-C stops this halfway.
-            self.native.scratch = ffi.cast("char *", base)
-            for slot, offset in self._arena_slots:
-                slot[0] = base + offset
-            self._arena_address = base
-        for slot, name, offset in self._external_slots:
-            slot[0] = address_of(externals[name]) + offset
+        lib.xc_tape_bind(self._tape, [0, address_of(arena), *(address_of(externals[name]) for name in self._externals)])
+
+
+def _address(struct: Any, member: str) -> int:
+    name = ffi.typeof(struct).item.cname.removeprefix("struct ")
+    return int(ffi.cast("uintptr_t", struct)) + field_of(name, member).offset
+
+
+def _native_tape(
+    tape: Tape, fields: Sequence[tuple[int, int, int]], pointers: Sequence[tuple[int, int, int]]
+) -> tuple[Any, list[Any]]:
+    """A `struct xc_tape`, and the arrays that it points to."""
+    field_table, pointer_table = (
+        ffi.new(f"struct xc_{kind}[]", [(address, tape.register(size), last) for address, size, last in entries])
+        for kind, entries in (("field", fields), ("pointer", pointers))
+    )
+    instructions = ffi.new("struct xc_instruction[]", [(_code(name), a, b) for name, a, b in tape.instructions])
+    registers = ffi.new("int64_t[]", tape.values)
+    members = [registers, instructions, len(instructions), field_table, len(fields), pointer_table, len(pointers)]
+    return ffi.new("struct xc_tape *", members), members
+
+
+@functools.cache
+def _code(operation: str) -> int:
+    return int(getattr(lib, f"XC_TAPE_{operation.upper()}"))
 
 
 def _arena_blocks(planner: Planner) -> dict[Buffer, memory.Block]:
     """Each internal buffer's lifetime. One that is written over another shares its block."""
     blocks: dict[Buffer, memory.Block] = {}
     for index, call in enumerate(planner.calls):
-        for _, address in call.slots:
+        for _, address in call.pointers:
             buffer, _ = planner.place(address.tensor)
             if buffer in blocks:
                 blocks[buffer].last = index
@@ -70,7 +128,7 @@ def _arena_blocks(planner: Planner) -> dict[Buffer, memory.Block]:
         if not (new and old and new.first == index == old.last and new.size == old.size and x_offset == 0):
             continue
         # Another view of the same memory may be read in another order.
-        operands = (address.tensor for _, address in planner.calls[index].slots)
+        operands = (address.tensor for _, address in planner.calls[index].pointers)
         if all(tensor is x or blocks.get(planner.place(tensor)[0]) is not old for tensor in operands):
             old.last = new.last
             blocks[y_buffer] = old

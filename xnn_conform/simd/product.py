@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core import Array, Datatype
+from ..core.sizes import if_less, larger, smaller
 from ..ops.weights import is_narrowed
 from .cells import Cells, Layout, Taps
 from .memory import ALIGNMENT, aligned
@@ -148,7 +149,7 @@ class _Call:
             pixels = Cells.pixels(*axes, product.pixel_stride if in_place else product.channels, in_place=in_place)
             is_even = pixels.layout.is_even(*product.shape[1:])
             if is_even or horizontal.outputs >= _SHORTEST_LINE:
-                row_elements = min(product.channels * vertical.stride * horizontal.stride, product.depth)
+                row_elements = smaller(product.channels * vertical.stride * horizontal.stride, product.depth)
                 rows, columns = self.task_size(row_elements, 1 if is_even else horizontal.outputs)
                 if in_place or pixels.task_elements(product.shape, rows) < rows * windows.size:
                     return pixels, in_place, rows, columns
@@ -157,18 +158,18 @@ class _Call:
     def task_size(self, row_elements: int, line_rows: int) -> tuple[int, int]:
         """The rows and columns of a task, if each further row takes this many elements of A."""
         product, threads = self.product, self.plan.threads
-        most_rows = min(_TASK_A_BYTES // max(row_elements * self.operand_bytes, 1), _TASK_ROWS)
-        row_tasks, column_tasks = divide_up(product.rows, max(most_rows, 8 * self.tile_rows)), 1
+        most_rows = smaller(_TASK_A_BYTES // larger(row_elements * self.operand_bytes, 1), _TASK_ROWS)
+        row_tasks, column_tasks = divide_up(product.rows, larger(most_rows, 8 * self.tile_rows)), 1
         panels = divide_up(product.columns, self.width)
         if threads > 1:
             worthwhile = product.repeats * product.rows * product.columns * self.words // _TASK_PRODUCTS
-            wanted = divide_up(min(threads * _TASKS_PER_THREAD, max(worthwhile, 1)), product.repeats)
-            if product.columns > product.rows:  # Each thread reads only its share of the larger operand.
-                column_tasks = min(divide_up(wanted, row_tasks), panels)
-            row_tasks = max(row_tasks, divide_up(wanted, column_tasks))
+            wanted = divide_up(smaller(threads * _TASKS_PER_THREAD, larger(worthwhile, 1)), product.repeats)
+            # Each thread reads only its share of the larger operand.
+            column_tasks = if_less(product.rows, product.columns, smaller(divide_up(wanted, row_tasks), panels), 1)
+            row_tasks = larger(row_tasks, divide_up(wanted, column_tasks))
         rows = divide_up(product.rows, row_tasks)
-        unit = line_rows if self.tile_rows < line_rows <= rows else self.tile_rows
-        return min(round_up(rows, unit), product.rows), divide_up(panels, column_tasks) * self.width
+        unit = if_less(rows, line_rows, self.tile_rows, larger(line_rows, self.tile_rows))
+        return smaller(round_up(rows, unit), product.rows), divide_up(panels, column_tasks) * self.width
 
     def block_words(self, task_rows: int) -> int:
         blocks = divide_up(4 * self.words * self.width, _BLOCK_B_BYTES) if task_rows > self.tile_rows else 1

@@ -2,6 +2,7 @@
 
 import math
 
+from ..core.sizes import larger, smaller
 from ..ops import OPS
 from ..ops.reduction import reduced_axes, reduction_of
 from .loops import Loop, dense_strides, nest_of, simplified
@@ -28,9 +29,9 @@ def _lower(plan: Planner, node: Operation) -> None:
     else:
         kept, reduced = [Loop(y.size, 0, 1)], [Loop(0, 1, 0)]
 
-    per_task = TASK_BYTES // (x.itemsize * max(terms, 1))
+    per_task = TASK_BYTES // (x.itemsize * larger(terms, 1))
     least = _ADJACENT_OUTPUTS if kept and kept[0].x_stride == 1 else plan.isa.lanes
-    width = min(round_up(max(per_task, least), plan.isa.lanes), _CACHED_OUTPUTS)
+    width = smaller(round_up(larger(per_task, least), plan.isa.lanes), _CACHED_OUTPUTS)
     kept_nest, tasks = nest_of(kept, per_task, [width])
 
     divisor = terms if "mean" in name else 1
@@ -39,7 +40,7 @@ def _lower(plan: Planner, node: Operation) -> None:
         name.replace("static", "reduce").replace("mean", "sum"),
         "xc_reduce",
         tasks=tasks,
-        scratch=8 * round_up(min(width, y.size), plan.isa.lanes),
+        scratch=8 * round_up(smaller(width, y.size), plan.isa.lanes),
         x=x,
         y=y,
         format=x.format,

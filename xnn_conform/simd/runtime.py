@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core import Array, Refusal, Role, Shape, Status, Value
+from ..core.sizes import Tape
 from ..graph import Subgraph, infer_shapes, validate
 from ..graph.timetable import shares_workspace
 from ..runtime import BUILT_IN, Runtime, Session
@@ -14,11 +15,11 @@ from .native import ffi, lib, select_isa
 from .operations import Tensor, operations_of
 from .plan import Plan
 from .planner import Planner
+from .plans import Plans
 from .rewrites import apply_rewrites
 from .weights import Packer, WeightsCache
 from .workspace import Workspace, allocate
 
-_CACHED_PLANS = 16
 _invoke = lib.xc_invoke
 
 
@@ -61,8 +62,7 @@ class SimdRuntime(Runtime):
             self._lock = workspace._lock
         #: The workspace's arena when the plan was last bound. Another runtime may have replaced it since.
         self._bound_arena: Array | None = None
-        #: By input shapes, from the least recently used.
-        self._plans: dict[tuple[Shape, ...], tuple[Plan, dict[str, Shape]]] = {}
+        self._plans = Plans([value.shape or () for value in self._inputs.values()])
         self._plan: Plan | None = None
         self._native_plan: Any = ffi.NULL
 
@@ -82,15 +82,11 @@ class SimdRuntime(Runtime):
         return self._plan.arena_bytes if self._plan else 0
 
     def on_reshape(self, inputs: dict[str, Shape]) -> Mapping[str, Shape]:
-        key = tuple(inputs.values())
-        plan, shapes = self._plans.pop(key) if key in self._plans else self._make_plan(inputs)
-        self._plans[key] = plan, shapes
-        if len(self._plans) > _CACHED_PLANS:
-            del self._plans[next(iter(self._plans))]
+        plan = self._plans.fit(inputs, self._make_plan)
         if self._workspace._grow_to(plan.arena_bytes):
             self.reallocated = True
         self._plan, self._native_plan = plan, plan.native
-        return shapes
+        return plan.output_shapes
 
     def on_setup(self, buffers: dict[str, Array]) -> None:
         assert self._plan
@@ -110,7 +106,7 @@ class SimdRuntime(Runtime):
     def on_close(self) -> None:
         if self._pool:
             ffi.release(self._pool)
-        self._plans.clear()
+        self._plans = Plans([])
         self._plan, self._packer, self._workspace, self._bound_arena = None, Packer(None), Workspace(), None
 
     def _static_tensor(self, value: Value) -> Tensor:
@@ -118,7 +114,7 @@ class SimdRuntime(Runtime):
         tensor = Tensor.of(value, data=np.require(value.data, requirements=["C", "A"]))
         return round_static(tensor) if "force_fp16_inference" in self.flags else tensor
 
-    def _make_plan(self, inputs: dict[str, Shape]) -> tuple[Plan, dict[str, Shape]]:
+    def _make_plan(self, tape: Tape, inputs: dict[str, Shape]) -> Plan:
         shapes = infer_shapes(self.subgraph, inputs)
         operations = operations_of(self.subgraph, shapes, self._statics)
         if "force_fp16_inference" in self.flags:
@@ -130,8 +126,8 @@ class SimdRuntime(Runtime):
             planner.lower_all(operations)
         except MemoryError as error:
             raise Refusal(Status.out_of_memory, str(error)) from None
-        plan = Plan(planner, self._persistents, self._pool, "basic_profiling" in self.flags)
-        return plan, {value.name: shape for value, shape in shapes.items()}
+        outputs = {name: shapes[value] for name, value in self._outputs.items()}
+        return Plan(planner, tape, outputs, self._persistents, self._pool, "basic_profiling" in self.flags)
 
 
 def _create_pool(threads: int) -> Any:

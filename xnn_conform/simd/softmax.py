@@ -1,6 +1,7 @@
 """Softmax along the last axis."""
 
 from ..core import Datatype
+from ..core.sizes import smaller
 from .operations import Operation
 from .planner import Planner, divide_up, lowering
 
@@ -13,7 +14,7 @@ def _lower(plan: Planner, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
     columns = x.shape[-1]
     rows = x.size // columns
-    task_rows = min(rows, divide_up(_TASK, columns))
+    task_rows = smaller(rows, divide_up(_TASK, columns))
     plan.call(
         "softmax",
         "xc_softmax",

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core import Array, Shape
+from ..core.sizes import larger, smaller
 from .planner import divide_up
 
 #: Elements in a tile that passes through scratch: a few of them fit in any first-level cache.
@@ -37,7 +38,8 @@ class Tiling:
     """
 
     def __init__(self, shape: Shape, operand_shapes: Iterable[Shape], whole_rows: bool) -> None:
-        sizes, self._strides = _collapse(shape, list(dict.fromkeys(operand_shapes)))
+        self._sizes, self._axes = _collapse(shape, list(operand_shapes))
+        sizes = self._sizes
         self._split = len(sizes) - 1
         if sizes[-1] < _SHORT_ROW and not whole_rows:
             while (
@@ -55,12 +57,16 @@ class Tiling:
         self.use_tiles_of(2 * CACHED_TILE if whole_rows else CACHED_TILE)
 
     def use_tiles_of(self, elements: int = _TASK) -> None:
-        self.tile_columns = self.columns if self._whole_rows else min(self.columns, elements)
-        self.tile_rows = min(self.rows, max(1, elements // self.columns))
+        self.tile_columns = self.columns if self._whole_rows else smaller(self.columns, elements)
+        self.tile_rows = smaller(self.rows, larger(1, elements // self.columns))
 
     def walk(self, shape: Shape) -> Walk:
-        *outer, row = self._strides[shape][: self._split]
-        inner = self._strides[shape][self._split :]
+        strides, stride = [], 1
+        for size, axis in zip(self._sizes[::-1], self._axes[::-1], strict=True):
+            strides.append(stride if _spans(shape, axis) else 0)
+            stride *= size if _spans(shape, axis) else 1
+        strides.reverse()
+        (*outer, row), inner = strides[: self._split], strides[self._split :]
         if all(inner) or not any(inner):
             column = inner[-1]
             if not self._gathers or self.rows == 1 or row == column * self.columns:
@@ -84,7 +90,7 @@ class Tiling:
         """Its part of `struct xc_elementwise`, and the number of tasks."""
         across, down = divide_up(self.columns, self.tile_columns), divide_up(self.rows, self.tile_rows)
         tiles = math.prod(self._outer) * down * across
-        tiles_per_task = max(1, _TASK // (self.tile_rows * self.tile_columns))
+        tiles_per_task = larger(1, _TASK // (self.tile_rows * self.tile_columns))
         return {
             "outer_rank": len(self._outer),
             "outer_shape": self._outer[::-1],
@@ -98,27 +104,27 @@ class Tiling:
         }
 
 
-def _collapse(shape: Shape, operands: list[Shape]) -> tuple[list[int], dict[Shape, list[int]]]:
-    """Drops dimensions of size 1 and merges neighbours that broadcast alike, leaving at least two."""
-    sizes: list[int] = []  # from the innermost, like `patterns`
-    patterns: list[list[bool]] = []
+def _collapse(shape: Shape, operands: list[Shape]) -> tuple[list[int], list[int]]:
+    """Drops dimensions of size 1 and merges neighbours that broadcast alike, leaving at least two.
+
+    Gives their sizes, and for each one of the axes that it is made of, counted from the end. Fillers have the axis 0.
+    """
+    sizes: list[int] = []  # from the innermost, like `axes`
+    axes: list[int] = []
+    last_pattern = None
     for axis in range(1, len(shape) + 1):
         if shape[-axis] == 1:
             continue
-        pattern = [axis <= len(operand) and operand[-axis] != 1 for operand in operands]
-        if patterns and pattern == patterns[-1]:
+        pattern = [_spans(operand, axis) for operand in operands]
+        if pattern == last_pattern:
             sizes[-1] *= shape[-axis]
         else:
             sizes.append(shape[-axis])
-            patterns.append(pattern)
-    while len(sizes) < 2:
-        sizes.append(1)
-        patterns.append([False] * len(operands))
+            axes.append(axis)
+        last_pattern = pattern
+    fillers = 2 - len(sizes)
+    return [1] * fillers + sizes[::-1], [0] * fillers + axes[::-1]
 
-    strides: dict[Shape, list[int]] = {}
-    for index, operand in enumerate(operands):
-        strides[operand], stride = [], 1
-        for size, pattern in zip(sizes, patterns, strict=True):
-            strides[operand].insert(0, stride if pattern[index] else 0)
-            stride *= size if pattern[index] else 1
-    return sizes[::-1], strides
+
+def _spans(operand: Shape, axis: int) -> bool:
+    return 0 < axis <= len(operand) and operand[-axis] != 1

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from ..core import Array
+from ..core.sizes import Size
 from .native import aligned_copy
 from .operations import Tensor
 
@@ -42,6 +43,7 @@ class Packer:
         self._digests: dict[int, tuple[Array, bytes]] = {}
 
     def pack(self, function: Callable[..., Packed], *arguments: Any) -> Packed:
+        arguments = tuple(int(argument) if isinstance(argument, Size) else argument for argument in arguments)
         key = (function, *map(self._key, arguments))
         return self._cache._get(key, lambda: function(*arguments))
 
