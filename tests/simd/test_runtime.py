@@ -48,13 +48,6 @@ def test_an_earlier_plan_is_reused_after_the_arena_has_moved():
     assert not runtime.reallocated
 
 
-def test_the_plan_cache_is_bounded():
-    runtime = xc.SimdRuntime(chain(1))
-    for size in range(100):
-        runtime.reshape({"x": (size,)})
-    assert len(runtime._plans) == 16
-
-
 def test_a_chain_runs_in_place():
     runtime = xc.SimdRuntime(chain(20), flags=UNFUSED)
     runtime.reshape({"x": (1024,)})

@@ -78,7 +78,8 @@ _FIELD_TYPES = {
 @functools.cache
 def field_of(struct: str, *path: str | int) -> Field:
     """A step of the path is a member's name, or a position in a struct or an array."""
-    offset, ctype = 0, ffi.typeof(f"struct {struct}")
+    ctype: Any = ffi.typeof(f"struct {struct}")
+    offset = 0
     for step in path:
         if ctype.kind == "array":
             assert isinstance(step, int)

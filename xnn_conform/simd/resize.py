@@ -1,5 +1,7 @@
 """Bilinear resizing."""
 
+from typing import Any
+
 from ..core.sizes import larger
 from .native import ffi
 from .operations import Operation, Tensor
@@ -23,6 +25,6 @@ def _samples(plan: Planner, inputs: int, outputs: int, flags: frozenset[str]) ->
     else:
         start, step, denominator = inputs - outputs, 2 * inputs, 2 * outputs
     samples = plan.temporary((outputs, ffi.sizeof("struct xc_sample") // 4))
-    positions = {"start": start, "step": step, "denominator": denominator}
+    positions: dict[str, Any] = {"start": start, "step": step, "denominator": denominator}
     plan.call("resize_samples", "xc_sampling", tasks=1, samples=samples, inputs=inputs, outputs=outputs, **positions)
     return samples

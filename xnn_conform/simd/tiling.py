@@ -58,7 +58,8 @@ class Tiling:
 
     def use_tiles_of(self, elements: int = _TASK) -> None:
         self.tile_columns = self.columns if self._whole_rows else smaller(self.columns, elements)
-        self.tile_rows = smaller(self.rows, larger(1, elements // self.columns))
+        self._most_rows = larger(1, elements // self.columns)
+        self.tile_rows = smaller(self.rows, self._most_rows)
 
     def walk(self, shape: Shape) -> Walk:
         strides, stride = [], 1
@@ -81,7 +82,7 @@ class Tiling:
         while sizes and (strides[-1] == 0) == repeats:
             length *= sizes.pop()
             strides.pop()
-        offsets = np.arange(self.tile_rows, dtype=np.int32) * walk.row
+        offsets = np.arange(self._most_rows, dtype=np.int32) * walk.row
         for size, stride in zip(sizes, strides, strict=True):
             offsets = np.add.outer(offsets, np.arange(size, dtype=np.int32) * stride).ravel()
         return offsets, length, repeats
