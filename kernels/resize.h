@@ -9,8 +9,8 @@ struct xc_sample {
   float weights[2];
 };
 
-// Output i lies at (start + i * step) / denominator, or at the nearest input if that is outside them. Fractions of
-// integers put each between the right two inputs.
+// Output i lies at (start + i * step) / denominator, or at the nearest input if that is outside them.
+// Fractions of integers put each between the right two inputs.
 struct xc_sampling {
   struct xc_sample* samples;
   int64_t inputs, outputs;

@@ -172,10 +172,10 @@ class _Call:
         return smaller(round_up(rows, unit), product.rows), divide_up(panels, column_tasks) * self.width
 
     def block_words(self, task_rows: int) -> int:
-        blocks = divide_up(4 * self.words * self.width, _BLOCK_B_BYTES) if task_rows > self.tile_rows else 1
-        if blocks <= 1:
-            return self.words
-        return round_up(divide_up(self.segment_words, divide_up(blocks, self.segments)), ALIGNMENT // 4)
+        """All the words, unless several tiles would each read a panel that is too large for the cache."""
+        blocks = if_less(self.tile_rows, task_rows, divide_up(4 * self.words * self.width, _BLOCK_B_BYTES), 1)
+        segment_blocks = larger(divide_up(blocks, max(self.segments, 1)), 1)
+        return if_less(1, blocks, round_up(divide_up(self.segment_words, segment_blocks), ALIGNMENT // 4), self.words)
 
     def lines(self, cells: Cells) -> dict[str, int]:
         """Lines are as long as they can be: tiles do not cross them."""

@@ -30,7 +30,7 @@ def loose_ends(b: CaseBuilder) -> list[Operand]:
 
 
 def expose(operand: Operand) -> None:
-    if operand.value.role is Role.internal and operand.datatype is not Datatype.qdint8:
+    if operand.value.role is Role.internal and operand.datatype not in (Datatype.qdint8, Datatype.qcint8):
         operand.value.role = Role.output
 
 

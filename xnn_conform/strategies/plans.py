@@ -26,6 +26,9 @@ class Move(Enum):
     increment = auto()
     #: Another dimension becomes the long one.
     next_axis = auto()
+    #: One dimension, always the same, goes to a size that may be special: 1, or that of another dimension.
+    #: A plan or a rewrite that was made for earlier sizes is then tempting to keep, and wrong.
+    wander = auto()
 
 
 class Long(Enum):
@@ -93,6 +96,7 @@ TILE = 16
 FEW_THREADS, MANY_THREADS = (2, 3, 4, 5, 7), (8, 9, 12, 16)
 #: Small sizes, by the share of cases that are smaller.
 SMALL_SIZES = {0: 2, 0.1: 15, 0.25: 45, 0.5: 120, 0.75: 280, 0.92: 700, 1: 2000}
+_WANDERING = (Move.stay, *[Move.wander] * 5)
 
 
 def draw_plan(draw: Choices, *, large: float, most_size: int = 60_000) -> Plan:
@@ -100,7 +104,7 @@ def draw_plan(draw: Choices, *, large: float, most_size: int = 60_000) -> Plan:
     large *= draw.allows("large_sizes")
     kind = draw.weighted({"small": 1 - 1.5 * large, "long": large, "broad": large / 2})
     if kind == "small":
-        plan = Plan(round(draw.along(SMALL_SIZES)))
+        plan = Plan(round(draw.along(SMALL_SIZES)), moves=_WANDERING if draw.feature("reshapes", 0.04) else None)
     elif kind == "broad":
         plan = Plan(round(draw.along({0: 2, 0.1: 2000, 0.7: most_size / 4, 1: most_size})), most_steps=2)
     else:

@@ -127,7 +127,8 @@ class Timeline:
         return self._follow(make, change) if probability else [make()] * len(self)
 
     def history(self, form: Form) -> History:
-        shapes = self._follow(lambda: self._first(form), lambda last, move: self._moved(form, last, move))
+        wanderer = self.draw.between(0, MAX_RANK - 1) if Move.wander in self.moves else 0
+        shapes = self._follow(lambda: self._first(form), partial(self._moved, form, wanderer))
         if Move.empty in self.moves:
             entry = self.moves.index(Move.empty) + 1
             shapes[entry] = self._emptied(form, shapes[entry])
@@ -190,11 +191,16 @@ class Timeline:
     def _budget(self, form: Form) -> float:
         return self.plan.size * (1 if self.plan.long or self.plan.least_elements else form.bulk)
 
-    def _moved(self, form: Form, shape: Shape, move: Move) -> Shape:
+    def _moved(self, form: Form, wanderer: int, shape: Shape, move: Move) -> Shape:
         dims = form.dims(len(shape))
         if move in (Move.increment, Move.next_axis):
             return self._stepped(dims, shape, move)
         free = [axis for axis, dim in enumerate(dims) if not dim.fixed]
+        if move is Move.wander and free and not self.plan.side:
+            axis = free[wanderer % len(free)]
+            near = [size for size in (*shape, 2) if size != shape[axis] and size <= 4 * shape[axis]]
+            size = self.draw.choice([1, *near, *[self._resized(form, shape, axis)] * 3])
+            return replaced(shape, axis, _round_up(size, dims[axis]))
         if move is Move.one_dimension and free and not self.plan.side:
             axis = self.draw.choice([free[0]] * len(free) + free * 2 + [free[-1]] * len(free))
             return replaced(shape, axis, _round_up(self._resized(form, shape, axis), dims[axis]))
