@@ -21,7 +21,7 @@ def run_on_each(
     on_finding: Callable[[Finding], None],
     on_progress: Callable[[float, int], None],
 ) -> Results:
-    """As `run_campaign`. The sets get the same seed, and equal shares of the time."""
+    """As `run_campaign`. The sets get the same cases, or else equal shares of the time, each with a seed of its own."""
     if len(backends) == 1:
         return run_campaign(replace(settings, backend=backends[0]), on_finding, on_progress)
     parts: list[Results] = []
@@ -35,6 +35,8 @@ def run_on_each(
             left = settings.seconds and max(started + settings.seconds - time.monotonic(), settings.seconds / 10)
             seen = tuple(variant.identity for part in parts for one in part.findings for variant in one.variants)
             own = replace(settings, backend=backend, seconds=left and left / (len(backends) - len(parts)), seen=seen)
+            if settings.seconds:  # Most of a library's code is the same on all sets.
+                own = replace(own, seed=settings.seed + len(parts))
             cases = sum(tally.examples for part in parts for tally in part.tallies)
             parts.append(run_campaign(own, on_finding, partial(show, cases)))
             if parts[-1].runs[0].partial:

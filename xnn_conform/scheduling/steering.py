@@ -3,12 +3,14 @@
 import random
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Finding, Results, Tally
 from ..runtime import PAST_A_LIMIT
 from ..strategies import FEATURES, Scope
+from ..strategies.families.weights import weight_kinds
 from ..triage.conditions import Condition
 from .tasks import GRAPHS, INVALID, Cell, Task, runs
 
@@ -38,6 +40,7 @@ _FEATURES: dict[str, str] = {
     "force_fp16_inference": "force_fp16",
 }
 _FAVOURED = 12
+_MANY_PATHS = ("convolution", "matmul", "pooling")
 
 
 class Steering:
@@ -68,7 +71,7 @@ class Steering:
         # Each hang takes as long as a thousand other cases.
         slow = {one.cell for finding in results.findings if finding.kind in PAST_A_LIMIT for one in finding.variants}
         self.waiting[_PLANNED] = deque(task for task in self.waiting[_PLANNED] if task.target not in slow)
-        self.promise = [_variety(cell) * _promise(tallies.get(cell)) / (1 + 50 * (cell in slow)) for cell in self.cells]
+        self.promise = [_promise(cell, tallies.get(cell)) / (1 + 50 * (cell in slow)) for cell in self.cells]
         passing = (cell for cell in self.cells if cell in tallies and tallies[cell].counts.get(Verdict.PASS))
         self.passing = [cell for cell in passing if cell not in slow]
         self.blame = _blame(results.findings)
@@ -120,15 +123,17 @@ def _blame(findings: Sequence[Finding]) -> Counter[str | Cell]:
     return blame
 
 
+@cache
 def _variety(cell: Cell) -> int:
     """Windows, kinds of weights and target datatypes each multiply the paths through a cell."""
     op, _ = cell
-    return 4 if op == "convert" or OPS[op].family in ("convolution", "matmul", "pooling") else 1
+    return 4 * max(len(weight_kinds(*cell)), 1) if op == "convert" or OPS[op].family in _MANY_PATHS else 1
 
 
-def _promise(tally: Tally | None) -> float:
+def _promise(cell: Cell, tally: Tally | None) -> float:
     """How much another batch of a cell is worth: little if it is refused or keeps failing, less as it is tried."""
+    variety = _variety(cell)
     if tally is None:
-        return 1.0
+        return variety
     passing = tally.counts.get(Verdict.PASS, 0) / max(tally.examples, 1)
-    return (passing**2 + 0.01) * 25 / (tally.examples + 25)
+    return variety * (passing**2 + 0.01) * 25 / (tally.examples / variety + 25)

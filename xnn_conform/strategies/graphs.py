@@ -51,7 +51,7 @@ def graph_case(max_nodes: int, scope: Scope, source: Source) -> Case:
         plan = plan._replace(size=min(plan.size, 200 + plan.size // 3))
     case = finish(grown_graph(draw, plan, min(max_nodes, 6) if is_large else max_nodes), half_precision=0.25)
     insert_refused_step(draw, case, 0.2)
-    if draw.chance(0.015) and max_nodes >= sparse_networks.MOST_NODES and sparse_networks.is_in_scope(draw):
+    if draw.chance(0.02) and max_nodes >= sparse_networks.MOST_NODES and sparse_networks.is_in_scope(draw):
         case = sparse_networks.sparse_network(draw.details())
     vary_calls(draw, case, several=0.15, room=max_nodes - len(case.subgraph.nodes))
     return case

@@ -49,7 +49,7 @@ def operator_case(op: str, datatype: Datatype, scope: Scope, source: Source) -> 
         plan = draw_plan(draw, large=runs * (0.12 if is_layer else 0.03), most_size=15_000 if is_layer else 40_000)
     if plan.plain_numbers:
         draw = Choices(source, replace(draw.scope, avoid=scope.avoid | _FLATTENING))
-    case = finish(lone_operator(draw, op, datatype, plan), half_precision=0.12)
+    case = finish(lone_operator(draw, op, datatype, plan), half_precision=0.25 if OPS[op].multiplies else 0.12)
     insert_refused_step(draw, case, 0.15 * runs)
     if runs:
         vary_calls(draw, case, several=0.03)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..core import Datatype
+from ..core import MAX_RANK, Datatype
 from ..ops import OPS
 from .choices import Choices
 from .families.weights import weight_kinds
@@ -23,6 +23,7 @@ _MOST_KINDS = 8
 _HUGE = 2**18 + 1
 #: Their kernels see one flat run of elements, whatever the shape.
 _FLAT_FAMILIES = ("unary", "binary", "reshape")
+_RANKED_FAMILIES = ("binary", "movement", "reduction")
 _EVERY_CALL = (
     *(Move.stay, Move.setup, Move.invoke, Move.all_dimensions),
     *(Move.invoke, Move.setup, Move.setup, Move.one_dimension),
@@ -51,6 +52,10 @@ def _round(op: str, datatype: Datatype, seed: int) -> list[Plan]:
     kinds = weight_kinds(op, datatype)
     sweeps = _sweeps(draw, kinds)
     large = [*_long_layers(draw, op, kinds), *_long_inputs(draw, op, layer=bool(kinds)), *_broad(draw)]
+    if OPS[op].family in _RANKED_FAMILIES:  # Kernels merge or drop dimensions of 1, and so seldom see them all.
+        large += [
+            Plan(800, moves=(Move.stay, Move.all_dimensions), rank=rank, side=3) for rank in (MAX_RANK - 1, MAX_RANK)
+        ]
     large = [plan._replace(plain_numbers=True) for plan in large]
     small = [Plan(round(draw.along(SMALL_SIZES))) for _ in range(ROUND - 1 - len(sweeps) - len(large))]
     small.insert(1, Plan(draw.between(60, 400), moves=_EVERY_CALL))

@@ -1,6 +1,7 @@
 """Small networks with pruned 1x1 convolutions, which XNNPACK may run with the channels first.
 
-It does so only for a whole network of one form, which growing a graph node by node never arrives at.
+It does so only for a whole network of one form, which growing a graph node by node never arrives at: a strided 3x3
+convolution of three channels, then layers that have kernels for that layout, and last one that leaves it.
 """
 
 from typing import Any
@@ -10,12 +11,15 @@ import numpy as np
 from ..core import Datatype, Value
 from ..graph import Case, Step, Subgraph
 from .choices import Choices
+from .plans import FEW_THREADS
 
-MOST_NODES = 6
+MOST_NODES = 10
 _OPS = (
-    *("convolution_2d", "depthwise_convolution_2d", "add", "hardswish", "static_resize_bilinear_2d"),
-    *("global_average_pooling_2d", "static_mean", "depth_to_space_2d"),
+    *("convolution_2d", "depthwise_convolution_2d", "add", "multiply", "hardswish", "sigmoid"),
+    *("static_resize_bilinear_2d", "global_average_pooling_2d", "static_mean", "static_sum", "depth_to_space_2d"),
 )
+_EDGES = tuple(f"input_padding_{edge}" for edge in ("top", "right", "bottom", "left"))
+_NEAR_MISSES = (*_EDGES, "subsampling_height", "subsampling_width", "dilation")
 
 
 def is_in_scope(draw: Choices) -> bool:
@@ -23,42 +27,99 @@ def is_in_scope(draw: Choices) -> bool:
 
 
 def sparse_network(draw: Choices) -> Case:
-    graph, channels = Subgraph(), 4 * draw.between(1, 4)
-
-    def weights(*shape: int, density: float = 1.0) -> Value:
-        numbers = draw.arrays.uniform(-0.5, 0.5, shape) * (draw.arrays.random(shape) < density)
-        return graph.constant(numbers, name=f"c{len(graph.values)}")
-
-    def convolve(x: Value, depth: int, count: int, side: int, density: float) -> Value:
-        layer = {"group_input_channels": depth, "group_output_channels": count, **_window(side, 1 + side // 2)}
-        return graph.convolution_2d(x, weights(count, side, side, depth, density=density), weights(count), **layer)
-
+    network = _Network(draw)
     shapes = [(draw.between(1, 2), draw.between(3, 12), draw.between(3, 20), 3) for _ in range(2)]
-    x = convolve(graph.input("x0", "fp32", shapes[0]), 3, channels, 3, 1.0)
-    if draw.chance(0.7):
-        side = draw.pick(3, 5)
-        layer = {"input_channels": channels, "depth_multiplier": 1, **_window(side, draw.pick(1, 2))}
-        x = graph.depthwise_convolution_2d(x, weights(1, side, side, channels), weights(channels), **layer)
-    pruned = convolve(x, channels, channels, 1, draw.pick(0.05, 0.2))
-    x = graph.add(x, pruned) if draw.chance(0.3) else graph.hardswish(pruned) if draw.chance(0.5) else pruned
-    if draw.chance(0.3):
-        x = graph.static_resize_bilinear_2d(x, new_height=draw.between(2, 9), new_width=draw.between(2, 9))
-    ending = draw.pick("pooling", "mean", "depth_to_space")
-    if ending == "mean":
-        x = graph.static_mean(x, reduction_axes=[1, 2], flags=draw.some(keep_dims=0.5))
-    else:
-        x = graph.global_average_pooling_2d(x) if ending == "pooling" else graph.depth_to_space_2d(x, block_size=2)
-    graph.output("y0", x)
+    x = network.convolution(network.graph.input("x0", "fp32", shapes[0]), 3, side=3, stride=2)
+    others = (network.depthwise, network.depthwise, network.elementwise, network.excited, network.resized)
+    layers = [network.pruned, *draw.sample(others, draw.between(0, 3))]
+    for layer in draw.sample(layers, len(layers)):
+        x = layer(x)
+    network.graph.output("y0", network.ending(x))
+
     used = shapes[: 1 + draw.feature("reshapes", 0.5)]
     steps = [Step({"x0": draw.arrays.uniform(-1, 1, shape).astype(np.float32)}) for shape in used]
-    return Case(graph, steps, frozenset(["hint_sparse_inference"]))
+    flags = ["hint_sparse_inference", *["force_fp16_inference"] * draw.feature("force_fp16", 0.1)]
+    threads = draw.choice(FEW_THREADS) if draw.feature("threads", 0.3) else 1
+    return Case(network.graph, steps, frozenset(flags), threads)
 
 
-def _window(side: int, stride: int) -> dict[str, Any]:
-    paddings = {f"input_padding_{edge}": side // 2 for edge in ("top", "right", "bottom", "left")}
-    return {
-        "kernel_height": side,
-        "kernel_width": side,
-        "subsampling_height": stride,
-        "subsampling_width": stride,
-    } | paddings
+class _Network:
+    """Each layer keeps the number of channels."""
+
+    def __init__(self, draw: Choices) -> None:
+        self.draw, self.graph = draw, Subgraph()
+        self.channels = draw.pick(4 * draw.between(1, 4), draw.between(2, 18))
+        self.weights = Datatype.fp16 if draw.feature("mixed_weights", 0.25) else Datatype.fp32
+
+    def convolution(self, x: Value, depth: int, *, side: int, stride: int, density: float = 1.0) -> Value:
+        # Zeros that come in runs of output channels have kernels of their own.
+        run, count = self.draw.pick(1, 2, 4), self.channels
+        kept = self.draw.arrays.random((count, side, side, depth)).repeat(run, axis=0)[:count] < density
+        weights = self._constant(kept.shape, self.weights, kept)
+        layer = self._window(side, stride)
+        layer.update(group_input_channels=depth, group_output_channels=count)
+        return self.graph.convolution_2d(x, weights, self._bias(), **layer)
+
+    def pruned(self, x: Value) -> Value:
+        density = self.draw.pick(0.05, 0.2, 0.2, 0.4)
+        return self.convolution(x, self.channels, side=1, stride=1, density=density)
+
+    def depthwise(self, x: Value) -> Value:
+        side = self.draw.pick(3, 5)
+        weights, window = (
+            self._constant((1, side, side, self.channels), self.weights),
+            self._window(side, self.draw.pick(1, 2)),
+        )
+        return self.graph.depthwise_convolution_2d(
+            x, weights, self._bias(), input_channels=self.channels, depth_multiplier=1, **window
+        )
+
+    def elementwise(self, x: Value) -> Value:
+        """A residual, or a constant on either side."""
+        shape = self.draw.pick(None, (1, 1, 1, self.channels), (1, 1, 1, 1), (self.channels,))
+        other = self._constant(shape, Datatype.fp32) if shape else self.graph.hardswish(x)
+        return self.draw.pick(self.graph.add, self.graph.multiply)(*self.draw.sample([x, other], 2))
+
+    def excited(self, x: Value) -> Value:
+        """Each channel is scaled by a function of its mean."""
+        means = self.graph.static_mean(x, reduction_axes=[1, 2], flags=["keep_dims"])
+        return self.graph.multiply(x, self.graph.sigmoid(means))
+
+    def resized(self, x: Value) -> Value:
+        height, width = self.draw.between(1, 9), self.draw.between(1, 9)
+        flags = self.draw.pick([], ["align_corners"], ["tensorflow_legacy_mode"])
+        return self.graph.static_resize_bilinear_2d(x, new_height=height, new_width=width, flags=flags)
+
+    def ending(self, x: Value) -> Value:
+        draw, graph = self.draw, self.graph
+        if draw.chance(0.5) and self.channels % 4 == 0:
+            return graph.depth_to_space_2d(x, block_size=2)
+        flags = draw.some(keep_dims=0.25)
+        if draw.chance(0.3):
+            return graph.global_average_pooling_2d(x, flags=flags)
+        axes = draw.pick([1, 2], draw.sample(range(4), draw.between(1, 3)))
+        return draw.pick(graph.static_mean, graph.static_sum)(x, reduction_axes=axes, flags=flags)
+
+    def _constant(self, shape: tuple[int, ...], datatype: Datatype, kept: Any = True) -> Value:
+        numbers = np.where(kept, self.draw.arrays.uniform(-0.5, 0.5, shape), 0)
+        return self.graph.constant(numbers, datatype, name=f"c{len(self.graph.values)}")
+
+    def _bias(self) -> Value | None:
+        datatype = self.draw.pick(self.weights, Datatype.fp32)
+        return self._constant((self.channels,), datatype) if self.draw.chance(0.8) else None
+
+    def _window(self, side: int, stride: int) -> dict[str, Any]:
+        """The one that has a kernel with the channels first, or now and then one that just misses it."""
+        window = {
+            "kernel_height": side,
+            "kernel_width": side,
+            "subsampling_height": stride,
+            "subsampling_width": stride,
+        }
+        window |= dict.fromkeys(_EDGES, side // 2)
+        miss = self.draw.choice(_NEAR_MISSES) if self.draw.chance(0.1) else None
+        if miss == "dilation":
+            window |= {"dilation_height": 2, "dilation_width": 2} | dict.fromkeys(_EDGES, side - 1)
+        elif miss:
+            window[miss] += 1
+        return window
