@@ -64,11 +64,6 @@ def test_the_stack_reaches_replay_and_the_finding(worker, invoke, toy, unary):
     assert line in finding_text(investigate(checker, crash, checker.check(crash).fault), Path())
 
 
-def test_an_unset_variable_holds_the_same_in_every_case(worker, unary):
-    outcomes = worker.run_many([unary("abs", 7009)] * 3)
-    assert [outcome.steps[0].outputs["y"][0] for outcome in outcomes] == [0x5A] * 3
-
-
 def test_cases_in_flight_behind_a_crash_are_unharmed_and_in_order(worker, unary):
     firsts = [7001 if number % 7 == 3 else 7003 if number % 7 == 5 else -number for number in range(40)]
     outcomes = worker.run_many(unary("abs", first) for first in firsts)

@@ -13,17 +13,7 @@
 
 enum { SUCCESS = 0, UNSUPPORTED = 4, FP32 = 1, MOST_DIMENSIONS = 6 };
 enum operation { ABS, NEGATE, SQUARE };
-enum fault {
-  CRASH = 7001,
-  ASSERTION,
-  HEAP_OVERRUN,
-  OVERRUN,
-  CHANGED_INPUT,
-  HANG,
-  GREED,
-  UNWRITTEN,
-  UNSET_VARIABLE
-};
+enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, GREED, UNWRITTEN };
 
 struct graph {
   uint32_t node_count, input, output;
@@ -121,14 +111,6 @@ static void toy_misbehave(float* x, float* y, size_t count) {
   if (x[0] == GREED) *(volatile char*)malloc(600 << 20) = 0;
 }
 
-// Gives what lay deep in the stack, and leaves something else there.
-__attribute__((noinline)) static float unset_variable(void) {
-  volatile unsigned char deep[1 << 14];
-  const float found = deep[0];
-  deep[0] = found + 1;
-  return found;
-}
-
 int xnn_invoke_runtime(struct graph* graph) {
   size_t count = 1;
   for (size_t axis = 0; axis < graph->rank; axis++)
@@ -138,7 +120,6 @@ int xnn_invoke_runtime(struct graph* graph) {
     const float x = graph->x[i];
     graph->y[i] = graph->operation == ABS ? __builtin_fabsf(x) : graph->operation == NEGATE ? -x : x * x;
   }
-  if (count && graph->x[0] == UNSET_VARIABLE) graph->y[0] = unset_variable();
   if (count > 2 && (graph->operation == NEGATE || (graph->operation == SQUARE && squares_wrongly())))
     graph->y[2] = 12345;
   if (count && graph->operation == ABS) toy_misbehave(graph->x, graph->y, count);

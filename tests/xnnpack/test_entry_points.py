@@ -1,6 +1,7 @@
 """The other ways to define nodes and to make runtimes."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from xnn_conform.isolation.worker import Worker
 from xnn_conform.ops import OPS
 from xnn_conform.reporting.tables import never_called
 from xnn_conform.results import Results, merge
-from xnn_conform.runtime import Outcome, StepOutcome
+from xnn_conform.runtime import Outcome, StepOutcome, execute
 from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.consistency import inconsistency
 from xnn_conform.xnnpack.api import SIGNATURES
@@ -28,6 +29,7 @@ WAYS = [
     {"weights_cache": CacheKind.provider, "shared_workspace": True, "entry_points": frozenset(["xnn_setup_runtime"])},
     {"weights_cache": CacheKind.provider, "entry_points": frozenset(["xnn_check_fingerprint", "xnn_define_add2"])},
     {"threads": 2, "entry_points": frozenset([THREADED, "xnn_update_runtime_with_threadpool"])},
+    {"shared_workspace": True, "reshapes_first": True, "runtimes": (xc.CaseRuntime(),) * 2},
 ]
 
 
@@ -37,7 +39,7 @@ def two_runtimes(**settings):
     graph.output("y", graph.add(layer, layer))
     small, large = ({"x": np.ones((rows, 3), np.float32)} for rows in (1, 300))
     steps = [xc.Step(small), xc.Step(large, runtime=1), xc.Step(small, first_call="invoke")]
-    return xc.Case(graph, steps, runtimes=(xc.CaseRuntime(), xc.CaseRuntime(made_late=True)), **settings)
+    return replace(xc.Case(graph, steps, runtimes=(xc.CaseRuntime(), xc.CaseRuntime(made_late=True))), **settings)
 
 
 def calls(case):
@@ -106,3 +108,12 @@ def test_a_report_names_the_functions_that_no_part_of_the_run_called():
     ((title, table),) = never_called(merge(parts)).items()
     assert "1 of 4" in title and [row[0] for row in table.rows] == names[1:]
     assert len({row[1] for row in table.rows}) == 3
+
+
+def test_reshapes_come_first_and_a_refused_one_is_its_steps_result(checker_2026, library):
+    case = two_runtimes(**WAYS[-1])
+    assert checker_2026.check(case).verdict == "pass"
+    case.steps.insert(1, xc.Step({"x": np.ones((1,) * 7, np.float32)}, runtime=1))
+    in_process = execute(case, partial(xc.XnnpackRuntime, library=library))
+    for outcome in (in_process, checker_2026.worker.run(case)):
+        assert [step.status is None for step in outcome.steps] == [True, False, True, True]

@@ -111,6 +111,20 @@ def test_a_program_checks_what_an_input_output_value_holds(checker_2026, run_pro
     assert run_program(program_for(checker_2026.worker, case, right), checker_2026) == 0
 
 
+@pytest.mark.parametrize("kind", [FaultKind.wrong_result, FaultKind.overrun])
+@pytest.mark.parametrize("least_aligned", [False, True])
+def test_a_program_keeps_the_least_alignment(kind, least_aligned, checker_2026, run_program):
+    graph = xc.Subgraph()
+    graph.output("y", graph.add(graph.input("x", "fp32", [2]), graph.constant([1.0, 2.0], name="c")))
+    case = xc.Case(graph, [xc.Step({"x": np.float32([3, 4])})], least_aligned=least_aligned)
+    program = program_for(checker_2026.worker, case, Fault(kind, "", 0))
+    odd = " && ".join(f"(uintptr_t){pointer} % 8 == 4" for pointer in ("x_tensor.data", "y_tensor.data", "c_data"))
+    asking = program.replace(
+        'fputs("no fault\\n", stderr);', f"if ({odd} && ((float*)y_tensor.data)[1] == 6) return 7;"
+    )
+    assert run_program(asking, checker_2026) == 7 * least_aligned
+
+
 def test_names_stay_text(checker_2024, run_program):
     graph = xc.Subgraph()
     names = ["*/ #error\n#error \\", '"%s ??/', "value0", "größe", "int"]

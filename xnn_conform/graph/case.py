@@ -102,6 +102,8 @@ class Case:
     shared_workspace: bool = False
     #: Whether runtimes with the same nodes are made from one `xnn_subgraph_t`, and not each from its own.
     shared_subgraph: bool = False
+    #: Whether all runtimes but the late ones make their first reshape before any is set up, as LiteRT's do.
+    reshapes_first: bool = False
     #: Functions of XNNPACK to call in place of the usual ones, wherever the library has them and they can do the job.
     entry_points: frozenset[str] = frozenset()
 

@@ -93,6 +93,7 @@ class _Case(_Entry):
     weights_cache: CacheKind | None = None
     shared_workspace: bool = False
     shared_subgraph: bool = False
+    reshapes_first: bool = False
     entry_points: tuple[str, ...] = ()
 
 
@@ -177,6 +178,7 @@ class _Reader:
             weights_cache=entry.weights_cache,
             shared_workspace=entry.shared_workspace,
             shared_subgraph=entry.shared_subgraph,
+            reshapes_first=entry.reshapes_first,
             entry_points=frozenset(entry.entry_points),
         )
 

@@ -61,6 +61,7 @@ def _newer_settings(case: Case) -> dict[str, Any]:
         "weights_cache": case.weights_cache,
         "shared_workspace": case.shared_workspace,
         "shared_subgraph": case.shared_subgraph,
+        "reshapes_first": case.reshapes_first,
         "entry_points": sorted(case.entry_points),
     }
 

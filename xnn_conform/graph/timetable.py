@@ -11,6 +11,8 @@ class Action(StrEnum):
     make = auto()
     #: The weights cache, if there is one. Runtimes that are made afterwards are late.
     finalize = auto()
+    #: That of a runtime's first step, ahead of its turn. The step then goes on from its setup, or counts as refused.
+    reshape = auto()
     step = auto()
     delete = auto()
 
@@ -18,7 +20,7 @@ class Action(StrEnum):
 class Event(NamedTuple):
     action: Action
     runtime: int = 0
-    #: The step that is run, or that a late runtime is made for.
+    #: The step that is run or reshaped for, or that a late runtime is made for.
     step: int | None = None
 
 
@@ -29,6 +31,7 @@ def timetable(case: Case) -> list[Event]:
     last_steps = {step.runtime: index for index, step in enumerate(case.steps)}
     idle = [event.runtime for event in events[:-1] if event.runtime not in last_steps]
     events += [Event(Action.delete, number) for number in idle if case.runtimes[number].deleted_early]
+    events += [Event(Action.reshape, case.steps[index].runtime, index) for index in reshaped_ahead(case)]
     for index, step in enumerate(case.steps):
         if is_late(case, step.runtime) and case.step_before(index) is None:
             events.append(Event(Action.make, step.runtime, index))
@@ -41,6 +44,14 @@ def timetable(case: Case) -> list[Event]:
 def is_late(case: Case, runtime: int) -> bool:
     """Whether it is made just before its first step. The first runtime never is, nor one without steps."""
     return runtime > 0 and case.runtimes[runtime].made_late and any(step.runtime == runtime for step in case.steps)
+
+
+def reshaped_ahead(case: Case) -> list[int]:
+    """The steps whose reshapes come before all steps."""
+    if not case.reshapes_first:
+        return []
+    firsts = (index for index in range(len(case.steps)) if case.step_before(index) is None)
+    return [index for index in firsts if not is_late(case, case.steps[index].runtime)]
 
 
 def earlier_twin(case: Case, runtime: int) -> int | None:

@@ -112,6 +112,8 @@ class _Execution:
             self.delete(event.runtime)
         elif isinstance(driver := self.runtimes[event.runtime], Refusal):
             outcome.steps.append(StepOutcome(status=driver.status, message=driver.message))
+        elif event.action is Action.reshape:
+            driver.reshape_ahead(self.case.steps[event.step or 0])
         else:
             outcome.steps.append(driver.run_step(self.case.steps[event.step or 0]))
 
@@ -141,15 +143,29 @@ class _Driver:
         self.runtime, self.part, self.least_aligned, self.announce = runtime, part, least_aligned, announce
         #: The step before, unless it was refused.
         self.previous: Step | None = None
+        #: How the next step's reshape went, if it has been made ahead.
+        self.ahead: Refusal | bool = False
         self.output_shapes: dict[str, Shape] = {}
         self.buffers: dict[str, GuardedBuffer] = {}
         self.retired: deque[dict[str, GuardedBuffer]] = deque(maxlen=_KEPT_SETUPS)
 
+    def own_part(self, step: Step) -> Step:
+        return Step({name: array for name, array in step.inputs.items() if name in self.part.values})
+
+    def reshape_ahead(self, whole_step: Step) -> None:
+        try:
+            self.reshape(self.own_part(whole_step))
+            self.ahead = True
+        except Refusal as refusal:
+            self.ahead = refusal
+
     def run_step(self, whole_step: Step) -> StepOutcome:
         first_call = whole_step.first_call_after(self.previous)
-        step = Step({name: array for name, array in whole_step.inputs.items() if name in self.part.values})
+        step, ahead, self.ahead = self.own_part(whole_step), self.ahead, False
         try:
-            if first_call == FirstCall.reshape:
+            if isinstance(ahead, Refusal):
+                raise ahead
+            if first_call == FirstCall.reshape and not ahead:
                 self.reshape(step)
             if first_call == FirstCall.invoke:
                 for name in self.output_shapes:

@@ -33,6 +33,8 @@ def less_sharing(case: Case, fault: Fault) -> Iterator[Edit]:
         yield partial(replace, case, shared_workspace=False)
     if case.shared_subgraph:
         yield partial(replace, case, shared_subgraph=False)
+    if case.reshapes_first:
+        yield partial(replace, case, reshapes_first=False)
     for function in sorted(case.entry_points):
         yield partial(replace, case, entry_points=case.entry_points - {function})
     for number, runtime in enumerate(case.runtimes):

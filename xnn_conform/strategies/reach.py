@@ -46,6 +46,7 @@ def _graph_traits(case: Case) -> Iterator[str]:
     ways = {
         "workspace": shares_workspace(case),
         "subgraph": case.shared_subgraph,
+        "all reshapes first": case.reshapes_first,
         "runtime made late": any(is_late(case, number) for number in range(len(case.runtimes))),
         "runtime deleted early": any(runtime.deleted_early for runtime in case.runtimes),
     }

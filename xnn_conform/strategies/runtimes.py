@@ -78,6 +78,7 @@ def _add_runtimes(draw: Choices, case: Case, room: int) -> None:
     )
     case.shared_workspace = draw.chance(0.7)
     case.shared_subgraph = len(set(parts)) < len(parts) and draw.chance(0.15)
+    case.reshapes_first = draw.chance(0.35)
     case.steps = _dealt(draw, case.steps, len(parts))
 
 

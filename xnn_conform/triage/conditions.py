@@ -13,7 +13,7 @@ import numpy as np
 from ..core import Datatype, Node, Refusal, Role, Value
 from ..graph import RUNTIME_FLAGS, CacheKind, Case, FirstCall, Step, infer_shapes, live_nodes, validate
 from ..graph.entry_points import ENTRY_POINTS
-from ..graph.timetable import is_late, shares_workspace
+from ..graph.timetable import is_late, reshaped_ahead, shares_workspace
 from ..judge.caveats import HUGE
 from ..ops import NODE_FLAGS, OPS
 from ..ops.definition import OUTPUT_BOUNDS, Param
@@ -35,6 +35,7 @@ class Condition(StrEnum):
     several_runtimes = auto()
     shared_workspace = auto()
     shared_subgraph = auto()
+    reshapes_first = auto()
     weights_cache = auto()
     hard_finalization = auto()
     cache_provider = auto()
@@ -135,6 +136,7 @@ def _sharing_conditions(case: Case) -> set[str]:
         Condition.several_runtimes: len(case.runtimes) > 1,
         Condition.shared_workspace: shares_workspace(case),
         Condition.shared_subgraph: case.shared_subgraph,
+        Condition.reshapes_first: len(reshaped_ahead(case)) > 1,
         Condition.weights_cache: case.weights_cache is not None,
         Condition.hard_finalization: case.weights_cache == CacheKind.hard,
         Condition.cache_provider: case.weights_cache == CacheKind.provider,

@@ -38,6 +38,7 @@ _CIRCUMSTANCES: dict[str, str] = {
     Condition.intermittent: "now and then",
     Condition.several_runtimes: "in several runtimes",
     Condition.shared_subgraph: "made from one subgraph object",
+    Condition.reshapes_first: "all reshaped before any is set up",
     Condition.late_runtime: "one made after another has run",
     Condition.early_deletion: "one deleted before the end",
     Condition.least_alignment: "in unaligned buffers",

@@ -46,7 +46,7 @@ def element_type(dtype: np.dtype[Any]) -> str:
     return "float" if dtype == np.float32 else "uint16_t" if dtype.itemsize == 2 else f"{dtype.name}_t"
 
 
-def array_definition(name: str, elements: Array, spare_bytes: int = 0) -> str:
+def array_definition(name: str, elements: Array, spare_bytes: int = 0, *, least_aligned: bool = False) -> str:
     flat, remark = elements.ravel(), ""
     if flat.itemsize == 2:
         words = [f"{bits:#06x}" for bits in flat.view(np.uint16)]
@@ -56,7 +56,11 @@ def array_definition(name: str, elements: Array, spare_bytes: int = 0) -> str:
         words = list(map(real if flat.dtype == np.float32 else str, flat))
     spare = "XNN_EXTRA_BYTES" if spare_bytes == EXTRA_BYTES else -(-spare_bytes // flat.itemsize)
     size = f"{flat.size} + {spare}" if spare_bytes else max(flat.size, 1)
-    return remark + _wrapped(f"static const {element_type(flat.dtype)} {name}[{size}] = {{", words or ["0"], "};", "")
+    ctype, words = element_type(flat.dtype), words or ["0"]
+    if not least_aligned:
+        return remark + _wrapped(f"static const {ctype} {name}[{size}] = {{", words, "};", "")
+    block = _wrapped(f"static const _Alignas(64) {ctype} {name}_block[1 + {size}] = {{", ["0", *words], "};", "")
+    return f"{remark}{block}\nstatic const {ctype}* const {name} = {name}_block + 1;"
 
 
 def list_literal(ctype: str, items: Iterable[object]) -> str:

@@ -9,7 +9,7 @@ from ..ops import check_node, output_shapes
 from .calls import Definition, Dialect, unsupported
 from .nodes import define_node
 from .older import older_call
-from .values import define_value, reach_of
+from .values import define_value, misread_elements
 
 
 def define(
@@ -23,7 +23,7 @@ def define(
     if "xnn_define_static_constant_pad" in older:  # It needs other declared shapes, so it is no mere restatement.
         dialect = replace(dialect, functions=dialect.functions - {"xnn_define_static_constant_pad_v2"})
     ids = {value: number for number, value in enumerate(externals)}
-    shapes, reach = declared_shapes(subgraph, dialect), reach_of(subgraph)
+    shapes, reach = declared_shapes(subgraph, dialect), misread_elements(subgraph)
     with_floats = {node.inputs[1] for node in subgraph.nodes if node.inputs[1:] and node.inputs[0].datatype.is_float}
     calls = [
         define_value(value, shapes[value], ids.get(value), reach, dialect, multiplies_floats=value in with_floats)

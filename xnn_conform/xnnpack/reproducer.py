@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core import Array, Refusal, Shape, Status, Value
 from ..graph import Case, FirstCall, Step, infer_shapes, validate
-from ..graph.timetable import Action, Event, timetable
+from ..graph.timetable import Action, Event, reshaped_ahead, timetable
 from ..runtime import FaultKind
 from ..runtime.guards import CANARY, poison_byte
 from . import c_text
@@ -74,6 +74,7 @@ def c_program(case: Case, fault: "Fault", dialect: Dialect, seen_on: str) -> str
         fault=fault,
         seen_on=seen_on,
         steps=steps,
+        reshaped_ahead=reshaped_ahead(case),
         names=names,
         lifecycle=lifecycle,
         events=events,

@@ -2,11 +2,10 @@
 
 import math
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from ..core import Array, Datatype, Node, Refusal, Role, Shape, Value, round_floats
+from ..core import Array, Datatype, Refusal, Role, Shape, Value, round_floats
 from ..graph import Subgraph, validate
 from ..ops import OPS
 from .api import DATATYPE_CODES, DATATYPE_WITNESSES, EXTRA_BYTES, VALUE_FLAG_BITS
@@ -18,31 +17,28 @@ _ROLE_FLAGS = {
     Role.input_output: ["external_input", "external_output"],
     Role.persistent: ["persistent"],
 }
-#: The parameters of the convolutions whose product is the size of the filter at one tap.
-_CHANNEL_FACTORS = ("groups", "group_input_channels", "group_output_channels", "input_channels", "depth_multiplier")
+#: The parameters of the convolutions whose product is the size of the filter.
+_FILTER_FACTORS = (
+    *("kernel_height", "kernel_width", "groups", "group_input_channels", "group_output_channels"),
+    *("input_channels", "depth_multiplier"),
+)
 _MOST_MISREAD = 2**24
 _WIDEST_ELEMENT = 4
 
 
-class Reach(NamedTuple):
-    """How much of any static value must be readable, whatever its shape says."""
-
-    elements: int = 0
-    scales: int = 0
-
-
 def define_value(
-    value: Value, shape: Shape, external_id: int | None, reach: Reach, dialect: Dialect, *, multiplies_floats: bool
+    value: Value, shape: Shape, external_id: int | None, reach: int, dialect: Dialect, *, multiplies_floats: bool
 ) -> Call:
+    """`reach` is how many elements must be readable, whatever the shape says."""
     _require_known(value, dialect)
-    kind, leading, middle = _quantization(value, shape, reach.scales)
+    kind, leading, middle = _quantization(value, shape, reach)
     arguments: dict[str, Argument] = {
         "datatype": _datatype(Datatype.fp32 if _is_widened(value) else value.datatype),
         **leading,
         "num_dims": len(shape),
         **middle,
         "dims": List("size_t", shape),
-        "data": _data(value, reach.elements, multiplies_floats),
+        "data": _data(value, reach, multiplies_floats),
         "external_id": NO_VALUE if external_id is None else external_id,
         "flags": _flags(value.role, value.pack_to_fp16),
     }
@@ -52,7 +48,7 @@ def define_value(
         arguments["scale_type"] = _datatype(value.scale_datatype)
     arguments["id_out"] = NewId(value)
     if kind == "channelwise_quantized_tensor_value_v3":
-        arguments["channelwise_zero_point"] = _by_channel(value, "zero_points", shape, reach.scales)
+        arguments["channelwise_zero_point"] = _by_channel(value, "zero_points", shape, reach)
     elif value.zero_points is not None:
         unsupported(f"{value.name!r} is not channelwise, so no call gives it a zero point for each channel")
     return Call(f"xnn_define_{kind}", arguments, repr(value.name))
@@ -86,30 +82,22 @@ def _is_widened(value: Value) -> bool:
     return value.pack_to_fp16 and value.is_static and value.datatype is Datatype.fp16
 
 
-def reach_of(subgraph: Subgraph) -> Reach:
-    """What the library may take for granted, if the subgraph is invalid.
+def misread_elements(subgraph: Subgraph) -> int:
+    """How many elements of any static value the library may take for granted, if the subgraph is invalid.
 
     It gets bare pointers, and trusts a layer's parameters and flags to say how much lies behind them.
     """
     if all(value.data is None and value.scales is None for value in subgraph.values.values()):
-        return Reach()
+        return 0
     try:
         validate(subgraph)
     except Refusal:
-        elements = scales = max(
-            (value.data.size for value in subgraph.values.values() if value.data is not None), default=0
-        )
+        sizes = [value.data.size for value in subgraph.values.values() if value.data is not None]
         for node in subgraph.nodes:
             if OPS[node.op].family == "convolution":
-                channels = _product(node, *_CHANNEL_FACTORS)
-                elements = max(elements, channels * _product(node, "kernel_height", "kernel_width"))
-                scales = max(scales, channels)
-        return Reach(min(elements, _MOST_MISREAD), min(scales, _MOST_MISREAD))
-    return Reach()
-
-
-def _product(node: Node, *names: str) -> int:
-    return math.prod(max(node.params.get(name) or 1, 1) for name in names)
+                sizes.append(math.prod(max(node.params.get(name) or 1, 1) for name in _FILTER_FACTORS))
+        return min(max(sizes, default=0), _MOST_MISREAD)
+    return 0
 
 
 def _quantization(value: Value, shape: Shape, reach: int) -> tuple[str, dict[str, Argument], dict[str, Argument]]:

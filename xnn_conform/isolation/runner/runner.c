@@ -124,9 +124,6 @@ static _Noreturn void stop(enum ending ending, uint64_t code) {
 }
 #endif
 
-// From this size on, small pages cost more than a model's arithmetic.
-enum { HUGE_SIZE = 4 << 20 };
-
 // Memory with an inaccessible page behind it.
 static char* map_pages(size_t size) {
   char* pages = mmap(NULL, size + page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -135,20 +132,9 @@ static char* map_pages(size_t size) {
     perror("xnn-conform runner: mmap");
     stop(OWN_LIMIT, error);
   }
-  if (size >= HUGE_SIZE) madvise(pages, size, MADV_HUGEPAGE);
+  if (size >= 4 << 20)
+    madvise(pages, size, MADV_HUGEPAGE);  // Small pages cost more than a model's arithmetic.
   return pages;
-}
-
-// As memset, within mapped pages. An invalid layer's weights have megabytes of zeros behind them that are
-// seldom read, and new pages cost nothing until they are.
-static char* fill_pages(char* start, int byte, size_t size) {
-  if (byte || size < HUGE_SIZE) return memset(start, byte, size);
-  const size_t head = -(uintptr_t)start % page_size(), whole = (size - head) / page_size() * page_size();
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
-  if (mmap(start + head, whole, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED) stop(OWN_LIMIT, errno);
-  madvise(start + head, whole, MADV_HUGEPAGE);
-  memset(start + head + whole, 0, size - head - whole);
-  return memset(start, 0, head);
 }
 
 static void unmap_pages(char* pages, size_t size) {
@@ -408,7 +394,7 @@ static char* new_buffer(struct buffer pair[2], uint64_t size, int poison, uint64
   buffer->program = programs_run;
   memset(buffer->data - MARGIN, CANARY, MARGIN);
   memset(buffer->data + size, CANARY, buffer->capacity - start - size);
-  return fill_pages(buffer->data, poison, size);
+  return memset(buffer->data, poison, size);
 }
 
 static void check_buffer(const struct buffer pair[2]) {
@@ -685,7 +671,7 @@ static void runner_operate(struct program* program, uint64_t started) {
       const uint64_t size = next_word(program);
       if (size > buffer->size) quit("a program overfills a buffer");
       memcpy(buffer->data, next_place(program, size), size);
-      fill_pages(buffer->data + size, buffer->poison, buffer->size - size);
+      memset(buffer->data + size, buffer->poison, buffer->size - size);
       return;
     }
     case CHECK:  // tag, buffer
@@ -789,14 +775,6 @@ static void check_room_for_threads(uint64_t threads) {
   munmap(room, size);
 }
 
-// A library that reads an unset variable then sees the same bytes whatever ran before, and however the runner
-// was built.
-__attribute__((noinline, no_sanitize_address)) static void poison_stack(void) {
-  char below[1 << 15];
-  memset(below, UNSET, sizeof(below));
-  __asm__ volatile("" : : "r"(below) : "memory");  // Or the compiler drops the writes.
-}
-
 static _Noreturn void runner_serve_as_child(int requests) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigaltstack(&(stack_t){.ss_sp = map_pages(1 << 18), .ss_size = 1 << 18}, NULL);
@@ -813,7 +791,6 @@ static _Noreturn void runner_serve_as_child(int requests) {
     memory_limit = header.memory_limit;
     const struct timeval limit = {header.milliseconds / 1000, header.milliseconds % 1000 * 1000};
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = limit}, NULL);  // SIGPROF ends the process.
-    poison_stack();
     runner_run_program(request.data, size);
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     record(0, NULL, 0);  // So that a write always follows, which wakes the runner.

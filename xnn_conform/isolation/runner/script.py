@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core import Array, Refusal, Shape, Value
 from ...graph import Case, FirstCall
-from ...graph.timetable import Action, is_late, timetable
+from ...graph.timetable import Action, is_late, reshaped_ahead, timetable
 from ...runtime import FaultKind, Incident, Outcome, StepOutcome
 from ...xnnpack.native import check
 from ..deaths import Death, incident_of
@@ -62,7 +62,7 @@ class _Output(NamedTuple):
 
 
 class _Missing(NamedTuple):
-    """The tag of a step that is left out, since its runtime was refused."""
+    """The tag of a step that is left out, since its runtime, or its reshape ahead, was refused."""
 
     runtime: int
 
@@ -79,6 +79,8 @@ class Script(Calls):
         super().__init__(target, case, threads)
         self.most_bytes = most_bytes
         not_opened, closing = Label(), Label()
+        #: The tags of the reshapes that are made ahead of their steps.
+        self._tags_ahead: set[int] = set()
         self._one = self.store(b"\1")
         self._mark("create", None)
         self.place_static_data()
@@ -91,7 +93,9 @@ class Script(Calls):
                 self._mark("close", None)
                 self.make_calls([self.lifecycle.deleting(runtime)])
             elif step is not None:
-                (self._step if action is Action.step else self._make_late)(runtime, step)
+                {Action.step: self._step, Action.reshape: self._reshape_ahead, Action.make: self._make_late}[action](
+                    runtime, step
+                )
             elif action is Action.make:
                 abandoned.append((Label(), made[:]))
                 self.create(runtime, abandoned[-1][0])
@@ -114,19 +118,28 @@ class Script(Calls):
         refused = Label()
         self._mark("create", step)
         self.create(runtime, refused)
-        self._set(("exists", runtime), True)
+        self._set(("ready", runtime), True)
         self.place(refused)
+
+    def _reshape_ahead(self, runtime: int, number: int) -> None:
+        refused, first_tag = Label(), len(self.meanings)
+        self._mark("reshape", number)
+        self.reshape(runtime, self.case.steps[number].shapes, self.most_bytes, refused)
+        self._set(("ready", runtime), True)
+        self.place(refused)
+        self._tags_ahead.update(range(first_tag, len(self.meanings)))
 
     def _step(self, runtime: int, number: int) -> None:
         """A step that follows a refusal starts with a reshape."""
         step, outputs, ended = self.case.steps[number], self.outputs[runtime], Label()
         first_call, shortcut = step.first_call_after(self.case.step_before(number)), Label()
         given = self.store_inputs(runtime, step.inputs)
-        if is_late(self.case, runtime):
-            self.jump_if(self.variable(("exists", runtime)), exists := Label())
+        is_reshaped = number in reshaped_ahead(self.case)
+        if is_reshaped or is_late(self.case, runtime):
+            self.jump_if(self.variable(("ready", runtime)), ready := Label())
             self.emit(SEND, self.tag(_Missing(runtime)), 0, 0)
             self.jump(ended)
-            self.place(exists)
+            self.place(ready)
         if first_call != FirstCall.reshape:
             self.jump_if(self.variable(("ran", runtime)), shortcut)
 
@@ -137,7 +150,8 @@ class Script(Calls):
             self._mark(call, number)
 
         begin("reshape")
-        self.reshape(runtime, step.shapes, self.most_bytes, ended)
+        if not is_reshaped:
+            self.reshape(runtime, step.shapes, self.most_bytes, ended)
         begin("setup")
         self.setup(runtime, given, ended)
         begin("invoke")
@@ -180,7 +194,8 @@ class Script(Calls):
         """Raises WorkerError if the case met a limit of the runner's machine."""
         outcome = Outcome()
         shapes: dict[ShapeOf, Shape] = {}
-        late_refusals: dict[int, StepOutcome] = {}
+        # By runtime, a refusal that came before the step that it belongs to.
+        put_off: dict[int, StepOutcome] = {}
         outputs: dict[str, Array] = {}
         for tag, data in reply.records():
             meaning = self.meanings[tag]
@@ -191,7 +206,7 @@ class Script(Calls):
                 shape = shapes[ShapeOf(meaning.runtime, name)] if meaning.shape is None else meaning.shape
                 outputs[name] = np.frombuffer(data, storage).reshape(shape).copy()
             elif isinstance(meaning, _Missing):
-                outcome.steps.append(late_refusals[meaning.runtime])
+                outcome.steps.append(put_off[meaning.runtime])
             elif meaning is _END_OF_STEP:
                 outcome.steps.append(StepOutcome(outputs))
                 outputs = {}
@@ -202,8 +217,8 @@ class Script(Calls):
                 _note_refusal(outcome, meaning, int.from_bytes(data, "little", signed=True), stage)
                 if outcome.incident:
                     return outcome
-                if stage.call == "create" and stage.step is not None:
-                    late_refusals[self.case.steps[stage.step].runtime] = outcome.steps.pop()
+                if stage.step is not None and (stage.call == "create" or tag in self._tags_ahead):
+                    put_off[self.case.steps[stage.step].runtime] = outcome.steps.pop()
         if reply.ending is not Ending.FINISHED:
             outcome.status, outcome.message = None, ""
             outcome.incident = self._incident(reply, shapes, stack)
