@@ -1,9 +1,12 @@
 """Convolutions, without their bias."""
 
+from collections.abc import Iterator
+from itertools import product
+
 import numpy as np
 
 from ..core import Array, Node
-from ..ops.windows import declared_axes
+from ..ops.windows import Axis, declared_axes
 from .windows import map_windows
 
 
@@ -12,8 +15,8 @@ def _by_group(x: Array, weights: Array, groups: int) -> Array:
     pixels, (outputs, taps, inputs) = len(x), weights.shape
     left = x.reshape(pixels, taps, groups, inputs).transpose(2, 0, 1, 3).reshape(groups, pixels, taps * inputs)
     right = weights.reshape(groups, outputs // groups, taps * inputs).swapaxes(1, 2)
-    product: Array = (left @ right).swapaxes(0, 1).reshape(pixels, outputs)
-    return product
+    y: Array = (left @ right).swapaxes(0, 1).reshape(pixels, outputs)
+    return y
 
 
 def convolution(node: Node, x: Array, weights: Array) -> Array:
@@ -39,14 +42,20 @@ def deconvolution(node: Node, x: Array, weights: Array) -> Array:
         (size - 1) * axis.stride + axis.span + adjustment - axis.before - axis.after
         for axis, size, adjustment in zip(axes, (height, width), adjustments, strict=True)
     ]
-    # What lands outside goes to one more row and column, which are dropped.
-    y = np.zeros((batch, sizes[0] + 1, sizes[1] + 1, outputs), x.dtype)
+    y = np.zeros((batch, *sizes, outputs), x.dtype)
     pixels = x.reshape(batch * height * width, 1, channels)
-    for tap in np.ndindex(weights.shape[1:3]):
-        rows, columns = (
-            np.clip(np.arange(size) * axis.stride + offset * axis.dilation - axis.before, -1, end)
-            for axis, size, offset, end in zip(axes, (height, width), tap, sizes, strict=True)
-        )
-        added = _by_group(pixels, weights[:, tap[0], tap[1], None], node.params["groups"])
-        y[:, rows[:, None], columns] += added.reshape(batch, height, width, outputs)
-    return y[:, :-1, :-1]
+    down, across = map(_landings, axes, (height, width), sizes)
+    for (row, from_rows, to_rows), (column, from_columns, to_columns) in product(down, across):
+        added = _by_group(pixels, weights[:, row, column, None], node.params["groups"])
+        y[:, to_rows, to_columns] += added.reshape(batch, height, width, outputs)[:, from_rows, from_columns]
+    return y
+
+
+def _landings(axis: Axis, inputs: int, outputs: int) -> Iterator[tuple[int, slice, slice]]:
+    """Each tap along an axis, with the inputs that it takes to somewhere inside the output, and where that is."""
+    for tap in range(axis.kernel):
+        shift = tap * axis.dilation - axis.before
+        first, last = max(-(shift // axis.stride), 0), min((outputs - 1 - shift) // axis.stride, inputs - 1)
+        if first <= last:
+            landed = slice(first * axis.stride + shift, last * axis.stride + shift + 1, axis.stride)
+            yield tap, slice(first, last + 1), landed

@@ -91,7 +91,8 @@ def encode(value: Value, numbers: Array) -> Array:
         return quantize_rows(numbers, value.num_nonbatch_dims)
     codes = np.rint(numbers / (value.scale or 1))
     codes = np.where(np.isnan(codes), 0, codes) + value.zero_point
-    return np.asarray(np.clip(codes, *datatype.code_range)).astype(datatype.storage)
+    least, greatest = datatype.code_range
+    return np.asarray(np.minimum(np.maximum(codes, least), greatest)).astype(datatype.storage)
 
 
 def row_parameters(numbers: Array, row_rank: int) -> tuple[Array, Array, Array]:

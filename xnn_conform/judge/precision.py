@@ -37,19 +37,21 @@ class Format(NamedTuple):
         below = self.spacing(interval.low)
         above = below if interval.exact else self.spacing(interval.high)
         rounded = Interval(np.floor(interval.low / below) * below, np.ceil(interval.high / above) * above)
-        if (rounded.low < -self.largest).any() or (rounded.high > self.largest).any():
+        if np.count_nonzero(rounded.low < -self.largest) or np.count_nonzero(rounded.high > self.largest):
             return rounded.map(lambda ends: np.where(abs(ends) > self.largest, ends * np.inf, ends))
         return rounded.map(np.asarray)
 
     def has_subnormal(self, interval: Interval) -> bool:
         ends = [abs(interval.low)] if interval.exact else [abs(interval.low), abs(interval.high)]
-        return any(((end > 0) & (end < self.smallest_normal)).any() for end in ends)
+        return any(np.count_nonzero((end > 0) & (end < self.smallest_normal)) for end in ends)
 
     def flushed(self, interval: Interval) -> Interval:
         """Lets a subnormal stand for zero too."""
         low, high = interval.low, interval.high
         above, below = (low > 0) & (low < self.smallest_normal), (high < 0) & (high > -self.smallest_normal)
-        return Interval(np.where(above, 0.0, low), np.where(below, 0.0, high)) if (above | below).any() else interval
+        if not np.count_nonzero(above | below):
+            return interval
+        return Interval(np.where(above, 0.0, low), np.where(below, 0.0, high))
 
 
 FP32 = Format(2**-23, 2**-126, (2 - 2**-23) * 2**127)

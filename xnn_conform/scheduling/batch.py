@@ -117,7 +117,7 @@ class Batch:
 
     def _case(self, index: int) -> Case:
         case = self.task.case(index)
-        return replace(case, threads=self.threads or case.threads)
+        return replace(case, threads=self.threads) if self.threads else case
 
     def _settle(self, together: list[_Ran]) -> None:
         before: list[_Ran] = []

@@ -78,7 +78,7 @@ def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, 
         signal.signal(stop, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     gc.freeze()  # Nothing that was imported is garbage, and a case makes thousands of objects that soon are.
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     threading.Thread(target=_end_with_controller, daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
         job = controller.recv()
@@ -87,6 +87,7 @@ def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, 
                 while True:
                     function, arguments = job
                     controller.send(function(tester, *arguments))
+                    gc.collect(1)  # Between tasks, few young objects are alive to be gone through.
                     job = controller.recv()
         except Exception as error:
             if not isinstance(error, WorkerError | FileError):

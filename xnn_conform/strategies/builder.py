@@ -176,7 +176,7 @@ class CaseBuilder:
         encoding, domain = self._prepare(datatype, domain)
         value = self.value(encoding)
         self.feed(value, shapes, domain, self.draw.details())
-        return self._track(value, shapes, lambda: self.feeds[value]()[self._sampled - 1])
+        return self._track(value, shapes, partial(_one_of, self.feeds[value], self._sampled - 1))
 
     def feed(self, value: Value, shapes: History, domain: Domain, draw: Choices) -> None:
         """Makes `value` an input."""

@@ -97,12 +97,12 @@ class Calls(Program):
         self._external_ids = {value: number for number, value in enumerate(self.lifecycle.externals)}
         self._formats = _FORMATS | {"size_t": self.size_format}
         self._buffers: defaultdict[object, int] = defaultdict(count().__next__)
-        self._variables: defaultdict[object, int] = defaultdict(self.reserve)
+        self._variables: dict[object, int] = {}
         self._shape = self.reserve((1 + MOST_DIMENSIONS) * target.word_size)
 
     def variable(self, owner: object) -> int:
         """The offset of a word that belongs to `owner`, such as a handle. It starts as 0."""
-        return self._variables[owner]
+        return self._variables.get(owner) or self._variables.setdefault(owner, self.reserve())
 
     def buffer(self, runtime: int, owner: object) -> int:
         """The number of a buffer. Each runtime has its own for an input or an output."""
@@ -215,7 +215,7 @@ class Calls(Program):
             case None:
                 return NUMBER, 0
             case Handle():
-                return STORED_WORD, self._variables[argument]
+                return STORED_WORD, self.variable(argument)
             case Constant():
                 return NUMBER, _word(self._formats[ctype], argument.number)
             case Stored():
@@ -223,9 +223,9 @@ class Calls(Program):
             case List():
                 return ADDRESS, self._list(argument)
             case Value():
-                return STORED_ID, self._variables[argument]
+                return STORED_ID, self.variable(argument)
             case NewId():
-                return ADDRESS, self._variables[argument.value]
+                return ADDRESS, self.variable(argument.value)
             case int() | float() if ctype == "float":
                 return FLOAT, int.from_bytes(ctypes.c_float(argument), "little")
             case NewHandle():
