@@ -10,7 +10,7 @@ import numpy as np
 from tabulate import tabulate
 
 import xnn_conform as xc
-from xnn_conform.bench.suite import Workload, select_workloads
+from xnn_conform.bench import Workload, select_workloads
 from xnn_conform.core import Array, Role
 from xnn_conform.graph import infer_shapes
 from xnn_conform.simd.native import ffi, lib

@@ -59,7 +59,7 @@ def test_means_are_geometric_and_by_family():
 
 def test_backends_take_turns_in_both_orders():
     order = []
-    contestants = [SimpleNamespace(build=lambda: (1, 1), turn=partial(order.append, name)) for name in "ab"]
+    contestants = [SimpleNamespace(build=lambda: (1, 1, 1), turn=partial(order.append, name)) for name in "ab"]
     timer.time_in_turns(contestants, 0)
     assert "".join(order) == "abbaab"
 
@@ -84,7 +84,7 @@ def test_a_thread_in_native_code_counts_as_running():
 @pytest.mark.parametrize(("factor", "near"), [(1.001, True), (0, False), (np.nan, False)])
 def test_an_undecided_result_must_be_near_golden(factor, near):
     case = small_case()
-    distance = session._distance_from_golden(case, {"y": abs(case.steps[0].inputs["x"]) * factor})
+    distance = session._distance_from_golden(case, case.steps[0], {"y": abs(case.steps[0].inputs["x"]) * factor})
     assert (distance <= session._FURTHEST_FROM_GOLDEN) is near
 
 

@@ -2,7 +2,8 @@
 
 from .quick import quick_timings
 from .session import Session
-from .suite import Workload, select_workloads
+from .suite import select_workloads
 from .summary import family_means
+from .workload import Workload
 
 __all__ = ["Session", "Workload", "family_means", "quick_timings", "select_workloads"]

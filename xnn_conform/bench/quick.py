@@ -13,7 +13,8 @@ from ..graph import Case, Step, Subgraph
 from ..ops import OPS
 from ..results import Timing
 from .session import Session
-from .suite import Workload, load_workload, shipped
+from .suite import load_workload, shipped
+from .workload import Workload
 
 _SECONDS = 2.0
 _SECONDS_EACH = 0.03

@@ -11,7 +11,7 @@ import numpy as np
 from ..backends import Backend
 from ..core import Array
 from ..golden import GoldenRuntime
-from ..graph import Case
+from ..graph import Case, Step
 from ..isolation.python_worker import PythonWorker
 from ..isolation.runner.worker import RunnerWorker
 from ..isolation.worker import Worker
@@ -21,9 +21,9 @@ from ..runtime import Profile
 from ..triage.checking import Checker
 from ..triage.investigation import investigate
 from .peak import peak_rate
-from .suite import Workload
-from .timer import Contestant, InPython, InRunner, Samples, time_in_turns
+from .timer import Contestant, InPython, InRunner, Reshaping, Samples, time_in_turns
 from .work import Work, work_of
+from .workload import Workload
 
 _SHRINK_RUNS = 600
 #: A result that the judge cannot decide is timed only if it is this near.
@@ -53,18 +53,24 @@ class Session:
 
     def measure(self, workload: Workload, thread_counts: Sequence[int], seconds: float) -> None:
         expectations: dict[Profile, Expectation] = {}
-        checkers = self._checkers
+        checkers = [checker for checker in self._checkers if self._can_time(checker, workload)]
         for threads in thread_counts:
             case = replace(workload.case, threads=threads)
             checkers = [checker for checker in checkers if self._is_right(checker, workload.name, case, expectations)]
             if checkers:
-                self.results.timings += self._time(checkers, workload.name, case, seconds)
+                self.results.timings += self._time(checkers, replace(workload, case=case), seconds)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._workers.close()
+
+    def _can_time(self, checker: Checker, workload: Workload) -> bool:
+        if workload.shapes and checker.backend.runner:
+            self._remark(f"SKIP {workload.name} on {self._runs[checker].subject}: a runner times only invokes")
+            return False
+        return True
 
     def _is_right(self, checker: Checker, name: str, case: Case, expectations: dict[Profile, Expectation]) -> bool:
         profile = checker.worker.profile
@@ -79,22 +85,24 @@ class Session:
             if all(finding.id != other.id for other in self.results.findings):
                 self.results.findings.append(finding)
             return False
-        result = outcome.steps[0] if outcome.steps else outcome
+        result = next((step for step in outcome.steps if step.status), outcome)
         if result.status:
             self._remark(f"SKIP {subject}: {result.status}: {result.message}")
             return False
         if judgement.verdict is not Verdict.INCONCLUSIVE:
             return True
         # Worst-case bounds grow with each layer of a deep model. Real errors do not.
-        distance = _distance_from_golden(case, outcome.steps[0].outputs or {})
+        steps = zip(case.steps, outcome.steps, strict=True)
+        distance = float(np.max([_distance_from_golden(case, step, got.outputs or {}) for step, got in steps]))
         word = "NOTE" if distance <= _FURTHEST_FROM_GOLDEN else "SKIP"
         self._remark(f"{word} {subject}: {judgement.reason}; its relative distance from golden is {distance:.1e}")
         return distance <= _FURTHEST_FROM_GOLDEN
 
-    def _time(self, checkers: Sequence[Checker], name: str, case: Case, seconds: float) -> list[Timing]:
-        work = work_of(case)
+    def _time(self, checkers: Sequence[Checker], workload: Workload, seconds: float) -> list[Timing]:
+        name, case = workload.name, workload.case
+        work = work_of(case, workload.shapes[1:])
         peak = self._timer.call(peak_rate, work)  # First, while no pool is spinning.
-        samples = time_in_turns([self._contestant(checker.worker, case) for checker in checkers], seconds)
+        samples = time_in_turns([self._contestant(checker.worker, workload) for checker in checkers], seconds)
         for worker in {self._timer, *(checker.worker for checker in checkers)}:
             worker.renew()
         timings = [
@@ -108,10 +116,12 @@ class Session:
             timings[one].ratio = median(theirs / ours for theirs, ours in rounds)
         return timings
 
-    def _contestant(self, worker: Worker, case: Case) -> Contestant:
-        return (
-            InRunner(worker, case) if isinstance(worker, RunnerWorker) else InPython(self._timer, worker.backend, case)
-        )
+    def _contestant(self, worker: Worker, workload: Workload) -> Contestant:
+        if workload.shapes:
+            return Reshaping(self._timer, worker.backend, workload.case, workload.shapes)
+        if isinstance(worker, RunnerWorker):
+            return InRunner(worker, workload.case)
+        return InPython(self._timer, worker.backend, workload.case)
 
     def _timing(
         self, checker: Checker, name: str, threads: int, times: Samples, work: Work, peak: float | None
@@ -126,6 +136,7 @@ class Session:
             spread=(upper - lower) / invoke,
             create=median(times.create),
             reshape=median(times.reshape),
+            first_result=median(times.first_result),
             flops=work.flops,
             bytes=work.bytes,
             peak_share=peak and (work.flops or work.bytes) / invoke / (peak * threads),
@@ -133,10 +144,10 @@ class Session:
 
 
 @np.errstate(all="ignore")
-def _distance_from_golden(case: Case, outputs: dict[str, Array]) -> float:
+def _distance_from_golden(case: Case, step: Step, outputs: dict[str, Array]) -> float:
     """The largest norm of an output's error, over the norm of golden's finite elements."""
     distances = [0.0]
-    for name, expected in GoldenRuntime(case.subgraph, flags=case.flags).run(case.steps[0].inputs).items():
+    for name, expected in GoldenRuntime(case.subgraph, flags=case.flags).run(step.inputs).items():
         if expected.shape != outputs[name].shape:
             return np.inf
         right = expected.astype(np.float64) - case.subgraph.values[name].zero_point

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import NamedTuple
 
 from ..results import Timing
-from .suite import family_of
+from .workload import family_of
 
 
 class Mean(NamedTuple):
@@ -16,7 +16,8 @@ class Mean(NamedTuple):
     #: Or "all".
     family: str
     workloads: int
-    #: Of the peer's time over the subject's.
+    #: These are of the peer's time over the subject's.
+    median: float
     geometric_mean: float
     least: float
 
@@ -31,5 +32,5 @@ def family_means(timings: Iterable[Timing]) -> list[Mean]:
     for pairing, families in groups.items():
         overall = [("all", [ratio for ratios in families.values() for ratio in ratios])] if len(families) > 1 else []
         for family, ratios in [*families.items(), *overall]:
-            means.append(Mean(*pairing, family, len(ratios), geometric_mean(ratios), min(ratios)))
+            means.append(Mean(*pairing, family, len(ratios), median(ratios), geometric_mean(ratios), min(ratios)))
     return means

@@ -11,12 +11,13 @@ from statistics import median
 from typing import Protocol
 
 from ..backends import Backend
-from ..core import Array
+from ..core import Array, Shape
 from ..graph import Case
 from ..isolation.python_worker import PythonWorker
 from ..isolation.runner.worker import RunnerWorker
 from ..runtime import Runtime
 from ..runtime.guards import GuardedBuffer
+from .reshaping import seeded_inputs
 
 #: A turn is long enough to warm the caches, and short enough for the machine to stay as it was.
 _TURN_SECONDS = 0.004
@@ -39,6 +40,8 @@ class Samples:
 
     create: list[float] = field(default_factory=list)
     reshape: list[float] = field(default_factory=list)
+    #: From the start of create to the end of the first invoke.
+    first_result: list[float] = field(default_factory=list)
     #: One for each round: the median invoke of its turn.
     invoke: list[float] = field(default_factory=list)
 
@@ -46,8 +49,8 @@ class Samples:
 class Contestant(Protocol):
     """One backend with one case, in the child that its worker shares."""
 
-    def build(self) -> tuple[float, float]:
-        """Replaces its runtime with a new one that is ready to invoke. Gives the seconds to create and to reshape."""
+    def build(self) -> tuple[float, float, float]:
+        """Replaces its runtime with a new one. Gives the seconds to create it, to reshape it and to invoke it once."""
 
     def turn(self) -> float:
         """Gives the seconds of an invoke, once the threads that it woke have stopped spinning."""
@@ -60,9 +63,10 @@ def time_in_turns(contestants: Sequence[Contestant], seconds: float) -> list[Sam
     for contestant, times in turns:
         deadline = time.perf_counter() + seconds / 10
         while not times.create or (len(times.create) < _MOST_BUILDS and time.perf_counter() < deadline):
-            create, reshape = contestant.build()
+            create, reshape, invoke = contestant.build()
             times.create.append(create)
             times.reshape.append(reshape)
+            times.first_result.append(create + reshape + invoke)
     deadline = time.perf_counter() + seconds
     while len(samples[0].invoke) < _FEWEST_ROUNDS or time.perf_counter() < deadline:
         for contestant, times in turns:
@@ -75,8 +79,10 @@ class InRunner:
     def __init__(self, worker: RunnerWorker, case: Case) -> None:
         self._stopwatch, self._threads = worker.stopwatch(case), case.threads
 
-    def build(self) -> tuple[float, float]:
-        return self._stopwatch.build()
+    def build(self) -> tuple[float, float, float]:
+        create, reshape = self._stopwatch.build()
+        (invoke,), _ = self._stopwatch.repeat(0)
+        return create, reshape, invoke
 
     def turn(self) -> float:
         seconds = _turn(self._stopwatch.repeat, self._threads == 1)
@@ -95,11 +101,22 @@ class InPython:
     def __init__(self, timer: PythonWorker, backend: Backend, case: Case) -> None:
         self._timer, self._backend, self._case = timer, backend, case
 
-    def build(self) -> tuple[float, float]:
+    def build(self) -> tuple[float, float, float]:
         return self._timer.call(_build, self._backend, self._case, alone=False)
 
     def turn(self) -> float:
         return self._timer.call(_take_turn, self._backend, alone=False)
+
+
+class Reshaping(InPython):
+    """A turn is one pass over the shapes, on a new runtime, so that it has seen none of them."""
+
+    def __init__(self, timer: PythonWorker, backend: Backend, case: Case, shapes: Sequence[dict[str, Shape]]) -> None:
+        super().__init__(timer, backend, case)
+        self._shapes = shapes
+
+    def turn(self) -> float:
+        return self._timer.call(_take_pass, self._backend, self._shapes, alone=False)
 
 
 #: What `InPython` keeps in the child, from one call to the next.
@@ -107,7 +124,7 @@ _runtimes: dict[Backend, Runtime] = {}
 _buffers: dict[str, Array] = {}
 
 
-def _build(backend: Backend, case: Case) -> tuple[float, float]:
+def _build(backend: Backend, case: Case) -> tuple[float, float, float]:
     gc.disable()
     backend.load()
     if backend in _runtimes:
@@ -122,8 +139,13 @@ def _build(backend: Backend, case: Case) -> tuple[float, float]:
             _buffers[value.name] = GuardedBuffer(runtime.shape(value.name), value.datatype, _SLACK).array
         for name, array in case.steps[0].inputs.items():
             _buffers[name][...] = array
+    filled = time.perf_counter()
     runtime.setup(_buffers)
-    return created - start, reshaped - created
+    runtime.invoke()
+    invoked = time.perf_counter()
+    if runtime.threads > 1:
+        wait_for_idle_threads()
+    return created - start, reshaped - created, invoked - filled
 
 
 def _take_turn(backend: Backend) -> float:
@@ -133,6 +155,20 @@ def _take_turn(backend: Backend) -> float:
     if runtime.threads > 1:
         wait_for_idle_threads()
     return seconds
+
+
+def _take_pass(backend: Backend, shapes: Sequence[dict[str, Shape]]) -> float:
+    """The mean time of a step after the first. A mean, since the few steps that plan again are part of the wait."""
+    built, (first, *later) = _runtimes[backend], seeded_inputs(shapes)
+    with backend.create(built.subgraph, threads=built.threads, flags=built.flags) as runtime:
+        runtime.run(first)
+        processor_start, start = time.thread_time(), time.perf_counter()
+        for inputs in later:
+            runtime.run(inputs)
+        seconds, processor_seconds = time.perf_counter() - start, time.thread_time() - processor_start
+    gc.collect()
+    on_this_thread = built.threads == 1 and backend.name in ("golden", "simd", "xnnpack")
+    return _typical([seconds], processor_seconds, on_this_thread) / len(later)
 
 
 def wait_for_idle_threads() -> None:

@@ -1,6 +1,7 @@
 """How much work a case is, whatever backend does it."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..core import Datatype, Role, Shape
@@ -17,8 +18,14 @@ class Work(NamedTuple):
     integer_products: bool
 
 
-def work_of(case: Case) -> Work:
-    shapes = infer_shapes(case.subgraph, case.steps[0].shapes)
+def work_of(case: Case, steps: Sequence[Mapping[str, Shape]] = ()) -> Work:
+    """The mean over these shapes of the inputs, or else the work of the case's first step."""
+    flops, sizes, integers = zip(*(_work(case, one) for one in steps or [case.steps[0].shapes]), strict=True)
+    return Work(sum(flops) // len(flops), sum(sizes) // len(sizes), any(integers))
+
+
+def _work(case: Case, inputs: Mapping[str, Shape]) -> Work:
+    shapes = infer_shapes(case.subgraph, inputs)
     products = {node: count for node in live_nodes(case.subgraph) if (count := multiply_adds(node, shapes))}
     size = sum(_bytes(shape, value.datatype) for value, shape in shapes.items() if value.role is not Role.internal)
     return Work(2 * sum(products.values()), size, any(not node.inputs[0].datatype.is_float for node in products))

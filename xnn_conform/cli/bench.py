@@ -32,7 +32,7 @@ from .options import (
 from .progress import progress_bar, remark
 
 if TYPE_CHECKING:
-    from ..bench.suite import Workload
+    from ..bench import Workload
 
 #: The instruction sets that simd and XNNPACK both have.
 _SHARED_ISAS = ("avx2", "avx512")
@@ -121,7 +121,7 @@ def bench(
     for run in results.runs:
         run.seconds, run.partial, run.lacking_isas = time.monotonic() - start, partial, lacking_isas(backends)
     if means := family_means(results.timings):
-        headers = ["backend", "against", "threads", "family", "workloads", "geometric mean", "least"]
+        headers = ["backend", "against", "threads", "family", "workloads", "median", "geometric mean", "least"]
         click.echo(tabulate(means, headers, floatfmt=".2f") + "\n")
     reporting.publish(results, out, click.echo)
     if results.exit_code == 2:
@@ -133,7 +133,7 @@ def _model_workloads(
     paths: Sequence[Path], dims: dict[str, list[int]], backends: Sequence[Backend]
 ) -> "list[Workload]":
     """A kind of node that any backend lacks is left out for all, so that they do the same work."""
-    from ..bench.suite import Workload
+    from ..bench import Workload
     from ..diagnosis.kinds import Kinds
     from ..diagnosis.workloads import whole_cases
 

@@ -131,13 +131,15 @@ def speed(results: Results) -> Table:
             percent(timing.spread),
             duration(timing.create),
             duration(timing.reshape),
+            duration(timing.first_result) if timing.first_result else "",
             rate(timing),
             "" if timing.peak_share is None else percent(timing.peak_share),
             f"{wording.speed_up(timing, peers.get(id(timing)))} {timing.peer}" if timing.ratio else "",
         ]
         for timing in results.timings
     ]
-    headers = ["workload", "backend", "threads", "invoke", "spread", "create", "reshape", "rate", "of peak", "speed-up"]
+    times = ["invoke", "spread", "create", "reshape", "first result"]
+    headers = ["workload", "backend", "threads", *times, "rate", "of peak", "speed-up"]
     summaries = [
         f"{wording.speed_title(group)}: {wording.speed_summary(group)}" for group in groups if group.ratios[1:]
     ]

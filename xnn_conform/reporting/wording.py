@@ -5,6 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import median
 
 from ..judge import Verdict
 from ..ops import OPS
@@ -243,6 +244,8 @@ def speed_caption(timings: list[Timing]) -> str:
         sentences.append("A speed-up is the median, over alternating turns, of the peer's time over this one's.")
     if any(_is_uneven(ours, theirs) for ours, theirs in pairs):
         sentences.append("A * marks where the two median times give another, because the load changed between turns.")
+    if any(timing.workload.startswith("reshaping.") for timing in timings):
+        sentences.append("In the family reshaping, invoke is the mean time of a whole step with a new shape.")
     if any(timing.backend == "golden" for timing in timings):
         sentences.append("The backend golden is the NumPy reference, which is not built for speed.")
     return " ".join(sentences)
@@ -264,8 +267,9 @@ def speed_title(table: SpeedTable) -> str:
 
 def speed_summary(table: SpeedTable) -> str:
     worst, best = (f"{one.workload} ({speed_up(one, None)})" for one in (table.by_ratio[0], table.by_ratio[-1]))
-    mean = f"The speed-up is {significant(table.mean)}x in geometric mean over {count(len(table.ratios), 'workload')}."
-    return f"{mean} The worst is {worst}, and the best is {best}." if table.ratios[1:] else mean
+    middle = f"The median speed-up is {significant(median(table.ratios))}x over {count(len(table.ratios), 'workload')}"
+    others = f"and the geometric mean {significant(table.mean)}x. The worst is {worst}, and the best is {best}."
+    return f"{middle}, {others}" if table.ratios[1:] else f"{middle}."
 
 
 def condition(name: str) -> str:

@@ -117,6 +117,8 @@ class Timing(Subject, kw_only=True):
     spread: float = 0.0
     create: float = 0.0
     reshape: float = 0.0
+    #: From the start of create to the end of the first invoke.
+    first_result: float | None = None
     flops: float = 0.0
     bytes: float = 0.0
     #: The share of this processor's measured peak.
