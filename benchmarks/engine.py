@@ -49,11 +49,12 @@ def largest_live_bytes(subgraph: xc.Subgraph) -> int:
 def plan_of_mobilenet() -> str:
     (workload,) = select_workloads(["model.mobilenet_v2.fp32"])
     subgraph, shapes = workload.case.subgraph, workload.case.steps[0].shapes
-    runtime, doubled = xc.SimdRuntime(subgraph), {name: (2, *shape[1:]) for name, shape in shapes.items()}
-    _, new, again = (timeit.timeit(partial(runtime.reshape, one), number=1) for one in (shapes, doubled, shapes))
+    runtime = xc.SimdRuntime(subgraph)
+    batches = [{name: (batch, *shape[1:]) for name, shape in shapes.items()} for batch in (1, 2, 3, 1)]
+    _, second, third, _ = (timeit.timeit(partial(runtime.reshape, one), number=1) for one in batches)
     share = runtime.arena_bytes / largest_live_bytes(subgraph)
     return (
-        f"MobileNetV2 takes {1e3 * new:.1f} ms to reshape to a new batch and {1e3 * again:.2f} ms to go back. "
+        f"MobileNetV2 takes {1e3 * second:.1f} ms to reshape to a second batch, and {1e3 * third:.2f} ms to a third. "
         f"Its arena is {runtime.arena_bytes:,} bytes, {share:.2f} of its largest live set."
     )
 
@@ -77,7 +78,7 @@ def growth(workload: Workload, library: str | None) -> list[object] | None:
 @click.option("--library", type=click.Path(exists=True))
 def main(library: str | None) -> None:
     click.echo(f"{invoke_overhead()}\n{plan_of_mobilenet()}\n\nGrowth at {_GROWTH} times the size:")
-    rows = [row for workload in select_workloads([]) if (row := growth(workload, library))]
+    rows = [row for workload in select_workloads([]) if not workload.shapes and (row := growth(workload, library))]
     click.echo(tabulate(rows, ["workload", "simd's time", "XNNPACK's time", "simd's arena"], floatfmt=".1f"))
 
 

@@ -1,4 +1,4 @@
-"""The suite at other sizes, to show that nothing is tuned to one shape:  python -m benchmarks.other_sizes"""
+"""The suite's case files at other sizes, to show that nothing is tuned to one:  python -m benchmarks.other_sizes"""
 
 import json
 from collections.abc import Mapping

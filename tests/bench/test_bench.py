@@ -11,6 +11,8 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.backends import Backend
 from xnn_conform.bench import family_means, quick_timings, select_workloads, session, timer
+from xnn_conform.bench.reshaping import RESHAPING, decoding
+from xnn_conform.bench.transformer import Transformer
 from xnn_conform.bench.work import work_of
 from xnn_conform.results import Timing
 
@@ -50,11 +52,31 @@ def test_work_counts_the_multiply_adds_of_products(name, multiply_adds):
     assert work_of(select_workloads([name])[0].case).flops == 2 * multiply_adds
 
 
+@pytest.mark.parametrize("name", RESHAPING)
+def test_new_shapes_seldom_need_a_new_plan(name):
+    (workload,) = select_workloads([name])
+    runtime = xc.SimdRuntime(workload.case.subgraph, threads=2)
+    for shapes in workload.shapes:
+        runtime.reshape(shapes)
+    assert len({str(shapes) for shapes in workload.shapes}) == len(workload.shapes) > 30
+    assert len(runtime._plans) <= 5
+
+
+def test_changing_shapes_are_judged_and_then_timed_step_by_step():
+    workload = decoding("reshaping.tiny", Transformer(1, 2, 16, 32, four_bits=True), range(1, 6))
+    assert [step.shapes["keys0"][2] for step in workload.case.steps] == [1, 2, 5]
+    with session.Session([Backend("simd"), Backend("golden")], "", lambda line: None) as timing:
+        timing.measure(workload, [1], 0.01)
+    ours, _ = timing.results.timings
+    assert (ours.peer, ours.flops) == ("golden", 2 * (6 * 32 * 32 + 2 * 32 * 4.5))
+    assert ours.first_result is not None
+
+
 def test_means_are_geometric_and_by_family():
     ratios = {"conv.a": 1.0, "conv.b": 4.0, "pool.a": 0.25}
     timings = [Timing(backend="a", workload=name, invoke=1, peer="b", ratio=ratio) for name, ratio in ratios.items()]
-    means = {mean.family: (round(mean.geometric_mean, 6), mean.least) for mean in family_means(timings)}
-    assert means == {"conv": (2, 1), "pool": (0.25, 0.25), "all": (1, 0.25)}
+    means = {mean.family: (mean.median, round(mean.geometric_mean, 6), mean.least) for mean in family_means(timings)}
+    assert means == {"conv": (2.5, 2, 1), "pool": (0.25, 0.25, 0.25), "all": (1, 1, 0.25)}
 
 
 def test_backends_take_turns_in_both_orders():

@@ -15,7 +15,7 @@ from .workload import FOLDER, Workload
 def decoding(name: str, model: Transformer, cached_tokens: Sequence[int] = range(64, 192)) -> Workload:
     g = model.decoder(cached_tokens[0])
     caches = [value.name for value in g.inputs if value.name != "x"]
-    steps = (
+    steps: Iterable[dict[str, Shape]] = (
         {"x": (1, 1, model.channels)} | dict.fromkeys(caches, (1, model.heads, tokens, model.head_channels))
         for tokens in cached_tokens
     )
@@ -24,7 +24,9 @@ def decoding(name: str, model: Transformer, cached_tokens: Sequence[int] = range
 
 def prompts(name: str, model: Transformer, lengths: Sequence[int] = range(8, 136, 3)) -> Workload:
     lengths = _shuffled(lengths)
-    steps = ({"x": (1, tokens, model.channels), "mask": (tokens, tokens)} for tokens in lengths)
+    steps: Iterable[dict[str, Shape]] = (
+        {"x": (1, tokens, model.channels), "mask": (tokens, tokens)} for tokens in lengths
+    )
     return _workload(name, model.prompt(lengths[0]), steps)
 
 
@@ -32,7 +34,9 @@ def images(name: str, sides: Sequence[int] = range(128, 288, 5)) -> Workload:
     """MobileNetV2, starting at its usual size."""
     case = load_case(FOLDER / "model.mobilenet_v2.fp32.json")
     (image,) = case.steps[0].shapes
-    steps = ({image: (1, height, width, 3)} for height, width in zip(_shuffled(sides), sides, strict=True))
+    steps: Iterable[dict[str, Shape]] = (
+        {image: (1, height, width, 3)} for height, width in zip(_shuffled(sides), sides, strict=True)
+    )
     return _workload(name, case.subgraph, [case.steps[0].shapes, *steps])
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import Array, Refusal, Role, Shape, Status, Value, require
+from ..core import Array, Refusal, Shape, Status, Value, require
 
 
 def check_buffers(
@@ -64,22 +64,26 @@ def _problem(value: Value, shape: Shape, buffer: object) -> str | None:
         return f"must have the dtype {value.datatype.storage} ({value.datatype}), not {buffer.dtype}"
     if buffer.shape != shape:
         return f"must have the shape {list(shape)}, not {list(buffer.shape)}"
-    if not buffer.flags.c_contiguous:
+    flags = buffer.flags
+    if not flags.c_contiguous:
         return "must be dense and row-major"
-    if not buffer.flags.aligned:
+    if not flags.aligned:
         return f"must be aligned to {buffer.itemsize} bytes"
-    if value.is_output and not buffer.flags.writeable:
+    if not flags.writeable and value.is_output:
         return "is read-only"
     return None
 
 
 def _check_overlap(externals: Mapping[str, Value], buffers: dict[str, Array]) -> None:
     """Inputs may share memory with each other; an output may share it with nothing."""
-    spans = sorted((array.ctypes.data, array.nbytes, name) for name, array in buffers.items() if array.size)
-    furthest: dict[Role, tuple[int, str]] = {}
+    spans = sorted([(array.ctypes.data, array.nbytes, name) for name, array in buffers.items() if array.size])
+    # Of the buffers so far, and of the outputs among them, the one that ends last.
+    furthest = furthest_output = (0, "")
     for start, size, name in spans:
-        role = Role.output if externals[name].is_output else Role.input
-        for other_role, (end, other) in furthest.items():
-            if start < end and Role.output in (role, other_role):
-                raise Refusal(Status.invalid_parameter, f"the buffers for {other!r} and {name!r} overlap")
-        furthest[role] = max(furthest.get(role, (0, "")), (start + size, name))
+        is_output = externals[name].is_output
+        end, other = furthest if is_output else furthest_output
+        if start < end:
+            raise Refusal(Status.invalid_parameter, f"the buffers for {other!r} and {name!r} overlap")
+        furthest = max(furthest, (start + size, name))
+        if is_output:
+            furthest_output = furthest

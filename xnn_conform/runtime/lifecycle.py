@@ -12,7 +12,7 @@ from typing import ClassVar, NoReturn, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core import Array, Refusal, Role, Shape, Status, Value, require
+from ..core import Array, Refusal, Role, Shape, Status, Value, refuse, require
 from ..core.datatypes import as_array
 from ..core.names import unknown_name
 from ..core.values import as_shape
@@ -31,6 +31,7 @@ class State(StrEnum):
 
 
 _READY = State.ready  # Looking up an enum's member is a noticeable part of a small invoke.
+_PLANNED_ROLES = (Role.internal, Role.output)
 
 
 class Runtime(ABC):
@@ -121,7 +122,8 @@ class Runtime(ABC):
             for name, dimensions in (shapes or {}).items():
                 self._find(name, self._inputs, "input")
                 inputs[name] = shape = as_shape(name, dimensions)
-                require(min(shape, default=0) >= 0, f"{name!r} cannot have the shape {list(shape)}")
+                if shape and min(shape) < 0:
+                    refuse(f"{name!r} cannot have the shape {list(shape)}")
             planned = self.on_reshape(dict(inputs))
             outputs = {name: inputs[name] if name in inputs else tuple(planned[name]) for name in self._outputs}
             self._note_growth(planned)
@@ -159,7 +161,8 @@ class Runtime(ABC):
         with self._lock:
             arrays = {name: self._as_input(name, given) for name, given in inputs.items()}
             for name in self._inputs:
-                require(name in arrays, f"no array was given for the input {name!r}")
+                if name not in arrays:
+                    refuse(f"no array was given for the input {name!r}")
             planned = self._state in (State.reshaped, State.ready)
             if planned and all(array.shape == self._shapes[name] for name, array in arrays.items()):
                 self.reallocated = False
@@ -216,16 +219,14 @@ class Runtime(ABC):
     def _as_input(self, name: str, given: ArrayLike) -> Array:
         value = self._find(name, self._inputs, "input")
         if isinstance(given, np.ndarray | np.generic):  # Never cast: setup refuses another dtype.
-            return np.require(np.asarray(given), requirements=["C", "A"])
+            array = np.asarray(given, order="C")
+            return array if array.flags.aligned else array.copy()
         return as_array(given, value.datatype)
 
     def _note_growth(self, shapes: Mapping[str, Shape]) -> None:
         for name, shape in shapes.items():
             size = math.prod(shape)
-            if size > self._largest.get(name, 0) and self.subgraph.values[name].role in (
-                Role.internal,
-                Role.output,
-            ):
+            if size > self._largest.get(name, 0) and self.subgraph.values[name].role in _PLANNED_ROLES:
                 self._largest[name] = size
                 self.reallocated = True
 
