@@ -87,7 +87,7 @@ class Interval:
         return clipped if self.exact else clipped.opened(self.is_open)
 
     def hull(self, other: "Interval") -> "Interval":
-        return Interval.spanning([self.low, self.high, other.low, other.high])
+        return Interval.spanning(end for x in (self, other) for end in ([x.low] if x.exact else [x.low, x.high]))
 
     def widened(self, error: Array | float) -> "Interval":
         """An infinite error opens a finite element. Ends that are not finite stay as they are."""

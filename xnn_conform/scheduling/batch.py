@@ -146,6 +146,8 @@ class Batch:
 
     def _check_golden(self, ran: _Ran) -> Judgement | None:
         """A run on one of our own runtimes tests the reference too. Gives its judgement if that fails."""
+        if ran.expectation.is_golden(ran.outcome):  # Those very bits have just been judged.
+            return None
         judgement = ran.expectation.judge(ran.expectation.golden)
         if judgement.fault is None:
             return None

@@ -1,9 +1,11 @@
 """Processes that each own a `Tester`, so that generating and judging use every core."""
 
 import contextlib
+import ctypes
 import gc
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import threading
@@ -21,6 +23,9 @@ from .tester import Tester
 
 #: A function, called as `function(tester, *arguments)`, and those arguments.
 Job = tuple[Callable[..., Any], tuple[Any, ...]]
+
+#: As in glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Pool:
@@ -77,8 +82,7 @@ def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, 
     for stop in (signal.SIGINT, signal.SIGHUP):  # The controller decides what Ctrl-C or a closed terminal means.
         signal.signal(stop, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    gc.freeze()  # Nothing that was imported is garbage, and a case makes thousands of objects that soon are.
-    gc.set_threshold(100_000)
+    _tune_memory()
     threading.Thread(target=_end_with_controller, daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
         job = controller.recv()
@@ -93,6 +97,14 @@ def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, 
             if not isinstance(error, WorkerError | FileError):
                 error.add_note("".join(traceback.format_exception(error)))
             controller.send(error)
+
+
+def _tune_memory() -> None:
+    gc.freeze()  # Nothing that was imported is garbage, and a case makes thousands of objects that soon are.
+    gc.set_threshold(100_000)
+    if platform.libc_ver()[0] == "glibc":  # It would hand each large array's pages back, to be faulted in again.
+        for setting, size in ((_M_MMAP_THRESHOLD, 2**25), (_M_TRIM_THRESHOLD, 2**26)):
+            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def _end_with_controller() -> None:
