@@ -11,6 +11,7 @@ from xnn_conform.judge import CAVEAT_SOURCES, Caveat, judge, sum_deviations
 from xnn_conform.judge.caveats import caveats_of
 from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome, execute
 from xnn_conform.scheduling.tasks import INVALID, Task
+from xnn_conform.triage.classes import class_of
 from xnn_conform.triage.fault_list import FAULT_CASES
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -149,6 +150,50 @@ def test_the_least_code_is_a_caveat_in_a_filter_and_not_in_an_input(code, caveat
     x, weights = g.input("x", "qint8", [1, 1], scale=1), g.constant(np.int8([[code]]), "qint8", scale=1)
     g.output("y", g.batch_matrix_multiply(x, weights))
     assert caveats_of(xc.Case(g, [xc.Step({"x": np.int8([[-128]])})])) == caveats
+
+
+@pytest.mark.parametrize(("before", "after", "is_excess"), [(1, 1, False), (2, 0, False), (2, 1, True), (0, 3, True)])
+@pytest.mark.parametrize("op", ["average_pooling_2d", "max_pooling_2d", "depthwise_convolution_2d"])
+def test_padding_is_a_caveat_once_it_fills_the_window(op, before, after, is_excess):
+    g = xc.Subgraph()
+    x, padding = g.input("x", "fp32", [1, 1, 4, 1]), {"input_padding_left": before, "input_padding_right": after}
+    if "pooling" in op:
+        y = getattr(g, op)(x, pooling_height=1, pooling_width=3, **padding)
+    else:
+        weights = g.constant(np.ones((1, 1, 2, 1), np.float32))
+        y = getattr(g, op)(x, weights, kernel_height=1, kernel_width=2, dilation_width=2, input_channels=1, **padding)
+    g.output("y", y)
+    assert caveats_of(xc.Case(g, [])) == ({"excess_padding"} if is_excess else set())
+
+
+@pytest.mark.parametrize(
+    ("op", "threads", "caveats"),
+    [("static_mean", 1, {"inconsistent_sums"}), ("static_mean", 2, set()), ("static_max", 1, set())],
+)
+def test_only_sums_are_known_to_differ_between_kernels(op, threads, caveats):
+    g = xc.Subgraph()
+    g.output("y", getattr(g, op)(g.input("x", "fp32", [3]), reduction_axes=[0]))
+    assert caveats_of(xc.Case(g, [], flags=frozenset(["slow_consistent_arithmetic"]), threads=threads)) == caveats
+    assert caveats_of(xc.Case(g, [], threads=threads)) == set()
+
+
+@pytest.mark.parametrize(
+    ("op", "params", "declared", "expected"),
+    [
+        ("global_sum_pooling_1d", {}, [5, 7], "bug"),
+        ("global_sum_pooling_1d", {}, [1, 2, 3], "edge"),
+        ("global_sum_pooling_1d", {}, [3], "hardening"),
+        ("static_expand_dims", {"new_axes": [0, 1]}, [1, 1, 1, 1], "bug"),
+        ("static_expand_dims", {"new_axes": [0, 1]}, [1, 1, 1, 1, 1], "hardening"),
+        ("static_reshape", {"new_shape": [6]}, [5, 7], "bug"),
+    ],
+)
+def test_a_declared_rank_can_change_the_class_but_a_declared_size_cannot(op, params, declared, expected):
+    g = xc.Subgraph()
+    x = g.input("x", "fp32", [2, 3])
+    g.output("y", getattr(g, op)(x, **params))
+    x.shape = tuple(declared)
+    assert class_of(xc.Case(g, [xc.Step({"x": np.ones((2, 3), np.float32)})]), 0) == expected
 
 
 def test_the_docs_list_each_enforced_rule_exemption_and_caveat():

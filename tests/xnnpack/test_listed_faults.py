@@ -36,6 +36,8 @@ CLASSES = {
     "convolution_rank_3": "hardening",  # xnnpack.h:655
     "qdint8_convolution_no_channels": "hardening",  # xnnpack.h:655
     "folded_transpose_unchecked": "hardening",  # xnnpack.h:2297
+    "average_of_only_padding": "edge",  # test/subgraph/stencil.h:102
+    "global_pooling_rank_change": "edge",  # xnnpack.h:859
     "broadcast_dropped": "bug",
     "copy_used_twice": "bug",
     "three_clamps": "bug",
@@ -79,8 +81,8 @@ def test_only_what_a_valid_caller_meets_is_a_bug(checker_2026, name, expected):
 
 @pytest.mark.parametrize("isa", ["sse2", "sse41", "avx", "avx2"])
 def test_each_case_fails_where_it_is_listed_and_nowhere_else(checker, year, isa, listed_cases):
-    # That one depends on which other sets the processor has to compare with.
-    names = listed_cases.keys() - {"elu_inconsistent"}
+    # Whether a result is consistent depends on which other sets the processor has to compare with.
+    names = {name for name in listed_cases if "inconsistent" not in name}
     with Worker(replace(checker.backend, isa=isa)) as worker:
         failing = {name for name in names if Checker(worker).check(listed_case(name)).fault}
     assert failing == {name for name in names if isa in listed_cases[name].get(year, ())}

@@ -1,14 +1,17 @@
 """What a case uses that XNNPACK knows of and excludes, asserts against or has deprecated. No verdict depends on it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum, auto
 
 import numpy as np
 
-from ..core import QUANTIZED, Array, Datatype, Node, Refusal, Value
+from ..core import QUANTIZED, Array, Datatype, Node, Refusal, Rule, Value
 from ..golden.encoding import INT32_MIN, accumulator_unit
-from ..graph import Case, live_nodes, validate
+from ..graph import Case, infer_shapes, live_nodes, validate
 from ..ops import OPS
+from ..ops.reduction import GLOBAL_POOLINGS
+from ..ops.windows import declared_axes
 from .precision import FORMATS
 
 DEPRECATED_FLAGS = frozenset(["force_fp16_inference", "hint_fp16_inference"])
@@ -18,6 +21,7 @@ HUGE = 2**24
 _LEAST_SCALE, _LARGEST_SCALE = 2**-15, 2**12
 #: Networks hold numbers up to this, whatever the domain on which XNNPACK tests an operator.
 _EVERYDAY = 80
+_RANK_RULES = (Rule.operand_rank, Rule.output_rank)
 
 
 class Caveat(StrEnum):
@@ -33,6 +37,11 @@ class Caveat(StrEnum):
     unaligned_2bit_filter = auto()
     padded_unpooling = auto()
     reused_subgraph = auto()
+    excess_padding = auto()
+    inconsistent_sums = auto()
+    global_pooling_rank = auto()
+    #: The header forbids this one, so a finding that needs it is of the class `hardening`.
+    invalid_declared_rank = auto()
 
 
 #: Lines are those of XNNPACK's commit 75db3c0.
@@ -49,6 +58,10 @@ CAVEAT_SOURCES = {
     Caveat.unaligned_2bit_filter: "test/subgraph/fully-connected.cc:240",
     Caveat.padded_unpooling: "test/subgraph/unpooling-2d.cc:62",
     Caveat.reused_subgraph: "src/runtime.c:749",
+    Caveat.excess_padding: "test/subgraph/stencil.h:102",
+    Caveat.inconsistent_sums: "src/configs/reduce-config.c:1230, 1330",
+    Caveat.global_pooling_rank: "xnnpack.h:839; src/subgraph/deprecated.c:190",
+    Caveat.invalid_declared_rank: "xnnpack.h:34, 655, 833",
 }
 
 
@@ -63,8 +76,12 @@ def caveats_of(case: Case) -> frozenset[Caveat]:
         validate(case.subgraph)
     except Refusal:
         return frozenset(found)
+    found.update(_of_declared_ranks(case))
     for node in live_nodes(case.subgraph):
         found.update(_of_node(node))
+        # Only the kernels differ on purpose. A sum that depends on the number of threads is a bug.
+        if "slow_consistent_arithmetic" in case.flags and case.threads == 1 and _adds_floats_up(node):
+            found.add(Caveat.inconsistent_sums)
         for value in node.inputs:
             given = [value.data] if value.is_static else [step.inputs.get(value.name) for step in case.steps]
             for array in given:
@@ -82,6 +99,27 @@ def has_unaligned_rows(node: Node) -> bool:
     return any(spare) if "transpose_weights" in node.flags else weights.datatype.bits == 2 and spare[-1] > 0
 
 
+def _of_declared_ranks(case: Case) -> Iterator[Caveat]:
+    """Declared sizes are placeholders, but XNNPACK goes by declared ranks while it defines nodes."""
+    try:
+        declared = infer_shapes(case.subgraph, {})
+    except Refusal as refusal:
+        if refusal.rule in _RANK_RULES:
+            yield Caveat.invalid_declared_rank
+        return
+    pooled = [node.inputs[0] for node in case.subgraph.nodes if node.op in GLOBAL_POOLINGS]
+    for step in case.steps if pooled else ():
+        with suppress(Refusal):
+            shapes = infer_shapes(case.subgraph, step.shapes)
+            if any(len(shapes[value]) != len(declared[value]) for value in pooled):
+                yield Caveat.global_pooling_rank
+
+
+def _adds_floats_up(node: Node) -> bool:
+    is_sum = OPS[node.op].family == "reduction" and node.op not in ("static_max", "static_min")
+    return is_sum and node.inputs[0].datatype.is_float
+
+
 def _of_node(node: Node) -> Iterator[Caveat]:
     source, target = node.inputs[0], node.outputs[0]
     if OPS[node.op].is_deprecated:
@@ -95,6 +133,9 @@ def _of_node(node: Node) -> Iterator[Caveat]:
         yield Caveat.unaligned_2bit_filter
     if node.op == "unpooling_2d" and any(amount for name, amount in node.params.items() if "padding" in name):
         yield Caveat.padded_unpooling
+    is_window = OPS[node.op].family in ("convolution", "pooling")
+    if is_window and any(axis.before + axis.after >= axis.span for axis in declared_axes(node)):
+        yield Caveat.excess_padding
     if source.datatype in QUANTIZED and target.datatype is source.datatype:
         requantizes = (source.scale, source.zero_point) != (target.scale, target.zero_point)
         if node.op in ("static_max", "static_min") and requantizes:

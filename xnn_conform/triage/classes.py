@@ -7,6 +7,7 @@ import numpy as np
 
 from ..graph import Case
 from ..judge import Fault, caveats_of
+from ..judge.caveats import Caveat
 from ..shrinking.edits import golden_values
 from ..shrinking.numbers import with_ordinary_numbers
 from .conditions import broken_rule
@@ -37,7 +38,10 @@ def class_of(case: Case, step: int | None) -> FaultClass:
     steps = range(len(case.steps) if step is None else step + 1)
     if any(broken_rule(case, index) for index in [None, *steps]):
         return FaultClass.hardening
-    own = FaultClass.edge if caveats_of(case) else FaultClass.bug
+    caveats = caveats_of(case)
+    if Caveat.invalid_declared_rank in caveats:
+        return FaultClass.hardening
+    own = FaultClass.edge if caveats else FaultClass.bug
     return max([own, *(class_of(earlier, None) for earlier in case.earlier)], key=lambda one: one.rank)
 
 
