@@ -77,4 +77,4 @@ def test_open_elements_are_counted_and_deviations_listed(tmp_path):
     outputs = {"y": {"shape": [3], "data": [1, 0.5, "nan"]}}
     run = judge_case(tmp_path, "check", {"op": "reciprocal_square_root"}, [1, 4, 0], outputs=outputs)
     assert (run.exit_code, "1 of 3 elements left open" in run.stdout) == (0, True)
-    assert "deviation, no finding: in fp32, reciprocal_square_root(0) gives nan, not inf (1 element)" in run.stdout
+    assert "deviation, not a finding: in fp32, reciprocal_square_root(0) gives nan, not inf (1 element)" in run.stdout

@@ -138,7 +138,7 @@ def test_one_cause_on_several_instruction_sets_is_one_entry(make, tmp_path):
 def test_every_report_names_a_thin_cell(make, tmp_path):
     results = make.results(make.cell(wanted=25), make.cell("add", wanted=5))
     for text in every_report(results, tmp_path):
-        assert "fewer cases judged than were asked for: abs.fp32." in text
+        assert "Fewer cases were judged than were asked for in abs.fp32." in text
         assert "5 of 25" in text
     assert "5 of 25" in ElementTree.parse(tmp_path / "junit.xml").findtext(".//*[@name='abs.fp32']/system-out")
 

@@ -19,7 +19,7 @@ from xnn_conform.scheduling.isas import run_on_each
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the sets are x86-64's")
 
-LEFT_OUT = "Not tested, because the processor cannot run them: the kernels for avx2, avx512."
+LEFT_OUT = "The kernels for avx2, avx512 were not tested, because the processor cannot run them."
 
 
 @pytest.fixture(autouse=True)

@@ -83,7 +83,13 @@ class _Commands(click.Group):
 def main() -> None:
     """Tests an implementation of XNNPACK's subgraph API against a NumPy reference.
 
-    Exit codes: 0 no finding, 1 findings, 2 could not run.
+    What is tested is called the backend. A case is one test: a subgraph and its inputs. A finding is a fault of the
+    backend, with the smallest case that shows it. To test your own build of XNNPACK, start with this command:
+
+    \b
+        xnn-conform run --library build/libXNNPACK.so
+
+    The exit code is 0 if there is no new finding, 1 if there is one, and 2 if the command could not finish.
     """
 
 

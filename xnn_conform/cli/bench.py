@@ -45,21 +45,25 @@ _SHARED_ISAS = ("avx2", "avx512")
     "names",
     type=BACKEND_NAME,
     multiple=True,
-    help="Repeatable.  [default: simd, and xnnpack if there is a library, or else golden; "
-    "xnnpack alone with --runner or several libraries]",
+    help="A backend to time. Repeatable. By default simd is timed beside xnnpack, or beside golden if there is no "
+    "library. With --runner or several libraries, the default is xnnpack alone.",
 )
 @click.option(
     "--library",
     "libraries",
     multiple=True,
     metavar="FILE",
-    help="An XNNPACK shared library. Repeat it to compare builds. By default the system's, or executorch's.",
+    help="An XNNPACK shared library. Repeat it to compare builds.  [default: the system's, or executorch's]",
 )
 @launcher_option
 @runner_option
 @isa_option
 @click.option(
-    "--threads", type=click.IntRange(1, MAX_THREADS), multiple=True, help="Repeatable.  [default: 1, and one a core]"
+    "--threads",
+    type=click.IntRange(1, MAX_THREADS),
+    multiple=True,
+    metavar="N",
+    help="Time on this many threads. Repeatable.  [default: 1, and the number of cores]",
 )
 @click.option(
     "--time",
@@ -89,7 +93,7 @@ def bench(
 ) -> None:
     """Times backends side by side, after judging their results.
 
-    A WORKLOAD is a case file, a model file, or the start of a name in the shipped suite, such as `conv` or
+    A WORKLOAD is a case file, a model file, or the start of a name in the built-in suite, such as `conv` or
     `unary.sigmoid.fp16`. With none, the whole suite runs.
     """
     from .. import reporting

@@ -20,9 +20,10 @@ def _table(listed: list[Gap]) -> str:
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--all", "in_full", is_flag=True, help="Name each function of the operator API too.")
 def header(files: tuple[Path, ...], in_full: bool) -> None:
-    """Lists each function, enum value and flag of an xnnpack.h that no run exercises, and why.
+    """Lists the parts of an xnnpack.h that xnn-conform does not test.
 
-    Exits with 1 if one has no reason, or has another number than the harness takes it for.
+    Each such function, enum value and flag comes with the reason. The exit code is 1 if one is left out for no known
+    reason, or if the header gives a constant another number than xnn-conform uses.
     """
     declared = []
     for path in files:

@@ -42,5 +42,8 @@ _TOPICS = {"operators": _operators, "backends": _backends, "isas": _isas}
 @click.command("list")
 @click.argument("topic", type=click.Choice(list(_TOPICS)), required=False)
 def listing(topic: str | None) -> None:
-    """Lists the operators, the backends, and the instruction sets that simd can use here."""
+    """Lists the operators, the backends and the instruction sets.
+
+    The instruction sets are those that the simd backend can use on this processor.
+    """
     click.echo("\n\n".join(table() for name, table in _TOPICS.items() if topic in (None, name)))

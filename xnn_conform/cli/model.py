@@ -61,33 +61,37 @@ class _Signature:
     "input_files",
     multiple=True,
     metavar="[NAME=]FILE",
-    help="A .npy file for one input, or a .npz file of arrays named as the inputs. The others are seeded.",
+    help="Read one input from a .npy file, or several by name from a .npz file. Inputs that are not given are random.",
 )
 @click.option(
     "--expected",
     "expected_files",
     multiple=True,
     metavar="[NAME=]FILE",
-    help="Outputs that you got for those inputs. The exit code is 1 unless legal rounding explains them.",
+    help="Ask whether rounding explains these outputs, which you got for those inputs. If not, the exit code is 1.",
 )
 @dim_option
 @click.option(
-    "--signature", "signature_names", multiple=True, metavar="NAME", help="Only this one. Repeatable.  [default: all]"
+    "--signature",
+    "signature_names",
+    multiple=True,
+    metavar="NAME",
+    help="Test only this TFLite signature or ExecuTorch method. Repeatable.  [default: all]",
 )
 @click.option(
     "--flag",
     "flag_names",
     type=Name("flag", lambda: RUNTIME_FLAGS),
     multiple=True,
-    help=f"A runtime flag: {', '.join(RUNTIME_FLAGS)}. Repeatable.",
+    help=f"Set a flag on every runtime: {', '.join(RUNTIME_FLAGS)}. Repeatable.",
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="For the inputs not given.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The seed of the random inputs.")
 @click.option("--ignore-dropout", is_flag=True, help="Run NPUMultiHeadAttention for inference, without its dropout.")
 @click.option(
     "--save-parts",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Write each part that the backend gets here, as a case file.",
+    help="Save each subgraph that the backend gets in this folder, as a case file.",
 )
 @fail_on_option
 @out_option
@@ -109,7 +113,10 @@ def model(
     out: Path,
     backends: list[Backend],
 ) -> None:
-    """Tests a backend on an ONNX, TFLite or ExecuTorch model, and finds the first node where it goes wrong."""
+    """Finds the first node of a model that a backend gets wrong.
+
+    FILE is an ONNX, TFLite or ExecuTorch model. Each node is judged alone, and then together with its neighbours.
+    """
     flags, turns = frozenset(flag_names), parse_dims(dims)
     for folder in filter(None, (out, save_parts)):
         check_writable(folder)

@@ -43,21 +43,24 @@ BACKEND_NAME = Name("backend", backend_names)
 library_option = click.option(
     "--library",
     metavar="FILE",
-    help="The XNNPACK shared library to test; with --runner, a path on the runner's machine. "
-    "By default the system's, or the one in an installed executorch.",
+    help="The XNNPACK shared library to test. With --runner, this is a path on the runner's machine. "
+    "Without it, the xnnpack backend uses the system's library, or the one in an installed executorch.",
 )
 launcher_option = click.option(
-    "--launcher", metavar="COMMAND", help="Put before the worker's command line: an emulator, valgrind, another loader."
+    "--launcher",
+    metavar="COMMAND",
+    help="Start the backend's process under this command, such as an emulator, valgrind or another loader.",
 )
 runner_option = click.option(
     "--runner",
     metavar="COMMAND",
-    help="Starts a runner for XNNPACK, which `xnn-conform runner` builds: through an emulator, ssh or adb shell.",
+    help="Run XNNPACK on another machine. This is the command that starts the runner there, such as "
+    "'ssh board ./runner'. `xnn-conform runner` builds that program.",
 )
 isa_option = click.option(
     "--isa",
-    help=f"The instruction set. For simd, `xnn-conform list` shows them; for an x86 XNNPACK, {', '.join(X86_ISAS)} "
-    "or all. Default: the best.",
+    help=f"Use the kernels of this instruction set. An x86 build of XNNPACK takes {', '.join(X86_ISAS)} or all. "
+    "`xnn-conform list isas` shows those of simd.  [default: the newest that the processor has]",
 )
 out_option = click.option(
     "--out",
@@ -71,7 +74,8 @@ fail_on_option = click.option(
     type=click.Choice(list(map(str, FaultClass))),
     multiple=True,
     callback=lambda _context, _option, names: chosen_classes(names),
-    help="Only findings of this class give the exit code 1. Repeatable.  [default: all]",
+    help="Exit with 1 only for findings of this class. A bug shows on ordinary values, an edge case needs extreme "
+    "ones or a deprecated feature, and hardening needs an invalid call. Repeatable.  [default: all]",
 )
 limit_option = click.option(
     "--limit-factor",
@@ -79,15 +83,15 @@ limit_option = click.option(
     metavar="N",
     expose_value=False,
     callback=lambda _context, _option, factor: factor and os.environ.update({FACTOR_VARIABLE: str(factor)}),
-    help="Multiplies the limits on file size, nodes and tensor bytes.",
+    help="Allow files, graphs and tensors that are N times as large as the usual limits.",
 )
 dim_option = click.option(
     "--dim",
     "dims",
     multiple=True,
     metavar="NAME=SIZE",
-    help="The size of a model's symbolic dimension. Repeat a name for several sizes in turn. "
-    "Default: from the inputs; else 1 on a first axis and 32 on others.",
+    help="Give a size to a dimension that the model only names. Repeat a name to test several sizes in turn. "
+    "By default the size is that of the input, or else 1 on a first axis and 32 on the others.",
 )
 
 
@@ -133,13 +137,19 @@ def backends_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--backend",
         type=BACKEND_NAME,
-        help="golden, simd, xnnpack, or a plug-in's name.  [default: simd, or xnnpack with --library or --runner]",
+        help="What to test: xnnpack, golden (the NumPy reference), simd (this project's fast runtime), or the name of "
+        "a plug-in.  [default: simd, or xnnpack with --library or --runner]",
     )
     @library_option
     @launcher_option
     @runner_option
     @isa_option
-    @click.option("--threads", type=click.IntRange(1, MAX_THREADS), help="Threads for every case, in place of its own.")
+    @click.option(
+        "--threads",
+        type=click.IntRange(1, MAX_THREADS),
+        metavar="N",
+        help="Run every case on this many threads, in place of the number that it asks for.",
+    )
     @functools.wraps(command)
     def with_backend(
         backend: str | None,

@@ -42,13 +42,14 @@ class _Replay(click.Command):
     "--record",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Write each case here, under its own file name, with this backend's outputs and statuses.",
+    help="Save a copy of each case in this folder, with the outputs and statuses that the backend gave.",
 )
 @click.option(
     "--bisect",
     "bisecting",
     is_flag=True,
-    help="For `git bisect run`: exit with 0 if the case is right, 1 for the fault that it was saved with, else 125.",
+    help="Give the exit codes for `git bisect run`: 0 if the case passes, 1 if it shows the fault that it was saved "
+    "with, and 125 otherwise.",
 )
 @fail_on_option
 @backend_options
@@ -82,7 +83,11 @@ def replay(
 @fail_on_option
 @limit_option
 def check(files: Sequence[str], fail_on: Collection[FaultClass]) -> None:
-    """Judges the outputs recorded in case files, made on any device, by the rules for a foreign backend."""
+    """Judges the outputs that are recorded in case files.
+
+    Nothing is run, so the outputs may come from any device. They are held to the same standard as XNNPACK's.
+    `xnn-conform replay --record` writes such files.
+    """
     has_record = False
 
     def judge_record(_file: str, case: Case) -> tuple[Judgement, Callable[[Fault], FaultClass]]:

@@ -30,14 +30,14 @@ def _facet_options(command: Callable[..., Any]) -> Callable[..., Any]:
     "--baseline",
     type=click.Path(path_type=Path),
     metavar="RESULTS",
-    help="Say what changed since these results. Only a regression then gives the exit code 1.",
+    help="Say what changed since this earlier run. Only a regression then gives the exit code 1.",
 )
 @_facet_options
 @click.option("--search", default="", metavar="WORDS", help="List only the findings that mention all of these words.")
 @click.option(
     "--sort",
     type=click.Choice([MOST_CASES, *(facet.name for facet in FACETS)]),
-    help="The order of the findings.  [default: the gravest first]",
+    help="The order of the findings.  [default: the most serious first]",
 )
 @fail_on_option
 @out_option
@@ -51,7 +51,9 @@ def report(
     out: Path,
     **wanted: tuple[str, ...],
 ) -> None:
-    """Merges, compares and renders saved results: results.json files, or the folders that hold them.
+    """Merges and compares saved results, and writes their reports.
+
+    RESULTS are results.json files, or the folders that hold them.
 
     Filters choose which findings are printed. The files and the exit code always cover all of them.
     """

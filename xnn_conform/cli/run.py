@@ -48,23 +48,30 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
 
 
 @click.command()
-@click.option("--op", "ops", type=Name("operator", OPS.keys), multiple=True, help="Only this operator. Repeatable.")
+@click.option(
+    "--op", "ops", type=Name("operator", OPS.keys), multiple=True, help="Test only this operator. Repeatable."
+)
 @click.option(
     "--datatype",
     "datatypes",
     type=Name("datatype", lambda: CELL_DATATYPES),
     multiple=True,
-    help="Only this datatype. Repeatable.",
+    help="Test only this datatype. Repeatable.",
 )
 @click.option(
-    "--examples", type=click.IntRange(min=1), default=25, show_default=True, metavar="N", help="Cases a cell."
+    "--examples",
+    type=click.IntRange(min=1),
+    default=25,
+    show_default=True,
+    metavar="N",
+    help="How many cases to judge for each operator in each datatype.",
 )
 @click.option(
     "--time",
     "seconds",
     type=click.FloatRange(min=0, min_open=True),
     metavar="SECONDS",
-    help="Keep going for this long, steering away from what is already found.",
+    help="Search for this long, and spend less of the time on faults that were already found.",
 )
 @click.option(
     "--seed", type=int, metavar="N", help="The same seed gives the same cases.  [default: random; 0 in a shard]"
@@ -74,35 +81,46 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     type=click.Choice(["stream", "hypothesis"]),
     default="stream",
     show_default=True,
-    help="What makes the generators' decisions: a seeded stream, which is faster, or Hypothesis's own draws.",
+    help="Where the random choices come from: a seeded stream of numbers, which is faster, or Hypothesis.",
 )
-@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one a core]")
 @click.option(
-    "--shard", default="1/1", callback=_shard, metavar="I/N", help="Only the I-th of N parts, counting from 1."
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many cases to run at a time.  [default: the number of cores]",
+)
+@click.option(
+    "--shard",
+    default="1/1",
+    callback=_shard,
+    metavar="I/N",
+    help="Do only part I of a run that is split into N, counting from 1. `xnn-conform report` merges the parts.",
 )
 @click.option(
     "--known",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Known failures: findings that match an entry leave the exit code 0.",
+    help="Accept the failures that this file lists, so that they do not give the exit code 1.",
 )
 @click.option(
     "--write-known",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="Add this run's findings to a known-failure file, making it if need be.",
+    help="Add this run's findings to a file for --known. The file is made if it does not exist.",
 )
 @click.option(
     "--baseline",
     type=click.Path(path_type=Path),
     metavar="RESULTS",
-    help="Replay the findings of these results, and say what changed. Only a regression then gives the exit code 1.",
+    help="Compare with an earlier run, given as its folder or its results.json, and replay its findings. "
+    "Only a regression then gives the exit code 1.",
 )
 @click.option(
     "--corpus",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Start with the case files in this folder, and add those that reach new code in a build with coverage.",
+    help="Start with the case files in this folder. If the library was built with coverage, "
+    "add the cases that reach new code.",
 )
 @click.option(
     "--model",
@@ -110,7 +128,7 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     type=click.Path(path_type=Path),
     multiple=True,
     metavar="FILE",
-    help="Keep to this model's operators, datatypes and shapes. Repeatable.",
+    help="Make the cases from this model's layers, with new weights and inputs. Repeatable.",
 )
 @dim_option
 @fail_on_option
@@ -138,7 +156,11 @@ def run(
     fail_on: tuple[FaultClass, ...],
     out: Path,
 ) -> None:
-    """Generates cases, judges the backend on them, shrinks what fails, and writes reports."""
+    """Tests a backend on generated cases, and writes reports.
+
+    The cases are single operators, whole graphs, and invalid graphs that should be refused. Each one that fails is
+    made as small as possible, and is saved as a file for `xnn-conform replay`.
+    """
     # Imported here because Hypothesis is slow to load, and the other commands do without it.
     from hypothesis.configuration import set_hypothesis_home_dir
 

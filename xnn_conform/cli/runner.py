@@ -17,12 +17,16 @@ from ..isolation.runner.building import SOURCE, build_runner
     multiple=True,
     type=click.Path(exists=True, dir_okay=False),
     metavar="ARCHIVE",
-    help="Link libXNNPACK.a in, and each archive that it needs, instead of loading a library. Repeatable.",
+    help="Link this static library into the runner. Give it for libXNNPACK.a, and for each archive that it needs.",
 )
-@click.option("--source", is_flag=True, help="Write the one C file instead of building it.")
+@click.option("--source", is_flag=True, help="Write the runner's C source instead of building it.")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The file to write.")
 def runner(compiler: str | None, link: tuple[str, ...], source: bool, out: Path) -> None:
-    """Builds the runner, the small C program that runs XNNPACK's cases on another machine, for --runner."""
+    """Builds the program that runs XNNPACK on another machine.
+
+    The runner is a small C program that needs no Python. Copy it to the device, and give the command that starts it
+    to the --runner option of run, replay, model or bench.
+    """
     if source and (compiler or link):
         raise click.UsageError("--source builds nothing, so it takes neither --cc nor --link")
     for archive in link:

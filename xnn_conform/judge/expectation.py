@@ -1,4 +1,4 @@
-"""What the specification expects of a case, and the verdict on what a backend did with it."""
+"""What a backend must do with a case, and the verdict on what a backend did with it."""
 
 from functools import partial
 from typing import Any

@@ -13,7 +13,7 @@ class Verdict(StrEnum):
     FAIL = auto()
     #: It fails, as a known-failure file says that it will.
     KNOWN = auto()
-    #: The specification refuses it, and so did the backend.
+    #: It is invalid, and the backend refused it.
     REFUSED = auto()
     #: It is valid, but the backend lacks something that it needs.
     UNSUPPORTED = auto()

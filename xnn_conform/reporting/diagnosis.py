@@ -90,17 +90,17 @@ def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
             f"The largest error of such a node is {worst.judgement.largest_difference:.3g}, in node {worst.place.row}."
         )
     lasting = f"Parts through all sizes, with the {count(diagnosis.lasting, 'node')} that a reshape serves"
-    titles = {Stage.parts: "Parts whole", Stage.neighbours: "Neighbours together", Stage.sizes: lasting}
+    titles = {Stage.parts: "Parts run whole", Stage.neighbours: "Neighbours together", Stage.sizes: lasting}
     for stage, title in titles.items():
         if groups := [group for group in diagnosis.groups if group.stage is stage]:
             others = Counter(group.judgement.verdict for group in groups if not group.is_identical)
-            same = f"{len(groups) - others.total():,} of {count(len(groups), 'run')} gave bits that were judged before"
+            same = f"{len(groups) - others.total():,} of {count(len(groups), 'run')} matched results already judged"
             yield f"{title}: {same}" + (f"; of the others, {wording.verdict_counts(others)}." if others else ".")
     yield from (f"On the host, {failure}." for failure in dict.fromkeys(diagnosis.host_failures))
     yield from map(_output_text, diagnosis.outputs)
     checks = [*diagnosis.nodes, *diagnosis.repeated_nodes]
     for deviation in sum_deviations(one for check in checks for one in check.judgement.deviations):
-        yield f"Deviation, no finding: {deviation} ({count(deviation.count, 'element')})."
+        yield f"Deviation, not a finding: {deviation} ({count(deviation.count, 'element')})."
     yield from map(difference_text, run.differences)
 
 

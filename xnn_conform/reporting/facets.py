@@ -50,7 +50,7 @@ def search_text(entry: Entry) -> str:
 def counts_text(entries: Sequence[Entry]) -> str:
     facet = FACETS[0]
     counts = ", ".join(f"{count:,} {value}" for value, count in sorted(facet.counts(entries).items()))
-    return f"By {facet.noun}: {counts}."
+    return f"Findings by {facet.noun}: {counts}."
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
         if finding.id not in tallied:  # It was replayed, or its batch was interrupted.
             _add_failure(_add_case(suite(finding.subject), finding.id), [finding], texts)
     for subject, deviations in results.deviations.items():
-        lines = (f"Deviation, no finding: {one}" for one in deviations)
+        lines = (f"Deviation, not a finding: {one}" for one in deviations)
         SubElement(suite(subject), "system-out").text = printable("\n".join(lines))
     for isa in dict.fromkeys(isa for run in results.runs for isa in run.lacking_isas):
         SubElement(_add_case(suite("campaign"), isa), "skipped", message=printable(wording.left_out([isa])))

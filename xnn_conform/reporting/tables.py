@@ -51,7 +51,8 @@ def matrix(results: Results, subject: str) -> Table:
     ops = dict.fromkeys(op for op, _ in cells)
     rows = [[op, *(entry(op, datatype) for datatype in datatypes)] for op in ops]
     legend = ", ".join(f"{symbol} {verdict}" for verdict, symbol in SYMBOLS.items())
-    caption = f"{subject}: {legend}, ~ thin. A number is the largest difference from the reference, in stored units."
+    caption = f"{subject}: {legend}, ~ thin. "
+    caption += "A number is the largest difference from the NumPy reference, in codes if the datatype is quantized."
     return Table(["operator", *datatypes], rows, caption)
 
 
@@ -85,13 +86,15 @@ def never_called(results: Results) -> dict[str, Table]:
     """By title, a table of the public functions of each library that no case called."""
 
     def why(function: str) -> str:
-        usual = "no case of this run got through it" if function in SIGNATURES else "this release does not know it"
+        usual = (
+            "no case of this run completed a call to it" if function in SIGNATURES else "this release does not know it"
+        )
         return reason_for(function) or usual
 
     titled = {}
     for library, calls in results.calls.items():
         rows = [[function, why(function)] for function, cases in calls.items() if not cases]
-        title = f"Entry points of the library {library}: {len(calls) - len(rows)} of {len(calls)} were called"
+        title = f"The run called {len(calls) - len(rows)} of the {len(calls)} public functions of the library {library}"
         titled[title] = Table(["function never called", "why"], rows, "The operator API is not counted.")
     return titled
 
@@ -107,7 +110,9 @@ def _deviations(results: Results) -> Table:
                     kinds[one.operands, one.got, one.expected].append(one)
             examples = (f"{same[0].example} ({', '.join(one.datatype for one in same)})" for same in kinds.values())
             rows.append([op, subject, f"{sum(one.count for one in found if one.op == op):,}", "; ".join(examples)])
-    caption = "These are no findings: the backend's profile leaves such elements open, so that any value passes."
+    caption = (
+        "These differ from IEEE 754 or C's library. They are not findings, since the backend may give any value there."
+    )
     return Table(["deviations in", "backend", "elements", "examples"], rows, caption)
 
 

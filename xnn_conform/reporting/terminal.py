@@ -67,7 +67,7 @@ def judgement_text(file: str, judgement: Judgement) -> str:
         left_open = f"{judgement.unconstrained:,} of {count(judgement.elements, 'element')} left open"
         remarks.append(f"({left_open}: any value passes there)")
     line = f"{_WORDS.get(judgement.verdict, 'SKIP')} {file}  {one_line(' '.join(remarks))}".rstrip()
-    deviations = (f"deviation, no finding: {one} ({count(one.count, 'element')})" for one in judgement.deviations)
+    deviations = (f"deviation, not a finding: {one} ({count(one.count, 'element')})" for one in judgement.deviations)
     incident = judgement.fault and judgement.fault.incident
     return "\n    ".join([line, *map(one_line, wording.stack_lines(incident.stack if incident else ())), *deviations])
 

@@ -28,19 +28,19 @@ SYMBOLS = {
 }
 
 MEANINGS = {
-    Verdict.PASS: "within the bounds",
+    Verdict.PASS: "every judged result is right",
     Verdict.FAIL: "has a new finding",
-    Verdict.KNOWN: "has only listed failures",
-    Verdict.REFUSED: "as the specification asks",
+    Verdict.KNOWN: "has only known failures",
+    Verdict.REFUSED: "invalid, and rightly refused",
     Verdict.UNSUPPORTED: "the backend lacks it",
-    Verdict.INCONCLUSIVE: "the bounds say too little",
+    Verdict.INCONCLUSIVE: "too little could be judged",
 }
 
 #: What a cell is called where a reader meets it first.
 PAIR = "operator-datatype pair"
 ERROR_CAPTION = (
-    "The allowed error used is the largest error in a passing case, as a share of what is allowed there. "
-    "Up to 100% is right: a quantized result that is one code off often uses all of it."
+    "The allowed error used is the largest error in a passing case, as a share of the error that rounding may cause "
+    "there. Anything up to 100% passes, and a quantized result that is off by one often uses all of it."
 )
 
 CLASS_MEANINGS = {
@@ -139,7 +139,7 @@ def notices(results: Results) -> list[str]:
     if tolerated := len(results.new_findings) - len(results.failing_findings):
         gated = " and ".join(results.fail_on)
         lines.append(
-            f"Only findings of the class {gated} fail this run, which leaves out {count(tolerated, 'finding')}."
+            f"Only findings of the class {gated} fail this run, so it tolerates {count(tolerated, 'other finding')}."
         )
     lines += [left_out(run.lacking_isas) for run in results.runs if run.lacking_isas]
     if unexplained := results.unexplained:
@@ -148,13 +148,13 @@ def notices(results: Results) -> list[str]:
     if len(set(shards)) == 1 and (shard := shards[0])[1] > 1 and not results.missing:
         lines.append(f"This is shard {shard[0]} of {shard[1]}. `xnn-conform report` merges it with the others.")
     if thin := [one.label for one in results.tallies if one.thin]:
-        lines.append(f"Thin, with fewer cases judged than were asked for: {some(thin)}.")
+        lines.append(f"Fewer cases were judged than were asked for in {some(thin)}.")
     lines += [f"A known failure no longer fails, so its entry can go. {entry}" for entry in results.fixed]
     return list(dict.fromkeys(lines))
 
 
 def left_out(isas: Sequence[str]) -> str:
-    return f"Not tested, because the processor cannot run them: the kernels for {', '.join(isas)}."
+    return f"The kernels for {', '.join(isas)} were not tested, because the processor cannot run them."
 
 
 def baseline_lines(comparison: Comparison) -> list[str]:
@@ -168,7 +168,7 @@ def baseline_lines(comparison: Comparison) -> list[str]:
         f"Findings: {', '.join(f'{counts[kind]:,} {kind}' for kind in Kind if counts[kind] or kind in always)}.",
     ]
     if any(change.kind is Kind.NOT_SEEN for change in comparison.changes) and not comparison.has_replays:
-        lines.append("What was not seen may still fail. To tell, give run the option --baseline, which replays it.")
+        lines.append("A finding that was not seen may still be there. `xnn-conform run --baseline` replays it to tell.")
     return lines
 
 
@@ -238,12 +238,12 @@ def connection(cell: Cell, entry: Entry) -> str:
 
 
 def speed_caption(timings: list[Timing]) -> str:
-    sentences = ["Times are medians. The spread is the interquartile range of invoke, over its median."]
+    sentences = ["Times are medians. The spread is the interquartile range of the invoke times, over their median."]
     pairs = [(ours, theirs) for table in speed_tables(timings) for ours, theirs in table.rows if ours.ratio]
     if pairs:
-        sentences.append("A speed-up is the median, over alternating turns, of the peer's time over this one's.")
+        sentences.append("The backends take turns, and a speed-up is the median ratio of their times in those turns.")
     if any(_is_uneven(ours, theirs) for ours, theirs in pairs):
-        sentences.append("A * marks where the two median times give another, because the load changed between turns.")
+        sentences.append("A * marks one that differs from the ratio of the times shown, because the load changed.")
     if any(timing.workload.startswith("reshaping.") for timing in timings):
         sentences.append("In the family reshaping, invoke is the mean time of a whole step with a new shape.")
     if any(timing.backend == "golden" for timing in timings):

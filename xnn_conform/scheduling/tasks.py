@@ -109,7 +109,7 @@ def select_cells(ops: Sequence[str] = (), datatypes: Sequence[str] = ()) -> list
 
 
 def runs(cell: Cell) -> bool:
-    """Whether the specification runs this cell, rather than refusing it."""
+    """Whether the cell's operator takes its datatype. If not, its cases are to be refused."""
     return cell[1] in OPS[cell[0]].datatypes
 
 

@@ -52,7 +52,7 @@ class Scope:
             raise ValueError(unknown_name("feature", feature, sorted(FEATURES)))
 
     def running_cells(self) -> list[tuple[str, Datatype]]:
-        """The cells in scope that the specification runs, of which there must be one."""
+        """The cells in scope whose operator takes the datatype, of which there must be one."""
         cells = _running_cells(self.cells)
         if not cells:
             raise ValueError("the scope has no cell that runs, so no graph can be made of it")
