@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum, auto
 
 from .datatypes import Array, Datatype
@@ -104,6 +104,16 @@ class Value:
         """Whether it holds something before an invoke, and nodes may write it, even more than once."""
         return self.role in _STATES
 
+    def as_declared(self) -> "Value":
+        """A copy without an inferred shape."""
+        twin = Value(*_all_fields(self))
+        twin.shape = self.declared_shape
+        return twin
+
     def __repr__(self) -> str:
         shape = "" if self.shape is None else f" {list(self.shape)}"
         return f"<{self.role} {self.name!r}: {self.datatype}{shape}>"
+
+
+#: Shrinking copies values by the thousand, and `dataclasses.replace` takes five times as long.
+_all_fields = operator.attrgetter(*(field.name for field in fields(Value)))

@@ -1,6 +1,5 @@
 """Building a subgraph: values, and one method an operator."""
 
-import dataclasses
 import operator
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -116,7 +115,7 @@ class Subgraph(OperatorMethods):
 
         Static data, which is read-only, is shared.
         """
-        twins = {value: dataclasses.replace(value, shape=value.declared_shape) for value in self.values.values()}
+        twins = {value: value.as_declared() for value in self.values.values()}
         twin = Subgraph()
         twin.values = {value.name: value for value in twins.values()}
         twin.nodes = [

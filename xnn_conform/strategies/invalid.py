@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
@@ -76,9 +76,14 @@ def _valid_case(draw: Choices) -> Case:
     plan = plan._replace(size=min(plan.size, 80), most_steps=2, threads=1)
     if draw.chance(0.1):
         return finish(grown_graph(draw, plan, 4))
-    cells = draw.scope.running_cells()
-    op, datatype = draw.weighted({cell: _FAMILY_WEIGHTS.get(OPS[cell[0]].family, 1) for cell in cells})
+    op, datatype = draw.weighted(_cell_weights(draw.scope.cells))
     return finish(lone_operator(draw, op, datatype, plan))
+
+
+@lru_cache(maxsize=1)
+def _cell_weights(cells: frozenset[tuple[str, Datatype]] | None) -> dict[tuple[str, Datatype], float]:
+    """There are hundreds, and they are the same for a whole batch."""
+    return {cell: _FAMILY_WEIGHTS.get(OPS[cell[0]].family, 1) for cell in Scope(cells).running_cells()}
 
 
 def _first_refusal(case: Case) -> Refusal | None:

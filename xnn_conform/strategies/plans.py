@@ -1,13 +1,13 @@
 """A case's plan: what is large in it, and which calls its steps make. It is drawn, or comes from a schedule."""
 
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from ..core import Datatype
 from .choices import Choices
 
 
-class Move(Enum):
+class Move(StrEnum):
     """How a step follows from the one before."""
 
     #: A reshape to the same shapes.
@@ -31,7 +31,7 @@ class Move(Enum):
     wander = auto()
 
 
-class Long(Enum):
+class Long(StrEnum):
     """What has the plan's `length`, while the other dimensions stay small."""
 
     #: The input's dimension at the plan's `axis`.

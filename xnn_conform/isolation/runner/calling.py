@@ -98,7 +98,10 @@ class Calls(Program):
         self._formats = _FORMATS | {"size_t": self.size_format}
         self._buffers: defaultdict[object, int] = defaultdict(count().__next__)
         self._variables: dict[object, int] = {}
+        #: Each runtime, as an argument.
+        self.handles = [Stored(STORED_WORD, self.variable(handle)) for handle in self.lifecycle.runtimes]
         self._shape = self.reserve((1 + MOST_DIMENSIONS) * target.word_size)
+        self._shape_arguments = Stored(ADDRESS, self._shape), Stored(ADDRESS, self._shape + target.word_size)
 
     def variable(self, owner: object) -> int:
         """The offset of a word that belongs to `owner`, such as a handle. It starts as 0."""
@@ -145,17 +148,16 @@ class Calls(Program):
 
     def reshape(self, runtime: int, shapes: Mapping[str, Shape], most_bytes: int, on_failure: Label) -> None:
         """The runner stops at an output of more than `most_bytes`."""
-        handle = self.lifecycle.runtimes[runtime]
+        handle = self.handles[runtime]
         for value in self.inputs[runtime]:
             shape, number = shapes[value.name], self._external_ids[value]
             arguments = handle, number, len(shape), List("size_t", shape)
             self.api("xnn_reshape_external_value", *arguments, subject=repr(value.name), on_failure=on_failure)
         self.api("xnn_reshape_runtime", handle, on_failure=on_failure)
-        rank, dimensions = Stored(ADDRESS, self._shape), Stored(ADDRESS, self._shape + self.target.word_size)
         for value in self.outputs[runtime]:
             if value.is_input:  # Its shape is the caller's.
                 continue
-            query = handle, self._external_ids[value], rank, dimensions
+            query = handle, self._external_ids[value], *self._shape_arguments
             self.api("xnn_get_external_value_shape", *query, subject=repr(value.name), on_failure=on_failure)
             width, size = value.datatype.storage.itemsize, self.variable((runtime, value))
             self.emit(MEASURE, self.tag(ShapeOf(runtime, value.name)), self._shape, width, most_bytes, size)
@@ -181,7 +183,7 @@ class Calls(Program):
             pointer = bindings + (2 * position + 1) * word
             self.emit(BUFFER, self.buffer(runtime, value), *size, poison_byte(value.datatype), *alignment, pointer)
         self.fill(runtime, inputs)
-        arguments = self.lifecycle.runtimes[runtime], len(values), Stored(ADDRESS, bindings)
+        arguments = self.handles[runtime], len(values), Stored(ADDRESS, bindings)
         self.api(self.lifecycle.setup_function, *arguments, on_failure=on_failure)
 
     def fill(self, runtime: int, contents: Mapping[Value, range]) -> None:
@@ -200,7 +202,9 @@ class Calls(Program):
         words: list[int] = []
         try:
             for ctype, argument in zip(_SIGNATURES[function], arguments, strict=True):
-                if type(argument) is int and 0 <= argument < 2**31 and ctype != "float":  # It fits any integer type.
+                if isinstance(argument, Stored):
+                    words += argument
+                elif type(argument) is int and 0 <= argument < 2**31 and ctype != "float":  # It fits any integer type.
                     words += NUMBER, argument
                 else:
                     words += self._argument(ctype, argument)
@@ -210,7 +214,7 @@ class Calls(Program):
         self.functions.add(function)
         self.call(self.target.addresses[function], words, result=result, tag=tag, on_failure=on_failure)
 
-    def _argument(self, ctype: str, argument: Argument | Stored) -> tuple[int, int]:
+    def _argument(self, ctype: str, argument: Argument) -> tuple[int, int]:
         match argument:  # The commonest come first.
             case None:
                 return NUMBER, 0
@@ -218,8 +222,6 @@ class Calls(Program):
                 return STORED_WORD, self.variable(argument)
             case Constant():
                 return NUMBER, _word(self._formats[ctype], argument.number)
-            case Stored():
-                return argument
             case List():
                 return ADDRESS, self._list(argument)
             case Value():

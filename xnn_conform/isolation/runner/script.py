@@ -81,6 +81,11 @@ class Script(Calls):
         not_opened, closing = Label(), Label()
         #: The tags of the reshapes that are made ahead of their steps.
         self._tags_ahead: set[int] = set()
+        #: By runtime, the tag and the buffer of each input and output.
+        self._externals = [
+            {value: (self.tag(value), self.buffer(runtime, value)) for value in (*inputs, *self.outputs[runtime])}
+            for runtime, inputs in enumerate(self.inputs)
+        ]
         self._one = self.store(b"\1")
         self._mark("create", None)
         self.place_static_data()
@@ -132,7 +137,9 @@ class Script(Calls):
     def _step(self, runtime: int, number: int) -> None:
         """A step that follows a refusal starts with a reshape."""
         step, outputs, ended = self.case.steps[number], self.outputs[runtime], Label()
-        first_call, shortcut = step.first_call_after(self.case.step_before(number)), Label()
+        first_call, shortcut = step.first_call, Label()
+        if first_call != FirstCall.reshape:
+            first_call = step.first_call_after(self.case.step_before(number))
         given = self.store_inputs(runtime, step.inputs)
         is_reshaped = number in reshaped_ahead(self.case)
         if is_reshaped or is_late(self.case, runtime):
@@ -157,18 +164,19 @@ class Script(Calls):
         begin("invoke")
         if first_call == FirstCall.invoke:
             self.fill(runtime, dict.fromkeys(outputs, range(0)) | given)
-        self.api("xnn_invoke_runtime", self.lifecycle.runtimes[runtime], on_failure=ended)
+        self.api("xnn_invoke_runtime", self.handles[runtime], on_failure=ended)
         if "basic_profiling" in self.case.flags and "xnn_get_runtime_profiling_info" in self.target.addresses:
             self._read_profile(runtime)
         self._mark("invoke", number)  # Checks the heap before the step counts as ended.
-        for value in dict.fromkeys([*given, *outputs]):
-            self.emit(CHECK, self.tag(value), self.buffer(runtime, value))
+        externals = self._externals[runtime]
+        for tag, buffer in externals.values():
+            self.code += CHECK, tag, buffer
         for value, stored in given.items():
             if not value.is_output:
-                self.emit(COMPARE, self.tag(value), self.buffer(runtime, value), stored.start)
+                self.code += COMPARE, *externals[value], stored.start
         for value in outputs:
-            output = _Output(runtime, value, step.inputs[value.name].shape if value.is_input else None)
-            self.emit(SEND_BUFFER, self.tag(output), self.buffer(runtime, value))
+            output = _Output(runtime, value, step.inputs[value.name].shape if value in given else None)
+            self.code += SEND_BUFFER, self.tag(output), self.buffer(runtime, value)
         self.emit(SEND, self.tag(_END_OF_STEP), 0, 0)
         self._set(("ran", runtime), True)
         self.place(ended)
@@ -188,7 +196,7 @@ class Script(Calls):
         self.emit(COPY, 1, self.variable(owner), self._one if holds else self._one + 1)
 
     def _mark(self, call: str, step: int | None) -> None:
-        self.emit(MARK, self.tag(_Stage(call, step)))
+        self.code += MARK, self.tag(_Stage(call, step))
 
     def outcome(self, reply: Reply, stack: Callable[[Reply], tuple[str, ...]]) -> Outcome:
         """Raises WorkerError if the case met a limit of the runner's machine."""
