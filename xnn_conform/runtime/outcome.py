@@ -71,7 +71,7 @@ class Outcome:
     #: The steps that ended, in order. An incident cuts the list short.
     steps: list[StepOutcome] = field(default_factory=list)
     incident: Incident | None = None
-    #: The numbers of the coverage points that the case reached, in order, if the library has any and did not die.
+    #: The numbers of the coverage points that the case reached, in order, if the library has any and did not hang.
     coverage: Array | None = None
     #: Whether the refusal to build is ours, because no call that the library has could express the case.
     was_never_asked: bool = False

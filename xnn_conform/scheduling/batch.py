@@ -125,7 +125,7 @@ class Batch:
             judgement = self._pursue(ran, ran.judgement.fault, before) if ran.judgement.fault else ran.judgement
             if self.checker.worker.profile.complete and not judgement.fault:
                 judgement = self._check_golden(ran) or judgement
-            if ran.outcome.coverage is not None:
+            if ran.outcome.coverage is not None and not ran.outcome.incident:  # A stray write may hit the counters.
                 self._note_coverage(ran.case, _as_bits(ran.outcome.coverage), judgement)
             self._count(ran, judgement)
             before = [] if ran.outcome.incident else [*before, ran]

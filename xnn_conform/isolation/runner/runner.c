@@ -111,6 +111,8 @@ static uint64_t nanoseconds(clockid_t clock) {
   return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
+static void send_coverage(void);
+
 #ifndef RUNNER_FUZZING  // The fuzz target has its own, which come back to it.
 static _Noreturn void quit(const char* why) {
   fprintf(stderr, "xnn-conform runner: %s\n", why);
@@ -120,6 +122,7 @@ static _Noreturn void quit(const char* why) {
 // Ends this child.
 static _Noreturn void stop(enum ending ending, uint64_t code) {
   if (report) report->ending = ending, report->code = code;
+  if (ending == CHECK_FAILED) send_coverage();
   _exit(1);
 }
 #endif
@@ -513,6 +516,18 @@ static void record(uint64_t tag, const void* data, size_t size) {
   append(&answer, data, size);
 }
 
+static uint64_t coverage_tag;  // 0 unless the program has asked for its coverage.
+
+// Comes last in a program's answer, even if the program crashes.
+static void send_coverage(void) {
+  const uint64_t tag = coverage_tag;
+  if (!tag) return;
+  coverage_tag = 0;
+  take_coverage();
+  record(tag, reached.data, reached.size);
+  if (report->ending != FINISHED) flush_answer();
+}
+
 static uint64_t next_word(struct program* program) {
   if (program->next >= program->code_words) quit("a program ends within an operation");
   return program->code[program->next++];
@@ -691,8 +706,7 @@ static void runner_operate(struct program* program, uint64_t started) {
       return;
     }
     case COVERAGE: {  // tag
-      take_coverage();
-      record(next_word(program), reached.data, reached.size);
+      coverage_tag = next_word(program);
       return;
     }
   }
@@ -722,6 +736,7 @@ static void runner_run_program(char* request, size_t size) {
     memset(regions[i].counters, 0, regions[i].count * regions[i].width);
   while (program.next < program.code_words)
     runner_operate(&program, started);
+  send_coverage();
   report->processor_nanoseconds = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - processor_started;
 }
 
@@ -764,6 +779,7 @@ static void runner_on_signal(int number, siginfo_t* info, void* context) {
   note_frame(((ucontext_t*)context)->uc_mcontext.arm_pc, 0);
 #endif
   _Unwind_Backtrace(runner_unwound, NULL);
+  send_coverage();
   _exit(1);
 }
 

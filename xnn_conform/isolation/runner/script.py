@@ -88,6 +88,8 @@ class Script(Calls):
         ]
         self._one = self.store(b"\1")
         self._mark("create", None)
+        if coverage:
+            self.emit(COVERAGE, self.tag(_COVERAGE))
         self.place_static_data()
         self.make_calls(self.lifecycle.opening, not_opened)
         #: Where to go if a call is refused before any step has run, and the runtimes that then exist.
@@ -116,8 +118,6 @@ class Script(Calls):
         self.make_calls(self.lifecycle.closing)
         self.place(not_opened)
         self._mark("close", None)
-        if coverage:
-            self.emit(COVERAGE, self.tag(_COVERAGE))
 
     def _make_late(self, runtime: int, step: int) -> None:
         refused = Label()
