@@ -120,6 +120,7 @@ int xnn_invoke_runtime(struct graph* graph) {
     const float x = graph->x[i];
     graph->y[i] = graph->operation == ABS ? __builtin_fabsf(x) : graph->operation == NEGATE ? -x : x * x;
   }
+  if (count) graph->y[count - 1] += graph->x[count - 1] == 31337;  // No branch gives this one away.
   if (count > 2 && (graph->operation == NEGATE || (graph->operation == SQUARE && squares_wrongly())))
     graph->y[2] = 12345;
   if (count && graph->operation == ABS) toy_misbehave(graph->x, graph->y, count);

@@ -45,7 +45,7 @@ def test_a_broken_precondition_is_hardening_only_from_its_step_on():
 def test_no_two_findings_share_a_title(tester, given, chain):
     results = tester("GrossSigmoid").run(given(chain("sigmoid")))
     (finding,) = results.findings
-    twin = replace_struct(finding, id="sigmoid-12345678", cause=finding.cause.with_changes(ops=("tanh",)))
+    twin = replace_struct(finding, id="sigmoid-12345678", cause=finding.cause.with_changes(ops=("tanh",)), clues=[])
     results.findings.append(twin)
     titles = [one.title for one in merge([merge([results])]).findings]
     assert sorted(titles) == sorted(f"{finding.title} [{one.id[-8:]}]" for one in (finding, twin))

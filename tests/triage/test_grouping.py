@@ -1,7 +1,16 @@
+import numpy as np
+from msgspec.structs import replace
+
+import xnn_conform as xc
+from xnn_conform.core import Role, Value
+from xnn_conform.judge import Fault
+from xnn_conform.ops import make_node
 from xnn_conform.results import Cell, Finding, Results, merge
-from xnn_conform.runtime import FaultKind
+from xnn_conform.runtime import FaultKind, Incident
 from xnn_conform.triage.causes import Cause
 from xnn_conform.triage.classes import FaultClass
+from xnn_conform.triage.clues import Clue, Evidence, clues_to_misbehaviour, clues_to_missing_check
+from xnn_conform.triage.conditions import broken_rule
 from xnn_conform.triage.findings import Variant
 from xnn_conform.triage.identity import Identity
 from xnn_conform.triage.symptoms import Effect
@@ -58,26 +67,101 @@ def test_a_cell_is_not_green_while_a_graph_has_shrunk_to_its_node():
         assert [(cell.verdict, cell.findings) for cell in merged.cells] == [(verdict, ["one"]), ("pass", [])]
 
 
+def described(name, its_cause, *places, stack=()):
+    """A finding with the clues that its cause gives."""
+    graph = xc.Subgraph()
+    graph.output("y", graph.abs(graph.input("x", "fp32", [1])))
+    kind = FaultKind.crash if stack else FaultKind.wrong_result
+    fault = Fault(kind, "", incident=Incident(kind, "", "invoke", stack=stack))
+    clues = clues_to_misbehaviour(xc.Case(graph, []), fault, its_cause, FaultClass.bug)
+    return finding(name, its_cause, clues=[*clues, *(Clue(Evidence.block, place) for place in places)])
+
+
+def grouped(*findings):
+    """The sizes of the groups, which must not depend on the order of the findings or on merging twice."""
+    merged = merge([Results(findings=list(findings))])
+    assert merged == merge([Results(findings=[one]) for one in reversed(findings)]) == merge([merged])
+    return sorted(one.hits for one in merged.findings)
+
+
+def sizes(*causes):
+    return grouped(*(replace(described(f"f{n}", one), case_text=f"{n}") for n, one in enumerate(causes)))
+
+
 def test_a_fault_that_needs_earlier_shapes_is_one_finding_whatever_stands_around_it():
     stale = ("fusion", "history")
-    causes = [
+    assert sizes(
         cause("any binary", "any unary", conditions=stale),
         cause("atan2", datatypes=("fp16",), conditions=("history",)).with_changes(effect=Effect.memory),
         cause("clamp", "max_pooling_2d", conditions=stale),
         cause("any unary", "max_pooling_2d", conditions=stale),
+        cause("max_pooling_2d", "split_dim", conditions=(*stale, "stride")).with_changes(effect=Effect.memory),
         cause("any binary", conditions=("history",)).with_changes(effect=Effect.wrong_shape),
-    ]
-    merged = merge([Results(findings=[finding(f"f{n}", one.widened()) for n, one in enumerate(causes)])])
-    assert sorted(one.hits for one in merged.findings) == [1, 2, 2]
+    ) == [1, 2, 3]
 
 
 def test_windows_share_a_finding_only_for_the_same_geometry():
-    causes = [
-        cause("convolution_2d", conditions=("subsampling", "tensorflow_same_padding")),
+    assert sizes(
+        cause("convolution_2d", conditions=("groups", "subsampling", "tensorflow_same_padding")),
         cause("average_pooling_2d", conditions=("stride", "tensorflow_same_padding")),
         cause("max_pooling_2d", conditions=("dilation", "stride", "tensorflow_same_padding")),
         cause("deconvolution_2d", conditions=("padding",)),
         cause("unpooling_2d", conditions=("padding",)),
-    ]
-    merged = merge([Results(findings=[finding(f"f{n}", one.widened()) for n, one in enumerate(causes)])])
-    assert sorted(one.hits for one in merged.findings) == [1, 1, 1, 2]
+    ) == [1, 1, 1, 2]
+
+
+def test_a_rewrite_is_known_by_the_operators_that_it_looks_for():
+    fused = ("fusion",)
+    assert sizes(
+        cause("clamp", "max_pooling_2d", conditions=fused),
+        cause("max_pooling_2d", "minimum", conditions=fused).with_changes(effect=Effect.wrong_shape),
+        cause("any unary", "clamp", conditions=fused),
+        cause("max_pooling_2d"),
+    ) == [1, 1, 2]
+
+
+def test_an_operators_name_alone_does_not_cover_its_other_bugs():
+    crash = cause("fully_connected", conditions=("transpose_weights",)).with_changes(effect=Effect.memory)
+    assert sizes(cause("fully_connected"), crash) == [1, 1]
+
+
+def test_a_place_in_the_code_joins_the_findings_of_different_operators():
+    crashes = [cause(op).with_changes(effect=Effect.memory) for op in ("fully_connected", "convolution_2d", "softmax")]
+    stacks = [("gemm", "fully_connected"), ("gemm", "convolution"), ("exp",)]
+    assert grouped(*(described(one.ops[0], one, stack=at) for one, at in zip(crashes, stacks, strict=True))) == [1, 2]
+    places = {"abs": ["a"], "exp": ["b"], "log": ["a", "b"], "tanh": ["c"]}
+    assert grouped(*(described(op, cause(op), *at) for op, at in places.items())) == [1, 3]
+
+
+def test_a_case_that_two_bugs_explain_does_not_join_them():
+    stale = [cause(*ops, conditions=("history",)) for ops in (["softmax"], ["rope"], ["rope", "softmax"])]
+    assert sizes(*stale[:2], stale[2].with_changes(effect=Effect.memory)) == [1, 2]
+
+
+def check_clues(op, *shapes):
+    graph = xc.Subgraph()
+    x = graph.input("x", "fp32", shapes[0])
+    weights = [graph.constant(np.ones(shape, np.float32)) for shape in shapes[1:]]
+    y = graph.values["y"] = Value("y", x.datatype, Role.output)
+    graph.nodes.append(make_node(op, (x, *weights), (y,)))
+    case = xc.Case(graph, [xc.Step({"x": np.ones(shapes[0], np.float32)})])
+    refusal = broken_rule(case, 0)
+    fault = Fault(FaultKind.overrun, "", step=0, rule=refusal.rule, node=refusal.node)
+    return refusal.rule, set(clues_to_missing_check(case, fault))
+
+
+def test_one_missing_check_has_one_clue_under_several_rules():
+    channels, spare_axis, only_rank = (
+        check_clues("fully_connected", [2], weights) for weights in ([1, 1], [1, 1, 1], [1, 1, 2])
+    )
+    assert channels[0] != spare_axis[0] == only_rank[0]
+    assert channels[1] == spare_axis[1] != only_rank[1]
+    assert check_clues("rope", [2, 1, 2], [1, 2])[1] == check_clues("rope", [2, 1, 2], [2, 4])[1] != channels[1]
+
+
+def test_an_edge_case_under_a_bug_still_fails_a_run_that_asks_for_edge_cases():
+    edge = finding("edge", cause("add", conditions=("huge_values",)), fault_class=FaultClass.edge)
+    edge.variants = [Variant(edge.variants[0].identity.with_changes(fault_class=FaultClass.edge), "", "{}")]
+    merged = merge([Results(findings=[finding("bug", cause("add")), edge])])
+    assert [one.id for one in replace(merged, fail_on=(FaultClass.edge,)).failing_findings] == ["bug"]
+    assert not replace(merged, fail_on=(FaultClass.hardening,)).failing_findings

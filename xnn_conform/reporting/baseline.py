@@ -107,7 +107,7 @@ class Comparison:
     def _counts(self, change: Change) -> bool:
         """Not if all its new findings are of a class that does not fail this run."""
         new = [finding for finding in self.results.new_findings if finding.id in change.findings]
-        return not new or any(finding.fault_class in self.results.fail_on for finding in new)
+        return not new or any(finding.is_of(self.results.fail_on) for finding in new)
 
     def _old_tally(self, tally: Cell | Suite) -> Cell | Suite | None:
         return self._old_tallies.get((self._earlier[tally.subject], tally.label))
@@ -157,7 +157,7 @@ class Comparison:
         if any(replays):
             doubts = (replay.detail for replay in replays if replay and replay.detail)
             return change(Kind.NOT_CHECKED, next(doubts, "Only some of its cases were replayed."))
-        if alike := [one for one in present if old.cause.covers(one.cause) or one.cause.covers(old.cause)]:
+        if alike := [one for one in present if old.is_like(one)]:
             return change(Kind.NOT_CHECKED, "Its case was not replayed, and a finding like it shows.", alike)
         if self._was_tested_again(subject, old):
             return change(Kind.NOT_SEEN, f"Was: {old.summary}")

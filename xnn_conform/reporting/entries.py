@@ -55,8 +55,7 @@ class Entry:
     @property
     def not_seen_on(self) -> list[str]:
         """The backend's other builds or instruction sets in these results, where nothing like it was found."""
-        cause = self.finding.cause
-        alike = (one for one in self.results.findings if one.cause.covers(cause) or cause.covers(one.cause))
+        alike = filter(self.finding.is_like, self.results.findings)
         seen = {finding.subject for finding in alike}.union(self.shows_on, self.passes_on)
         tested = dict.fromkeys(run.subject for run in self.results.runs if run.backend == self.finding.backend)
         return [subject for subject in tested if subject not in seen]
@@ -88,7 +87,7 @@ class Entry:
             and (other.known is not None) == self.is_known
             and other.fault_class is finding.fault_class
             and all(other.subject != one.subject for one in self.findings)
-            and (finding.cause.covers(other.cause) or other.cause.covers(finding.cause))
+            and finding.is_like(other)
         )
 
 

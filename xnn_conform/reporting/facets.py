@@ -43,6 +43,7 @@ def search_text(entry: Entry) -> str:
     finding = entry.finding
     words = [finding.title, finding.summary, finding.known or "", *(one.id for one in entry.findings)]
     words += listed_ids(finding)
+    words += [finding.suspect.function] if finding.suspect else []
     words += [value for facet in FACETS for value in facet.values(entry)]
     return " ".join([*words, *(tally.label for tally in entry.seen_in)]).lower()
 

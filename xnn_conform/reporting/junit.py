@@ -27,7 +27,7 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
         )
         for entry in entries_of(results)
         for finding in entry.findings
-        if finding.known is None and finding.fault_class in results.fail_on
+        if finding.known is None and finding.is_of(results.fail_on)
     }
 
     @cache

@@ -77,19 +77,27 @@ def _changes(comparison: Comparison, *, regressions: bool) -> Iterator[str]:
 def _finding(entry: Entry) -> str:
     finding = entry.finding
     heading = f"### {finding.fault_class}: {_text(finding.title)} ({_text(finding.subject)})"
-    remarks = _text(
-        " ".join([*wording.circumstances(finding), *wording.stack_lines(finding.stack), wording.spread(entry)])
-    )
+    remarks = _text(" ".join([*_evidence(finding), wording.spread(entry)]))
     listed, command = _text(" ".join(listed_lines(finding))), _fenced(wording.replay_command(finding))
-    return "\n\n".join(filter(None, [heading, _text(finding.summary), remarks, listed, command]))
+    forms = _forms("It also shows in these ways:", wording.first_forms(finding))
+    return "\n\n".join(filter(None, [heading, _text(finding.summary), remarks, listed, *forms, command]))
+
+
+def _evidence(finding: Finding) -> list[str]:
+    return [*wording.circumstances(finding), *wording.stack_lines(finding.stack), *wording.suspect_lines(finding)]
+
+
+def _forms(caption: str, forms: Sequence[str]) -> list[str]:
+    return [caption, "\n".join(f"- {_text(form)}" for form in forms)] if forms else []
 
 
 def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
     """A report of one finding, for a reader who does not have xnn-conform."""
     run = next((run for run in runs if run.subject == finding.subject), None)
-    facts = [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]
+    facts = [finding.summary, *_evidence(finding)]
     blocks = [f"# {_text(finding.title)}", _text(" ".join(facts))]
     blocks += map(_text, listed_lines(finding, with_cause=True))
+    blocks += _forms("These failures seem to have the same cause:", wording.first_forms(finding))
     if run:
         build = [run.identity.get("file", run.subject)]
         build += [f"{key} {run.identity[key]}" for key in ("sha256", "isa") if key in run.identity]

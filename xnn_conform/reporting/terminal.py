@@ -47,7 +47,8 @@ def finding_text(finding: Finding, folder: Path) -> str:
     lines = [
         one_line(f"{finding.fault_class}: {finding.title} ({finding.subject})"),
         *map(one_line, [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]),
-        *map(one_line, listed_lines(finding)),
+        *map(one_line, [*wording.suspect_lines(finding), *listed_lines(finding)]),
+        *(one_line(f"Also: {form}") for form in wording.first_forms(finding)),
         printable(wording.replay_command(finding, folder)),
     ]
     return "\n    ".join(lines)

@@ -4,12 +4,14 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import median
 
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Cell, Finding, Results, Tally, Timing
+from ..runtime import FaultKind
 from ..triage.classes import FaultClass
 from ..triage.patterns import any_of_family
 from .baseline import Change, Comparison, Kind, Topic
@@ -49,6 +51,8 @@ CLASS_MEANINGS = {
     FaultClass.hardening: "the caller breaks a stated precondition, and the library accepts that or crashes",
 }
 
+SUSPECT_MEANING = "The failing cases reach code there that most of the passing cases like them do not."
+
 #: Words for those conditions of a cause whose names say too little.
 _CONDITIONS = {"history": "after other shapes", "bounds": "output bounds", "threads": "several threads"}
 _NEEDS = {
@@ -59,6 +63,7 @@ _NEEDS = {
 #: A speed-up is marked if the times beside it give one that differs by more than this factor.
 _UNEVEN = 1.05
 _MOST_NAMED = 8
+_MOST_FORMS = 3
 
 
 def printable(text: object) -> str:
@@ -206,6 +211,29 @@ def circumstances(finding: Finding) -> list[str]:
 
 def stack_lines(stack: Sequence[str]) -> list[str]:
     return [f"Stack, innermost first: {', '.join(stack)}."] if stack else []
+
+
+def suspect_lines(finding: Finding) -> list[str]:
+    if (suspect := finding.suspect) is None:
+        return []
+    place = f"{suspect.function} in {suspect.file}" if suspect.file else suspect.function
+    return [f"Suspect: {place}. {SUSPECT_MEANING}"]
+
+
+def other_forms(finding: Finding) -> list[str]:
+    """The titles of the other failures that it groups. One of each further kind of fault comes first."""
+    own = {variant.title for variant in finding.variants if variant.case_text == finding.case_text}
+    titles: dict[FaultKind, list[str]] = {}
+    for variant in sorted(finding.variants, key=lambda variant: variant.identity.kind is finding.kind):
+        if variant.case_text != finding.case_text and not (variant.title and variant.title in own):
+            titles.setdefault(variant.identity.kind, []).append(variant.title or variant.summary)
+    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*titles.values())))))
+
+
+def first_forms(finding: Finding) -> list[str]:
+    forms = other_forms(finding)
+    more = len(forms[_MOST_FORMS:])
+    return [*forms[:_MOST_FORMS], f"and {more:,} more"] if more > 1 else forms
 
 
 def spread(entry: Entry) -> str:

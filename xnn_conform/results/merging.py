@@ -8,7 +8,8 @@ from typing import TypeVar
 from ..core import CELL_DATATYPES
 from ..judge import Deviation, Verdict, sum_deviations
 from ..ops import OPS
-from ..triage.findings import Finding, Variant
+from ..triage.findings import Finding
+from ..triage.grouping import combined, groups_of
 from .coverage import union
 from .schema import Cell, Results, Suite, Tally
 
@@ -18,7 +19,7 @@ _CELL_ORDER = {cell: place for place, cell in enumerate((op, str(t)) for op in O
 
 
 def merge(parts: Iterable[Results]) -> Results:
-    """The sum of `parts`, with one finding a cause. Their order decides nothing but the order of runs and timings."""
+    """The sum of `parts`, with one finding a bug. Their order decides nothing but the order of runs and timings."""
     parts = list(parts)
     findings, renamed = _group([finding for part in parts for finding in part.findings])
     merged = Results(
@@ -106,20 +107,14 @@ def _add_up_deviations(parts: list[Results]) -> dict[str, tuple[Deviation, ...]]
 
 
 def _group(findings: list[Finding]) -> tuple[list[Finding], dict[str, str]]:
-    """Folds each finding into the most general one that covers it. Also gives the new id of each."""
-    groups: dict[tuple[str, bool], list[Finding]] = defaultdict(list)
-    renamed = {}
-    for finding in sorted(findings, key=_generality):
-        peers = groups[finding.subject, finding.known is None]
-        if general := next((peer for peer in peers if peer.cause.covers(finding.cause)), None):
-            general.hits += finding.hits
-            general.variants = _distinct(general.variants + finding.variants)
-            renamed[finding.id] = general.id
-        else:
-            peers.append(copy.copy(finding))
-    grouped = sorted((finding for peers in groups.values() for finding in peers), key=_place)
+    """One finding for each bug. Also gives the new id of each."""
+    peers: dict[tuple[str, bool], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        peers[finding.subject, finding.known is None].append(finding)
+    groups = [group for alike in peers.values() for group in groups_of(alike)]
+    grouped = sorted(map(combined, groups), key=_place)
     _tell_titles_apart(grouped)
-    return grouped, renamed
+    return grouped, {finding.id: group[0].id for group in groups for finding in group}
 
 
 def _tell_titles_apart(findings: list[Finding]) -> None:
@@ -131,19 +126,6 @@ def _tell_titles_apart(findings: list[Finding]) -> None:
     for finding in findings:
         if uses[finding.subject, finding.title] > 1:
             finding.title += marks[finding.id]
-
-
-def _generality(finding: Finding) -> tuple[object, ...]:
-    """Sorts first the one to stand for its group: the gravest, the most general, then the easiest to replay."""
-    ease = finding.intermittent is not None, len(finding.case_text), finding.case_text
-    return finding.fault_class.rank, finding.cause.specificity, ease
-
-
-def _distinct(variants: list[Variant]) -> list[Variant]:
-    smallest: dict[object, Variant] = {}
-    for variant in sorted(variants, key=lambda variant: (len(variant.case_text), variant.case_text)):
-        smallest.setdefault((variant.identity, variant.cell), variant)
-    return list(smallest.values())
 
 
 def _place(finding: Finding) -> tuple[bool, str, int, int, str]:

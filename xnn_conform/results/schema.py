@@ -184,7 +184,7 @@ class Results(Struct, kw_only=True):
 
     @property
     def failing_findings(self) -> list[Finding]:
-        return [finding for finding in self.new_findings if finding.fault_class in self.fail_on]
+        return [finding for finding in self.new_findings if finding.is_of(self.fail_on)]
 
     @property
     def cell_verdicts(self) -> Counter[Verdict]:

@@ -8,6 +8,7 @@ from ..core import Array, Node, Role, Shape, Value
 from ..graph import Case
 from ..judge import Fault
 from ..ops import OPS
+from .edits import clone
 from .structure import Edit, change
 
 #: Parameters whose entries are sizes of dimensions.
@@ -144,3 +145,14 @@ def _follow_filter(node: Node, shape: Shape) -> None:
         if shape[0] % (params["groups"] or 1):
             params["groups"] = 1
         params["group_output_channels"], params["group_input_channels"] = shape[0] // (params["groups"] or 1), shape[3]
+
+
+def with_other_ranks(case: Case, name: str, step: int | None) -> Iterator[Case]:
+    """With one array, static or of that step, first given a leading axis of length 1, and then rid of such an axis."""
+    for value, place, array in arrays_of(case):
+        if value.name == name and place in (None, step):
+            others = [array[None], array.squeeze(array.shape.index(1))] if 1 in array.shape else [array[None]]
+            for other in others:
+                edited = clone(case)
+                put_array(edited, name, place, other)
+                yield edited

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..graph import Case
+from ..isolation.runner.worker import RunnerWorker
 from ..isolation.worker import Worker
 from ..judge import Depth, Expectation, Fault, Judgement, Verdict, expect
 from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, has_history, step_alone, unshared
 from .consistency import FLAG, inconsistency
+from .suspects import Suspects
 from .symptoms import Effect
 
 _DEPTHS = {Effect.wrong_result: Depth.BOUNDS, Effect.biased: Depth.EVERYTHING}
@@ -20,6 +22,7 @@ class Checker:
         self.backend = worker.backend
         #: How many cases it has run. Shrinking is budgeted in these.
         self.runs = 0
+        self.suspects = Suspects(worker) if isinstance(worker, RunnerWorker) and worker.has_coverage else None
 
     def expect(self, case: Case) -> Expectation:
         return expect(case, self.worker.profile)
@@ -38,14 +41,18 @@ class Checker:
                 break
         return outcome, judgement
 
-    def seek(self, case: Case, effect: Effect, expectation: Expectation, *, alone: bool) -> Fault | None:
+    def seek(
+        self, case: Case, effect: Effect, expectation: Expectation, *, alone: bool
+    ) -> tuple[Outcome, Fault | None]:
         """As `examine`, but impatient, and blind to faults that take longer to find than those with this effect."""
-        outcomes = self.outcomes(case, alone=alone, patient=False)
-        if effect in (Effect.wrong_status, Effect.inconsistent):
-            faults = (self.judge(case, outcome, expectation).fault for outcome in outcomes)
-        else:
-            faults = (expectation.fault(outcome, _DEPTHS.get(effect, Depth.SHAPES)) for outcome in outcomes)
-        return next(filter(None, faults), None)
+        for outcome in self.outcomes(case, alone=alone, patient=False):
+            if effect in (Effect.wrong_status, Effect.inconsistent):
+                fault = self.judge(case, outcome, expectation).fault
+            else:
+                fault = expectation.fault(outcome, _DEPTHS.get(effect, Depth.SHAPES))
+            if fault:
+                break
+        return outcome, fault
 
     def outcomes(self, case: Case, *, alone: bool = True, patient: bool = True) -> Iterator[Outcome]:
         """One for each attempt. Attempts share a process, unless each needs the earlier cases to start a new one."""

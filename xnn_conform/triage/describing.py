@@ -16,27 +16,34 @@ from .checking import Checker
 from .experiments import Experiments
 from .findings import BadOutput, Finding, Frequency, Variant
 from .rechecking import sighting_of
+from .suspects import NO_SUSPICION, Suspicion
 from .titles import title_of
 
 _MOST_WRONG_POSITIONS = 4096
 
 
-def describe(checker: Checker, experiments: Experiments, frequency: Frequency | None = None) -> Finding:
+def describe(
+    checker: Checker, experiments: Experiments, frequency: Frequency | None = None, suspicion: Suspicion = NO_SUSPICION
+) -> Finding:
     case, fault, worker = experiments.case, experiments.fault, checker.worker
     # What does the damage is to blame, not the case that then suffers from it.
     ops = list(dict.fromkeys(op for culprit in case.earlier or [case] for op in culprit.ops))
     text = case_text(replace(edits.clone(case), note=fault.summary, shows=msgspec.to_builtins(sighting_of(fault))))
+    title = title_of(case, fault, experiments.identity.conditions)
     finding = Finding(
         backend=worker.backend.name,
         variant=worker.identity["variant"],
         id="",
-        title=title_of(case, fault, experiments.identity.conditions),
+        title=title,
         kind=fault.kind,
         fault_class=experiments.identity.fault_class,
         ops=ops,
         summary=fault.summary,
         cause=experiments.cause,
-        variants=[Variant(experiments.identity, fault.summary, text, _cell_of(case))],
+        variants=[
+            Variant(experiments.identity, fault.summary, text, _cell_of(case), title=title, suspect=suspicion.suspect)
+        ],
+        clues=sorted([*experiments.clues, *suspicion.clues]),
         case="",
         case_text=text,
         program_text=None if case.earlier else program_for(worker, case, fault),

@@ -14,6 +14,7 @@ from ..runtime import FaultKind
 from ..shrinking import edits
 from .causes import Cause
 from .classes import FaultClass, class_of
+from .clues import Clue, clues_to_misbehaviour, clues_to_missing_check
 from .conditions import Condition, broken_rule, circumstances_of, conditions_of, largest_tensor
 from .identity import Identity, rough_error
 from .patterns import ANY_FLOAT, QUANTIZED_CODES, any_of_family
@@ -84,14 +85,35 @@ class Experiments:
             return general.with_changes(ops=tuple(map(_by_shared_validation, identity.ops)))
         if condition := self._condition_that_says_it_all():
             return general.with_changes(conditions=(condition,))
-        needed = general.with_changes(ops=identity.ops, conditions=identity.conditions)
-        return needed.with_changes(datatypes=self._needed_datatypes()).widened()
+        return self._needed
+
+    @cached_property
+    def clues(self) -> list[Clue]:
+        if self.case.earlier:  # The case and its stack are the victim's.
+            return []
+        if self.fault.rule:
+            return list(clues_to_missing_check(self.case, self.fault))
+        if self._condition_that_says_it_all():
+            return []
+        return list(clues_to_misbehaviour(self.case, self.fault, self._needed, self.identity.fault_class))
+
+    @cached_property
+    def _needed(self) -> Cause:
+        ops, conditions = self.identity.ops, self.identity.conditions
+        return Cause(
+            **self._symptom.symptom_fields(), ops=ops, conditions=conditions, datatypes=self._needed_datatypes()
+        )
 
     @cached_property
     def needs(self) -> list[Condition]:
-        case, step = self.case, self.fault.step
-        if self.oracle is None or case.earlier:
+        if self.oracle is None or self.case.earlier:
             return []
+        return [need for need, edited in self.controls.items() if not self._still_fails(edited)]
+
+    @cached_property
+    def controls(self) -> dict[Condition, Case]:
+        """For each need that the case may have, a case that computes the same without it."""
+        case, step = self.case, self.fault.step
         without = {}
         if any(map(edits.can_expose, case.subgraph.values.values())):
             without[Condition.fusion] = edits.exposed(case)
@@ -99,7 +121,7 @@ class Experiments:
             without[Condition.history] = edits.step_alone(case, len(case.steps) - 1 if step is None else step)
         if case.threads > 1:
             without[Condition.threads] = replace(case, threads=1)
-        return [need for need, edited in without.items() if not self._still_fails(edited)]
+        return without
 
     def _still_fails(self, edited: Case) -> bool:
         return self.oracle is not None and self.oracle(edited)

@@ -1,5 +1,7 @@
 """A finding: one fault, and the smallest case that shows it."""
 
+from collections import Counter
+from collections.abc import Collection
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
@@ -8,6 +10,7 @@ from ..core import Datatype
 from ..runtime import FaultKind
 from .causes import Cause
 from .classes import FaultClass
+from .clues import Clue
 from .identity import Identity
 
 
@@ -43,6 +46,14 @@ class Frequency(Struct, frozen=True):
     tries: int
 
 
+class Suspect(Struct, frozen=True):
+    """A function with code that a finding's failing cases reach, and few passing ones do."""
+
+    function: str
+    #: Without folders. Empty if the library has no line tables.
+    file: str = ""
+
+
 class Variant(Struct, frozen=True):
     """One of the identities that a finding groups, with the smallest case that has it."""
 
@@ -53,10 +64,13 @@ class Variant(Struct, frozen=True):
     cell: tuple[str, Datatype] | None = None
     #: The id of the fault that it is, if that is on the list of XNNPACK's faults.
     listed: str | None = None
+    #: As a finding's. Empty in older results.
+    title: str = ""
+    suspect: Suspect | None = None
 
 
 class Finding(Subject, kw_only=True):
-    """One cause, and the smallest case that shows it."""
+    """One bug, and the smallest case that shows it."""
 
     #: Also the stem of its files in `findings/`.
     id: Annotated[str, Meta(pattern=r"\A[a-z0-9][a-z0-9_.-]*\Z", max_length=120)]
@@ -68,6 +82,8 @@ class Finding(Subject, kw_only=True):
     cause: Cause
     #: Empty in results of version 1.
     variants: list[Variant] = field(default_factory=list)
+    #: Those of all its variants.
+    clues: list[Clue] = field(default_factory=list)
     #: The case file, relative to `results.json`. Its text is kept here too, so that results travel as one file.
     case: str
     case_text: str
@@ -93,3 +109,18 @@ class Finding(Subject, kw_only=True):
     hits: int = 1
     #: The reason given by the known-failure entry that it matches.
     known: str | None = None
+
+    @property
+    def suspect(self) -> Suspect | None:
+        """The one that its variants name more often than any other."""
+        votes = Counter(variant.suspect for variant in self.variants if variant.suspect).most_common(2)
+        return votes[0][0] if len(votes) == 1 or (votes and votes[0][1] > votes[1][1]) else None
+
+    def is_of(self, classes: Collection[FaultClass]) -> bool:
+        """Its own class is only the gravest of those that it groups."""
+        return self.fault_class in classes or any(one.identity.fault_class in classes for one in self.variants)
+
+    def is_like(self, other: "Finding") -> bool:
+        """Whether the two would be one finding, had one run found both."""
+        shares_clue = not set(self.clues).isdisjoint(other.clues)
+        return shares_clue or self.cause.covers(other.cause) or other.cause.covers(self.cause)

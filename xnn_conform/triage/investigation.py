@@ -1,6 +1,6 @@
 """From a failing case to a finding: shrink it, identify it, and confirm it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..graph import Case
@@ -15,8 +15,9 @@ from .experiments import Experiments
 from .findings import Finding
 from .identity import Identity
 from .memory import Memory
-from .repetition import Failure, measure
-from .symptoms import Effect, symptom_of
+from .repetition import Failure, measure, with_fewer_attempts
+from .suspects import NO_SUSPICION, Suspicion
+from .symptoms import Effect, Symptom, symptom_of
 from .trials import BUDGET, Trials
 
 #: How many times in a row a new finding's case must fail to count as failing always.
@@ -40,19 +41,32 @@ def investigate_failure(checker: Checker, failure: Failure, memory: Memory, budg
             if repeated := memory.repeated_finding(outline.case, outline.fault, is_outline=True):
                 return repeated
             recognized = investigation.shrink(memory)
-            if investigation.is_confirmed(1 if recognized or failure.fault.kind in PAST_A_LIMIT else _CONFIRMATIONS):
-                return describe(checker, investigation.experiments)
+            times = 1 if recognized or failure.fault.kind in PAST_A_LIMIT else _CONFIRMATIONS
+            if _always_fails(checker, investigation.shrinker.case, investigation.trials.symptom, times):
+                suspicion = NO_SUSPICION if recognized else investigation.suspicion()
+                return describe(checker, investigation.experiments, suspicion=suspicion)
+            if not all(checker.check(failure.case).fault for _ in range(times)):
+                break  # It comes and goes, which no care in shrinking can mend.
         failure = measure(checker, failure)
+    return _investigate_intermittent(checker, failure, memory, budget)
 
+
+def _investigate_intermittent(checker: Checker, failure: Failure, memory: Memory, budget: float) -> Finding:
     if failure.showed_only_once:  # No experiment could show anything.
         return describe(checker, Experiments(failure.case, failure.fault, None), failure.frequency)
     if failure.frequency:
-        investigation = _Investigation(checker, failure, budget, alone=False)
+        investigation = _Investigation(checker, with_fewer_attempts(failure), budget, alone=False)
         investigation.outline(memory)
         investigation.shrink(memory)
         shrunk = measure(checker, Failure(investigation.shrinker.case, investigation.shrinker.fault))
         failure = failure if shrunk.showed_only_once else shrunk
     return describe(checker, _Investigation(checker, failure, budget, alone=True).experiments, failure.frequency)
+
+
+def _always_fails(checker: Checker, case: Case, symptom: Symptom, times: int) -> bool:
+    """Shrinking is impatient, and may share a process. What is reported must fail as `replay` will run it."""
+    faults = (checker.check(case).fault for _ in range(times))
+    return all(fault and symptom_of(fault) == symptom for fault in faults)
 
 
 class _Investigation:
@@ -79,7 +93,7 @@ class _Investigation:
         identities = memory.identities(self.trials.symptom, self.shrinker.case)
         self.shrinker.run_once([one_node_of({identity.ops[0] for identity in identities if len(identity.ops) == 1})])
         self.shrinker.run(OUTLINE)
-        if self._turn_to_earlier_wrong_shape():
+        if self._turn_to_earlier_fault():
             self.shrinker.run(OUTLINE)
         return Failure(self.shrinker.case, self.shrinker.fault)
 
@@ -91,13 +105,14 @@ class _Investigation:
             return True
         return any(self._is_one_of(identities) for _ in self.shrinker.improvements([*OUTLINE, *ESSENTIALS, *POLISH]))
 
-    def is_confirmed(self, times: int) -> bool:
-        """Shrinking is impatient, and may share a process. What is reported must fail as `replay` will run it."""
-        for _ in range(times):
-            fault = self.checker.check(self.shrinker.case).fault
-            if fault is None or symptom_of(fault) != self.trials.symptom:
-                return False
-        return True
+    def suspicion(self) -> Suspicion:
+        """A check that is missing has no code to reach."""
+        experiments, suspects = self.experiments, self.checker.suspects
+        if suspects is None or experiments.fault.rule or experiments.case.earlier:
+            return NO_SUSPICION
+        identity, incident = experiments.identity, experiments.fault.incident
+        controls = [self.checker.worker.run(experiments.controls[need], patient=False) for need in experiments.needs]
+        return suspects.among(self.trials.neighbours, controls, identity, incident.stack if incident else ())
 
     def _is_one_of(self, identities: Sequence[Identity]) -> bool:
         experiments = self.experiments
@@ -111,15 +126,23 @@ class _Investigation:
         if 0 < len(valid.steps) < len(case.steps) and (fault := self.trials.accept(valid)):
             self._start_from(valid, fault)
 
-    def _turn_to_earlier_wrong_shape(self) -> bool:
-        """A wrong shape makes the next node refuse, crash or go wrong in any number of ways, all with one cause."""
-        case = self.shrinker.case
-        count = len(case.subgraph.nodes)
-        if count == 1 or self.trials.symptom.effect in (Effect.unchecked, Effect.wrong_shape):
+    def _turn_to_earlier_fault(self) -> bool:
+        """After a wrong shape, or an invalid step that was accepted, anything may go wrong, all with one cause."""
+        if self.trials.symptom.effect in (Effect.unchecked, Effect.wrong_shape):
             return False
-        shorter = edits.with_nodes(case, range(count - 1))
-        fault = shorter and self.trials.fault_of(shorter, alone=True)
-        if not shorter or not fault or symptom_of(fault).effect is not Effect.wrong_shape:
-            return False
-        self._start_from(shorter, fault)
-        return True
+        for shorter, effect in _beginnings(self.shrinker.case):
+            fault = self.trials.fault_of(shorter, alone=True)
+            if fault and symptom_of(fault).effect is effect:
+                self._start_from(shorter, fault)
+                return True
+        return False
+
+
+def _beginnings(case: Case) -> Iterator[tuple[Case, Effect]]:
+    """The first steps or nodes of a case, each with the fault that they might show."""
+    for index in range(len(case.steps) - 1):
+        if broken_rule(case, index):
+            yield replace(case, steps=case.steps[: index + 1]), Effect.unchecked
+    count = len(case.subgraph.nodes)
+    if count > 1 and (shorter := edits.with_nodes(case, range(count - 1))):
+        yield shorter, Effect.wrong_shape

@@ -60,17 +60,18 @@ def _shows_at_once(cause: Cause) -> bool:
 
 def _looks_like(finding: Finding, case: Case, apparent: Cause) -> bool:
     """Whether a case has all that a finding's cause needs, and no further node."""
-    cause, own = finding.cause, finding.variants[0].identity
+    cause = finding.cause
     if not cause.ops:
         return cause.covers(apparent)
-    if len(own.ops) != len(case.subgraph.nodes):
-        return False
-    possible = {Condition.fusion: True, Condition.history: has_history(case), Condition.threads: case.threads > 1}
-    needs = [need for need, may_have in possible.items() if may_have and need in own.conditions]
-    if set(finding.ops) == set(case.ops) and cause.ops != own.ops:  # Its cause is wider than its own case.
-        return set(own.conditions) <= {*apparent.conditions, *needs}
+    possible: dict[str, bool] = {
+        Condition.fusion: True,
+        Condition.history: has_history(case),
+        Condition.threads: case.threads > 1,
+    }
+    needs = (need for need in cause.conditions if possible.get(need))
     ops = cause.ops if set(finding.ops) == set(case.ops) else apparent.ops
-    return cause.covers(apparent.with_changes(ops=ops, conditions=(*apparent.conditions, *needs)))
+    at_most = apparent.with_changes(ops=ops, conditions=(*apparent.conditions, *needs))
+    return len(cause.ops) == len(case.subgraph.nodes) and cause.covers(at_most)
 
 
 class Memory:

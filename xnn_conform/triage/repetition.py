@@ -16,6 +16,8 @@ _TRIES, _LEAST_TRIES = 100, 10
 #: A replay gets so many attempts that it misses the fault about once in e^this.
 _EXPECTED_FAILURES = 7
 _MOST_ATTEMPTS = 1000
+#: Shrinking makes do with this: most of its candidates pass, and one that it wrongly drops is soon tried again.
+_EXPECTED_IN_SHRINKING = 2
 
 
 class Failure(NamedTuple):
@@ -67,3 +69,9 @@ def measure(checker: Checker, failure: Failure) -> Failure:
         return Failure(replace(case, attempts=1), faults[-1])
     attempts = min(math.ceil(_EXPECTED_FAILURES * tries / len(faults)), _MOST_ATTEMPTS)
     return Failure(replace(case, attempts=attempts), faults[-1], Frequency(len(faults), tries))
+
+
+def with_fewer_attempts(failure: Failure) -> Failure:
+    """For shrinking an intermittent fault."""
+    attempts = math.ceil(failure.case.attempts * _EXPECTED_IN_SHRINKING / _EXPECTED_FAILURES)
+    return failure._replace(case=replace(failure.case, attempts=attempts))

@@ -9,6 +9,7 @@ from ..runtime import PAST_A_LIMIT
 from ..shrinking.tensors import element_count
 from .checking import Checker
 from .identity import LARGER_ERROR
+from .suspects import Neighbours
 from .symptoms import Effect, symptom_of
 
 #: What shrinking one failure may cost, in runs of a small case. The clock is never asked, so that a slow machine
@@ -17,7 +18,7 @@ BUDGET = 2000
 #: A case costs one more run for each this many elements.
 _ELEMENTS_OF_A_RUN = 20_000
 #: Waiting for a limit on time or memory costs this many.
-_COST_OF_WAITING = 50
+_COST_OF_WAITING = 200
 
 
 class Trials:
@@ -27,11 +28,13 @@ class Trials:
         self.checker, self.budget = checker, budget
         #: Whether each candidate gets a new process. That is slower, but no candidate can then harm the next.
         self.alone = alone
+        self.symptom, self.neighbours = symptom_of(fault), Neighbours()
         self.start_from(case, fault)
 
     def start_from(self, case: Case, fault: Fault) -> None:
         self.case, self.fault = case, fault
-        self.symptom = symptom_of(fault)
+        if symptom_of(fault) != self.symptom:
+            self.symptom, self.neighbours = symptom_of(fault), Neighbours()
         self._largest_error = fault.error
         self._refusals = _refusals(self.checker.expect(case))
 
@@ -65,7 +68,9 @@ class Trials:
         if self.symptom.effect is not Effect.unchecked and _refusals(expectation) > self._refusals:
             return None  # The edit broke the case.
         runs_before = self.checker.runs
-        fault = self.checker.seek(case, self.symptom.effect, expectation, alone=alone)
+        outcome, fault = self.checker.seek(case, self.symptom.effect, expectation, alone=alone)
+        if fault is None or symptom_of(fault) == self.symptom:
+            self.neighbours.note(outcome, fails=fault is not None)
         self.budget -= (self.checker.runs - runs_before) * (1 + element_count(case) / _ELEMENTS_OF_A_RUN)
         if fault and fault.kind in PAST_A_LIMIT:
             self.budget -= _COST_OF_WAITING

@@ -64,7 +64,7 @@ def is_as_noted(fault: Fault, *notes: str) -> bool:
 def is_same_bug(old: Finding, new: Finding) -> bool:
     """Compares findings of which one has no identity, as strictly as its cause and its wrong element allow."""
     same_operators = set(old.ops) == set(new.ops) or (old.cause.ops == new.cause.ops and bool(old.cause.ops))
-    if not (old.cause.widened().covers(new.cause) and same_operators and old.cause.datatypes == new.cause.datatypes):
+    if not (old.cause.covers(new.cause) and same_operators and old.cause.datatypes == new.cause.datatypes):
         return False
     if old.output is None or new.output is None:
         return old.kind is new.kind
