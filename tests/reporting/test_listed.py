@@ -20,7 +20,7 @@ REPORTS = {
 
 
 def with_forms(finding, own, other=None):
-    identity = LISTED.identities[0]
+    identity = LISTED.forms[0].identity
     finding.variants = [
         Variant(identity, "", "another", listed=other),
         Variant(identity, "", finding.case_text, listed=own),

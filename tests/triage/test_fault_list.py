@@ -1,9 +1,11 @@
 from types import SimpleNamespace
 
 import msgspec
+import numpy as np
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.graph import case_text
 from xnn_conform.judge import Fault
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage import fault_list
@@ -12,21 +14,22 @@ from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults, looked_up
 from xnn_conform.triage.findings import Variant
 
 LISTED = listed_faults()["exp_large"]
-IDENTITY = LISTED.identities[0]
+IDENTITY = LISTED.forms[0].identity
+CASE_TEXT = (FAULT_CASES / "exp_large.json").read_text()
 
 
 class Finding(msgspec.Struct):
     variants: list
 
 
-def match(identity=IDENTITY, kind=FaultKind.wrong_result, backend="xnnpack", profile=xc.XNNPACK):
+def match(identity=IDENTITY, kind=FaultKind.wrong_result, backend="xnnpack", profile=xc.XNNPACK, text=CASE_TEXT):
     """What a finding is said to be, on a backend where every case fails with this kind of fault."""
     checker = SimpleNamespace(
         backend=SimpleNamespace(name=backend),
         worker=SimpleNamespace(profile=profile),
         check=lambda case: SimpleNamespace(fault=kind and Fault(kind, "")),
     )
-    return looked_up(checker, Finding([Variant(identity, "", "")])).variants[0].listed
+    return looked_up(checker, Finding([Variant(identity, "", text)])).variants[0].listed
 
 
 def test_each_case_file_belongs_to_one_fault():
@@ -40,9 +43,9 @@ def test_each_entry_agrees_with_its_cases_and_identities():
         for name, builds in fault.cases.items():
             assert set() < builds.keys() <= {"2024", "2026", "75db3c0"}, name
             assert class_of(xc.load_case(FAULT_CASES / f"{name}.json"), None).rank <= fault.fault_class.rank, name
-        for identity in fault.identities:
-            identity.check_names()
-            assert identity.fault_class is fault.fault_class, fault.id
+        for form in fault.forms:
+            form.identity.check_names()
+            assert form.identity.fault_class is fault.fault_class, fault.id
 
 
 def test_a_finding_with_a_listed_identity_is_recognized():
@@ -54,6 +57,15 @@ def test_a_finding_with_a_listed_identity_is_recognized():
 )
 def test_a_finding_that_differs_in_one_way_is_not(change):
     assert match(IDENTITY.with_changes(**change)) is None
+
+
+@pytest.mark.parametrize(("shape", "is_listed"), [((2, 1, 1), True), ((1, 3, 1, 1), True), ((1, 1, 2), False)])
+def test_a_fault_of_batches_is_not_claimed_for_a_fault_of_columns(shape, is_listed):
+    """XNNPACK had the second until commit d4ea4e0b1e, and both have one identity."""
+    fault = listed_faults()["dequantized_weights_batch_change"]
+    case = xc.load_case(FAULT_CASES / f"{fault.id}.json")
+    case.steps[-1] = xc.Step(case.steps[-1].inputs | {"x1": np.ones(shape, np.int8)})
+    assert match(fault.forms[0].identity, text=case_text(case)) == (fault.id if is_listed else None)
 
 
 @pytest.mark.parametrize("kind", [None, FaultKind.hang])
