@@ -4,7 +4,7 @@ import numpy as np
 
 import xnn_conform as xc
 from xnn_conform.judge import Fault
-from xnn_conform.results import Results
+from xnn_conform.results import Cell, Results
 from xnn_conform.runtime import FaultKind
 from xnn_conform.scheduling.steering import Steering
 from xnn_conform.scheduling.tasks import GRAPHS, Task, select_cells
@@ -87,3 +87,14 @@ def test_graphs_seldom_use_a_cell_that_keeps_failing(tester):
     scopes = [task.scope.cells for task in (steering.next_task() for _ in range(300)) if task.target == GRAPHS]
     assert all(("abs", "fp32") in scope for scope in scopes)
     assert 0 < sum(("sigmoid", "fp32") in scope for scope in scopes) < len(scopes) / 2
+
+
+def test_the_large_cases_of_an_unsupported_cell_come_last():
+    cells = select_cells(["max_pooling_2d", "abs", "negate"], ["fp32"])
+    lacking = Cell(backend="any", op="max_pooling_2d", datatype="fp32", examples=6, counts={"unsupported": 6})
+    for seed in range(5):
+        steering = Steering(cells, Scope(), seed=seed, examples=5, shard=1)
+        steering.add_planned(cells)
+        steering.learn(Results(cells=[lacking]))
+        planned = [task.label for task in (steering.next_task() for _ in range(50)) if task.batch == 0]
+        assert planned[2:] == ["max_pooling_2d.fp32"]

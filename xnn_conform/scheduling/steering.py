@@ -70,7 +70,10 @@ class Steering:
         tallies = {(cell.op, cell.datatype): cell for cell in results.cells}
         # Each hang takes as long as a thousand other cases.
         slow = {one.cell for finding in results.findings if finding.kind in PAST_A_LIMIT for one in finding.variants}
-        self.waiting[_PLANNED] = deque(task for task in self.waiting[_PLANNED] if task.target not in slow)
+        # Large cases are dear, so a cell that the backend seems to lack waits for the others.
+        lacked = {cell for cell in self.cells if _seems_lacking(cell, tallies.get(cell))}
+        planned = (task for task in self.waiting[_PLANNED] if task.target not in slow)
+        self.waiting[_PLANNED] = deque(sorted(planned, key=lambda task: task.target in lacked))
         self.promise = [_promise(cell, tallies.get(cell)) / (1 + 50 * (cell in slow)) for cell in self.cells]
         passing = (cell for cell in self.cells if cell in tallies and tallies[cell].counts.get(Verdict.PASS))
         self.passing = [cell for cell in passing if cell not in slow]
@@ -128,6 +131,11 @@ def _variety(cell: Cell) -> int:
     """Windows, kinds of weights and target datatypes each multiply the paths through a cell."""
     op, _ = cell
     return 4 * max(len(weight_kinds(*cell)), 1) if op == "convert" or OPS[op].family in _MANY_PATHS else 1
+
+
+def _seems_lacking(cell: Cell, tally: Tally | None) -> bool:
+    """A few cases say little of a layer with several kinds of weights."""
+    return bool(tally and tally.counts.keys() == {Verdict.UNSUPPORTED}) and len(weight_kinds(*cell)) <= 1
 
 
 def _promise(cell: Cell, tally: Tally | None) -> float:
