@@ -3,9 +3,12 @@ import runpy
 import shlex
 from pathlib import Path
 
+import click
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.cli import main
+from xnn_conform.cli.options import BACKEND_NAME
 from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults
 
 ROOT = Path(__file__).parents[2]
@@ -14,6 +17,41 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall("^#+ (.*)", prose, re.M)}
+
+
+def command_lines(page):
+    """The words after each `xnn-conform` that starts a command, in a block or in the text."""
+    text = page.read_text(encoding="utf-8").replace("\\\n", " ")
+    text = re.sub(r"\$\{\{.*?\}\}", "1", text)  # A workflow's variable.
+    lines = re.findall(r"`xnn-conform ([^`]+)`", text)
+    code = "".join(re.findall(r"^```(?:sh|console)\n(.*?)^```", text, re.M | re.S)) if page.suffix == ".md" else text
+    lines += re.findall(r"(?:^ *|[$;:] |bin/)xnn-conform (.+?)(?: [|&#].*)?$", code, re.M)
+    return [shlex.split(line + "'" * (line.count("'") % 2)) for line in lines]  # One may end an `sh -c '...'`.
+
+
+def problems_of(words):
+    """Checks the command, its options and their values, but not files, plug-ins, or placeholders in capitals."""
+    if not (command := main.get_command(None, words[0])):
+        return [f"{words[0]} is not a command"]
+    context = click.Context(command)
+    try:
+        values, _, _ = command.make_parser(context).parse_args([*words[1:], "PLACEHOLDER"])
+        for option in command.params:
+            if isinstance(option.type, click.Path) or option.type is BACKEND_NAME:
+                continue
+            given = values.get(option.name)
+            for value in given if isinstance(given, list | tuple) else [given]:
+                if isinstance(value, str) and not value.isupper():
+                    option.type.convert(value, option, context)
+    except click.UsageError as error:
+        return [f"{shlex.join(words)}: {error.format_message()}"]
+    return []
 
 
 def test_the_operator_reference_is_current():
@@ -52,8 +90,33 @@ def test_every_public_name_is_documented():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "examples/workflow.yml"], ids=lambda page: page.name)
+def test_the_commands_shown_are_well_formed(page):
+    assert [problem for words in command_lines(page) for problem in problems_of(words)] == []
+
+
+def test_a_mistaken_command_is_noticed(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "Use `xnn-conform rerun` or `xnn-conform run --op NAME`.\n"
+        "```console\n$ xnn-conform run --op add \\\n  --sead 1\n$ xnn-conform run --op sigmod | tail\n```\n"
+    )
+    assert [len(problems_of(words)) for words in command_lines(page)] == [1, 0, 1, 1]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_options_named_in_the_text_exist(page):
+    commands = [main.get_command(None, name) for name in main.list_commands(None)]
+    known = {name for command in commands for option in command.params for name in option.opts}
+    programs = [ROOT / "pytest_xnn_conform.py", *ROOT.glob("fuzz/*.py")]
+    known |= {"--help", *re.findall(r'"(--[\w-]+)"', "".join(path.read_text(encoding="utf-8") for path in programs))}
+    assert set(re.findall(r"`(--\w[\w-]*)", page.read_text(encoding="utf-8"))) - known == set()
 
 
 def test_the_tables_of_faults_are_current_and_whole():
