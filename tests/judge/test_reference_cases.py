@@ -43,11 +43,14 @@ def spoil_the_largest_element(case):
 
 
 def test_one_slightly_wrong_element_fails_nearly_every_vector():
-    missed = []
+    missed = {}
     for path in VECTORS:
         case = xc.load_case(path)
         if any(y.size for step in case.steps for y in (step.outputs or {}).values()):
             spoil_the_largest_element(case)
             if judge(case, recorded_outcome(case), XNNPACK).verdict is not Verdict.FAIL:
-                missed.append(path.stem)
+                missed[path.stem] = judge(case, recorded_outcome(case), BUILT_IN).verdict
+    # These overflow in an operator that XNNPACK does not have in int32, so only a strict profile says what they give.
+    overflowing = [name for name in missed if ".int32" in name and not name.startswith("pack_lh")]
+    assert [missed.pop(name) for name in overflowing] == [Verdict.FAIL] * 7
     assert len(missed) <= 0.02 * len(VECTORS), missed

@@ -1,4 +1,4 @@
-"""Intervals through int32 nodes, which are exact as long as their operands are."""
+"""Intervals through int32 nodes, which are exact if their operands are and something says what they give."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -11,6 +11,7 @@ from ..golden.formulas import evaluate
 from ..golden.pooling import pixels_inside
 from ..golden.reduction import term_count
 from ..ops import OPS
+from ..ops.reduction import reduction_of
 from .intervals import Interval
 from .precision import Precision
 
@@ -22,9 +23,25 @@ def bound(node: Node, precision: Precision, *operands: Interval) -> list[Interva
         free = reduce(np.logical_or, uncertain)
     else:
         free = np.array(any(mask.any() for mask in uncertain))
+    results = [Interval.point(y) for y in evaluate(node, numbers)]
     if not precision.profile.defines_special_values:
         free = free | _unspecified(node, numbers)
-    return [Interval.point(y).opened(free) for y in evaluate(node, numbers)]
+        if _is_our_own(node):
+            results = [_or_true_value(results[0], node, numbers)]
+    return [y.opened(free) for y in results]
+
+
+def _is_our_own(node: Node) -> bool:
+    """Whether it can overflow or give a fraction, and XNNPACK has no int32 form of it to say what happens then."""
+    op = OPS[node.op]
+    sums = op.family == "reduction" and reduction_of(node) not in ("static_max", "static_min")
+    return sums or op.multiplies or node.op in ("average_pooling_2d", "rope", "squared_difference", "prelu")
+
+
+def _or_true_value(ours: Interval, node: Node, operands: Sequence[Array]) -> Interval:
+    """Either neighbour of a fraction will do. Where our result has wrapped, another may saturate."""
+    (true,) = evaluate(node, [operand.astype(np.float64) for operand in operands])
+    return ours.hull(Interval(np.floor(true), np.ceil(true))).opened(~(abs(true - ours.low) < 1))
 
 
 def _unspecified(node: Node, operands: Sequence[Array]) -> Array:

@@ -81,7 +81,10 @@ def moved(node: Node, precision: Precision, inputs: Sequence[Contents]) -> list[
     target = node.outputs[0]
     filler = inputs[0]
     if "padding_value" in node.params:
-        filler = store(Interval.point(node.params["padding_value"]), target, precision, code_slack=0)
+        padding = Interval.point(node.params["padding_value"])
+        if target.datatype is Datatype.int32 and not precision.profile.defines_special_values:
+            padding = Interval(np.floor(padding.low), np.ceil(padding.high))  # XNNPACK does not pad int32.
+        filler = store(padding, target, precision, code_slack=0)
     stored = _moved(node, [contents.stored for contents in inputs], filler.stored)
     carried = _moved(node, [contents.carried for contents in inputs], filler.carried)
     adds_zeros = node.op == "static_broadcast" and Exemption.broadcasts_by_adding in precision.profile.exemptions

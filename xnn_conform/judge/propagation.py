@@ -3,15 +3,17 @@
 import numpy as np
 
 from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Role, Value
-from ..golden.encoding import decode_operand
+from ..golden.encoding import accumulator_unit, decode_operand
 from ..golden.formulas import only_moves
 from ..golden.runtime import initial_contents
 from ..graph import Case, Step, live_nodes
+from ..ops import OPS
+from ..ops.weights import is_narrowed
 from ..runtime import Exemption, Profile
 from .caveats import has_unaligned_rows
 from .intervals import Interval
 from .nodes import computed, moved
-from .precision import Precision
+from .precision import FP32, Precision
 from .storage import Contents, store
 
 
@@ -54,11 +56,14 @@ class Propagation:
             return self.written[value]
         elements: Array = self.given[value]
         numbers = Interval.point(decode_operand(node, slot, elements))
+        other = None if self.profile.defines_special_values else _other_reading(node, value, elements)
+        if other is not None:
+            numbers = numbers.hull(Interval.point(other))
         if self.halved and value.datatype is Datatype.fp32:
             # A bf16 layer narrows its fp32 weights, which by then may have been through fp16.
             halves = store(Interval.point(elements.astype(np.float64)), value, precision, code_slack=0).stored
             stored = halves.map(lambda ends: decode_operand(node, slot, ends))
-            return Contents(stored, stored)
+            return Contents(stored, stored if other is None else stored.hull(numbers).hull(halves))
         if value.datatype in QUANTIZED or value.datatype not in CELL_DATATYPES:
             return Contents(Interval.point(elements), numbers)
         return Contents(numbers, numbers, numbers.low)
@@ -66,6 +71,20 @@ class Propagation:
     @property
     def has_state(self) -> bool:
         return any(value.role is Role.persistent for value in self.subgraph.values.values())
+
+
+def _other_reading(node: Node, value: Value, elements: Array) -> Array | None:
+    """A layer's filter or bias as it is declared, where we follow XNNPACK in reading it otherwise."""
+    if not OPS[node.op].multiplies:
+        return None
+    if is_narrowed(node, value):  # The header says only that these are given in fp32 (xnnpack.h:82).
+        return elements.astype(np.float64)
+    if value.datatype in (Datatype.qint32, Datatype.qcint32):
+        # The header gives a bias its own scale (xnnpack.h:359). The tests make that the accumulator's unit.
+        declared = np.asarray(value.scale if value.scales is None else value.scales, np.float64)
+        if not np.allclose(declared, accumulator_unit(node), rtol=FP32.epsilon, atol=0):
+            return np.asarray(elements * declared)
+    return None
 
 
 def _has_open_weights(node: Node, profile: Profile) -> bool:
