@@ -117,3 +117,9 @@ def test_reshapes_come_first_and_a_refused_one_is_its_steps_result(checker_2026,
     in_process = execute(case, partial(xc.XnnpackRuntime, library=library))
     for outcome in (in_process, checker_2026.worker.run(case)):
         assert [step.status is None for step in outcome.steps] == [True, False, True, True]
+
+
+def test_a_subgraph_that_is_deleted_at_the_end_exists_whatever_is_refused():
+    lifecycle = Lifecycle(two_runtimes(shared_subgraph=True), NEWEST, 1)
+    assert [call.function for call in lifecycle.closing] == ["xnn_delete_subgraph"]
+    assert [call.function for call in lifecycle.opening] == ["xnn_create_subgraph"]

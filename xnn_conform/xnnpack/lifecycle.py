@@ -129,7 +129,9 @@ class Lifecycle:
         tidying: list[Call] = []
         if twin is None:
             count = len(self.externals)
-            calls.append(_call("xnn_create_subgraph", external_value_ids=count, flags=0, out=NewHandle(subgraph)))
+            creating = _call("xnn_create_subgraph", external_value_ids=count, flags=0, out=NewHandle(subgraph))
+            # A kept one is deleted even if an earlier runtime is refused, and the header allows no null pointer there.
+            (self.opening if is_kept else calls).append(creating)
             for call in define(self.case.part(number), self._dialect, self.externals, self._wanted).calls:
                 calls.append(Call(call.function, {"subgraph": subgraph, **call.arguments}, call.subject))
             (self.closing if is_kept else tidying).insert(0, _call("xnn_delete_subgraph", subgraph=subgraph))
