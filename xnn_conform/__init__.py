@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .graph import Case, CaseRuntime, Step, Subgraph, load_case, save_case
     from .importers import Model, import_model
     from .judge import Judgement, Verdict, check
-    from .runtime import PORTABLE, STRICT, XNNPACK, Exemption, Profile, Runtime
+    from .runtime import PORTABLE, STRICT, XNNPACK, YNNPACK, Exemption, Profile, Runtime
     from .simd import SimdRuntime, WeightsCache, Workspace
     from .standalone import Operator
     from .xnnpack import LibraryError, XnnpackRuntime
@@ -21,6 +21,7 @@ __all__ = [
     "PORTABLE",
     "STRICT",
     "XNNPACK",
+    "YNNPACK",
     "Case",
     "CaseRuntime",
     "Datatype",
@@ -59,7 +60,7 @@ _MODULES = {
     "graph": ("Case", "CaseRuntime", "Step", "Subgraph", "load_case", "save_case"),
     "importers": ("Model", "import_model"),
     "judge": ("Judgement", "Verdict", "check"),
-    "runtime": ("PORTABLE", "STRICT", "XNNPACK", "Exemption", "Profile", "Runtime"),
+    "runtime": ("PORTABLE", "STRICT", "XNNPACK", "YNNPACK", "Exemption", "Profile", "Runtime"),
     "simd": ("SimdRuntime", "WeightsCache", "Workspace"),
     "standalone": ("Operator",),
     "xnnpack": ("LibraryError", "XnnpackRuntime"),

@@ -96,3 +96,10 @@ def test_what_no_call_would_mean_is_unsupported(build, words):
     with pytest.raises(xc.Refusal, match=words) as raised:
         define(graph, OLDEST)
     assert raised.value.status == "unsupported_parameter"
+
+
+def test_a_converted_matrix_has_a_scale_for_each_channel_of_each_batch():
+    graph = xc.Subgraph()
+    converted = graph.internal("qcint8", name="b", scale=[0.5, 0.5], channel_dim=2)
+    graph.convert(graph.input("x", "qint8", [3, 4, 2], scale=0.5), out=converted)
+    assert arguments_for(graph, "b")["scale"].elements.tolist() == [0.5] * 6

@@ -1,12 +1,14 @@
 import ctypes.util
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from xnn_conform import LibraryError
+from xnn_conform import XNNPACK, YNNPACK, Case, GoldenRuntime, LibraryError, Step, Subgraph, XnnpackRuntime, check
 from xnn_conform.backends import Backend
 from xnn_conform.isolation.worker import Worker
+from xnn_conform.runtime import execute
 from xnn_conform.xnnpack import library as libraries
 from xnn_conform.xnnpack import probing
 
@@ -81,3 +83,42 @@ def test_a_link_from_another_folder_still_finds_the_librarys_neighbours(library,
     (tmp_path / "link.so").symlink_to(library)
     with Worker(Backend("xnnpack", str(tmp_path / "link.so"))) as worker:
         assert worker.identity["api"] == "2026"
+
+
+class Imitation:
+    """Trials that golden answers, with or without each sign of YNNPACK."""
+
+    functions = frozenset(["xnn_define_unary"])
+
+    def __init__(self, keeps_ranks, takes_integers):
+        self.keeps_ranks, self.takes_integers = keeps_ranks, takes_integers
+
+    def outputs(self, case, dialect):
+        x = case.steps[0].inputs["x"]
+        if self.keeps_ranks and x.ndim != len(case.subgraph.values["x"].shape):
+            return None
+        if self.takes_integers and case.subgraph.nodes[0].op == "exp":
+            return {"y": np.rint(np.exp(x)).astype(x.dtype)}
+        outcome = execute(case, GoldenRuntime)
+        return outcome.steps[0].outputs if outcome.steps else None
+
+
+@pytest.mark.parametrize("signs", [(False, False), (True, False), (False, True)])
+def test_one_sign_does_not_make_a_library_ynnpack(signs):
+    probed = probing.probe(Imitation(*signs))
+    assert (probed.name, probed.profile, probed.dialect.has_input_outputs) == ("other", XNNPACK, True)
+
+
+def test_ynnpack_gets_its_name_and_its_profile():
+    probed = probing.probe(Imitation(keeps_ranks=True, takes_integers=True))
+    assert (probed.name, probed.profile, probed.dialect.has_input_outputs) == ("YNNPACK", YNNPACK, False)
+
+
+def test_a_check_in_this_process_uses_the_librarys_profile(monkeypatch, toy):
+    graph = Subgraph()
+    graph.output("y", graph.abs(graph.input("x", "fp32", [1])))
+    case = Case(graph, [Step({"x": np.float32([1])})])
+    loaded = replace(libraries.load_library(toy), profile=YNNPACK)
+    monkeypatch.setattr("xnn_conform.xnnpack.runtime.load_library", lambda path: loaded)
+    monkeypatch.setattr("xnn_conform.judge.expectation.judge", lambda case, outcome, profile: profile)
+    assert check(case, XnnpackRuntime, library=toy) is YNNPACK

@@ -34,9 +34,9 @@ def check(case: Case, runtime: RuntimeFactory, *, profile: Profile | None = None
     if not callable(runtime):
         raise TypeError(f"check makes its own runtimes, so it takes a class such as SimdRuntime, not {runtime!r}")
     case.check_steps()
-    declared = runtime.func if isinstance(runtime, partial) else runtime
-    outcome = execute(case, partial(runtime, **settings))
-    return judge(case, outcome, profile or getattr(declared, "conformance", Runtime.conformance))
+    create = partial(runtime, **settings)  # This unwraps a `runtime` that is a partial itself.
+    declared = create.func if isinstance(create.func, type) and issubclass(create.func, Runtime) else Runtime
+    return judge(case, execute(case, create), profile or declared._profile_with(create.keywords))
 
 
 class Expectation:

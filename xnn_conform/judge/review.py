@@ -157,7 +157,8 @@ class Review:
 
     def invalid(self, step: int | None, refusal: Refusal, status: Status | None) -> Iterator[Fault]:
         subject = _subject(step, "invalid")
-        may_accept = refusal.rule is Rule.limit or (refusal.lenient and not self.profile.checks_every_rule)
+        lenient = refusal.lenient or refusal.rule in self.profile.waived_rules
+        may_accept = refusal.rule is Rule.limit or (lenient and not self.profile.checks_every_rule)
         if status is None:
             self.state_agrees = False
             if may_accept:

@@ -3,7 +3,7 @@
 from .execution import RuntimeFactory, execute
 from .lifecycle import Runtime, State
 from .outcome import PAST_A_LIMIT, FaultKind, Incident, Outcome, StepOutcome, recorded_outcome, with_outcome
-from .profiles import BUILT_IN, PORTABLE, STRICT, XNNPACK, Exemption, Profile
+from .profiles import BUILT_IN, PORTABLE, STRICT, XNNPACK, YNNPACK, Exemption, Profile
 from .session import Session
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "PORTABLE",
     "STRICT",
     "XNNPACK",
+    "YNNPACK",
     "Exemption",
     "FaultKind",
     "Incident",

@@ -7,7 +7,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from enum import StrEnum, auto
-from typing import ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,6 +51,11 @@ class Runtime(ABC):
         # A plug-in may build on a built-in runtime without making its promises.
         if cls.conformance is BUILT_IN and "conformance" not in vars(cls):
             cls.conformance = Runtime.conformance
+
+    @classmethod
+    def _profile_with(cls, settings: Mapping[str, Any]) -> Profile:
+        """For a class whose settings choose what is really run."""
+        return cls.conformance
 
     def __init__(self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> None:
         if not isinstance(subgraph, Subgraph):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
+from ..core import Rule
+
 
 class Exemption(StrEnum):
     """Something that XNNPACK does on purpose, and that another implementation has no reason to copy.
@@ -50,14 +52,25 @@ class Profile:
     defines_special_values: bool = False
     #: Every invalid case is refused, not only one that breaks a rule of XNNPACK's header or of mathematics.
     checks_every_rule: bool = False
+    #: If an input of some rank runs where it was declared so, it also runs where it is reshaped to that rank.
+    changes_ranks: bool = False
     #: Nothing is unsupported: every valid case runs, and an invalid one is refused with the exact status.
     complete: bool = False
     exemptions: frozenset[Exemption] = frozenset()
+    #: Rules with a source that it need not enforce, since it gives such cases a meaning. The default one's only source
+    #: is a test that upstream runs on XNNPACK alone (test/subgraph/fully-connected.cc:794).
+    waived_rules: frozenset[Rule] = frozenset([Rule.filter_zero_point])
 
 
 PORTABLE = Profile()
 #: Also for a backend that declares no profile.
-XNNPACK = Profile(exemptions=frozenset(Exemption))
+XNNPACK = Profile(changes_ranks=True, exemptions=frozenset(Exemption), waived_rules=frozenset())
+#: `docs/ynnpack.md` gives the reason for each entry.
+YNNPACK = Profile(
+    exemptions=frozenset([Exemption.ignores_transpose_a, Exemption.private_packing, Exemption.unaligned_4bit_rows]),
+    waived_rules=PORTABLE.waived_rules
+    | {Rule.max_rank, Rule.output_rank, Rule.list_length, Rule.axis_reach, Rule.axis_range, Rule.permutation_length},
+)
 STRICT = Profile(
     tight_functions=True,
     computes_in_fp32=True,
@@ -65,6 +78,7 @@ STRICT = Profile(
     keeps_subnormals=True,
     defines_special_values=True,
     checks_every_rule=True,
+    changes_ranks=True,
 )
 #: For the golden and simd runtimes.
 BUILT_IN = replace(STRICT, complete=True)

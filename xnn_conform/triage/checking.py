@@ -84,6 +84,8 @@ class Checker:
             return None
         if step is None and "force_fp16_inference" in case.flags:  # Creating the runtime may fail (xnnpack.h:51).
             return None
+        if step is not None and not self.worker.profile.changes_ranks and _changes_a_rank(case, step):
+            return None
         status = outcome.status if step is None else outcome.steps[step].status
         if (plain := unshared(case)) and self._accepts(plain, step):
             way = "through the usual calls, on runtimes that share nothing"
@@ -101,3 +103,8 @@ class Checker:
         outcome = self.worker.run(case, alone=True, patient=False)
         steps = outcome.steps if step is None else outcome.steps[step : step + 1]
         return outcome.incident is None and any(result.outputs is not None for result in steps)
+
+
+def _changes_a_rank(case: Case, step: int) -> bool:
+    values = case.subgraph.values
+    return any(len(shape) != len(values[name].shape or ()) for name, shape in case.steps[step].shapes.items())

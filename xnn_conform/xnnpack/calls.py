@@ -18,6 +18,7 @@ class Dialect:
     #: The code of each unary operator and each reduction that it has.
     codes: Mapping[str, int] = field(default_factory=dict)
     has_persistent_values: bool = False
+    has_input_outputs: bool = True
     has_reshape_2d: bool = False
     packs_to_fp16: bool = False
 

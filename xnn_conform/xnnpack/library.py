@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import Refusal
+from ..runtime import Profile
 from .api import ESSENTIAL_FUNCTIONS, ffi
 from .calls import Dialect
 from .native import check
@@ -26,6 +27,7 @@ class LibraryError(Exception):
 class Library:
     lib: Any
     dialect: Dialect
+    profile: Profile
 
 
 def find_library() -> str | None:
@@ -87,4 +89,5 @@ def _load(path: str | None) -> Library:
     trials = NativeTrials(lib)
     check_functions(name, trials.functions)
     check_initialized(name, lib.xnn_initialize(ffi.NULL))
-    return Library(lib, probe(trials)[1])
+    probed = probe(trials)
+    return Library(lib, probed.dialect, probed.profile)

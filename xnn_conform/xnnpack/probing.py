@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import isnan
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ..core import Array, Datatype, Refusal
 from ..graph import Case, Step, Subgraph
 from ..ops import OPS, bounds_of, make_node
+from ..runtime import XNNPACK, YNNPACK, Profile
 from ..runtime.guards import GuardedBuffer
 from .api import EXTRA_BYTES, LOOKED_UP, REDUCTION_ORDERS, UNARY_ORDER_WITNESSES, UNARY_ORDERS
 from .calls import Dialect
@@ -79,15 +80,59 @@ class NativeTrials:
         return None
 
 
-def probe(trials: Trials) -> tuple[str, Dialect]:
-    """The known API that a library has, or "other", and its dialect."""
+class Probed(NamedTuple):
+    #: The known API that the library has, or "other".
+    api: str
+    dialect: Dialect
+    is_ynnpack: bool
+
+    @property
+    def name(self) -> str:
+        return "YNNPACK" if self.is_ynnpack else self.api
+
+    @property
+    def profile(self) -> Profile:
+        return YNNPACK if self.is_ynnpack else XNNPACK
+
+
+def probe(trials: Trials) -> Probed:
     prober = _Prober(trials)
     unary_api, unary = settle(prober.unary_codes(), UNARY_ORDERS)
     reduction_api, reductions = settle(prober.reduction_codes(), REDUCTION_ORDERS)
     persists = prober.persists()
     packs = not persists and prober.packs_to_fp16()  # The two flags have one bit.
-    dialect = Dialect(trials.functions, unary | reductions, persists, prober.reshapes_to_2d(), packs)
-    return unary_api if unary_api == reduction_api else "other", dialect
+    codes = unary | reductions
+    ynnpack = is_ynnpack(trials, replace(prober.dialect, codes=codes))
+    dialect = Dialect(
+        trials.functions,
+        codes,
+        has_persistent_values=persists,
+        # They replaced persistent values. Upstream tests none on YNNPACK (test/subgraph/BUILD:118), which dies of them.
+        has_input_outputs=not (persists or ynnpack),
+        has_reshape_2d=prober.reshapes_to_2d(),
+        packs_to_fp16=packs,
+    )
+    return Probed(unary_api if unary_api == reduction_api else "other", dialect, ynnpack)
+
+
+def is_ynnpack(trials: Trials, dialect: Dialect) -> bool:
+    """YNNPACK keeps an input's declared rank, and takes the `exp` of int32. XNNPACK does neither.
+
+    It takes both signs, so that no one fault earns a build another profile. Symbols would not tell: YNNPACK's own may
+    be hidden, or be linked beside XNNPACK's.
+    """
+
+    def result(op: str, datatype: Datatype, given: list[Any]) -> list[Any] | None:
+        graph = Subgraph()
+        graph.output("y", getattr(graph, op)(graph.input("x", datatype, [2])))
+        outputs = trials.outputs(Case(graph, [Step({"x": np.array(given, datatype.storage)})]), dialect)
+        return None if outputs is None else list(outputs["y"].tolist())
+
+    return (
+        result("negate", Datatype.fp32, [1, 2]) == [-1, -2]
+        and result("negate", Datatype.fp32, [[1, 2]]) is None
+        and result("exp", Datatype.int32, [0, 2]) == [1, 7]
+    )
 
 
 def settle(seen: dict[str, int], orders: Mapping[str, Sequence[str]]) -> tuple[str, dict[str, int]]:

@@ -1,13 +1,14 @@
 """A real XNNPACK behind the lifecycle that all runtimes share."""
 
 import mmap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
 from ..core import Array, Shape
 from ..graph import Case, Subgraph
-from ..runtime import Runtime, Session
+from ..runtime import XNNPACK, Profile, Runtime, Session
 from .api import EXTRA_BYTES
 from .library import Library, LibraryPath, load_library
 from .native import NativeRuntime, NativeSession
@@ -20,6 +21,10 @@ class XnnpackRuntime(Runtime):
     """
 
     read_slack = EXTRA_BYTES
+
+    @classmethod
+    def _profile_with(cls, settings: Mapping[str, Any]) -> Profile:
+        return load_library(settings.get("library")).profile if cls.conformance is XNNPACK else cls.conformance
 
     def __init__(
         self,

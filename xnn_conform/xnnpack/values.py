@@ -57,8 +57,8 @@ def define_value(
 def _require_known(value: Value, dialect: Dialect) -> None:
     if value.role is Role.persistent and not dialect.has_persistent_values:
         unsupported(f"{value.name!r} is persistent, and this library has no persistent values")
-    if value.role is Role.input_output and dialect.has_persistent_values:
-        unsupported(f"{value.name!r} is both input and output, and this library has persistent values instead")
+    if value.role is Role.input_output and not dialect.has_input_outputs:
+        unsupported(f"{value.name!r} is both input and output, and this library has no such values")
     if value.pack_to_fp16 and not dialect.packs_to_fp16:
         unsupported(f"{value.name!r} is packed to fp16, and this library does not have that flag")
     if (witness := DATATYPE_WITNESSES.get(value.datatype)) and witness not in dialect.functions:
@@ -122,6 +122,10 @@ def _by_channel(value: Value, kind: str, shape: Shape, reach: int) -> Data | Non
     """The value's "scales" or "zero_points"."""
     if (given := getattr(value, kind)) is None:
         return None
+    if not value.is_static and given.size:
+        # A converted matrix has one scale throughout. A library may read it for each channel of each batch.
+        count = math.prod(shape[:-2]) * math.prod(shape[value.channel_dim :][:1])
+        given = np.pad(given, (0, max(min(count, _MOST_MISREAD) - given.size, 0)), "edge")
     # The library cannot count them. Where there may be too few, it finds harmless ones after them.
     wanted = max(reach, math.prod(shape)) if reach else max(shape[value.channel_dim :][:1], default=0)
     numbers = np.append(given, np.ones(max(min(wanted, _MOST_MISREAD) - given.size, 0), np.float32))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...backends import Backend
 from ...core import Refusal
 from ...graph import Case
-from ...runtime import XNNPACK, FaultKind, Outcome
+from ...runtime import FaultKind, Outcome
 from ...runtime.execution import PLAUSIBLE_BYTES, plausible_bytes
 from ...xnnpack.library import LibraryError
 from ...xnnpack.probing import probe
@@ -43,7 +43,6 @@ class _Sent(NamedTuple):
 
 
 class RunnerWorker(Worker):
-    profile = XNNPACK
     keeps_consistency = True
 
     def __init__(self, backend: Backend) -> None:
@@ -55,7 +54,8 @@ class RunnerWorker(Worker):
             raise WorkerError(str(error)) from error
         try:
             trials = RunnerTrials(self.client, addresses)
-            api, self.dialect = probe(trials)
+            probed = probe(trials)
+            self.dialect, self.profile = probed.dialect, probed.profile
             self._slowdown = trials.warm_up()
             digest = hashlib.sha256(image := self.client.image(module)).hexdigest()
             self.entry_points = list(self.client.look_up(public_names(image)))
@@ -66,10 +66,10 @@ class RunnerWorker(Worker):
         self.target = Target(addresses, self.client.word_size, self.dialect)
         emulated = any(PurePosixPath(word).name.startswith("qemu-") for word in runner_command(backend))
         self.identity = {
-            "variant": " ".join(filter(None, [api, digest[:8], backend.isa])),
+            "variant": " ".join(filter(None, [probed.name, digest[:8], backend.isa])),
             "file": module.name,
             "sha256": digest,
-            "api": api,
+            "api": probed.api,
             "cpu": f"{self.client.processor}{', emulated by QEMU' if emulated else ''}",
         } | ({"isa": backend.isa} if backend.isa else {})
 
