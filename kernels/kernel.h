@@ -42,6 +42,10 @@
 // Put before a loop with a small constant count, so that the arrays that it indexes stay in registers.
 #define UNROLL _Pragma("GCC unroll 32")
 
+// Outside matrix products, an fp32 sum takes at most this many terms in a row, and the sums of such blocks
+// are added in fp64. So its error does not grow with its length, as docs/bounds.md promises.
+enum { SUM_BLOCK = 64 };
+
 INLINE size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 INLINE size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
 INLINE size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }

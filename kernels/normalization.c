@@ -8,8 +8,9 @@ INLINE vf32 add_term(vf32 sum, vf32 x, vf32 centre, enum terms terms) {
   return terms == VALUES ? sum + x : vf32_fma(x, x, sum);
 }
 
-INLINE float sum_row(const float* x, size_t count, enum terms terms, float centre) {
-  enum { SUMS = 4 };  // several at once hide the latency of the additions
+enum { SUMS = 4 };  // several at once hide the latency of the additions
+
+INLINE float sum_block(const float* x, size_t count, enum terms terms, float centre) {
   const vf32 centres = vf32_splat(centre);
   vf32 sums[SUMS] = {{0}};
   size_t i = 0;
@@ -24,6 +25,15 @@ INLINE float sum_row(const float* x, size_t count, enum terms terms, float centr
         vf32_select(vmask_first(lanes), add_term(sums[0], vf32_load(x + i, lanes), centres, terms), sums[0]);
   }
   return vf32_reduce_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+INLINE float sum_row(const float* x, size_t count, enum terms terms, float centre) {
+  enum { BLOCK = SUM_BLOCK * SUMS * LANES };
+  double total = 0;
+  for (size_t i = 0; i < count; i += BLOCK) {
+    total += sum_block(x + i, min_size(BLOCK, count - i), terms, centre);
+  }
+  return (float)total;
 }
 
 INLINE float scalar_of(const struct xc_tile* tile, size_t operand, size_t row) {

@@ -91,23 +91,64 @@ INLINE void pool_pixels(const struct pooler* p, struct patch patch, size_t outpu
   }
 }
 
-INLINE void pool_squares(const struct pooler* p, struct patch patch, size_t side, size_t channels) {
-  patch.rows = patch.columns = side;
-  for (size_t k = 0; k < GROUP; k++, patch.x += patch.next_x, patch.y += patch.next_y) {
-    pool_pixels(p, patch, 1, channels);
+// The usual fp32 windows are compiled without their loops, which would cost as much as the taps. A maximum
+// takes no care of NaN here, but it also sums the taps, and returns false if that shows that it had to.
+INLINE bool pool_squares(const struct pooler* p, struct patch patch, size_t side, size_t outputs,
+                         size_t channels) {
+  vmask is_spoiled = {0};
+  for (; outputs; outputs--, patch.x += patch.next_x, patch.y += patch.next_y) {
+    for (size_t channel = 0; channel < channels; channel += LANES) {
+      const size_t offset = min_size(channel, channels - LANES) * sizeof(float);
+      vf32 sum = {0}, greatest = {0};
+      UNROLL for (size_t row = 0; row < side; row++) {
+        const char* const line = patch.x + offset + row * patch.row_stride;
+        vf32 line_sum = vf32_load(line, LANES), line_greatest = line_sum;
+        UNROLL for (size_t column = 1; column < side; column++) {
+          const vf32 x = vf32_load(line + column * patch.column_stride, LANES);
+          line_sum += x;
+          line_greatest = vf32_max(x, line_greatest);
+        }
+        sum = row ? sum + line_sum : line_sum;
+        greatest = row ? vf32_max(line_greatest, greatest) : line_greatest;
+      }
+      if (p->reducer == MAX) is_spoiled |= vf32_is_nan(sum);
+      const struct totals totals = {.low = (vi32)(p->reducer == MAX ? greatest : sum)};
+      store_pooled(p, patch.y + offset, totals, side * side, LANES);
+    }
+  }
+  return !vmask_any(is_spoiled);
+}
+
+// The mean of a window that is too large for one fp32 sum.
+static void average_large_window(const struct xc_pooling* args, struct patch patch) {
+  const struct xc_format format = args->images.format;
+  const double factor = args->output.multiplier / (double)(patch.rows * patch.columns);
+  for (size_t channel = 0; channel < args->images.channels; channel += LANES) {
+    const size_t count = min_size(LANES, args->images.channels - channel);
+    vf64 total = {0};
+    for (size_t row = 0; row < patch.rows; row++) {
+      for (size_t first = 0; first < patch.columns; first += SUM_BLOCK) {
+        const char* x = patch.x + row * patch.row_stride + first * patch.column_stride;
+        vf32 sum = {0};
+        FOR_DATATYPE(format.datatype, {
+          for (size_t left = min_size(SUM_BLOCK, patch.columns - first); left; left--) {
+            sum += (vf32)load_unscaled(datatype, format.zero_point, x, channel, count);
+            x += patch.column_stride;
+          }
+        });
+        total += __builtin_convertvector(sum, vf64);
+      }
+    }
+    const vf32 mean = __builtin_convertvector(total * factor, vf32);
+    store_bounded(format.datatype, &args->output, patch.y, channel, (vi32)mean, count);
   }
 }
 
-// The usual windows are compiled without their loops, which would cost as much as the taps.
-INLINE void pool_group(const struct pooler* p, struct patch patch, size_t channels) {
-  const size_t side = p->datatype == XC_FP32 && patch.rows == patch.columns ? patch.rows : 0;
-  if (side == 2) {
-    pool_squares(p, patch, 2, channels);
-  } else if (side == 3) {
-    pool_squares(p, patch, 3, channels);
-  } else {
-    pool_pixels(p, patch, GROUP, channels);
-  }
+// How many outputs from `first` on have all their taps inside the image, given that one's span.
+INLINE size_t whole_windows(const struct xc_image_axis* axis, size_t first, struct span span) {
+  if (span.taps < axis->taps) return 0;
+  const size_t room = axis->inputs - 1 - tap_input(axis, first, axis->taps - 1);
+  return min_size(room / axis->stride + 1, axis->outputs - first);
 }
 
 INLINE vi32 splat_code(const struct xc_rescaling* output, float steps) {
@@ -131,6 +172,7 @@ INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype da
   };
   FOR_EACH_IMAGE_ROW(row, &images, task) {
     const struct span down = span_of(&images.down, row.index);
+    bool may_be_square = datatype == XC_FP32 && images.channels >= LANES;
     for (size_t column = 0; column < images.across.outputs;) {
       const struct span across = span_of(&images.across, column);
       const struct patch patch = {
@@ -143,9 +185,17 @@ INLINE void pool(const struct xc_pooling* args, size_t task, enum xc_datatype da
           .next_x = images.across.stride * pixel,
           .next_y = pixel,
       };
-      if (across.taps == images.across.taps &&
-          tap_input(&images.across, column + GROUP - 1, across.taps - 1) < images.across.inputs) {
-        pool_group(&p, patch, images.channels);
+      const size_t whole = whole_windows(&images.across, column, across);
+      const size_t side = may_be_square && whole && patch.rows == patch.columns ? patch.rows : 0;
+      if (datatype == XC_FP32 && (side == 2 || side == 3)) {
+        may_be_square = side == 2 ? pool_squares(&p, patch, 2, whole, images.channels)
+                                  : pool_squares(&p, patch, 3, whole, images.channels);
+        if (may_be_square) column += whole;
+      } else if (reducer == SUM && datatype != XC_INT32 && patch.rows * patch.columns > SUM_BLOCK) {
+        average_large_window(args, patch);
+        column++;
+      } else if (whole >= GROUP) {
+        pool_pixels(&p, patch, GROUP, images.channels);
         column += GROUP;
       } else {
         pool_pixels(&p, patch, 1, images.channels);

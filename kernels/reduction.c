@@ -6,6 +6,8 @@
 enum {
   CHAINS = 4,  // totals that are kept at once, to hide the latency of the additions
   BAND = 16,   // rows that are read side by side: few enough for the prefetcher to follow
+  ROW_BLOCK = SUM_BLOCK * CHAINS * LANES,
+  MERGES = 16,  // of blocks into an fp32 total. A sum of codes is then still below 2^24, and so exact
 };
 
 // A matrix of x, whose rows are dense.
@@ -32,27 +34,24 @@ INLINE struct totals fold(struct terms t, struct totals a, int distance) {
   return merge(t, a, (struct totals){vi32_swap_lanes(a.low, distance), vi32_swap_lanes(a.high, distance)});
 }
 
-// Every lane of the result holds the total of the row that starts at `first`.
-INLINE struct totals row_total(struct terms t, size_t first) {
+// The lanes of the result add up to the total of the row that starts at `first`.
+INLINE struct totals row_totals(struct terms t, size_t first) {
   const struct totals empty = empty_totals(t.datatype, t.reducer);
   struct totals total = empty;
-  size_t i = 0;
-  if (t.columns >= CHAINS * LANES) {
+  t.x += first * element_size(t.datatype);
+  size_t left = t.columns;
+  if (left >= CHAINS * LANES) {
     struct totals chains[CHAINS] = {empty, empty, empty, empty};
-    for (; i + CHAINS * LANES <= t.columns; i += CHAINS * LANES) {
-      UNROLL for (size_t k = 0; k < CHAINS; k++) {
-        chains[k] = add_terms(t, chains[k], first + i + k * LANES, LANES);
-      }
+    for (; left >= CHAINS * LANES; left -= CHAINS * LANES, t.x += CHAINS * LANES * element_size(t.datatype)) {
+      UNROLL for (size_t k = 0; k < CHAINS; k++) chains[k] = add_terms(t, chains[k], k * LANES, LANES);
     }
     total = merge(t, merge(t, chains[0], chains[1]), merge(t, chains[2], chains[3]));
   }
-  FOR_EACH_VECTOR(j, count, t.columns - i, {
-    const struct totals more = add_terms(t, total, first + i + j, count);
-    const vmask inside = vmask_first(count);
-    total =
-        (struct totals){vi32_select(inside, more.low, total.low), vi32_select(inside, more.high, total.high)};
+  FOR_EACH_VECTOR(i, count, left, {
+    const struct totals more = add_terms(t, total, i, count);
+    total = count == LANES ? more : select_totals(vmask_first(count), more, total);
   });
-  return fold(t, fold(t, fold(t, fold(t, total, 8), 4), 2), 1);
+  return total;
 }
 
 // Adds each row's total to its lane of `totals`.
@@ -60,19 +59,18 @@ INLINE void add_rows(struct terms t, struct totals* totals) {
   for (size_t first = 0; first < t.rows; first += LANES, totals++) {
     struct totals rows = empty_totals(t.datatype, t.reducer);
     for (size_t lane = 0; lane < min_size(LANES, t.rows - first); lane++) {
-      const struct totals row = row_total(t, (first + lane) * t.stride);
-      const vmask here = vi32_eq(vi32_iota(), vi32_splat((int32_t)lane));
-      rows = (struct totals){vi32_select(here, row.low, rows.low), vi32_select(here, row.high, rows.high)};
+      const struct totals row = row_totals(t, (first + lane) * t.stride);
+      rows = select_totals(vi32_eq(vi32_iota(), vi32_splat((int32_t)lane)),
+                           fold(t, fold(t, fold(t, fold(t, row, 8), 4), 2), 1), rows);
     }
     *totals = merge(t, *totals, rows);
   }
 }
 
-INLINE void add_strip(struct terms t, size_t first, size_t rows, size_t vectors, size_t count,
-                      struct totals* totals) {
+INLINE void add_strip(struct terms t, size_t first, size_t vectors, size_t count, struct totals* totals) {
   struct totals chains[CHAINS];
   UNROLL for (size_t k = 0; k < vectors; k++) { chains[k] = empty_totals(t.datatype, t.reducer); }
-  for (size_t row = 0; row < rows; row++, first += t.stride) {
+  for (size_t row = 0; row < t.rows; row++, first += t.stride) {
     UNROLL for (size_t k = 0; k < vectors; k++) {
       chains[k] = add_terms(t, chains[k], first + k * LANES, count);
     }
@@ -82,59 +80,95 @@ INLINE void add_strip(struct terms t, size_t first, size_t rows, size_t vectors,
 
 // Adds each column's total to its lane of `totals`.
 INLINE void add_columns(struct terms t, struct totals* totals) {
-  for (size_t row = 0; row < t.rows; row += BAND) {
-    const size_t rows = min_size(BAND, t.rows - row), first = row * t.stride;
-    size_t i = 0;
-    for (; i + CHAINS * LANES <= t.columns; i += CHAINS * LANES) {
-      add_strip(t, first + i, rows, CHAINS, LANES, totals + i / LANES);
+  size_t i = 0;
+  for (; i + CHAINS * LANES <= t.columns; i += CHAINS * LANES) {
+    add_strip(t, i, CHAINS, LANES, totals + i / LANES);
+  }
+  FOR_EACH_VECTOR(j, count, t.columns - i, add_strip(t, i + j, 1, count, totals + (i + j) / LANES));
+}
+
+// Only this is compiled for each reducer and datatype.
+typedef void (*block_adder)(const struct terms* block, bool by_rows, struct totals* totals);
+
+INLINE void add_block(enum xc_datatype datatype, enum reducer reducer, struct terms t, bool by_rows,
+                      struct totals* totals) {
+  t.datatype = datatype, t.reducer = reducer;
+  if (by_rows) {
+    add_rows(t, totals);
+  } else {
+    add_columns(t, totals);
+  }
+}
+
+// Moves fp32 totals on into their fp64 ones, or starts those.
+static void carry(struct totals* totals, double* wide, size_t vectors, bool is_first) {
+  for (size_t i = 0; i < vectors; i++, wide += LANES) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+      wide[lane] = (is_first ? 0 : wide[lane]) + ((vf32)totals[i].low)[lane];
     }
-    FOR_EACH_VECTOR(j, count, t.columns - i,
-                    add_strip(t, first + i + j, rows, 1, count, totals + (i + j) / LANES));
+    totals[i].low = vi32_splat(0);
   }
 }
 
 // The totals for `outputs` iterations of the first kept loop, from element `first` of x on.
-INLINE void find_totals(const struct xc_reduce* args, enum xc_datatype datatype, enum reducer reducer,
-                        size_t first, size_t outputs, struct totals* totals) {
-  for (size_t i = 0; i < divide_up(outputs, LANES); i++) {
+INLINE void find_totals(const struct xc_reduce* args, enum reducer reducer, block_adder add, size_t first,
+                        size_t outputs, struct totals* totals) {
+  const enum xc_datatype datatype = args->format.datatype;
+  const struct xc_loop kept = args->kept.loops[0], reduced = args->reduced.loops[0];
+  const bool by_rows = kept.x_stride != 1, rounds = datatype != XC_INT32 && !is_extreme(reducer);
+  const size_t vectors = divide_up(outputs, LANES), block_size = by_rows ? ROW_BLOCK : BAND;
+  double* const wide = (double*)(totals + vectors);
+  for (size_t i = 0; i < vectors; i++) {
     totals[i] = empty_totals(datatype, reducer);
   }
-  const struct xc_loop kept = args->kept.loops[0], reduced = args->reduced.loops[0];
+
+  struct terms block = {.datatype = datatype, .zero_point = args->format.zero_point,
+                        .rows = outputs,
+                        .columns = outputs,
+                        .stride = by_rows ? kept.x_stride : reduced.x_stride};
+  size_t blocks = 0;
   struct odometer at;
   start_odometer(&at, &args->reduced, 0);
   do {
-    const char* x = (const char*)args->x + (first + at.x) * element_size(datatype);
-    const int32_t zero_point = args->format.zero_point;
-    if (kept.x_stride == 1) {
-      add_columns((struct terms){datatype, reducer, zero_point, x, reduced.count, outputs, reduced.x_stride},
-                  totals);
-    } else {
-      add_rows((struct terms){datatype, reducer, zero_point, x, outputs, reduced.count, kept.x_stride},
-               totals);
+    for (size_t done = 0; done < reduced.count; done += block_size, blocks++) {
+      if (rounds && blocks > 0 && blocks % MERGES == 0) carry(totals, wide, vectors, blocks == MERGES);
+      block.x = (const char*)args->x + (first + at.x + done * reduced.x_stride) * element_size(datatype);
+      *(by_rows ? &block.columns : &block.rows) = min_size(block_size, reduced.count - done);
+      add(&block, by_rows, totals);
     }
   } while (advance_odometer(&at, &args->reduced, 1));
+
+  for (size_t i = 0; rounds && blocks > MERGES && i < vectors; i++) {
+    vf32 sums = (vf32)totals[i].low;
+    for (size_t lane = 0; lane < LANES; lane++) {
+      sums[lane] = (float)(wide[i * LANES + lane] + sums[lane]);
+    }
+    totals[i].low = (vi32)sums;
+  }
 }
 
-INLINE void reduce(const struct xc_reduce* args, enum xc_datatype datatype, enum reducer reducer, size_t task,
+static void reduce(const struct xc_reduce* args, enum reducer reducer, block_adder add, size_t task,
                    struct totals* totals) {
-  const struct xc_rescaling output = args->output;
+  struct xc_rescaling output = args->output;
+  output.multiplier = (float)(output.multiplier / (double)args->divisor);
   struct odometer at;
   start_odometer(&at, &args->kept, task);
   do {
-    find_totals(args, datatype, reducer, at.x, at.count[0], totals);
-    FOR_EACH_VECTOR(i, count, at.count[0], {
-      const struct totals total = totals[i / LANES];
-      const bool divides = datatype == XC_INT32 && args->divisor > 1;
-      store_rescaled(datatype, &output, args->y, at.y + i,
-                     divides ? divide_totals(total, args->divisor) : total.low, count);
-    });
+    find_totals(args, reducer, add, at.x, at.count[0], totals);
+    FOR_DATATYPE(args->format.datatype, FOR_EACH_VECTOR(i, count, at.count[0], {
+                   const struct totals total = totals[i / LANES];
+                   const bool divides = datatype == XC_INT32 && args->divisor > 1;
+                   store_rescaled(datatype, &output, args->y, at.y + i,
+                                  divides ? divide_totals(total, args->divisor) : total.low, count);
+                 }););
   } while (advance_odometer(&at, &args->kept, 1));
 }
 
-#define REDUCTION(name, reducer)                                                         \
-  KERNEL(name, struct xc_reduce) {                                                       \
-    FOR_DATATYPE(args->format.datatype, reduce(args, datatype, reducer, task, scratch)); \
-  }
+#define REDUCTION(name, reducer)                                                              \
+  static void name##_block(const struct terms* block, bool by_rows, struct totals* totals) {  \
+    FOR_DATATYPE(block->datatype, add_block(datatype, reducer, *block, by_rows, totals););    \
+  }                                                                                           \
+  KERNEL(name, struct xc_reduce) { reduce(args, reducer, name##_block, task, scratch); }
 
 REDUCTION(reduce_sum, SUM)
 REDUCTION(reduce_sum_squared, SUM_SQUARED)

@@ -23,7 +23,7 @@ INLINE float row_maximum(const float* x, size_t columns) {
 }
 
 // Returns the sum of what it stores.
-INLINE float exponentiate_row(const float* x, float* y, size_t columns, float maximum) {
+INLINE float exponentiate_block(const float* x, float* y, size_t columns, float maximum) {
   vf32 sums = {0};
   FOR_EACH_VECTOR(i, count, columns, {
     const vf32 power = vf32_exp_flushing(vf32_load(x + i, count) - maximum);
@@ -31,6 +31,15 @@ INLINE float exponentiate_row(const float* x, float* y, size_t columns, float ma
     sums += count == LANES ? power : vf32_select(vmask_first(count), power, vf32_splat(0));
   });
   return vf32_reduce_sum(sums);
+}
+
+INLINE float exponentiate_row(const float* x, float* y, size_t columns, float maximum) {
+  enum { BLOCK = SUM_BLOCK * LANES };
+  double total = 0;
+  for (size_t i = 0; i < columns; i += BLOCK) {
+    total += exponentiate_block(x + i, y + i, min_size(BLOCK, columns - i), maximum);
+  }
+  return (float)total;
 }
 
 // Each pass goes over a group of rows before the next starts, so that the latencies of short rows overlap.

@@ -18,6 +18,10 @@ INLINE struct totals empty_totals(enum xc_datatype datatype, enum reducer reduce
   return (struct totals){.low = (vi32)vf32_splat(reducer == MAX ? -INFINITY : INFINITY)};
 }
 
+INLINE struct totals select_totals(vmask mask, struct totals yes, struct totals no) {
+  return (struct totals){vi32_select(mask, yes.low, no.low), vi32_select(mask, yes.high, no.high)};
+}
+
 INLINE struct totals merge_totals(enum xc_datatype datatype, enum reducer reducer, struct totals a,
                                   struct totals b) {
   if (datatype != XC_INT32) {

@@ -14,6 +14,8 @@ from .intervals import Interval
 _EXPONENT_BITS = 0x7FF << 52
 #: Stands in for infinity, whose spacing must be finite.
 _HUGE = 1e300
+#: The most roundings that a term of a sum in blocks goes through, apart from those of the float64 total.
+_BLOCK_ROUNDINGS = 96
 
 
 class Format(NamedTuple):
@@ -88,6 +90,12 @@ class Precision:
         """Allows for rounding a product or a quotient `count` times."""
         error = interval.magnitude * _compounded(self.working, count) + self.underflow(self.working)
         return interval.widened(error)
+
+    def sum_roundings(self, count: int) -> int:
+        """How many roundings a term may go through, in a sum of `count` that is not a matrix product's."""
+        if not self.profile.sums_in_blocks:
+            return count
+        return min(count, _BLOCK_ROUNDINGS + (count >> 28))  # Two float64 sums, the backend's and the judge's.
 
     def sum_error(self, size: Array, roundings: int, *, integers: bool = False) -> Array:
         """Bounds the error of a sum in any order, where `size` is the sum of its terms' magnitudes.

@@ -14,6 +14,9 @@ from .products import holds_integers
 
 Summation = Callable[[Array], Array]
 
+#: Of a sum of codes to fp32, of the ratio of the scales, and of their product.
+_SCALING_ROUNDINGS = 3
+
 
 def bound(node: Node, precision: Precision, x: Interval) -> Interval:
     kind, count = reduction_of(node), reduction.term_count(node, x.low)
@@ -23,7 +26,7 @@ def bound(node: Node, precision: Precision, x: Interval) -> Interval:
         return x.map(partial(reduction.reduce, node)).opened(total(free) > 0)
     if kind.endswith("_squared"):
         x = _squares(x, precision)
-    y = summed(node, precision, total, x, count, scaled="mean" in kind)
+    y = summed(node, precision, total, x, count, scaled="mean" in kind, squares=kind.endswith("_squared"))
     if "mean" not in kind:
         return y
     # The mean of nothing is NaN, which XNNPACK does not ask for (test/subgraph/static-reduce.cc:241).
@@ -32,14 +35,19 @@ def bound(node: Node, precision: Precision, x: Interval) -> Interval:
     )
 
 
-def summed(node: Node, precision: Precision, total: Summation, x: Interval, count: int, *, scaled: bool) -> Interval:
+def summed(
+    node: Node, precision: Precision, total: Summation, x: Interval, count: int, *, scaled: bool, squares: bool = False
+) -> Interval:
     """Bounds a sum of at most `count` terms. If it is to be `scaled`, so may its partial sums be."""
     finite, source = x.finite_part(), node.inputs[0]
     integers = not scaled and source.datatype.is_float and holds_integers(finite)
-    error = precision.sum_error(total(finite.magnitude), count + 1, integers=integers)
-    if source.datatype in QUANTIZED:  # The zero point's share may be subtracted last, in floats.
-        error = error + 2 * FP32.epsilon * count * 256 * (source.scale or 0)
-    y = finite.map(total).widened(error)
+    y, size = finite.map(total), total(finite.magnitude)
+    error = precision.sum_error(size, precision.sum_roundings(count + 1), integers=integers)
+    if source.datatype in QUANTIZED and not precision.profile.sums_in_blocks:
+        error = error + 2 * FP32.epsilon * count * 256 * (source.scale or 0)  # The zero point's share may go last.
+    elif source.datatype in QUANTIZED and not squares:  # Only scaling the exact sum rounds, and our own float64.
+        error = precision.sum_error(y.magnitude, _SCALING_ROUNDINGS) + size * count * np.finfo(np.float64).eps
+    y = y.widened(error)
     if finite is x:
         return y
     depends = total(1.0 * ~x.is_finite) > 0

@@ -31,7 +31,7 @@ def softmax(node: Node, precision: Precision, x: Interval) -> Interval:
     least = formula(high) * np.exp(-gap)
     most = np.fmin(formula(low) * np.exp(gap), np.exp(high - low.max(-1, keepdims=True)))
 
-    sum_error = precision.sum_error(np.array(1.0), x.shape[-1])
+    sum_error = precision.sum_error(np.array(1.0), precision.sum_roundings(x.shape[-1]))
     y = Interval(least / (1 + sum_error), np.fmin(most / np.maximum(1 - sum_error, 0), 1))
     y = precision.after_roundings(y, 4).widened(working.smallest_normal)  # Subnormal results may be flushed.
     y = y.clipped(0, np.inf).where(masked, Interval.point(np.zeros(())))

@@ -56,6 +56,8 @@ class Profile:
     changes_ranks: bool = False
     #: Nothing is unsupported: every valid case runs, and an invalid one is refused with the exact status.
     complete: bool = False
+    #: The error of a reduction, a pooling or a softmax does not grow with its length, and codes are summed exactly.
+    sums_in_blocks: bool = False
     exemptions: frozenset[Exemption] = frozenset()
     #: Rules with a source that it need not enforce, since it gives such cases a meaning. The default one's only source
     #: is a test that upstream runs on XNNPACK alone (test/subgraph/fully-connected.cc:794).
@@ -81,4 +83,4 @@ STRICT = Profile(
     changes_ranks=True,
 )
 #: For the golden and simd runtimes.
-BUILT_IN = replace(STRICT, complete=True)
+BUILT_IN = replace(STRICT, complete=True, sums_in_blocks=True)
