@@ -6,6 +6,8 @@
 #include <float.h>
 
 #include "packing.h"
+#include "plain_row.h"
+#include "softmax_rows.h"
 #include "strip.h"
 #include "vector/exponential.h"
 #include "vector/transpose.h"
@@ -18,11 +20,13 @@ struct task {
 
   float* query;    // [channels, width]
   float* sums;     // [value_channels, width]
+  float* latest;   // the same, of the current block alone
   float* weights;  // [block_keys, width]: first the logits
   float* mask;     // [block_keys, width]
   float* decoded;  // a block of keys or values, or the scale
 
-  vf32 greatest[TILE_VECTORS], total[TILE_VECTORS];
+  float headroom;  // a power of two, at most 1 / keys
+  vf32 greatest[TILE_VECTORS], total[TILE_VECTORS], decay[TILE_VECTORS];
 };
 
 INLINE size_t row_index(const struct task* task, const struct xc_heads* tensor, size_t token) {
@@ -80,44 +84,57 @@ static void load_queries(const struct task* task) {
   }
 }
 
-// y = A times `panel`, added to y if `adds`.
+// y = A times `panel`.
 static void multiply(const struct task* task, struct factors factors, size_t rows, size_t depth,
-                     const float* panel, float* y, bool adds) {
+                     const float* panel, float* y) {
   static const int32_t zeros[TILE_COLUMNS];
-  factors.b = (const char*)panel;
+  factors.b = factors.ahead = (const char*)panel;
   factors.b_stride = task->width * sizeof(float);
   factors.segments = 1;
   factors.words = depth;
-  const struct strip strip = {
-      .factors = factors,
-      .rows = rows,
-      .columns = task->width,
-      .start = adds ? (const int32_t*)y : zeros,
-      .start_stride = adds ? task->width : 0,
-      .y = y,
-      .y_stride = task->width,
-  };
-  multiply_strip(XC_FLOATS, &strip);
+  multiply_floats(&(struct strip){.factors = factors,
+                                  .rows = rows,
+                                  .columns = task->width,
+                                  .start = zeros,
+                                  .y = y,
+                                  .y_stride = task->width});
 }
 
 #define FOR_EACH_PANEL_VECTOR(index, v, rows, vectors)                                   \
   for (size_t start = 0; start < (rows) * (vectors) * LANES; start += (vectors) * LANES) \
   UNROLL for (size_t v = 0, index = start; v < (size_t)(vectors); v++, index += LANES)
 
-// Turns a block's logits into weights, and brings what came before to the same footing. The weights are
-// scaled to sum to at most 1, so that their sum with the values cannot overflow.
-INLINE void weigh_block(struct task* task, int vectors, size_t keys, bool is_first) {
+// Turns the logits of a constant number of keys into weights, and adds those to `total`.
+INLINE void weigh_keys(float* logits, int keys, int vectors, const vf32* greatest, float headroom,
+                       vf32* total) {
+  vf32 weights[8];
+  UNROLL for (int i = 0; i < keys * vectors; i++) {
+    const vf32 distance = vf32_load(logits + i * LANES, LANES) - greatest[i % vectors];
+#ifdef HAS_EXPONENT_INSTRUCTIONS
+    weights[i] = vf32_exp2_negative(distance * LOG2_E) * headroom;
+#else
+    weights[i] = vf32_exp_flushing(distance) * headroom;
+#endif
+  }
+  UNROLL for (int i = 0; i < keys * vectors; i++) vf32_store(logits + i * LANES, weights[i], LANES);
+  UNROLL for (int i = vectors; i < keys * vectors; i++) weights[i % vectors] += weights[i];
+  UNROLL for (int v = 0; v < vectors; v++) total[v] += weights[v];
+}
+
+// Turns a block's logits into weights, and finds how much what came before decays. The weights are scaled to
+// sum to at most 1, so that their sum with the values cannot overflow.
+INLINE void weigh_block(struct task* task, int vectors, size_t keys) {
   const struct xc_attention* args = task->args;
-  const float factor = args->factor, cap = args->cap, headroom = args->headroom;
-  float *const weights = task->weights, *const sums = task->sums;
+  const float factor = args->factor, cap = args->cap, headroom = task->headroom;
+  float* const weights = task->weights;
   const float* const mask = task->mask;
-  vf32 greatest[TILE_VECTORS], total[TILE_VECTORS], decay[TILE_VECTORS];
+  const size_t width = (size_t)vectors * LANES;
+  const int together = vectors > 2 ? 2 : 4 / vectors;  // keys whose long chains of operations overlap
+  vf32 greatest[TILE_VECTORS], total[TILE_VECTORS] = {{0}};
   UNROLL for (int v = 0; v < vectors; v++) greatest[v] = task->greatest[v];
 
-  if (cap != 0) {
-    FOR_EACH_PANEL_VECTOR(i, v, keys, vectors) {
-      vf32_store(weights + i, cap * vf32_tanh(vf32_load(weights + i, LANES) / cap), LANES);
-    }
+  for (size_t i = 0; cap != 0 && i < keys * width; i += LANES) {
+    vf32_store(weights + i, cap * vf32_tanh(vf32_load(weights + i, LANES) / cap), LANES);
   }
   if (args->mask.data || factor != 1) {
     const bool has_mask = args->mask.data;
@@ -132,35 +149,42 @@ INLINE void weigh_block(struct task* task, int vectors, size_t keys, bool is_fir
     greatest[v] = vf32_max(vf32_load(weights + i, LANES), greatest[v]);
   }
 
+  size_t key = 0;
+  for (; key + together <= keys; key += together) {
+    weigh_keys(weights + key * width, together, vectors, greatest, headroom, total);
+  }
+  for (; key < keys; key++) {
+    weigh_keys(weights + key * width, 1, vectors, greatest, headroom, total);
+  }
   UNROLL for (int v = 0; v < vectors; v++) {
-    decay[v] = vf32_exp_negative(task->greatest[v] - greatest[v]);
+    task->decay[v] = vf32_exp_negative(task->greatest[v] - greatest[v]);
     task->greatest[v] = greatest[v];
-    total[v] = vf32_splat(0);
-  }
-  FOR_EACH_PANEL_VECTOR(i, v, keys, vectors) {
-    const vf32 weight = vf32_exp2_negative((vf32_load(weights + i, LANES) - greatest[v]) * LOG2_E) * headroom;
-    vf32_store(weights + i, weight, LANES);
-    total[v] += weight;
-  }
-  UNROLL for (int v = 0; v < vectors; v++) task->total[v] = vf32_fma(task->total[v], decay[v], total[v]);
-  if (is_first) return;
-  FOR_EACH_PANEL_VECTOR(i, v, args->value_channels, vectors) {
-    vf32_store(sums + i, vf32_load(sums + i, LANES) * decay[v], LANES);
+    task->total[v] = vf32_fma(task->total[v], task->decay[v], total[v]);
   }
 }
 
+// Each block is summed by itself, so that no term goes through many more roundings than a block has keys.
 static void add_block(struct task* task, size_t first_key, size_t keys) {
   const struct xc_attention* args = task->args;
   const struct factors by_key = rows_as_reals(task, &args->key, first_key, keys, args->channels);
-  multiply(task, by_key, keys, args->channels, task->query, task->weights, false);
+  multiply(task, by_key, keys, args->channels, task->query, task->weights);
 
   if (args->mask.data) pack_queries(task, &args->mask, first_key, keys, task->mask);
-  WITH_CONSTANT(vectors, task->width / LANES, TILE_VECTORS, weigh_block(task, vectors, keys, first_key == 0))
+  WITH_CONSTANT(vectors, task->width / LANES, TILE_VECTORS, weigh_block(task, vectors, keys))
 
   const struct factors values = rows_as_reals(task, &args->value, first_key, keys, args->value_channels);
   const struct factors by_channel = {
       .a = values.a, .a_row_stride = values.a_word_stride, .a_word_stride = values.a_row_stride};
-  multiply(task, by_channel, args->value_channels, keys, task->weights, task->sums, first_key > 0);
+  vf32 *const sums = (vf32*)task->sums, *const latest = (vf32*)task->latest;
+  multiply(task, by_channel, args->value_channels, keys, task->weights,
+           first_key ? task->latest : task->sums);
+  const size_t vectors = task->width / LANES, end = args->value_channels * vectors;
+  for (size_t v = 0; first_key && v < vectors; v++) {
+    const vf32 decay = task->decay[v];
+    for (size_t i = v; i < end; i += vectors) {
+      sums[i] = vf32_fma(sums[i], decay, latest[i]);
+    }
+  }
 }
 
 INLINE void store_outputs(const struct task* task, const struct codec* codec) {
@@ -184,17 +208,27 @@ INLINE void store_outputs(const struct task* task, const struct codec* codec) {
   }
 }
 
-KERNEL(attention, struct xc_attention) {
+INLINE struct task start_task(const struct xc_attention* args, size_t task) {
   const size_t query_tasks = divide_up(args->queries, args->task_queries);
   struct task own = {.args = args, .first_query = task % query_tasks * args->task_queries};
   for (size_t axis = 0, rest = task / query_tasks; rest; rest /= args->heads[axis++]) {
     own.head[axis] = rest % args->heads[axis];
   }
+  return own;
+}
+
+KERNEL(attention, struct xc_attention) {
+  struct task own = start_task(args, task);
+  own.headroom = 1;
+  for (size_t rest = args->keys - 1; rest; rest /= 2) {
+    own.headroom /= 2;
+  }
   own.queries = min_size(args->task_queries, args->queries - own.first_query);
   own.width = round_up(own.queries, LANES);
   own.query = scratch;
   own.sums = own.query + args->channels * own.width;
-  own.weights = own.sums + args->value_channels * own.width;
+  own.latest = own.sums + args->value_channels * own.width;
+  own.weights = own.latest + args->value_channels * own.width;
   own.mask = own.weights + args->block_keys * own.width;
   own.decoded = own.mask + args->block_keys * own.width;
   for (int v = 0; v < TILE_VECTORS; v++) {
@@ -207,4 +241,45 @@ KERNEL(attention, struct xc_attention) {
   }
   const struct codec codec = codec_of(args->output.format);
   store_outputs(&own, &codec);
+}
+
+INLINE float* row_of(const struct task* task, const struct xc_heads* tensor, size_t token) {
+  return (float*)tensor->data + row_index(task, tensor, token);
+}
+
+// With so few queries that most lanes would be idle, a lane is a channel or a key.
+KERNEL(attention_by_rows, struct xc_attention) {
+  const struct task own = start_task(args, task);
+  const size_t keys = args->keys, channels = args->channels, value_channels = args->value_channels;
+  float *const logits = scratch, *const scaled = logits + round_up(keys, LANES);
+
+  const float* query = row_of(&own, &args->query, own.first_query);
+  if (args->scale.data) {
+    const float* scale = row_of(&own, &args->scale, 0);
+    const bool is_row = args->scale.channel_stride;
+    FOR_EACH_VECTOR(i, n, channels, {
+      vf32_store(scaled + i,
+                 vf32_load(query + i, n) * (is_row ? vf32_load(scale + i, n) : vf32_splat(*scale)), LANES);
+    });
+    query = scaled;
+  }
+  memset(logits, 0, keys * sizeof(float));
+  const struct plain_matrix by_key = {row_of(&own, &args->key, 0), channels, keys, args->key.channel_stride,
+                                      args->key.token_stride};
+  multiply_plain_row(query, &by_key, logits);
+
+  const float factor = args->factor, cap = args->cap;
+  const float* mask = args->mask.data ? row_of(&own, &args->mask, own.first_query) : NULL;
+  FOR_EACH_VECTOR(i, n, mask || cap != 0 || factor != 1 ? keys : 0, {
+    vf32 logit = vf32_load(logits + i, n);
+    if (cap != 0) logit = cap * vf32_tanh(logit / cap);
+    vf32_store(logits + i, mask ? logit * factor + vf32_load(mask + i, n) : logit * factor, LANES);
+  });
+  softmax_rows(logits, logits, 1, keys);
+
+  float* const output = row_of(&own, &args->output, own.first_query);
+  memset(output, 0, value_channels * sizeof(float));
+  const struct plain_matrix by_channel = {row_of(&own, &args->value, 0), keys, value_channels,
+                                          args->value.token_stride, args->value.channel_stride};
+  multiply_plain_row(logits, &by_channel, output);
 }

@@ -16,13 +16,14 @@ struct xc_heads {
 };
 
 // A task takes `task_queries` queries of one head through all keys, `block_keys` at a time.
+// `attention_by_rows` takes one query of fp32 through all keys at once, and its scratch holds a row of each
+// kind.
 struct xc_attention {
   struct xc_heads query, key, value, output;
   struct xc_heads mask;   // optional; a query's row has a channel for each key
   struct xc_heads scale;  // optional; one row that multiplies each query
   float factor;           // multiplies the logits
   float cap;              // 0 for none
-  float headroom;         // a power of two, at most 1 / keys
 
   size_t heads[XC_BATCH_RANK];  // the batch dimensions too, from the innermost
   size_t queries, keys, channels, value_channels;

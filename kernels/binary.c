@@ -58,16 +58,19 @@ struct bilinear {
   bool is_signed, has_product;
 };
 
-INLINE vf32 next_codes(struct cursor* cursor, bool is_signed, size_t count) {
+INLINE vi32 next_codes(struct cursor* cursor, bool is_signed, size_t count) {
   const void* codes = next_vector(cursor);
-  return vf32_from_i32(is_signed ? vi32_load_i8(codes, count) : vi32_load_u8(codes, count));
+  return is_signed ? vi32_load_i8(codes, count) : vi32_load_u8(codes, count);
 }
 
 INLINE vf32 next_bilinear(const struct bilinear* form, struct cursor* left, struct cursor* right,
                           size_t count) {
-  const vf32 a = next_codes(left, form->is_signed, count), b = next_codes(right, form->is_signed, count);
-  if (form->has_product) return vf32_fma((a - form->c1) * (b - form->c2), form->c3, form->c0);
-  return vf32_fma(a, form->c1, vf32_fma(b, form->c2, form->c0));
+  const vi32 a = next_codes(left, form->is_signed, count), b = next_codes(right, form->is_signed, count);
+  if (!form->has_product)
+    return vf32_fma(vf32_from_i32(a), form->c1, vf32_fma(vf32_from_i32(b), form->c2, form->c0));
+  const vi32 product =
+      vi32_add_short_product(vi32_splat(0), a - vi32_from_f32(form->c1), b - vi32_from_f32(form->c2));
+  return vf32_fma(vf32_from_i32(product), form->c3, form->c0);
 }
 
 // The step's bounds are codes. Unless they are narrower than the datatype, saturation does their work.
@@ -85,11 +88,13 @@ INLINE void apply_bilinear(const struct xc_step* step, struct xc_tile tile, bool
     char* y = row_of(tile.operands[0], row);
     size_t i = 0;
     for (; i + 4 * LANES <= tile.columns; i += 4 * LANES) {
+      vf32 reals[4];
       vi32 codes[4];
-      UNROLL for (int k = 0; k < 4; k++) {
-        const vf32 code = next_bilinear(&form, &a, &b, LANES);
-        codes[k] = vi32_from_f32(is_bounded ? vf32_clamp(code, low, high) : code);
+      UNROLL for (int k = 0; k < 4; k++) reals[k] = next_bilinear(&form, &a, &b, LANES);
+      if (is_bounded) {
+        UNROLL for (int k = 0; k < 4; k++) reals[k] = vf32_clamp(reals[k], low, high);
       }
+      UNROLL for (int k = 0; k < 4; k++) codes[k] = vi32_from_f32(reals[k]);
       store_codes(y + i, codes, is_signed, 0);
     }
     for (; i < tile.columns; i += LANES) {

@@ -9,6 +9,8 @@
 
 // Names a function that several kernel files share: `#define my_helper SHARED(my_helper)`.
 #define SHARED(name) JOIN_NAME(BASE_ISA, name)
+// The same, for one of which each extension has its own.
+#define EXTENDED(name) JOIN_NAME(ISA, name)
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -41,6 +43,9 @@
 
 // Put before a loop with a small constant count, so that the arrays that it indexes stay in registers.
 #define UNROLL _Pragma("GCC unroll 32")
+
+// Hides from the compiler what a pointer or an integer holds.
+#define OPAQUE(variable) __asm__("" : "+r"(variable))
 
 // Outside matrix products, an fp32 sum takes at most this many terms in a row, and the sums of such blocks
 // are added in fp64. So its error does not grow with its length, as docs/bounds.md promises.

@@ -1,10 +1,14 @@
 // One task of a matrix product: it stages its rows of A once, and passes each panel of B over them.
 #include "packing.h"
+#include "plain_row.h"
+#include "row.h"
 #include "strip.h"
 #include "vector/exponential.h"
 
 CONSTANT(tile_rows, TILE_ROWS);
 CONSTANT(tile_vectors, TILE_VECTORS);
+CONSTANT(row_columns, ROW_COLUMNS);
+CONSTANT(nibble_bias, NIBBLE_BIAS);
 CONSTANT(has_byte_dot, HAS_BYTE_DOT);
 
 struct position {
@@ -68,11 +72,11 @@ INLINE const float* addend_of(const struct task* task, struct line line) {
 
 INLINE size_t addend_stride(const struct xc_result* y) { return y->addend_is_row ? 0 : y->layout.row_stride; }
 
-// What the panel's columns have, in whole vectors.
+// What the current columns have, in whole vectors.
 struct columns {
-  int32_t bias[TILE_COLUMNS];  // fp32 or int32
-  int32_t sums[TILE_COLUMNS];
-  float scales[TILE_COLUMNS];
+  int32_t bias[ROW_COLUMNS];  // fp32 or int32
+  int32_t sums[ROW_COLUMNS];
+  float scales[ROW_COLUMNS];
 };
 
 INLINE void copy_columns(const struct task* task, void* to, const void* from, size_t first) {
@@ -82,20 +86,28 @@ INLINE void copy_columns(const struct task* task, void* to, const void* from, si
   });
 }
 
-static void load_bias(const struct task* task, struct columns* columns) {
+static void load_bias(const struct task* task, void* to) {
   const struct xc_result* y = &task->product->y;
   const size_t first = task->bias_offset + task->first_column;
   const bool is_narrow = element_size(y->bias_format.datatype) < sizeof(int32_t);
-  copy_columns(task, columns->bias, is_narrow ? NULL : y->bias, first);
-  if (is_narrow) decode_row(&y->bias_format, y->bias, first, (float*)columns->bias, task->columns);
+  copy_columns(task, to, is_narrow ? NULL : y->bias, first);
+  if (is_narrow) decode_row(&y->bias_format, y->bias, first, to, task->columns);
 }
 
-INLINE void load_scales(const struct task* task, size_t block, struct columns* columns) {
+INLINE void load_scales(const struct task* task, struct columns* columns) {
   const struct xc_right* b = &task->product->b;
-  const size_t first =
-      (task->b_matrix * b->scale_blocks + block) * task->product->columns + task->first_column;
+  const size_t first = task->b_matrix * task->product->columns + task->first_column;
   copy_columns(task, columns->scales, b->scales, first);
   copy_columns(task, columns->sums, b->sums, first);
+}
+
+INLINE struct blocks blocks_of(const struct task* task) {
+  const struct xc_matmul* product = task->product;
+  const struct xc_right* b = &product->b;
+  if (!b->block_scales) return (struct blocks){0};
+  return (struct blocks){
+      b->block_scales + task->first_column * (product->segment_words / product->block_words),
+      b->block_scale_type, product->block_words, b->real_sums + task->first_column};
 }
 
 // Takes out of the bias what A's zero point will put into the sums.
@@ -109,14 +121,23 @@ static void cancel_zero_point(const struct task* task, struct columns* columns) 
   }
 }
 
+INLINE bool is_packed(const struct xc_right* b) {
+  return b->packing != XC_DEPTH_FIRST && b->packing != XC_COLUMNS_FIRST;
+}
+
+INLINE const char* packed_panel(const struct task* task) {
+  const struct xc_right* b = &task->product->b;
+  const size_t index = task->b_matrix * divide_up(task->product->columns, b->panel_columns) +
+                       task->first_column / b->panel_columns;
+  return (const char*)b->data + index * b->panel_bytes;
+}
+
 static const char* find_panel(const struct task* task) {
   const struct xc_matmul* product = task->product;
   const struct xc_right* b = &product->b;
   char* const scratch = task->scratch + product->panel_offset;
-  if (b->packing != XC_DEPTH_FIRST && b->packing != XC_COLUMNS_FIRST) {
-    const size_t index = task->b_matrix * divide_up(product->columns, b->panel_columns) +
-                         task->first_column / b->panel_columns;
-    const char* panel = (const char*)b->data + index * b->panel_bytes;
+  if (is_packed(b)) {
+    const char* panel = packed_panel(task);
     if (b->packing == XC_PACKED) return panel;
     if (b->packing == XC_PACKED_CRUMBS) {
       widen_crumbs(panel, divide_up(product->segment_words, 4), scratch, b->panel_columns);
@@ -149,16 +170,27 @@ INLINE struct factors depth_block(const struct task* task, size_t word) {
       .a_segment_stride = product->a.segment_stride,
       .a_word_stride = sizeof(int32_t),
       .b = task->panel,
-      .b_stride = product->b.panel_columns * (product->operands == XC_HALVES ? 2 : 4),
-      .b_ahead = product->b.packing == XC_PACKED ? product->b.panel_bytes : 0,
+      .b_stride = product->b.panel_columns * right_word_size(product->operands),
       .segments = product->segments,
       .words = length,
   };
-  if (product->block_words >= product->segments * length) return block;
-  block.a += word / length * block.a_segment_stride + word % length * sizeof(int32_t);
-  block.b += (product->operands == XC_NIBBLES ? word / 2 : word) * block.b_stride;
-  block.segments = 1;
-  block.words = min_size(product->block_words, length - word % length);
+  if (!task->quantization && product->block_words < product->segments * length) {
+    block.a += word / length * block.a_segment_stride + word % length * sizeof(int32_t);
+    block.b += word / words_per_step(product->operands) * block.b_stride;
+    block.segments = 1;
+    block.words = min_size(product->block_words, length - word % length);
+  }
+
+  // Packed weights are read in the order in which they lie.
+  const size_t bytes = block.segments * block.words / words_per_step(product->operands) * block.b_stride;
+  if (product->b.packing == XC_PACKED) {
+    prefetch_meanwhile(&block, block.b + bytes, bytes, task->rows);
+  } else if (is_packed(&product->b)) {
+    prefetch_meanwhile(&block, packed_panel(task) + product->b.panel_bytes, product->b.panel_bytes,
+                       task->rows);
+  } else {
+    block.ahead = block.b;
+  }
   return block;
 }
 
@@ -178,11 +210,11 @@ INLINE void multiply_block(const struct task* task, const struct columns* column
     const size_t before_stride = is_first ? 0 : width;
     const bool is_dynamic = task->quantization;
     struct strip strip = {
-        .factors = block,
+        .factors = from_row(block, line.row),
         .rows = line.rows,
         .columns = task->columns,
         .start = is_dynamic ? zeros : before,
-        .start_stride = is_dynamic ? 0 : before_stride,
+        .start_stride = before_stride,
         .ending = is_dynamic ? DEQUANTIZE
                   : to_y     ? FINISH
                              : KEEP_SUMS,
@@ -190,8 +222,9 @@ INLINE void multiply_block(const struct task* task, const struct columns* column
                   : partials,
         .y_stride = to_y ? y->layout.row_stride : width,
         .addend = is_dynamic ? (const float*)before : addend_of(task, line),
-        .addend_stride = is_dynamic ? before_stride : addend_stride(y),
+        .addend_stride = is_dynamic ? 0 : addend_stride(y),
         .bounds = to_y ? y->bounds : unbounded,
+        .gelu = to_y && y->gelu,
         .scales = columns->scales,
         .zero_point = y->format.zero_point,
         .quantization =
@@ -199,16 +232,16 @@ INLINE void multiply_block(const struct task* task, const struct columns* column
         .quantization_stride = a->quantization_stride,
         .column_sums = columns->sums,
     };
-    strip.factors.a += (index_in(&a->layout, line.at) - first_cell) * a->cell_bytes;
+    strip.factors.a = block.a + (index_in(&a->layout, line.at) - first_cell) * a->cell_bytes;
     multiply_strip(product->operands, &strip);
   }
 }
 
 // Finishes fp32 results in the ways that a tile cannot.
-static void store_partials(const struct task* task) {
+INLINE void store_partials_as(const struct task* task, enum xc_datatype datatype, bool gelu) {
   const struct xc_result y = task->product->y;
   const size_t width = task->product->b.panel_columns, columns = task->columns;
-  const struct codec codec = {.datatype = y.format.datatype};
+  const struct codec codec = {.datatype = datatype};
   const float* const offsets = task->product->b.offsets;
   FOR_EACH_LINE(line, task) {
     const int32_t* partials = task->partials + line.row * width;
@@ -220,34 +253,86 @@ static void store_partials(const struct task* task) {
         if (offsets) x += vf32_load(offsets + task->first_column + i, n) * task->row_sums[line.row + r];
         if (addend) x += vf32_load(addend + r * addend_stride(&y) + i, n);
         x = vf32_clamp(x, vf32_splat(y.bounds.low), vf32_splat(y.bounds.high));
-        store_real(&codec, y.data, start + r * y.layout.row_stride + i, y.gelu ? vf32_gelu(x) : x, n);
+        store_real(&codec, y.data, start + r * y.layout.row_stride + i, gelu ? vf32_gelu(x) : x, n);
       });
     }
   }
 }
 
-// Sums carry over unrounded from one block of the depth to the next, so the blocking changes no result. With
-// qdint8 the blocks are those of B's scales, and what carries over is real.
+static void store_partials(const struct task* task) {
+  const struct xc_result* y = &task->product->y;
+  if (y->format.datatype == XC_FP32) store_partials_as(task, XC_FP32, y->gelu);
+  if (y->format.datatype == XC_FP16) store_partials_as(task, XC_FP16, false);
+  if (y->format.datatype == XC_BF16) store_partials_as(task, XC_BF16, false);
+}
+
+// Sums carry over unrounded from one block of the depth to the next, so the blocking changes no result. A
+// qdint8 product is a single block.
 static void multiply_panel(const struct task* task) {
   const struct xc_matmul* product = task->product;
   const struct xc_result* y = &product->y;
-  const bool needs_pass = y->gelu || element_size(y->format.datatype) == 2 ||
-                          (task->quantization && y->addend) || product->b.offsets;
+  const bool needs_pass =
+      element_size(y->format.datatype) == 2 || (task->quantization && y->addend) || product->b.offsets;
   const size_t words = product->segments * product->segment_words;
   struct columns columns;
-  load_bias(task, &columns);
-  if (product->b.scales && !task->quantization) {
-    load_scales(task, 0, &columns);
-    cancel_zero_point(task, &columns);
-  }
-  size_t word = 0, index = 0;
+  load_bias(task, columns.bias);
+  if (product->b.scales) load_scales(task, &columns);
+  if (product->b.scales && !task->quantization) cancel_zero_point(task, &columns);
+  size_t word = 0;
   do {
     const struct factors block = depth_block(task, word);
-    if (task->quantization) load_scales(task, index, &columns);
-    word += block.segments * block.words;
-    multiply_block(task, &columns, block, index++ == 0, word == words && !needs_pass);
+    const size_t end = word + block.segments * block.words;
+    multiply_block(task, &columns, block, word == 0, end == words && !needs_pass);
+    word = end;
   } while (word < words);
   if (needs_pass) store_partials(task);
+}
+
+// Such a product is always that of a plain matrix.
+static void multiply_blockwise_panel(const struct task* task) {
+  const struct factors factors = depth_block(task, 0);
+  const struct blocks blocks = blocks_of(task);
+  float bias[TILE_COLUMNS] = {0};
+  load_bias(task, bias);
+  multiply_blockwise(task->product->operands, &factors, &blocks, task->rows,
+                     task->quantization + task->first.row, bias, (float*)task->partials);
+  store_partials(task);
+}
+
+static void multiply_single_row(const struct task* task) {
+  const struct xc_matmul* product = task->product;
+  const struct xc_right* b = &product->b;
+  float* const y = (float*)task->partials;
+  if (!is_packed(b)) {
+    const bool is_depth_first = b->packing == XC_DEPTH_FIRST;
+    struct plain_matrix matrix = {b->data, product->depth, task->columns,
+                                  is_depth_first ? product->columns : 1, is_depth_first ? 1 : product->depth};
+    matrix.data +=
+        task->b_matrix * product->depth * product->columns + task->first_column * matrix.column_stride;
+    load_bias(task, y);
+    multiply_plain_row((const float*)task->cells, &matrix, y);
+  } else {
+    struct columns columns;
+    if (task->columns < ROW_COLUMNS) {  // The spare lanes must hold nothing that is slow to compute with.
+      columns = (struct columns){0};
+      memset(y, 0, ROW_COLUMNS * sizeof(float));
+    }
+    load_bias(task, y);
+    if (b->scales) load_scales(task, &columns);
+    const struct row row = {
+        .a = task->cells,
+        .words = product->segment_words,
+        .b = packed_panel(task),
+        .panels = divide_up(task->columns, TILE_COLUMNS),
+        .panel_bytes = b->panel_bytes,
+        .quantization = task->quantization ? *task->quantization : (struct xc_row_quantization){0},
+        .scales = columns.scales,
+        .column_sums = columns.sums,
+        .blocks = blocks_of(task),
+    };
+    multiply_row(product->operands, &row, y);
+  }
+  store_partials(task);
 }
 
 static const char* find_cells(const struct task* task, size_t first_row) {
@@ -303,8 +388,17 @@ KERNEL(matmul, struct xc_matmul) {
   if (args->b.offsets) sum_rows(&own, first_row);
 
   for (own.first_column = first_column; own.first_column < end_column; own.first_column += own.columns) {
-    own.columns = min_size(args->b.panel_columns, end_column - own.first_column);
+    own.columns = min_size(args->row_columns ? args->row_columns : args->b.panel_columns,
+                           end_column - own.first_column);
+    if (args->row_columns) {
+      multiply_single_row(&own);
+      continue;
+    }
     own.panel = find_panel(&own);
-    multiply_panel(&own);
+    if (args->b.block_scales) {
+      multiply_blockwise_panel(&own);
+    } else {
+      multiply_panel(&own);
+    }
   }
 }

@@ -19,6 +19,7 @@ enum xc_operands {
   XC_PAIRS,    // int16 times int16, with the zero points subtracted
   XC_BYTES,    // bytes (see DOT4_OFFSET) times int8
   XC_NIBBLES,  // bytes times int4: the low halves of B's bytes go with one word, the high ones with the next
+  XC_NARROW_PAIRS,  // XC_PAIRS for qdint8, of which B's are stored as int8
 };
 
 // Along the height or the width, tap t of output o reads the input at origin + o * stride + t * dilation.
@@ -67,10 +68,16 @@ struct xc_right {
   struct xc_format format;  // if it is not packed
   size_t panel_columns, panel_bytes;
 
-  // For quantized products. Each is [matrices, depth blocks, columns], with one block but for qbint4.
+  // For quantized products. Each is [matrices, columns].
   const float* scales;  // what turns a sum into output codes, or with qdint8 into A's steps
   const int32_t* sums;  // of B's operands, if A's zero point is not subtracted
-  size_t scale_blocks;
+
+  // Instead of those, if each `block_words` of the depth have scales of their own. Panels are then of full
+  // width.
+  const uint16_t* block_scales;  // [panels, blocks, panel_columns]
+  enum xc_datatype block_scale_type;
+  const float* real_sums;  // of each column's operands times their scales, in whole panels
+
   // If B has real zero points: what each column gains for each unit of the sum of a qdint8 matrix's row.
   const float* offsets;
 };
@@ -112,5 +119,6 @@ struct xc_matmul {
   struct xc_result y;
   struct xc_batch_axis batch[XC_BATCH_RANK];
   size_t task_rows, task_columns, block_words;
+  size_t row_columns;  // how many columns go at once if A is a single row that takes no tiles, else 0
   size_t panel_offset, partials_offset, row_sums_offset;  // in scratch, which starts with the cells
 };

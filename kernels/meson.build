@@ -1,11 +1,11 @@
 # Compiled once for each instruction set.
 kernel_sources = files(
   'argmax_pooling.c',
-  'attention.c',
   'binary.c',
   'convert.c',
   'depthwise.c',
   'elementwise.c',
+  'mobile_block.c',
   'movement.c',
   'normalization.c',
   'peak.c',
@@ -13,17 +13,23 @@ kernel_sources = files(
   'reduction.c',
   'resize.c',
   'rope.c',
-  'softmax.c',
   'packing.c',
+  'plain_row.c',
+  'strip.c',
 )
+
+# So are these, with the `interleaving_flags` below.
+interleaved_sources = files('attention.c', 'softmax.c', 'unary.c')
 
 # Kernels that gain from an instruction set's extension (int8 dot products, byte permutes). They are compiled for
 # the extensions as well, which borrow every other kernel from their base.
 extension_sources = files(
+  'blockwise.c',
   'depthwise_codes.c',
   'lookup.c',
   'matmul.c',
-  'strip.c',
+  'row.c',
+  'strip_codes.c',
 )
 
 # What Python sees through cffi, in dependency order: plain declarations and integer constants only.
@@ -45,6 +51,7 @@ interface_headers = files(
   'softmax.h',
   'matmul.h',
   'attention.h',
+  'mobile_block.h',
 )
 
 cc = meson.get_compiler('c')
@@ -61,8 +68,8 @@ if get_option('optimization') == '3'
   common_flags += ['-O2', cc.get_supported_arguments('-fpeel-loops')]
 endif
 
-# gcc for x86 leaves independent chains of operations one after the other. Interleaving them speeds up the unary
-# operators, but would make the matrix products spill.
+# gcc for x86 leaves independent chains of operations one after the other. Interleaving them speeds up
+# polynomials, but would make the matrix products spill.
 interleaving_flags = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
 
 isas = {'portable': {'flags': []}}
@@ -85,6 +92,14 @@ isa_libraries = []
 foreach name, isa : isas
   base = isa.get('base', name)
   flags = common_flags + isa['flags'] + [f'-DISA=@name@', f'-DBASE_ISA=@base@', f'-DISA_HEADER="vector/@base@.h"']
+  if base.startswith('avx') and cc.get_id() == 'gcc' and cc.compiles(
+    '#include "kernel.h"',
+    args: flags + ['-DFEW_INTRINSICS', '-Werror=implicit-function-declaration'],
+    include_directories: include_directories('.'),
+    name: f'@name@ with few intrinsics',
+  )
+    flags += '-DFEW_INTRINSICS'
+  endif
   isa_libraries += static_library(
     name,
     'constants.c',
@@ -96,7 +111,7 @@ foreach name, isa : isas
   if base == name
     isa_libraries += static_library(
       f'@name@_unary',
-      'unary.c',
+      interleaved_sources,
       c_args: flags + interleaving_flags,
       gnu_symbol_visibility: 'hidden',
     )

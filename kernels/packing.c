@@ -161,7 +161,7 @@ void stage_cells(enum xc_operands operands, const struct xc_left* a, size_t offs
       break;
     case XC_QINT8:
     case XC_QUINT8:
-      if (operands == XC_PAIRS) {
+      if (operands == XC_PAIRS || operands == XC_NARROW_PAIRS) {
         stage_windows(WIDEN_BYTES, a, offset, first, count, staged);
       } else {
         stage_windows(SHIFT_BYTES, a, offset, first, count, staged);
@@ -229,9 +229,9 @@ void widen_nibbles(const void* nibbles, size_t rows, void* panel, size_t panel_c
   int32_t* to = panel;
   for (size_t row = 0; row < rows; row++, from += panel_columns, to += 2 * panel_columns) {
     for (size_t i = 0; i < panel_columns; i += LANES) {
-      const vi32 biased = vi32_load(from + i, LANES) ^ (int32_t)0x88888888;
-      vi32_store(to + i, (vi32)((vu8)(biased & 0x0F0F0F0F) - 8), LANES);
-      vi32_store(to + panel_columns + i, (vi32)((vu8)(biased >> 4 & 0x0F0F0F0F) - 8), LANES);
+      const vi32 x = vi32_load(from + i, LANES);
+      vi32_store(to + i, vi32_low_nibbles(x), LANES);
+      vi32_store(to + panel_columns + i, vi32_high_nibbles(x), LANES);
     }
   }
 }
@@ -239,7 +239,7 @@ void widen_nibbles(const void* nibbles, size_t rows, void* panel, size_t panel_c
 // Each nibble's low two bits, with the upper of them copied into the other two.
 INLINE vi32 extend_crumbs(vu32 x) {
   const vu32 signs = x & 0x22222222;
-  return (vi32)((x & 0x33333333) | signs << 1 | signs << 2);
+  return (vi32)(((x & 0x33333333) | signs << 1 | signs << 2) ^ NIBBLE_BIAS * 0x11111111u);
 }
 
 void widen_crumbs(const void* crumbs, size_t rows, void* panel, size_t panel_columns) {

@@ -92,28 +92,25 @@ INLINE void pool_pixels(const struct pooler* p, struct patch patch, size_t outpu
 }
 
 // The usual fp32 windows are compiled without their loops, which would cost as much as the taps. A maximum
-// takes no care of NaN here, but it also sums the taps, and returns false if that shows that it had to.
+// takes no care of NaN here, and returns false if it may have had to: if arithmetic on the taps gives NaN.
 INLINE bool pool_squares(const struct pooler* p, struct patch patch, size_t side, size_t outputs,
                          size_t channels) {
   vmask is_spoiled = {0};
   for (; outputs; outputs--, patch.x += patch.next_x, patch.y += patch.next_y) {
     for (size_t channel = 0; channel < channels; channel += LANES) {
       const size_t offset = min_size(channel, channels - LANES) * sizeof(float);
-      vf32 sum = {0}, greatest = {0};
-      UNROLL for (size_t row = 0; row < side; row++) {
-        const char* const line = patch.x + offset + row * patch.row_stride;
-        vf32 line_sum = vf32_load(line, LANES), line_greatest = line_sum;
-        UNROLL for (size_t column = 1; column < side; column++) {
-          const vf32 x = vf32_load(line + column * patch.column_stride, LANES);
-          line_sum += x;
-          line_greatest = vf32_max(x, line_greatest);
-        }
-        sum = row ? sum + line_sum : line_sum;
-        greatest = row ? vf32_max(line_greatest, greatest) : line_greatest;
+      vf32 taps[9];
+      UNROLL for (size_t i = 0; i < side * side; i++) {
+        taps[i] =
+            vf32_load(patch.x + offset + i / side * patch.row_stride + i % side * patch.column_stride, LANES);
       }
-      if (p->reducer == MAX) is_spoiled |= vf32_is_nan(sum);
-      const struct totals totals = {.low = (vi32)(p->reducer == MAX ? greatest : sum)};
-      store_pooled(p, patch.y + offset, totals, side * side, LANES);
+      vf32 result = taps[0], probe = side == 2 ? taps[0] + taps[3] : taps[0];
+      UNROLL for (size_t i = 1; i < side * side; i++) {
+        result = p->reducer == MAX ? vf32_max(taps[i], result) : result + taps[i];
+        if (i % 2 == 0) probe = vf32_fma(taps[i - 1], taps[i], probe);
+      }
+      if (p->reducer == MAX) is_spoiled |= vf32_is_nan(probe);
+      store_pooled(p, patch.y + offset, (struct totals){.low = (vi32)result}, side * side, LANES);
     }
   }
   return !vmask_any(is_spoiled);

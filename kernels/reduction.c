@@ -122,7 +122,8 @@ INLINE void find_totals(const struct xc_reduce* args, enum reducer reducer, bloc
     totals[i] = empty_totals(datatype, reducer);
   }
 
-  struct terms block = {.datatype = datatype, .zero_point = args->format.zero_point,
+  struct terms block = {.datatype = datatype,
+                        .zero_point = args->format.zero_point,
                         .rows = outputs,
                         .columns = outputs,
                         .stride = by_rows ? kept.x_stride : reduced.x_stride};
@@ -164,10 +165,10 @@ static void reduce(const struct xc_reduce* args, enum reducer reducer, block_add
   } while (advance_odometer(&at, &args->kept, 1));
 }
 
-#define REDUCTION(name, reducer)                                                              \
-  static void name##_block(const struct terms* block, bool by_rows, struct totals* totals) {  \
-    FOR_DATATYPE(block->datatype, add_block(datatype, reducer, *block, by_rows, totals););    \
-  }                                                                                           \
+#define REDUCTION(name, reducer)                                                             \
+  static void name##_block(const struct terms* block, bool by_rows, struct totals* totals) { \
+    FOR_DATATYPE(block->datatype, add_block(datatype, reducer, *block, by_rows, totals););   \
+  }                                                                                          \
   KERNEL(name, struct xc_reduce) { reduce(args, reducer, name##_block, task, scratch); }
 
 REDUCTION(reduce_sum, SUM)

@@ -1,6 +1,7 @@
 #include "softmax.h"
 
 #include "codec.h"
+#include "softmax_rows.h"
 #include "vector/exponential.h"
 
 enum { CHAINS = 4 };  // running maxima at once, to hide their latency
@@ -22,9 +23,19 @@ INLINE float row_maximum(const float* x, size_t columns) {
   return vf32_reduce_max(greatest);
 }
 
-// Returns the sum of what it stores.
+// Returns the sum of what it stores. Several vectors at once let their long chains of operations overlap.
 INLINE float exponentiate_block(const float* x, float* y, size_t columns, float maximum) {
+  enum { TOGETHER = 4 };
   vf32 sums = {0};
+  for (; columns >= TOGETHER * LANES;
+       columns -= TOGETHER * LANES, x += TOGETHER * LANES, y += TOGETHER * LANES) {
+    vf32 powers[TOGETHER];
+    UNROLL for (size_t k = 0; k < TOGETHER; k++) powers[k] =
+        vf32_exp_flushing(vf32_load(x + k * LANES, LANES) - maximum);
+    UNROLL for (size_t k = 0; k < TOGETHER; k++) vf32_store(y + k * LANES, powers[k], LANES);
+    UNROLL for (size_t k = 1; k < TOGETHER; k++) powers[0] += powers[k];
+    sums += powers[0];
+  }
   FOR_EACH_VECTOR(i, count, columns, {
     const vf32 power = vf32_exp_flushing(vf32_load(x + i, count) - maximum);
     vf32_store(y + i, power, count);
@@ -43,7 +54,7 @@ INLINE float exponentiate_row(const float* x, float* y, size_t columns, float ma
 }
 
 // Each pass goes over a group of rows before the next starts, so that the latencies of short rows overlap.
-static void softmax_rows(const float* x, float* y, size_t rows, size_t columns) {
+void softmax_rows(const float* x, float* y, size_t rows, size_t columns) {
   enum { GROUP = 16, GROUP_ELEMENTS = 2048 };
   const size_t group = min_size(GROUP, divide_up(GROUP_ELEMENTS, columns));
   for (size_t first = 0; first < rows; first += group, x += group * columns, y += group * columns) {

@@ -3,9 +3,6 @@
 
 #include "tile.h"
 
-// The extensions have their own, for their dot products.
-#define multiply_strip JOIN_NAME(ISA, multiply_strip)
-
 enum ending {
   KEEP_SUMS,   // stores them as they are, in whole vectors
   FINISH,      // clamps fp32 and int32 sums, and turns quantized ones into codes
@@ -25,6 +22,7 @@ struct strip {
   const float* addend;
   size_t addend_stride;
   struct xc_bounds bounds;
+  bool gelu;
 
   const float* scales;
   int32_t zero_point;  // of the codes
@@ -33,4 +31,32 @@ struct strip {
   const int32_t* column_sums;  // which each row's zero point multiplies, if it was not subtracted from A
 };
 
-void multiply_strip(enum xc_operands operands, const struct strip* strip);
+// Replaces the fp32 results of one tile with their GELU.
+#define gelu_of_tile SHARED(gelu_of_tile)
+void gelu_of_tile(float* y, size_t stride, size_t rows, size_t columns);
+
+#define multiply_floats SHARED(multiply_floats)
+#define multiply_halves SHARED(multiply_halves)
+#define multiply_words SHARED(multiply_words)
+#define multiply_pairs EXTENDED(multiply_pairs)
+#define multiply_narrow_pairs EXTENDED(multiply_narrow_pairs)
+#define multiply_bytes EXTENDED(multiply_bytes)
+#define multiply_nibbles EXTENDED(multiply_nibbles)
+typedef void strip_function(const struct strip* strip);
+strip_function multiply_floats, multiply_halves, multiply_words, multiply_pairs, multiply_narrow_pairs,
+    multiply_bytes, multiply_nibbles;
+
+INLINE void multiply_strip(enum xc_operands operands, const struct strip* strip) {
+  static strip_function* const functions[] = {
+      [XC_FLOATS] = multiply_floats,
+      [XC_HALVES] = multiply_halves,
+      [XC_WORDS] = multiply_words,
+      [XC_PAIRS] = multiply_pairs,
+      [XC_BYTES] = multiply_bytes,
+      [XC_NIBBLES] = multiply_nibbles,
+#if !HAS_BYTE_DOT
+      [XC_NARROW_PAIRS] = multiply_narrow_pairs,
+#endif
+  };
+  functions[operands](strip);
+}

@@ -15,7 +15,8 @@ struct factors {
   size_t a_row_stride, a_segment_stride, a_word_stride;
   const char* b;
   size_t b_stride;
-  size_t b_ahead;          // to the part of the next panel that is prefetched meanwhile
+  const char* ahead;  // what is prefetched meanwhile, `ahead_stride` further for each word
+  size_t ahead_stride;
   size_t segments, words;  // `words` in each segment; B has no gaps between them
 };
 
@@ -25,6 +26,18 @@ struct factors {
 INLINE bool has_float_sums(enum xc_operands operands) {
   return operands == XC_FLOATS || operands == XC_HALVES;
 }
+
+// Without HAS_BYTE_DOT, the only bytes that B has are nibbles that were widened.
+INLINE bool has_short_sums(enum xc_operands operands) {
+  return HAS_SHORT_SUMS && (operands == XC_BYTES || operands == XC_NIBBLES);
+}
+
+INLINE size_t right_word_size(enum xc_operands operands) {
+  return operands == XC_HALVES || operands == XC_NARROW_PAIRS ? 2 : 4;
+}
+
+// How many words of A go with a vector of B.
+INLINE size_t words_per_step(enum xc_operands operands) { return operands == XC_NIBBLES ? 2 : 1; }
 
 // Nibbles take two registers for each vector of B, which leaves a small register file fewer rows.
 INLINE size_t tile_height(enum xc_operands operands) {
@@ -37,10 +50,38 @@ INLINE size_t next_tile_rows(size_t remaining, size_t height) {
   return remaining >= 2 * height ? height : remaining > height ? (remaining + 1) / 2 : remaining;
 }
 
+// Has the tiles of `rows` rows prefetch `bytes` between them. All in the first tile would stall it.
+INLINE void prefetch_meanwhile(struct factors* factors, const void* ahead, size_t bytes, size_t rows) {
+  const size_t words = divide_up(rows, TILE_ROWS) * factors->segments * factors->words;
+  factors->ahead = ahead;
+  factors->ahead_stride = min_size(divide_up(bytes, max_size(words, 1)), 64);
+}
+
+// The factors of the rows from `row` on.
+INLINE struct factors from_row(struct factors factors, size_t row) {
+  factors.a += row * factors.a_row_stride;
+  factors.ahead +=
+      (row + TILE_ROWS / 2) / TILE_ROWS * factors.segments * factors.words * factors.ahead_stride;
+  return factors;
+}
+
+// As a float, whose broadcast is a plain load on more processors.
 INLINE vi32 splat_word(const char* from) {
-  int32_t word;
+  float word;
   memcpy(&word, from, sizeof word);
-  return vi32_splat(word);
+  return (vi32)vf32_splat(word);
+}
+
+// Vector `v` of a row of a panel.
+INLINE vi32 load_right(enum xc_operands operands, const char* row, size_t v) {
+  row += v * LANES * right_word_size(operands);
+  if (operands == XC_NARROW_PAIRS) return vi32_load_i8_pairs(row);
+  return operands == XC_HALVES ? (vi32)vf32_load_f16(row, LANES) : vi32_load(row, LANES);
+}
+
+// What `b` holds for the first or the second word of its step.
+INLINE vi32 right_operands(enum xc_operands operands, vi32 b, size_t word) {
+  return operands != XC_NIBBLES ? b : word == 0 ? vi32_low_nibbles(b) : vi32_high_nibbles(b);
 }
 
 INLINE vi32 multiply_add(enum xc_operands operands, vi32 sum, const char* a, vi32 b) {
@@ -48,39 +89,64 @@ INLINE vi32 multiply_add(enum xc_operands operands, vi32 sum, const char* a, vi3
     case XC_WORDS:
       return vi32_add(sum, (vi32)((vu32)splat_word(a) * (vu32)b));
     case XC_PAIRS:
+    case XC_NARROW_PAIRS:
       return vi32_dot2(sum, splat_word(a), b);
     case XC_BYTES:
-      return vi32_dot4(sum, splat_word(a), b);
     case XC_NIBBLES:
-      return vi32_dot8(sum, splat_word(a), splat_word(a + 4), b);
+      return vi32_dot4_short(sum, splat_word(a), b);
     default:
       return (vi32)vf32_fma(vf32_splat(*(const float*)a), (vf32)b, (vf32)sum);
   }
+}
+
+// Adds the products of the next `words`, at least one, and moves `factors` past them.
+INLINE void add_words(enum xc_operands operands, int rows, int vectors, tile_sums sums,
+                      struct factors* factors, size_t words) {
+  const size_t step = words_per_step(operands);
+  do {
+    UNROLL for (size_t word = 0; word < step; word++) {
+      vi32 b[TILE_VECTORS];
+      UNROLL for (int v = 0; v < vectors; v++) {
+        b[v] = right_operands(operands, load_right(operands, factors->b, v), word);
+      }
+      FOR_EACH_SUM(r, v, rows, vectors) {
+        sums[r][v] = multiply_add(operands, sums[r][v], factors->a + r * factors->a_row_stride, b[v]);
+      }
+      factors->a += factors->a_word_stride;
+    }
+    if (rows > 2) __builtin_prefetch(factors->ahead, 0, 2);
+    factors->ahead += step * factors->ahead_stride;
+    factors->b += factors->b_stride;
+  } while (words -= step);
 }
 
 // Adds the product of `rows` rows of A and `vectors` vectors of B. All but `factors` must be constants. Each
 // sum takes its terms in order, so a result does not depend on the tile that it falls in.
 INLINE void accumulate(enum xc_operands operands, int rows, int vectors, tile_sums sums,
                        struct factors factors) {
-  const size_t step = operands == XC_NIBBLES ? 2 : 1;
-  const char* a = factors.a;
+  if (!has_float_sums(operands)) factors.a_word_stride = sizeof(int32_t);
   const size_t gap = factors.a_segment_stride - factors.words * factors.a_word_stride;
-  for (; factors.segments; factors.segments--, a += (ptrdiff_t)gap) {
-    size_t words = factors.words;
-    do {
-      vi32 b[TILE_VECTORS];
-      UNROLL for (int v = 0; v < vectors; v++) {
-        b[v] = operands == XC_HALVES ? (vi32)vf32_load_f16(factors.b + v * sizeof(vi32) / 2, LANES)
-                                     : vi32_load(factors.b + v * sizeof(vi32), LANES);
-      }
-      if (rows > 2) __builtin_prefetch(factors.b + factors.b_ahead, 0, 2);
-      FOR_EACH_SUM(r, v, rows, vectors) {
-        sums[r][v] = multiply_add(operands, sums[r][v], a + r * factors.a_row_stride, b[v]);
-      }
-      a += step * factors.a_word_stride;
-      factors.b += factors.b_stride;
-    } while (words -= step);
+  for (; factors.segments; factors.segments--, factors.a += (ptrdiff_t)gap) {
+    if (!has_short_sums(operands)) {
+      add_words(operands, rows, vectors, sums, &factors, factors.words);
+      continue;
+    }
+    for (size_t word = 0; word < factors.words; word += SHORT_DOTS) {
+      tile_sums shorts = {{{0}}};
+      add_words(operands, rows, vectors, shorts, &factors, min_size(SHORT_DOTS, factors.words - word));
+      FOR_EACH_SUM(r, v, rows, vectors) sums[r][v] = vi32_add_short_sums(sums[r][v], shorts[r][v]);
+    }
   }
+}
+
+// A qdint8 row's sums as real numbers. Only pairs come with the zero point subtracted.
+INLINE vf32 dequantize_sum(enum xc_operands operands, vi32 sum, const int32_t* column_sums,
+                           const float* scales, struct xc_row_quantization quantization) {
+  const uint32_t zero = operands == XC_PAIRS || operands == XC_NARROW_PAIRS
+                            ? 0
+                            : (uint32_t)(quantization.zero_point + DOT4_OFFSET);
+  const vi32 steps = (vi32)((vu32)sum - zero * (vu32)vi32_load(column_sums, LANES));
+  return vf32_from_i32(steps) * vf32_load(scales, LANES) * quantization.scale;
 }
 
 #define CONSTANT_CASE(name, number, limit, ...) \

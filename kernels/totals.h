@@ -48,7 +48,7 @@ INLINE struct totals add_to_totals(enum xc_datatype datatype, enum reducer reduc
 }
 
 // The means of int32 sums, truncated toward zero. No instruction set divides integers in vectors.
-UNUSED __attribute__((noinline)) static vi32 divide_totals(struct totals totals, size_t divisor) {
+OUTLINED vi32 divide_totals(struct totals totals, size_t divisor) {
   vi32 means = {0};
   for (size_t lane = 0; lane < LANES; lane++) {
     const int64_t sum = totals.high[lane] * ((int64_t)1 << 32) + (uint32_t)totals.low[lane];

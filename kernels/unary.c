@@ -1,5 +1,6 @@
 // The unary operators, as steps.
 #include "step.h"
+#include "strip.h"
 #include "vector/powers.h"
 #include "vector/trigonometry.h"
 
@@ -9,22 +10,37 @@ struct settings {
 
 typedef vf32 (*real_operator)(vf32 x, struct settings with);
 
-// Loading `together` vectors before any is stored lets their long chains of operations overlap.
+// Loading this many vectors before any is stored lets their long chains of operations overlap.
+enum { TOGETHER = 4 };
+
+// Returns false, and stores nothing, unless each magnitude is within the limit or there is none.
+INLINE bool apply_together(const struct codec* codec, const void* input, void* output, size_t first,
+                           struct settings with, real_operator apply, float limit) {
+  vf32 x[TOGETHER];
+  vi32 greatest = {0};  // The bits of magnitudes are in their order, with NaN last.
+  UNROLL for (size_t k = 0; k < TOGETHER; k++) {
+    x[k] = load_real(codec, input, first + k * LANES, LANES);
+    greatest = vi32_max(greatest, (vi32)vf32_abs(x[k]));
+  }
+  if (limit < INFINITY && __builtin_expect(vmask_any(vi32_lt((vi32)vf32_splat(limit), greatest)), false))
+    return false;
+  UNROLL for (size_t k = 0; k < TOGETHER; k++) x[k] = apply(x[k], with);
+  UNROLL for (size_t k = 0; k < TOGETHER; k++) store_result(codec, output, first + k * LANES, x[k], LANES);
+  return true;
+}
+
+// `moderate`, if there is one, gives the same bits as `apply` for magnitudes up to the limit.
 INLINE void apply_real(const struct xc_step* step, const struct xc_tile* tile, enum xc_datatype datatype,
-                       size_t together, real_operator apply) {
+                       real_operator apply, real_operator moderate, float limit) {
   const struct codec codec = {.datatype = datatype};
   const struct settings with = {vf32_splat(step->low), vf32_splat(step->high), vf32_splat(step->parameter)};
-  FOR_EACH_ROW({
-    size_t first = 0;
-    for (; together > 1 && first + together * LANES <= columns; first += together * LANES) {
-      vf32 y[4];
-      UNROLL for (size_t k = 0; k < together; k++) {
-        y[k] = apply(load_real(&codec, input, first + k * LANES, LANES), with);
-      }
-      UNROLL for (size_t k = 0; k < together; k++)
-          store_result(&codec, output, first + k * LANES, y[k], LANES);
+  FOR_EACH_ROW(for (size_t first = 0, length; first < columns; first += length) {
+    length = moderate ? TOGETHER * LANES : columns;
+    while (moderate && first + length <= columns &&
+           apply_together(&codec, input, output, first, with, moderate, limit)) {
+      first += length;
     }
-    FOR_EACH_VECTOR(i, count, columns - first, {
+    FOR_EACH_VECTOR(i, count, min_size(length, columns - first), {
       store_result(&codec, output, first + i, apply(load_real(&codec, input, first + i, count), with), count);
     });
   })
@@ -36,14 +52,22 @@ INLINE void apply_real(const struct xc_step* step, const struct xc_tile* tile, e
 
 #define REAL_STEP(name, expression) \
   REAL_OPERATOR(name, expression)   \
-  STEP(name) { apply_real(step, tile, XC_FP32, 1, real_##name); }
+  STEP(name) { apply_real(step, tile, XC_FP32, real_##name, NULL, 0); }
 
 // For the operators that networks use most. In half precision it saves the steps that decode and encode.
-#define COMMON_STEP(name, expression)                                    \
-  REAL_OPERATOR(name, expression)                                        \
-  STEP(name) { apply_real(step, tile, XC_FP32, 4, real_##name); }        \
-  STEP(name##_fp16) { apply_real(step, tile, XC_FP16, 4, real_##name); } \
-  STEP(name##_bf16) { apply_real(step, tile, XC_BF16, 4, real_##name); }
+#define MODERATE_STEP(name, expression, limit, cheaper)                                            \
+  REAL_OPERATOR(name, expression)                                                                  \
+  REAL_OPERATOR(moderate_##name, cheaper)                                                          \
+  STEP(name) { apply_real(step, tile, XC_FP32, real_##name, real_moderate_##name, limit); }        \
+  STEP(name##_fp16) { apply_real(step, tile, XC_FP16, real_##name, real_moderate_##name, limit); } \
+  STEP(name##_bf16) { apply_real(step, tile, XC_BF16, real_##name, real_moderate_##name, limit); }
+
+#define COMMON_STEP(name, expression) MODERATE_STEP(name, expression, INFINITY, expression)
+
+#define WAVE_STEP(name, quarter_turns)                                         \
+  REAL_OPERATOR(name, shifted_sine(x, quarter_turns))                          \
+  REAL_OPERATOR(moderate_##name, reduced_sine(reduce_angle(x, quarter_turns))) \
+  STEP(name) { apply_real(step, tile, XC_FP32, real_##name, real_moderate_##name, 0x1p14f); }
 
 #define INT32_STEP(name, expression)                                                      \
   STEP(name##_int32) {                                                                    \
@@ -73,7 +97,7 @@ COMMON_STEP(approxgelu, vf32_approxgelu(x))
 COMMON_STEP(hardswish, (x * (vf32_clamp(x + 3.0f, vf32_splat(0), vf32_splat(6)) * (1 / 6.0f))))
 COMMON_STEP(sigmoid, vf32_sigmoid(x))
 COMMON_STEP(tanh, vf32_tanh(x))
-COMMON_STEP(exp, vf32_exp(x))
+MODERATE_STEP(exp, vf32_exp(x), 86, vf32_exp_moderate(x))
 REAL_STEP(sign, sign(x))
 REAL_STEP(bankers_rounding, vf32_round(x))
 REAL_STEP(ceiling, vf32_ceil(x))
@@ -84,8 +108,19 @@ REAL_STEP(log, vf32_log(x))
 REAL_STEP(square_root, vf32_sqrt(x))
 REAL_STEP(reciprocal_square_root, 1.0f / vf32_sqrt(x))
 REAL_STEP(cube_root, vf32_cbrt(x))
-REAL_STEP(sine, vf32_sin(x))
-REAL_STEP(cosine, vf32_cos(x))
+WAVE_STEP(sine, 0)
+WAVE_STEP(cosine, 1)
+
+// It is in this file for the compiler's interleaving of the rows. The last row stands in for missing ones.
+void gelu_of_tile(float* y, size_t stride, size_t rows, size_t columns) {
+  FOR_EACH_VECTOR(i, count, columns, {
+    vf32 results[TILE_ROWS];
+    UNROLL for (size_t r = 0; r < TILE_ROWS; r++) results[r] =
+        vf32_gelu(vf32_load(y + min_size(r, rows - 1) * stride + i, count));
+    UNROLL for (size_t r = 0; r < TILE_ROWS; r++)
+        vf32_store(y + min_size(r, rows - 1) * stride + i, results[r], count);
+  });
+}
 
 // Sums neighbouring fields of 1, 2 and 4 bits, and then the four bytes.
 INLINE vu32 popcount(vu32 x) {

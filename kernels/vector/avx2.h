@@ -1,7 +1,7 @@
 // The vector layer for AVX2 with FMA and F16C. portable.h says what each primitive does.
 #pragma once
 
-#include <immintrin.h>
+#include "intrinsics.h"
 
 #define LANES 8
 #define REGISTERS 16
@@ -21,14 +21,27 @@ INLINE vi32 vi32_load(const void* from, size_t count) {
   return (vi32)_mm256_maskload_epi32(from, (__m256i)((vi32){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)count));
 }
 
-// Masked stores are slow on AMD processors.
+// Masked stores are slow on AMD processors. A copy of this in every loop's tail would double the code.
+OUTLINED void store_part(void* to, vi32 x, size_t size) {
+  store_up_to_16(to, (bytes16)_mm256_castsi256_si128((__m256i)x), size);
+  if (size > 16) store_up_to_16((char*)to + 16, (bytes16)_mm256_extracti128_si256((__m256i)x, 1), size - 16);
+}
+
+// `size` is at most `whole`, which is a constant.
+INLINE void store_low_bytes(void* to, __m128i x, size_t size, size_t whole) {
+  if (size == whole) {
+    memcpy(to, &x, whole);
+  } else {
+    store_part(to, (vi32)_mm256_castsi128_si256(x), size);
+  }
+}
+
 INLINE void bytes_store(void* to, vi32 x, size_t size) {
   if (size == VECTOR_BYTES) {
     _mm256_storeu_si256(to, (__m256i)x);
-    return;
+  } else {
+    store_part(to, x, size);
   }
-  store_up_to_16(to, (bytes16)_mm256_castsi256_si128((__m256i)x), size);
-  if (size > 16) store_up_to_16((char*)to + 16, (bytes16)_mm256_extracti128_si256((__m256i)x, 1), size - 16);
 }
 
 INLINE void vi32_store(void* to, vi32 x, size_t count) { bytes_store(to, x, 4 * count); }
@@ -49,16 +62,18 @@ INLINE vi32 vi32_load_u8(const void* from, size_t count) {
   return (vi32)_mm256_cvtepu8_epi32(load_low_bytes(from, count));
 }
 
+INLINE vi32 vi32_load_i8_pairs(const void* from) { return (vi32)_mm256_cvtepi8_epi16(_mm_loadu_si128(from)); }
+
 INLINE void vi32_store_16(void* to, vi32 x, size_t count) {
   const __m256i halves = _mm256_shuffle_epi8((__m256i)x, _mm256_set1_epi64x(0x0D0C090805040100));
-  store_up_to_16(to, (bytes16)_mm256_castsi256_si128(_mm256_permute4x64_epi64(halves, 0x08)), 2 * count);
+  store_low_bytes(to, _mm256_castsi256_si128(_mm256_permute4x64_epi64(halves, 0x08)), 2 * count, 16);
 }
 
 INLINE void vi32_store_8(void* to, vi32 x, size_t count) {
   const __m256i halves = _mm256_shuffle_epi8((__m256i)x, _mm256_set1_epi32(0x0C080400));
   const __m128i bytes =
       _mm_unpacklo_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1));
-  store_up_to_8(to, ((bytes16)bytes)[0], count);
+  store_low_bytes(to, bytes, count, 8);
 }
 
 INLINE vf32 vf32_load_f16(const void* from, size_t count) {
@@ -66,7 +81,7 @@ INLINE vf32 vf32_load_f16(const void* from, size_t count) {
 }
 
 INLINE void vf32_store_f16(void* to, vf32 x, size_t count) {
-  store_up_to_16(to, (bytes16)_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT), 2 * count);
+  store_low_bytes(to, _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT), 2 * count, 16);
 }
 
 INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return _mm256_fmadd_ps(a, b, c); }
@@ -106,17 +121,20 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
 
 #define HAS_BYTE_DOT 0
 
-INLINE __m256i low_nibbles(vi32 x) {
+#define NIBBLE_BIAS 8
+INLINE vi32 vi32_low_nibbles(vi32 x) {
   const __m256i values =
-      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1));
-  return _mm256_shuffle_epi8(values, (__m256i)(x & 0x0F0F0F0F));
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(-8, -7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7));
+  return (vi32)_mm256_shuffle_epi8(values, (__m256i)(x & 0x0F0F0F0F));
 }
 
-// Products this small do not saturate.
-INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
-  const __m256i low = _mm256_maddubs_epi16((__m256i)a_low, low_nibbles(b));
-  const __m256i high = _mm256_maddubs_epi16((__m256i)a_high, low_nibbles(b >> 4));
-  return vi32_dot2(sum, (vi32)_mm256_add_epi16(low, high), vi32_splat(0x00010001));
+INLINE vi32 vi32_high_nibbles(vi32 x) { return vi32_low_nibbles(x >> 4); }
+
+#define HAS_SHORT_SUMS 1
+INLINE vi32 vi32_dot4_short(vi32 sum, vi32 a, vi32 b) {
+  // In C, gcc would regroup these additions, and copy each sum between its two types.
+  __asm__("vpaddw %1, %0, %0" : "+v"(sum) : "v"(_mm256_maddubs_epi16((__m256i)a, (__m256i)b)));
+  return sum;
 }
 
 struct byte_table {

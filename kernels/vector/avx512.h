@@ -2,7 +2,7 @@
 // primitive does.
 #pragma once
 
-#include <immintrin.h>
+#include "intrinsics.h"
 
 #define LANES 16
 #define REGISTERS 32
@@ -71,6 +71,10 @@ INLINE vi32 vi32_load_u8(const void* from, size_t count) {
   return (vi32)_mm512_cvtepu8_epi32(load_bytes(from, count));
 }
 
+INLINE vi32 vi32_load_i8_pairs(const void* from) {
+  return (vi32)_mm512_cvtepi8_epi16(_mm256_loadu_si256(from));
+}
+
 INLINE void vi32_store_16(void* to, vi32 x, size_t count) {
   store_words(to, _mm512_cvtepi32_epi16((__m512i)x), count);
 }
@@ -129,15 +133,17 @@ INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
 
 #define DOT4_OFFSET 128
 
-INLINE __m512i low_nibbles(vi32 x) {
+INLINE vi32 vi32_low_nibbles(vi32 x) {
   const __m512i values =
       _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1));
 #ifdef __AVX512VBMI__
-  return _mm512_permutexvar_epi8((__m512i)x, values);
+  return (vi32)_mm512_permutexvar_epi8((__m512i)x, values);
 #else
-  return _mm512_shuffle_epi8(values, (__m512i)(x & 0x0F0F0F0F));
+  return (vi32)_mm512_shuffle_epi8(values, (__m512i)(x & 0x0F0F0F0F));
 #endif
 }
+
+INLINE vi32 vi32_high_nibbles(vi32 x) { return vi32_low_nibbles(x >> 4); }
 
 #ifdef __AVX512VNNI__
 #define HAS_BYTE_DOT 1
@@ -148,10 +154,6 @@ INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
 
 INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   return (vi32)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
-}
-
-INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
-  return vi32_dot4(vi32_dot4(sum, a_low, (vi32)low_nibbles(b)), a_high, (vi32)low_nibbles(b >> 4));
 }
 #else
 #define HAS_BYTE_DOT 0
@@ -166,11 +168,11 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
   return vi32_dot2(sum, (vi32)_mm512_srli_epi16((__m512i)a, 8), (vi32)_mm512_srai_epi16((__m512i)b, 8));
 }
 
-// Products this small do not saturate.
-INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
-  const __m512i low = _mm512_maddubs_epi16((__m512i)a_low, low_nibbles(b));
-  const __m512i high = _mm512_maddubs_epi16((__m512i)a_high, low_nibbles(b >> 4));
-  return vi32_dot2(sum, (vi32)_mm512_add_epi16(low, high), vi32_splat(0x00010001));
+#define HAS_SHORT_SUMS 1
+INLINE vi32 vi32_dot4_short(vi32 sum, vi32 a, vi32 b) {
+  // In C, gcc would regroup these additions, and copy each sum between its two types.
+  __asm__("vpaddw %1, %0, %0" : "+v"(sum) : "v"(_mm512_maddubs_epi16((__m512i)a, (__m512i)b)));
+  return sum;
 }
 #endif
 

@@ -65,6 +65,16 @@ INLINE vf32 clamped_exp(vf32 x) {
 
 INLINE vf32 vf32_exp(vf32 x) { return clamped_exp(vf32_clamp(x, vf32_splat(-104.5f), vf32_splat(89.0f))); }
 
+// The same bits, cheaper, for |x| <= 86, where the result is normal.
+INLINE vf32 vf32_exp_moderate(vf32 x) {
+#ifdef HAS_EXPONENT_INSTRUCTIONS
+  return clamped_exp(x);
+#else
+  const struct reduced parts = reduce_by_ln2(x, 0);
+  return (vf32)((vu32)reduced_exp(parts.r) + (vu32)power_of_two(parts.rounded));
+#endif
+}
+
 // e^x, for x <= 0.
 INLINE vf32 vf32_exp_negative(vf32 x) { return clamped_exp(vf32_max(vf32_splat(-104.5f), x)); }
 
@@ -107,12 +117,17 @@ INLINE vf32 vf32_tanh(vf32 x) {
   return odd / POLYNOMIAL(square, 1, 0.46717301f, 0.0258902088f, 0.000329103932f, 7.80473385e-07f);
 }
 
+// The smaller of |x| and the limit, which NaN gives too. Integer instructions leave the multipliers free.
+INLINE vf32 vf32_abs_up_to(vf32 x, float limit) {
+  return (vf32)vi32_min((vi32)vf32_abs(x), (vi32)vf32_splat(limit));
+}
+
 // x times the normal distribution function. The eighth root of the area beyond |x| is flat enough for a
 // short polynomial, and at the limit that area no longer changes a half. The error is absolute.
 INLINE vf32 vf32_gelu(vf32 x) {
   const vf32 root =
-      POLYNOMIAL(vf32_min(vf32_splat(5.75f), vf32_abs(x)), 0.917004108f, -0.0914618447f, -0.0318987742f,
-                 -0.00074605085f, 0.00159572135f, -2.61264195e-05f, -3.84633204e-05f, 3.45770241e-06f);
+      POLYNOMIAL(vf32_abs_up_to(x, 5.75f), 0.917004108f, -0.0914618447f, -0.0318987742f, -0.00074605085f,
+                 0.00159572135f, -2.61264195e-05f, -3.84633204e-05f, 3.45770241e-06f);
   const vf32 square = root * root, fourth = square * square;
   const vf32 from_middle = vf32_fma(-fourth, fourth, vf32_splat(0.5f));
   return x * ((vf32)((vi32)from_middle ^ vf32_sign_bit(x)) + 0.5f);

@@ -32,6 +32,8 @@ INLINE vi32 vi32_load_u8(const void* from, size_t count) {
   return (vi32)vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(load_up_to_8(from, count)))));
 }
 
+INLINE vi32 vi32_load_i8_pairs(const void* from) { return (vi32)vmovl_s8(vld1_s8(from)); }
+
 INLINE void vi32_store_16(void* to, vi32 x, size_t count) {
   store_up_to_8(to, vget_lane_u64((uint64x1_t)vmovn_s32((int32x4_t)x), 0), 2 * count);
 }
@@ -93,10 +95,8 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
 #define HAS_BYTE_DOT 0
 #endif
 
-INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
-  sum = vi32_dot4(sum, a_low, (vi32)vshrq_n_s8(vshlq_n_s8((int8x16_t)b, 4), 4));
-  return vi32_dot4(sum, a_high, (vi32)vshrq_n_s8((int8x16_t)b, 4));
-}
+INLINE vi32 vi32_low_nibbles(vi32 x) { return (vi32)vshrq_n_s8(vshlq_n_s8((int8x16_t)x, 4), 4); }
+INLINE vi32 vi32_high_nibbles(vi32 x) { return (vi32)vshrq_n_s8((int8x16_t)x, 4); }
 
 struct byte_table {
   uint8x16x4_t quarters[4];

@@ -18,13 +18,32 @@ INLINE bool vmask_any(vmask mask) { return ((vu64)mask)[0] | ((vu64)mask)[1]; }
 
 // Memory. `count` is at most LANES. Nothing beyond it is touched, and the other lanes load as zero.
 
-INLINE vi32 vi32_load(const void* from, size_t count) {
+// Elements of 1, 2 or 4 bytes. Part of a vector takes a call, which keeps the tails of loops small.
+INLINE vi32 load_lanes(const void* from, size_t size, size_t count) {
   vi32 x = {0};
-  if (count == LANES) {
-    memcpy(&x, from, sizeof x);
-  } else {
-    EACH_LANE(count) x[lane] = ((const int32_t*)from)[lane];
+  EACH_LANE(count) {
+    x[lane] = size == 4   ? ((const int32_t*)from)[lane]
+              : size == 2 ? ((const uint16_t*)from)[lane]
+                          : ((const uint8_t*)from)[lane];
   }
+  return x;
+}
+
+INLINE void store_lanes(void* to, vi32 x, size_t size, size_t count) {
+  EACH_LANE(count) {
+    if (size == 4) ((int32_t*)to)[lane] = x[lane];
+    if (size == 2) ((uint16_t*)to)[lane] = (uint16_t)x[lane];
+    if (size == 1) ((uint8_t*)to)[lane] = (uint8_t)x[lane];
+  }
+}
+
+OUTLINED vi32 load_part(const void* from, size_t size, size_t count) { return load_lanes(from, size, count); }
+OUTLINED void store_part(void* to, vi32 x, size_t size, size_t count) { store_lanes(to, x, size, count); }
+
+INLINE vi32 vi32_load(const void* from, size_t count) {
+  if (count != LANES) return load_part(from, 4, count);
+  vi32 x;
+  memcpy(&x, from, sizeof x);
   return x;
 }
 
@@ -32,37 +51,38 @@ INLINE void vi32_store(void* to, vi32 x, size_t count) {
   if (count == LANES) {
     memcpy(to, &x, sizeof x);
   } else {
-    EACH_LANE(count)((int32_t*)to)[lane] = x[lane];
+    store_part(to, x, 4, count);
   }
 }
 
 INLINE vi32 vi32_load_u16(const void* from, size_t count) {
-  vi32 x = {0};
-  EACH_LANE(count) x[lane] = ((const uint16_t*)from)[lane];
-  return x;
-}
-
-INLINE vi32 vi32_load_i8(const void* from, size_t count) {
-  vi32 x = {0};
-  EACH_LANE(count) x[lane] = ((const int8_t*)from)[lane];
-  return x;
+  return count == LANES ? load_lanes(from, 2, LANES) : load_part(from, 2, count);
 }
 
 INLINE vi32 vi32_load_u8(const void* from, size_t count) {
-  vi32 x = {0};
-  EACH_LANE(count) x[lane] = ((const uint8_t*)from)[lane];
-  return x;
+  return count == LANES ? load_lanes(from, 1, LANES) : load_part(from, 1, count);
+}
+
+INLINE vi32 vi32_load_i8(const void* from, size_t count) {
+  return (vi32)((vu32)vi32_load_u8(from, count) << 24) >> 24;
+}
+
+// A whole vector of int16, from as many int8.
+INLINE vi32 vi32_load_i8_pairs(const void* from) {
+  typedef int8_t half_vi8 __attribute__((vector_size(sizeof(vi32) / 2)));
+  typedef int16_t vi16 __attribute__((vector_size(sizeof(vi32))));
+  half_vi8 bytes;
+  memcpy(&bytes, from, sizeof bytes);
+  return (vi32) __builtin_convertvector(bytes, vi16);
 }
 
 // These two store the low bits of each lane.
 INLINE void vi32_store_16(void* to, vi32 x, size_t count) {
-  uint16_t* elements = to;
-  EACH_LANE(count) elements[lane] = (uint16_t)x[lane];
+  count == LANES ? store_lanes(to, x, 2, LANES) : store_part(to, x, 2, count);
 }
 
 INLINE void vi32_store_8(void* to, vi32 x, size_t count) {
-  uint8_t* elements = to;
-  EACH_LANE(count) elements[lane] = (uint8_t)x[lane];
+  count == LANES ? store_lanes(to, x, 1, LANES) : store_part(to, x, 1, count);
 }
 
 INLINE vf32 vf32_load_f16(const void* from, size_t count) {
@@ -158,12 +178,15 @@ INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
 // Whether vi32_dot4 is one instruction. Where it is not, two vi32_dot2 of widened operands are faster.
 #define HAS_BYTE_DOT 0
 
-// The same for eight products: `a_low` times the int4 in the low half of each byte of `b`, and `a_high` times
-// the one in the high half.
-INLINE vi32 vi32_dot8(vi32 sum, vi32 a_low, vi32 a_high, vi32 b) {
+// The int4 in the low half of each byte, as an int8. Where NIBBLE_BIAS is 8, it is stored as that much more.
+INLINE vi32 vi32_low_nibbles(vi32 x) {
   typedef int8_t vi8 __attribute__((vector_size(sizeof(vi32))));
-  sum = vi32_dot4(sum, a_low, (vi32)((vi8)((vu32)b << 4) >> 4));
-  return vi32_dot4(sum, a_high, (vi32)((vi8)b >> 4));
+  return (vi32)((vi8)((vu32)x << 4) >> 4);
+}
+
+INLINE vi32 vi32_high_nibbles(vi32 x) {
+  typedef int8_t vi8 __attribute__((vector_size(sizeof(vi32))));
+  return (vi32)((vi8)x >> 4);
 }
 
 // Replaces each byte of a vector with its entry in a table of 256.

@@ -28,8 +28,8 @@ static inline float reduce_large_angle(float x, unsigned quarter_turns) {
   return (float)((double)(int64_t)turn * (2 * PI * 0x1p-64));
 }
 
-// sin(x + quarter_turns * pi/2), for a constant 0 or 1 quarter turns.
-INLINE vf32 shifted_sine(vf32 x, unsigned quarter_turns) {
+// The same for |x| <= 2^14, and a constant 0 or 1 quarter turns.
+INLINE vf32 reduce_angle(vf32 x, unsigned quarter_turns) {
   // Adding 1.5 * 2^23 rounds to a count of half turns, whose parity is then the lowest bit.
   const vf32 inverse_pi = vf32_splat((float)(1 / PI)), shifter = vf32_splat(0x1.8p23f);
   const vf32 shifted =
@@ -40,8 +40,12 @@ INLINE vf32 shifted_sine(vf32 x, unsigned quarter_turns) {
   vf32 r = vf32_fma(half_turns, vf32_splat(-0x1.92p1f), x);
   r = vf32_fma(half_turns, vf32_splat(-0x1.fbp-11f), r);
   r = vf32_fma(half_turns, vf32_splat(-0x1.5110b4p-21f), r);
-  r = (vf32)((vu32)r ^ (vu32)shifted << 31);
+  return (vf32)((vu32)r ^ (vu32)shifted << 31);
+}
 
+// sin(x + quarter_turns * pi/2).
+INLINE vf32 shifted_sine(vf32 x, unsigned quarter_turns) {
+  vf32 r = reduce_angle(x, quarter_turns);
   if (__builtin_expect(vmask_any(vf32_lt(vf32_splat(0x1p14f), vf32_abs(x))), 0)) {
     float inputs[LANES], angles[LANES];
     vf32_store(inputs, x, LANES);
@@ -54,9 +58,6 @@ INLINE vf32 shifted_sine(vf32 x, unsigned quarter_turns) {
   }
   return reduced_sine(r);
 }
-
-INLINE vf32 vf32_sin(vf32 x) { return shifted_sine(x, 0); }
-INLINE vf32 vf32_cos(vf32 x) { return shifted_sine(x, 1); }
 
 INLINE vf32 vf32_atan2(vf32 y, vf32 x) {
   const vf32 height = vf32_abs(y), width = vf32_abs(x);

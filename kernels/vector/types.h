@@ -15,6 +15,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 #define UNUSED __attribute__((unused))
+#define OUTLINED static UNUSED __attribute__((noinline))
 
 #define VECTOR_BYTES (4 * LANES)
 

@@ -122,3 +122,19 @@ INLINE vi32 vi32_add_short_product(vi32 sum, vi32 a, vi32 b) {
   return vi32_add(sum, a * b);
 #endif
 }
+
+#ifndef NIBBLE_BIAS
+#define NIBBLE_BIAS 0
+#endif
+
+// vi32_dot4 for a `b` whose bytes fit in int4. With HAS_SHORT_SUMS it is cheaper, because it leaves a lane's
+// sum as two int16. Those hold SHORT_DOTS such steps from zero, and vi32_add_short_sums then adds them to
+// `sum`.
+enum { SHORT_DOTS = 8 };
+#ifdef HAS_SHORT_SUMS
+INLINE vi32 vi32_add_short_sums(vi32 sum, vi32 x) { return vi32_dot2(sum, x, vi32_splat(0x00010001)); }
+#else
+#define HAS_SHORT_SUMS 0
+INLINE vi32 vi32_dot4_short(vi32 sum, vi32 a, vi32 b) { return vi32_dot4(sum, a, b); }
+INLINE vi32 vi32_add_short_sums(vi32 sum, vi32 x) { return vi32_add(sum, x); }
+#endif

@@ -55,3 +55,27 @@ def test_binary(op, datatype):
     a = np.concatenate([rng.choice(numbers, 20_000), ordinary[0], np.repeat(corners, corners.size)])
     b = np.concatenate([rng.choice(numbers, 20_000), ordinary[1], np.tile(corners, corners.size)])
     check(op, datatype, a, b)
+
+
+@pytest.mark.parametrize("isa", available_isas())
+@pytest.mark.parametrize("op", ["exp", "sine", "cosine"])
+def test_a_result_does_not_depend_on_its_neighbours(isa, op):
+    """Vectors of moderate numbers take a shorter way."""
+    x = np.random.default_rng(0).uniform(-86, 86, 4096).astype(np.float32)
+    g = xc.Subgraph()
+    g.output("y", getattr(g, op)(g.input("x", "fp32", x.shape)))
+    runtime = xc.SimdRuntime(g, isa=isa)
+    moderate = runtime.run({"x": x})["y"].copy()
+    x[::16] = np.inf
+    np.testing.assert_array_equal(runtime.run({"x": x})["y"][x < np.inf], moderate[x < np.inf])
+
+
+@pytest.mark.parametrize("side", [2, 3])
+def test_a_nan_under_any_tap_reaches_its_maximum(conform, side):
+    x = np.random.default_rng(0).standard_normal((side * side, side, 2 * side, 19), np.float32)
+    for tap in range(side * side):
+        x[tap, tap // side, tap % side, tap] = np.nan
+    g = xc.Subgraph()
+    window = {"pooling_height": side, "pooling_width": side, "stride_height": side, "stride_width": side}
+    g.output("y", g.max_pooling_2d(g.input("x", "fp32", x.shape), **window))
+    conform(g, {"x": x})

@@ -12,8 +12,8 @@ from xnn_conform.simd import available_isas
 
 def reduction(op, shape, axes, datatype="fp32", **quantization):
     g = xc.Subgraph()
-    x, y = g.input("x", datatype, shape, **quantization), g.output("y", datatype, **quantization)
-    getattr(g, op)(x, out=y, reduction_axes=axes)
+    x, y = g.input("x", datatype, shape, **quantization), g.internal(datatype, **quantization)
+    g.output("y", getattr(g, op)(x, out=y, reduction_axes=axes))
     return g
 
 
@@ -55,16 +55,17 @@ def test_reductions_keep_the_bound_of_blocks(conform, op, shape, axes):
 @pytest.mark.parametrize(("datatype", "element"), [("fp32", np.float32(0.1)), ("quint8", np.uint8(201))])
 def test_so_does_a_large_window(conform, datatype, element):
     g, quantization = xc.Subgraph(), {"scale": 0.5, "zero_point": 0} if datatype == "quint8" else {}
-    x, y = g.input("x", datatype, [1, 401, 601, 1], **quantization), g.output("y", datatype, **quantization)
+    x, y = g.input("x", datatype, [1, 401, 601, 1], **quantization), g.internal(datatype, **quantization)
     g.average_pooling_2d(x, out=y, pooling_height=400, pooling_width=600, stride_height=400, stride_width=600)
+    g.output("y", y)
     conform(g, {"x": np.full(x.shape, element)})
 
 
 def test_so_do_softmax_and_a_fused_row_sum(conform):
     g = xc.Subgraph()
     logits, rows = g.input("logits", "fp32", [1, 200_000]), g.input("rows", "fp32", [2, 16_000])
-    g.softmax(logits, out=g.output("weights", "fp32"))
-    g.static_mean(g.abs(rows), out=g.output("means", "fp32"), reduction_axes=[1], flags=["keep_dims"])
+    g.output("weights", g.softmax(logits))
+    g.output("means", g.static_mean(g.abs(rows), reduction_axes=[1], flags=["keep_dims"]))
     peaked = np.zeros(logits.shape, np.float32)
     peaked[0, 0] = 2.3
     conform(g, {"logits": peaked, "rows": np.full(rows.shape, 0.1, np.float32)})

@@ -116,6 +116,43 @@ def test_products_of_several_tasks_and_blocks(conform, types, size):
     conform(*fully_connected(types, *size))
 
 
+@pytest.mark.parametrize("types", LAYERS, ids="-".join)
+def test_a_single_row_over_several_groups_of_panels(conform, types):
+    depth = 96 if types[1] is Datatype.qbint4 else 75
+    for columns in (128, 341):
+        conform(*fully_connected(types, 1, depth, columns, output_min=-20.5))
+
+
+@pytest.mark.parametrize("flags", [(), ("transpose_b",)], ids=str)
+@pytest.mark.parametrize(("depth", "columns"), [(1, 9), (9, 1), (37, 127), (5, 2100), (300, 300)])
+def test_a_single_row_times_a_matrix_that_is_not_static(conform, flags, depth, columns):
+    b = Builder()
+    x, w = b.input(Datatype.fp32, (3, 1, depth)), b.input(Datatype.fp32, (3, *(depth, columns)[:: -1 if flags else 1]))
+    conform(*b.finish(b.g.batch_matrix_multiply(x, w, flags=flags)))
+
+
+@pytest.mark.parametrize("rows", [1, 5, 41])
+@pytest.mark.parametrize(("block_size", "scale_datatype"), [(32, "fp16"), (96, "bf16"), (192, "fp16")])
+def test_blockwise_weights(conform, rows, block_size, scale_datatype):
+    types = tuple(map(Datatype, ("qdint8", "qbint4", "fp32", "fp32")))
+    scales = np.random.default_rng(1).uniform(0.01, 1, 83 * 192 // block_size)
+    options = {"block_size": block_size, "scale": scales, "scale_datatype": scale_datatype}
+    g, inputs = fully_connected(types, rows, 192, 83, weights_options=options)
+    conform(g, inputs)
+    inputs["x0"][0] = 0  # Only the bias is left, whatever the zero point's share rounds to.
+    conform(g, inputs)
+
+
+@pytest.mark.parametrize("rows", [1, 5, 41])
+@pytest.mark.parametrize("code", [0, 15])
+@pytest.mark.parametrize("datatype", [Datatype.qcint4, Datatype.qbint4])
+def test_the_largest_products_of_nibbles_do_not_overflow(conform, rows, code, datatype):
+    g, inputs = fully_connected((Datatype.qdint8, datatype, Datatype.fp32, Datatype.fp32), rows, 160, 64)
+    weights = g.nodes[-1].inputs[1]
+    weights.data, inputs["x0"][...] = np.full_like(weights.data, code), 1
+    conform(g, inputs)
+
+
 @pytest.mark.parametrize(
     ("types", "zero_point"),
     [("quint8 quint8 qint32 quint8", 128), ("qint8 qcint4 qcint32 qint8", 0), ("fp32 qcint4 fp32 fp32", 0)],
@@ -140,9 +177,10 @@ def test_matrices_that_are_converted_to_qcint8(conform, first):
     conform(*b.finish(b.g.batch_matrix_multiply(a, converted)))
 
 
-def test_dynamically_quantized_rows_that_are_not_the_products_rows(conform):
+@pytest.mark.parametrize("datatype", [Datatype.qcint8, Datatype.qbint4])
+def test_dynamically_quantized_rows_that_are_not_the_products_rows(conform, datatype):
     b = Builder()
-    x, weights = b.input(Datatype.qdint8, (4, 6)), b.weights(Datatype.qcint8, (5, 8))
+    x, weights = b.input(Datatype.qdint8, (4, 48)), b.weights(datatype, (5, 64))
     conform(*b.finish(b.g.fully_connected(x, weights, flags=["tensorflow_reshape_2d"])))
 
 
@@ -216,7 +254,7 @@ def test_attention_over_several_blocks(conform, datatype, queries):
     conform(*attention(datatype, (2, 3), queries, 5, 18, 3, shared=True, cap=1.5))
 
 
-@pytest.mark.parametrize("queries", [2, 20])
+@pytest.mark.parametrize("queries", [1, 2, 20])
 def test_attention_with_whole_blocks_masked(conform, queries):
     g, inputs = attention(Datatype.fp32, (1,), queries, 4000, 4, 4)
     inputs["x4"][::2, :3900] = inputs["x4"][1::2, 100:] = -np.inf

@@ -5,6 +5,7 @@ from . import (  # noqa: F401
     attention,
     attention_fusion,
     binary,
+    block_fusion,
     convert,
     convolution,
     depthwise,

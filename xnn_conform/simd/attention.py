@@ -13,6 +13,8 @@ from .planner import Planner, divide_up, lowering, round_up
 
 #: A block's weights should stay in the first-level cache from one product to the next.
 _BLOCK_BYTES = 24 * 1024
+#: With more, the sum of a block's weights could have a larger error than a softmax may.
+_BLOCK_KEYS = 192
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class View:
     def transposed(self) -> "View":
         *batch, rows, columns = range(len(self.shape))
         return self.permuted((*batch, columns, rows))
+
+    @property
+    def has_runs(self) -> bool:
+        """Whether the elements of a matrix's rows, or those of its columns, are next to each other."""
+        return self.strides[-1] == 1 or self.strides[-2] == 1
 
     def fields(self) -> dict[str, Any]:
         """Its `struct xc_heads`. A dimension of 1 broadcasts, and so does a missing one."""
@@ -78,20 +85,23 @@ def _lower(plan: Planner, node: Operation) -> None:
 def lower_attention(plan: Planner, attention: Attention) -> None:
     *heads, queries, value_channels = attention.output.shape
     keys, channels = attention.key.shape[-2:]
-    width = panel_columns(plan.isa, queries)
-    block_keys = divide_up(keys, divide_up(4 * keys * width, _BLOCK_BYTES))
-    block_keys = smaller(round_up(block_keys, plan.isa.lanes), keys)
+    fields: dict[str, Any] = {name: view.fields() for name, view in attention.views.items()}
     is_decoded = attention.key.tensor.datatype is not Datatype.fp32
-    panels = (channels + value_channels + 2 * block_keys) * width
-    views: dict[str, Any] = {name: view.fields() for name, view in attention.views.items()}
+    if 4 * queries <= plan.isa.lanes and not is_decoded and attention.key.has_runs and attention.value.has_runs:
+        kernel, width, block_keys = "attention_by_rows", 1, keys
+        elements = round_up(keys, plan.isa.lanes) + round_up(channels, plan.isa.lanes)
+    else:
+        kernel, width = "attention", panel_columns(plan.isa, queries)
+        block_keys = divide_up(keys, divide_up(keys, smaller(_BLOCK_BYTES // (4 * width), _BLOCK_KEYS)))
+        block_keys = smaller(round_up(block_keys, plan.isa.lanes), keys)
+        elements = (channels + 2 * value_channels + 2 * block_keys) * width
     plan.call(
-        "attention",
+        kernel,
         "xc_attention",
         tasks=math.prod(heads) * divide_up(queries, width),
-        scratch=4 * (panels + is_decoded * block_keys * larger(channels, value_channels)),
+        scratch=4 * (elements + is_decoded * block_keys * larger(channels, value_channels)),
         factor=attention.factor,
         cap=attention.cap,
-        headroom=0.5 ** (keys - 1).bit_length(),
         heads=heads[::-1],
         queries=queries,
         keys=keys,
@@ -99,5 +109,5 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
         value_channels=value_channels,
         task_queries=width,
         block_keys=block_keys,
-        **views,
+        **fields,
     )

@@ -23,7 +23,7 @@ class _Phase(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _FilterTaps:
+class FilterTaps:
     """An arrangement of some of a filter's taps, with a matrix for each group."""
 
     groups: int
@@ -85,7 +85,7 @@ def _lower_phase(plan: Planner, node: Operation, vertical: _Phase, horizontal: _
         channels,
         pixel_stride=x.shape[-1],
         columns=columns,
-        arrange=_FilterTaps(groups, vertical.kernel, horizontal.kernel),
+        arrange=FilterTaps(groups, vertical.kernel, horizontal.kernel),
         y_layout=Layout(horizontal.step * y_channels, vertical.step * width * y_channels, height * width * y_channels),
         y_offset=(vertical.first * width + horizontal.first) * y_channels,
         batch=[BatchAxis(groups, a_stride=channels, y_stride=columns, bias_stride=columns, b_stride=1)],

@@ -17,15 +17,7 @@ _INTEGER_BIAS = 2**30
 
 @lowering("depthwise_convolution_2d")
 def _lower(plan: Planner, node: Operation) -> None:
-    (x, weights, *rest), (y,) = node.inputs, node.outputs
-    bias = rest[0] if rest else None
-    if x.datatype in QUANTIZED:
-        unit = scale_of(x) / scale_of(y)
-        packed = plan.pack(_pack_codes, weights, bias, x.zero_point, unit, plan.isa.lanes)
-    else:
-        narrowed = tuple(y.datatype if is_narrowed(node, tensor) else None for tensor in node.inputs[1:])
-        packed = plan.pack(_pack_numbers, weights, bias, narrowed, plan.isa.lanes)
-
+    x, (y,), packed = node.inputs[0], node.outputs, pack_filter(plan, node)
     result = y
     if x.datatype is not y.datatype:
         x, source = plan.temporary(x.shape), x
@@ -36,13 +28,22 @@ def _lower(plan: Planner, node: Operation) -> None:
         gather(plan, x, source.at(0), (source.size, multiplier), (source.itemsize, 0))
 
     plain = Operation(node.op, (x,), (result,), node.params, node.flags)
-    plan.call(_kernel(plan, plain), "xc_depthwise", filter=packed, output=rescaling(plain), **image_fields(plain))
+    plan.call(choose_kernel(plan, plain), "xc_depthwise", filter=packed, output=rescaling(plain), **image_fields(plain))
     if result is not y:
         plan.lower(Operation("convert", (result,), (y,)))
 
 
-def _kernel(plan: Planner, node: Operation) -> str:
-    (x,), (_, across) = node.inputs, declared_axes(node)
+def pack_filter(plan: Planner, node: Operation) -> Array:
+    (x, weights, *rest), (y,) = node.inputs, node.outputs
+    bias = rest[0] if rest else None
+    if x.datatype in QUANTIZED:
+        return plan.pack(_pack_codes, weights, bias, x.zero_point, scale_of(x) / scale_of(y), plan.isa.lanes)
+    narrowed = tuple(y.datatype if is_narrowed(node, tensor) else None for tensor in node.inputs[1:])
+    return plan.pack(_pack_numbers, weights, bias, narrowed, plan.isa.lanes)
+
+
+def choose_kernel(plan: Planner, node: Operation) -> str:
+    x, (_, across) = node.inputs[0], declared_axes(node)
     general = f"depthwise_{x.datatype}"
     special = f"{general}_{across.kernel}_by_{across.stride}"
     return special if across.dilation == 1 and x.shape[3] >= plan.isa.lanes and plan.isa.has(special) else general

@@ -21,6 +21,7 @@ class Operands(Enum):
     halves = lib.XC_HALVES, np.float16, 1
     words = lib.XC_WORDS, np.int32, 1
     pairs = lib.XC_PAIRS, np.int16, 2
+    narrow_pairs = lib.XC_NARROW_PAIRS, np.int8, 2
     bytes = lib.XC_BYTES, np.int8, 4
     nibbles = lib.XC_NIBBLES, np.int8, 4
 
@@ -45,7 +46,10 @@ def choose_operands(isa: Isa, a: Tensor, b: Tensor) -> Operands:
     if b.datatype.is_packed:
         return Operands.nibbles
     fits_int8 = b.is_static and b.zero_point == (128 if b.datatype is Datatype.quint8 else 0)
-    return Operands.bytes if fits_int8 and isa.constant("has_byte_dot") else Operands.pairs
+    if fits_int8 and isa.constant("has_byte_dot"):
+        return Operands.bytes
+    # Such layers often have a single row, for which reading the weights takes the most time.
+    return Operands.narrow_pairs if fits_int8 and a.datatype is Datatype.qdint8 else Operands.pairs
 
 
 def panel_columns(isa: Isa, columns: int) -> int:
@@ -55,14 +59,14 @@ def panel_columns(isa: Isa, columns: int) -> int:
 
 
 def scales_of(weights: Tensor, matrices: int, columns: int) -> Array:
-    """`[matrices, blocks, columns]`."""
+    """`[matrices, columns, blocks]`."""
     if weights.scales is None:
-        return np.full((matrices, 1, columns), weights.scale, np.float32)
-    return np.ascontiguousarray(weights.scales.reshape(matrices, columns, -1).transpose(0, 2, 1))
+        return np.full((matrices, columns, 1), weights.scale, np.float32)
+    return weights.scales.reshape(matrices, columns, -1)
 
 
 def pack_weights(
-    weights: Tensor, arrange: Arrangement, operands: Operands, width: int, narrowed: Datatype | None
+    weights: Tensor, arrange: Arrangement, operands: Operands, width: int, narrowed: Datatype | None, nibble_bias: int
 ) -> tuple[Array, Array | None]:
     """Panels `width` columns wide, `[matrices, panels, ...]`, and the sums of `struct xc_right`."""
     assert weights.data is not None
@@ -78,20 +82,38 @@ def pack_weights(
             if not operands.is_quantized:
                 if weights.zero_points is not None:
                     numbers = numbers - weights.zero_points.reshape(matrices, columns, 1, 1)
-                numbers = numbers * scales.reshape(matrices, columns, 1, 1)
-            elif operands is not Operands.pairs:
-                blocks = numbers.reshape(matrices, columns, scales.shape[1], segments * depth // scales.shape[1])
-                sums = blocks.sum(axis=3, dtype=np.int32).transpose(0, 2, 1)
+                numbers = numbers * np.repeat(scales, weights.block_size or 1, axis=2)[:, :, None]
+            elif weights.block_size:
+                sums = _real_sums(numbers.reshape(*scales.shape[1:], -1).sum(axis=2) * scales[0].astype(float), width)
+            elif operands.per_word == 4:
+                sums = numbers.sum(axis=(2, 3), dtype=np.int32)
 
     panels, words = divide_up(columns, width), operands.words_in(depth)
     padded = np.zeros((matrices, panels * width, segments, words * operands.per_word), operands.dtype)
     padded[:, :columns, :, :depth] = numbers
     packed = padded.reshape(matrices, panels, width, segments * words, operands.per_word).swapaxes(2, 3)
     if operands is Operands.nibbles:
+        if weights.datatype.bits == 4:
+            packed = packed + nibble_bias
         packed = packed[:, :, 0::2] & 15 | packed[:, :, 1::2] << 4
         if weights.datatype.bits == 2:
             packed = _as_crumbs(packed)
     return packed, sums
+
+
+def _real_sums(blocks: Array, width: int) -> Array:
+    """Rounded after each block like the kernel's own sums, so that those of a row of zeros cancel exactly."""
+    sums = np.zeros(round_up(len(blocks), width), np.float32)
+    for block in blocks.T:
+        sums[: len(block)] += block
+    return sums
+
+
+def pack_block_scales(weights: Tensor, width: int, datatype: Datatype) -> Array:
+    """`[panels, blocks, width]`, in the 16-bit type that they were rounded to."""
+    columns = weights.shape[0]
+    scales = np.pad(scales_of(weights, 1, columns)[0], [(0, -columns % width), (0, 0)])
+    return scales.astype(datatype.storage).view(np.uint16).reshape(-1, width, scales.shape[1]).swapaxes(1, 2)
 
 
 def _as_crumbs(nibbles: Array) -> Array:

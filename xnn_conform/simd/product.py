@@ -13,7 +13,16 @@ from .cells import Cells, Layout, Taps
 from .memory import ALIGNMENT, aligned
 from .native import lib
 from .operations import Operation, Tensor
-from .panels import Arrangement, Operands, choose_operands, offsets_of, pack_weights, panel_columns, scales_of
+from .panels import (
+    Arrangement,
+    Operands,
+    choose_operands,
+    offsets_of,
+    pack_block_scales,
+    pack_weights,
+    panel_columns,
+    scales_of,
+)
 from .planner import Planner, divide_up, round_up
 from .rescaling import FP32_MAX, rescaling
 
@@ -31,6 +40,8 @@ _TASK_PRODUCTS = 64 * 1024
 _SHORTEST_LINE = 12
 #: From this many rows on, widening nibbles once for a task costs less than doing it in each tile.
 _WIDENING_ROWS = 32
+#: The sums of a single row with a matrix that is not packed stay in the first-level cache.
+_PLAIN_ROW_COLUMNS = 2048
 
 
 class BatchAxis(NamedTuple):
@@ -99,11 +110,14 @@ class _Call:
         self.is_dynamic = self.a.datatype is Datatype.qdint8
         self.operands = choose_operands(plan.isa, self.a, self.b)
         self.operand_bytes = 4 // self.operands.per_word
-        self.width = panel_columns(plan.isa, product.columns)
+        self.is_blockwise = self.is_dynamic and self.b.datatype is Datatype.qbint4
+        self.full_width = plan.isa.constant("tile_vectors") * plan.isa.lanes
+        self.width = self.full_width if self.is_blockwise else panel_columns(plan.isa, product.columns)
         self.tile_rows = plan.isa.constant("tile_rows")
         self.segments = product.vertical.taps
         self.segment_words = self.operands.words_in(product.horizontal.taps * product.channels)
         self.words = self.segments * self.segment_words
+        self.row_columns = self.single_row_columns()
 
     def add(self) -> None:
         product = self.product
@@ -111,8 +125,9 @@ class _Call:
         b = self.right(task_rows)
         staged = 0 if in_place else cells.task_elements(product.shape, task_rows) * self.operand_bytes
         panel_offset = aligned(staged) + ALIGNMENT
-        partials_offset = panel_offset + (0 if b["packing"] == lib.XC_PACKED else aligned(4 * self.words * self.width))
-        row_sums_offset = partials_offset + 4 * task_rows * self.width
+        packs = b["packing"] != lib.XC_PACKED and not self.row_columns
+        partials_offset = panel_offset + (aligned(4 * self.words * self.width) if packs else 0)
+        row_sums_offset = partials_offset + 4 * (self.row_columns or task_rows * self.width)
         self.plan.call(
             "matmul",
             "xc_matmul",
@@ -132,11 +147,22 @@ class _Call:
             batch=product.batch,
             task_rows=task_rows,
             task_columns=task_columns,
-            block_words=self.words // b["scale_blocks"] if self.is_dynamic else self.block_words(task_rows),
+            block_words=self.b.block_size // 4 if self.is_blockwise else self.block_words(task_rows),
+            row_columns=self.row_columns,
             panel_offset=panel_offset,
             partials_offset=partials_offset,
             row_sums_offset=row_sums_offset,
         )
+
+    def single_row_columns(self) -> int:
+        """How many columns go at once if the product suits the kernels for a single row, else 0."""
+        b = self.b
+        if self.product.rows != 1 or self.segments != 1 or not (self.is_dynamic or self.a.datatype.is_float):
+            return 0
+        if not b.is_static:
+            return _PLAIN_ROW_COLUMNS if b.datatype is Datatype.fp32 and self.operands is Operands.floats else 0
+        has_kernel = self.operands is not Operands.pairs and not (self.is_dynamic and b.datatype.bits == 2)
+        return self.plan.isa.constant("row_columns") if has_kernel and self.width == self.full_width else 0
 
     def choose_cells(self) -> tuple[Cells, bool, int, int]:
         """The cells that take the least copying, whether that is none, and the rows and columns of a task."""
@@ -160,7 +186,8 @@ class _Call:
         product, threads = self.product, self.plan.threads
         most_rows = smaller(_TASK_A_BYTES // larger(row_elements * self.operand_bytes, 1), _TASK_ROWS)
         row_tasks, column_tasks = divide_up(product.rows, larger(most_rows, 8 * self.tile_rows)), 1
-        panels = divide_up(product.columns, self.width)
+        width = self.plan.isa.constant("row_columns") if self.row_columns else self.width
+        panels = divide_up(product.columns, width)
         if threads > 1:
             worthwhile = product.repeats * product.rows * product.columns * self.words // _TASK_PRODUCTS
             wanted = divide_up(smaller(threads * _TASKS_PER_THREAD, larger(worthwhile, 1)), product.repeats)
@@ -169,7 +196,7 @@ class _Call:
             row_tasks = larger(row_tasks, divide_up(wanted, column_tasks))
         rows = divide_up(product.rows, row_tasks)
         unit = if_less(rows, line_rows, self.tile_rows, larger(line_rows, self.tile_rows))
-        return smaller(round_up(rows, unit), product.rows), divide_up(panels, column_tasks) * self.width
+        return smaller(round_up(rows, unit), product.rows), divide_up(panels, column_tasks) * width
 
     def block_words(self, task_rows: int) -> int:
         """All the words, unless several tiles would each read a panel that is too large for the cache."""
@@ -214,15 +241,19 @@ class _Call:
         fields: dict[str, Any] = {"panel_columns": self.width}
         if b.is_static:
             narrowed = self.y.datatype if is_narrowed(self.node, b) else None
-            panels, sums = self.plan.pack(pack_weights, b, self.product.arrange, operands, self.width, narrowed)
+            bias = self.plan.isa.constant("nibble_bias") if operands is Operands.nibbles else 0
+            panels, sums = self.plan.pack(pack_weights, b, self.product.arrange, operands, self.width, narrowed, bias)
             packing = self.static_packing(task_rows)
-            fields |= {"data": panels, "packing": packing, "panel_bytes": panels[0, 0].nbytes, "sums": sums}
+            fields |= {"data": panels, "packing": packing, "panel_bytes": panels[0, 0].nbytes}
+            fields["real_sums" if self.is_blockwise else "sums"] = sums
         else:
             packing = lib.XC_COLUMNS_FIRST if self.product.columns_first else lib.XC_DEPTH_FIRST
             fields |= {"data": b, "packing": packing, "format": b.format}
-        if operands.is_quantized:
-            scales = self.scales()
-            fields |= {"scales": scales, "scale_blocks": scales.shape[1]}
+        if self.is_blockwise:
+            fields["block_scales"] = self.plan.pack(pack_block_scales, b, self.width, b.scale_datatype)
+            fields["block_scale_type"] = lib.XC_BF16 if b.scale_datatype is Datatype.bf16 else lib.XC_FP16
+        elif operands.is_quantized:
+            fields["scales"] = self.scales()
             if b.zero_points is not None:
                 fields["offsets"] = self.plan.pack(offsets_of, b)
         return fields
@@ -232,7 +263,7 @@ class _Call:
         if self.operands is Operands.nibbles:
             if self.b.datatype.bits == 2:
                 packing = lib.XC_PACKED_CRUMBS
-            elif self.plan.isa.constant("has_byte_dot") and task_rows >= _WIDENING_ROWS:
+            elif task_rows >= _WIDENING_ROWS:
                 packing = lib.XC_PACKED_NIBBLES
         return packing
 

@@ -11,7 +11,7 @@ from ..families.movement import transposed_operand
 from ..families.pooling import pool
 from ..families.unary import quantize_rows
 from ..families.weights import filter_domain, filter_encoding
-from ..families.windows import image_sides, sliding_window
+from ..families.windows import Window, image_sides, sliding_window, window_params
 from ..growers import grow
 from ..shapes import BATCH, Dim, Form, image
 from .algebra import ARITHMETIC, limit
@@ -162,3 +162,32 @@ def mobile_block(b: CaseBuilder, x: Operand) -> Operand:
     for op, axis in zip((*_CONVOLUTIONS, "convolution_2d"), (stem, square, point), strict=True):
         x = convolve(b, op, x, (axis, axis), [])
     return one_of(b, ("global_average_pooling_2d", "static_mean", "hardswish", "add", "depth_to_space_2d"), x)
+
+
+def _plain_convolution(b: CaseBuilder, x: Operand, window: Window, flags: list[str], columns: int | None) -> Operand:
+    """With weights of its own datatype and a single group, or depthwise if there are no `columns`."""
+    taps, channels = (window[0].kernel, window[1].kernel), x.size(3)
+    params = window_params(window, "input_padding", kernel="kernel", stride="subsampling", dilation="dilation")
+    if columns:
+        op, shape, depth = "convolution_2d", (columns, *taps, channels), channels
+        params |= {"groups": 1, "group_input_channels": channels, "group_output_channels": columns}
+    else:
+        op, shape, depth = "depthwise_convolution_2d", (1, *taps, channels), taps[0] * taps[1]
+        params |= {"input_channels": channels, "depth_multiplier": 1}
+    weights = b.static(x.datatype, shape, filter_domain(b, x.datatype, depth))
+    bias = [b.static(x.datatype, (columns or channels,), Domain(-2, 2))] if b.draw.chance(0.8) else []
+    y = b.add(choose_op(b, [op], x.datatype), x, weights, *bias, flags=flags, **params)
+    return one_of(b, ("clamp", "clamp", "clamp", "gelu"), y) if b.draw.chance(0.3) else y
+
+
+@motif(1.5, _IMAGE, {T.fp32: 10, T.fp16: 1})
+def inverted_residual(b: CaseBuilder, x: Operand) -> Operand:
+    """A widened image that only a depthwise convolution reads, so that a backend need not store it whole."""
+    need(x.datatype.is_float)
+    draw, point = b.draw, (Axis(1, 1, 1, 0, 0),) * 2
+    image_sides(x)
+    y = _plain_convolution(b, x, point, [], draw.between(1, 24)) if draw.chance(0.8) else x
+    stride = draw.pick(1, 1, 2)
+    window, flags = ((Axis(3, stride, 1, 1, 1),) * 2, []) if draw.chance(0.5) else sliding_window(b, y)
+    y = _plain_convolution(b, _plain_convolution(b, y, window, flags, None), point, [], x.size(3))
+    return b.add(choose_op(b, ["add"], x.datatype), *either_way(b, y, x)) if y.shapes == x.shapes else y
