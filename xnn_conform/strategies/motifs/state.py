@@ -32,10 +32,12 @@ def carried_state(b: CaseBuilder, x: Operand) -> Operand:
         others = [state] if op in ("add", "maximum") else []
         state = b.add(op, draw.choice(at_hand), *others, to=state.value)
 
+    # A copy of the old contents that outlives every write must not become a view.
+    old = b.move(choose_op(b, ["copy"], x.datatype), state) if draw.chance(0.35) else None
     actions = [read, write, *(draw.pick(read, write, write) for _ in range(draw.between(0, 2)))]
     for action in draw.sample(actions, len(actions)):
         action()
-    return b.add(choose_op(b, ("add", "subtract"), x.datatype), *either_way(b, at_hand[-1], draw.pick(state, x)))
+    return b.add(choose_op(b, ("add", "subtract"), x.datatype), *either_way(b, old or at_hand[-1], draw.pick(state, x)))
 
 
 @motif(1)
