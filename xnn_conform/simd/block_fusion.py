@@ -134,6 +134,6 @@ def _pointwise_fields(plan: Planner, node: Operation) -> dict[str, Any]:
 
 def _padded_bias(columns: int, bias: Tensor | None = None) -> Array:
     padded = np.zeros(columns, np.float32)
-    if bias:
-        padded[: bias.size] = np.ravel(bias.data)
+    if bias and bias.data is not None:
+        padded[: bias.size] = bias.data.ravel()
     return padded
