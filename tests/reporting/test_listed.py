@@ -6,7 +6,7 @@ from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.listed import listed_lines
 from xnn_conform.reporting.markdown import issue_text, markdown_text
 from xnn_conform.reporting.terminal import summary_text
-from xnn_conform.triage.fault_list import listed_faults
+from xnn_conform.triage.fault_list import known_forms, listed_faults
 from xnn_conform.triage.findings import Variant
 
 LISTED = listed_faults()["three_clamps"]
@@ -20,7 +20,7 @@ REPORTS = {
 
 
 def with_forms(finding, own, other=None):
-    identity = LISTED.forms[0].identity
+    identity = known_forms()[0].identity
     finding.variants = [
         Variant(identity, "", "another", listed=other),
         Variant(identity, "", finding.case_text, listed=own),

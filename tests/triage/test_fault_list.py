@@ -1,3 +1,5 @@
+import json
+import math
 from types import SimpleNamespace
 
 import msgspec
@@ -6,16 +8,15 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.graph import case_text
-from xnn_conform.judge import Fault
+from xnn_conform.graph.case_reader import case_from
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage import fault_list
 from xnn_conform.triage.classes import class_of
-from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults, looked_up
+from xnn_conform.triage.fault_list import FAULT_CASES, known_forms, listed_faults, looked_up
 from xnn_conform.triage.findings import Variant
 
-LISTED = listed_faults()["exp_large"]
-IDENTITY = LISTED.forms[0].identity
-CASE_TEXT = (FAULT_CASES / "exp_large.json").read_text()
+FORM = next(form for form in known_forms() if form.fault == "exp_large")
+IDENTITY, CASE_TEXT = FORM.identity, json.dumps(FORM.case)
 
 
 class Finding(msgspec.Struct):
@@ -24,10 +25,11 @@ class Finding(msgspec.Struct):
 
 def match(identity=IDENTITY, kind=FaultKind.wrong_result, backend="xnnpack", profile=xc.XNNPACK, text=CASE_TEXT):
     """What a finding is said to be, on a backend where every case fails with this kind of fault."""
+    fault = kind and SimpleNamespace(kind=kind, error=identity.error or math.inf, incident=None, rule=None)
     checker = SimpleNamespace(
         backend=SimpleNamespace(name=backend),
         worker=SimpleNamespace(profile=profile),
-        check=lambda case: SimpleNamespace(fault=kind and Fault(kind, "")),
+        check=lambda case: SimpleNamespace(fault=fault),
     )
     return looked_up(checker, Finding([Variant(identity, "", text)])).variants[0].listed
 
@@ -37,15 +39,19 @@ def test_each_case_file_belongs_to_one_fault():
     assert sorted(names) == sorted(path.stem for path in FAULT_CASES.iterdir())
 
 
-def test_each_entry_agrees_with_its_cases_and_identities():
+def test_each_entry_agrees_with_its_cases():
     for fault in listed_faults().values():
         assert fault.id == next(iter(fault.cases))
         for name, builds in fault.cases.items():
             assert set() < builds.keys() <= {"2024", "2026", "75db3c0"}, name
             assert class_of(xc.load_case(FAULT_CASES / f"{name}.json"), None).rank <= fault.fault_class.rank, name
-        for form in fault.forms:
-            form.identity.check_names()
-            assert form.identity.fault_class is fault.fault_class, fault.id
+
+
+def test_each_form_is_a_case_of_a_listed_fault_and_has_its_class():
+    for form in known_forms():
+        form.identity.check_names()
+        case_class = class_of(case_from(form.case), None)
+        assert case_class is form.identity.fault_class is listed_faults()[form.fault].fault_class, form.fault
 
 
 def test_a_finding_with_a_listed_identity_is_recognized():
@@ -62,10 +68,10 @@ def test_a_finding_that_differs_in_one_way_is_not(change):
 @pytest.mark.parametrize(("shape", "is_listed"), [((2, 1, 1), True), ((1, 3, 1, 1), True), ((1, 1, 2), False)])
 def test_a_fault_of_batches_is_not_claimed_for_a_fault_of_columns(shape, is_listed):
     """XNNPACK had the second until commit d4ea4e0b1e, and both have one identity."""
-    fault = listed_faults()["dequantized_weights_batch_change"]
-    case = xc.load_case(FAULT_CASES / f"{fault.id}.json")
+    form = next(form for form in known_forms() if form.fault == "dequantized_weights_batch_change")
+    case = case_from(form.case)
     case.steps[-1] = xc.Step(case.steps[-1].inputs | {"x1": np.ones(shape, np.int8)})
-    assert match(fault.forms[0].identity, text=case_text(case)) == (fault.id if is_listed else None)
+    assert match(form.identity, text=case_text(case)) == (form.fault if is_listed else None)
 
 
 @pytest.mark.parametrize("kind", [None, FaultKind.hang])
@@ -79,6 +85,5 @@ def test_another_implementation_has_none_of_these_faults():
 
 
 def test_an_identity_that_two_faults_share_names_neither(monkeypatch):
-    twins = {"exp_large": LISTED, "twin": msgspec.structs.replace(LISTED, id="twin")}
-    monkeypatch.setattr(fault_list, "listed_faults", lambda: twins)
+    monkeypatch.setattr(fault_list, "known_forms", lambda: [FORM, msgspec.structs.replace(FORM, fault="twin")])
     assert match() is None

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import xnn_conform as xc
@@ -105,3 +106,12 @@ def test_a_fault_is_not_claimed_on_a_build_where_its_own_case_passes(checker_202
     finding = investigate(checker_2024, case, checker_2024.check(case).fault)
     assert looked_up(checker_2024, finding).variants[0].listed == "disjoint_clamps"
     assert looked_up(checker_2026, finding).variants[0].listed is None
+
+
+def test_bounds_that_are_ignored_are_not_taken_for_an_infinite_bound(checker_2024):
+    """The 2024 build has both faults, and on later builds the second gives findings with the first one's identity."""
+    graph = xc.Subgraph()
+    x = graph.input("x", "int32", [])
+    graph.output("y", graph.divide(x, graph.input("z", "int32", []), output_max=0))
+    case = xc.Case(graph, [xc.Step({"x": np.array(65536, np.int32), "z": np.array(1, np.int32)})])
+    assert finding_of(checker_2024, case).variants[0].listed in (None, "bf16_bounds_ignored")
