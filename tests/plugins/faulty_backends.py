@@ -298,3 +298,11 @@ class CoarseAndSaturatingAbs(Faulty):
     def damage(self, result, poison):
         if self.uses("abs") and (self.subgraph.inputs[0].scale > 2**12 or result.size > 8):
             result[:] = -100
+
+
+class HiddenOperand(Faulty):
+    """An abs goes wrong if it reads an intermediate value, whichever node wrote that."""
+
+    def damage(self, result, poison):
+        if any(node.op == "abs" and node.inputs[0].role == "internal" for node in self.subgraph.nodes):
+            result[:] = -7

@@ -15,7 +15,7 @@ from xnn_conform.triage.findings import Suspect
 from xnn_conform.triage.investigation import investigate
 from xnn_conform.triage.suspects import plain_name
 
-CRASH, OVERRUN = 7001, 7004
+CRASH, HEAP_OVERRUN, OVERRUN = 7001, 7003, 7004
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +31,11 @@ def finding_for(compile_toy):
 @pytest.mark.parametrize("first", [CRASH, OVERRUN])
 def test_a_case_that_ends_its_process_has_a_suspect(first, finding_for, unary):
     assert finding_for(unary("abs", first, 2, 3)).suspect.function == "toy_misbehave"
+
+
+def test_damage_to_the_heap_has_the_stack_of_the_write(finding_for, unary):
+    finding = finding_for(unary("abs", HEAP_OVERRUN, *[1] * 15))
+    assert (finding.kind, finding.stack[:1]) == ("heap_corruption", ("toy_misbehave",))
 
 
 def test_code_that_passing_cases_reach_too_is_no_suspect(finding_for, unary):

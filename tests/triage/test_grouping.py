@@ -6,13 +6,14 @@ from xnn_conform.core import Role, Value
 from xnn_conform.judge import Fault
 from xnn_conform.ops import make_node
 from xnn_conform.results import Cell, Finding, Results, merge
-from xnn_conform.runtime import FaultKind, Incident
+from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.causes import Cause
 from xnn_conform.triage.classes import FaultClass
 from xnn_conform.triage.clues import Clue, Evidence, clues_to_misbehaviour, clues_to_missing_check
 from xnn_conform.triage.conditions import broken_rule
 from xnn_conform.triage.findings import Variant
 from xnn_conform.triage.identity import Identity
+from xnn_conform.triage.investigation import investigate
 from xnn_conform.triage.symptoms import Effect
 
 
@@ -69,11 +70,7 @@ def test_a_cell_is_not_green_while_a_graph_has_shrunk_to_its_node():
 
 def described(name, its_cause, *places, stack=()):
     """A finding with the clues that its cause gives."""
-    graph = xc.Subgraph()
-    graph.output("y", graph.abs(graph.input("x", "fp32", [1])))
-    kind = FaultKind.crash if stack else FaultKind.wrong_result
-    fault = Fault(kind, "", incident=Incident(kind, "", "invoke", stack=stack))
-    clues = clues_to_misbehaviour(xc.Case(graph, []), fault, its_cause, FaultClass.bug)
+    clues = clues_to_misbehaviour(its_cause, FaultClass.bug, False, stack)
     return finding(name, its_cause, clues=[*clues, *(Clue(Evidence.block, place) for place in places)])
 
 
@@ -131,6 +128,27 @@ def test_a_place_in_the_code_joins_the_findings_of_different_operators():
     assert grouped(*(described(one.ops[0], one, stack=at) for one, at in zip(crashes, stacks, strict=True))) == [1, 2]
     places = {"abs": ["a"], "exp": ["b"], "log": ["a", "b"], "tanh": ["c"]}
     assert grouped(*(described(op, cause(op), *at) for op, at in places.items())) == [1, 3]
+
+
+def test_a_library_s_own_conversions_take_the_blame_from_the_operators_between_them():
+    stacks = {"rope": "f16_f32_vcvt", "softmax": "bf16_f32_vcvt", "concatenate": "copy", "even_split": "copy"}
+    stale = (described(op, cause(op, conditions=("history",)), stack=[top]) for op, top in stacks.items())
+    assert grouped(*stale) == [1, 1, 2]
+
+
+def test_a_form_with_a_further_condition_does_not_join_its_bug_to_that_condition_s():
+    assert sizes(
+        cause("max_pooling_2d", conditions=("dilation",)),
+        cause("max_pooling_2d", conditions=("dilation", "empty_tensor")),
+        cause("convolution_2d", conditions=("empty_tensor",)),
+    ) == [1, 2]
+
+
+def test_a_node_that_only_has_to_be_there_is_no_clue(tester, chain):
+    checker, case = tester("HiddenOperand").checker, chain("softmax", "abs")
+    finding = investigate(checker, case, checker.check(case).fault)
+    assert finding.variants[0].identity.ops == ("abs", "softmax")
+    assert [clue.ops for clue in finding.clues] == [("abs",)]
 
 
 def test_a_case_that_two_bugs_explain_does_not_join_them():

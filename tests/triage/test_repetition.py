@@ -58,3 +58,11 @@ def test_shrinking_is_budgeted_in_runs(tester, chain):
         runs.append(checker.runs - before)
     assert runs[0] == runs[1] < 25 < runs[2]
     assert sizes[0] == sizes[1] > 4 * sizes[2]
+
+
+def test_an_intermittent_fault_is_shrunk_with_fewer_attempts_than_its_replay_gets(tester, given, chain, tmp_path):
+    flaky, attempts = tester("Flaky"), set()
+    seek = flaky.checker.seek
+    flaky.checker.seek = lambda case, *rest, **named: attempts.add(case.attempts) or seek(case, *rest, **named)
+    (finding,) = flaky.run(given(chain("add", "abs", threads=2, shapes=[(3,)]))).findings
+    assert 3 * min(attempts - {1}) < replayed(flaky.checker, finding, tmp_path)[0].attempts

@@ -57,6 +57,10 @@ class Worker:
         """The same build on another instruction set, with which consistent arithmetic must agree."""
         return None
 
+    def first_stray_write(self, case: Case) -> tuple[str, ...]:
+        """For a case that damages the heap, the stack at which it does so. Empty if that cannot be told."""
+        return ()
+
     def time_invoke(self, case: Case) -> float:
         """The seconds that an invoke of the case's first step takes: the best of a few."""
         raise NotImplementedError

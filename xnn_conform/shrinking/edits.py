@@ -147,6 +147,27 @@ def with_operator(case: Case, index: int, op: str) -> Case:
     return edited
 
 
+def with_stand_in(case: Case, index: int) -> Case | None:
+    """With a negate in place of one node. It reads an intermediate value that the node read, or else a new input."""
+    edited = clone(case)
+    subgraph = edited.subgraph
+    node = subgraph.nodes[index]
+    result = node.outputs[0]
+    source = next((value for value in node.inputs if value.role is Role.internal), None)
+    if source is None:
+        computed = golden_values(case, [result.name])
+        if not computed or result.name not in computed[0]:
+            return None
+        source = replace(result, name=f"{result.name}_in", role=Role.input, shape=computed[0][result.name].shape)
+        while source.name in subgraph.values:
+            source.name += "_2"
+        subgraph.values[source.name] = source
+        for step, arrays in zip(edited.steps, computed, strict=True):
+            step.inputs[source.name] = arrays[result.name]
+    subgraph.nodes[index] = make_node("negate", (source,), (result,))
+    return tidied(edited, case)
+
+
 def with_varied_inputs(case: Case) -> Case:
     """With small whole numbers of both signs in every input that is not quantized."""
     edited = clone(case)

@@ -22,7 +22,7 @@ class Checker:
         self.backend = worker.backend
         #: How many cases it has run. Shrinking is budgeted in these.
         self.runs = 0
-        self.suspects = Suspects(worker) if isinstance(worker, RunnerWorker) and worker.has_coverage else None
+        self.suspects = Suspects(worker) if isinstance(worker, RunnerWorker) and worker.can_name_points else None
 
     def expect(self, case: Case) -> Expectation:
         return expect(case, self.worker.profile)

@@ -5,10 +5,11 @@ A cause has all that one shrunk case needs. A clue leaves out what the code at f
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..core import QUANTIZED, Datatype, Rule
 from ..graph import Case
@@ -16,7 +17,6 @@ from ..judge import Fault
 from ..judge.caveats import DEPRECATED_FLAGS
 from ..ops import OPS
 from ..ops.reduction import GLOBAL_POOLINGS
-from ..runtime import FaultKind
 from ..shrinking.tensors import with_other_ranks
 from .causes import Cause
 from .classes import FaultClass
@@ -43,6 +43,8 @@ class Clue(Struct, frozen=True, order=True, omit_defaults=True):
     ops: tuple[str, ...] = ()
     datatypes: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
+    #: An edge case may be a form of a bug, but never stands for one.
+    is_bug: bool = False
 
     @property
     def is_place(self) -> bool:
@@ -51,7 +53,7 @@ class Clue(Struct, frozen=True, order=True, omit_defaults=True):
 
     def covers(self, other: "Clue") -> bool:
         """Whether `other` is this one, with something more around it."""
-        if self.detail != other.detail or self.evidence is not other.evidence:
+        if self.detail != other.detail or self.evidence is not other.evidence or self.is_bug < other.is_bug:
             return False
         return self == other or (
             set(self.conditions) <= set(other.conditions)
@@ -79,6 +81,8 @@ _BUILT_FROM = {
 #: Rewrites turn these into a clamp.
 _CLAMPS = ("clamp", "minimum", "maximum")
 _ANY_UNARY, _ANY_BINARY, _ANY_ON_IMAGES = "any unary", "any binary", "any on images"
+#: Shrinking puts in a negate where any node will do.
+_PASSERS_BY = (_ANY_UNARY, _ANY_BINARY, "negate")
 #: Types that share their code, or the rewrite that stands in for it. A bias only follows its layer's type.
 _TYPE_GROUPS: dict[str, str | None] = {
     **dict.fromkeys((Datatype.fp16, Datatype.bf16), "16-bit float"),
@@ -97,13 +101,6 @@ def _is_elementwise(op: str) -> bool:
 
 def _takes_images(op: str) -> bool:
     return op.endswith("_2d") and op not in GLOBAL_POOLINGS
-
-
-def _operators(case: Case, needed: Cause) -> list[str]:
-    """Without the converts that quantize a layer's input, which are a part of that layer."""
-    quantizers = (node.op for node in case.subgraph.nodes if Datatype.qdint8 in (one.datatype for one in node.outputs))
-    ops = Counter(needed.ops) - Counter(quantizers) or Counter(needed.ops)
-    return [_BUILT_FROM.get(op, op) for op in ops.elements()]
 
 
 def _grouped(datatypes: Iterable[str]) -> tuple[str, ...]:
@@ -144,6 +141,7 @@ _GEOMETRY = {
 }
 #: These come and go with the luck of shrinking, or with how the fault shows.
 _INCIDENTAL = {Condition.intermittent, Condition.extreme_scales, Condition.huge_values, Condition.non_finite_values}
+_CONVERSION = re.compile("cvt|convert", re.IGNORECASE)
 #: A size or a pointer that is off shows in any of these ways.
 _LIKE_A_CRASH = {Effect.wrong_result, Effect.memory, Effect.abort, Effect.wrong_status, Effect.hang}
 
@@ -159,18 +157,22 @@ def clues_to_blocks(blocks: Iterable[str], identity: Identity) -> list[Clue]:
     return [Clue(Evidence.block, f"{identity.fault_class} {block}", conditions=conditions) for block in blocks]
 
 
-def clues_to_misbehaviour(case: Case, fault: Fault, needed: Cause, fault_class: FaultClass) -> Iterator[Clue]:
-    """`needed` has the operators, datatypes and conditions that the shrunk case needs."""
-    yield _of_graph(case, needed, fault_class)
-    incident = fault.incident
-    # In special circumstances, the function that crashes was only handed a stale size or pointer.
-    if incident and incident.stack and fault.kind is FaultKind.crash and not circumstances_in(needed.conditions):
-        yield Clue(Evidence.stack, incident.stack[0])
+def clues_to_misbehaviour(needed: Cause, fault_class: FaultClass, forks: bool, stray: Sequence[str]) -> Iterator[Clue]:
+    """`needed` has the operators, datatypes and conditions that a shrunk case needs, and `forks` is its `has_fork`."""
+    yield replace(_of_graph(needed, forks), is_bug=fault_class is FaultClass.bug)
+    if not stray:
+        return
+    if not circumstances_in(needed.conditions):  # Otherwise that function was only handed a stale size or pointer.
+        yield Clue(Evidence.stack, stray[0])
+    elif Condition.history in needed.conditions and _CONVERSION.search(stray[0]):
+        # A library puts converts around the operators that it lacks in a datatype, and those are then not to blame.
+        yield Clue(Evidence.stack, "a conversion", conditions=(Condition.history,))
 
 
-def _of_graph(case: Case, needed: Cause, fault_class: FaultClass) -> Clue:
-    ops, conditions, datatypes = _operators(case, needed), set(needed.conditions), _grouped(needed.datatypes)
-    detail = f"{fault_class} {'misbehaviour' if needed.effect in _LIKE_A_CRASH else needed.effect}"
+def _of_graph(needed: Cause, forks: bool) -> Clue:
+    ops = [_BUILT_FROM.get(op, op) for op in needed.ops]
+    conditions, datatypes = set(needed.conditions), _grouped(needed.datatypes)
+    detail = "misbehaviour" if needed.effect in _LIKE_A_CRASH else needed.effect
 
     def clue(ops: Iterable[str], conditions: Iterable[str], datatypes: tuple[str, ...] = ()) -> Clue:
         return Clue(Evidence.graph, detail, tuple(sorted(ops)), datatypes, tuple(sorted(conditions)))
@@ -187,10 +189,10 @@ def _of_graph(case: Case, needed: Cause, fault_class: FaultClass) -> Clue:
     if Condition.empty_tensor in conditions:
         return clue([_ANY_ON_IMAGES] if on_images else _culprits(ops), [Condition.empty_tensor])
     if len(ops) > 1 or Condition.fusion in conditions:
-        return _of_rewrite(ops, needed, fault_class)
+        return _of_rewrite(ops, needed, forks)
     geometry = {_GEOMETRY[name] for name in conditions if name in _GEOMETRY}
     if on_images and "dilation" in geometry:
-        return clue(ops, ["dilation"], datatypes)
+        return clue([_ANY_ON_IMAGES] if needed.effect is Effect.wrong_shape else ops, ["dilation"], datatypes)
     if on_images and len(geometry) > 1 and not datatypes:
         # Convolutions and poolings work out their sizes and paddings alike.
         return clue([_ANY_ON_IMAGES], geometry)
@@ -203,14 +205,15 @@ def _culprits(ops: list[str]) -> set[str]:
     return others or {_ANY_BINARY if "binary" in map(_family, ops) else _ANY_UNARY}
 
 
-def _of_rewrite(ops: list[str], needed: Cause, fault_class: FaultClass) -> Clue:
-    """A rewrite looks for certain operators, and when it is wrong, anything may follow."""
-    sought = sorted("clamp" if op in _CLAMPS else op for op in ops if op not in (_ANY_UNARY, _ANY_BINARY))
-    # If any operators will do, only the symptom is left to tell one rewrite from another. Operands have numbers.
-    symptom = "" if sought else re.sub(r"\d", "", f"{needed.effect} {needed.assertion or needed.status or ''}")
-    conditions = {Condition.fusion, *{Condition.repeated_operand}.intersection(needed.conditions)}
-    detail = f"{fault_class} rewrite {symptom}".strip()
-    return Clue(Evidence.graph, detail, tuple(sought), _grouped(needed.datatypes), tuple(sorted(conditions)))
+def _of_rewrite(ops: list[str], needed: Cause, forks: bool) -> Clue:
+    """A rewrite looks for certain operators or a certain wiring, and when it is wrong, anything may follow."""
+    sought = sorted("clamp" if op in _CLAMPS else op for op in ops if op not in _PASSERS_BY)
+    wiring = {Condition.repeated_operand}.intersection(needed.conditions) | ({"fork"} if forks else set())
+    # If any graph will do, only the symptom is left to tell one rewrite from another. Operands have numbers.
+    symptom = re.sub(r"\d", "", f"{needed.effect} {needed.assertion or needed.status or ''}")
+    detail = "rewrite" if sought or forks else f"rewrite {symptom.strip()}"
+    conditions = tuple(sorted({Condition.fusion, *wiring}))
+    return Clue(Evidence.graph, detail, tuple(sought or [_ANY_UNARY]), _grouped(needed.datatypes), conditions)
 
 
 # Invalid cases

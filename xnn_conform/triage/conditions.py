@@ -5,6 +5,7 @@ Stored files hold these names.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum, auto
 
@@ -110,6 +111,12 @@ def largest_tensor(case: Case) -> int:
         if not broken_rule(case, index):
             sizes += map(math.prod, infer_shapes(case.part_at(index), step.shapes).values())
     return max(sizes, default=0)
+
+
+def has_fork(case: Case) -> bool:
+    """Whether several nodes read one intermediate value."""
+    readers = Counter(value for node in case.subgraph.nodes for value in set(node.inputs))
+    return any(count > 1 and value.role is Role.internal for value, count in readers.items())
 
 
 def conditions_of(case: Case) -> set[str]:

@@ -10,7 +10,9 @@ import numpy as np
 from ..core import Datatype
 from ..graph import Case, case_text
 from ..isolation.programs import program_for
+from ..isolation.worker import Worker
 from ..judge import Fault
+from ..runtime import FaultKind
 from ..shrinking import edits
 from .checking import Checker
 from .experiments import Experiments
@@ -23,12 +25,18 @@ _MOST_WRONG_POSITIONS = 4096
 
 
 def describe(
-    checker: Checker, experiments: Experiments, frequency: Frequency | None = None, suspicion: Suspicion = NO_SUSPICION
+    checker: Checker,
+    experiments: Experiments,
+    frequency: Frequency | None = None,
+    suspicion: Suspicion = NO_SUSPICION,
+    outline: Case | None = None,
 ) -> Finding:
+    """`outline` is the case before its tensors were cut."""
     case, fault, worker = experiments.case, experiments.fault, checker.worker
     # What does the damage is to blame, not the case that then suffers from it.
     ops = list(dict.fromkeys(op for culprit in case.earlier or [case] for op in culprit.ops))
     text = case_text(replace(edits.clone(case), note=fault.summary, shows=msgspec.to_builtins(sighting_of(fault))))
+    stray = _stray_access(worker, case, fault, outline)
     title = title_of(case, fault, experiments.identity.conditions)
     finding = Finding(
         backend=worker.backend.name,
@@ -43,14 +51,14 @@ def describe(
         variants=[
             Variant(experiments.identity, fault.summary, text, _cell_of(case), title=title, suspect=suspicion.suspect)
         ],
-        clues=sorted([*experiments.clues, *suspicion.clues]),
+        clues=sorted([*experiments.clues(stray), *suspicion.clues]),
         case="",
         case_text=text,
         program_text=None if case.earlier else program_for(worker, case, fault),
         replay_options=shlex.join(worker.backend.options()),
         step=fault.step,
         output=_bad_output(fault),
-        stack=fault.incident.stack if fault.incident else (),
+        stack=stray or (fault.incident.stack if fault.incident else ()),
         needs=list(experiments.needs),
         intermittent=frequency,
         earlier_cases=len(case.earlier),
@@ -65,6 +73,14 @@ def named(finding: Finding) -> Finding:
     name = "-".join([*finding.ops[:2], finding.kind, digest[:8]])
     program = f"findings/{name}.c" if finding.program_text else None
     return msgspec.structs.replace(finding, id=name, case=f"findings/{name}.json", program=program)
+
+
+def _stray_access(worker: Worker, case: Case, fault: Fault, outline: Case | None) -> tuple[str, ...]:
+    """Its stack. Damage to the heap is noticed only later, and so takes another run."""
+    if fault.kind is FaultKind.heap_corruption and not case.earlier:
+        # Shrinking leaves so small an overrun that it often stays within its block's alignment, short of the fence.
+        return worker.first_stray_write(case) or (worker.first_stray_write(outline) if outline else ())
+    return fault.incident.stack if fault.incident and fault.kind is FaultKind.crash else ()
 
 
 def _cell_of(case: Case) -> tuple[str, Datatype] | None:

@@ -1,6 +1,6 @@
 """Learning what a shrunk case's fault depends on, by changing one thing at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from ..shrinking import edits
 from .causes import Cause
 from .classes import FaultClass, class_of
 from .clues import Clue, clues_to_misbehaviour, clues_to_missing_check
-from .conditions import Condition, broken_rule, circumstances_of, conditions_of, largest_tensor
+from .conditions import Condition, broken_rule, circumstances_of, conditions_of, has_fork, largest_tensor
 from .identity import Identity, rough_error
 from .patterns import ANY_FLOAT, QUANTIZED_CODES, any_of_family
 from .symptoms import Effect, Symptom, symptom_of
@@ -87,15 +87,27 @@ class Experiments:
             return general.with_changes(conditions=(condition,))
         return self._needed
 
-    @cached_property
-    def clues(self) -> list[Clue]:
+    def clues(self, stray: Sequence[str]) -> list[Clue]:
+        """`stray` is the stack of the case's first stray access, if that is known."""
         if self.case.earlier:  # The case and its stack are the victim's.
             return []
         if self.fault.rule:
             return list(clues_to_missing_check(self.case, self.fault))
         if self._condition_that_says_it_all():
             return []
-        return list(clues_to_misbehaviour(self.case, self.fault, self._needed, self.identity.fault_class))
+        needed = self._needed.with_changes(ops=self._ops_at_fault())
+        return list(clues_to_misbehaviour(needed, self.identity.fault_class, has_fork(self.case), stray))
+
+    def _ops_at_fault(self) -> tuple[str, ...]:
+        """Without the converts that quantize a layer's input, and with any unary for a node that need only be there."""
+        nodes, ops = self.case.subgraph.nodes, []
+        for index, (node, name) in enumerate(zip(nodes, self._names, strict=True)):
+            if nodes[1:] and any(value.datatype is Datatype.qdint8 for value in node.outputs):
+                continue
+            is_open = nodes[1:] and name not in ("any unary", "any binary")
+            stand_in = edits.with_stand_in(self.case, index) if is_open else None
+            ops.append("any unary" if stand_in and self._fails_with_some_numbers(stand_in) else name)
+        return tuple(ops)
 
     @cached_property
     def _needed(self) -> Cause:
@@ -163,9 +175,13 @@ class Experiments:
         no_operator_runs = len(subgraph.nodes) > 1 and not live_nodes(subgraph)
         return Condition.dead_node if no_operator_runs else None
 
-    @cached_property
+    @property
     def _ops(self) -> tuple[str, ...]:
-        return tuple(sorted(map(self._operator_or_family, range(len(self.case.subgraph.nodes)))))
+        return tuple(sorted(self._names))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(map(self._operator_or_family, range(len(self.case.subgraph.nodes))))
 
     def _operator_or_family(self, index: int) -> str:
         nodes = self.case.subgraph.nodes
@@ -182,7 +198,9 @@ class Experiments:
         return any_of_family(op) if shared else op
 
     def _fails_with_operator(self, index: int, op: str) -> bool:
-        edited = edits.with_operator(self.case, index, op)
+        return self._fails_with_some_numbers(edits.with_operator(self.case, index, op))
+
+    def _fails_with_some_numbers(self, edited: Case) -> bool:
         if self._still_fails(edited):
             return True
         # Shrinking leaves inputs of 0 and 1, on which many operators agree, so other numbers are tried too.

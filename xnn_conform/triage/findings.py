@@ -112,9 +112,11 @@ class Finding(Subject, kw_only=True):
 
     @property
     def suspect(self) -> Suspect | None:
-        """The one that its variants name more often than any other."""
-        votes = Counter(variant.suspect for variant in self.variants if variant.suspect).most_common(2)
-        return votes[0][0] if len(votes) == 1 or (votes and votes[0][1] > votes[1][1]) else None
+        """The one that a third or more of its variants name, and more of them than any other."""
+        votes = Counter(variant.suspect for variant in self.variants if variant.suspect)
+        most = max(votes.values(), default=0)
+        leaders = [suspect for suspect, count in votes.items() if count == most]
+        return leaders[0] if len(leaders) == 1 and 3 * most >= len(self.variants) else None
 
     def is_of(self, classes: Collection[FaultClass]) -> bool:
         """Its own class is only the gravest of those that it groups."""

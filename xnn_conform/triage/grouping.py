@@ -34,10 +34,13 @@ def _by_cause(findings: list[Finding]) -> list[Group]:
     """Each finding joins the most general one whose cause covers its own."""
     groups: list[Group] = []
     for finding in findings:
-        if general := next((group for group in groups if group[0].cause.covers(finding.cause)), None):
-            general.append(finding)
-        else:
+        general = next((group for group in groups if group[0].cause.covers(finding.cause)), None)
+        if general is None:
             groups.append([finding])
+        elif finding.cause.conditions == general[0].cause.conditions:
+            general.append(finding)
+        else:  # Its further conditions may be another bug, and its clues would then join the two.
+            general.append(msgspec.structs.replace(finding, clues=[]))
     return groups
 
 

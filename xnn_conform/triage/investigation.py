@@ -44,7 +44,7 @@ def investigate_failure(checker: Checker, failure: Failure, memory: Memory, budg
             times = 1 if recognized or failure.fault.kind in PAST_A_LIMIT else _CONFIRMATIONS
             if _always_fails(checker, investigation.shrinker.case, investigation.trials.symptom, times):
                 suspicion = NO_SUSPICION if recognized else investigation.suspicion()
-                return describe(checker, investigation.experiments, suspicion=suspicion)
+                return describe(checker, investigation.experiments, suspicion=suspicion, outline=outline.case)
             if not all(checker.check(failure.case).fault for _ in range(times)):
                 break  # It comes and goes, which no care in shrinking can mend.
         failure = measure(checker, failure)

@@ -23,6 +23,12 @@ _TRAILER = struct.Struct("<8Q")
 _TRAILER_SIZE = _TRAILER.size + _MOST_FRAMES * _RECORD.size
 
 
+class Heap(IntEnum):
+    UNCHECKED = 0
+    CHECKED = 1
+    FENCED = 2
+
+
 class Place(IntEnum):
     IN_SHARED_CHILD = 0
     IN_NEW_CHILD = 1
@@ -120,10 +126,10 @@ class Program:
             self.code[use] = len(self.code)
 
     def encode(
-        self, place: Place, seconds: float = 0, memory: int = 2**60, threads: int = 1, check_heap: bool = True
+        self, place: Place, seconds: float = 0, memory: int = 2**60, threads: int = 1, heap: Heap = Heap.CHECKED
     ) -> Body:
         """`seconds` is the limit on processor time; 0 is none."""
-        header = _HEADER.pack(place, round(seconds * 1000), min(memory, 2**60), threads, check_heap, len(self.code))
+        header = _HEADER.pack(place, round(seconds * 1000), min(memory, 2**60), threads, heap, len(self.code))
         return [b"".join([header, array("Q", self.code), self._memory[0]]), *self._memory[1:]]
 
 

@@ -34,7 +34,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#define GREETING "xnn-conform runner 1\n"  // The number is the protocol's version.
+#define GREETING "xnn-conform runner 2\n"  // The number is the protocol's version.
 
 #if !defined(RUNNER_LINKED) && __has_include(<xnnpack.h>)
 #define RUNNER_LINKED 1
@@ -197,7 +197,9 @@ static bool write_all(int file, const void* data, size_t size) {
 
 enum { CANARY = 0x4F, UNSET = 0x5A, FREED = 0xA5 };
 
-static bool heap_is_checked = true;
+// A fenced block ends at a page that can only be read, so that the first write past its end crashes.
+enum heap_mode { UNCHECKED, CHECKED, FENCED };
+static enum heap_mode heap_mode = CHECKED;
 static uint64_t memory_limit = UINT64_MAX / 4;
 
 #ifdef RUNNER_SYSTEM_HEAP
@@ -256,7 +258,7 @@ static void runner_check_block(struct block* block) {
   if (!is_filled(block + 1, CANARY, HEAP_MARGIN)) runner_heap_damaged(BEFORE_THE_START);
   if (block->freed && block->size >= LARGE_BLOCK) return;  // Its pages are inaccessible.
   if (!is_filled(data + block->size, CANARY, HEAP_MARGIN)) runner_heap_damaged(PAST_THE_END);
-  if (block->freed && heap_is_checked && !is_filled(data, FREED, block->size))
+  if (block->freed && heap_mode != UNCHECKED && !is_filled(data, FREED, block->size))
     runner_heap_damaged(AFTER_ITS_LIFE);
 }
 
@@ -280,29 +282,45 @@ static void rewind_heap(void) {
   atomic_flag_clear(&heap.lock);
 }
 
+// These two find `needed` bytes for a block, and give the place of its data.
+static char* place_on_top(struct block* block, size_t needed, size_t alignment) {
+  const bool is_large = block->size >= LARGE_BLOCK;
+  char* start = heap.top;
+  if (is_large || needed > (uintptr_t)heap.end - (uintptr_t)heap.top) {
+    block->mapping_size = is_large ? round_up(needed, page_size()) : CHUNK_SIZE;
+    start = block->mapping = map_pages(block->mapping_size);
+    if (!is_large) heap.end = start + CHUNK_SIZE;
+  }
+  char* data = (char*)round_up((uintptr_t)start + sizeof(struct block) + HEAP_MARGIN, alignment);
+  if (!is_large) heap.top = data + block->size + HEAP_MARGIN;
+  return data;
+}
+
+static char* place_before_fence(struct block* block, size_t needed, size_t alignment) {
+  const size_t before_fence = round_up(needed, page_size());
+  block->mapping_size = before_fence + page_size();
+  block->mapping = map_pages(block->mapping_size);
+  return (char*)(((uintptr_t)block->mapping + before_fence - block->size) / alignment * alignment);
+}
+
 EXPORTED void* memalign(size_t alignment, size_t size) {
   if (__interceptor_memalign) return __interceptor_memalign(alignment, size);
   // A huge request fails on every machine alike, and not only on those with too little memory.
   if (size > 4 * memory_limit || size > SIZE_MAX / 4 || alignment > LARGE_BLOCK) return errno = ENOMEM, NULL;
   if (alignment < 16) alignment = 16;
-  const size_t front = sizeof(struct block) + HEAP_MARGIN, needed = front + alignment + size + HEAP_MARGIN;
+  const size_t needed = sizeof(struct block) + HEAP_MARGIN + alignment + size + HEAP_MARGIN;
   lock_heap();
   if ((heap.growth += size) > (int64_t)memory_limit) stop(OUT_OF_MEMORY, 0);
   struct block block = {.previous = heap.last, .size = size, .old_top = heap.top, .old_end = heap.end};
-  char* start = heap.top;
-  if (size >= LARGE_BLOCK || needed > (uintptr_t)heap.end - (uintptr_t)heap.top) {
-    block.mapping_size = size >= LARGE_BLOCK ? round_up(needed, page_size()) : CHUNK_SIZE;
-    start = block.mapping = map_pages(block.mapping_size);
-    if (size < LARGE_BLOCK) heap.end = start + CHUNK_SIZE;
-  }
-  char* data = (char*)round_up((uintptr_t)start + front, alignment);
-  if (size < LARGE_BLOCK) heap.top = data + size + HEAP_MARGIN;
+  char* data = heap_mode == FENCED ? place_before_fence(&block, needed, alignment)
+                                   : place_on_top(&block, needed, alignment);
   *(heap.last = block_of(data)) = block;
   heap.last->seal = seal_of(heap.last);
   memset(data - HEAP_MARGIN, CANARY, HEAP_MARGIN);
   memset(data + size, CANARY, HEAP_MARGIN);
+  if (heap_mode == FENCED) mprotect(block.mapping + block.mapping_size - page_size(), page_size(), PROT_READ);
   atomic_flag_clear(&heap.lock);
-  return heap_is_checked ? memset(data, UNSET, size) : data;
+  return heap_mode != UNCHECKED ? memset(data, UNSET, size) : data;
 }
 
 EXPORTED void free(void* data) {
@@ -317,7 +335,7 @@ EXPORTED void free(void* data) {
     char* pages = (char*)round_up((uintptr_t)data, page_size());
     mmap(pages, block->mapping + block->mapping_size - pages, PROT_NONE,
          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-  } else if (heap_is_checked) {
+  } else if (heap_mode != UNCHECKED) {
     memset(data, FREED, block->size);
   }
   atomic_flag_clear(&heap.lock);
@@ -470,7 +488,7 @@ static void take_coverage(void) {
 
 struct header {
   uint64_t place;  // Where it runs: an `enum place`.
-  uint64_t milliseconds, memory_limit, threads, heap_is_checked, code_words;
+  uint64_t milliseconds, memory_limit, threads, heap_mode, code_words;
 };
 
 enum operation {
@@ -626,7 +644,7 @@ static void measure(struct program* program) {
 static void runner_operate(struct program* program, uint64_t started) {
   switch (next_word(program)) {
     case MARK: {  // mark. A stage ends and the next begins.
-      if (heap_is_checked) check_heap();
+      if (heap_mode != UNCHECKED) check_heap();
       report->mark = next_word(program);
       flush_answer();
       return;
@@ -730,7 +748,7 @@ static void runner_run_program(char* request, size_t size) {
   const uint64_t started = nanoseconds(CLOCK_MONOTONIC),
                  processor_started = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
   programs_run++;
-  heap_is_checked = header.heap_is_checked;
+  heap_mode = header.heap_mode;
   rewind_heap();
   for (size_t i = 0; i < region_count; i++)
     memset(regions[i].counters, 0, regions[i].count * regions[i].width);

@@ -11,7 +11,7 @@ from ..errors import WorkerError
 from .calling import Calls, Refused, Target
 from .client import Client
 from .connection import Request
-from .program import CLOCK, NUMBER, REPEAT, SEND, Clock, Ending, Label, Place, Program, Reply
+from .program import CLOCK, NUMBER, REPEAT, SEND, Clock, Ending, Heap, Label, Place, Program, Reply
 
 _TIMED_INVOKES = 3
 #: What is timed has been run and judged before, so only a lost connection takes this long.
@@ -83,7 +83,7 @@ class Stopwatch:
 
     def _run(self, program: Program, place: Place = Place.IN_SHARED_CHILD) -> dict[object, list[int]]:
         """The numbers that it sent, by what their tags stand for."""
-        connection, request = self._client.connection, program.encode(place, check_heap=False)
+        connection, request = self._client.connection, program.encode(place, heap=Heap.UNCHECKED)
         reply = Reply(connection.wait(connection.send(Request.RUN, request, _LONGEST_SECONDS)))
         records = defaultdict(list)
         for tag, data in reply.records():

@@ -27,7 +27,7 @@ from .coverage import CoveragePoint, read_points
 from .isa import rival_of
 from .loading import runner_command, start
 from .probing import RunnerTrials
-from .program import Place, Reply
+from .program import Heap, Place, Reply
 from .script import Script
 from .timing import Stopwatch
 
@@ -116,22 +116,34 @@ class RunnerWorker(Worker):
         """Whether the library was built with -fsanitize-coverage, so that outcomes say which points they reached."""
         return bool(self._point_addresses)
 
+    @property
+    def can_name_points(self) -> bool:
+        """Whether it also has the table that `coverage_points` needs."""
+        return self.has_coverage and all(memoryview(self._point_addresses).cast("Q"))
+
     @cached_property
     def coverage_points(self) -> list[CoveragePoint]:
         """Every point in the library, by the numbers that `Outcome.coverage` has. It takes some seconds."""
         return read_points(self.client, memoryview(self._point_addresses).cast("Q"))
 
+    def first_stray_write(self, case: Case) -> tuple[str, ...]:
+        sent = self._send(case, short_limits(case, self._threads(case)), alone=True, heap=Heap.FENCED)
+        incident = self._receive(sent).incident
+        return incident.stack if incident and incident.signal == "SIGSEGV" else ()
+
     def _run(self, case: Case, limits: Limits, alone: bool) -> Outcome:
         return self._receive(self._send(case, limits, alone))
 
-    def _send(self, case: Case, limits: Limits, alone: bool, most_bytes: int = PLAUSIBLE_BYTES) -> _Sent | Outcome:
+    def _send(
+        self, case: Case, limits: Limits, alone: bool, most_bytes: int = PLAUSIBLE_BYTES, heap: Heap = Heap.CHECKED
+    ) -> _Sent | Outcome:
         threads = self._threads(case)
         try:
             script = Script(self.target, case, threads, most_bytes, coverage=self.has_coverage)
         except Refusal as refusal:
             return Outcome(refusal.status, refusal.message, was_never_asked=True)
         seconds, place = limits.seconds * self._slowdown, Place.IN_NEW_CHILD if alone else Place.IN_SHARED_CHILD
-        program = script.encode(place, seconds, limits.memory, threads)
+        program = script.encode(place, seconds, limits.memory, threads, heap)
         return _Sent(script, self.client.connection.send(Request.RUN, program, seconds * _CLOCK_FACTOR))
 
     def _receive(self, sent: _Sent | Outcome) -> Outcome:
