@@ -2,8 +2,8 @@
 
 import click
 
+from tests.plugins import more_bugs, untuned_bugs
 from tests.plugins import planted_backends as planted
-from tests.plugins import untuned_bugs
 from xnn_conform import check
 from xnn_conform.core import CELL_DATATYPES
 from xnn_conform.scheduling.tasks import SourceName, plan, runs, select_cells
@@ -38,8 +38,8 @@ def is_caught(bug: Bug, seed: int, source: SourceName = "stream") -> bool:
 @click.argument("names", nargs=-1)
 def main(seeds: int, first_seed: int, source: SourceName, names: tuple[str, ...]) -> None:
     """Prints the seeds that miss each bug, or each of those in NAMES."""
-    for title, module in (("tuned", planted), ("untuned", untuned_bugs)):
-        bugs, caught = [bug for bug in bugs_in(module) if not names or bug.__name__ in names], 0
+    for title, listed in (("tuned", bugs_in(planted) + bugs_in(more_bugs)), ("untuned", bugs_in(untuned_bugs))):
+        bugs, caught = [bug for bug in listed if not names or bug.__name__ in names], 0
         if not bugs:
             continue
         for bug in bugs:

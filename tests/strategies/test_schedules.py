@@ -26,7 +26,7 @@ SWEPT = dict.fromkeys(("convolution", "matmul", "pooling", "softmax", "attention
 SWEPT |= {"unary": ("output",), "binary": ("output",), "reduction": ("input",)}
 
 
-def shapes_by_role(cases):
+def shapes_by_role(cases, op):
     seen = defaultdict(list)
     for case in cases:
         for step in case.steps:
@@ -34,14 +34,15 @@ def shapes_by_role(cases):
                 shapes = infer_shapes(case.subgraph, step.shapes)
             except Refusal:
                 continue
-            seen["input"].append(shapes[case.subgraph.nodes[0].inputs[0]])
-            seen["output"].append(shapes[case.subgraph.nodes[-1].outputs[0]])
+            for node in (node for node in case.subgraph.nodes if node.op == op):
+                seen["input"].append(shapes[node.inputs[0]])
+                seen["output"].append(shapes[node.outputs[0]])
     return seen
 
 
 def shortfalls(op, datatype, seed):
     cases = Task((op, datatype), seed, 25).cases()
-    seen, reached = shapes_by_role(cases), {trait for case in cases for trait in traits(case)}
+    seen, reached = shapes_by_role(cases, op), {trait for case in cases for trait in traits(case)}
     filled = {role: [shape for shape in shapes if all(shape)] for role, shapes in seen.items()}
     for role, axes in LONG_AXES[op].items():
         for axis in axes:
@@ -67,6 +68,17 @@ def test_each_size_and_call_pattern_has_its_turn(op):
     assert list(shortfalls(op, datatypes[seed % len(datatypes)], seed)) == []
 
 
+@pytest.mark.parametrize("op", ["fully_connected", "convolution_2d", "depthwise_convolution_2d"])
+def test_each_kind_of_weights_meets_every_remainder_after_a_whole_tile(op):
+    remainders = defaultdict(set)
+    for case in Task((op, "qint8"), 7, 25).cases():
+        for weights in (node.inputs[1] for node in case.subgraph.nodes if node.op == op):
+            channels = weights.shape[weights.channel_dim if weights.datatype.has_many_scales else 0]
+            if weights.datatype.has_many_scales and channels > 16:
+                remainders[weights.datatype].add(channels % 16)
+    assert remainders and all(len(seen) == 16 for seen in remainders.values())
+
+
 def test_large_sizes_can_be_avoided():
     cases = Task(("fully_connected", "fp32"), 0, 25, scope=Scope(avoid=frozenset({"large_sizes"}))).cases()
     assert max(array.size for case in cases for step in case.steps for array in step.inputs.values()) < 20_000
@@ -74,7 +86,7 @@ def test_large_sizes_can_be_avoided():
 
 def test_a_timed_run_opens_cheaply_and_comes_back_to_large_tensors():
     def largest(examples, batch):
-        return max(map(math.prod, shapes_by_role(Task(("tanh", "fp32"), 0, examples, batch).cases())["input"]))
+        return max(map(math.prod, shapes_by_role(Task(("tanh", "fp32"), 0, examples, batch).cases(), "tanh")["input"]))
 
     assert largest(8, batch=0) < 50_000
     assert sum(largest(25, batch) > 2**18 for batch in range(1, 9)) == 1

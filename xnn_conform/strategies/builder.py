@@ -15,7 +15,7 @@ from ..graph import Subgraph
 from ..ops import OPS, check_node, make_node, output_shapes
 from .choices import Choices
 from .data import Domain, Encoding, bounds_for, encoding_for, extent, fill, fp32, store
-from .plans import Long, Plan
+from .plans import Long, Move, Plan
 from .shapes import Form, History, Timeline
 from .sources import MOST_TRIES
 
@@ -121,6 +121,12 @@ class CaseBuilder:
         """How many more nodes may be added."""
         return self.max_nodes - len(self.nodes)
 
+    def follow(self, plan: Plan, draw: Choices) -> None:
+        """What is added from now on has another plan and other draws, but the same steps."""
+        self.plan = self.timeline.plan = plan
+        self.draw = self.timeline.draw = draw
+        self.size = plan.size
+
     def attempt(self, grow: Callable[[], T], tries: int = 1) -> T | None:
         """Runs `grow` until it fits, taking back whatever a misfit had added."""
         nodes, operands, flags = len(self.nodes), len(self.operands), self.runtime_flags
@@ -198,7 +204,9 @@ class CaseBuilder:
             twins = [x for x in self.operands if _can_serve(x, datatype, shapes, domain)]
             if twins := [x for x in twins if x.value.is_static or static < 1]:
                 return self.draw.choice(twins)
-        if self.draw.chance(static) and len(set(shapes)) == 1:
+        # A step that only invokes is to find new contents in as many operands as it can.
+        is_refilled = static < 1 and Move.invoke in (self.plan.moves or ())
+        if self.draw.chance(static) and len(set(shapes)) == 1 and not is_refilled:
             return self.static(datatype, shapes[0], domain)
         return self.input(datatype, shapes, domain)
 

@@ -66,15 +66,32 @@ def lone_operator(draw: Choices, op: str, datatype: Datatype, plan: Plan) -> Cas
         # The rounding of thousands of terms would excuse a lost one, and in 16 bits any result.
         if plan.length > 256 and datatype.is_float and OPS[op].family in _SUMMING:
             b.exact |= datatype is not Datatype.fp32 or draw.chance(0.5)
+        elif plan.plain_numbers and OPS[op].family not in _SUMMING:
+            b.exact = False  # Among a few whole numbers, a wrong element is often right by chance.
         return b if b.attempt(partial(start_with, b, op, datatype)) else None
 
     b = draw.first_fit(build)
+    _add_siblings(b, op, datatype, plan)
     results = loose_ends(b)
     if len(results) > 1 and draw.feature("dead_nodes", 0.25 * (not plan.plain_numbers)):
         results.remove(draw.choice(results))
     for result in results:
         expose(result)
     return b
+
+
+def _add_siblings(b: CaseBuilder, op: str, datatype: Datatype, plan: Plan) -> None:
+    """They make the same decisions wherever those fit, so that a backend seldom refuses one and takes the rest."""
+    if not plan.siblings:
+        return
+    first, draw, number = b.plan, b.draw, b.draw.between(0, 2**32)
+    for sibling in plan.siblings:
+        for tries in range(_PATIENCE):
+            b.follow(sibling._replace(moves=plan.moves, plain_numbers=plan.plain_numbers), draw.stream(number + tries))
+            b.max_nodes = len(b.nodes) + 3
+            if b.attempt(partial(start_with, b, op, datatype)):
+                break
+    b.follow(first, draw)
 
 
 def _eased(draw: Choices, plan: Plan, halvings: int) -> Plan:

@@ -44,6 +44,7 @@ class Long(StrEnum):
     #: The number of pixels in a sliding window.
     window = auto()
     #: The last dimension that may change. The others are odd, so incrementing it gives the total every remainder too.
+    #: A reduction takes the plan's `axis`.
     sweep = auto()
 
 
@@ -76,13 +77,17 @@ class Plan(NamedTuple):
     rank: int | None = None
     #: The least number of elements in the result.
     least_elements: int = 0
-    #: What the input's fixed channels, and a layer's output channels, leave over from tiles of `TILE`.
-    remainders: tuple[int, int] | None = None
+    #: A layer's input channels and output channels, or as few more as its weights and groups allow.
+    channels: tuple[int, int] | None = None
     weights: Weights | None = None
     #: The size of every dimension, so that any value fits in the place of any other.
     side: int | None = None
     #: Whether to leave out the numbers that can flatten a whole result, as no other case would make up for this one.
     plain_numbers: bool = False
+    #: Whether all dimensions get their full share of the elements, so that none is small.
+    even: bool = False
+    #: Plans for more nodes of the operator, on inputs of their own. They take this plan's steps.
+    siblings: tuple["Plan", ...] = ()
 
     @property
     def most_elements(self) -> int:

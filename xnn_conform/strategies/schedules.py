@@ -7,6 +7,7 @@ from functools import lru_cache
 from ..core import MAX_RANK, Datatype
 from ..ops import OPS
 from .choices import Choices
+from .families.reduction import REDUCTIONS
 from .families.weights import weight_kinds
 from .plans import FEW_THREADS, MANY_THREADS, SMALL_SIZES, TILE, Long, Move, Plan, Weights
 from .scope import Scope
@@ -50,50 +51,54 @@ def scheduled_plan(op: str, datatype: Datatype, turn: Turn, scope: Scope) -> Pla
 def _round(op: str, datatype: Datatype, seed: int) -> list[Plan]:
     draw = Choices(Seeded(seed), Scope())
     kinds = weight_kinds(op, datatype)
-    sweeps = _sweeps(draw, kinds)
-    large = [*_long_layers(draw, op, kinds), *_long_inputs(draw, op, layer=bool(kinds)), *_broad(draw)]
-    if OPS[op].family in _RANKED_FAMILIES:  # Kernels merge or drop dimensions of 1, and so seldom see them all.
-        large += [
-            Plan(800, moves=(Move.stay, Move.all_dimensions), rank=rank, side=3) for rank in (MAX_RANK - 1, MAX_RANK)
-        ]
-    large = [plan._replace(plain_numbers=True) for plan in large]
-    small = [Plan(round(draw.along(SMALL_SIZES))) for _ in range(ROUND - 1 - len(sweeps) - len(large))]
+    # A round has room for only so many. The others get small cases, and their turn in a later round.
+    chosen = kinds if len(kinds) <= _MOST_KINDS else [kinds[0], *draw.sample(kinds[1:-1], _MOST_KINDS - 2), kinds[-1]]
+    sweeps = _sweeps(draw, op, kinds)
+    large = [*_long_layers(draw, op, chosen), *_long_inputs(draw, op, layer=bool(kinds)), *_broad(draw, op)]
+    large = [plan._replace(plain_numbers=True) for plan in (*large, *_banks(draw, op, chosen))]
+    small = [Plan(round(draw.along(SMALL_SIZES)), most_steps=5) for _ in range(ROUND - 1 - len(sweeps) - len(large))]
     small.insert(1, Plan(draw.between(60, 400), moves=_EVERY_CALL))
     plans = _with_settings(draw, small, kinds, threaded=(0, 1, 0)) + _with_settings(draw, large, kinds, (1, 1, 0))
-    first, *others = _with_remainders(draw, plans) + sweeps[2:]
+    first, *others = plans + sweeps[2:]
 
     others = draw.sample(others, len(others))
-    cheap = [plan for plan in others if max(plan.size, plan.length) < 8192][: _CHEAP_TURNS - 3]
+    cheap = sorted(others, key=lambda plan: (max(plan.size, plan.length) >= 8192, len(plan.siblings)))[
+        : _CHEAP_TURNS - 3
+    ]
     plans = [first, *cheap, *(plan for plan in others if not any(plan is early for early in cheap))]
     plans[_SWEEP:_SWEEP] = sweeps[:2]
     return plans
 
 
-def _sweeps(draw: Choices, kinds: list[Weights]) -> list[Plan]:
+def _sweeps(draw: Choices, op: str, kinds: list[Weights]) -> list[Plan]:
     """Eight steps each, which go through every remainder of two tiles. A layer has turns to spare for only one."""
     sweep = Plan(16, long=Long.sweep, moves=(Move.stay, *[Move.increment] * 7), plain_numbers=True)
     if kinds:  # Each remainder of the rows then meets a partial tile of channels.
-        sweep = sweep._replace(weights=kinds[0], remainders=(TILE - 1, TILE - 1))
-    start, count = draw.between(TILE + 1, 4 * TILE), TILE if kinds else 2 * TILE
-    return [sweep._replace(length=start + first) for first in range(0, count, 8)]
+        sweep = sweep._replace(weights=kinds[0], channels=(TILE - 1, TILE - 1))
+    start, count = draw.between(2 * TILE + 1, 4 * TILE), TILE if kinds else 2 * TILE
+    sweeps = [sweep._replace(length=start + first) for first in range(0, count, 8)]
+    if op in REDUCTIONS:  # Along the swept axis and across it, there are different kernels.
+        return [plan._replace(siblings=(plan._replace(axis=-2),)) for plan in sweeps]
+    return sweeps
 
 
-def _with_remainders(draw: Choices, plans: list[Plan]) -> list[Plan]:
-    """A layer's channels cannot be swept, so its cases share out their remainders."""
-    inputs, outputs = (draw.sample(range(TILE), TILE) * 2 for _ in range(2))
-    kinds = {index: plan.weights for index, plan in enumerate(plans) if plan.weights and not plan.least_elements}
+def _banks(draw: Choices, op: str, kinds: list[Weights]) -> Iterator[Plan]:
+    """A layer's channels cannot be swept, so one case has a layer for each remainder of a tile."""
 
-    def urgency(index: int) -> tuple[int, bool, bool]:
-        """The least choice, then plain numbers, which hide nothing, then static weights, whose depth cannot change."""
-        return kinds[index].depth_multiple, plans[index].plain_numbers, not kinds[index].dynamic
+    def bank(kind: Weights, least_inputs: int, least_outputs: int, *moves: Move) -> Plan:
+        inputs = draw.sample(range(least_inputs, least_inputs + TILE), TILE)
+        layer = Plan(2, long=Long.sweep, length=draw.between(5, 12), moves=(Move.stay, *moves), weights=kind)
+        return _together(*(layer._replace(channels=pair) for pair in zip(inputs, itertools.count(least_outputs))))
 
-    dealt = list(plans)
-    for index in sorted(kinds, key=urgency, reverse=True):
-        depth = next((left for left in inputs if left % kinds[index].depth_multiple == 0), 0)
-        if depth in inputs:
-            inputs.remove(depth)
-        dealt[index] = plans[index]._replace(remainders=(depth, outputs.pop()))
-    return dealt
+    for kind in kinds[1:]:
+        yield bank(kind, TILE + 1, TILE + 1, *[Move.invoke, Move.setup] * kind.dynamic)
+    for kind in kinds[:1]:
+        yield bank(kind, TILE + 1, TILE + 1, *[Move.increment] * 3)
+        yield bank(kind, 2 * TILE + 1 if op == "depthwise_convolution_2d" else 1, 2 * TILE + 1)
+
+
+def _together(first: Plan, *others: Plan) -> Plan:
+    return first._replace(siblings=others)
 
 
 def _with_settings(draw: Choices, plans: list[Plan], kinds: list[Weights], threaded: tuple[int, ...]) -> list[Plan]:
@@ -103,7 +108,7 @@ def _with_settings(draw: Choices, plans: list[Plan], kinds: list[Weights], threa
     weights = itertools.cycle(draw.sample(kinds, len(kinds)))
     return [
         plan._replace(
-            threads=next(counts) if is_threaded or plan.least_elements else 1,
+            threads=plan.threads if plan.even else next(counts) if is_threaded or plan.least_elements else 1,
             least_aligned=number % 4 == aligned,
             weights=plan.weights or next(weights, None),
         )
@@ -117,17 +122,21 @@ def _long(draw: Choices, long: Long, least: int, greatest: int, *moves: Move) ->
 
 
 def _long_layers(draw: Choices, op: str, kinds: list[Weights]) -> Iterator[Plan]:
-    """Each kind of weights with many input channels and a second setup, and with many outputs and a second invoke."""
+    """For each kind of weights, a layer with many input channels beside one with many outputs."""
     # A window multiplies the work, and the depth of the sums.
-    long, longer = (
-        ((1030, 2600), (4100, 6000)) if OPS[op].family == "convolution" else ((4100, 9000), (2**15 + 1, 40_000))
-    )
-    again = kinds if len(kinds) < 3 else kinds[:1]
-    # A round has room for only so many. The others get small cases, and their turn in a later round.
-    kinds = kinds if len(kinds) <= _MOST_KINDS else [kinds[0], *draw.sample(kinds[1:], _MOST_KINDS - 1)]
-    for kind, lengths in [*((kind, long) for kind in kinds), *((kind, longer) for kind in again)]:
-        yield _long(draw, Long.axis, *lengths, Move.setup)._replace(weights=kind)
-        yield _long(draw, Long.own, *lengths, Move.invoke)._replace(weights=kind)
+    has_window = OPS[op].family == "convolution"
+    long, longer = ((1030, 2600), (4100, 6000)) if has_window else ((4100, 9000), (2**15 + 1, 40_000))
+
+    def pair(kind: Weights, lengths: tuple[int, int], *moves: Move) -> list[Plan]:
+        return [_long(draw, long, *lengths, *moves)._replace(weights=kind) for long in (Long.axis, Long.own)]
+
+    for kind in kinds[:1]:  # The other dimensions fill a tile too.
+        side = 3 if has_window else 9
+        yield _together(*(plan._replace(side=side, rank=2, channels=(13, 13)) for plan in pair(kind, long)))
+    for kind in kinds[1:]:
+        yield _together(*pair(kind, long, draw.pick(Move.setup, Move.invoke)))
+    for kind in kinds if len(kinds) < 3 else kinds[:1]:
+        yield _together(*pair(kind, longer, draw.pick(Move.setup, Move.invoke)))
 
 
 def _long_inputs(draw: Choices, op: str, *, layer: bool) -> Iterator[Plan]:
@@ -138,7 +147,8 @@ def _long_inputs(draw: Choices, op: str, *, layer: bool) -> Iterator[Plan]:
         yield _long(draw, Long.axis, 4100, 20_000)._replace(size=3)
         return
     lengths = (8300, 9000) if family == "convolution" else (2**14 + 1, 18_000)
-    yield _long(draw, Long.each_axis, *lengths, *tour)._replace(rank=3, size=4)
+    channels = (5, 3) if layer else None  # With only one, a wrong row is often right by chance.
+    yield _long(draw, Long.each_axis, *lengths, *tour)._replace(rank=3, size=4, channels=channels)
     if family in ("convolution", "pooling"):
         yield _long(draw, Long.window, 260, 1100, Move.invoke, Move.setup)
     if layer:
@@ -152,7 +162,11 @@ def _long_inputs(draw: Choices, op: str, *, layer: bool) -> Iterator[Plan]:
     yield _long(draw, Long.own, 4100, 12_000)._replace(axis=-2)
 
 
-def _broad(draw: Choices) -> Iterator[Plan]:
+def _broad(draw: Choices, op: str) -> Iterator[Plan]:
     """Tensors that are cut into blocks along several dimensions at once."""
-    yield Plan(round(draw.log_uniform(3000, 12_000)), moves=(Move.stay, Move.one_dimension))
+    size, threads = round(draw.log_uniform(5000, 10_000)), draw.choice(MANY_THREADS[1:])
+    yield Plan(size, threads, moves=(Move.stay, Move.one_dimension), rank=2, even=True)
     yield Plan(_HUGE, moves=(Move.stay,), least_elements=_HUGE)
+    if OPS[op].family in _RANKED_FAMILIES:  # Kernels merge or drop dimensions of 1, and so seldom see them all.
+        for rank in (MAX_RANK - 1, MAX_RANK):
+            yield Plan(800, moves=(Move.stay,), rank=rank, side=3)

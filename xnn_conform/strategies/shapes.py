@@ -172,8 +172,8 @@ class Timeline:
         elif plan.long is Long.sweep and free:
             sizes = [size | 1 for size in sizes]
             sizes[free[-1]] = plan.length * dims[free[-1]].multiple
-        if plan.remainders and dims[-1].fixed:
-            sizes[-1] = with_remainder(sizes[-1], plan.remainders[0], whole_tile=not plan.long)
+        if plan.channels and not (plan.long is Long.axis and plan.axis == -1):
+            sizes[-1] = plan.channels[0]
         return tuple(map(_round_up, sizes, dims))
 
     def _fresh(self, form: Form, rank: int) -> Shape:
@@ -183,6 +183,8 @@ class Timeline:
             return tuple(_round_up(self.plan.side if dim.weight else 1, dim) for dim in dims)
         count = self._budget(form) * (1 if self.plan.least_elements else draw.along({0: 0, 0.1: 0.3, 1: 1}))
         shares = [dim.weight * draw.along(_SHARES) for dim in dims]
+        if self.plan.even:
+            count, shares = self._budget(form), [min(dim.weight, 1) for dim in dims]
         # Below this floor, one dimension can shrink without the others growing.
         total = max(sum(shares), 0.45 * sum(dim.weight for dim in dims)) or 1
         sizes = (draw.near_vectors(count ** (share / total) + 0.5) for share in shares)
@@ -235,11 +237,6 @@ class Timeline:
 
 def _stretchable(dims: tuple[Dim, ...]) -> list[int]:
     return [axis for axis, dim in enumerate(dims) if dim.weight and not dim.fixed]
-
-
-def with_remainder(size: int, remainder: int, *, whole_tile: bool) -> int:
-    """A size near `size` that leaves this remainder, after at least one `whole_tile` if that is wanted."""
-    return max(size // TILE, whole_tile) * TILE + (remainder or TILE)
 
 
 def _round_up(size: int, dim: Dim) -> int:

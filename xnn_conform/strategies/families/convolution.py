@@ -7,13 +7,13 @@ from ...core import Shape
 from ..builder import CaseBuilder, Operand
 from ..growers import grower
 from ..plans import Long
-from ..shapes import Dim, Form, image, with_remainder
+from ..shapes import Dim, Form, image
 from .weights import biases, choose_row, layer_domain, layer_input, output_channels, static_filter
 from .windows import Window, sliding_window, upsampling_window, window_params
 
 
 def _form(b: CaseBuilder, bulk: float = 3.0) -> Form:
-    multiple = 1 if b.plan.remainders else b.draw.pick(1, 1, 1, 2, 3)  # Leaves room for groups.
+    multiple = 1 if b.plan.channels else b.draw.pick(1, 1, 1, 2, 3)  # Leaves room for groups.
     return image(Dim(fixed=True, multiple=multiple, weight=1.3), bulk=bulk)
 
 
@@ -29,7 +29,7 @@ def _layer(b: CaseBuilder, op: str, x: Operand, shape: Shape, channel_dim: int, 
 
 
 def _grouped_layer(b: CaseBuilder, op: str, x: Operand, window: Window, pixels: int, **settings: Any) -> Operand:
-    groups = b.draw.divisor(x.size(3)) if b.draw.chance(0.45) else 1
+    groups = b.draw.divisor(x.size(3)) if b.draw.chance(0.45) and not b.plan.channels else 1
     taps, inputs = (window[0].kernel, window[1].kernel), x.size(3) // groups
     outputs = output_channels(b, pixels * groups, math.prod(taps) * x.size(3), groups)
     settings |= {"groups": groups, "group_input_channels": inputs, "group_output_channels": outputs}
@@ -44,9 +44,9 @@ def convolve(b: CaseBuilder, op: str, x: Operand, window: Window, flags: list[st
     if op == "convolution_2d":
         return _grouped_layer(b, op, x, window, max(x.largest // channels // 2, 1), flags=flags, **params)
     if b.plan.long is Long.own:
-        multiplier = with_remainder(b.plan.length // channels, 1, whole_tile=True)
-    else:  # A planned remainder is to hold for the output too.
-        multiplier = 1 if b.plan.remainders else b.draw.pick(1, 1, 2, 2, 3, b.draw.size(12 // channels))
+        multiplier = b.plan.length // channels + 1
+    else:  # Planned channels are to be the output's too.
+        multiplier = 1 if b.plan.channels else b.draw.pick(1, 1, 2, 2, 3, b.draw.size(12 // channels))
     shape = (1, window[0].kernel, window[1].kernel, channels * multiplier)
     return _layer(b, op, x, shape, 3, flags=flags, input_channels=channels, depth_multiplier=multiplier, **params)
 

@@ -69,7 +69,7 @@ def _filter(b: CaseBuilder, op: str, row: Row, shapes: History, transposed: bool
 def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw, dense, depths = b.draw, op == "fully_connected", x.sizes(-1)
     need(all(depths))
-    flattened = 0.02 if b.in_graph else 0 if b.plan.long is Long.each_axis else 0.12
+    flattened = 0.02 if b.in_graph else 0 if b.plan.long in (Long.each_axis, Long.sweep) else 0.12
     flags = draw.some(transpose_weights=0.3, tensorflow_reshape_2d=flattened) if dense else []
     if "tensorflow_reshape_2d" in flags and x.datatype is not T.qdint8 and draw.chance(0.6 * (not b.plan.long)):
         depths = [draw.divisor(math.gcd(*map(math.prod, x.shapes)))] * len(depths)
@@ -84,9 +84,8 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
         flags += draw.some(fp32_static_weights=0.4)
 
     dynamic = (_wants_dynamic(b, 0.25) and dense and row.filter is row.input) or not steady
-    static_bias = (
-        not dense or row.bias is T.qcint32 or (narrowed and row.bias is T.fp32) or draw.chance(0.6 if dynamic else 0.9)
-    )
+    fixed_bias = draw.chance(0.6 * (b.plan.long is not Long.sweep) if dynamic else 0.9)
+    static_bias = not dense or row.bias is T.qcint32 or (narrowed and row.bias is T.fp32) or fixed_bias
     channels = _channel_counts(b, x, max(depths), dynamic=dynamic and not static_bias)
     transposed = "transpose_weights" in flags
     shapes = [(depth, count) if transposed else (count, depth) for count, depth in zip(channels, depths, strict=True)]
@@ -97,7 +96,7 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
 
 
 def _matrices_form(b: CaseBuilder) -> Form:
-    steady = bool(b.plan.remainders) or not _wants_dynamic(b, 0.5)
+    steady = bool(b.plan.channels) or not _wants_dynamic(b, 0.5)
     return Form(
         (Dim(), Dim(fixed=steady)), BATCH._replace(weight=0.35), greatest_rank=b.draw.pick(3, 4, MAX_RANK), bulk=2
     )

@@ -8,6 +8,7 @@ from ...ops.reduction import GLOBAL_POOLINGS
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..growers import comparable, grower, summable
+from ..plans import Long
 from ..shapes import BATCH, FREE, Form
 
 REDUCTIONS = tuple(op.name for op in OPS.values() if op.family == "reduction" and op.name not in GLOBAL_POOLINGS)
@@ -36,6 +37,10 @@ def axes_of(b: CaseBuilder, x: Operand) -> list[int]:
     axes = draw.sample(range(rank), draw.pick(1, 1, draw.between(1, rank), draw.between(1, rank)))
     if draw.chance(0.3) and len(axes) == 1:
         axes = [rank - 1]
+    if b.plan.long is Long.sweep:
+        return [b.plan.axis]
+    if b.plan.long is Long.axis and b.plan.plain_numbers and b.plan.length > 2**16:
+        axes = list({*axes, rank - 1})  # The longest sum, which is where an accumulator overflows.
     if rank != x.greatest_rank:  # A mix of signs could name one axis twice.
         return [axis - rank for axis in axes] if draw.chance(0.6) else axes
     return [axis - rank if draw.chance(0.4) else axis for axis in axes]

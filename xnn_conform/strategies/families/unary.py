@@ -76,7 +76,7 @@ def _convert(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw = b.draw
     if x.datatype is not Datatype.qdint8 and draw.feature("dynamic_quantization", 0.03 if b.in_graph else 0.25):
         # qdint8 cannot be an output, and most backends read it only in a layer.
-        if draw.chance(0.5):
+        if draw.chance(0.5) and not b.plan.least_elements:
             return grow(b, "fully_connected", quantize_rows(b, x, 1))
         x = quantize_rows(b, x, draw.between(0, x.least_rank))
     if (

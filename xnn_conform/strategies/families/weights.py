@@ -13,8 +13,8 @@ from ...ops.weights import SCHEMES
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain, Encoding, extent, fill, fp32
 from ..growers import summable
-from ..plans import TILE, Long, Weights
-from ..shapes import History, with_remainder
+from ..plans import Long, Weights
+from ..shapes import History
 from .unary import quantize_rows
 
 T = Datatype
@@ -178,7 +178,7 @@ def biases(
     b: CaseBuilder, datatype: Datatype, x: Operand, weights: Operand, shapes: History, *, static: bool
 ) -> list[Operand]:
     """A bias about as large as the layer's sums, or none."""
-    if not b.draw.chance(0.75):
+    if not b.draw.chance(0.75) and b.plan.long is not Long.sweep:
         return []
     reach = min(max(map(abs, extent(x.sample))), 1000) or 1.0
     domain = Domain(-3, 3, whole=True) if b.exact else Domain(-reach, reach)
@@ -208,10 +208,7 @@ def output_channels(b: CaseBuilder, outputs_each: int, depth: int, groups: int =
     most = min((6 * b.size + 300) / outputs_each, (16 * b.size + 3000) / depth, 12 + 5 * b.size**0.5)
     count = b.dimension(min(most, 24) if b.in_graph else most)
     if plan.long is Long.own:
-        count = -(-count // groups)
-    if not plan.remainders:
-        return count
-    least = with_remainder(count * groups, plan.remainders[1], whole_tile=not plan.long)
-    totals = [total for total in range(least, least + TILE * groups, TILE) if total % groups == 0]
-    need(totals)
-    return totals[0] // groups
+        return -(-count // groups)
+    if plan.even:
+        return max(round(min(most, 200 / groups) * b.draw.uniform(0.7, 1)), 1)
+    return plan.channels[1] if plan.channels else count
