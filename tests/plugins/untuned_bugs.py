@@ -1,153 +1,151 @@
 """Planted bugs that were written after the last change to the schedule. Do not tune on these."""
 
-import os
-
 import numpy as np
 
 from tests.plugins.planted_backends import Clean, T, by_depth, finished, numbers
+from xnn_conform.golden.encoding import apply_bounds
 from xnn_conform.golden.formulas import evaluate, run_node
 
 
-class DeepMatrices(Clean):
-    """The qint8 product is blocked by 2,048 along K, and the partial block at the end is lost."""
+class DeepConvolution(Clean):
+    """The quint8 kernel counts input channels in 9 bits, so those from 512 on are left out."""
 
-    op, datatypes = "batch_matrix_multiply", (T.qint8,)
+    op, datatypes = "convolution_2d", (T.quint8,)
+
+    def kernel(self, node, stored, right):
+        if stored[1].shape[-1] > 512:
+            x, weights, *bias = numbers(node, stored)
+            weights[..., 512:] = 0
+            return finished(node, evaluate(node, [x, weights, *bias])[0])
+        return None
+
+
+class BigResize(Clean):
+    """Past 120,000 elements the output is cut into bands of 7 rows, and the partial band at the end is lost."""
+
+    op, datatypes = "static_resize_bilinear_2d", (T.qint8,)
+
+    def kernel(self, node, stored, right):
+        if right.size > 120_000:
+            rows = right.reshape(right.shape[0] * right.shape[1], -1)
+            rows[len(rows) // 7 * 7 :] = 0
+            return rows
+        return None
+
+
+class DepthRemainder(Clean):
+    """With 7 input channels left over from steps of 8, the fp16 product leaves out the last."""
+
+    op, datatypes = "batch_matrix_multiply", (T.fp16,)
 
     def kernel(self, node, stored, right):
         a, b = numbers(node, stored)
         by_k = a.mT if "transpose_a" in node.flags else a
-        if by_k.shape[-1] > 2048:
-            by_k[..., by_k.shape[-1] // 2048 * 2048 :] = 0
+        if by_k.shape[-1] > 8 and by_k.shape[-1] % 8 == 7:
+            by_k[..., -1] = 0
             return finished(node, evaluate(node, [a, b])[0])
         return None
 
 
-class BigPadding(Clean):
-    """Past 150,000 elements the output is cut into tiles of 8,192, and the partial one at the end is never written."""
+class LaneRemainder(Clean):
+    """With 27 elements left over from vectors of 32, the qint8 kernel does not store the last."""
 
-    op, datatypes = "static_constant_pad", (T.quint8,)
+    op, datatypes = "leaky_relu", (T.qint8,)
 
     def kernel(self, node, stored, right):
-        if right.size > 150_000:
-            right.reshape(-1)[right.size // 8192 * 8192 :] = 0
+        if right.size % 32 == 27:
+            right.reshape(-1)[-1] = 0
             return right
         return None
 
 
-class NibbleRemainder(Clean):
-    """With qdint8 rows, 4-bit weights and 13 channels left over from tiles of 16, the last repeats its neighbour."""
+class ManyScales(Clean):
+    """With qdint8 rows and qcint8 weights, the scales of output channels from 1,024 on are those of the first ones."""
 
     def kernel(self, node, stored, right):
-        kind = tuple(value.datatype for value in node.inputs[:2])
-        if kind == (T.qdint8, T.qcint4) and right.shape[-1] > 16 and right.shape[-1] % 16 == 13:
-            right[..., -1] = right[..., -2]
-            return right
+        x, weights = node.inputs[:2]
+        if (x.datatype, weights.datatype) == (T.qdint8, T.qcint8) and weights.scales.size > 1024:
+            rows, real, *bias = numbers(node, stored)
+            by_depth(node, real)[:] *= weights.scales[np.arange(weights.scales.size) % 1024] / weights.scales
+            return finished(node, evaluate(node, [rows, real, *bias])[0])
         return None
 
 
-class GroupedBiases(Clean):
-    """With groups, and more than 8 output channels in each, every group takes the biases of the first."""
+class HalfMean(Clean):
+    """The fp32 mean multiplies by a reciprocal that has been rounded to fp16."""
 
-    op, datatypes = "convolution_2d", (T.fp16,)
+    op, datatypes = "static_mean", (T.fp32,)
 
     def kernel(self, node, stored, right):
-        count = node.params["group_output_channels"]
-        if len(stored) == 3 and count > 8:
-            return run_node(node, [*stored[:2], np.resize(stored[2][:count], stored[2].shape)])[0]
+        if terms := stored[0].size // right.size:
+            return finished(node, evaluate(node, numbers(node, stored))[0] * terms * float(np.float16(1 / terms)))
         return None
 
 
-class ManyChannels(Clean):
-    """The buffer of sums holds 1,024 channels, and later ones take the sums of the first."""
+class WorseExp(Clean):
+    """The fp32 range reduction has only the high part of ln 2: an error of 2e-7 of the result for each power of two."""
+
+    op, datatypes = "exp", (T.fp32,)
+
+    def kernel(self, node, stored, right):
+        (x,) = numbers(node, stored)
+        return finished(node, np.exp(x) * (1 + 2e-7 * np.rint(np.clip(x, -200, 200) / np.log(2))))
+
+
+class NarrowWindowSum(Clean):
+    """The qint8 global pooling sums its codes in int16."""
 
     op, datatypes = "global_average_pooling_2d", (T.qint8,)
 
     def kernel(self, node, stored, right):
-        return right[..., np.arange(right.shape[-1]) % 1024] if right.ndim and right.shape[-1] > 1024 else None
+        x, total = node.inputs[0], stored[0].sum((-3, -2), np.int64)
+        if (total != total.astype(np.int16)).any():
+            terms = stored[0].size // right.size
+            return finished(node, (total.astype(np.int16) / terms - x.zero_point) * x.scale)
+        return None
 
 
-class HalfSums(Clean):
-    """The fp32 layer rounds its sum to fp16 between blocks of 64 along K."""
+class TruncatedDepthwise(Clean):
+    """The shift that requantizes a quint8 depthwise convolution has lost its rounding term."""
 
-    datatypes = (T.fp32,)
-
-    def kernel(self, node, stored, right):
-        x, weights, *bias = numbers(node, stored)
-        weights = by_depth(node, weights)
-        rows, total = x.reshape(-1, len(weights)), 0.0
-        for k in range(0, len(weights), 64):
-            total = np.float16(total) + rows[:, k : k + 64] @ weights[k : k + 64]
-        return finished(node, total + sum(bias)) if len(weights) > 64 else None
-
-
-class WorseSigmoid(Clean):
-    """A shorter fp32 polynomial, whose error is up to 3e-6 of the result between -6 and -2."""
-
-    op, datatypes = "sigmoid", (T.fp32,)
-
-    def kernel(self, node, stored, right):
-        (x,) = numbers(node, stored)
-        return finished(node, np.where(abs(x + 4) < 2, (1 + 3e-6 * np.sin(7 * x)) / (1 + np.exp(-x)), right))
-
-
-class TruncatedSum(Clean):
-    """The shift that requantizes a quint8 sum of two tensors has lost its rounding term."""
-
-    op, datatypes = "add", (T.quint8,)
+    op, datatypes = "depthwise_convolution_2d", (T.quint8,)
 
     def kernel(self, node, stored, right):
         y = node.outputs[0]
-        codes = np.floor(evaluate(node, numbers(node, stored))[0] / y.scale) + y.zero_point
-        return np.asarray(np.clip(codes, 0, 255), right.dtype)
+        exact = apply_bounds(node, evaluate(node, numbers(node, stored))[0])
+        return np.clip(np.floor(exact / y.scale) + y.zero_point, 0, 255).astype(right.dtype)
 
 
-class ShrunkenRows(Clean):
-    """A reshape to shorter rows keeps the divisor of the longest row so far."""
+class StaleBatch(Clean):
+    """The number of images is kept from the first reshape, so after a larger batch the later images are not written."""
 
-    op, datatypes, longest = "global_average_pooling_1d", (T.fp32,), 0
-
-    def kernel(self, node, stored, right):
-        terms = stored[0].shape[-2]
-        self.longest = max(self.longest, terms)
-        return finished(node, evaluate(node, numbers(node, stored))[0] * terms / self.longest) if terms else None
-
-
-class ThreadedColumns(Clean):
-    """From 64 output channels a thread on, the channels are shared out by a division that drops the remainder."""
-
-    datatypes = (T.fp16,)
+    op, datatypes = "deconvolution_2d", (T.fp16,)
 
     def kernel(self, node, stored, right):
-        if right.shape[-1] >= 64 * self.threads:
-            right[..., right.shape[-1] // self.threads * self.threads :] = 0
-            return right
+        right[vars(self).setdefault("batches", {}).setdefault(node, len(right)) :] = 0
+        return right
+
+
+class ThreadedRows(Clean):
+    """From 16 rows a thread on, the rows are shared out by a division that drops the remainder."""
+
+    op, datatypes = "softmax", (T.fp16,)
+
+    def kernel(self, node, stored, right):
+        rows = right.reshape(-1, right.shape[-1])
+        if len(rows) >= 16 * self.threads:
+            rows[len(rows) // self.threads * self.threads :] = 0
+            return rows
         return None
 
 
-class RacingPool(Clean):
-    """With threads, one invoke in 10 returns before the last worker has stored its share."""
+class StaleMatrix(Clean):
+    """A second operand that is an input is packed in the first invoke after a setup, and in no later one."""
 
-    op = "average_pooling_2d"
-
-    def kernel(self, node, stored, right):
-        if self.threads > 1 and right.size >= self.threads and int.from_bytes(os.urandom(4)) % 10 == 0:
-            right.reshape(-1)[-(right.size // self.threads) :] = 0
-            return right
-        return None
-
-
-class StaleSecondInput(Clean):
-    """A second setup after one reshape leaves the pointer to the second operand as it was."""
-
-    op, datatypes = "subtract", (T.fp16,)
-
-    def on_reshape(self, inputs):
-        self.first = None
-        return super().on_reshape(inputs)
+    op, datatypes = "batch_matrix_multiply", (T.qint8,)
 
     def on_setup(self, buffers):
-        self.first = self.first or buffers
+        self.packed = {}
 
     def kernel(self, node, stored, right):
-        other = node.inputs[1]
-        return run_node(node, [stored[0], self.first[other.name]])[0] if other.role == "input" else None
+        return run_node(node, [stored[0], self.packed.setdefault(node, stored[1].copy())])[0]

@@ -102,7 +102,7 @@ class CaseBuilder:
         self.size = plan.size
         self.timeline = Timeline(draw, plan)
         #: Whether operands are small whole numbers, so that sums have no rounding error to hide a lost term in.
-        self.exact = draw.chance(0.3)
+        self.exact = draw.chance(0.3) and not plan.even
         self.nodes: list[Node] = []
         self.operands: list[Operand] = []
         #: Gives each input's arrays, one a step.
@@ -125,7 +125,7 @@ class CaseBuilder:
         """What is added from now on has another plan and other draws, but the same steps."""
         self.plan = self.timeline.plan = plan
         self.draw = self.timeline.draw = draw
-        self.size = plan.size
+        self.size, self.exact = plan.size, self.exact and not plan.even
 
     def attempt(self, grow: Callable[[], T], tries: int = 1) -> T | None:
         """Runs `grow` until it fits, taking back whatever a misfit had added."""

@@ -77,14 +77,15 @@ class Plan(NamedTuple):
     rank: int | None = None
     #: The least number of elements in the result.
     least_elements: int = 0
-    #: A layer's input channels and output channels, or as few more as its weights and groups allow.
+    #: A layer's input channels, or as few more as its weights allow, and its output channels in each of `groups`.
     channels: tuple[int, int] | None = None
+    groups: int = 1
     weights: Weights | None = None
     #: The size of every dimension, so that any value fits in the place of any other.
     side: int | None = None
     #: Whether to leave out the numbers that can flatten a whole result, as no other case would make up for this one.
     plain_numbers: bool = False
-    #: Whether all dimensions get their full share of the elements, so that none is small.
+    #: Whether all dimensions get their full share of the elements, so that none is small. Its numbers are not whole.
     even: bool = False
     #: Plans for more nodes of the operator, on inputs of their own. They take this plan's steps.
     siblings: tuple["Plan", ...] = ()

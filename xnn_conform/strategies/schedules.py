@@ -88,7 +88,13 @@ def _banks(draw: Choices, op: str, kinds: list[Weights]) -> Iterator[Plan]:
     def bank(kind: Weights, least_inputs: int, least_outputs: int, *moves: Move) -> Plan:
         inputs = draw.sample(range(least_inputs, least_inputs + TILE), TILE)
         layer = Plan(2, long=Long.sweep, length=draw.between(5, 12), moves=(Move.stay, *moves), weights=kind)
-        return _together(*(layer._replace(channels=pair) for pair in zip(inputs, itertools.count(least_outputs))))
+        layers = [layer._replace(channels=pair) for pair in zip(inputs, itertools.count(least_outputs))]
+        if op in ("convolution_2d", "deconvolution_2d"):
+            groups = draw.between(2, 4)
+            layers.append(layer._replace(channels=(groups * draw.between(2, 9), draw.between(17, 31)), groups=groups))
+        # Sums that are long enough to be cut into blocks, yet so short that the bounds show a loss of precision.
+        channels = draw.between(130, 300), draw.between(9, 15)
+        return _together(*layers, Plan(300, rank=2, side=3, channels=channels, weights=kind, even=True))
 
     for kind in kinds[1:]:
         yield bank(kind, TILE + 1, TILE + 1, *[Move.invoke, Move.setup] * kind.dynamic)

@@ -29,7 +29,7 @@ def _layer(b: CaseBuilder, op: str, x: Operand, shape: Shape, channel_dim: int, 
 
 
 def _grouped_layer(b: CaseBuilder, op: str, x: Operand, window: Window, pixels: int, **settings: Any) -> Operand:
-    groups = b.draw.divisor(x.size(3)) if b.draw.chance(0.45) and not b.plan.channels else 1
+    groups = b.draw.divisor(x.size(3)) if b.draw.chance(0.45) and not b.plan.channels else b.plan.groups
     taps, inputs = (window[0].kernel, window[1].kernel), x.size(3) // groups
     outputs = output_channels(b, pixels * groups, math.prod(taps) * x.size(3), groups)
     settings |= {"groups": groups, "group_input_channels": inputs, "group_output_channels": outputs}

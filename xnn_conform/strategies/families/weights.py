@@ -178,7 +178,7 @@ def biases(
     b: CaseBuilder, datatype: Datatype, x: Operand, weights: Operand, shapes: History, *, static: bool
 ) -> list[Operand]:
     """A bias about as large as the layer's sums, or none."""
-    if not b.draw.chance(0.75) and b.plan.long is not Long.sweep:
+    if not b.draw.chance(0.75) and not b.plan.channels:
         return []
     reach = min(max(map(abs, extent(x.sample))), 1000) or 1.0
     domain = Domain(-3, 3, whole=True) if b.exact else Domain(-reach, reach)
@@ -209,6 +209,6 @@ def output_channels(b: CaseBuilder, outputs_each: int, depth: int, groups: int =
     count = b.dimension(min(most, 24) if b.in_graph else most)
     if plan.long is Long.own:
         return -(-count // groups)
-    if plan.even:
-        return max(round(min(most, 200 / groups) * b.draw.uniform(0.7, 1)), 1)
-    return plan.channels[1] if plan.channels else count
+    if plan.channels:
+        return plan.channels[1]
+    return max(round(min(most, 200 / groups) * b.draw.uniform(0.7, 1)), 1) if plan.even else count
