@@ -55,6 +55,9 @@ TUNED = {
     "add, rank 3, a dimension of 50": Search(operator_cases("add", "fp32"), _long(3, 50), 52),
     "graph with softmax and multiply": Search(graph_cases(), _has("softmax", "multiply"), 4),
     "graph with fully_connected and clamp": Search(graph_cases(), _has("fully_connected", "clamp"), 4),
+    "graph with a transpose and a mean": Search(graph_cases(), _has("static_transpose", "static_mean"), 4),
+    "graph with a convolution and add": Search(graph_cases(), _has("convolution_2d", "add"), 5),
+    "graph with sigmoid and a reshape": Search(graph_cases(), _has("sigmoid", "static_reshape"), 4),
     "graph of 5 nodes": Search(graph_cases(), lambda case: len(case.subgraph.nodes) >= 5, 7),
     "convolution with a stride": Search(operator_cases("convolution_2d", "qint8"), _param("subsampling_width", 2), 4),
     "fully_connected without a reshape": Search(operator_cases("fully_connected", "fp32"), _skips_reshape, 6),
@@ -67,9 +70,9 @@ UNTUNED = {
     "sum with 3 steps": Search(operator_cases("static_sum", "int32"), lambda case: len(case.steps) >= 3, 7),
     "transpose, rank 5, a dimension of 8": Search(operator_cases("static_transpose", "bf16"), _long(5, 8), 10),
     "batched product, a dimension of 30": Search(operator_cases("batch_matrix_multiply", "fp32"), _long(3, 30), 32),
-    "graph with a transpose and a mean": Search(graph_cases(), _has("static_transpose", "static_mean"), 4),
-    "graph with a convolution and add": Search(graph_cases(), _has("convolution_2d", "add"), 5),
-    "graph with sigmoid and a reshape": Search(graph_cases(), _has("sigmoid", "static_reshape"), 4),
+    "graph with max pooling and tanh": Search(graph_cases(), _has("max_pooling_2d", "tanh"), 4),
+    "graph with concatenate and subtract": Search(graph_cases(), _has("concatenate", "subtract"), 4),
+    "graph with a product and a sum": Search(graph_cases(), _has("batch_matrix_multiply", "static_sum"), 4),
     "graph with 3 outputs": Search(graph_cases(), lambda case: len(case.subgraph.outputs) >= 3, 5),
 }
 
@@ -81,9 +84,10 @@ def shrunk(search: Search, seed: int) -> Case:
 
 @click.command()
 @click.option("--seeds", type=click.IntRange(min=1), default=2, show_default=True)
-def main(seeds: int) -> None:
+@click.option("--tuned", is_flag=True, help="Also run the searches that the generators were adjusted with.")
+def main(seeds: int, tuned: bool) -> None:
     """Prints the size that each search ends with, for each seed."""
-    for title, searches in (("untuned", UNTUNED), ("tuned", TUNED)):
+    for title, searches in (("untuned", UNTUNED), ("tuned", TUNED))[: 1 + tuned]:
         ratios = []
         for name, search in searches.items():
             sizes = [size_of(shrunk(search, seed)) for seed in range(seeds)]

@@ -153,7 +153,8 @@ class CaseBuilder:
         plan = self.plan
         if plan.long is Long.own and may_be_long:
             return plan.length
-        return plan.side or self.draw.size(plan.size if plan.long else most)
+        size = self.draw.size(plan.size if plan.long else most)
+        return plan.side or size
 
     def subgraph(self) -> Subgraph:
         subgraph = Subgraph()

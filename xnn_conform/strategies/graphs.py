@@ -45,15 +45,21 @@ def graph_cases(*, max_nodes: int = MAX_NODES, scope: Scope = Scope()) -> Search
 
 def graph_case(max_nodes: int, scope: Scope, source: Source) -> Case:
     draw = Choices(source, scope)
+    if draw.chance(0.02) and max_nodes >= sparse_networks.MOST_NODES and sparse_networks.is_in_scope(draw):
+        case = sparse_networks.sparse_network(draw)
+    else:
+        case = _grown_case(draw, max_nodes)
+    vary_calls(draw, case, several=0.15, room=max_nodes - len(case.subgraph.nodes))
+    return case
+
+
+def _grown_case(draw: Choices, max_nodes: int) -> Case:
     plan = draw_plan(draw, large=0.02, most_size=40_000)
     is_large = plan.size > 2000 or plan.length > 500
     if not is_large:
         plan = plan._replace(size=min(plan.size, 200 + plan.size // 3))
     case = finish(grown_graph(draw, plan, min(max_nodes, 6) if is_large else max_nodes), half_precision=0.25)
     insert_refused_step(draw, case, 0.2)
-    if draw.chance(0.02) and max_nodes >= sparse_networks.MOST_NODES and sparse_networks.is_in_scope(draw):
-        case = sparse_networks.sparse_network(draw.details())
-    vary_calls(draw, case, several=0.15, room=max_nodes - len(case.subgraph.nodes))
     return case
 
 
@@ -62,7 +68,7 @@ def grown_graph(draw: Choices, plan: Plan, max_nodes: int) -> CaseBuilder:
 
 
 def _try_graph(draw: Choices, plan: Plan, max_nodes: int) -> CaseBuilder | None:
-    shares, side = draw.feature("repeated_operands", 0.22), draw.pick(None, 2, 3, 3, 4, 5)
+    shares, side = draw.feature("repeated_operands", 0.22), draw.pick(None, 1, 2, 2, 3, 3, 3, 3, 4, 4, 5, 5)
     b = CaseBuilder(draw, plan._replace(side=side) if shares else plan, in_graph=True, max_nodes=max_nodes)
     b.sharing = 0.5 * shares
     if detours := draw.weighted({0.0: 6, 0.15: 1, 0.5: 1}):

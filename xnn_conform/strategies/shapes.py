@@ -179,15 +179,15 @@ class Timeline:
     def _fresh(self, form: Form, rank: int) -> Shape:
         """Shares out the elements at random, so that any dimension may be the long one, or 1."""
         draw, dims = self.draw, form.dims(rank)
-        if self.plan.side:
-            return tuple(_round_up(self.plan.side if dim.weight else 1, dim) for dim in dims)
         count = self._budget(form) * (1 if self.plan.least_elements else draw.along({0: 0, 0.1: 0.3, 1: 1}))
         shares = [dim.weight * draw.along(_SHARES) for dim in dims]
         if self.plan.even:
             count, shares = self._budget(form), [min(dim.weight, 1) for dim in dims]
         # Below this floor, one dimension can shrink without the others growing.
         total = max(sum(shares), 0.45 * sum(dim.weight for dim in dims)) or 1
-        sizes = (draw.near_vectors(count ** (share / total) + 0.5) for share in shares)
+        sizes = [draw.near_vectors(count ** (share / total) + 0.5) for share in shares]
+        if side := self.plan.side:  # The draws are made all the same, so that shrinking can drop the side.
+            sizes = [side if dim.weight else 1 for dim in dims]
         return tuple(map(_round_up, sizes, dims))
 
     def _budget(self, form: Form) -> float:

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 #: Hypothesis mixes the literals of imported modules into its draws, but none below 100. Keeping to those makes a
 #: seed give the same cases in any process.
-LEVELS = 100
+LEVELS = 99
 #: As often as Hypothesis tries to satisfy a filter.
 MOST_TRIES = 3
 
@@ -58,7 +58,9 @@ class Seeded(Source):
         return None
 
 
-_BELOW = {count: st.integers(0, count - 1) for count in range(1, LEVELS + 1)}
+#: Hypothesis takes a small integer that counts from 0 for a `one_of`, and redraws all that follows it several times,
+#: before it has deleted anything. In a graph that is most of its work, so these count from 1.
+_UP_TO = {count: st.integers(1, count) for count in range(1, LEVELS + 1)}
 
 
 class Drawn(Source):
@@ -78,8 +80,8 @@ class Drawn(Source):
 
     def fraction(self, levels: int = LEVELS) -> float:
         if levels > LEVELS:
-            return (self._draw(_BELOW[LEVELS]) + self.fraction()) / LEVELS
-        return (self._draw(_BELOW[levels]) + 0.5) / levels
+            return (self._draw(_UP_TO[LEVELS]) - 1 + self.fraction()) / LEVELS
+        return (self._draw(_UP_TO[levels]) - 0.5) / levels
 
     def group(self, make: Callable[[], T | None], tries: int = 1) -> T | None:
         assert tries <= MOST_TRIES

@@ -4,6 +4,7 @@ It does so only for a whole network of one form, which growing a graph node by n
 convolution of three channels, then layers that have kernels for that layout, and last one that leaves it.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,37 +29,44 @@ def is_in_scope(draw: Choices) -> bool:
 
 def sparse_network(draw: Choices) -> Case:
     network = _Network(draw)
-    shapes = [(draw.between(1, 2), draw.between(3, 12), draw.between(3, 20), 3) for _ in range(2)]
-    x = network.convolution(network.graph.input("x0", "fp32", shapes[0]), 3, side=3, stride=2)
-    others = (network.depthwise, network.depthwise, network.elementwise, network.excited, network.resized)
-    layers = [network.pruned, *draw.sample(others, draw.between(0, 3))]
-    for layer in draw.sample(layers, len(layers)):
-        x = layer(x)
-    network.graph.output("y0", network.ending(x))
+    # Any layer may be missing, which is a near miss too, and lets the network shrink.
+    has_stem, has_ending = draw.chance(0.97), draw.chance(0.97)
+    depth = 3 if has_stem else network.channels
+    shapes = [(draw.between(1, 2), draw.between(1, 12), draw.between(1, 20), depth) for _ in range(2)]
+    x = start = network.graph.input("x0", "fp32", shapes[0])
+    others = (network.elementwise, network.depthwise, network.depthwise, network.excited, network.resized)
+    layers = [network.pruned, *draw.sample(others, 3)]
+    kept = [layer for layer, chance in zip(layers, (0.97, 0.5, 0.5, 0.5), strict=True) if draw.chance(chance)]
+    for layer in [network.stem] * has_stem + draw.details().sample(kept, len(kept)):
+        x = draw.group(partial(layer, x))
+    network.graph.output("y0", network.ending(x) if has_ending or x is start else x)
 
     used = shapes[: 1 + draw.feature("reshapes", 0.5)]
-    steps = [Step({"x0": draw.arrays.uniform(-1, 1, shape).astype(np.float32)}) for shape in used]
+    steps = [Step({"x0": network.arrays.uniform(-1, 1, shape).astype(np.float32)}) for shape in used]
     flags = ["hint_sparse_inference", *["force_fp16_inference"] * draw.feature("force_fp16", 0.1)]
-    threads = draw.choice(FEW_THREADS) if draw.feature("threads", 0.3) else 1
-    return Case(network.graph, steps, frozenset(flags), threads)
+    threads = draw.choice(FEW_THREADS)
+    return Case(network.graph, steps, frozenset(flags), threads if draw.feature("threads", 0.3) else 1)
 
 
 class _Network:
     """Each layer keeps the number of channels."""
 
     def __init__(self, draw: Choices) -> None:
-        self.draw, self.graph = draw, Subgraph()
-        self.channels = draw.pick(4 * draw.between(1, 4), draw.between(2, 18))
+        self.draw, self.arrays, self.graph = draw, draw.details().arrays, Subgraph()
+        self.channels = draw.pick(draw.between(1, 18), 4 * draw.between(1, 4))
         self.weights = Datatype.fp16 if draw.feature("mixed_weights", 0.25) else Datatype.fp32
 
     def convolution(self, x: Value, depth: int, *, side: int, stride: int, density: float = 1.0) -> Value:
         # Zeros that come in runs of output channels have kernels of their own.
         run, count = self.draw.pick(1, 2, 4), self.channels
-        kept = self.draw.arrays.random((count, side, side, depth)).repeat(run, axis=0)[:count] < density
+        kept = self.arrays.random((count, side, side, depth)).repeat(run, axis=0)[:count] < density
         weights = self._constant(kept.shape, self.weights, kept)
         layer = self._window(side, stride)
         layer.update(group_input_channels=depth, group_output_channels=count)
         return self.graph.convolution_2d(x, weights, self._bias(), **layer)
+
+    def stem(self, x: Value) -> Value:
+        return self.convolution(x, 3, side=3, stride=2)
 
     def pruned(self, x: Value) -> Value:
         density = self.draw.pick(0.05, 0.2, 0.2, 0.4)
@@ -76,7 +84,7 @@ class _Network:
 
     def elementwise(self, x: Value) -> Value:
         """A residual, or a constant on either side."""
-        shape = self.draw.pick(None, (1, 1, 1, self.channels), (1, 1, 1, 1), (self.channels,))
+        shape = self.draw.pick((1, 1, 1, 1), (1, 1, 1, self.channels), (self.channels,), None)
         other = self._constant(shape, Datatype.fp32) if shape else self.graph.hardswish(x)
         return self.draw.pick(self.graph.add, self.graph.multiply)(*self.draw.sample([x, other], 2))
 
@@ -101,7 +109,7 @@ class _Network:
         return draw.pick(graph.static_mean, graph.static_sum)(x, reduction_axes=axes, flags=flags)
 
     def _constant(self, shape: tuple[int, ...], datatype: Datatype, kept: Any = True) -> Value:
-        numbers = np.where(kept, self.draw.arrays.uniform(-0.5, 0.5, shape), 0)
+        numbers = np.where(kept, self.arrays.uniform(-0.5, 0.5, shape), 0)
         return self.graph.constant(numbers, datatype, name=f"c{len(self.graph.values)}")
 
     def _bias(self) -> Value | None:
@@ -117,7 +125,7 @@ class _Network:
             "subsampling_width": stride,
         }
         window |= dict.fromkeys(_EDGES, side // 2)
-        miss = self.draw.choice(_NEAR_MISSES) if self.draw.chance(0.1) else None
+        miss = self.draw.weighted({None: 9 * len(_NEAR_MISSES)} | dict.fromkeys(_NEAR_MISSES, 1))
         if miss == "dilation":
             window |= {"dilation_height": 2, "dilation_width": 2} | dict.fromkeys(_EDGES, side - 1)
         elif miss:
