@@ -49,6 +49,10 @@ def test_each_fault_has_its_kind(worker, unary):
     assert kinds_seen(worker, unary) == FAULTS
 
 
+def test_many_small_blocks_that_are_freed_are_no_runaway_memory(worker, unary):
+    assert Checker(worker).check(unary("abs", 6000)).verdict is Verdict.PASS
+
+
 def test_a_crash_has_its_stack_by_name_or_else_by_offset(worker, compile_toy, unary):
     crash = unary("abs", 7001)
     assert worker.run(crash).incident.stack == ("toy_misbehave", "xnn_invoke_runtime")

@@ -13,6 +13,7 @@
 
 enum { SUCCESS = 0, UNSUPPORTED = 4, FP32 = 1, MOST_DIMENSIONS = 6 };
 enum operation { ABS, NEGATE, SQUARE };
+enum { CHURN = 6000 };  // It is no fault to free as much as one takes.
 enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, GREED, UNWRITTEN };
 
 struct graph {
@@ -108,6 +109,10 @@ static void toy_misbehave(float* x, float* y, size_t count) {
   if (x[0] == CHANGED_INPUT) x[0] = 0;
   while (x[0] == HANG)
     continue;
+  for (int i = 0; x[0] == CHURN && i < 1 << 20; i++) {
+    void* volatile block = malloc(700);
+    free(block);
+  }
   if (x[0] == GREED) *(volatile char*)malloc(600 << 20) = 0;
 }
 

@@ -193,7 +193,8 @@ static bool write_all(int file, const void* data, size_t size) {
 //
 // It replaces malloc, since a library that initializes itself on loading takes no allocator. Marked bytes
 // surround each block, and no block is reused while a program runs. So damage shows in the program that did
-// it, and memory that is unset or freed holds the same bytes every time.
+// it, and memory that is unset or freed holds the same bytes every time. Only a program that has gone through
+// MOST_FRESH_BYTES gets its small blocks again, since millions of freed ones would look like runaway memory.
 
 enum { CANARY = 0x4F, UNSET = 0x5A, FREED = 0xA5 };
 
@@ -207,6 +208,7 @@ static void check_heap(void) {}
 static void rewind_heap(void) {}
 #else
 enum { HEAP_MARGIN = 128, CHUNK_SIZE = 1 << 22, LARGE_BLOCK = 1 << 18 };
+enum { SMALL_BLOCK = 1 << 10, MOST_FRESH_BYTES = 1 << 27 };
 
 // It is followed by a margin, the caller's bytes, and another margin.
 struct block {
@@ -214,7 +216,8 @@ struct block {
   struct block* previous;
   size_t size;
   bool freed;
-  char* mapping;  // The pages that were mapped for it, if any.
+  struct block* freed_before;  // Of the same size, if it is small.
+  char* mapping;               // The pages that were mapped for it, if any.
   size_t mapping_size;
   char *old_top, *old_end;  // What was left of the chunk before it.
 };
@@ -223,7 +226,8 @@ static struct {
   atomic_flag lock;
   char *top, *end;
   struct block *last, *last_before_program;
-  int64_t growth;  // In this program.
+  int64_t growth, chunk_bytes;            // In this program.
+  struct block* last_freed[SMALL_BLOCK];  // In this program, by size.
 } heap = {.lock = ATOMIC_FLAG_INIT};
 
 // AddressSanitizer's heap is better, so it is used where a launcher has preloaded it.
@@ -278,7 +282,8 @@ static void rewind_heap(void) {
     heap.last = block.previous, heap.top = block.old_top, heap.end = block.old_end;
     unmap_pages(block.mapping, block.mapping_size);
   }
-  heap.last_before_program = heap.last, heap.growth = 0;
+  heap.last_before_program = heap.last, heap.growth = heap.chunk_bytes = 0;
+  memset(heap.last_freed, 0, sizeof(heap.last_freed));
   atomic_flag_clear(&heap.lock);
 }
 
@@ -311,9 +316,17 @@ EXPORTED void* memalign(size_t alignment, size_t size) {
   const size_t needed = sizeof(struct block) + HEAP_MARGIN + alignment + size + HEAP_MARGIN;
   lock_heap();
   if ((heap.growth += size) > (int64_t)memory_limit) stop(OUT_OF_MEMORY, 0);
+  if (heap.chunk_bytes > MOST_FRESH_BYTES && size < SMALL_BLOCK && alignment == 16 && heap.last_freed[size]) {
+    struct block* reused = heap.last_freed[size];
+    runner_check_block(reused);
+    reused->freed = false, heap.last_freed[size] = reused->freed_before;
+    atomic_flag_clear(&heap.lock);
+    return memset(data_of(reused), UNSET, size);
+  }
   struct block block = {.previous = heap.last, .size = size, .old_top = heap.top, .old_end = heap.end};
   char* data = heap_mode == FENCED ? place_before_fence(&block, needed, alignment)
                                    : place_on_top(&block, needed, alignment);
+  if (size < LARGE_BLOCK) heap.chunk_bytes += block.mapping_size;
   *(heap.last = block_of(data)) = block;
   heap.last->seal = seal_of(heap.last);
   memset(data - HEAP_MARGIN, CANARY, HEAP_MARGIN);
@@ -331,6 +344,9 @@ EXPORTED void free(void* data) {
   lock_heap();
   runner_check_block(block);
   block->freed = true, heap.growth -= block->size;
+  if (block->size < SMALL_BLOCK) {
+    block->freed_before = heap.last_freed[block->size], heap.last_freed[block->size] = block;
+  }
   if (block->size >= LARGE_BLOCK) {
     char* pages = (char*)round_up((uintptr_t)data, page_size());
     mmap(pages, block->mapping + block->mapping_size - pages, PROT_NONE,
