@@ -8,7 +8,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.judge import judge
-from xnn_conform.runtime import Outcome, StepOutcome, execute
+from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome, execute
 from xnn_conform.triage.checking import Checker
 
 
@@ -80,6 +80,8 @@ def test_a_whole_mean_in_int32_is_exact():
         (int32_case("prelu", [-(2**16)], [-(2**16)]), "inconclusive"),
         (int32_case("static_sum_squared", [[2**16]], reduction_axes=[0]), "inconclusive"),
         (int32_case("fully_connected", [2**16], [[2**16]]), "inconclusive"),
+        (int32_case("static_mean", [[2**30], [2**30]], reduction_axes=[0]), "inconclusive"),
+        (int32_case("static_mean", [[2**30], [2**29]], reduction_axes=[0]), "fail"),
         (int32_case("squared_difference", [2**15], [0]), "fail"),
         (int32_case("multiply", [2**16], [2**16]), "fail"),
     ],
@@ -116,3 +118,11 @@ def test_a_backend_may_keep_a_declared_rank_but_not_a_declared_size(profile, sha
     worker = SimpleNamespace(backend=None, profile=profile, run=lambda case, **_: execute(case, Rigid))
     case = replace(int32_case("negate", [1, 2]), steps=[xc.Step({"x0": np.ones(shape, np.int32)})])
     assert Checker(worker).check(case).verdict == verdict
+
+
+def test_a_backend_that_keeps_ranks_is_not_blamed_for_ones_that_no_step_has():
+    died = Outcome(incident=Incident(kind=FaultKind.abort, detail="aborted", call="create"))
+    declared = int32_case("negate", [1, 2])
+    other = replace(declared, steps=[xc.Step({"x0": np.int32([[1, 2]])})])
+    assert judge(other, died, xc.PORTABLE).verdict == "inconclusive"
+    assert judge(declared, died, xc.PORTABLE).verdict == judge(other, died, xc.XNNPACK).verdict == "fail"

@@ -52,5 +52,5 @@ def test_one_slightly_wrong_element_fails_nearly_every_vector():
                 missed[path.stem] = judge(case, recorded_outcome(case), BUILT_IN).verdict
     # These overflow in an operator that XNNPACK does not have in int32, so only a strict profile says what they give.
     overflowing = [name for name in missed if ".int32" in name and not name.startswith("pack_lh")]
-    assert [missed.pop(name) for name in overflowing] == [Verdict.FAIL] * 7
+    assert [missed.pop(name) for name in overflowing] == [Verdict.FAIL] * 10
     assert len(missed) <= 0.02 * len(VECTORS), missed

@@ -8,8 +8,8 @@ import numpy as np
 from ..core import Array, Node
 from ..golden.encoding import INT32_MIN, wrapped
 from ..golden.formulas import evaluate
-from ..golden.pooling import pixels_inside
-from ..golden.reduction import term_count
+from ..golden.pooling import pixels_inside, window_sum
+from ..golden.reduction import term_count, total
 from ..ops import OPS
 from ..ops.reduction import reduction_of
 from .intervals import Interval
@@ -40,8 +40,19 @@ def _is_our_own(node: Node) -> bool:
 
 def _or_true_value(ours: Interval, node: Node, operands: Sequence[Array]) -> Interval:
     """Either neighbour of a fraction will do. Where our result has wrapped, another may saturate."""
-    (true,) = evaluate(node, [operand.astype(np.float64) for operand in operands])
-    return ours.hull(Interval(np.floor(true), np.ceil(true))).opened(~(abs(true - ours.low) < 1))
+    reals = [operand.astype(np.float64) for operand in operands]
+    (true,) = evaluate(node, reals)
+    overflows = ~(abs(true - ours.low) < 1) | (abs(_dividend(node, reals[0])) >= 2**31)
+    return ours.hull(Interval(np.floor(true), np.ceil(true))).opened(overflows)
+
+
+def _dividend(node: Node, x: Array) -> Array:
+    """The sum that a mean divides, which a backend may keep in int32. It is 0 for other operators."""
+    if node.op == "average_pooling_2d":
+        return window_sum(node, x)
+    if OPS[node.op].family == "reduction" and "mean" in (kind := reduction_of(node)):
+        return total(node, x * x if kind.endswith("_squared") else x)
+    return np.zeros(())
 
 
 def _unspecified(node: Node, operands: Sequence[Array]) -> Array:

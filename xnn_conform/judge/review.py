@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..core import Array, Datatype, Refusal, Rule, Status
+from ..graph import Case, Step
 from ..graph.timetable import may_find_cache_closed
 from ..runtime import Exemption, FaultKind, Incident, Outcome, StepOutcome
 from .bias import FEWEST_MISSES, find_bias, is_testable, sample_of
@@ -131,11 +132,20 @@ class Review:
         step, refusal = incident.step, self.refusal_at(incident.step)
         if refusal and refusal.rule is Rule.limit:  # The worker's time and memory are set for smaller cases.
             return
+        if incident.call == "create" and not refusal and self.has_untried_ranks():
+            self.doubts.append("the backend keeps the declared ranks, and no step shows that those are valid")
+            return
         when = f"in {incident.call}" if step is None else f"in {incident.call}, at step {step}"
         instead = f" instead of refusing: {refusal.message}" if refusal else ""
         yield Fault(
             incident.kind, f"The backend {incident.detail.rstrip('.')} ({when}){instead}.", step, incident=incident
         )
+
+    def has_untried_ranks(self) -> bool:
+        case = self.expectation.case
+        if self.profile.changes_ranks or not case.steps:
+            return False
+        return all(changes_a_rank(case, step) for step in case.steps)
 
     def invalid_graph(self, refusal: Refusal) -> Iterator[Fault]:
         status, taken = self.outcome.status, zip(self.expectation.case.steps, self.outcome.steps, strict=False)
@@ -271,6 +281,10 @@ class Review:
         )
         error = float(error_sizes(got, nearest, nearest, nearest, subgraph.values[name].datatype))
         yield Fault(FaultKind.biased, summary, step, name, element, wrong, error=error)
+
+
+def changes_a_rank(case: Case, step: Step) -> bool:
+    return any(len(shape) != len(case.subgraph.values[name].shape or ()) for name, shape in step.shapes.items())
 
 
 def _gravest(faults: Sequence[Fault]) -> Fault | None:

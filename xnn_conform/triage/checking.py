@@ -7,6 +7,7 @@ from ..graph import Case
 from ..isolation.runner.worker import RunnerWorker
 from ..isolation.worker import Worker
 from ..judge import Depth, Expectation, Fault, Judgement, Verdict, expect
+from ..judge.review import changes_a_rank
 from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, has_history, step_alone, unshared
 from .consistency import FLAG, inconsistency
@@ -84,7 +85,7 @@ class Checker:
             return None
         if step is None and "force_fp16_inference" in case.flags:  # Creating the runtime may fail (xnnpack.h:51).
             return None
-        if step is not None and not self.worker.profile.changes_ranks and _changes_a_rank(case, step):
+        if step is not None and not self.worker.profile.changes_ranks and changes_a_rank(case, case.steps[step]):
             return None
         status = outcome.status if step is None else outcome.steps[step].status
         if (plain := unshared(case)) and self._accepts(plain, step):
@@ -103,8 +104,3 @@ class Checker:
         outcome = self.worker.run(case, alone=True, patient=False)
         steps = outcome.steps if step is None else outcome.steps[step : step + 1]
         return outcome.incident is None and any(result.outputs is not None for result in steps)
-
-
-def _changes_a_rank(case: Case, step: int) -> bool:
-    values = case.subgraph.values
-    return any(len(shape) != len(values[name].shape or ()) for name, shape in case.steps[step].shapes.items())
