@@ -12,7 +12,7 @@ import click
 from xnn_conform.backends import Backend
 from xnn_conform.graph import Case, load_case
 from xnn_conform.graph.case_reader import case_from
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.results import load_results
 from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.findings import Finding
@@ -86,7 +86,7 @@ def main(results: Path, half: str, library: str, reverts: Path) -> None:
     with ExitStack() as workers:
 
         def checker(path: Path | str) -> Checker:
-            return Checker(workers.enter_context(Worker(Backend("xnnpack", library=str(path)))))
+            return Checker(workers.enter_context(start_worker(Backend("xnnpack", library=str(path)))))
 
         unreverted = checker(library)
         singles = {fix: checker(reverts / f"{fix}.so") for fix in fixes_of(half)}

@@ -10,7 +10,8 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker, WorkerError
+from xnn_conform.isolation.errors import WorkerError
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Verdict
 from xnn_conform.triage.checking import Checker
 
@@ -26,13 +27,13 @@ def backend(request):
 
 
 def test_many_threads_are_no_fault(backend):
-    with Worker(Backend(*backend, threads=1024)) as worker:
+    with start_worker(Backend(*backend, threads=1024)) as worker:
         assert Checker(worker).check(xc.load_case(CASE)).verdict is Verdict.PASS
 
 
 def test_threads_that_do_not_fit_are_the_machines_limit(toy):
     backend = Backend("xnnpack", toy, CRAMPED, threads=1024)
-    with Worker(backend) as worker, pytest.raises(WorkerError, match="no room for the case's threads"):
+    with start_worker(backend) as worker, pytest.raises(WorkerError, match="no room for the case's threads"):
         worker.run(xc.load_case(CASE))
 
 
@@ -40,7 +41,7 @@ def test_an_output_of_two_gigabytes_that_does_not_fit_is_the_machines_limit(back
     graph = xc.Subgraph()
     x = graph.input("x", "fp32", [1])
     graph.output("y", graph.static_constant_pad(x, pre_paddings=[2**29 - 2], post_paddings=[0], padding_value=0))
-    with Worker(Backend(*backend, CRAMPED)) as worker:
+    with start_worker(Backend(*backend, CRAMPED)) as worker:
         with pytest.raises(WorkerError, match="or its ulimit, allows too little memory"):
             worker.run(xc.Case(graph, [xc.Step({"x": np.ones(1, np.float32)})]))
         assert worker.run(xc.load_case(CASE)).incident is None
@@ -48,7 +49,7 @@ def test_an_output_of_two_gigabytes_that_does_not_fit_is_the_machines_limit(back
 
 def test_a_launcher_that_fails_shows_its_exit_status(backend):
     with pytest.raises(WorkerError, match="sh ended with exit status 7: no licence"):
-        Worker(Backend(*backend, "sh -c 'echo no licence >&2; exit 7'"))
+        start_worker(Backend(*backend, "sh -c 'echo no licence >&2; exit 7'"))
 
 
 @pytest.mark.slow
@@ -75,6 +76,6 @@ def test_a_ctrl_c_just_as_a_launcher_starts_ends_it_too(monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", start_and_interrupt)
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
-        Worker(Backend("simd", launcher="sh -c 'sleep 60'"))
+        start_worker(Backend("simd", launcher="sh -c 'sleep 60'"))
     signal.signal(signal.SIGTERM, before)
     assert started[0].returncode == -signal.SIGKILL

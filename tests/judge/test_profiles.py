@@ -5,7 +5,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.runtime import BUILT_IN
 
 
@@ -69,5 +69,5 @@ def test_only_xnnpack_may_ignore_transpose_a():
 
 
 def test_the_worker_reports_the_profile():
-    with Worker(Backend("golden")) as worker:
+    with start_worker(Backend("golden")) as worker:
         assert worker.profile == BUILT_IN

@@ -13,9 +13,10 @@ import pytest
 import xnn_conform as xc
 from fuzz import runner_stream
 from xnn_conform.backends import Backend
+from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.runner import connection
 from xnn_conform.isolation.runner.connection import Request, frame
-from xnn_conform.isolation.worker import Worker, WorkerError
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.results import load_results
 
 RUN = ["run", "--op=negate", "--op=abs", "--datatype=fp32", "--examples=6", "--seed=1", "--jobs=1"]
@@ -37,7 +38,7 @@ def wrong_results():
 )
 def test_what_is_no_runner_of_this_version_is_named(runner, toy, script, error):
     with pytest.raises(WorkerError, match=error):
-        Worker(Backend("xnnpack", toy, runner=shlex.join(["sh", "-c", script.format(runner=runner)])))
+        start_worker(Backend("xnnpack", toy, runner=shlex.join(["sh", "-c", script.format(runner=runner)])))
 
 
 def framed(request, body):
@@ -62,16 +63,16 @@ def test_the_runner_refuses_a_damaged_request(runner, stream, complaint):
 
 def test_many_cases_are_in_flight(relay, toy, unary):
     """The relay passes none of them on until it has twelve, so a host that waited for each would get no answer."""
-    with Worker(Backend("xnnpack", toy, runner=relay("gather", 12))) as worker:
+    with start_worker(Backend("xnnpack", toy, runner=relay("gather", 12))) as worker:
         outcomes = worker.run_many(unary("abs", 4242.25, -number) for number in range(30))
         assert [outcome.steps[0].outputs["y"][1] for outcome in outcomes] == list(range(30))
 
 
 def test_a_line_that_falls_silent_is_lost_and_no_hang_of_the_library(relay, toy, unary, monkeypatch):
-    with Worker(Backend("xnnpack", toy, runner=relay("gather", 2))) as worker:
+    with start_worker(Backend("xnnpack", toy, runner=relay("gather", 2))) as worker:
         worker.run(unary("abs", 1))
         monkeypatch.setattr(connection, "SILENT_SECONDS", 0.01)
-        monkeypatch.setattr("xnn_conform.isolation.runner.worker._CLOCK_FACTOR", 0)
+        monkeypatch.setattr("xnn_conform.isolation.runner.worker.CLOCK_FACTOR", 0)
         monkeypatch.setattr("xnn_conform.isolation.process._EXIT_SECONDS", 0)
         with pytest.raises(WorkerError, match=r"lost the runner: .* stopped answering"):
             worker.run(unary("abs", 4242.25))

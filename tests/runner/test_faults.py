@@ -9,9 +9,10 @@ import pytest
 
 from xnn_conform.backends import Backend
 from xnn_conform.graph import save_case
+from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.runner.building import SOURCE, build_runner
 from xnn_conform.isolation.runner.isa import NAMES
-from xnn_conform.isolation.worker import Worker, WorkerError
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Verdict
 from xnn_conform.reporting.terminal import finding_text
 from xnn_conform.runtime import FaultKind
@@ -36,7 +37,7 @@ TARGETS = {"aarch64-linux-gnu": "aarch64", "arm-linux-gnueabihf": "arm", "riscv6
 
 @pytest.fixture(scope="module")
 def worker(toy):
-    with Worker(Backend("xnnpack", toy)) as worker:
+    with start_worker(Backend("xnnpack", toy)) as worker:
         yield worker
 
 
@@ -56,7 +57,7 @@ def test_many_small_blocks_that_are_freed_are_no_runaway_memory(worker, unary):
 def test_a_crash_has_its_stack_by_name_or_else_by_offset(worker, compile_toy, unary):
     crash = unary("abs", 7001)
     assert worker.run(crash).incident.stack == ("toy_misbehave", "xnn_invoke_runtime")
-    with Worker(Backend("xnnpack", compile_toy("-shared", "-s"))) as stripped:
+    with start_worker(Backend("xnnpack", compile_toy("-shared", "-s"))) as stripped:
         assert re.fullmatch(r"toy\.so\+0x\w+ xnn_invoke_runtime", " ".join(stripped.run(crash).incident.stack))
 
 
@@ -81,7 +82,7 @@ def test_a_launcher_may_preload_address_sanitizer(compile_toy, unary):
     if not Path(runtime).is_file():
         pytest.skip("needs gcc's libasan")
     launcher = f"env LD_PRELOAD={runtime} ASAN_OPTIONS=detect_leaks=0:abort_on_error=1"
-    with Worker(Backend("xnnpack", compile_toy("-shared", "-fsanitize=address"), launcher)) as worker:
+    with start_worker(Backend("xnnpack", compile_toy("-shared", "-fsanitize=address"), launcher)) as worker:
         assert Checker(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
         incident = worker.run(unary("abs", 7003)).incident
     assert (incident.kind, incident.stack[0]) == (FaultKind.heap_corruption, "toy_misbehave")
@@ -100,11 +101,11 @@ def test_a_static_runner_holds_its_library(compile_toy, invoke, tmp_path, unary)
     subprocess.run(["cc", "-c", "rest.c"], check=True)
     subprocess.run(["ar", "rcs", "libtoy.a", compile_toy("-c"), "rest.o"], check=True)
     assert invoke("runner", "--cc", "cc -static", "--link", "libtoy.a", "--out", "static").exit_code == 0
-    with Worker(Backend("xnnpack", runner="./static")) as worker:
+    with start_worker(Backend("xnnpack", runner="./static")) as worker:
         assert kinds_seen(worker, unary) == FAULTS
         assert worker.run(unary("abs", 7001)).incident.stack[:2] == ("toy_misbehave", "xnn_invoke_runtime")
     with pytest.raises(WorkerError, match="has XNNPACK linked in"):
-        Worker(Backend("xnnpack", "other.so", runner="./static"))
+        start_worker(Backend("xnnpack", "other.so", runner="./static"))
 
 
 @pytest.mark.slow
@@ -114,7 +115,9 @@ def test_a_runner_for_another_machine_sees_the_same(compile_toy, tmp_path, unary
         pytest.skip(f"needs {target}-gcc and qemu-{machine}")
     build_runner(f"{target}-gcc -Wall -Wextra -Werror", tmp_path / "runner")
     library = compile_toy("-shared", compiler=f"{target}-gcc")
-    with Worker(Backend("xnnpack", library, runner=f"qemu-{machine} -L /usr/{target} {tmp_path}/runner")) as worker:
+    with start_worker(
+        Backend("xnnpack", library, runner=f"qemu-{machine} -L /usr/{target} {tmp_path}/runner")
+    ) as worker:
         assert re.search(rf"\({machine}\b.*\), emulated by QEMU", worker.identity["cpu"])
         assert Checker(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
         assert kinds_seen(worker, unary) == FAULTS

@@ -9,9 +9,10 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
+from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.runner import isa, loading
 from xnn_conform.isolation.runner.client import Client
-from xnn_conform.isolation.worker import Worker, WorkerError
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Verdict
 from xnn_conform.results import load_results
 from xnn_conform.scheduling.campaign import Settings
@@ -41,12 +42,12 @@ def test_replay_gives_each_sets_verdict_and_names_those_left_out(invoke, toy, un
 
 def test_a_set_that_cannot_be_had_is_refused(toy, compile_toy):
     with pytest.raises(WorkerError, match="to avx512: the processor lacks it"):
-        Worker(Backend("xnnpack", toy, isa="avx512"))
+        start_worker(Backend("xnnpack", toy, isa="avx512"))
     with pytest.raises(WorkerError, match="to sse2: it was built without cpuinfo"):
-        Worker(Backend("xnnpack", compile_toy("-shared", "-Dcpuinfo_isa=other"), isa="sse2"))
+        start_worker(Backend("xnnpack", compile_toy("-shared", "-Dcpuinfo_isa=other"), isa="sse2"))
     eager = compile_toy("-shared", "-Wl,-init,cpuinfo_initialize")
     with pytest.raises(WorkerError, match="to sse2: it looks at the processor as soon as it is loaded"):
-        Worker(Backend("xnnpack", eager, isa="sse2"))
+        start_worker(Backend("xnnpack", eager, isa="sse2"))
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.markdown import issue_text, markdown_text
 from xnn_conform.reporting.terminal import finding_text
@@ -23,7 +23,7 @@ def finding_for(compile_toy):
     if not shutil.which("clang"):
         pytest.skip("gcc cannot make a table of coverage points")
     library = compile_toy("-shared", "-g1", "-fsanitize-coverage=inline-8bit-counters,pc-table", compiler="clang")
-    with Worker(Backend("xnnpack", library=library)) as worker:
+    with start_worker(Backend("xnnpack", library=library)) as worker:
         checker = Checker(worker)
         yield lambda case: investigate(checker, case, checker.check(case).fault)
 

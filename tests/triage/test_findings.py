@@ -6,7 +6,8 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker, WorkerError
+from xnn_conform.isolation.errors import WorkerError
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Fault
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.causes import Cause
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("faulty_backends")
 
 
 def finding_of(backend, case, tmp_path):
-    with Worker(Backend(backend)) as worker:
+    with start_worker(Backend(backend)) as worker:
         checker = Checker(worker)
         finding = investigate(checker, case, checker.check(case).fault)
         (tmp_path / "case.json").write_text(finding.case_text)
@@ -45,7 +46,7 @@ def finding_of(backend, case, tmp_path):
     ],
 )
 def test_misbehaviour_has_its_own_kind_and_spares_the_next_case(chain, backend, kind):
-    with Worker(Backend(backend)) as worker:
+    with start_worker(Backend(backend)) as worker:
         incident = worker.run(chain("abs", shapes=[(1,), (3,)])).incident
         assert (incident.kind, incident.call, incident.step) == (kind, "invoke", 1)
         assert Checker(worker).check(chain("negate")).verdict == "pass"
@@ -53,17 +54,17 @@ def test_misbehaviour_has_its_own_kind_and_spares_the_next_case(chain, backend, 
 
 @pytest.mark.parametrize("datatype", ["fp32", "fp16", "bf16", "int32"])
 def test_using_what_lies_past_an_input_shows(chain, datatype):
-    with Worker(Backend("OverRead")) as worker:
+    with start_worker(Backend("OverRead")) as worker:
         assert Checker(worker).check(chain("negate", datatype=datatype)).fault.kind == "wrong_result"
 
 
 def test_a_garbage_shape_is_not_allocated(chain):
-    with Worker(Backend("Garbage")) as worker:
+    with start_worker(Backend("Garbage")) as worker:
         assert worker.run(chain("abs")).incident.kind == "garbage_shape"
 
 
 def test_a_kill_from_outside_blames_no_case(chain):
-    with Worker(Backend("Killed")) as worker, pytest.raises(WorkerError, match="SIGKILL"):
+    with start_worker(Backend("Killed")) as worker, pytest.raises(WorkerError, match="SIGKILL"):
         worker.run(chain("abs"))
 
 

@@ -8,13 +8,13 @@ from xnn_conform.results import Cell, Results
 from xnn_conform.runtime import FaultKind
 from xnn_conform.scheduling.steering import Steering
 from xnn_conform.scheduling.tasks import GRAPHS, Task, select_cells
-from xnn_conform.scheduling.tester import Progress
+from xnn_conform.scheduling.tester import CampaignState
 from xnn_conform.shrinking import ESSENTIALS, POLISH, Shrinker
 from xnn_conform.strategies import Scope
 from xnn_conform.triage.classes import FaultClass
 from xnn_conform.triage.known import load_known, write_known
 
-TRUSTING = Progress(trusted_classes=tuple(FaultClass))
+TRUSTING = CampaignState(trusted_classes=tuple(FaultClass))
 
 
 def runs_for(tester, task, progress):
@@ -53,7 +53,7 @@ def test_looks_are_trusted_only_for_a_class_that_fails_the_run(tester, given, ch
         return [one.fault_class for case in cases for one in both.explore(given(case), progress).results.findings]
 
     assert classes_of_a_bug_at_an_extreme_scale(TRUSTING) == ["edge", "edge"]
-    assert classes_of_a_bug_at_an_extreme_scale(Progress(trusted_classes=[FaultClass.bug])) == ["edge", "bug"]
+    assert classes_of_a_bug_at_an_extreme_scale(CampaignState(trusted_classes=[FaultClass.bug])) == ["edge", "bug"]
 
 
 def test_shrinking_ends_when_a_fault_needs_one_large_element(chain):

@@ -8,7 +8,7 @@ import os
 import pytest
 
 from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.fault_list import listed_faults
 
@@ -28,13 +28,13 @@ def library():
 
 @pytest.fixture(scope="session")
 def checker_2024():
-    with Worker(_backend("2024")) as worker:
+    with start_worker(_backend("2024")) as worker:
         yield Checker(worker)
 
 
 @pytest.fixture(scope="session")
 def checker_2026():
-    with Worker(_backend("2026")) as worker:
+    with start_worker(_backend("2026")) as worker:
         yield Checker(worker)
 
 

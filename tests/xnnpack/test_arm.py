@@ -7,7 +7,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Verdict
 from xnn_conform.results import load_results
 from xnn_conform.triage.checking import Checker
@@ -25,7 +25,7 @@ FAULTY_VECTORS = {"fully_connected.fp32.qdint8_qcint4_odd", "static_constant_pad
 
 @pytest.fixture(scope="module")
 def checker():
-    with Worker(BACKEND) as worker:
+    with start_worker(BACKEND) as worker:
         yield Checker(worker)
 
 

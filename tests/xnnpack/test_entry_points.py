@@ -11,7 +11,7 @@ from xnn_conform.backends import Backend
 from xnn_conform.graph import CacheKind
 from xnn_conform.graph.entry_points import ENTRY_POINTS, OLDER_DEFINITIONS
 from xnn_conform.isolation.runner import isa
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.ops import OPS
 from xnn_conform.reporting.tables import never_called
 from xnn_conform.results import Results, merge
@@ -96,7 +96,7 @@ def test_sets_that_disagree_about_fused_multiply_adds_would_be_found_inconsisten
     graph, random = xc.Subgraph(), np.random.default_rng(0)
     graph.output("y", graph.fully_connected(graph.input("x", "fp32", [4, 9]), graph.constant(random.random((8, 9)))))
     case = xc.Case(graph, [xc.Step({"x": random.random((4, 9), np.float32)})])
-    with Worker(Backend("xnnpack", library, isa="avx2")) as worker:
+    with start_worker(Backend("xnnpack", library, isa="avx2")) as worker:
         assert Checker(worker).check(case).verdict == "pass"
         case.flags = frozenset(["slow_consistent_arithmetic"])
         assert Checker(worker).check(case).fault.kind == "inconsistent"

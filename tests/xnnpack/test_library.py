@@ -7,7 +7,7 @@ import pytest
 
 from xnn_conform import XNNPACK, YNNPACK, Case, GoldenRuntime, LibraryError, Step, Subgraph, XnnpackRuntime, check
 from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.runtime import execute
 from xnn_conform.xnnpack import library as libraries
 from xnn_conform.xnnpack import probing
@@ -81,7 +81,7 @@ def test_the_probes_alone_recognize_every_operator(library):
 
 def test_a_link_from_another_folder_still_finds_the_librarys_neighbours(library, tmp_path):
     (tmp_path / "link.so").symlink_to(library)
-    with Worker(Backend("xnnpack", str(tmp_path / "link.so"))) as worker:
+    with start_worker(Backend("xnnpack", str(tmp_path / "link.so"))) as worker:
         assert worker.identity["api"] == "2026"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.excuses import Excuses
 from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults, looked_up
@@ -84,7 +84,7 @@ def test_only_what_a_valid_caller_meets_is_a_bug(checker_2026, name, expected):
 def test_each_case_fails_where_it_is_listed_and_nowhere_else(checker, year, isa, listed_cases):
     # Whether a result is consistent depends on which other sets the processor has to compare with.
     names = {name for name in listed_cases if "inconsistent" not in name}
-    with Worker(replace(checker.backend, isa=isa)) as worker:
+    with start_worker(replace(checker.backend, isa=isa)) as worker:
         failing = {name for name in names if Checker(worker).check(listed_case(name)).fault}
     assert failing == {name for name in names if isa in listed_cases[name].get(year, ())}
 

@@ -14,6 +14,7 @@ from ..golden import GoldenRuntime
 from ..graph import Case, Step
 from ..isolation.python_worker import PythonWorker
 from ..isolation.runner.worker import RunnerWorker
+from ..isolation.starting import start_worker
 from ..isolation.worker import Worker
 from ..judge import Expectation, Verdict
 from ..results import Results, Timing, describe_run
@@ -43,7 +44,7 @@ class Session:
             launcher = next((backend.launcher for backend in backends if not backend.runner), None)
             self._timer = workers.enter_context(PythonWorker(Backend("golden", launcher=launcher)))
             self._checkers = [
-                Checker(self._timer if backend == self._timer.backend else workers.enter_context(Worker(backend)))
+                Checker(self._timer if backend == self._timer.backend else workers.enter_context(start_worker(backend)))
                 for backend in backends
             ]
             self._workers = workers.pop_all()

@@ -136,7 +136,7 @@ def _is_foreseen(error: Exception) -> bool:
     """Whether one line says all. An OSError is such as a full disk under standard output or the temporary folder."""
     from ..core import Refusal
     from ..core.files import FileError
-    from ..isolation.worker import WorkerError
+    from ..isolation.errors import WorkerError
 
     return isinstance(error, FileError | FolderError | WorkerError | Refusal | OSError)
 

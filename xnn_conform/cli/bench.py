@@ -12,23 +12,12 @@ from tabulate import tabulate
 
 from ..backends import X86_ISAS, Backend, choose_backend
 from ..core.files import check_writable
+from ..isolation.errors import WorkerError, why_stopped
 from ..isolation.runner.loading import each_isa
-from ..isolation.worker import Worker, WorkerError
+from ..isolation.starting import start_worker
 from ..runtime.lifecycle import MAX_THREADS
-from .options import (
-    BACKEND_NAME,
-    CannotRun,
-    command_line,
-    dim_option,
-    isa_option,
-    lacking_isas,
-    launcher_option,
-    limit_option,
-    out_option,
-    parse_dims,
-    runner_option,
-    usable_cores,
-)
+from .backend_options import BACKEND_NAME, isa_option, lacking_isas, launcher_option, runner_option
+from .options import CannotRun, command_line, dim_option, limit_option, out_option, parse_dims, usable_cores
 from .progress import progress_bar, remark
 
 if TYPE_CHECKING:
@@ -120,7 +109,7 @@ def bench(
                     show(done / len(workloads), done)
                     session.measure(workload, thread_counts, seconds)
         except (KeyboardInterrupt, WorkerError) as error:
-            partial = str(error) or "interrupted"
+            partial = why_stopped(error)
     results = session.results
     for run in results.runs:
         run.seconds, run.partial, run.lacking_isas = time.monotonic() - start, partial, lacking_isas(backends)
@@ -142,7 +131,7 @@ def _model_workloads(
     from ..diagnosis.workloads import whole_cases
 
     with ExitStack() as workers:
-        kinds = [Kinds(workers.enter_context(Worker(backend))) for backend in backends]
+        kinds = [Kinds(workers.enter_context(start_worker(backend))) for backend in backends]
         cases = (whole_cases(path, dims, lambda node: all(one.has(node) for one in kinds)) for path in paths)
         return [Workload(name, case) for named in cases for name, case in named]
 

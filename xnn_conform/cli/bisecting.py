@@ -8,7 +8,8 @@ import click
 from ..backends import Backend
 from ..core.files import FileError, conform
 from ..graph import load_case
-from ..isolation.worker import Worker, WorkerError
+from ..isolation.errors import WorkerError
+from ..isolation.starting import start_worker
 from ..judge import Fault
 from ..reporting.wording import one_line
 from ..triage import version1
@@ -30,7 +31,7 @@ def bisect(file: str, backend: Backend) -> int:
     def is_own(fault: Fault) -> bool:
         return is_as_recorded(fault, own, own.error) if own else version1.is_as_noted(fault, case.note)
 
-    with Worker(backend) as worker:
+    with start_worker(backend) as worker:
         fault, is_same, doubt = recheck(Checker(worker), case, own.effect if own else None, is_own)
     if fault and is_same:
         return _answer(BAD, f"BAD {file}  {fault.summary}")

@@ -14,11 +14,12 @@ def _operators() -> str:
 
 
 def _backends() -> str:
-    from ..isolation.worker import Worker, WorkerError
+    from ..isolation.errors import WorkerError
+    from ..isolation.starting import start_worker
 
     def state(name: str) -> str:
         try:
-            with Worker(Backend(name)) as worker:
+            with start_worker(Backend(name)) as worker:
                 return f"ready {worker.identity['variant']}"
         except WorkerError as error:
             return str(error)

@@ -23,24 +23,15 @@ from ..importers import Source, read_signatures
 from ..importers.arrays import read_arrays
 from ..importers.partition import partition
 from ..importers.signatures import dims_by_source, expected_of, input_names, inputs_by_source
-from ..isolation.worker import Worker, WorkerError
+from ..isolation.errors import WorkerError, why_stopped
+from ..isolation.starting import start_worker
 from ..reporting.diagnosis import diagnosis_text, verdict_text
 from ..reporting.wording import left_out, one_line, printable
 from ..results import Difference, Results, Run, describe_run, merge
 from ..triage.checking import Checker
 from ..triage.classes import FaultClass
-from .options import (
-    CannotRun,
-    Name,
-    backends_options,
-    command_line,
-    dim_option,
-    fail_on_option,
-    lacking_isas,
-    limit_option,
-    out_option,
-    parse_dims,
-)
+from .backend_options import backend_options, lacking_isas
+from .options import CannotRun, Name, command_line, dim_option, fail_on_option, limit_option, out_option, parse_dims
 from .progress import progress_bar
 
 
@@ -95,7 +86,7 @@ class _Signature:
 )
 @fail_on_option
 @out_option
-@backends_options
+@backend_options
 @limit_option
 @click.pass_context
 def model(
@@ -120,7 +111,7 @@ def model(
     flags, turns = frozenset(flag_names), parse_dims(dims)
     for folder in filter(None, (out, save_parts)):
         check_writable(folder)
-    with _blaming(file):
+    with _errors_naming(file):
         sources = read_signatures(file, signature_names, ignore_dropout=ignore_dropout)
         inputs = inputs_by_source(sources, read_arrays(input_files, input_names(sources)))
         signatures = list(map(_Signature, sources, inputs, dims_by_source(sources, turns)))
@@ -128,15 +119,15 @@ def model(
             names = list(dict.fromkeys(name for source in sources for name in source.output_names))
             _compare(signatures, expected_of(sources, inputs, read_arrays(expected_files, names)), flags, seed)
 
-    session = _Session(file, signatures, flags, seed, save_parts, several_backends=len(backends) > 1)
+    tests = _ModelTests(file, signatures, flags, seed, save_parts, several_backends=len(backends) > 1)
     try:
         for backend in backends:
-            session.test(backend, command_line(context))
+            tests.run_on(backend, command_line(context))
     except (KeyboardInterrupt, WorkerError) as error:
-        if not session.diagnoses:
+        if not tests.diagnoses:
             raise
-        session.runs[-1].partial = str(error) or "it was interrupted"
-    results = merge([Results(runs=session.runs), *session.results])
+        tests.runs[-1].partial = why_stopped(error)
+    results = merge([Results(runs=tests.runs), *tests.results])
     results.fail_on = fail_on
     for run in results.runs:
         run.lacking_isas = lacking_isas(backends)
@@ -148,7 +139,7 @@ def model(
     if lacking := lacking_isas(backends):
         click.echo(left_out(lacking))
     click.echo(printable(f"Report: {out / 'report.html'}"))
-    click.echo(verdict_text(results, session.diagnoses))
+    click.echo(verdict_text(results, tests.diagnoses))
     context.exit(results.exit_code)
 
 
@@ -168,7 +159,7 @@ def _compare(
 
 
 @contextmanager
-def _blaming(file: Path) -> Iterator[None]:
+def _errors_naming(file: Path) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
@@ -176,7 +167,7 @@ def _blaming(file: Path) -> Iterator[None]:
 
 
 @dataclass
-class _Session:
+class _ModelTests:
     """Tests every signature on one backend after another, and prints each as it ends or is interrupted."""
 
     file: Path
@@ -190,10 +181,10 @@ class _Session:
     #: Each with the words that tell it from the others.
     diagnoses: list[tuple[str, Diagnosis]] = field(default_factory=list)
 
-    def test(self, backend: Backend, command: str) -> None:
+    def run_on(self, backend: Backend, command: str) -> None:
         started = time.monotonic()
         # The thread count goes into each case instead, where a file records it.
-        with Worker(replace(backend, threads=None)) as worker:
+        with start_worker(replace(backend, threads=None)) as worker:
             self.runs.append(run := describe_run(backend.name, worker.identity, command))
             run.seed, kinds = self.seed, Kinds(worker, self.flags)
             try:
@@ -203,14 +194,15 @@ class _Session:
                 run.seconds = time.monotonic() - started
 
     def _test_signature(self, number: int, one: _Signature, checker: Checker, kinds: Kinds, threads: int) -> None:
-        names = [f"the signature {one.source.signature!r}"] * (len(self.signatures) > 1)
-        where = " on ".join(names + [str(checker.backend.isa)] * self.several_backends)
+        several_signatures = len(self.signatures) > 1
+        signature = f"the signature {one.source.signature!r}" if several_signatures else ""
+        where = " on ".join(filter(None, [signature, checker.backend.isa if self.several_backends else ""]))
         if where:
             click.echo(one_line(f"== {where}"))
-        with _blaming(self.file):
+        with _errors_naming(self.file):
             models = in_turn(one.source, one.dims, one.inputs, self.seed, kinds.has)
             diagnosis = Diagnosis(models, redrawn(models[0], one.inputs, self.seed, kinds.has))
-        self.diagnoses.append((where and f", {'in' if names else 'on'} {where}", diagnosis))
+        self.diagnoses.append((where and f", {'in' if several_signatures else 'on'} {where}", diagnosis))
         try:
             with progress_bar("nodes") as progress:
                 examination = Examination(diagnosis, checker, kinds, self.flags, threads, progress)
@@ -220,9 +212,8 @@ class _Session:
             results.models[0].differences = one.differences
             click.echo(diagnosis_text(diagnosis, results.models[0]) + "\n")
         if self.parts_folder and len(self.runs) == 1:
-            self._save(
-                examination.part_cases(), self.parts_folder, self.file.stem + (f"-signature{number}" if names else "")
-            )
+            stem = f"{self.file.stem}-signature{number}" if several_signatures else self.file.stem
+            self._save(examination.part_cases(), self.parts_folder, stem)
 
     def _save(self, parts: Iterator[Case], folder: Path, stem: str) -> None:
         for number, case in enumerate(parts, 1):

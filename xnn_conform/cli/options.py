@@ -1,6 +1,5 @@
 """Options and error handling that the commands share."""
 
-import functools
 import os
 import shlex
 from collections.abc import Callable, Collection, Sequence
@@ -9,14 +8,13 @@ from typing import Any
 
 import click
 
-from ..backends import X86_ISAS, Backend, backend_names, choose_backend
 from ..core.limits import FACTOR_VARIABLE
 from ..core.names import unknown_name
-from ..isolation.runner.loading import each_isa
 from ..output_folder import DEFAULT_FOLDER
-from ..reporting.wording import left_out
-from ..runtime.lifecycle import MAX_THREADS
 from ..triage.classes import FaultClass, chosen_classes
+
+#: These change nothing about what is tested.
+_NOT_REPEATED = ("out", "jobs", "write_known")
 
 
 class CannotRun(click.ClickException):
@@ -38,30 +36,6 @@ class Name(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         return str(value)
 
 
-BACKEND_NAME = Name("backend", backend_names)
-
-library_option = click.option(
-    "--library",
-    metavar="FILE",
-    help="The XNNPACK shared library to test. With --runner, this is a path on the runner's machine. "
-    "Without it, the xnnpack backend uses the system's library, or the one in an installed executorch.",
-)
-launcher_option = click.option(
-    "--launcher",
-    metavar="COMMAND",
-    help="Start the backend's process under this command, such as an emulator, valgrind or another loader.",
-)
-runner_option = click.option(
-    "--runner",
-    metavar="COMMAND",
-    help="Run XNNPACK on another machine. This is the command that starts the runner there, such as "
-    "'ssh board ./runner'. `xnn-conform runner` builds that program.",
-)
-isa_option = click.option(
-    "--isa",
-    help=f"Use the kernels of this instruction set. An x86 build of XNNPACK takes {', '.join(X86_ISAS)} or all. "
-    "`xnn-conform list isas` shows those of simd.  [default: the newest that the processor has]",
-)
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -105,77 +79,6 @@ def parse_dims(given: Sequence[str]) -> dict[str, list[int]]:
     return dims
 
 
-def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """As `backends_options`, for a command that takes one `backend`. It runs for each, and the worst exit counts."""
-
-    @backends_options
-    @functools.wraps(command)
-    def for_each(backends: list[Backend], **others: Any) -> Any:
-        if lacking := lacking_isas(backends):
-            click.echo(left_out(lacking))
-        if len(backends) == 1:
-            return command(backend=backends[0], **others)
-        if others.get("record"):
-            raise click.UsageError("--record keeps one outcome of a case, so it needs one --isa")
-        codes = [0]
-        for backend in backends:
-            click.echo(f"== {backend.isa}")
-            try:
-                command(backend=backend, **others)
-            except click.exceptions.Exit as ending:
-                codes.append(ending.exit_code)
-            except SystemExit as ending:
-                codes.append(int(ending.code or 0))
-        raise click.exceptions.Exit(max(codes))
-
-    return for_each
-
-
-def backends_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the options that choose a backend, and passes them on as `backends`: one, or several for `--isa all`."""
-
-    @click.option(
-        "--backend",
-        type=BACKEND_NAME,
-        help="What to test: xnnpack, golden (the NumPy reference), simd (this project's fast runtime), or the name of "
-        "a plug-in.  [default: simd, or xnnpack with --library or --runner]",
-    )
-    @library_option
-    @launcher_option
-    @runner_option
-    @isa_option
-    @click.option(
-        "--threads",
-        type=click.IntRange(1, MAX_THREADS),
-        metavar="N",
-        help="Run every case on this many threads, in place of the number that it asks for.",
-    )
-    @functools.wraps(command)
-    def with_backend(
-        backend: str | None,
-        library: str | None,
-        launcher: str | None,
-        runner: str | None,
-        isa: str | None,
-        threads: int | None,
-        **others: Any,
-    ) -> Any:
-        try:
-            chosen = choose_backend(backend, library, launcher, isa, threads, runner)
-        except ValueError as error:
-            raise click.UsageError(f"--{error}") from error
-        return command(backends=each_isa(chosen), **others)
-
-    return with_backend
-
-
-def lacking_isas(backends: Sequence[Backend]) -> list[str]:
-    """What `--isa all` asked for, and the processor cannot run."""
-    held = {backend.isa for backend in backends if backend.name == "xnnpack"}
-    wants_all = held and click.get_current_context().params["isa"] == "all"
-    return [isa for isa in X86_ISAS if isa not in held] if wants_all else []
-
-
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -184,13 +87,20 @@ def command_line(context: click.Context) -> str:
     """The command line that repeats this run."""
     words = ["xnn-conform", context.command.name or ""]
     for option in context.command.params:
-        given: Any = context.params.get(option.name or "")
-        chosen = context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE
+        name = option.name or ""
+        given: Any = context.params.get(name)
+        was_typed = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
         if isinstance(option, click.Argument):
             words += given if option.nargs == -1 else [str(given)]
         elif given is True:
             words.append(option.opts[0])
-        elif option.name == "seed" or (chosen and given and option.name not in ("out", "jobs", "write_known")):
-            for one in ["/".join(map(str, given))] if option.name == "shard" else given if option.multiple else [given]:
-                words += [option.opts[0], f"{one:g}" if isinstance(one, float) else str(one)]
+        elif name == "seed" or (was_typed and given and name not in _NOT_REPEATED):
+            for one in given if option.multiple else [given]:
+                words += [option.opts[0], _as_typed(name, one)]
     return shlex.join(words)
+
+
+def _as_typed(option: str, given: Any) -> str:
+    if option == "shard":
+        return "/".join(map(str, given))
+    return f"{given:g}" if isinstance(given, float) else str(given)

@@ -13,15 +13,16 @@ import click
 from ..backends import Backend
 from ..core.files import FileError
 from ..graph import Case, load_case, save_case
-from ..isolation.worker import Worker
+from ..isolation.starting import start_worker
 from ..judge import Fault, Judgement, judge
 from ..reporting.terminal import judgement_text
 from ..runtime import XNNPACK, recorded_outcome, with_outcome
 from ..triage.checking import Checker
 from ..triage.classes import FaultClass, class_of_record
 from ..triage.triage import class_by_experiment
+from .backend_options import for_each_backend
 from .bisecting import bisect, no_blame_for_trouble
-from .options import CannotRun, backend_options, fail_on_option, limit_option
+from .options import CannotRun, fail_on_option, limit_option
 
 _files_argument = click.argument("files", metavar="CASE...", nargs=-1, required=True)
 
@@ -52,7 +53,7 @@ class _Replay(click.Command):
     "with, and 125 otherwise.",
 )
 @fail_on_option
-@backend_options
+@for_each_backend
 @limit_option
 def replay(
     files: Sequence[str], record: Path | None, bisecting: bool, fail_on: Collection[FaultClass], backend: Backend
@@ -66,7 +67,7 @@ def replay(
     if record and (clashes := [name for name, count in names.items() if count > 1]):
         raise CannotRun(f"several cases are named {clashes[0]}, so --record would keep only one")
 
-    with Worker(backend) as worker:
+    with start_worker(backend) as worker:
         checker = Checker(worker)
 
         def run_and_judge(file: str, case: Case) -> tuple[Judgement, Callable[[Fault], FaultClass]]:

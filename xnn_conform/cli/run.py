@@ -6,7 +6,6 @@ import re
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -19,15 +18,14 @@ from ..judge import Verdict
 from ..ops import OPS
 from ..results import Finding
 from ..triage.classes import FaultClass
+from .backend_options import backend_options, lacking_isas
 from .baseline import compare, load_baseline
 from .options import (
     CannotRun,
     Name,
-    backends_options,
     command_line,
     dim_option,
     fail_on_option,
-    lacking_isas,
     limit_option,
     out_option,
     parse_dims,
@@ -36,7 +34,7 @@ from .options import (
 from .progress import progress_bar, remark
 
 if TYPE_CHECKING:
-    from ..scheduling.tasks import Cell
+    from ..scheduling.tasks import CellKey
     from ..scheduling.templates import Template
 
 
@@ -133,7 +131,7 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
 @dim_option
 @fail_on_option
 @out_option
-@backends_options
+@backend_options
 @limit_option
 @click.pass_context
 def run(
@@ -183,15 +181,27 @@ def run(
         raise FileError(baseline, f"it has no run of the backend {backend.name}")
     for folder in filter(None, (out, corpus)):
         check_writable(folder)
-    jobs, command = jobs or usable_cores(), command_line(context)
-    settings = Settings(backend, cells, seed, examples, jobs, command, seconds, shard, entries, earlier, source, corpus)
-    settings = replace(settings, writes_known=bool(write_known), fail_on=fail_on)
-    if models:
-        if corpus or source != "stream":
-            raise click.UsageError("--model makes its cases from the model, so it takes neither --corpus nor --source")
-        settings = replace(settings, templates=_templates(models, parse_dims(dims), backend, cells))
-    elif dims:
+    if models and (corpus or source != "stream"):
+        raise click.UsageError("--model makes its cases from the model, so it takes neither --corpus nor --source")
+    if dims and not models:
         raise click.UsageError("--dim applies only with --model")
+    settings = Settings(
+        backend=backend,
+        cells=cells,
+        seed=seed,
+        examples=examples,
+        jobs=jobs or usable_cores(),
+        command=command_line(context),
+        seconds=seconds,
+        shard=shard,
+        known=entries,
+        baseline=earlier,
+        source=source,
+        corpus=corpus,
+        templates=_templates(models, parse_dims(dims), backend, cells) if models else None,
+        writes_known=bool(write_known),
+        fail_on=fail_on,
+    )
 
     saved: list[Finding] = []
 
@@ -230,18 +240,18 @@ def run(
 
 
 def _templates(
-    models: Sequence[Path], dims: dict[str, list[int]], backend: Backend, cells: "Collection[Cell]"
-) -> "dict[Cell | str, list[Template]]":
+    models: Sequence[Path], dims: dict[str, list[int]], backend: Backend, cells: "Collection[CellKey]"
+) -> "dict[CellKey | str, list[Template]]":
     """A lone node belongs to its cell, and a group to the graphs."""
     from ..diagnosis.excerpts import cell_of, is_quantizer
     from ..diagnosis.kinds import Kinds
     from ..diagnosis.workloads import distinct_excerpts
-    from ..isolation.worker import Worker
+    from ..isolation.starting import start_worker
     from ..scheduling.tasks import GRAPHS
     from ..scheduling.templates import Template
 
-    templates: dict[Cell | str, list[Template]] = defaultdict(list)
-    with Worker(backend) as worker:
+    templates: dict[CellKey | str, list[Template]] = defaultdict(list)
+    with start_worker(backend) as worker:
         for case in (case for path in models for case in distinct_excerpts(path, dims, Kinds(worker).has)):
             own = [cell_of(node) for node in case.subgraph.nodes if not is_quantizer(node)]
             if all(cell in cells for cell in own):

@@ -14,7 +14,10 @@ Array = NDArray[Any]
 
 
 class Datatype(StrEnum):
-    """Its properties are constants that each case asks for hundreds of times, so they are worked out once."""
+    """The type of a tensor's elements.
+
+    The properties are constants that each case asks for hundreds of times, so they are worked out once.
+    """
 
     fp32 = auto()
     fp16 = auto()

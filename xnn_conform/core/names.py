@@ -1,6 +1,6 @@
 """Errors for mistyped names."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -12,3 +12,10 @@ def unknown_name(kind: str, name: object, known: Collection[str]) -> str:
     if 0 < len(known) <= 16:
         return f"{message}; choose from {', '.join(known)}"
     return message
+
+
+def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    """Raises ValueError for the first name that is not known."""
+    for name in names:
+        if name not in known:
+            raise ValueError(unknown_name(kind, name, known))

@@ -99,7 +99,7 @@ _CONDITIONS: dict[Any, tuple[tuple[str, bool], tuple[str, bool]]] = {
 
 
 class Size:
-    """It is no subclass of `int`, whose value Python and NumPy would read without a trace."""
+    """An integer on a tape. It is no subclass of `int`, whose value Python and NumPy would read without a trace."""
 
     __slots__ = ("register", "tape", "value")
     __array_priority__ = 1  # NumPy then leaves mixed arithmetic to this class.

@@ -38,11 +38,17 @@ class Examination:
         self.triage = Triage(checker, Excuses(checker, ()), lambda _finding: None)
         models = dict.fromkeys([*diagnosis.models, *diagnosis.redrawn])
         traces = {model: Trace(model, diagnosis.models[0], flags, threads) for model in models}
-        self.traces, self.turns = list(traces.values()), [traces[model] for model in diagnosis.models]
+        #: One for each size and seed.
+        self.traces = list(traces.values())
+        #: The sizes in the order in which one runtime gets them. A size may come twice.
+        self.turns = [traces[model] for model in diagnosis.models]
         #: By the name of their result: the nodes that failed or were refused, at any size. Golden stands in for them.
         self.left_out: set[str] = set()
+        self.has_several_sizes = len(self.turns) > 1
         # Each node runs alone and in its part at each size, and once more if there are several.
-        self.work = sum(len(trace.places) for trace in [*self.traces, *self.traces, *self.turns[1:2]])
+        self.work = 2 * sum(len(trace.places) for trace in self.traces)
+        if self.has_several_sizes:
+            self.work += len(self.turns[1].places)
         self.done = 0
 
     def run(self) -> None:
@@ -51,10 +57,10 @@ class Examination:
         for trace in self.traces:
             self._test_nodes(trace)
             self.diagnosis.host_failures += trace.own.host_failures
-        lasting = lasting_nodes(first.model, self.diagnosis.models[1:]) if self.turns[1:] else set()
+        lasting = lasting_nodes(first.model, self.diagnosis.models[1:]) if self.has_several_sizes else set()
         # If every part lasts through all sizes and gives the bits that were judged, that says it all.
         in_turn = PartTester(self.checker, self.turns, self.diagnosis, self._blame)
-        is_settled = self.turns[1:] and self._sound(first) <= lasting and in_turn.confirms(self._parts(first))
+        is_settled = self.has_several_sizes and self._sound(first) <= lasting and in_turn.confirms(self._parts(first))
         outputs = in_turn.outputs
         for trace in self.traces:
             if is_settled and trace in self.turns:
@@ -63,7 +69,8 @@ class Examination:
                 tester = self._test_parts([trace], self._parts(trace))
                 outputs = tester.outputs if trace is first else outputs
         self._compare_outputs(first, outputs)
-        self.diagnosis.lasting = len(lasting := lasting & self._sound(first))
+        lasting &= self._sound(first)
+        self.diagnosis.lasting = len(lasting)
         if not is_settled:
             self._test_parts(self.turns, first.excerpts.parts(lasting))
 
@@ -120,7 +127,9 @@ class Examination:
 
     def _blame(self, culprit: Culprit) -> None:
         """Shrinks the first fault of each sort. A model repeats its layers, and so their faults."""
-        culprit.findings = next((one.findings for one in self.diagnosis.culprits if _sort(one) == _sort(culprit)), [])
+        culprit.findings = next(
+            (one.findings for one in self.diagnosis.culprits if _likeness(one) == _likeness(culprit)), []
+        )
         self.diagnosis.culprits.append(culprit)
         try:
             culprit.findings = culprit.findings or self.triage.findings_for(Failure(culprit.case, culprit.fault))
@@ -133,6 +142,7 @@ class Examination:
         self.progress(self.done / max(self.work, 1), len(self.diagnosis.nodes) + len(self.diagnosis.repeated_nodes))
 
 
-def _sort(culprit: Culprit) -> object:
+def _likeness(culprit: Culprit) -> object:
+    """Equal for faults that are taken to be one, so that only the first is shrunk."""
     nodes = [(node.op, [value.datatype for value in node.inputs]) for node in culprit.case.subgraph.nodes]
     return culprit.fault.kind, caveats_of(culprit.case), nodes

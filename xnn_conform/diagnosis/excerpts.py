@@ -111,7 +111,7 @@ class Excerpts:
     def _quantizers(self, indices: Collection[int]) -> set[int]:
         operands = (value for index in indices for value in self.nodes[index].inputs)
         found = {self._writers[value] for value in operands if value.datatype is Datatype.qdint8}
-        return found and found | self._quantizers(found)
+        return (found | self._quantizers(found)) if found else found
 
 
 def is_quantizer(node: Node) -> bool:

@@ -75,7 +75,7 @@ class PartTester:
         if not steps:
             self._record(self._stage, judgement := self._checker.judge(case, outcome))
             if judgement.fault:
-                self._convict(part, self._stage, case, judgement)
+                self._blame_fewest(part, self._stage, case, judgement)
             elif judgement.verdict is Verdict.UNSUPPORTED:
                 last = _narrowed(part, lambda group: not self._run(group)[2])[-1]
                 reason = "it runs alone, but not with the nodes before it"
@@ -89,7 +89,7 @@ class PartTester:
             is_small = self._elements(part) <= _SMALL
             self._record(self._stage, judgement := self._checker.judge(case, outcome) if is_small else _TOO_DEEP)
             if judgement.fault:
-                self._convict(part, self._stage, case, judgement)
+                self._blame_fewest(part, self._stage, case, judgement)
             elif self._strays(steps):
                 self._search(part, lambda group: self._strays(self._run(group)[2]), is_suspect=True)
             elif judgement.verdict is not Verdict.PASS and not any(map(self._is_fused.get, part)):
@@ -111,7 +111,7 @@ class PartTester:
             is_cheap = not steps or self._elements(group) <= _SMALL
             self._record(Stage.neighbours, judgement := self._checker.judge(case, outcome) if is_cheap else _TOO_DEEP)
             if judgement.fault:
-                self._convict(group, Stage.neighbours, case, judgement)
+                self._blame_fewest(group, Stage.neighbours, case, judgement)
                 sound -= self.left_out
         return len(sound) < len(part)
 
@@ -124,12 +124,12 @@ class PartTester:
                 case, outcome, steps = self._run(group)
                 if self._differs(group, steps) and (judgement := self._checker.judge(case, outcome)).fault:
                     self._record(self._stage, judgement)
-                    self._convict(group, self._stage, case, judgement)
+                    self._blame_fewest(group, self._stage, case, judgement)
                     return
         if is_suspect:
             self._diagnosis.suspects.append(self._traces[0].places[start[-1]])
 
-    def _convict(self, group: Group, stage: Stage, case: Case, judgement: Judgement) -> None:
+    def _blame_fewest(self, group: Group, stage: Stage, case: Case, judgement: Judgement) -> None:
         """Leaves out the nodes that the fault does not need."""
         assert judgement.fault
         evidence = {tuple(group): (case, judgement.fault)}

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from ..core.files import FileError
-from ..isolation.worker import WorkerError
+from ..isolation.errors import WorkerError
 from ..judge import Verdict
 from ..reporting.terminal import finding_text
 from ..reporting.wording import notices, why_tolerated

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from ..backends import backend_names, choose_backend
 from ..core import CELL_DATATYPES
 from ..core.files import conform
-from ..core.names import unknown_name
+from ..core.names import check_names
 from ..ops import OPS
 from ..runtime.lifecycle import MAX_THREADS
 from ..scheduling.tasks import SourceName, Task, plan, runs, select_cells
@@ -47,13 +47,13 @@ class Gate:
     """The campaign of one marked test. Paths are relative to `folder`. Raises ValueError or FileError."""
 
     def __init__(self, name: str, given: Mapping[str, object], folder: Path) -> None:
-        _check_names("setting", given, _Settings.__struct_fields__)
+        check_names("setting", given, _Settings.__struct_fields__)
         plain = {key: os.fspath(one) if isinstance(one, os.PathLike) else one for key, one in given.items()}
         settings = conform(plain, _Settings)
-        _check_names("backend", filter(None, [settings.backend]), backend_names())
-        _check_names("operator", settings.ops, OPS)
-        _check_names("datatype", settings.datatypes, CELL_DATATYPES)
-        _check_names("class", settings.fail_on, list(FaultClass))
+        check_names("backend", filter(None, [settings.backend]), backend_names())
+        check_names("operator", settings.ops, OPS)
+        check_names("datatype", settings.datatypes, CELL_DATATYPES)
+        check_names("class", settings.fail_on, list(FaultClass))
         if settings.library and not settings.runner:  # A runner's library is on its own machine.
             settings.library = str(folder / settings.library)
         settings.known = settings.known and str(folder / settings.known)
@@ -72,12 +72,6 @@ class Gate:
         source = settings.source or "stream"
         self.tasks = _by_label(plan(self.cells, widest, seed=settings.seed, examples=settings.examples, source=source))
         self.labels = [*self.tasks, *([KNOWN_FAILURES] if self.known else [])]
-
-
-def _check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise ValueError(unknown_name(kind, name, known))
 
 
 def _by_label(tasks: list[Task]) -> dict[str, Task]:

@@ -51,7 +51,7 @@ class GoldenRuntime(Runtime):
         return list(self._microseconds)
 
     def _narrowed(self, value: Value, array: Array) -> Array:
-        """For a subclass that replaces `on_invoke`."""
+        """What `force_fp16_inference` leaves of a value. A subclass that replaces `on_invoke` needs this."""
         return _narrowed(value, array, self.flags)
 
 

@@ -56,7 +56,7 @@ class Step:
     inputs: dict[str, Array]
     outputs: dict[str, Array] | None = None
     status: Status | None = None
-    #: What the step asks for. `first_call_after` says what it gets.
+    #: What the step asks for. It starts earlier if it must: see `first_call_after`.
     first_call: FirstCall = FirstCall.reshape
     #: Which of the case's runtimes takes the step. It ignores the inputs that it does not have.
     runtime: int = 0

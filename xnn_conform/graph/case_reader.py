@@ -1,8 +1,9 @@
 """Reading case files."""
 
+import json
 import math
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,7 +16,7 @@ from ..core.datatypes import as_array
 from ..core.file_kinds import FileKind
 from ..core.files import FileError, check_format, conform, read_json
 from ..core.limits import NODES, TENSOR_BYTES, check_tensor_size, extent_bytes
-from ..core.names import unknown_name
+from ..core.names import check_names, unknown_name
 from ..ops import make_node
 from .case import RUNTIME_FLAGS, CacheKind, Case, CaseRuntime, FirstCall, Step
 from .entry_points import ENTRY_POINTS
@@ -106,6 +107,14 @@ def load_case(path: os.PathLike[str] | str) -> Case:
         raise FileError(path, str(error)) from error
 
 
+def parse_case(text: str) -> Case:
+    """The case in the text of a case file, such as a finding holds. Raises ValueError."""
+    try:
+        return case_from(json.loads(text))
+    except RecursionError as error:
+        raise ValueError("the JSON is nested too deeply") from error
+
+
 def case_from(document: object) -> Case:
     """The case in parsed JSON. Raises ValueError."""
     return _Reader().case(conform(document, _Case))
@@ -125,12 +134,6 @@ def _refusal(status: Status | None) -> Status | None:
     return None if status is Status.success else status
 
 
-def _check_names(kind: str, names: tuple[str, ...], known: Collection[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise ValueError(unknown_name(kind, name, sorted(known)))
-
-
 class _Reader:
     def __init__(self) -> None:
         self.subgraph = Subgraph()
@@ -144,9 +147,9 @@ class _Reader:
                 earlier.append(self.earlier_case(document))
         self.subgraph = Subgraph()
         with _at("flags"):
-            _check_names("runtime flag", entry.flags, RUNTIME_FLAGS)
+            check_names("runtime flag", entry.flags, sorted(RUNTIME_FLAGS))
         with _at("entry_points"):
-            _check_names("entry point", entry.entry_points, ENTRY_POINTS)
+            check_names("entry point", entry.entry_points, sorted(ENTRY_POINTS))
         with _at("nodes"):
             NODES.check(len(entry.nodes), "the subgraph")
         for name, value in entry.values.items():
@@ -223,7 +226,8 @@ class _Reader:
         return self.subgraph.values[name]
 
     def runtime(self, entry: _Runtime) -> CaseRuntime:
-        _check_names("result", entry.results, {value.name for node in self.subgraph.nodes for value in node.outputs})
+        written = {value.name for node in self.subgraph.nodes for value in node.outputs}
+        check_names("result", entry.results, sorted(written))
         return CaseRuntime(frozenset(entry.results), entry.made_late, entry.deleted_early)
 
     def step(self, entry: _Step, runtimes: list[CaseRuntime]) -> Step:

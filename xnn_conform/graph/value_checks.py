@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core import MAX_RANK, Array, Datatype, Refusal, Role, Rule, Shape, Status, Value, refuse, require
+from ..core import MAX_RANK, Array, Datatype, Role, Rule, Shape, Status, Value, refuse, require
 from ..core.limits import check_tensor_size
 
 _SMALLEST_NORMAL = 2.0**-126
@@ -11,8 +11,10 @@ _SYMMETRIC = (Datatype.qint32, Datatype.qcint32, Datatype.qcint8, Datatype.qcint
 
 def check_extent(value: Value, shape: Shape) -> None:
     if len(shape) > MAX_RANK:
-        raise Refusal(
-            Status.unsupported_parameter, f"{value.name!r} has rank {len(shape)}, above {MAX_RANK}", rule=Rule.max_rank
+        refuse(
+            f"{value.name!r} has rank {len(shape)}, above {MAX_RANK}",
+            Rule.max_rank,
+            status=Status.unsupported_parameter,
         )
     check_tensor_size(value.name, shape, value.datatype)
 

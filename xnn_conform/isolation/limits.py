@@ -7,6 +7,9 @@ from typing import NamedTuple
 from ..core import Refusal
 from ..graph import Case, infer_shapes, validate
 
+#: A deadlock uses no processor time, so the clock has a limit too. The machine may be busy, so it is this many times
+#: as high. runner.c has the same number.
+CLOCK_FACTOR = 20
 #: Each thread may spin while it waits. A short wait allows for this many.
 _SPINNING_THREADS = 4
 

@@ -18,5 +18,4 @@ def program_for(worker: Worker, case: Case, fault: Fault) -> str | None:
     seen_on = f"{identity['file']} (SHA-256 {identity['sha256'][:16]}), on {identity['cpu']}"
     if worker.backend.isa:
         seen_on += f", held to {worker.backend.isa}. On a newer processor, this program may meet other kernels"
-    threads = worker.backend.threads or case.threads
-    return c_program(replace(case, threads=threads), fault, worker.dialect, seen_on)
+    return c_program(replace(case, threads=worker.threads_for(case)), fault, worker.dialect, seen_on)

@@ -1,6 +1,5 @@
 """The worker for backends that are Python classes: golden, simd and plug-ins."""
 
-import contextlib
 import os
 import pickle
 import platform
@@ -20,11 +19,9 @@ from .errors import WorkerError
 from .limits import Limits
 from .process import START_SECONDS, Process, split_command
 from .server import Request, run_case
-from .worker import Worker
+from .worker import TIMED_INVOKES, Worker
 
 T = TypeVar("T")
-
-_TIMED_INVOKES = 3
 
 
 class PythonWorker(Worker):
@@ -61,7 +58,7 @@ class PythonWorker(Worker):
 
     def _run(self, case: Case, limits: Limits, alone: bool) -> Outcome:
         call = pickle.dumps((run_case, (self.backend, case)))
-        answer: Outcome | Death = self._exchange(Request(call, alone, limits, self._threads(case)))
+        answer: Outcome | Death = self._exchange(Request(call, alone, limits, self.threads_for(case)))
         if isinstance(answer, Death):
             return Outcome(incident=incident_of(answer))
         if answer.incident and not alone:
@@ -71,15 +68,15 @@ class PythonWorker(Worker):
     def _exchange(self, message: object, timeout: float | None = None) -> Any:
         if self._connection.closed:
             raise WorkerError(f"the worker for the {self.backend.name} backend has ended")
-        answer: Any = EOFError
-        with contextlib.suppress(EOFError, OSError):
+        try:
             self._connection.send(message)
-            if timeout is None or self._connection.poll(timeout):
-                answer = self._connection.recv()
-        if answer is EOFError:
+            if timeout is not None and not self._connection.poll(timeout):
+                raise TimeoutError
+            answer = self._connection.recv()
+        except (EOFError, OSError):
             ending = self._process.how_it_ended()
             self.close()
-            raise WorkerError(f"lost the worker for the {self.backend.name} backend: {ending}")
+            raise WorkerError(f"lost the worker for the {self.backend.name} backend: {ending}") from None
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -100,7 +97,7 @@ def _time_invoke(backend: Backend, case: Case) -> float:
     with backend.create(case.subgraph, threads=case.threads, flags=case.flags) as runtime:
         runtime.run(case.steps[0].inputs)
         marks = [time.perf_counter()]
-        for _ in range(_TIMED_INVOKES):
+        for _ in range(TIMED_INVOKES):
             runtime.invoke()
             marks.append(time.perf_counter())
     return min(end - start for start, end in pairwise(marks))

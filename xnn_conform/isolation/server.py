@@ -26,15 +26,13 @@ from ..graph import Case
 from ..runtime import FaultKind, Outcome, execute
 from .deaths import Death, sanitizer_frames, stack_of
 from .errors import WorkerError
-from .limits import Limits
+from .limits import CLOCK_FACTOR, Limits
 from .machine import cpu_name
 from .process import signal_name
 
 _POLL_SECONDS = 0.05
 #: About the processor time that this process needs to start, when it runs natively.
 _NATIVE_START_SECONDS = 0.5
-#: A deadlock uses no processor time. The machine may be busy, so the clock's limit is far above the processor's.
-_CLOCK_FACTOR = 20
 #: Memory is watched between polls, and capped further up, where it cannot be mistaken for a refusal by the backend.
 _CAP_FACTOR = 4
 #: The usual size of a thread's stack, which counts towards limits on memory though little of it is used.
@@ -139,7 +137,7 @@ class _Child:
         self.log.seek(0)
         seconds, memory = request.limits or (math.inf, math.inf)
         resident = 0
-        deadline = time.monotonic() + seconds * self.slowdown * _CLOCK_FACTOR
+        deadline = time.monotonic() + seconds * self.slowdown * CLOCK_FACTOR
         try:
             self.connection.send(request)
             while not (ready := wait([self.connection, parent], _POLL_SECONDS)):

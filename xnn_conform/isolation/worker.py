@@ -1,21 +1,21 @@
-"""Running a backend in another process, so that a crash or a hang is an outcome like any other."""
+"""What every kind of worker does. `starting.start_worker` makes one."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Self
+from typing import Self
 
 from ..backends import Backend
 from ..graph import Case
 from ..runtime import PAST_A_LIMIT, Outcome, Profile
-from .errors import WorkerError
 from .limits import Limits, full_limits, short_limits
 
-__all__ = ["Worker", "WorkerError"]
+#: `time_invoke` gives the best of this many.
+TIMED_INVOKES = 3
 
 
-class Worker:
+class Worker(ABC):
     """A process that has loaded one backend, and forks children that take the risk of running it.
 
-    `Worker(backend)` gives the kind that the backend needs: the C runner for XNNPACK, and Python for the others.
     Cases that are not run `alone` share one child, in order, until one has an incident or `renew` is called.
     """
 
@@ -29,13 +29,6 @@ class Worker:
     #: Whether it promises the same numbers on every code path, when a case asks for consistent arithmetic.
     keeps_consistency = False
 
-    def __new__(cls, backend: Backend) -> Any:
-        from .python_worker import PythonWorker
-        from .runner.worker import RunnerWorker
-
-        kind = RunnerWorker if backend.name == "xnnpack" else PythonWorker
-        return super().__new__(kind if cls is Worker else cls)
-
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
 
@@ -45,7 +38,7 @@ class Worker:
         Unless `patient`, a hang is declared after a short wait, which is good enough for shrinking.
         """
         alone = self.backend.may_damage_heap if alone is None else alone
-        outcome = self._run(case, short_limits(case, self._threads(case)), alone)
+        outcome = self._run(case, short_limits(case, self.threads_for(case)), alone)
         return self._with_patience(case, outcome) if patient else outcome
 
     def run_many(self, cases: Iterable[Case], *, patient: bool = True) -> Iterator[Outcome]:
@@ -61,28 +54,29 @@ class Worker:
         """For a case that damages the heap, the stack at which it does so. Empty if that cannot be told."""
         return ()
 
+    @abstractmethod
     def time_invoke(self, case: Case) -> float:
-        """The seconds that an invoke of the case's first step takes: the best of a few."""
-        raise NotImplementedError
+        """The seconds that an invoke of the case's first step takes."""
 
+    @abstractmethod
     def renew(self) -> None:
         """Ends the child that cases have been sharing."""
-        raise NotImplementedError
 
+    @abstractmethod
     def close(self) -> None:
         """Ends the worker and all that it started."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _run(self, case: Case, limits: Limits, alone: bool) -> Outcome:
-        raise NotImplementedError
+        """Runs a case once, within these limits."""
 
-    def _threads(self, case: Case) -> int:
+    def threads_for(self, case: Case) -> int:
         return self.backend.threads or case.threads
 
     def _with_patience(self, case: Case, outcome: Outcome) -> Outcome:
         """A case that met the short limits may only be large, so it gets a second run with the full ones."""
         if outcome.incident and outcome.incident.kind in PAST_A_LIMIT:
-            return self._run(case, full_limits(case, self._threads(case)), alone=True)
+            return self._run(case, full_limits(case, self.threads_for(case)), alone=True)
         return outcome
 
     def __enter__(self) -> Self:

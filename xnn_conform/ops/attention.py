@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 
 from ..core import REALS, Node, Rule, Shape, Value, require
-from .checks import check_not_empty, check_rank, check_same_datatype
+from .checks import check_not_empty, check_one_datatype, check_rank
 from .definition import Kind, Op, Param
 
 
 def _check(node: Node) -> None:
     cap = node.params["cap"]
     require(cap is None or 0 < cap < math.inf, f"cap must be finite and above 0, not {cap}", Rule.attention_cap)
-    check_same_datatype(node.inputs + node.outputs)
+    check_one_datatype(node)
 
 
 def _agree(role: str, value: Value, what: str, found: object, source: str, wanted: object) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import MAX_RANK, Node, Refusal, Rule, Shape, Status, Value, refuse
+from ..core import MAX_RANK, Node, Rule, Shape, Status, Value, refuse
 from .definition import bounds_of
 
 
@@ -45,8 +45,7 @@ def check_same_encoding(values: Sequence[Value]) -> None:
 def check_rank(value: Value, shape: Shape, least: int, most: int = MAX_RANK, *, rule: Rule = Rule.operand_rank) -> None:
     if not least <= len(shape) <= most:
         wanted = least if least == most else f"{least} to {most}"
-        message = f"{value.name!r} must have rank {wanted}, but its shape is {list(shape)}"
-        raise Refusal(Status.invalid_parameter, message, rule=rule)
+        refuse(f"{value.name!r} must have rank {wanted}, but its shape is {list(shape)}", rule)
 
 
 def check_not_empty(value: Value, shape: Shape, trailing: int) -> None:

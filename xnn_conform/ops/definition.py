@@ -63,7 +63,7 @@ ShapeRule = Callable[[Node, Sequence[Shape]], list[Shape]]
 @dataclass(frozen=True)
 class Op:
     name: str
-    #: The file name that this operator's code has in every layer.
+    #: The group of like operators that it belongs to, such as "pooling". That names its file in `ops/`.
     family: str
     #: One line for the operator reference.
     summary: str

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..core import MAX_RANK, Datatype, Node, Refusal, Role, Rule, Shape, Status, Value, refuse
-from ..core.names import unknown_name
+from ..core import MAX_RANK, Datatype, Node, Role, Rule, Shape, Status, Value, refuse
+from ..core.names import check_names, unknown_name
 from . import (
     attention,
     binary,
@@ -69,9 +69,7 @@ def make_node(
         if name not in known:
             raise TypeError(unknown_name(f"{op} parameter", name, known))
     flags = frozenset(flags)
-    for flag in flags:
-        if flag not in NODE_FLAGS:
-            raise ValueError(unknown_name("flag", flag, NODE_FLAGS))
+    check_names("flag", flags, NODE_FLAGS)
     inputs = tuple(inputs)
     is_layer = OPS[op].multiplies or OPS[op].family == "pooling"
     # No XNNPACK has int32 layers, so nothing ties their bounds to fp32, which cannot name most integers.
@@ -124,8 +122,8 @@ def _check_param(param: Param, given: Any) -> None:
     elif legal := param.integer_range:
         for number in given if param.is_list else (given,):
             if not legal.start <= number < legal.stop:
-                problem = f"{param.name} is out of range: {number}{_advice(param) if number < legal.start == 0 else ''}"
-                raise Refusal(Status.invalid_parameter, problem, rule=Rule.parameter_range)
+                advice = _advice(param) if number < 0 and legal.start == 0 else ""
+                refuse(f"{param.name} is out of range: {number}{advice}", Rule.parameter_range)
 
 
 def _advice(param: Param) -> str:

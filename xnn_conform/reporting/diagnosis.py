@@ -40,10 +40,10 @@ def verdict_text(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -
         verdict = f"rounding does not explain {wording.some(map(repr, differing))}"
     else:
         verdict = "rounding explains the expected outputs" if differences else ""
-    clauses = [*_problems(results, diagnoses)][:1] or [_no_fault(results, diagnoses)]
+    gravest = next(_problems(results, diagnoses), None) or _no_fault(results, diagnoses)
     is_doubtful = not results.exit_code and any(diagnosis.suspects for _, diagnosis in diagnoses)
     word = "INCONCLUSIVE" if is_doubtful else wording.standing(results, None)
-    return one_line(f"{word}: {'; '.join(filter(None, [verdict, *clauses]))}.")
+    return one_line(f"{word}: {'; '.join(filter(None, [verdict, gravest]))}.")
 
 
 def _problems(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> Iterator[str]:
@@ -73,7 +73,7 @@ def _no_fault(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> s
 def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
     if run.sizes:
         yield f"Sizes: {_sizes(run.sizes)}."
-    if run.sizes[:1] == run.sizes and run.sizes:
+    if len(run.sizes) == 1:
         yield "No other size was run. To run several in turn, repeat --dim."
     yield f"Judged: {share_text(Share.of([run]))}."
     for title, checks in {

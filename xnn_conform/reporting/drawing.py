@@ -142,18 +142,18 @@ def _place(layers: list[list[Box]]) -> int:
     """Puts each box under its sources, as near as its neighbours allow. Gives the whole height."""
     top = 2
     for layer, below in pairwise([*layers, []]):
-        wishes = {box: fmean(source.x for source in box.sources) for box in layer if box.sources}
+        ideal_x = {box: fmean(source.x for source in box.sources) for box in layer if box.sources}
         for reader in below:  # A box with no source stands beside the other operands of its reader, in their order.
-            placed = [port for port, source in enumerate(reader.sources) if source in wishes]
+            placed = [port for port, source in enumerate(reader.sources) if source in ideal_x]
             for port, source in enumerate(reader.sources):
-                beside = wishes[reader.sources[placed[0]]] + port - placed[0] if placed else len(wishes)
-                wishes.setdefault(source, beside)
-        layer.sort(key=wishes.__getitem__)
+                beside = ideal_x[reader.sources[placed[0]]] + port - placed[0] if placed else len(ideal_x)
+                ideal_x.setdefault(source, beside)
+        layer.sort(key=ideal_x.__getitem__)
         right = -float("inf")
         for box in layer:
-            box.x = max(wishes[box], right + _GAP_ACROSS + box.width / 2)
+            box.x = max(ideal_x[box], right + _GAP_ACROSS + box.width / 2)
             right = box.x + box.width / 2
-        shift, height = fmean(box.x - wishes[box] for box in layer), max(box.height for box in layer)
+        shift, height = fmean(box.x - ideal_x[box] for box in layer), max(box.height for box in layer)
         for box in layer:
             box.x, box.y = box.x - shift, top + (height - box.height) // 2
         top += height + _GAP_DOWN

@@ -1,12 +1,11 @@
 """The entries of a report's list of findings: each finding, with what the rest of the results say about it."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..graph import Case
-from ..graph.case_reader import case_from
+from ..graph.case_reader import parse_case
 from ..results import Cell, Finding, Results, Suite
 from .baseline import Comparison
 
@@ -69,8 +68,8 @@ class Entry:
     @cached_property
     def case(self) -> Case | None:
         try:
-            return case_from(json.loads(self.finding.case_text))
-        except (ValueError, RecursionError):
+            return parse_case(self.finding.case_text)
+        except ValueError:
             return None  # A case from a newer version, say, can still be copied, though not drawn.
 
     @cached_property

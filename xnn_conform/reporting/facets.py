@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..core import Datatype
-from ..core.names import unknown_name
+from ..core.names import check_names
 from ..ops import OPS
 from ..runtime import FaultKind
 from ..triage.classes import FaultClass
@@ -72,9 +72,7 @@ class Selection:
         """Raises ValueError for a mistyped value, which would otherwise look like good news."""
         for facet in FACETS:
             known = [*facet.choices, *facet.counts(entries)] if facet.choices else subjects
-            for value in self.wanted.get(facet.name, ()):
-                if value not in known:
-                    raise ValueError(unknown_name(facet.noun, value, list(dict.fromkeys(known))))
+            check_names(facet.noun, self.wanted.get(facet.name, ()), list(dict.fromkeys(known)))
 
     def apply(self, entries: Sequence[Entry]) -> list[Entry]:
         chosen = list(filter(self._admits, entries))

@@ -1,12 +1,11 @@
 """Bringing the results of an earlier release up to today's format, as parsed JSON."""
 
-import json
 from typing import Any
 
 import msgspec
 
 from ..core.files import conform
-from ..graph.case_reader import case_from
+from ..graph.case_reader import parse_case
 from ..triage.classes import class_of
 from ..triage.conditions import broken_rule
 from ..triage.version1 import StoredCause
@@ -26,7 +25,7 @@ def from_version_1(document: dict[str, Any]) -> dict[str, Any]:
 
 def _migrate_finding(finding: dict[str, Any]) -> None:
     stored, step = conform(finding["cause"], StoredCause), finding.get("step")
-    case = case_from(json.loads(finding["case_text"]))
+    case = parse_case(finding["case_text"])
     refusal = broken_rule(case, step) if stored.effect == "unchecked" else None
     finding["cause"] = msgspec.to_builtins(stored.migrated(refusal.rule if refusal else None))
     finding["class"] = class_of(case, step)

@@ -1,7 +1,6 @@
 """What a run found: the contents of `results.json`."""
 
 import os
-from collections import Counter
 from enum import StrEnum, auto
 from pathlib import Path
 
@@ -89,6 +88,8 @@ class Tally(Subject, kw_only=True):
 
 
 class Cell(Tally, kw_only=True):
+    """The cases of one operator in one datatype."""
+
     op: str
     datatype: str
 
@@ -98,7 +99,7 @@ class Cell(Tally, kw_only=True):
 
 
 class Suite(Tally, kw_only=True):
-    """Cases that belong to no one cell: `graphs` or `invalid`."""
+    """Cases that belong to no one cell, such as `graphs`, `invalid`, `corpus` or a model's `parts`."""
 
     name: str
 
@@ -187,13 +188,10 @@ class Results(Struct, kw_only=True):
         return [finding for finding in self.new_findings if finding.is_of(self.fail_on)]
 
     @property
-    def cell_verdicts(self) -> Counter[Verdict]:
-        return Counter(cell.verdict for cell in self.cells)
-
-    @property
     def unexplained(self) -> list[Cell | Suite]:
         """The cells and suites that fail without a finding to show for it."""
-        new, known = ({one.id for one in self.findings if (one.known is None) == is_new} for is_new in (True, False))
+        new = {one.id for one in self.new_findings}
+        known = {one.id for one in self.findings if one.known is not None}
         return [
             tally
             for tally in self.tallies
@@ -222,7 +220,9 @@ class Results(Struct, kw_only=True):
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.failing_findings or self.unexplained or self.beyond_rounding else 2 if self.incomplete else 0
+        if self.failing_findings or self.unexplained or self.beyond_rounding:
+            return 1
+        return 2 if self.incomplete else 0
 
 
 def results_text(results: Results) -> str:

@@ -61,6 +61,8 @@ def make_runtime(
 
 
 class _Execution:
+    """Follows a case's timetable. `call` and `step` say what is under way, for the incident if it goes wrong."""
+
     def __init__(self, case: Case, create: RuntimeFactory, observe: Observer | None) -> None:
         self.case = replace(case, subgraph=_with_least_aligned_data(case.subgraph)) if case.least_aligned else case
         self.create, self.observe = create, observe
@@ -143,25 +145,25 @@ class _Driver:
         self.runtime, self.part, self.least_aligned, self.announce = runtime, part, least_aligned, announce
         #: The step before, unless it was refused.
         self.previous: Step | None = None
-        #: How the next step's reshape went, if it has been made ahead.
+        #: True if the next step's reshape has been made ahead of its turn, or the refusal of that reshape.
         self.ahead: Refusal | bool = False
         self.output_shapes: dict[str, Shape] = {}
         self.buffers: dict[str, GuardedBuffer] = {}
         self.retired: deque[dict[str, GuardedBuffer]] = deque(maxlen=_KEPT_SETUPS)
 
-    def own_part(self, step: Step) -> Step:
+    def with_own_inputs(self, step: Step) -> Step:
         return Step({name: array for name, array in step.inputs.items() if name in self.part.values})
 
     def reshape_ahead(self, whole_step: Step) -> None:
         try:
-            self.reshape(self.own_part(whole_step))
+            self.reshape(self.with_own_inputs(whole_step))
             self.ahead = True
         except Refusal as refusal:
             self.ahead = refusal
 
     def run_step(self, whole_step: Step) -> StepOutcome:
         first_call = whole_step.first_call_after(self.previous)
-        step, ahead, self.ahead = self.own_part(whole_step), self.ahead, False
+        step, ahead, self.ahead = self.with_own_inputs(whole_step), self.ahead, False
         try:
             if isinstance(ahead, Refusal):
                 raise ahead

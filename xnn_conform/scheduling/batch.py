@@ -12,7 +12,7 @@ import numpy as np
 from ..backends import Backend
 from ..core import Array
 from ..graph import Case, case_text
-from ..isolation.worker import Worker
+from ..isolation.starting import start_worker
 from ..judge import Deviation, Expectation, Fault, Judgement, Verdict
 from ..results import Cell, Finding, Results, Suite, merge
 from ..runtime import Outcome
@@ -36,14 +36,14 @@ _CASES_A_PROCESS = 32
 _LARGEST_KEPT = 50_000
 
 
-class _Ran(NamedTuple):
+class _JudgedCase(NamedTuple):
     case: Case
     expectation: Expectation
     outcome: Outcome
     judgement: Judgement
 
 
-class Haul(NamedTuple):
+class FinishedBatch(NamedTuple):
     """What a batch brings back. Sets of coverage points are integers, with one bit for each."""
 
     results: Results
@@ -51,14 +51,14 @@ class Haul(NamedTuple):
     batch: int
     reached: int
     #: The cases that reached new code and did not fail: the text of each, unless it is stored, and its points.
-    novelties: list[tuple[str | None, int]]
+    corpus_cases: list[tuple[str | None, int]]
 
 
 class Batch:
     def __init__(self, task: Task, triage: Triage, threads: int | None, deadline: float, covered: int) -> None:
         self.task, self.triage, self.threads, self.deadline = task, triage, threads, deadline
         self.covered, self.reached = covered, 0
-        self.novelties: list[tuple[str | None, int]] = []
+        self.corpus_cases: list[tuple[str | None, int]] = []
         self.checker = triage.checker
         self.findings: list[Finding] = []
         self.reach: Counter[str] = Counter()
@@ -71,10 +71,10 @@ class Batch:
         else:
             self.tally = Cell(backend=backend, variant=variant, op=task.target[0], datatype=str(task.target[1]))
 
-    def run(self) -> Haul:
+    def run(self) -> FinishedBatch:
         started, tally = time.monotonic(), self.tally
         while (count := self._cases_to_draw()) and not self._is_late():
-            self._settle(list(self._run_together(range(tally.examples, tally.examples + count))))
+            self._record(list(self._run_together(range(tally.examples, tally.examples + count))))
         tally.wanted = tally.judged if self._is_late() else self.task.examples
         tally.seconds = time.monotonic() - started
         results = Results(findings=self.findings, reach=dict(self.reach))
@@ -85,7 +85,7 @@ class Batch:
             results.cells.append(tally)
         else:
             results.suites.append(tally)
-        return Haul(merge([results]), self.task.batch, self.reached, self.novelties)
+        return FinishedBatch(merge([results]), self.task.batch, self.reached, self.corpus_cases)
 
     def _is_late(self) -> bool:
         return time.monotonic() > self.deadline
@@ -96,14 +96,14 @@ class Batch:
         most = max(wanted * _DRAWS_A_CASE if judged else wanted, FIRST_DRAWS)
         return int(max(min(wanted - judged, min(most, self.task.most_cases) - drawn, _CASES_A_PROCESS), 0))
 
-    def _run_together(self, indices: range) -> Iterator[_Ran]:
+    def _run_together(self, indices: range) -> Iterator[_JudgedCase]:
         """Runs cases in one new process, or in several if some end theirs."""
         self.checker.worker.renew()
         # All are drawn before any is sent: taking turns with the worker would empty the processor's caches each time.
         cases = list(self._in_time(map(self._case, indices)))
         for outcome, case in zip(self.checker.worker.run_many(self._in_time(cases)), cases, strict=False):
             expectation = self.checker.expect(case)
-            yield _Ran(case, expectation, outcome, self._judge(expectation, outcome))
+            yield _JudgedCase(case, expectation, outcome, self._judge(expectation, outcome))
 
     def _in_time(self, cases: Iterable[Case]) -> Iterator[Case]:
         return takewhile(lambda _: not self._is_late(), cases)
@@ -119,10 +119,11 @@ class Batch:
         case = self.task.case(index)
         return replace(case, threads=self.threads) if self.threads else case
 
-    def _settle(self, together: list[_Ran]) -> None:
-        before: list[_Ran] = []
+    def _record(self, together: list[_JudgedCase]) -> None:
+        """Counts the cases that shared a process, and turns their failures into findings."""
+        before: list[_JudgedCase] = []
         for ran in together:
-            judgement = self._pursue(ran, ran.judgement.fault, before) if ran.judgement.fault else ran.judgement
+            judgement = self._triage_failure(ran, ran.judgement.fault, before) if ran.judgement.fault else ran.judgement
             if self.checker.worker.profile.complete and not judgement.fault:
                 judgement = self._check_golden(ran) or judgement
             if ran.outcome.coverage is not None and not ran.outcome.incident:  # A stray write may hit the counters.
@@ -130,12 +131,12 @@ class Batch:
             self._count(ran, judgement)
             before = [] if ran.outcome.incident else [*before, ran]
 
-    def _pursue(self, ran: _Ran, fault: Fault, before: list[_Ran]) -> Judgement:
+    def _triage_failure(self, ran: _JudgedCase, fault: Fault, before: list[_JudgedCase]) -> Judgement:
         passed = [one.case for one in before if not one.judgement.fault]
         failure = reproduce(
             self.checker, Failure(ran.case, fault), ran.expectation, passed, [one.case for one in before]
         )
-        if failure is None:  # It is innocent, and so is judged as it runs alone.
+        if failure is None:  # An earlier case was to blame, so this one is judged as it runs alone.
             judgement = self.checker.examine(ran.case, ran.expectation)[1]
             if judgement.fault is None:
                 return judgement
@@ -144,14 +145,14 @@ class Batch:
             self._add(finding)
         return ran.judgement
 
-    def _check_golden(self, ran: _Ran) -> Judgement | None:
+    def _check_golden(self, ran: _JudgedCase) -> Judgement | None:
         """A run on one of our own runtimes tests the reference too. Gives its judgement if that fails."""
         if ran.expectation.is_golden(ran.outcome):  # Those very bits have just been judged.
             return None
         judgement = ran.expectation.judge(ran.expectation.golden)
         if judgement.fault is None:
             return None
-        with Worker(Backend("golden")) as worker:
+        with start_worker(Backend("golden")) as worker:
             finding = investigate(Checker(worker), ran.case, judgement.fault)
         self.triage.on_finding(finding)
         self._add(finding)
@@ -168,9 +169,9 @@ class Batch:
         is_stored = isinstance(self.task, StoredTask)
         if is_stored or element_count(case) <= _LARGEST_KEPT:
             self.covered |= points
-            self.novelties.append((None if is_stored else case_text(case), points))
+            self.corpus_cases.append((None if is_stored else case_text(case), points))
 
-    def _count(self, ran: _Ran, judgement: Judgement) -> None:
+    def _count(self, ran: _JudgedCase, judgement: Judgement) -> None:
         self.tally.add(judgement)
         self.deviations += judgement.deviations
         self.reach.update(traits(ran.case, ran.expectation.refusal or ran.expectation.plans))

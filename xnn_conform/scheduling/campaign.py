@@ -8,20 +8,20 @@ from itertools import takewhile
 from pathlib import Path
 
 from ..backends import Backend
-from ..isolation.worker import WorkerError
+from ..isolation.errors import WorkerError, why_stopped
 from ..results import Finding, Results, Run, describe_run, merge
 from ..strategies import Scope
 from ..triage.classes import FaultClass
 from ..triage.identity import Identity
 from ..triage.known import KnownFailure
-from .batch import Haul
+from .batch import FinishedBatch
 from .corpus import Corpus
 from .pool import Pool
 from .replays import replay_jobs
 from .steering import Steering
-from .tasks import Cell, SourceName, Task, plan
+from .tasks import CellKey, SourceName, Task, plan
 from .templates import Templates, endless_tasks, template_tasks
-from .tester import EVERY_POINT, Progress, Tester
+from .tester import EVERY_POINT, CampaignState, Tester
 
 #: How often a timed run updates what steers it, once it is well under way.
 _STEERING_SECONDS = 2.0
@@ -30,7 +30,7 @@ _STEERING_SECONDS = 2.0
 @dataclass(frozen=True)
 class Settings:
     backend: Backend
-    cells: Sequence[Cell]
+    cells: Sequence[CellKey]
     seed: int
     examples: int
     jobs: int
@@ -87,19 +87,20 @@ class _Campaign:
         settings = self.settings
         stored = self.corpus.arrivals() if self.corpus else []  # A bad file stops the run here.
         with Pool(settings.jobs, settings.backend, settings.known, self.note) as pool:
-            (identity,) = pool.run(iter([(Tester.describe, ())]))
+            identity = pool.run_one(Tester.describe)
             run = describe_run(settings.backend.name, identity, settings.command)
             run.seed, run.shard = settings.seed, settings.shard
             try:
                 self.check_known(pool)
                 self.replay_baseline(pool, run)
-                (self.run_until_deadline if settings.seconds else self.run_plan)(pool, stored)
+                if settings.seconds:
+                    self.run_until_deadline(pool, stored)
+                else:
+                    self.run_plan(pool, stored)
                 if self.reached:
-                    self.parts += pool.run(iter([(Tester.coverage, (self.reached,))]))
-            except KeyboardInterrupt:
-                run.partial = "it was interrupted"
-            except WorkerError as error:
-                run.partial = str(error)
+                    self.parts.append(pool.run_one(Tester.coverage, self.reached))
+            except (KeyboardInterrupt, WorkerError) as error:
+                run.partial = why_stopped(error)
         run.seconds = time.monotonic() - self.started
         return merge([Results(runs=[run], findings=self.unreported), self.merged, *self.parts])
 
@@ -108,6 +109,7 @@ class _Campaign:
         return self.corpus.covered if self.corpus else EVERY_POINT
 
     def note(self, finding: Finding) -> None:
+        """Hears of a finding while its task is still running."""
         self.unreported.append(finding)
         self.seen.update(dict.fromkeys(variant.identity for variant in finding.variants))
         if finding.id not in self.announced:
@@ -115,6 +117,7 @@ class _Campaign:
             self.on_finding(finding)
 
     def take(self, part: Results) -> None:
+        """Adds the results of a task that has ended."""
         self.parts.append(part)
         variants = {variant.identity for finding in part.findings for variant in finding.variants}
         self.unreported = [one for one in self.unreported if one.variants[0].identity not in variants]
@@ -132,7 +135,7 @@ class _Campaign:
                 self.take(part)
             self.deadline += time.monotonic() - started  # The time that was asked for is for new cases.
 
-    def probe(self, pool: Pool, cells: Sequence[Cell]) -> Scope:
+    def probe(self, pool: Pool, cells: Sequence[CellKey]) -> Scope:
         settings = self.settings
         shares = (cells[start :: settings.jobs] for start in range(settings.jobs))
         probing = (settings.seed, settings.examples, settings.source)
@@ -150,9 +153,9 @@ class _Campaign:
                 settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source
             )
         tasks = [*stored, *planned][index - 1 :: count]
-        jobs = ((Tester.explore, (task, Progress(covered=self.covered))) for task in tasks)
-        for done, haul in enumerate(pool.run(jobs), start=1):
-            self.take_haul(haul, done / len(tasks))
+        jobs = ((Tester.explore, (task, CampaignState(covered=self.covered))) for task in tasks)
+        for number, done in enumerate(pool.run(jobs), start=1):
+            self.take_batch(done, number / len(tasks))
 
     def run_until_deadline(self, pool: Pool, stored: Sequence[Task]) -> None:
         settings, (index, count) = self.settings, self.settings.shard
@@ -173,13 +176,13 @@ class _Campaign:
         # A baseline may excuse a finding, and a known-failure file needs an entry for each form of it.
         trusted = () if settings.baseline or settings.writes_known else settings.fail_on
         jobs = (
-            (Tester.explore, (task, Progress(list(self.seen), self.deadline, self.covered, trusted)))
+            (Tester.explore, (task, CampaignState(list(self.seen), self.deadline, self.covered, trusted)))
             for task in takewhile(lambda _: time.monotonic() < self.deadline, tasks)
         )
-        for haul in pool.run(jobs):
-            (tally,) = haul.results.tallies
-            on_end(tally.label, haul.batch, tally.seconds)
-            self.take_haul(haul, (time.monotonic() - self.started) / (self.deadline - self.started))
+        for done in pool.run(jobs):
+            (tally,) = done.results.tallies
+            on_end(tally.label, done.batch, tally.seconds)
+            self.take_batch(done, (time.monotonic() - self.started) / (self.deadline - self.started))
 
     def steered_tasks(self, steering: Steering) -> Iterator[Task]:
         settings = self.settings
@@ -191,11 +194,11 @@ class _Campaign:
                 steering.add_stored(self.corpus.arrivals() if self.corpus else ())
             yield replace(steering.next_task(), source=settings.source)
 
-    def take_haul(self, haul: Haul, share_done: float) -> None:
-        self.take(haul.results)
-        self.reached |= haul.reached
+    def take_batch(self, done: FinishedBatch, share_done: float) -> None:
+        self.take(done.results)
+        self.reached |= done.reached
         if self.corpus:
-            for text, points in haul.novelties:
+            for text, points in done.corpus_cases:
                 self.corpus.offer(text, points)
-        self.cases += sum(tally.examples for tally in haul.results.tallies)
+        self.cases += sum(tally.examples for tally in done.results.tallies)
         self.on_progress(share_done, self.cases)

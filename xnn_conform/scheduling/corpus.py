@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core import CELL_DATATYPES
 from ..core.files import write_text
 from ..graph import Case, load_case
-from .tasks import Cell, Task
+from .tasks import CellKey, Task
 
 #: The suite under which its cases are counted.
 CORPUS = "corpus"
@@ -28,7 +28,7 @@ class StoredTask(Task):
 
 
 class Corpus:
-    def __init__(self, folder: Path, cells: Collection[Cell]) -> None:
+    def __init__(self, folder: Path, cells: Collection[CellKey]) -> None:
         self.folder, self.cells = folder, frozenset(cells)
         #: The coverage points that its cases reach, one bit each.
         self.covered = 0

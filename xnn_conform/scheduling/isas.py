@@ -1,14 +1,14 @@
 """One campaign for each instruction set of a library, side by side."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from ..backends import Backend
-from ..graph.case_reader import case_from
-from ..isolation.worker import Worker, WorkerError
+from ..graph.case_reader import parse_case
+from ..isolation.errors import WorkerError, why_stopped
+from ..isolation.starting import start_worker
 from ..results import Finding, Results, Run, merge
 from ..triage.checking import Checker
 from ..triage.symptoms import symptom_of
@@ -31,12 +31,12 @@ def run_on_each(
         on_progress((len(parts) + share) / len(backends), earlier_cases + cases)
 
     try:
-        for backend in backends:
-            left = settings.seconds and max(started + settings.seconds - time.monotonic(), settings.seconds / 10)
+        for done, backend in enumerate(backends):
             seen = tuple(variant.identity for part in parts for one in part.findings for variant in one.variants)
-            own = replace(settings, backend=backend, seconds=left and left / (len(backends) - len(parts)), seen=seen)
-            if settings.seconds:  # Most of a library's code is the same on all sets.
-                own = replace(own, seed=settings.seed + len(parts))
+            own = replace(settings, backend=backend, seen=seen)
+            if settings.seconds:  # Most of a library's code is the same on all sets, so each gets other cases.
+                left = max(started + settings.seconds - time.monotonic(), settings.seconds / 10)
+                own = replace(own, seconds=left / (len(backends) - done), seed=settings.seed + done)
             cases = sum(tally.examples for part in parts for tally in part.tallies)
             parts.append(run_campaign(own, on_finding, partial(show, cases)))
             if parts[-1].runs[0].partial:
@@ -47,7 +47,7 @@ def run_on_each(
     except (KeyboardInterrupt, WorkerError) as error:
         if not parts:
             raise
-        parts[-1].runs[0].partial = str(error) or "it was interrupted"
+        parts[-1].runs[0].partial = why_stopped(error)
     if unreached := [str(backend.isa) for backend in backends[len(parts) :]]:
         parts[-1].runs[0].partial = f"{parts[-1].runs[0].partial}; {', '.join(unreached)} did not run"
     results = merge(parts)
@@ -58,10 +58,10 @@ def run_on_each(
 
 def _try_on(backend: Backend, run: Run, findings: Sequence[Finding]) -> None:
     """That a set's own campaign did not meet a fault says little. Its case, run there, says more."""
-    with Worker(replace(backend, threads=None)) as worker:
+    with start_worker(replace(backend, threads=None)) as worker:
         checker = Checker(worker)
         for finding in findings:
-            fault = checker.check(case_from(json.loads(finding.case_text))).fault
+            fault = checker.check(parse_case(finding.case_text)).fault
             if fault and finding.cause.has_symptom_of(symptom_of(fault)):
                 finding.also_on = [*finding.also_on, run.subject]
             elif not fault and not finding.intermittent:

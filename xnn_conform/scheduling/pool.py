@@ -16,7 +16,7 @@ from typing import Any, Self
 
 from ..backends import Backend
 from ..core.files import FileError
-from ..isolation.worker import WorkerError
+from ..isolation.errors import WorkerError
 from ..results import Finding
 from ..triage.known import KnownFailure
 from .tester import Tester
@@ -66,6 +66,10 @@ class Pool:
                     yield answer
         except (EOFError, ConnectionError) as error:
             raise WorkerError("a worker was killed from outside") from error
+
+    def run_one(self, function: Callable[..., Any], *arguments: object) -> Any:
+        (answer,) = self.run(iter([(function, arguments)]))
+        return answer
 
     def __enter__(self) -> Self:
         return self

@@ -1,10 +1,9 @@
 """Running the cases of a baseline's findings again, which alone can show that one is fixed."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
 
-from ..graph.case_reader import case_from
+from ..graph.case_reader import parse_case
 from ..judge import Fault
 from ..results import Finding, Replay, ReplayOutcome, Results, Run
 from ..results.baselines import case_digest, cases_of, counterpart
@@ -35,8 +34,8 @@ def replay(tester: Tester, old: Finding, text: str, recorded: Identity | None) -
     """A case that fails is also a finding of this run, like any other failure that was seen."""
     record = partial(Replay, backend=tester.backend.name, variant=tester.identity["variant"], case=case_digest(text))
     try:
-        case = case_from(json.loads(text))
-    except (ValueError, RecursionError) as error:
+        case = parse_case(text)
+    except ValueError as error:
         return Results(replays=[record(outcome=ReplayOutcome.undecided, detail=f"Its case cannot be read: {error}")])
 
     is_same = partial(_is_as_recorded, old=old, recorded=recorded)

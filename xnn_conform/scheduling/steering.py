@@ -12,7 +12,7 @@ from ..runtime import PAST_A_LIMIT
 from ..strategies import FEATURES, Scope
 from ..strategies.families.weights import weight_kinds
 from ..triage.conditions import Condition
-from .tasks import GRAPHS, INVALID, Cell, Task, runs
+from .tasks import BATCHES_A_SHARD, GRAPHS, INVALID, CellKey, Task, runs
 
 #: A few cheap cases of each cell; more of them where that is promising; and its planned cases, with every size.
 _FIRST_LOOK, _CELLS, _PLANNED = "first look", "cells", "planned"
@@ -46,11 +46,11 @@ _MANY_PATHS = ("convolution", "matmul", "pooling")
 class Steering:
     """Graphs are made of the cells in which a case has passed so far. `lacking` has the features that none may use."""
 
-    def __init__(self, cells: Sequence[Cell], lacking: Scope, *, seed: int, examples: int, shard: int) -> None:
+    def __init__(self, cells: Sequence[CellKey], lacking: Scope, *, seed: int, examples: int, shard: int) -> None:
         self.cells = [cell for cell in cells if runs(cell)] or list(cells)
         self.lacking, self.seed, self.examples = lacking, seed, examples
         self.random = random.Random(f"{seed} {shard}")
-        self.batch = shard * 10**9 + 1  # Beyond the planned batches, and those of other shards.
+        self.batch = shard * BATCHES_A_SHARD + 1  # Beyond the planned batches, and those of other shards.
         self.waiting: dict[str, deque[Task]] = {_FIRST_LOOK: deque(), _PLANNED: deque()}
         self.seconds = dict.fromkeys(_SHARES, 0.0)
         self.under_way: dict[tuple[str, int], str] = {}
@@ -58,7 +58,7 @@ class Steering:
         first = [Task(cell, seed, min(examples, _FIRST_CASES), self.batch, lacking) for cell in cells]
         self.waiting[_FIRST_LOOK] += self.random.sample(first, len(first))
 
-    def add_planned(self, cells: Sequence[Cell]) -> None:
+    def add_planned(self, cells: Sequence[CellKey]) -> None:
         """A short run does not get through them, so the cells with the most paths tend to come first."""
         ordered = sorted(filter(runs, cells), key=lambda cell: self.random.random() / _variety(cell))
         self.waiting[_PLANNED] += (Task(cell, self.seed, self.examples, scope=self.lacking) for cell in ordered)
@@ -74,10 +74,11 @@ class Steering:
         lacked = {cell for cell in self.cells if _seems_lacking(cell, tallies.get(cell))}
         planned = (task for task in self.waiting[_PLANNED] if task.target not in slow)
         self.waiting[_PLANNED] = deque(sorted(planned, key=lambda task: task.target in lacked))
-        self.promise = [_promise(cell, tallies.get(cell)) / (1 + 50 * (cell in slow)) for cell in self.cells]
+        self.cell_weights = [_weight(cell, tallies.get(cell)) / (1 + 50 * (cell in slow)) for cell in self.cells]
         passing = (cell for cell in self.cells if cell in tallies and tallies[cell].counts.get(Verdict.PASS))
         self.passing = [cell for cell in passing if cell not in slow]
-        self.blame = _blame(results.findings)
+        self.failures = _failure_counts(results.findings)
+        #: By operator, how often it has been joined to another.
         self.uses: Counter[str] = Counter()
         for trait, count in results.reach.items():
             if trait.startswith("pair: "):
@@ -99,13 +100,13 @@ class Steering:
     def _fresh_task(self, kind: str) -> Task:
         self.batch += 1
         avoid = self.lacking.avoid | {
-            feature for feature in sorted(FEATURES) if self._avoids(self.blame[feature] / 10, at_least=_AVOID_CHANCE)
+            feature for feature in sorted(FEATURES) if self._avoids(self.failures[feature] / 10, at_least=_AVOID_CHANCE)
         }
         if kind == _CELLS:
-            (cell,) = self.random.choices(self.cells, self.promise)
+            (cell,) = self.random.choices(self.cells, self.cell_weights)
             return Task(cell, self.seed, self.examples, self.batch, Scope(avoid=avoid))
         # A cell that often fails alone would fail most graphs that use it.
-        sound = [cell for cell in self.passing if not self._avoids(self.blame[cell] / 2)] or self.passing
+        sound = [cell for cell in self.passing if not self._avoids(self.failures[cell] / 2)] or self.passing
         ops = sorted({op for op, _ in sound})
         least_tried = self.random.choices(ops, [1 / (self.uses[op] + 10) for op in ops], k=_FAVOURED)
         return Task(kind, self.seed, self.examples, self.batch, Scope(frozenset(sound), avoid, frozenset(least_tried)))
@@ -114,31 +115,31 @@ class Steering:
         return self.random.random() < max(at_least, min(odds / (1 + odds), _MOST_AVOIDED))
 
 
-def _blame(findings: Sequence[Finding]) -> Counter[str | Cell]:
+def _failure_counts(findings: Sequence[Finding]) -> Counter[str | CellKey]:
     """How many failures each feature has brought about, or else each cell by itself."""
-    blame: Counter[str | Cell] = Counter()
+    failures: Counter[str | CellKey] = Counter()
     for finding in findings:
         if finding.cause.rule:  # Only an invalid case shows it.
             continue
         features = [_FEATURES[one] for one in finding.cause.conditions if one in _FEATURES]
         cells = {variant.cell for variant in finding.variants if variant.cell}
-        blame.update(dict.fromkeys(features[:1] or cells, finding.hits))
-    return blame
+        failures.update(dict.fromkeys(features[:1] or cells, finding.hits))
+    return failures
 
 
 @cache
-def _variety(cell: Cell) -> int:
+def _variety(cell: CellKey) -> int:
     """Windows, kinds of weights and target datatypes each multiply the paths through a cell."""
     op, _ = cell
     return 4 * max(len(weight_kinds(*cell)), 1) if op == "convert" or OPS[op].family in _MANY_PATHS else 1
 
 
-def _seems_lacking(cell: Cell, tally: Tally | None) -> bool:
+def _seems_lacking(cell: CellKey, tally: Tally | None) -> bool:
     """A few cases say little of a layer with several kinds of weights."""
     return bool(tally and tally.counts.keys() == {Verdict.UNSUPPORTED}) and len(weight_kinds(*cell)) <= 1
 
 
-def _promise(cell: Cell, tally: Tally | None) -> float:
+def _weight(cell: CellKey, tally: Tally | None) -> float:
     """How much another batch of a cell is worth: little if it is refused or keeps failing, less as it is tried."""
     variety = _variety(cell)
     if tally is None:

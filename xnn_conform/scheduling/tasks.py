@@ -19,12 +19,15 @@ from ..strategies.operators import operator_case
 from ..strategies.schedules import stream_number
 from ..strategies.sources import Seeded, Source, Turn, strategy_of
 
-Cell = tuple[str, Datatype]
+#: A *cell* of the matrix is one operator in one datatype. `results.Cell` has what its cases showed.
+CellKey = tuple[str, Datatype]
 SourceName = Literal["stream", "hypothesis"]
 
 GRAPHS, INVALID = "graphs", "invalid"
 #: How many tasks each suite gets in a plan over all cells.
 SUITE_TASKS = {GRAPHS: 40, INVALID: 24}
+#: In a timed run, each shard numbers its batches from its own multiple of this, so no two draw the same cases.
+BATCHES_A_SHARD = 10**9
 #: Hypothesis draws cases in runs, so it is asked for this many at a time.
 _BLOCK = 5
 #: A cell's first batch follows a schedule, and then one in this many. The others seldom draw a large case, for speed.
@@ -34,7 +37,7 @@ _SCHEDULED_EVERY = 8
 @dataclass(frozen=True)
 class Task:
     #: A cell, or the name of a suite.
-    target: Cell | str
+    target: CellKey | str
     seed: int
     examples: int
     #: Tells apart the tasks of one target.
@@ -98,7 +101,7 @@ def _drawn_by_hypothesis(task: Task, block: int) -> list[Case]:
     return cases[1:]  # The first is always the simplest.
 
 
-def select_cells(ops: Sequence[str] = (), datatypes: Sequence[str] = ()) -> list[Cell]:
+def select_cells(ops: Sequence[str] = (), datatypes: Sequence[str] = ()) -> list[CellKey]:
     """The cells that pass both filters; an empty filter passes all."""
     return [
         (op, datatype)
@@ -108,12 +111,14 @@ def select_cells(ops: Sequence[str] = (), datatypes: Sequence[str] = ()) -> list
     ]
 
 
-def runs(cell: Cell) -> bool:
+def runs(cell: CellKey) -> bool:
     """Whether the cell's operator takes its datatype. If not, its cases are to be refused."""
     return cell[1] in OPS[cell[0]].datatypes
 
 
-def plan(cells: Sequence[Cell], scope: Scope, *, seed: int, examples: int, source: SourceName = "stream") -> list[Task]:
+def plan(
+    cells: Sequence[CellKey], scope: Scope, *, seed: int, examples: int, source: SourceName = "stream"
+) -> list[Task]:
     """One task a cell, then the suites over `scope`, in proportion to how much of the matrix is selected."""
     features = Scope(avoid=scope.avoid)
     tasks = [Task(cell, seed, examples if runs(cell) else min(examples, 5), 0, features, source) for cell in cells]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core import Array
 from ..graph import Case, FirstCall, Step, Subgraph
-from .tasks import Cell, Task
+from .tasks import BATCHES_A_SHARD, CellKey, Task
 
 _SAMPLE_SIZE = 4096
 #: A constant of up to this many elements is a setting, such as an epsilon. A backend may fuse only for its value.
@@ -44,7 +44,8 @@ class Template:
             Step({one.name: _input(random, self.samples[one.name], one.shape or ()) for one in subgraph.inputs})
             for _ in range(random.choice([1, 1, 1, 2]))
         ]
-        steps[-1].first_call = list(FirstCall)[random.integers(len(FirstCall))] if steps[1:] else FirstCall.reshape
+        if len(steps) > 1:
+            steps[-1].first_call = list(FirstCall)[random.integers(len(FirstCall))]
         return Case(subgraph, steps, threads=int(random.choice([1, 1, 2, 4])), least_aligned=random.random() < 0.25)
 
 
@@ -55,13 +56,12 @@ def _input(random: np.random.Generator, sample: Array, shape: tuple[int, ...]) -
     if style == "like":
         return np.asarray(random.choice(sample, shape))
     ends = finite.min(), finite.max()
-    return np.asarray(random.uniform(*ends, shape) if style == "even" else random.choice(ends, shape)).astype(
-        sample.dtype
-    )
+    numbers = random.uniform(*ends, shape) if style == "even" else random.choice(ends, shape)
+    return np.asarray(numbers).astype(sample.dtype)
 
 
 #: By cell, or by the name of a suite.
-Templates = Mapping[Cell | str, Sequence[Template]]
+Templates = Mapping[CellKey | str, Sequence[Template]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,5 +80,5 @@ def template_tasks(templates: Templates, seed: int, examples: int, batch: int = 
 
 
 def endless_tasks(templates: Templates, seed: int, examples: int, shard: int) -> Iterator[Task]:
-    for batch in count(shard * 10**9):
+    for batch in count(shard * BATCHES_A_SHARD):
         yield from template_tasks(templates, seed, examples, batch)

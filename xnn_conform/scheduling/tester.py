@@ -12,7 +12,7 @@ from ..backends import Backend
 from ..core import Value
 from ..graph import Case, Step, Subgraph
 from ..isolation.runner.worker import RunnerWorker
-from ..isolation.worker import Worker
+from ..isolation.starting import start_worker
 from ..judge import Verdict
 from ..results import Coverage, Finding, Results
 from ..strategies import Scope
@@ -24,8 +24,8 @@ from ..triage.known import KnownFailure
 from ..triage.memory import Repeats
 from ..triage.repetition import Failure
 from ..triage.triage import Triage
-from .batch import FIRST_DRAWS, Batch, Haul
-from .tasks import Cell, SourceName, Task, runs
+from .batch import FIRST_DRAWS, Batch, FinishedBatch
+from .tasks import CellKey, SourceName, Task, runs
 
 #: A cell is left out of graphs once this many of its cases have failed and none has passed.
 _FAILING_PROBES = 3
@@ -33,7 +33,7 @@ _FAILING_PROBES = 3
 EVERY_POINT = -1
 
 
-class Progress(NamedTuple):
+class CampaignState(NamedTuple):
     """What a task is told of its campaign."""
 
     #: A failure with one of these identities is not shrunk in full.
@@ -59,7 +59,7 @@ class Tester:
     ) -> None:
         self.backend, self.on_finding = backend, on_finding
         # The thread count goes into each case instead, where shrinking can change it and a file records it.
-        self.checker = Checker(Worker(replace(backend, threads=None)))
+        self.checker = Checker(start_worker(replace(backend, threads=None)))
         self.excuses = Excuses(self.checker, known)
         self.identity = self.checker.worker.identity
         self._repeats = Repeats()
@@ -78,13 +78,13 @@ class Tester:
 
     def run(self, task: Task) -> Results:
         """Generates, runs and judges a task's cases."""
-        return self.explore(task, Progress()).results
+        return self.explore(task, CampaignState()).results
 
-    def explore(self, task: Task, progress: Progress) -> Haul:
+    def explore(self, task: Task, campaign: CampaignState) -> FinishedBatch:
         """As `run`, but as a part of a campaign."""
-        self._repeats.classes = progress.trusted_classes
-        triage = Triage(self.checker, self.excuses, self.on_finding, progress.seen, self._repeats)
-        return Batch(task, triage, self.backend.threads, progress.deadline, progress.covered).run()
+        self._repeats.classes = campaign.trusted_classes
+        triage = Triage(self.checker, self.excuses, self.on_finding, campaign.seen, self._repeats)
+        return Batch(task, triage, self.backend.threads, campaign.deadline, campaign.covered).run()
 
     def coverage(self, reached: int) -> Results:
         """Names the points that were reached."""
@@ -103,7 +103,7 @@ class Tester:
             return Results(findings=[triage.finding_for(Failure(excuse.case, excuse.fault))])
         return Results()
 
-    def scope(self, cells: Sequence[Cell], seed: int, examples: int, source: SourceName = "stream") -> Scope:
+    def scope(self, cells: Sequence[CellKey], seed: int, examples: int, source: SourceName = "stream") -> Scope:
         """What graphs may use: those of `cells` in which the backend passes one of the first few cases."""
         cells = list(filter(runs, cells))
         if self.checker.worker.profile.complete:

@@ -67,8 +67,8 @@ class Stored(NamedTuple):
     offset: int
 
 
-class Refused(NamedTuple):
-    """The tag of a call's status."""
+class StatusOf(NamedTuple):
+    """The tag of a call's status, which is sent only if the call is refused."""
 
     function: str
     subject: str
@@ -210,7 +210,7 @@ class Calls(Program):
                     words += self._argument(ctype, argument)
         except (struct.error, OverflowError) as error:
             unsupported(f"{subject}: an argument of {function} is out of range ({error})")
-        tag = self.tag(Refused(function, subject)) if on_failure else 0
+        tag = self.tag(StatusOf(function, subject)) if on_failure else 0
         self.functions.add(function)
         self.call(self.target.addresses[function], words, result=result, tag=tag, on_failure=on_failure)
 

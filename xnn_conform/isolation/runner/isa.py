@@ -18,7 +18,13 @@ _OFFSETS = {"ssse3": 17, "sse4_1": 18, "avx": 22, "fma3": 24, "f16c": 27, "avx2"
 #: The flags of vector extensions lie between these.
 _FIRST_FLAG, _END_OF_FLAGS = 16, 57
 #: The flags that each set needs. It keeps those alone, except that avx512 keeps all that the processor has.
-_NEEDS = dict(zip(X86_ISAS, (list(_OFFSETS)[:count] for count in (0, 2, 3, 6, 8)), strict=True))
+_NEEDS = {
+    "sse2": (),
+    "sse41": ("ssse3", "sse4_1"),
+    "avx": ("ssse3", "sse4_1", "avx"),
+    "avx2": ("ssse3", "sse4_1", "avx", "fma3", "f16c", "avx2"),
+    "avx512": tuple(_OFFSETS),
+}
 _RIVALS = {"sse2": "avx", "sse41": "sse2", "avx": "sse41", "avx2": "avx512", "avx512": "avx2"}
 
 
@@ -26,7 +32,7 @@ def isas_of(processor: Processor) -> list[str]:
     """The sets that this processor can run."""
     if processor.machine != "x86_64":
         return []
-    return [isa for isa, needs in _NEEDS.items() if set(needs) <= set(processor.extensions)]
+    return [isa for isa in X86_ISAS if set(_NEEDS[isa]) <= set(processor.extensions)]
 
 
 def rival_of(isa: str | None, processor: Processor) -> str | None:

@@ -17,7 +17,7 @@ from ...xnnpack.native import check
 from ..deaths import Death, incident_of
 from ..errors import WorkerError
 from ..process import signal_name
-from .calling import Calls, Refused, ShapeOf, Stored, Target
+from .calling import Calls, ShapeOf, StatusOf, Stored, Target
 from .program import (
     ADDRESS,
     BUFFER,
@@ -48,7 +48,7 @@ _BUFFER_DAMAGE = {
     Damage.AFTER_ITS_LIFE: (FaultKind.overrun, "wrote to the buffer that {!r} had before the last setup"),
     Damage.CHANGED: (FaultKind.input_modified, "changed the input {!r}"),
 }
-#: Tags. A value is the tag of its buffer.
+#: Tags that carry no details. The tag of a buffer is its `Value`.
 _END_OF_STEP, _COVERAGE = object(), object()
 #: The number of operators, their names and their times.
 _PROFILE_TOPICS = 3
@@ -86,6 +86,7 @@ class Script(Calls):
             {value: (self.tag(value), self.buffer(runtime, value)) for value in (*inputs, *self.outputs[runtime])}
             for runtime, inputs in enumerate(self.inputs)
         ]
+        #: A byte of 1 and then one of 0, which `_set` copies.
         self._one = self.store(b"\1")
         self._mark("create", None)
         if coverage:
@@ -100,9 +101,7 @@ class Script(Calls):
                 self._mark("close", None)
                 self.make_calls([self.lifecycle.deleting(runtime)])
             elif step is not None:
-                {Action.step: self._step, Action.reshape: self._reshape_ahead, Action.make: self._make_late}[action](
-                    runtime, step
-                )
+                self._write_event(action, runtime, step)
             elif action is Action.make:
                 abandoned.append((Label(), made[:]))
                 self.create(runtime, abandoned[-1][0])
@@ -118,6 +117,15 @@ class Script(Calls):
         self.make_calls(self.lifecycle.closing)
         self.place(not_opened)
         self._mark("close", None)
+
+    def _write_event(self, action: Action, runtime: int, step: int) -> None:
+        """One that belongs to a step. A refusal then ends only that step."""
+        if action is Action.make:
+            self._make_late(runtime, step)
+        elif action is Action.reshape:
+            self._reshape_ahead(runtime, step)
+        else:
+            self._step(runtime, step)
 
     def _make_late(self, runtime: int, step: int) -> None:
         refused = Label()
@@ -220,7 +228,7 @@ class Script(Calls):
                 outputs = {}
             elif meaning is _COVERAGE:
                 outcome.coverage = np.frombuffer(data, np.uint32).copy()
-            elif isinstance(meaning, Refused):
+            elif isinstance(meaning, StatusOf):
                 stage = self._stage_at(tag)
                 _note_refusal(outcome, meaning, int.from_bytes(data, "little", signed=True), stage)
                 if outcome.incident:
@@ -263,7 +271,7 @@ class Script(Calls):
         return incident_of(death)
 
 
-def _note_refusal(outcome: Outcome, call: Refused, code: int, stage: _Stage) -> None:
+def _note_refusal(outcome: Outcome, call: StatusOf, code: int, stage: _Stage) -> None:
     try:
         check(code, call.function, call.subject)
     except Refusal as refusal:

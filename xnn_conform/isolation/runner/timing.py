@@ -8,12 +8,12 @@ from ...graph import Case
 from ...runtime.execution import plausible_bytes
 from ...xnnpack.lifecycle import POOL
 from ..errors import WorkerError
-from .calling import Calls, Refused, Target
+from ..worker import TIMED_INVOKES
+from .calling import Calls, StatusOf, Target
 from .client import Client
 from .connection import Request
 from .program import CLOCK, NUMBER, REPEAT, SEND, Clock, Ending, Heap, Label, Place, Program, Reply
 
-_TIMED_INVOKES = 3
 #: What is timed has been run and judged before, so only a lost connection takes this long.
 _LONGEST_SECONDS = 3600.0
 
@@ -29,7 +29,7 @@ class Stopwatch:
     def best_invoke(self) -> float:
         """In a child of its own."""
         calls, end = self._building()
-        for _ in range(1 + _TIMED_INVOKES):  # The first only warms the caches.
+        for _ in range(1 + TIMED_INVOKES):  # The first only warms the caches.
             calls.api("xnn_invoke_runtime", calls.lifecycle.runtimes[0], on_failure=end)
             calls.emit(CLOCK, calls.tag("invoke"), Clock.WALL)
         calls.place(end)
@@ -56,7 +56,7 @@ class Stopwatch:
         program, end = Program(), Label()
         wall, thread = program.tag("wall"), program.tag("thread")
         program.emit(CLOCK, thread, Clock.THREAD, CLOCK, wall, Clock.WALL)
-        loop, refused = len(program.code), program.tag(Refused("xnn_invoke_runtime", ""))
+        loop, refused = len(program.code), program.tag(StatusOf("xnn_invoke_runtime", ""))
         program.call(self._target.addresses["xnn_invoke_runtime"], [NUMBER, self._runtime], tag=refused, on_failure=end)
         program.emit(CLOCK, wall, Clock.WALL, REPEAT, loop, round(seconds * 1e9), CLOCK, thread, Clock.THREAD)
         program.place(end)
@@ -88,7 +88,7 @@ class Stopwatch:
         records = defaultdict(list)
         for tag, data in reply.records():
             records[program.meanings[tag]].append(int.from_bytes(data, "little"))
-        if reply.ending is not Ending.FINISHED or any(isinstance(meaning, Refused) for meaning in records):
+        if reply.ending is not Ending.FINISHED or any(isinstance(meaning, StatusOf) for meaning in records):
             raise WorkerError("the xnnpack backend failed while it was timed, on a case that it had run before")
         return records
 

@@ -19,7 +19,7 @@ from ...xnnpack.probing import probe
 from ...xnnpack.unexercised import public_names
 from ..deaths import sanitizer_frames, stack_of
 from ..errors import WorkerError
-from ..limits import Limits, full_limits, short_limits
+from ..limits import CLOCK_FACTOR, Limits, full_limits, short_limits
 from ..worker import Worker
 from .calling import Target
 from .connection import Pending, Request
@@ -33,8 +33,6 @@ from .timing import Stopwatch
 
 #: Enough to hide a round trip of some tens of milliseconds, and to send all that share a child in one go.
 _IN_FLIGHT = 32
-#: As CLOCK_FACTOR in runner.c.
-_CLOCK_FACTOR = 20
 
 
 class _Sent(NamedTuple):
@@ -47,7 +45,8 @@ class RunnerWorker(Worker):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self._rivals: list[Worker] | None = None
+        self._rival: Worker | None = None
+        self._has_sought_rival = False
         try:
             self.client, addresses, module = start(backend)
         except LibraryError as error:
@@ -82,7 +81,7 @@ class RunnerWorker(Worker):
             return self._with_patience(case, outcome) if patient else outcome
 
         for case in cases:
-            in_flight.append((case, self._send(case, short_limits(case, self._threads(case)), alone=False)))
+            in_flight.append((case, self._send(case, short_limits(case, self.threads_for(case)), alone=False)))
             if len(in_flight) == _IN_FLIGHT:
                 yield oldest()
         while in_flight:
@@ -92,23 +91,23 @@ class RunnerWorker(Worker):
         return self.stopwatch(case).best_invoke()
 
     def stopwatch(self, case: Case) -> Stopwatch:
-        return Stopwatch(self.client, self.target, case, self._threads(case))
+        return Stopwatch(self.client, self.target, case, self.threads_for(case))
 
     def renew(self) -> None:
         self.client.connection.send(Request.RENEW)
 
     @property
     def rival(self) -> Worker | None:
-        if self._rivals is None:
-            self._rivals = []
+        if not self._has_sought_rival:
+            self._has_sought_rival = True
             if isa := rival_of(self.backend.isa, self.client.processor):
                 with suppress(WorkerError):  # Not every build can be held to a set.
-                    self._rivals.append(Worker(replace(self.backend, isa=isa)))
-        return next(iter(self._rivals), None)
+                    self._rival = RunnerWorker(replace(self.backend, isa=isa))
+        return self._rival
 
     def close(self) -> None:
-        for rival in self._rivals or ():
-            rival.close()
+        if self._rival:
+            self._rival.close()
         self.client.close()
 
     @property
@@ -127,7 +126,7 @@ class RunnerWorker(Worker):
         return read_points(self.client, memoryview(self._point_addresses).cast("Q"))
 
     def first_stray_write(self, case: Case) -> tuple[str, ...]:
-        sent = self._send(case, short_limits(case, self._threads(case)), alone=True, heap=Heap.FENCED)
+        sent = self._send(case, short_limits(case, self.threads_for(case)), alone=True, heap=Heap.FENCED)
         incident = self._receive(sent).incident
         return incident.stack if incident and incident.signal == "SIGSEGV" else ()
 
@@ -137,14 +136,14 @@ class RunnerWorker(Worker):
     def _send(
         self, case: Case, limits: Limits, alone: bool, most_bytes: int = PLAUSIBLE_BYTES, heap: Heap = Heap.CHECKED
     ) -> _Sent | Outcome:
-        threads = self._threads(case)
+        threads = self.threads_for(case)
         try:
             script = Script(self.target, case, threads, most_bytes, coverage=self.has_coverage)
         except Refusal as refusal:
             return Outcome(refusal.status, refusal.message, was_never_asked=True)
         seconds, place = limits.seconds * self._slowdown, Place.IN_NEW_CHILD if alone else Place.IN_SHARED_CHILD
         program = script.encode(place, seconds, limits.memory, threads, heap)
-        return _Sent(script, self.client.connection.send(Request.RUN, program, seconds * _CLOCK_FACTOR))
+        return _Sent(script, self.client.connection.send(Request.RUN, program, seconds * CLOCK_FACTOR))
 
     def _receive(self, sent: _Sent | Outcome) -> Outcome:
         if isinstance(sent, Outcome):
@@ -155,7 +154,7 @@ class RunnerWorker(Worker):
             # The shape rule is asked only now, since few outputs are so large.
             most_bytes = plausible_bytes(case)
             if most_bytes > sent.script.most_bytes:
-                return self._receive(self._send(case, full_limits(case, self._threads(case)), True, most_bytes))
+                return self._receive(self._send(case, full_limits(case, self.threads_for(case)), True, most_bytes))
         return outcome
 
     def _stack(self, reply: Reply) -> tuple[str, ...]:

@@ -1,0 +1,109 @@
+"""The options that choose what is tested."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from ..backends import X86_ISAS, Backend, backend_names, choose_backend
+from ..isolation.runner.loading import each_isa
+from ..reporting.wording import left_out
+from ..runtime.lifecycle import MAX_THREADS
+from .options import Name
+
+BACKEND_NAME = Name("backend", backend_names)
+
+library_option = click.option(
+    "--library",
+    metavar="FILE",
+    help="The XNNPACK shared library to test. With --runner, this is a path on the runner's machine. "
+    "Without it, the xnnpack backend uses the system's library, or the one in an installed executorch.",
+)
+launcher_option = click.option(
+    "--launcher",
+    metavar="COMMAND",
+    help="Start the backend's process under this command, such as an emulator, valgrind or another loader.",
+)
+runner_option = click.option(
+    "--runner",
+    metavar="COMMAND",
+    help="Run XNNPACK on another machine. This is the command that starts the runner there, such as "
+    "'ssh board ./runner'. `xnn-conform runner` builds that program.",
+)
+isa_option = click.option(
+    "--isa",
+    help=f"Use the kernels of this instruction set. An x86 build of XNNPACK takes {', '.join(X86_ISAS)} or all. "
+    "`xnn-conform list isas` shows those of simd.  [default: the newest that the processor has]",
+)
+
+
+def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the options that choose a backend, and passes them on as `backends`: one, or several for `--isa all`."""
+
+    @click.option(
+        "--backend",
+        type=BACKEND_NAME,
+        help="What to test: xnnpack, golden (the NumPy reference), simd (this project's fast runtime), or the name of "
+        "a plug-in.  [default: simd, or xnnpack with --library or --runner]",
+    )
+    @library_option
+    @launcher_option
+    @runner_option
+    @isa_option
+    @click.option(
+        "--threads",
+        type=click.IntRange(1, MAX_THREADS),
+        metavar="N",
+        help="Run every case on this many threads, in place of the number that it asks for.",
+    )
+    @functools.wraps(command)
+    def with_backend(
+        backend: str | None,
+        library: str | None,
+        launcher: str | None,
+        runner: str | None,
+        isa: str | None,
+        threads: int | None,
+        **others: Any,
+    ) -> Any:
+        try:
+            chosen = choose_backend(backend, library, launcher, isa, threads, runner)
+        except ValueError as error:
+            raise click.UsageError(f"--{error}") from error
+        return command(backends=each_isa(chosen), **others)
+
+    return with_backend
+
+
+def for_each_backend(command: Callable[..., Any]) -> Callable[..., Any]:
+    """As `backend_options`, for a command that takes one `backend`. It runs for each; the worst exit code counts."""
+
+    @backend_options
+    @functools.wraps(command)
+    def for_each(backends: list[Backend], **others: Any) -> Any:
+        if lacking := lacking_isas(backends):
+            click.echo(left_out(lacking))
+        if len(backends) == 1:
+            return command(backend=backends[0], **others)
+        if others.get("record"):
+            raise click.UsageError("--record keeps one outcome of a case, so it needs one --isa")
+        codes = [0]
+        for backend in backends:
+            click.echo(f"== {backend.isa}")
+            try:
+                command(backend=backend, **others)
+            except click.exceptions.Exit as ending:
+                codes.append(ending.exit_code)
+            except SystemExit as ending:
+                codes.append(int(ending.code or 0))
+        raise click.exceptions.Exit(max(codes))
+
+    return for_each
+
+
+def lacking_isas(backends: Sequence[Backend]) -> list[str]:
+    """What `--isa all` asked for, and the processor cannot run."""
+    held = {backend.isa for backend in backends if backend.name == "xnnpack"}
+    wants_all = held and click.get_current_context().params["isa"] == "all"
+    return [isa for isa in X86_ISAS if isa not in held] if wants_all else []
