@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from xnn_conform import FileError
-from xnn_conform.graph import case_text
+from xnn_conform.graph import case_text, save_case
 from xnn_conform.results import Coverage, Results, load_results, merge
 from xnn_conform.scheduling.corpus import Corpus
 from xnn_conform.scheduling.tasks import GRAPHS, Task, select_cells
@@ -66,3 +66,13 @@ def test_a_run_keeps_a_corpus_and_reports_what_it_never_reached(command, compile
     second = load_results(tmp_path / "xnn-conform-out" / "results.json")
     assert sum(one.examples for one in second.tallies) >= sum(one.examples for one in first.tallies) + kept
     assert len(list((tmp_path / "kept").iterdir())) == kept
+
+
+def test_shards_test_every_cell_although_the_corpus_grows_between_them(command, tmp_path):
+    options = ("--backend", "golden", "--op", "abs", "--datatype", "fp32", "--datatype", "fp16", "--examples", 1)
+    options += ("--jobs", 1, "--corpus", "kept")
+    command("run", *options, "--shard", "2/2", "--out", "second")
+    save_case(Task(("abs", "fp32"), seed=0, examples=1).case(0), tmp_path / "kept" / "new.json")
+    command("run", *options, "--shard", "1/2", "--out", "first")
+    merged = merge(load_results(tmp_path / shard / "results.json") for shard in ("first", "second"))
+    assert {tally.label for tally in merged.tallies} == {"abs.fp32", "abs.fp16", "graphs", "invalid", "corpus"}

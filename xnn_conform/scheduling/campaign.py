@@ -152,7 +152,8 @@ class _Campaign:
             planned = plan(
                 settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source
             )
-        tasks = [*stored, *planned][index - 1 :: count]
+        # Each list is divided by itself: the shards may find corpora of different sizes, but must divide one plan.
+        tasks = [*stored[index - 1 :: count], *planned[index - 1 :: count]]
         jobs = ((Tester.explore, (task, CampaignState(covered=self.covered))) for task in tasks)
         for number, done in enumerate(pool.run(jobs), start=1):
             self.take_batch(done, number / len(tasks))
