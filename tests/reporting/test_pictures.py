@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from xnn_conform import Case, Subgraph, load_case
-from xnn_conform.reporting import charts
 from xnn_conform.reporting.drawing import draw
 from xnn_conform.reporting.error_map import ErrorMap, error_map
+from xnn_conform.reporting.reach import pairs_by_family, traits_by_group
+from xnn_conform.reporting.speed import speed_tables
 from xnn_conform.results import BadOutput
 from xnn_conform.triage.fault_list import FAULT_CASES
 
@@ -51,7 +52,7 @@ def test_the_map_of_wrong_elements(shape, wrong, count, expected):
 def test_a_peer_is_charted_beside_its_subject(make):
     ours = [make.timing(workload=name, peer="golden", ratio=ratio) for name, ratio in (("a", 8.0), ("b", 0.5))]
     theirs = make.timing(workload="a", backend="golden", variant="")
-    (table,) = charts.speed_tables([*ours, theirs])
+    (table,) = speed_tables([*ours, theirs])
     assert table.rows == [(ours[0], theirs), (ours[1], None)]
     assert table.mean == pytest.approx(2)
     assert [table.place(ratio) for ratio in (0.5, 1, 8)] == [0, 25, 100]
@@ -59,6 +60,6 @@ def test_a_peer_is_charted_beside_its_subject(make):
 
 def test_traits_are_grouped():
     reach = {"rank: 10": 9, "rank: 2": 1, "dead node": 4, "pair: add > abs": 7, "pair: divide > exp": 1}
-    groups = charts.traits_by_group(reach)
+    groups = traits_by_group(reach)
     assert {group: list(counts) for group, counts in groups.items()} == {"rank": ["2", "10"], "other": ["dead node"]}
-    assert charts.pairs_by_family(reach) == {("binary", "unary"): 2}
+    assert pairs_by_family(reach) == {("binary", "unary"): 2}

@@ -10,7 +10,9 @@ from xnn_conform.core.files import FileError
 from xnn_conform.judge import Deviation, Verdict
 from xnn_conform.judge.deviations import NumberClass
 from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
-from xnn_conform.results import load_results, merge
+from xnn_conform.reporting.html import html_text
+from xnn_conform.reporting.tables import totals
+from xnn_conform.results import Suite, load_results, merge
 from xnn_conform.triage.causes import Cause
 from xnn_conform.triage.findings import Frequency
 from xnn_conform.triage.symptoms import Effect
@@ -175,3 +177,12 @@ def test_the_text_for_an_issue_stands_alone(make, tmp_path):
     assert text.startswith("# abs(x\\[2\\]) gives \\<b\\>7\\</b\\>\n")
     assert results.runs[0].cpu in text
     assert "````c\nint main(void) { /* ``` */ }\n````" in text
+
+
+@pytest.mark.parametrize(("known", "word"), [("We know.", "known"), (None, "fail")])
+def test_the_totals_name_a_failure_alike_for_operators_and_for_graphs(make, known, word):
+    finding, counts = make.finding(known=known), {Verdict.PASS: 4, Verdict.FAIL: 1}
+    graphs = Suite(backend="simd", variant="avx2", name="graphs", examples=5, counts=counts, findings=[finding.id])
+    results = make.results(finding, graphs)
+    assert [row[3] for row in totals(results).rows] == [f"operators: 1 {word}", f"cases: 4 pass, 1 {word}"]
+    assert f" 1 {word}</span>" in html_text(results, None).partition('id="suites"')[2]

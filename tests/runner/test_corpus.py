@@ -68,6 +68,7 @@ def test_a_run_keeps_a_corpus_and_reports_what_it_never_reached(command, compile
     assert len(list((tmp_path / "kept").iterdir())) == kept
 
 
+@pytest.mark.slow
 def test_shards_test_every_cell_although_the_corpus_grows_between_them(command, tmp_path):
     options = ("--backend", "golden", "--op", "abs", "--datatype", "fp32", "--datatype", "fp16", "--examples", 1)
     options += ("--jobs", 1, "--corpus", "kept")

@@ -11,7 +11,7 @@ from ..graph import load_case
 from ..isolation.errors import WorkerError
 from ..isolation.starting import start_worker
 from ..judge import Fault
-from ..reporting.wording import one_line
+from ..reporting.plain_text import one_line
 from ..triage import version1
 from ..triage.checking import Checker
 from ..triage.rechecking import Sighting, is_as_recorded, recheck

@@ -26,7 +26,8 @@ from ..importers.signatures import dims_by_source, expected_of, input_names, inp
 from ..isolation.errors import WorkerError, why_stopped
 from ..isolation.starting import start_worker
 from ..reporting.diagnosis import diagnosis_text, verdict_text
-from ..reporting.wording import left_out, one_line, printable
+from ..reporting.plain_text import one_line, printable
+from ..reporting.wording import left_out
 from ..results import Difference, Results, Run, describe_run, merge
 from ..triage.checking import Checker
 from ..triage.classes import FaultClass

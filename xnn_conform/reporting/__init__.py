@@ -1,8 +1,17 @@
 """Reports: one `Results`, told to a terminal, a browser, a pull request and a CI server."""
 
 from .baseline import Comparison
-from .folder import publish, remove_superseded, save_finding, write_findings, write_reports, write_results
-from .shards import gather, load_saved, results_file
+from .folder import (
+    load_saved,
+    publish,
+    remove_superseded,
+    results_file,
+    save_finding,
+    write_findings,
+    write_reports,
+    write_results,
+)
+from .shards import gather
 from .terminal import summary_text
 
 __all__ = [

@@ -12,7 +12,7 @@ from ..results import ModelRun, Remark, Results
 from ..results.models import Share, shares_of
 from . import wording
 from .models import difference_text, share_text
-from .wording import count, one_line
+from .plain_text import count, one_line, percent, some
 
 _HEADERS = ("node", "part", "operator", "from", "output", "error", "of bound", "drift", "time (us)", "verdict")
 _ALIGNMENT = ("right", "right", "left", "left", "left", "right", "right", "right", "right", "left")
@@ -37,7 +37,7 @@ def verdict_text(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -
     """The last line. Each diagnosis comes with the words that tell it from the others, if there are several."""
     differences = [one for run in results.models for one in run.differences]
     if differing := [one.output for one in differences if not one.is_rounding]:
-        verdict = f"rounding does not explain {wording.some(map(repr, differing))}"
+        verdict = f"rounding does not explain {some(map(repr, differing))}"
     else:
         verdict = "rounding explains the expected outputs" if differences else ""
     gravest = next(_problems(results, diagnoses), None) or _no_fault(results, diagnoses)
@@ -146,7 +146,7 @@ def _table(diagnosis: Diagnosis) -> str:
 
 
 def _mark(culprit: Culprit, diagnosis: Diagnosis) -> str:
-    rows = wording.some(str(place.row) for place in culprit.places)
+    rows = some(str(place.row) for place in culprit.places)
     circumstances = [f"in nodes {rows}"] * (len(culprit.places) > 1)
     if culprit.stage is Stage.sizes:
         circumstances.append("after other sizes")
@@ -161,7 +161,7 @@ def _row(check: NodeCheck, part: int, mark: str | None) -> list[str]:
     if len(label) > _LONGEST_ORIGIN:  # Names that are paths differ at their ends.
         label = f"{label[:12]}...{label[15 - _LONGEST_ORIGIN :]}"
     operands = list(dict.fromkeys(value.datatype for value in node.inputs[:2]))
-    open_share = wording.percent(judgement.unconstrained / max(judgement.elements, 1))
+    open_share = percent(judgement.unconstrained / max(judgement.elements, 1))
     return [
         str(row),
         str(part),

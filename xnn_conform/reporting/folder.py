@@ -1,17 +1,29 @@
-"""Writing a folder of reports. Each file is replaced whole, and whatever else is in the folder stays."""
+"""Reading and writing a folder of reports. Each file is replaced whole, and whatever else is in the folder stays."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..core.files import FileError, write_text
 from ..output_folder import PREVIOUS_RESULTS, RESULTS
-from ..results import Finding, Results, results_text
+from ..results import Finding, Results, load_results, results_text
 from .baseline import Comparison
 from .facets import Selection
 from .html import html_text
 from .junit import junit_text
 from .markdown import issue_text, markdown_text
 from .terminal import finding_text, summary_text, unsaved_finding_text
+
+
+def results_file(path: Path) -> Path:
+    return path / RESULTS if path.is_dir() else path
+
+
+def load_saved(path: Path) -> Results:
+    results = load_results(results_file(path))
+    for finding in results.findings:  # Where they will be written, whatever the file says.
+        finding.case = f"findings/{finding.id}.json"
+        finding.program = f"findings/{finding.id}.c" if finding.program_text else None
+    return results
 
 
 def publish(

@@ -11,8 +11,9 @@ from markupsafe import Markup
 from ..core import CELL_DATATYPES
 from ..ops import OPS
 from ..results import Cell, Results, Run
-from . import charts, facets, tables, wording
+from . import facets, plain_text, reach, speed, tables, wording
 from .baseline import Comparison
+from .caveats import caveat_lines
 from .drawing import Drawing, draw
 from .entries import Entry, entries_of
 from .error_map import error_map
@@ -36,9 +37,9 @@ def html_text(results: Results, comparison: Comparison | None) -> str:
         cell_labels={cell.label for cell in results.cells},
         matrix=_matrix(results),
         datatypes=[str(one) for one in CELL_DATATYPES if any(cell.datatype == one for cell in results.cells)],
-        speed_tables=charts.speed_tables(results.timings),
-        traits=charts.traits_by_group(results.reach),
-        pairs=charts.pairs_by_family(results.reach),
+        speed_tables=speed.speed_tables(results.timings),
+        traits=reach.traits_by_group(results.reach),
+        pairs=reach.pairs_by_family(results.reach),
     )
 
 
@@ -50,14 +51,17 @@ def _template() -> Template:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda shown: shown if isinstance(shown, Markup) else wording.printable(shown),
+        finalize=lambda shown: shown if isinstance(shown, Markup) else plain_text.printable(shown),
     )
     families = Counter(op.family for op in OPS.values())
-    environment.globals.update(wording=wording, tables=tables, family_sizes=families, cell_command=_cell_command)
+    environment.globals.update(wording=wording, speed=speed, family_sizes=families, cell_command=_cell_command)
     environment.globals.update(facets=facets, facet_values=_facet_values, drawing_of=_drawing, error_map=error_map)
-    environment.globals.update(issue_text=issue_text, listed_lines=listed_lines)
+    environment.globals.update(issue_text=issue_text, listed_lines=listed_lines, caveat_lines=caveat_lines)
     environment.filters.update(
-        counted=wording.count, duration=wording.duration, percent=wording.percent, significant=wording.significant
+        counted=plain_text.count,
+        duration=plain_text.duration,
+        percent=plain_text.percent,
+        significant=plain_text.significant,
     )
     return environment.get_template("report.html")
 

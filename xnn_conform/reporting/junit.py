@@ -11,8 +11,8 @@ from . import wording
 from .baseline import Comparison
 from .entries import entries_of
 from .models import difference_text
+from .plain_text import one_line, printable
 from .terminal import finding_text
-from .wording import printable
 
 
 def junit_text(results: Results, comparison: Comparison | None = None) -> str:
@@ -22,9 +22,7 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
 
     # Of the findings that fail the run.
     texts = {
-        finding.id: "\n    ".join(
-            filter(None, [finding_text(finding, Path()), wording.one_line(wording.spread(entry))])
-        )
+        finding.id: "\n    ".join(filter(None, [finding_text(finding, Path()), one_line(wording.spread(entry))]))
         for entry in entries_of(results)
         for finding in entry.findings
         if finding.known is None and finding.is_of(results.fail_on)

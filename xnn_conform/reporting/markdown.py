@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from ..results import Finding, Results, Run
 from . import tables, wording
 from .baseline import Comparison
+from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .facets import counts_text
 from .listed import listed_lines, own_fault
-from .wording import count, one_line, printable
+from .plain_text import count, one_line, printable
 
 #: GitHub refuses a comment of more than 65,536 characters.
 MOST_BYTES = 60_000
@@ -84,7 +85,12 @@ def _finding(entry: Entry) -> str:
 
 
 def _evidence(finding: Finding) -> list[str]:
-    return [*wording.circumstances(finding), *wording.stack_lines(finding.stack), *wording.suspect_lines(finding)]
+    return [
+        *wording.circumstances(finding),
+        *caveat_lines(finding),
+        *wording.stack_lines(finding.stack),
+        *wording.suspect_lines(finding),
+    ]
 
 
 def _forms(caption: str, forms: Sequence[str]) -> list[str]:

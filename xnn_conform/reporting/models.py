@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from ..results import Difference, Results
 from ..results.models import MARGIN, Share, shares_of
+from .plain_text import count
 
 
 def share_text(share: Share) -> str:
-    nodes = f"{share.judged_nodes:,} of the file's {share.nodes:,} node{'s' * (share.nodes != 1)}"
+    nodes = f"{share.judged_nodes:,} of the file's {count(share.nodes, 'node')}"
     # Rounded down, so that 100% means all.
     return nodes if share.arithmetic is None else f"{nodes} and {math.floor(100 * share.arithmetic)}% of its arithmetic"
 

@@ -1,4 +1,4 @@
-"""Gathering saved results, and checking that their shards add up to whole runs."""
+"""Adding up saved results, and checking that their shards add up to whole runs."""
 
 import re
 from collections import defaultdict
@@ -7,24 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from ..core.files import FileError
-from ..output_folder import RESULTS
-from ..results import Results, Run, load_results, merge
+from ..results import Results, Run, merge
 
 #: The options that decide which cases a run has. Paths may differ between the machines of one run.
 _PLANNING_OPTION = re.compile(r"--(?:op|datatype|examples|time|threads) \S+")
 _MOST_LISTED = 20
-
-
-def results_file(path: Path) -> Path:
-    return path / RESULTS if path.is_dir() else path
-
-
-def load_saved(path: Path) -> Results:
-    results = load_results(results_file(path))
-    for finding in results.findings:  # Where they will be written, whatever the file says.
-        finding.case = f"findings/{finding.id}.json"
-        finding.program = f"findings/{finding.id}.c" if finding.program_text else None
-    return results
 
 
 def gather(files: Sequence[tuple[Path, Results]]) -> Results:

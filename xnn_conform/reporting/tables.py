@@ -1,15 +1,18 @@
-"""The tables that the terminal and the markdown report both show, as rows of plain text."""
+"""The tables that several kinds of report show, as rows of plain text."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ..results import Results, Timing
+from ..results import Results
 from ..xnnpack.api import SIGNATURES
 from ..xnnpack.unexercised import reason_for
-from . import charts, wording
+from . import wording
 from .baseline import Change
 from .models import remark_rows
-from .wording import SYMBOLS, duration, percent, significant, subjects, verdict_counts, verdicts_of
+from .plain_text import count, duration, percent
+from .reach import pairs_by_family, traits_by_group
+from .speed import rate, speed_caption, speed_summary, speed_tables, speed_title, speed_up
+from .wording import SYMBOLS, subjects, verdict_counts, verdicts_of
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ def totals(results: Results) -> Table:
             rows.append([subject, datatype, f"{cases:,}", verdicts, percent(worst)])
         for suite in results.suites:
             if suite.subject == subject:
-                verdicts = f"cases: {verdict_counts(suite.counts)}"
+                verdicts = f"cases: {verdict_counts(wording.case_verdicts(suite))}"
                 rows.append([subject, suite.name, f"{suite.judged:,}", verdicts, percent(suite.worst_error)])
     return Table(["backend", "tested", "cases judged", "verdicts", "allowed error used"], rows, wording.ERROR_CAPTION)
 
@@ -125,7 +128,7 @@ def _thin(results: Results) -> Table:
 
 
 def speed(results: Results) -> Table:
-    groups = charts.speed_tables(results.timings)
+    groups = speed_tables(results.timings)
     peers = {id(ours): theirs for group in groups for ours, theirs in group.rows}
     rows = [
         [
@@ -139,24 +142,22 @@ def speed(results: Results) -> Table:
             duration(timing.first_result) if timing.first_result else "",
             rate(timing),
             "" if timing.peak_share is None else percent(timing.peak_share),
-            f"{wording.speed_up(timing, peers.get(id(timing)))} {timing.peer}" if timing.ratio else "",
+            f"{speed_up(timing, peers.get(id(timing)))} {timing.peer}" if timing.ratio else "",
         ]
         for timing in results.timings
     ]
     times = ["invoke", "spread", "create", "reshape", "first result"]
     headers = ["workload", "backend", "threads", *times, "rate", "of peak", "speed-up"]
-    summaries = [
-        f"{wording.speed_title(group)}: {wording.speed_summary(group)}" for group in groups if group.ratios[1:]
-    ]
-    return Table(headers, rows, " ".join([wording.speed_caption(results.timings), *summaries]))
+    summaries = [f"{speed_title(group)}: {speed_summary(group)}" for group in groups if group.ratios[1:]]
+    return Table(headers, rows, " ".join([speed_caption(results.timings), *summaries]))
 
 
 def reach(results: Results) -> Table:
     rows = [
         [group, "; ".join(f"{name} ({cases:,})" for name, cases in counts.items())]
-        for group, counts in charts.traits_by_group(results.reach).items()
+        for group, counts in traits_by_group(results.reach).items()
     ]
-    if pairs := charts.pairs_by_family(results.reach).total():
+    if pairs := pairs_by_family(results.reach).total():
         rows.append(["operator pairs", f"{pairs:,} different"])
     return Table(["trait", "reached (cases)"], rows)
 
@@ -177,13 +178,8 @@ def coverage(results: Results) -> dict[str, Table]:
             if one.blocks
         ]
         reached, blocks = sum(one.reached for one in files), sum(one.blocks for one in files)
-        never = wording.count(sum(len(one.never_reached) for one in files), "function")
+        never = count(sum(len(one.never_reached) for one in files), "function")
         title = f"Coverage of the library {library}: {reached:,} of {blocks:,} basic blocks; {never} never reached"
         caption = "The files with the most blocks left come first. A case that kills its process counts for nothing."
         titled[title] = Table(["source file", "blocks reached", "share", "functions never reached"], rows, caption)
     return titled
-
-
-def rate(timing: Timing) -> str:
-    work, unit = (timing.flops, "GFLOP/s") if timing.flops else (timing.bytes, "GB/s")
-    return f"{significant(work / timing.invoke / 1e9)} {unit}" if work and timing.invoke else ""

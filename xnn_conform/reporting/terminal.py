@@ -11,10 +11,11 @@ from ..judge import Judgement, Verdict
 from ..results import Finding, Results
 from . import tables, wording
 from .baseline import Comparison
+from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .facets import Selection, counts_text
 from .listed import listed_lines
-from .wording import count, one_line, printable
+from .plain_text import count, one_line, printable
 
 _CAPTION_WIDTH, _COLUMN_WIDTH = 110, 70
 _WORDS = {Verdict.PASS: "PASS", Verdict.REFUSED: "PASS", Verdict.FAIL: "FAIL"}
@@ -47,7 +48,7 @@ def finding_text(finding: Finding, folder: Path) -> str:
     lines = [
         one_line(f"{finding.fault_class}: {finding.title} ({finding.subject})"),
         *map(one_line, [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]),
-        *map(one_line, [*wording.suspect_lines(finding), *listed_lines(finding)]),
+        *map(one_line, [*caveat_lines(finding), *wording.suspect_lines(finding), *listed_lines(finding)]),
         *(one_line(f"Also: {form}") for form in wording.first_forms(finding)),
         printable(wording.replay_command(finding, folder)),
     ]

@@ -1,23 +1,21 @@
-"""The sentences and numbers that every kind of report shares, as plain text."""
+"""The sentences that every kind of report shares, as plain text."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
-from statistics import median
 
 from ..judge import Verdict
 from ..ops import OPS
-from ..results import Cell, Finding, Results, Tally, Timing
+from ..results import Cell, Finding, Results, Tally
 from ..runtime import FaultKind
 from ..triage.classes import FaultClass
 from ..triage.patterns import any_of_family
 from .baseline import Change, Comparison, Kind, Topic
-from .charts import SpeedTable, speed_tables
 from .entries import Entry, entries_of
 from .models import model_notices
+from .plain_text import count, some
 
 #: A verdict is never told by colour alone.
 SYMBOLS = {
@@ -60,48 +58,7 @@ _NEEDS = {
     "history": "It shows only after earlier shapes on the same runtime: it passes on a new runtime.",
     "threads": "It shows only on several threads: it passes on one.",
 }
-#: A speed-up is marked if the times beside it give one that differs by more than this factor.
-_UNEVEN = 1.05
-_MOST_NAMED = 8
 _MOST_FORMS = 3
-
-
-def printable(text: object) -> str:
-    """Spells out what would steer a terminal or break XML. Tabs and line ends stay."""
-    unfit = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-    return re.sub(unfit, lambda match: ascii(match[0])[1:-1], str(text))
-
-
-def one_line(text: object) -> str:
-    return printable(" ".join(str(text).split()))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: Iterable[str]) -> str:
-    """The first few, and how many more there are."""
-    distinct = list(dict.fromkeys(names))
-    more = len(distinct[_MOST_NAMED:])
-    return ", ".join(distinct[:_MOST_NAMED]) + (f" and {more:,} more" if more else "")
-
-
-def duration(seconds: float) -> str:
-    if seconds >= 300:
-        return f"{seconds / 60:,.0f} min"
-    for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
-        if seconds >= size:
-            return f"{significant(seconds / size)} {unit}"
-    return f"{seconds * 1e9:.0f} ns"
-
-
-def significant(number: float) -> str:
-    return f"{number:,.0f}" if number >= 99.5 else f"{number:.3g}"
-
-
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def subjects(results: Results) -> list[str]:
@@ -193,6 +150,12 @@ def verdicts_of(tallies: Iterable[Tally]) -> Counter[Verdict]:
     return Counter(tally.verdict for tally in tallies)
 
 
+def case_verdicts(tally: Tally) -> dict[Verdict, int]:
+    """Results count every failing case as `fail`. Reports say `known` where all of a tally's findings are."""
+    failing = Verdict.KNOWN if tally.verdict is Verdict.KNOWN else Verdict.FAIL
+    return {failing if verdict == Verdict.FAIL else verdict: cases for verdict, cases in tally.counts.items()}
+
+
 def why_tolerated(finding: Finding) -> str:
     """For one that is known, or of a class that does not fail the run."""
     return f"{finding.fault_class}: {finding.title}." if finding.known is None else finding.known
@@ -263,41 +226,6 @@ def connection(cell: Cell, entry: Entry) -> str:
         family = OPS[cell.op].family
         return f"Several {family} operators fail in this way, {cell.op} among them. It is shown with {smallest}."
     return f"A case of {cell.op} failed in the same way. The fault does not need {cell.op}: it shows with {smallest}."
-
-
-def speed_caption(timings: list[Timing]) -> str:
-    sentences = ["Times are medians. The spread is the interquartile range of the invoke times, over their median."]
-    pairs = [(ours, theirs) for table in speed_tables(timings) for ours, theirs in table.rows if ours.ratio]
-    if pairs:
-        sentences.append("The backends take turns, and a speed-up is the median ratio of their times in those turns.")
-    if any(_is_uneven(ours, theirs) for ours, theirs in pairs):
-        sentences.append("A * marks one that differs from the ratio of the times shown, because the load changed.")
-    if any(timing.workload.startswith("reshaping.") for timing in timings):
-        sentences.append("In the family reshaping, invoke is the mean time of a whole step with a new shape.")
-    if any(timing.backend == "golden" for timing in timings):
-        sentences.append("The backend golden is the NumPy reference, which is not built for speed.")
-    return " ".join(sentences)
-
-
-def speed_up(ours: Timing, theirs: Timing | None) -> str:
-    return f"{significant(ours.ratio)}x{'*' if _is_uneven(ours, theirs) else ''}" if ours.ratio else ""
-
-
-def _is_uneven(ours: Timing, theirs: Timing | None) -> bool:
-    if not (theirs and ours.invoke and ours.ratio):
-        return False
-    return not 1 / _UNEVEN <= theirs.invoke / ours.invoke / ours.ratio <= _UNEVEN
-
-
-def speed_title(table: SpeedTable) -> str:
-    return f"{table.subject}{f' against {table.peer}' if table.peer else ''}, on {count(table.threads, 'thread')}"
-
-
-def speed_summary(table: SpeedTable) -> str:
-    worst, best = (f"{one.workload} ({speed_up(one, None)})" for one in (table.by_ratio[0], table.by_ratio[-1]))
-    middle = f"The median speed-up is {significant(median(table.ratios))}x over {count(len(table.ratios), 'workload')}"
-    others = f"and the geometric mean {significant(table.mean)}x. The worst is {worst}, and the best is {best}."
-    return f"{middle}, {others}" if table.ratios[1:] else f"{middle}."
 
 
 def condition(name: str) -> str:
