@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core import Array, Shape
-from ..core.sizes import larger, smaller
+from ..core.sizes import if_less, larger, smaller
 from .planner import divide_up
 
 #: Elements in a tile that passes through scratch: a few of them fit in any first-level cache.
@@ -18,6 +18,8 @@ _TASK = 16384
 #: Rows shorter than this waste most of a vector, so they are gathered into rows of `_GATHERED_ROW` or more.
 _SHORT_ROW = 16
 _GATHERED_ROW = 128
+#: A gather's table fits only one length of row. For up to this many rows, as in decoding, it is not worth a plan.
+_FEW_ROWS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,8 @@ class Tiling:
         self._sizes, self._axes = _collapse(shape, list(operand_shapes))
         sizes = self._sizes
         self._split = len(sizes) - 1
-        if sizes[-1] < _SHORT_ROW and not whole_rows:
+        self._gathers = not whole_rows and if_less(sizes[-1], _SHORT_ROW, math.prod(sizes[:-1]), 0) > _FEW_ROWS
+        if self._gathers:
             while (
                 self._split > 1
                 and math.prod(sizes[self._split :]) < _GATHERED_ROW
@@ -51,7 +54,6 @@ class Tiling:
         *self._outer, self.rows = sizes[: self._split]
         self._row_shape = sizes[self._split :]
         self.columns = math.prod(self._row_shape)
-        self._gathers = sizes[-1] < _SHORT_ROW and not whole_rows
         self._whole_rows = whole_rows
         # A sum over a row has a long latency, which more rows at a time hide.
         self.use_tiles_of(2 * CACHED_TILE if whole_rows else CACHED_TILE)
