@@ -7,7 +7,7 @@ from functools import partial
 import click
 
 from xnn_conform.graph import Case, save_case
-from xnn_conform.judge import expect
+from xnn_conform.judge import Expectation, judge_against
 from xnn_conform.runtime import BUILT_IN, execute
 
 from .builds import REPOSITORY
@@ -41,9 +41,9 @@ def main(sanitizer: str, isas: tuple[str, ...], examples: int, seed: int, jobs: 
     create = fenced_runtime() if sanitizer == "address" else SimdRuntime
     isas, count = isas or tuple(available_isas()), 0
     for case in _cases(sanitizer, seed, examples):
-        expectation = expect(case, BUILT_IN)
+        expectation = Expectation(case, BUILT_IN)
         for isa in isas:
-            if fault := expectation.judge(execute(case, partial(create, isa=isa))).fault:
+            if fault := judge_against(expectation, execute(case, partial(create, isa=isa))).fault:
                 save_case(case, path := REPOSITORY / "build-fuzz" / f"{sanitizer}.json")
                 raise click.ClickException(f"{path} on {isa}: {fault.summary}")
         count += 1

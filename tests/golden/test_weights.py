@@ -6,7 +6,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.core import Refusal, Rule
 from xnn_conform.graph import Case, Step, case_text, load_case, save_case, validate
-from xnn_conform.judge import expect
+from xnn_conform.judge import judge
 from xnn_conform.runtime import PORTABLE, XNNPACK, Outcome, StepOutcome
 from xnn_conform.xnnpack.api import LOOKED_UP
 from xnn_conform.xnnpack.calls import Dialect
@@ -94,7 +94,7 @@ def test_an_older_library_is_not_asked(make):
 )
 def test_only_xnnpack_may_narrow_block_scales_to_bf16(profile, y, verdict):
     outcome = Outcome(steps=[StepOutcome({"y": np.array([[y]], np.float32)})])
-    assert expect(blocks(), profile).judge(outcome).verdict == verdict
+    assert judge(blocks(), outcome, profile).verdict == verdict
 
 
 @pytest.mark.parametrize(

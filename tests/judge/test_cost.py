@@ -5,7 +5,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.golden import runtime, windows
-from xnn_conform.judge import expect
+from xnn_conform.judge import Expectation, judge, judge_against
 from xnn_conform.runtime import execute
 from xnn_conform.scheduling.tasks import Task
 
@@ -51,7 +51,7 @@ def test_the_size_of_a_batch_of_windows_changes_nothing(op, monkeypatch):
     case = Task((op, "int32"), 0, 1).case(0)
     whole = execute(case, xc.GoldenRuntime)
     monkeypatch.setattr(windows, "_BATCH_ELEMENTS", 100)
-    assert expect(case, xc.STRICT).judge(whole).verdict == "pass"
+    assert judge(case, whole, xc.STRICT).verdict == "pass"
 
 
 def test_golden_is_evaluated_once_however_often_a_case_is_judged(monkeypatch):
@@ -60,6 +60,6 @@ def test_golden_is_evaluated_once_however_often_a_case_is_judged(monkeypatch):
     case = xc.Case(g, [xc.Step({"x": np.float32([1])})])
     outcome, calls, run_node = execute(case, xc.GoldenRuntime), [], runtime.run_node
     monkeypatch.setattr(runtime, "run_node", lambda *arguments: calls.append(1) or run_node(*arguments))
-    expectation = expect(case, xc.XNNPACK)
-    assert [expectation.judge(one).verdict for one in (outcome, expectation.golden, outcome)] == ["pass"] * 3
+    expectation = Expectation(case, xc.XNNPACK)
+    assert [judge_against(expectation, one).verdict for one in (outcome, expectation.golden, outcome)] == ["pass"] * 3
     assert len(calls) == 1

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.judge import Verdict, expect, judge
+from xnn_conform.judge import Expectation, Verdict, judge, judge_against
 from xnn_conform.runtime import BUILT_IN, XNNPACK, execute, recorded_outcome
 from xnn_conform.triage.fault_list import FAULT_CASES
 
@@ -20,12 +20,12 @@ def test_both_runtimes_and_the_recorded_outputs_are_within_bounds(folder):
     assert len(paths) > 70
     for path in paths:
         case = xc.load_case(path)
-        recorded, expectation = recorded_outcome(case), expect(case, BUILT_IN)
+        recorded, expectation = recorded_outcome(case), Expectation(case, BUILT_IN)
         has_record = case.status or any(step.status or step.outputs is not None for step in case.steps)
         assert not has_record or judge(case, recorded, XNNPACK).fault is None, path.name
         for runtime in (xc.GoldenRuntime, xc.SimdRuntime):
             outcome = execute(case, runtime)
-            judgement = expectation.judge(outcome)
+            judgement = judge_against(expectation, outcome)
             assert judgement.verdict in (Verdict.PASS, Verdict.REFUSED), (path.name, runtime, judgement)
             if has_record:
                 assert outcome.status == recorded.status, path.name

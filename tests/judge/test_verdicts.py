@@ -3,8 +3,8 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.core.datatypes import as_array
-from xnn_conform.judge import Verdict, judge
-from xnn_conform.runtime import BUILT_IN, XNNPACK, FaultKind, Incident, Outcome, StepOutcome
+from xnn_conform.judge import Expectation, Verdict, judge
+from xnn_conform.runtime import BUILT_IN, XNNPACK, FaultKind, Incident, Outcome, StepOutcome, execute
 
 
 def case_of(build, datatype, *steps, flags=(), **quantization):
@@ -208,3 +208,12 @@ def test_a_case_past_a_limit_is_neither_refused_nor_the_backends_fault():
     for judgement in (xc.check(case, xc.GoldenRuntime), judge(case, starved, XNNPACK)):
         assert (judgement.verdict, judgement.past_limit) == ("inconclusive", True)
         assert "past the limit" in judgement.reason
+
+
+def test_a_case_without_outputs_does_not_pass_for_having_goldens_bits():
+    graph = xc.Subgraph()
+    total = graph.abs(graph.input("x", "fp32", [2]))
+    case = xc.Case(graph, [xc.Step({"x": np.float32([1, -2])})])
+    assert not Expectation(case, xc.XNNPACK).is_golden(execute(case, xc.GoldenRuntime))
+    graph.output("y", total)
+    assert Expectation(case, xc.XNNPACK).is_golden(execute(case, xc.GoldenRuntime))

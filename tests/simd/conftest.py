@@ -3,7 +3,7 @@ import functools
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.judge import Verdict, expect
+from xnn_conform.judge import Expectation, Verdict, judge_against
 from xnn_conform.runtime import BUILT_IN
 from xnn_conform.runtime.execution import execute
 from xnn_conform.simd import available_isas
@@ -15,10 +15,10 @@ def conform():
 
     def check(subgraph, inputs, threads=(1, 3), flags=()):
         cases = [xc.Case(subgraph, [xc.Step(inputs)], frozenset(flags), count) for count in threads]
-        expectation = expect(cases[0], BUILT_IN)
+        expectation = Expectation(cases[0], BUILT_IN)
         for isa in available_isas():
             first, *others = (execute(case, functools.partial(xc.SimdRuntime, isa=isa)) for case in cases)
-            judgement = expectation.judge(first)
+            judgement = judge_against(expectation, first)
             assert judgement.verdict is Verdict("pass"), (isa, judgement)
             for other in others:
                 for name, array in first.steps[0].outputs.items():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.judge import Verdict, expect
+from xnn_conform.judge import Expectation, Verdict, judge_against
 from xnn_conform.ops import binary, unary
 from xnn_conform.runtime import BUILT_IN, XNNPACK, execute
 from xnn_conform.simd import available_isas
@@ -30,13 +30,13 @@ def check(op, datatype, *arrays):
         "y", getattr(g, op)(*(g.input(name, datatype, x.shape) for name, x in inputs.items()), **PARAMS.get(op, {}))
     )
     case = xc.Case(g, [xc.Step(inputs)])
-    ours, anyones = expect(case, BUILT_IN), expect(case, XNNPACK)
+    ours, anyones = Expectation(case, BUILT_IN), Expectation(case, XNNPACK)
     for runtime in [xc.GoldenRuntime, *(partial(xc.SimdRuntime, isa=isa) for isa in available_isas())]:
         outcome = execute(case, runtime)
-        judgement = ours.judge(outcome)
+        judgement = judge_against(ours, outcome)
         assert judgement.verdict is Verdict.PASS, (runtime, judgement.fault and judgement.fault.summary)
         assert judgement.unconstrained < judgement.elements / 1000
-        assert anyones.judge(outcome).fault is None, runtime
+        assert judge_against(anyones, outcome).fault is None, runtime
 
 
 @pytest.mark.parametrize("datatype", ["fp16", "bf16", "fp32"])

@@ -120,5 +120,5 @@ def test_a_check_in_this_process_uses_the_librarys_profile(monkeypatch, toy):
     case = Case(graph, [Step({"x": np.float32([1])})])
     loaded = replace(libraries.load_library(toy), profile=YNNPACK)
     monkeypatch.setattr("xnn_conform.xnnpack.runtime.load_library", lambda path: loaded)
-    monkeypatch.setattr("xnn_conform.judge.expectation.judge", lambda case, outcome, profile: profile)
+    monkeypatch.setattr("xnn_conform.judge.judging.judge", lambda case, outcome, profile: profile)
     assert check(case, XnnpackRuntime, library=toy) is YNNPACK

@@ -8,7 +8,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.isolation.worker import Worker
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.fault_list import FAULT_CASES
 
@@ -33,6 +33,6 @@ def test_golden_passes_or_refuses_every_case():
 def test_a_real_build_is_recognized_and_fails_every_case():
     if not (library := os.environ.get("XNN_CONFORM_TEST_YNNPACK")):
         pytest.skip("XNN_CONFORM_TEST_YNNPACK is not set")
-    with Worker(Backend("xnnpack", library)) as worker:
+    with start_worker(Backend("xnnpack", library)) as worker:
         assert (worker.identity["variant"].split()[0], worker.profile) == ("YNNPACK", xc.YNNPACK)
         assert [path.stem for path in CASES if not Checker(worker).check(xc.load_case(path)).fault] == []

@@ -12,7 +12,7 @@ from ..golden.formulas import only_moves
 from ..importers.partition import Evaluation, PartitionedModel
 from ..importers.stepping import unrounded_result
 from ..importers.tensors import Recipe
-from ..judge import expect
+from ..judge import Expectation
 from ..judge.precision import FORMATS, FP32, Precision
 from ..ops import OPS
 from ..ops.work import multiply_adds
@@ -76,7 +76,7 @@ def _bound(excerpts: Excerpts, index: int, golden: Evaluation) -> Array:
     case = excerpts.case([index], [golden.named])
     halves = []
     for _, piece in pieces(case):
-        (allowed,) = expect(piece, XNNPACK).outputs(0).values()
+        (allowed,) = Expectation(piece, XNNPACK).outputs(0).values()
         halves.append(np.nan_to_num((allowed.stored.high - allowed.stored.low) / 2, posinf=0).astype(np.float32))
     return halves[0] if len(halves) == 1 else np.concatenate(halves, -1)
 

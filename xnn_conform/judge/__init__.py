@@ -2,7 +2,8 @@
 
 from .caveats import CAVEAT_SOURCES, Caveat, caveats_of
 from .deviations import Deviation, NumberClass, sum_deviations
-from .expectation import Expectation, check, expect, judge
+from .expectation import Expectation
+from .judging import check, judge, judge_against
 from .review import Depth
 from .verdicts import BadElement, Fault, Judgement, Verdict
 
@@ -19,7 +20,7 @@ __all__ = [
     "Verdict",
     "caveats_of",
     "check",
-    "expect",
     "judge",
+    "judge_against",
     "sum_deviations",
 ]

@@ -1,7 +1,4 @@
-"""What a backend must do with a case, and the verdict on what a backend did with it."""
-
-from functools import partial
-from typing import Any
+"""What a backend must do with a case: refuse it, or give outputs within certain intervals."""
 
 import numpy as np
 
@@ -9,38 +6,13 @@ from ..core import Array, Refusal, Shape, Value
 from ..golden.runtime import advance, initial_contents
 from ..graph import Case, infer_shapes, validate
 from ..graph.timetable import is_late
-from ..runtime import Outcome, Profile, Runtime, RuntimeFactory, StepOutcome, execute
+from ..runtime import Outcome, Profile, StepOutcome
 from .propagation import Propagation
-from .review import Depth, Review
 from .storage import Contents
-from .verdicts import Fault, Judgement
-
-
-def expect(case: Case, profile: Profile) -> "Expectation":
-    return Expectation(case, profile)
-
-
-def judge(case: Case, outcome: Outcome, profile: Profile) -> Judgement:
-    return expect(case, profile).judge(outcome)
-
-
-def check(case: Case, runtime: RuntimeFactory, *, profile: Profile | None = None, **settings: Any) -> Judgement:
-    """Runs a case on a runtime class in this process, and judges it by `profile`, or else by the class's own.
-
-    `settings` go to the class, as `library` does to `XnnpackRuntime`.
-    """
-    if not isinstance(case, Case):
-        raise TypeError(f"check takes a Case(subgraph, steps), not a {type(case).__name__}")
-    if not callable(runtime):
-        raise TypeError(f"check makes its own runtimes, so it takes a class such as SimdRuntime, not {runtime!r}")
-    case.check_steps()
-    create = partial(runtime, **settings)  # This unwraps a `runtime` that is a partial itself.
-    declared = create.func if isinstance(create.func, type) and issubclass(create.func, Runtime) else Runtime
-    return judge(case, execute(case, create), profile or declared._profile_with(create.keywords))
 
 
 class Expectation:
-    """Can judge any number of outcomes. Each step's intervals are worked out once, when first needed."""
+    """Any number of outcomes can be judged against it. Each step's intervals are worked out once, when first needed."""
 
     def __init__(self, case: Case, profile: Profile) -> None:
         self.case, self.profile = case, profile
@@ -108,12 +80,11 @@ class Expectation:
         ]
         return Outcome(steps=steps)
 
-    def judge(self, outcome: Outcome) -> Judgement:
-        return Review(self, outcome, Depth.EVERYTHING).judgement()
-
     def is_golden(self, outcome: Outcome) -> bool:
         """Whether every step of a valid case gave golden's very bits, which takes no bounds to call right."""
-        if self.refusal or outcome.incident or len(outcome.steps) != len(self.plans) or not outcome.steps:
+        if self.refusal or outcome.incident or len(outcome.steps) != len(self.plans):
+            return False
+        if not any(result.outputs for result in outcome.steps):  # There are no bits, so nothing was shown.
             return False
         return all(
             not isinstance(plan, Refusal)
@@ -121,10 +92,6 @@ class Expectation:
             and all(_same_bits(result.outputs[name], array) for name, array in self.golden_outputs(step).items())
             for step, (plan, result) in enumerate(zip(self.plans, outcome.steps, strict=True))
         )
-
-    def fault(self, outcome: Outcome, depth: Depth) -> Fault | None:
-        """The fault that `judge` gives, if looking this deep finds it."""
-        return Review(self, outcome, depth).judgement().fault
 
 
 def _same_bits(one: Array, other: Array) -> bool:

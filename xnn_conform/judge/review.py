@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from ..runtime import Exemption, FaultKind, Incident, Outcome, StepOutcome
 from .bias import FEWEST_MISSES, find_bias, is_testable, sample_of
 from .comparison import error_sizes, largest_difference, looseness, wrong_elements
 from .deviations import Deviation, find_deviations, sum_deviations
+from .expectation import Expectation
 from .storage import Contents, Origin
 from .verdicts import BadElement, Fault, Judgement, Verdict
-
-if TYPE_CHECKING:
-    from .expectation import Expectation
 
 #: Statuses that cannot mean "I lack this", when a valid case is run in order.
 _NEVER_AN_EXCUSE = (Status.uninitialized, Status.invalid_state, Status.reallocation_required, Status.out_of_memory)
@@ -51,7 +49,7 @@ class _Rounded(NamedTuple):
 class Review:
     """Collects the faults of one outcome, and counts what was looked at."""
 
-    def __init__(self, expectation: "Expectation", outcome: Outcome, depth: Depth) -> None:
+    def __init__(self, expectation: Expectation, outcome: Outcome, depth: Depth) -> None:
         self.expectation, self.outcome, self.profile = expectation, outcome, expectation.profile
         self.depth = depth
         self.steps_judged = self.elements = self.unconstrained = 0

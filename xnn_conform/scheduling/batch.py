@@ -13,7 +13,7 @@ from ..backends import Backend
 from ..core import Array
 from ..graph import Case, case_text
 from ..isolation.starting import start_worker
-from ..judge import Deviation, Expectation, Fault, Judgement, Verdict
+from ..judge import Deviation, Expectation, Fault, Judgement, Verdict, judge_against
 from ..results import Cell, Finding, Results, Suite, merge
 from ..runtime import Outcome
 from ..shrinking.tensors import element_count
@@ -149,7 +149,7 @@ class Batch:
         """A run on one of our own runtimes tests the reference too. Gives its judgement if that fails."""
         if ran.expectation.is_golden(ran.outcome):  # Those very bits have just been judged.
             return None
-        judgement = ran.expectation.judge(ran.expectation.golden)
+        judgement = judge_against(ran.expectation, ran.expectation.golden)
         if judgement.fault is None:
             return None
         with start_worker(Backend("golden")) as worker:

@@ -13,7 +13,7 @@ from ..core import Value
 from ..graph import Case, Step, Subgraph
 from ..isolation.runner.worker import RunnerWorker
 from ..isolation.starting import start_worker
-from ..judge import Verdict
+from ..judge import Verdict, judge_against
 from ..results import Coverage, Finding, Results
 from ..strategies import Scope
 from ..triage.checking import Checker
@@ -118,7 +118,7 @@ class Tester:
         for index in range(FIRST_DRAWS):
             case = task.case(index)
             outcome = self.checker.worker.run(case, alone=False, patient=False)
-            verdict = self.checker.expect(case).judge(outcome).verdict
+            verdict = judge_against(self.checker.expect(case), outcome).verdict
             if verdict is Verdict.PASS:
                 return True
             if verdict is Verdict.FAIL:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..graph import Case
 from ..isolation.runner.worker import RunnerWorker
 from ..isolation.worker import Worker
-from ..judge import Depth, Expectation, Fault, Judgement, Verdict, expect
+from ..judge import Depth, Expectation, Fault, Judgement, Verdict, judge_against
 from ..judge.review import changes_a_rank
 from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, has_history, step_alone, unshared
@@ -26,7 +26,7 @@ class Checker:
         self.suspects = Suspects(worker) if isinstance(worker, RunnerWorker) and worker.can_name_points else None
 
     def expect(self, case: Case) -> Expectation:
-        return expect(case, self.worker.profile)
+        return Expectation(case, self.worker.profile)
 
     def check(self, case: Case, *, alone: bool = True) -> Judgement:
         return self.examine(case, alone=alone)[1]
@@ -50,7 +50,7 @@ class Checker:
             if effect in (Effect.wrong_status, Effect.inconsistent):
                 fault = self.judge(case, outcome, expectation).fault
             else:
-                fault = expectation.fault(outcome, _DEPTHS.get(effect, Depth.SHAPES))
+                fault = judge_against(expectation, outcome, _DEPTHS.get(effect, Depth.SHAPES)).fault
             if fault:
                 break
         return outcome, fault
@@ -70,7 +70,7 @@ class Checker:
             yield self.worker.run(case, alone=False, patient=patient)
 
     def judge(self, case: Case, outcome: Outcome, expectation: Expectation | None = None) -> Judgement:
-        judgement = (expectation or self.expect(case)).judge(outcome)
+        judgement = judge_against(expectation or self.expect(case), outcome)
         if judgement.verdict is Verdict.UNSUPPORTED and (fault := self._needless_refusal(case, outcome, judgement)):
             return replace(judgement, verdict=Verdict.FAIL, fault=fault)
         is_promised = judgement.verdict is Verdict.PASS and FLAG in case.flags and self.worker.keeps_consistency

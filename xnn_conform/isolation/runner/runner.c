@@ -7,8 +7,24 @@
 // It reads any file and calls any address that stdin names, so trust its stdin as you would a shell's. It
 // opens no socket and writes no file.
 //
-// The parts, in order: basics, the checking heap, buffers, coverage, programs, children, a caller's
-// weights cache and scheduler, the library, requests.
+// The host first sends *requests* that load the library and look up its functions. Each case then comes as a
+// *program*: a flat list of calls and checks, with their data. A child runs it, so that a crash costs only
+// that child, and the answer has the program's records and a report of how it ended.
+//
+// Each part uses those before it, so to follow a request, start with `main` at the end.
+//
+//   Basics             The report of a program, mapped pages, growing bytes, whole reads and writes
+//   The checking heap  A malloc that notices when the library damages a block
+//   Buffers            Tensors between marked bytes, before an inaccessible page
+//   Coverage           The counters of a library that was built with -fsanitize-coverage
+//   Programs           The interpreter, and the call to a function of any type
+//   Children           Forking, limits on time and memory, and the stack of a crash
+//   A caller's ...     A weights cache and a scheduler, such as a user of XNNPACK may bring
+//   The library        Loading it or linking it in, finding its symbols, and naming the processor
+//   Requests           The frames on stdin and stdout, and `main`
+//
+// The host's side of the enums and layouts is in connection.py and program.py. A function's name starts with
+// `runner_` if it can be on the stack of a crash, so that the host can leave it out.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -111,7 +127,7 @@ static uint64_t nanoseconds(clockid_t clock) {
   return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-static void send_coverage(void);
+static void send_coverage(void);  // See "Programs".
 
 #ifndef RUNNER_FUZZING  // The fuzz target has its own, which come back to it.
 static _Noreturn void quit(const char* why) {
@@ -507,6 +523,7 @@ struct header {
   uint64_t milliseconds, memory_limit, threads, heap_mode, code_words;
 };
 
+// The operands of each are listed where `runner_operate` carries it out.
 enum operation {
   MARK,
   CALL,
@@ -775,6 +792,9 @@ static void runner_run_program(char* request, size_t size) {
 }
 
 // ---- Children ----
+//
+// A child runs programs until one of them fails. The runner passes it each request, collects its answer and
+// what it prints, and ends it if it takes too long or too much memory.
 
 enum place { IN_SHARED_CHILD, IN_NEW_CHILD, IN_RUNNER };
 enum { LOG_SIZE = 1 << 15, POLL_MILLISECONDS = 50 };
@@ -1124,6 +1144,8 @@ int caller_join_threads(void) {
 }
 
 // ---- The library ----
+//
+// The host calls XNNPACK by address, so the runner needs none of its headers.
 
 #if RUNNER_LINKED
 // An archive gives only what is asked for. Every build has the first list, and only some have the second.
@@ -1209,7 +1231,7 @@ static uintptr_t address_of(const char* name) {
   return (uintptr_t)find_symbol(name);
 }
 
-// Appends the module's load address, the end of its segments, and its path.
+// Appends the module's load address, the start and the end of its segments, and its path.
 static int append_module(struct dl_phdr_info* module, size_t size, void* unused) {
   (void)size, (void)unused;
   uint64_t start = UINT64_MAX, end = 0;
@@ -1258,6 +1280,8 @@ static void append_processor(void) {
 }
 
 // ---- Requests ----
+//
+// Each request gets one answer, in order. The host may send many before it reads any.
 
 enum request { DESCRIBE, OPEN, LOOK_UP, MODULES, READ_FILE, POINTS, RUN, RENEW };
 

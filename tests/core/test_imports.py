@@ -7,10 +7,10 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_no_imports_go_in_a_circle():
-    """Unlike lint-imports, this counts those under TYPE_CHECKING."""
+    """Unlike lint-imports, this counts those within a package, under TYPE_CHECKING and inside functions."""
     paths = {
         ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-        for path in ROOT.glob("xnn_conform/importers/**/*.py")
+        for path in ROOT.glob("xnn_conform/**/*.py")
     }
     imports = {module: set() for module in paths}
     for module, path in paths.items():
