@@ -1,6 +1,5 @@
 """Which reverted fixes a run found:  python -m fuzz.reverted_fixes RESULTS --half HALF --library FILE --reverts DIR"""
 
-import json
 import statistics
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -11,7 +10,7 @@ import click
 
 from xnn_conform.backends import Backend
 from xnn_conform.graph import Case, load_case
-from xnn_conform.graph.case_reader import case_from
+from xnn_conform.graph.case_reader import parse_case
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.results import load_results
 from xnn_conform.triage.checking import Checker
@@ -52,7 +51,7 @@ def fixes_shown(case: Case, unreverted: Checker, reverts: Mapping[str, Checker],
 
 def _cases(finding: Finding) -> list[Case]:
     texts = {finding.case_text, *(variant.case_text for variant in finding.variants)}
-    return [case_from(json.loads(text)) for text in texts]
+    return [parse_case(text) for text in texts]
 
 
 def summary(fixes: Iterable[str], shown: Mapping[str, set[str]]) -> list[str]:

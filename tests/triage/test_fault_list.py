@@ -12,7 +12,7 @@ from xnn_conform.graph.case_reader import case_from
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage import fault_list
 from xnn_conform.triage.classes import class_of
-from xnn_conform.triage.fault_list import FAULT_CASES, known_forms, listed_faults, looked_up
+from xnn_conform.triage.fault_list import FAULT_CASES, known_forms, listed_faults, with_listed_fault
 from xnn_conform.triage.findings import Variant
 
 FORM = next(form for form in known_forms() if form.fault == "exp_large")
@@ -31,7 +31,7 @@ def match(identity=IDENTITY, kind=FaultKind.wrong_result, backend="xnnpack", pro
         worker=SimpleNamespace(profile=profile),
         check=lambda case: SimpleNamespace(fault=fault),
     )
-    return looked_up(checker, Finding([Variant(identity, "", text)])).variants[0].listed
+    return with_listed_fault(checker, Finding([Variant(identity, "", text)])).variants[0].listed
 
 
 def test_each_case_file_belongs_to_one_fault():

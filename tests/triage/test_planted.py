@@ -1,12 +1,11 @@
 """Realistic kernel bugs: each turns a default run red, and no other's known-failure file excuses it."""
 
-import json
 from collections import defaultdict
 
 import pytest
 
 from tests.plugins import planted_backends as planted
-from xnn_conform.graph.case_reader import case_from
+from xnn_conform.graph.case_reader import parse_case
 from xnn_conform.scheduling.tasks import Task
 from xnn_conform.triage.known import load_known, write_known
 from xnn_conform.triage.repetition import Failure
@@ -26,7 +25,7 @@ def test_each_bug_is_red_until_its_own_file_lists_it(op, tester, tmp_path):
         name, datatype = bug.__name__, (bug.datatypes or [planted.T.fp32])[0]
         results = tester(name).run(Task((op, datatype), seed=0, examples=25))
         assert results.exit_code == 1, name
-        cases[name] = case_from(json.loads(results.findings[0].case_text))
+        cases[name] = parse_case(results.findings[0].case_text)
         write_known(tmp_path / f"{name}.toml", results.findings)
         known[name] = load_known(tmp_path / f"{name}.toml")
     for name in cases if len(cases) > 1 else ():

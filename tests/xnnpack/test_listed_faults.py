@@ -10,7 +10,7 @@ import xnn_conform as xc
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.excuses import Excuses
-from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults, looked_up
+from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults, with_listed_fault
 from xnn_conform.triage.investigation import investigate
 from xnn_conform.triage.repetition import Failure
 from xnn_conform.triage.triage import Triage, class_by_experiment
@@ -104,8 +104,8 @@ def test_a_listed_fault_is_recognized_and_not_excused(checker_2026, name):
 def test_a_fault_is_not_claimed_on_a_build_where_its_own_case_passes(checker_2024, checker_2026):
     case = listed_case("disjoint_clamps")
     finding = investigate(checker_2024, case, checker_2024.check(case).fault)
-    assert looked_up(checker_2024, finding).variants[0].listed == "disjoint_clamps"
-    assert looked_up(checker_2026, finding).variants[0].listed is None
+    assert with_listed_fault(checker_2024, finding).variants[0].listed == "disjoint_clamps"
+    assert with_listed_fault(checker_2026, finding).variants[0].listed is None
 
 
 def test_bounds_that_are_ignored_are_not_taken_for_an_infinite_bound(checker_2024):

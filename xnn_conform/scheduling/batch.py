@@ -19,7 +19,7 @@ from ..runtime import Outcome
 from ..shrinking.tensors import element_count
 from ..strategies.reach import traits
 from ..triage.checking import Checker
-from ..triage.consistency import FLAG
+from ..triage.consistency import CONSISTENT_ARITHMETIC
 from ..triage.investigation import investigate
 from ..triage.repetition import Failure, reproduce
 from ..triage.triage import Triage
@@ -110,7 +110,11 @@ class Batch:
 
     def _judge(self, expectation: Expectation, outcome: Outcome) -> Judgement:
         """Bounds cost several times what golden does. Runs of our own runtimes need them, to test golden itself."""
-        if not expectation.profile.complete and FLAG not in expectation.case.flags and expectation.is_golden(outcome):
+        if (
+            not expectation.profile.complete
+            and CONSISTENT_ARITHMETIC not in expectation.case.flags
+            and expectation.is_golden(outcome)
+        ):
             elements = sum(array.size for step in outcome.steps for array in (step.outputs or {}).values())
             return Judgement(Verdict.PASS, elements=elements)
         return self.checker.judge(expectation.case, outcome, expectation)

@@ -11,7 +11,7 @@ from ..graph import Case
 from ..judge import Fault
 from ..judge.caveats import caveats_of, unusual_elements
 from .edits import clone
-from .structure import Edit, change
+from .passes import Edit, change
 from .tensors import arrays_of, put_array
 
 #: Arrays up to this size are simplified element by element.

@@ -10,9 +10,10 @@ from ..graph import Case
 from ..judge import Fault
 from .edits import clone
 from .numbers import ordinary_numbers, plainer_arrays, plainer_elements, plainer_quantization
+from .passes import Pass
 from .sequences import fewer_earlier_cases, in_earlier_cases
 from .sharing import fewer_runtimes, less_sharing
-from .structure import Pass, fewer_nodes, fewer_settings, fewer_steps, plainer_readers, plainer_values
+from .structure import fewer_nodes, fewer_settings, fewer_steps, plainer_readers, plainer_values
 from .tensors import smaller_alone, smaller_everywhere
 
 #: These leave the steps and nodes that the fault needs.

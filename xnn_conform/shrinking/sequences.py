@@ -6,7 +6,7 @@ from functools import partial
 
 from ..graph import Case
 from ..judge import Fault
-from .structure import Edit, Pass
+from .passes import Edit, Pass
 
 
 def fewer_earlier_cases(case: Case, fault: Fault) -> Iterator[Edit]:

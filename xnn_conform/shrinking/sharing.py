@@ -7,7 +7,7 @@ from functools import partial
 from ..graph import CacheKind, Case, CaseRuntime
 from ..judge import Fault
 from .edits import clone, delete_values, unshared, used_values
-from .structure import Edit
+from .passes import Edit
 
 
 def fewer_runtimes(case: Case, fault: Fault) -> Iterator[Edit]:

@@ -1,6 +1,6 @@
 """Candidates with fewer steps, nodes, values and settings."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,23 +10,8 @@ from ..core import Datatype, Role
 from ..graph import Case, FirstCall, live_nodes
 from ..judge import Fault
 from ..ops import OPS, make_node
-from .edits import as_floats, can_expose, clone, delete_values, step_alone, tidied, used_values, with_nodes
-
-#: Makes a simpler case, or None if it turns out that it cannot. Most are never called, so they are lazy.
-Edit = Callable[[], Case | None]
-#: Lists the edits of one kind that are worth trying on a case with this fault, the boldest first.
-Pass = Callable[[Case, Fault], Iterator[Edit]]
-
-
-def change(case: Case, how: Callable[..., object], *arguments: object) -> Edit:
-    """The edit that calls `how(copy, *arguments)` on a copy of the case."""
-
-    def edit() -> Case:
-        edited = clone(case)
-        how(edited, *arguments)
-        return tidied(edited, case)
-
-    return edit
+from .edits import as_floats, can_expose, clone, delete_values, step_alone, used_values, with_nodes
+from .passes import Edit, Pass, change
 
 
 def fewer_steps(case: Case, fault: Fault) -> Iterator[Edit]:
@@ -67,7 +52,7 @@ def one_node_of(suspects: Collection[str]) -> Pass:
 
     def candidates(case: Case, fault: Fault) -> Iterator[Edit]:
         nodes = case.subgraph.nodes
-        for index in sorted(_cone(case, fault.output)) if suspects and nodes[1:] else ():
+        for index in sorted(_cone(case, fault.output)) if suspects and len(nodes) > 1 else ():
             if nodes[index].op in suspects:
                 yield partial(with_nodes, case, {index})
 

@@ -9,7 +9,7 @@ from ..graph import Case
 from ..judge import Fault
 from ..ops import OPS
 from .edits import clone
-from .structure import Edit, change
+from .passes import Edit, change
 
 #: Parameters whose entries are sizes of dimensions.
 _SIZE_LISTS = ("new_shape", "sizes", "splits")

@@ -10,7 +10,7 @@ from ..judge import Depth, Expectation, Fault, Judgement, Verdict, judge_against
 from ..judge.review import changes_a_rank
 from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, has_history, step_alone, unshared
-from .consistency import FLAG, inconsistency
+from .consistency import CONSISTENT_ARITHMETIC, inconsistency
 from .suspects import Suspects
 from .symptoms import Effect
 
@@ -18,6 +18,8 @@ _DEPTHS = {Effect.wrong_result: Depth.BOUNDS, Effect.biased: Depth.EVERYTHING}
 
 
 class Checker:
+    """Adds to the judge's verdict the faults that take further runs to see: needless refusals and inconsistency."""
+
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
         self.backend = worker.backend
@@ -73,7 +75,9 @@ class Checker:
         judgement = judge_against(expectation or self.expect(case), outcome)
         if judgement.verdict is Verdict.UNSUPPORTED and (fault := self._needless_refusal(case, outcome, judgement)):
             return replace(judgement, verdict=Verdict.FAIL, fault=fault)
-        is_promised = judgement.verdict is Verdict.PASS and FLAG in case.flags and self.worker.keeps_consistency
+        is_promised = (
+            judgement.verdict is Verdict.PASS and CONSISTENT_ARITHMETIC in case.flags and self.worker.keeps_consistency
+        )
         if is_promised and (fault := inconsistency(self.worker, case, outcome)):
             return replace(judgement, verdict=Verdict.FAIL, fault=fault)
         return judgement

@@ -125,10 +125,10 @@ def conditions_of(case: Case) -> set[str]:
     conditions.update(case.entry_points, _sharing_conditions(case))
     for node in case.subgraph.nodes:
         conditions.update(_node_conditions(node))
-    return conditions | circumstances_of(case)
+    return conditions | running_conditions_of(case)
 
 
-def circumstances_of(case: Case) -> set[str]:
+def running_conditions_of(case: Case) -> set[str]:
     """What it takes to run the case so that it fails."""
     present = {
         Condition.earlier_cases: bool(case.earlier),

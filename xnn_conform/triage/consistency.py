@@ -10,7 +10,7 @@ from ..isolation.worker import Worker
 from ..judge import Fault
 from ..runtime import FaultKind, Outcome
 
-FLAG = "slow_consistent_arithmetic"
+CONSISTENT_ARITHMETIC = "slow_consistent_arithmetic"
 
 
 def inconsistency(worker: Worker, case: Case, outcome: Outcome) -> Fault | None:

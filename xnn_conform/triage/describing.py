@@ -63,10 +63,10 @@ def describe(
         intermittent=frequency,
         earlier_cases=len(case.earlier),
     )
-    return named(finding)
+    return with_id(finding)
 
 
-def named(finding: Finding) -> Finding:
+def with_id(finding: Finding) -> Finding:
     """With the id that follows from its cause. A known finding and a new one never share theirs."""
     essence = finding.backend, finding.variant, finding.cause, finding.fault_class, finding.known is not None
     digest = hashlib.sha256(msgspec.json.encode(essence)).hexdigest()

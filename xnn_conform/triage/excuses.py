@@ -63,9 +63,8 @@ class Excuse:
         if recorded := self.entry.identity:
             return is_as_recorded(fault, recorded, recorded.error)
         assert self.entry.cause
-        return self.entry.cause.admits(symptom_of(fault)) and version1.is_as_noted(
-            fault, self.case.note, self.entry.reason
-        )
+        is_alike = self.entry.cause.admits(symptom_of(fault))
+        return is_alike and version1.is_as_noted(fault, self.case.note, self.entry.reason)
 
 
 class Excuses:

@@ -15,7 +15,7 @@ from ..shrinking import edits
 from .causes import Cause
 from .classes import FaultClass, class_of
 from .clues import Clue, clues_to_misbehaviour, clues_to_missing_check
-from .conditions import Condition, broken_rule, circumstances_of, conditions_of, has_fork, largest_tensor
+from .conditions import Condition, broken_rule, conditions_of, has_fork, largest_tensor, running_conditions_of
 from .identity import Identity, rough_error
 from .patterns import ANY_FLOAT, QUANTIZED_CODES, any_of_family
 from .symptoms import Effect, Symptom, symptom_of
@@ -59,7 +59,7 @@ class Experiments:
             fault_class=self._class,
             ops=tuple(sorted(node.op for node in nodes)),
             datatypes=tuple(sorted({str(value.datatype) for value in values})),
-            conditions=tuple(sorted(conditions_of(self.case) if is_minimal else circumstances_of(self.case))),
+            conditions=tuple(sorted(conditions_of(self.case) if is_minimal else running_conditions_of(self.case))),
             error=rough_error(self.fault.error),
             elements=largest_tensor(self.case) if is_minimal and len(nodes) == 1 else None,
         )
@@ -101,11 +101,12 @@ class Experiments:
     def _ops_at_fault(self) -> tuple[str, ...]:
         """Without the converts that quantize a layer's input, and with any unary for a node that need only be there."""
         nodes, ops = self.case.subgraph.nodes, []
+        if len(nodes) == 1:
+            return tuple(self._names)
         for index, (node, name) in enumerate(zip(nodes, self._names, strict=True)):
-            if nodes[1:] and any(value.datatype is Datatype.qdint8 for value in node.outputs):
+            if any(value.datatype is Datatype.qdint8 for value in node.outputs):
                 continue
-            is_open = nodes[1:] and name not in ("any unary", "any binary")
-            stand_in = edits.with_stand_in(self.case, index) if is_open else None
+            stand_in = None if name in ("any unary", "any binary") else edits.with_stand_in(self.case, index)
             ops.append("any unary" if stand_in and self._fails_with_some_numbers(stand_in) else name)
         return tuple(ops)
 
@@ -181,6 +182,7 @@ class Experiments:
 
     @cached_property
     def _names(self) -> list[str]:
+        """For each node in order, its operator, or its family if others of that fail as well."""
         return list(map(self._operator_or_family, range(len(self.case.subgraph.nodes))))
 
     def _operator_or_family(self, index: int) -> str:

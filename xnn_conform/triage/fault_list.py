@@ -3,7 +3,6 @@
 Being on the list excuses nothing. Only a user's own known-failure file or baseline does that.
 """
 
-import json
 import tomllib
 from functools import cache
 from itertools import dropwhile
@@ -14,7 +13,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ..graph import Case
-from ..graph.case_reader import case_from
+from ..graph.case_reader import case_from, parse_case
 from ..runtime import XNNPACK
 from .checking import Checker
 from .classes import FaultClass
@@ -74,7 +73,7 @@ def _rough_shapes(case: Case) -> set[tuple[int, ...]]:
     return {tuple(min(size, 2) for size in dropwhile(lambda size: size == 1, shape)) for shape in shapes} - {()}
 
 
-def looked_up(checker: Checker, finding: Finding) -> Finding:
+def with_listed_fault(checker: Checker, finding: Finding) -> Finding:
     """Takes a finding as `investigate` gives it, with one variant, and notes in that which listed fault it is.
 
     As for a known failure, the identities must match, and the form's own case must still fail on this build.
@@ -83,7 +82,7 @@ def looked_up(checker: Checker, finding: Finding) -> Finding:
         return finding
     (variant,) = finding.variants
     alike = (form for form in known_forms() if form.identity.matches(variant.identity))
-    present = {form.fault for form in alike if _is_same(checker, form, case_from(json.loads(variant.case_text)))}
+    present = {form.fault for form in alike if _is_same(checker, form, parse_case(variant.case_text))}
     if len(present) != 1:
         return finding
     return msgspec.structs.replace(finding, variants=[msgspec.structs.replace(variant, listed=present.pop())])

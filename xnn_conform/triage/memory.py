@@ -15,7 +15,7 @@ from .identity import Identity
 from .symptoms import Symptom, symptom_of
 
 #: Gives the identities in a known-failure file that a case with this symptom and these operators might have.
-Listed = Callable[[Symptom, Sequence[str]], Iterable[Identity]]
+KnownIdentities = Callable[[Symptom, Sequence[str]], Iterable[Identity]]
 
 #: These failures of a cause are shrunk even if they look like repeats, since one may turn out to be another bug.
 _SHRUNK_ANYWAY = frozenset(4**power for power in range(16))
@@ -75,10 +75,15 @@ def _looks_like(finding: Finding, case: Case, apparent: Cause) -> bool:
 
 
 class Memory:
+    """The identities and findings that a failure may turn out to repeat."""
+
     def __init__(
-        self, listed: Listed = lambda symptom, ops: (), seen: Iterable[Identity] = (), repeats: Repeats | None = None
+        self,
+        known: KnownIdentities = lambda symptom, ops: (),
+        seen: Iterable[Identity] = (),
+        repeats: Repeats | None = None,
     ) -> None:
-        self._listed, self._seen, self._repeats = listed, list(seen), repeats
+        self._known, self._seen, self._repeats = known, list(seen), repeats
 
     def note(self, finding: Finding) -> None:
         self._seen.append(finding.variants[0].identity)
@@ -87,7 +92,7 @@ class Memory:
 
     def identities(self, symptom: Symptom, case: Case) -> list[Identity]:
         """Those at which shrinking may stop, since no one will read the case."""
-        return [*self._listed(symptom, case.ops), *(one for one in self._seen if one.has_symptom_of(symptom))]
+        return [*self._known(symptom, case.ops), *(one for one in self._seen if one.has_symptom_of(symptom))]
 
     def repeated_finding(self, case: Case, fault: Fault, *, is_outline: bool) -> Finding | None:
         return self._repeats.finding_for(case, fault, is_outline=is_outline) if self._repeats else None

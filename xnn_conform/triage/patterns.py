@@ -1,13 +1,12 @@
 """The shape that causes and identities share, and the names that they may hold."""
 
-from collections.abc import Collection, Iterable
 from signal import Signals
 from typing import Any, Self
 
 import msgspec
 
 from ..core import Datatype
-from ..core.names import unknown_name
+from ..core.names import check_names
 from ..ops import OPS
 from .conditions import CONDITION_NAMES
 from .symptoms import Symptom
@@ -36,13 +35,7 @@ class Pattern(Symptom, frozen=True, kw_only=True, forbid_unknown_fields=True, om
 
     def check_names(self) -> None:
         """Raises ValueError for a name that no finding can have."""
-        _check("operator", self.ops, [*OPS, *set(map(any_of_family, OPS))])
-        _check("datatype", self.datatypes, [*Datatype, ANY_FLOAT, QUANTIZED_CODES])
-        _check("condition", self.conditions, CONDITION_NAMES)
-        _check("signal", filter(None, [self.signal]), Signals.__members__)
-
-
-def _check(kind: str, names: Iterable[str], known: Collection[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise ValueError(unknown_name(kind, name, known))
+        check_names("operator", self.ops, [*OPS, *set(map(any_of_family, OPS))])
+        check_names("datatype", self.datatypes, [*Datatype, ANY_FLOAT, QUANTIZED_CODES])
+        check_names("condition", self.conditions, CONDITION_NAMES)
+        check_names("signal", filter(None, [self.signal]), Signals.__members__)

@@ -29,7 +29,7 @@ _EFFECTS = {
     FaultKind.abort: "aborts",
     FaultKind.crash: "crashes",
 }
-#: What the others say, the expression or the rest of the title shows.
+#: A title ends with these words for its conditions. Those in `_THINGS` come before them, after "with".
 _CIRCUMSTANCES: dict[str, str] = {
     Condition.fusion: "when fused",
     Condition.history: "after other shapes",

@@ -10,9 +10,9 @@ from ..judge.caveats import DEPRECATED_FLAGS, caveats_of
 from ..shrinking.numbers import with_ordinary_numbers
 from .checking import Checker
 from .classes import FaultClass, class_of
-from .describing import named
+from .describing import with_id
 from .excuses import Excuses
-from .fault_list import looked_up
+from .fault_list import with_listed_fault
 from .findings import Finding
 from .identity import Identity
 from .investigation import investigate_failure
@@ -34,9 +34,9 @@ class Triage:
 
     def finding_for(self, failure: Failure) -> Finding:
         finding = investigate_failure(self.checker, failure, self.memory)
-        finding = looked_up(self.checker, finding)
+        finding = with_listed_fault(self.checker, finding)
         if (reason := self.excuses.reason_for(finding)) is not None:
-            finding = named(msgspec.structs.replace(finding, known=reason))
+            finding = with_id(msgspec.structs.replace(finding, known=reason))
         self.memory.note(finding)
         self.on_finding(finding)
         return finding
