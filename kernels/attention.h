@@ -6,6 +6,8 @@
 #include "format.h"
 #include "matmul.h"
 
+#define XC_QUERY_PANELS 8  // the most that a task has
+
 // A matrix for each head, with a row for each token. The strides are in elements, and 0 broadcasts.
 struct xc_heads {
   void* data;
@@ -27,5 +29,5 @@ struct xc_attention {
 
   size_t heads[XC_BATCH_RANK];  // the batch dimensions too, from the innermost
   size_t queries, keys, channels, value_channels;
-  size_t task_queries, block_keys;
+  size_t task_queries, panel_queries, block_keys;
 };

@@ -116,7 +116,10 @@ INLINE void find_totals(const struct xc_reduce* args, enum reducer reducer, bloc
   const enum xc_datatype datatype = args->format.datatype;
   const struct xc_loop kept = args->kept.loops[0], reduced = args->reduced.loops[0];
   const bool by_rows = kept.x_stride != 1, rounds = datatype != XC_INT32 && !is_extreme(reducer);
-  const size_t vectors = divide_up(outputs, LANES), block_size = by_rows ? ROW_BLOCK : BAND;
+  const bool is_narrow = reduced.x_stride <= 64;  // Such rows are one stream.
+  const size_t vectors = divide_up(outputs, LANES), block_size = by_rows     ? ROW_BLOCK
+                                                                 : is_narrow ? SUM_BLOCK
+                                                                             : BAND;
   double* const wide = (double*)(totals + vectors);
   for (size_t i = 0; i < vectors; i++) {
     totals[i] = empty_totals(datatype, reducer);

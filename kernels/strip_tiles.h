@@ -87,10 +87,10 @@ INLINE void multiply_tile(enum xc_operands operands, int rows, int vectors, cons
   }
 }
 
-INLINE void multiply_tiles(enum xc_operands operands, const struct strip* strip) {
+INLINE void multiply_tiles(enum xc_operands operands, const struct strip* strip, size_t first_row) {
   const size_t height = tile_height(operands);
   WITH_CONSTANT(vectors, divide_up(strip->columns, LANES), TILE_VECTORS, {
-    for (size_t row = 0, count; row < strip->rows; row += count) {
+    for (size_t row = first_row, count; row < strip->rows; row += count) {
       count = next_tile_rows(strip->rows - row, height);
       WITH_CONSTANT(rows, count, height, multiply_tile(operands, rows, vectors, strip, row))
       if (strip->gelu)
@@ -100,4 +100,4 @@ INLINE void multiply_tiles(enum xc_operands operands, const struct strip* strip)
 }
 
 #define DEFINE_STRIP(name, operands) \
-  void name(const struct strip* strip) { multiply_tiles(operands, strip); }
+  void name(const struct strip* strip) { multiply_tiles(operands, strip, 0); }

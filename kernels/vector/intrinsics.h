@@ -13,6 +13,8 @@
 #include <fmaintrin.h>
 #include <f16cintrin.h>
 #ifdef __AVX512F__
+#define _X86GPRINTRIN_H_INCLUDED
+#include <bmi2intrin.h>
 #include <avx512fintrin.h>
 #include <avx512vlintrin.h>
 #include <avx512bwintrin.h>

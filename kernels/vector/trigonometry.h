@@ -36,10 +36,15 @@ INLINE vf32 reduce_angle(vf32 x, unsigned quarter_turns) {
       quarter_turns ? vf32_fma(x, inverse_pi, vf32_splat(0.5f)) + shifter : vf32_fma(x, inverse_pi, shifter);
   const vf32 half_turns = quarter_turns ? shifted - shifter - 0.5f : shifted - shifter;
 
-  // Pi in three parts. The products with the first two are exact while |x| <= 2^14.
+  // Pi in parts. Each product but the last is exact, or at least not rounded by itself.
+#if HAS_FMA
+  vf32 r = vf32_fma(half_turns, vf32_splat(-(float)PI), x);
+  r = vf32_fma(half_turns, vf32_splat((float)((float)PI - PI)), r);
+#else
   vf32 r = vf32_fma(half_turns, vf32_splat(-0x1.92p1f), x);
   r = vf32_fma(half_turns, vf32_splat(-0x1.fbp-11f), r);
   r = vf32_fma(half_turns, vf32_splat(-0x1.5110b4p-21f), r);
+#endif
   return (vf32)((vu32)r ^ (vu32)shifted << 31);
 }
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..core import Datatype, Shape
 from ..core.sizes import larger, smaller
+from .native import lib
 from .operations import Operation, Tensor
 from .panels import panel_columns
 from .planner import Planner, divide_up, lowering, round_up
@@ -15,6 +16,9 @@ from .planner import Planner, divide_up, lowering, round_up
 _BLOCK_BYTES = 24 * 1024
 #: With more, the sum of a block's weights could have a larger error than a softmax may.
 _BLOCK_KEYS = 192
+#: The queries and sums of a task should stay in the second-level cache, beside a block of keys and values.
+_TASK_QUERIES = 128
+_TASKS_PER_THREAD = 4
 
 
 @dataclass(frozen=True)
@@ -88,18 +92,22 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
     fields: dict[str, Any] = {name: view.fields() for name, view in attention.views.items()}
     is_decoded = attention.key.tensor.datatype is not Datatype.fp32
     if 4 * queries <= plan.isa.lanes and not is_decoded and attention.key.has_runs and attention.value.has_runs:
-        kernel, width, block_keys = "attention_by_rows", 1, keys
+        kernel, width, task_queries, block_keys = "attention_by_rows", 1, 1, keys
         elements = round_up(keys, plan.isa.lanes) + round_up(channels, plan.isa.lanes)
     else:
         kernel, width = "attention", panel_columns(plan.isa, queries)
         block_keys = divide_up(keys, divide_up(keys, smaller(_BLOCK_BYTES // (4 * width), _BLOCK_KEYS)))
-        block_keys = smaller(round_up(block_keys, plan.isa.lanes), keys)
-        elements = (channels + 2 * value_channels + 2 * block_keys) * width
+        block_keys = smaller(round_up(block_keys, math.lcm(plan.isa.lanes, plan.isa.constant("tile_rows"))), keys)
+        panels = divide_up(queries, width)
+        worthwhile = divide_up(_TASKS_PER_THREAD * plan.threads, math.prod(heads))
+        head_tasks = larger(divide_up(panels, smaller(_TASK_QUERIES // width, lib.XC_QUERY_PANELS)), worthwhile)
+        task_queries = divide_up(panels, head_tasks) * width
+        elements = (value_channels + 2 * block_keys) * width + (channels + value_channels) * task_queries
     plan.call(
         kernel,
         "xc_attention",
-        tasks=math.prod(heads) * divide_up(queries, width),
-        scratch=4 * (elements + is_decoded * block_keys * larger(channels, value_channels)),
+        tasks=math.prod(heads) * divide_up(queries, task_queries),
+        scratch=4 * (elements + is_decoded * block_keys * (channels + value_channels)),
         factor=attention.factor,
         cap=attention.cap,
         heads=heads[::-1],
@@ -107,7 +115,8 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
         keys=keys,
         channels=channels,
         value_channels=value_channels,
-        task_queries=width,
+        task_queries=task_queries,
+        panel_queries=width,
         block_keys=block_keys,
         **fields,
     )
