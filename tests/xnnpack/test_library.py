@@ -50,13 +50,13 @@ def test_with_no_library_the_error_says_how_to_get_one(monkeypatch, no_system_li
 def test_a_broken_operator_keeps_its_code_so_that_it_gets_tested():
     order = probing.UNARY_ORDERS["2024"]
     seen = {op: code for code, op in enumerate(order) if op not in ("exp", "sine")}
-    api, codes = probing.settle(seen, probing.UNARY_ORDERS)
+    api, codes = probing.known_order_of(seen, probing.UNARY_ORDERS)
     assert (api, codes["exp"]) == ("2024", 6)
 
 
 def test_an_unknown_order_is_taken_as_seen():
     seen = {op: code for code, op in enumerate(sorted(probing.UNARY_ORDERS["2024"], reverse=True))}
-    assert probing.settle(seen, probing.UNARY_ORDERS) == ("other", seen)
+    assert probing.known_order_of(seen, probing.UNARY_ORDERS) == ("other", seen)
 
 
 def test_a_build_older_than_the_last_unary_code_is_never_sent_it():

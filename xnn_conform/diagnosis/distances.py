@@ -5,19 +5,15 @@ from collections import Counter
 import numpy as np
 
 from ..core import Array
+from ..judge.comparison import largest_difference
 
 _NAMES = ("NaN", "infinity", "-infinity", "a finite number")
 
 
+@np.errstate(all="ignore")
 def distance(first: Array, second: Array) -> float:
     """The largest absolute difference. It is infinite where they differ and one is not finite."""
-    return np.inf if special_differences(first, second) else finite_distance(first, second)
-
-
-@np.errstate(all="ignore")
-def finite_distance(first: Array, second: Array) -> float:
-    gaps = abs(first.astype(np.float64) - second.astype(np.float64))
-    return float(np.max(gaps, initial=0.0, where=np.isfinite(gaps)))
+    return np.inf if special_differences(first, second) else largest_difference(first, second)
 
 
 def special_differences(got: Array, right: Array) -> dict[tuple[str, str], int]:

@@ -7,13 +7,14 @@ from ..graph import Case
 from ..importers.partition import Evaluation
 from ..judge import Verdict
 from ..judge.caveats import caveats_of
+from ..judge.comparison import largest_difference
 from ..triage.checking import Checker
 from ..triage.describing import describe
 from ..triage.excuses import Excuses
 from ..triage.experiments import Experiments
 from ..triage.repetition import Failure
 from ..triage.triage import Triage
-from .distances import finite_distance, special_differences
+from .distances import special_differences
 from .excerpts import is_quantizer
 from .kinds import Kinds
 from .nodes import Trace
@@ -122,7 +123,7 @@ class Examination:
             whole[value] = outputs.get(value.name, trace.own[value])
         for (name, got), right in zip(whole.outputs().items(), trace.golden.outputs().values(), strict=True):
             if got.shape == right.shape and got.dtype.kind in "biufV":
-                check = OutputCheck(name, finite_distance(got, right), special_differences(got, right))
+                check = OutputCheck(name, largest_difference(got, right), special_differences(got, right))
                 self.diagnosis.outputs.append(check)
 
     def _blame(self, culprit: Culprit) -> None:

@@ -43,9 +43,10 @@ def looseness(output: Array, golden: Array, interval: Interval, wrong: Array, da
     return int(np.count_nonzero(vague)), float(np.max(shares, initial=0.0, where=np.isfinite(shares)))
 
 
+@np.errstate(all="ignore")
 def largest_difference(output: Array, golden: Array) -> float:
-    """Of those that are finite, in stored units."""
-    if output.tobytes() == golden.tobytes():
+    """The largest absolute difference that is finite, in stored units."""
+    if output.dtype == golden.dtype and output.tobytes() == golden.tobytes():
         return 0.0
     gaps = np.abs(output.astype(np.float64) - golden.astype(np.float64))
     return float(np.max(gaps, initial=0.0, where=np.isfinite(gaps)))

@@ -26,12 +26,12 @@ def bound(node: Node, precision: Precision, *operands: Interval) -> list[Interva
     results = [Interval.point(y) for y in evaluate(node, numbers)]
     if not precision.profile.defines_special_values:
         free = free | _unspecified(node, numbers)
-        if _is_our_own(node):
+        if _is_undefined_upstream(node):
             results = [_or_true_value(results[0], node, numbers)]
     return [y.opened(free) for y in results]
 
 
-def _is_our_own(node: Node) -> bool:
+def _is_undefined_upstream(node: Node) -> bool:
     """Whether it can overflow or give a fraction, and XNNPACK has no int32 form of it to say what happens then."""
     op = OPS[node.op]
     sums = op.family == "reduction" and reduction_of(node) not in ("static_max", "static_min")

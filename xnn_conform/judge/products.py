@@ -72,9 +72,8 @@ def layer(node: Node, precision: Precision, x: Interval, w: Interval, bias: Inte
         size = size + bias.finite_part().magnitude
 
     if source.datatype in QUANTIZED:
-        return y.widened(precision.sum_error(size, _REQUANTIZING_ROUNDINGS)).opened(
-            size / accumulator_unit(node) >= 2**31
-        )
+        may_overflow = size / accumulator_unit(node) >= 2**31
+        return y.widened(precision.sum_error(size, _REQUANTIZING_ROUNDINGS)).opened(may_overflow)
     integers = all(value.datatype.is_float for value in node.inputs) and holds_integers(*operands)
     error = precision.sum_error(size, _depth(node, w, y) + 3, integers=integers)
     y = y.widened(error)

@@ -30,9 +30,8 @@ def bound(node: Node, precision: Precision, x: Interval) -> Interval:
     if "mean" not in kind:
         return y
     # The mean of nothing is NaN, which XNNPACK does not ask for (test/subgraph/static-reduce.cc:241).
-    return precision.after_roundings(y.map(lambda ends: ends / np.float64(count)), 3).opened(
-        np.array(count == 0 and not precision.profile.defines_special_values)
-    )
+    is_open = np.array(count == 0 and not precision.profile.defines_special_values)
+    return precision.after_roundings(y.map(lambda ends: ends / np.float64(count)), 3).opened(is_open)
 
 
 def summed(

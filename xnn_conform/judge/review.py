@@ -86,7 +86,7 @@ class Review:
             verdict, (reason, step) = Verdict.UNSUPPORTED, self.lacking
         elif 2 * self.unconstrained > self.elements:
             reason = "the bounds leave most of the output elements free"
-        elif self.steps_judged and not self.elements and not case.subgraph.outputs:
+        elif self.steps_judged and not case.subgraph.outputs:
             reason = "the subgraph has no output"
         elif self.steps_judged:
             verdict = Verdict.PASS
@@ -95,13 +95,13 @@ class Review:
         else:
             reason = self.doubts[0] if self.doubts else "there is no result to judge"
         return Judgement(
-            verdict,
-            fault,
-            reason,
-            step,
-            self.worst_error,
-            self.elements,
-            self.unconstrained,
+            verdict=verdict,
+            fault=fault,
+            reason=reason,
+            refused_step=step,
+            worst_error=self.worst_error,
+            elements=self.elements,
+            unconstrained=self.unconstrained,
             largest_difference=self.largest_difference,
             past_limit=bool(limit),
             deviations=sum_deviations(self.deviations),
@@ -164,6 +164,7 @@ class Review:
             yield from self.refused_valid(None, status, self.outcome.message)
 
     def invalid(self, step: int | None, refusal: Refusal, status: Status | None) -> Iterator[Fault]:
+        """We refuse the graph or this step. `status` is the backend's refusal, or None if it accepted."""
         subject = _subject(step, "invalid")
         lenient = refusal.lenient or refusal.rule in self.profile.waived_rules
         may_accept = refusal.rule is Rule.limit or (lenient and not self.profile.checks_every_rule)

@@ -49,6 +49,7 @@ class Profile:
     #: Subnormals are never taken for zero.
     keeps_subnormals: bool = False
     #: Infinity, NaN, the sign of zero and operands outside a function's domain give the defined result everywhere.
+    #: So do the other corners that XNNPACK's header and tests leave open, such as an int32 sum that overflows.
     defines_special_values: bool = False
     #: Every invalid case is refused, not only one that breaks a rule of XNNPACK's header or of mathematics.
     checks_every_rule: bool = False

@@ -13,7 +13,7 @@ from ..core import Refusal
 from ..runtime import Profile
 from .api import ESSENTIAL_FUNCTIONS, ffi
 from .calls import Dialect
-from .native import check
+from .native import check_status
 from .probing import NativeTrials, probe
 
 LibraryPath = str | os.PathLike[str]
@@ -72,7 +72,7 @@ def check_functions(name: str, functions: Collection[str]) -> None:
 
 def check_initialized(name: str, status: int) -> None:
     try:
-        check(status, "xnn_initialize")
+        check_status(status, "xnn_initialize")
     except (Refusal, RuntimeError) as error:
         raise LibraryError(f"{name} cannot run here: {error}") from None
 

@@ -35,7 +35,7 @@ _CACHE_LINE = 64
 _OPERATOR_COUNT, _OPERATOR_NAMES, _OPERATOR_TIMES = range(3)
 
 
-def check(code: int, function: str, subject: str = "") -> None:
+def check_status(code: int, function: str, subject: str = "") -> None:
     """Raises the status that a call returned, unless it is success."""
     if code not in range(len(_STATUSES)):
         raise RuntimeError(f"{function} returned {code}, which is not a status")
@@ -83,7 +83,7 @@ class NativeSession:
             if call.result:
                 self._handles[call.result][0] = result
             elif call.function not in RESULTS:
-                check(result, call.function, call.subject)
+                check_status(result, call.function, call.subject)
 
     def _to_c(self, argument: Argument) -> Any:
         match argument:
@@ -153,7 +153,7 @@ class NativeRuntime:
 
     def invoke(self) -> None:
         if code := self._lib.xnn_invoke_runtime(self._handle):
-            check(code, "xnn_invoke_runtime")
+            check_status(code, "xnn_invoke_runtime")
 
     def operator_count(self) -> int:
         return int(self._profiling_info(_OPERATOR_COUNT).view(np.uintp)[0])
@@ -171,7 +171,9 @@ class NativeRuntime:
         return answer
 
     def _call(self, function: str, *arguments: object, name: str | None = None) -> None:
-        check(getattr(self._lib, function)(self._handle, *arguments), function, "" if name is None else repr(name))
+        check_status(
+            getattr(self._lib, function)(self._handle, *arguments), function, "" if name is None else repr(name)
+        )
 
 
 def _padded_copy(data: Data) -> Array:

@@ -97,8 +97,8 @@ class Probed(NamedTuple):
 
 def probe(trials: Trials) -> Probed:
     prober = _Prober(trials)
-    unary_api, unary = settle(prober.unary_codes(), UNARY_ORDERS)
-    reduction_api, reductions = settle(prober.reduction_codes(), REDUCTION_ORDERS)
+    unary_api, unary = known_order_of(prober.unary_codes(), UNARY_ORDERS)
+    reduction_api, reductions = known_order_of(prober.reduction_codes(), REDUCTION_ORDERS)
     persists = prober.persists()
     packs = not persists and prober.packs_to_fp16()  # The two flags have one bit.
     codes = unary | reductions
@@ -135,7 +135,7 @@ def is_ynnpack(trials: Trials, dialect: Dialect) -> bool:
     )
 
 
-def settle(seen: dict[str, int], orders: Mapping[str, Sequence[str]]) -> tuple[str, dict[str, int]]:
+def known_order_of(seen: dict[str, int], orders: Mapping[str, Sequence[str]]) -> tuple[str, dict[str, int]]:
     """The known order that the codes seen belong to, or just those codes.
 
     An operator that computes nonsense is not recognized. A known order brings it back, to be tested and to fail.

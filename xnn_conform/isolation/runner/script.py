@@ -13,7 +13,7 @@ from ...core import Array, Refusal, Shape, Value
 from ...graph import Case, FirstCall
 from ...graph.timetable import Action, is_late, reshaped_ahead, timetable
 from ...runtime import FaultKind, Incident, Outcome, StepOutcome
-from ...xnnpack.native import check
+from ...xnnpack.native import check_status
 from ..deaths import Death, incident_of
 from ..errors import WorkerError
 from ..process import signal_name
@@ -273,7 +273,7 @@ class Script(Calls):
 
 def _note_refusal(outcome: Outcome, call: StatusOf, code: int, stage: _Stage) -> None:
     try:
-        check(code, call.function, call.subject)
+        check_status(code, call.function, call.subject)
     except Refusal as refusal:
         outcome.called |= {call.function}
         if stage.step is None:
