@@ -75,10 +75,11 @@ def test_one_dropped_term_shows_in_a_long_half_precision_sum():
     assert verdicts(case, [[999]]) == ("fail", "fail")
 
 
-def test_a_sum_may_be_taken_in_the_worst_order():
+def test_only_xnnpack_may_take_a_sum_in_the_worst_order():
     x = np.full(4096, 0.7, np.float32)
     case = case_of(lambda g, x: g.static_sum(x, reduction_axes=[0]), "fp32", x)
-    assert verdicts(case, np.cumsum(x)[-1]) == ("pass", "pass")
+    assert verdicts(case, np.cumsum(x)[-1]) == ("fail", "pass")  # Our own runtimes promise to sum in blocks.
+    assert verdicts(case, x.sum()) == ("pass", "pass")
 
 
 def test_an_infinity_frees_only_the_outputs_that_depend_on_it():
