@@ -9,7 +9,6 @@ from ...ops.matmul import BATCH_SCHEMES
 from ..builder import CaseBuilder, Operand, need
 from ..data import Encoding
 from ..growers import grower
-from ..plans import Long
 from ..shapes import BATCH, Dim, Form, History, steady_size
 from .weights import (
     Row,
@@ -69,7 +68,9 @@ def _filter(b: CaseBuilder, op: str, row: Row, shapes: History, transposed: bool
 def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw, dense, depths = b.draw, op == "fully_connected", x.sizes(-1)
     need(all(depths))
-    flattened = 0.02 if b.in_graph else 0 if b.plan.long in (Long.each_axis, Long.sweep) else 0.12
+    # Planned channels share a case with many others, so they go without the options that libraries often refuse.
+    is_planned = bool(b.plan.channels)
+    flattened = 0.02 if b.in_graph else 0 if is_planned else 0.12
     flags = draw.some(transpose_weights=0.3, tensorflow_reshape_2d=flattened) if dense else []
     if "tensorflow_reshape_2d" in flags and x.datatype is not T.qdint8 and draw.chance(0.6 * (not b.plan.long)):
         depths = [draw.divisor(math.gcd(*map(math.prod, x.shapes)))] * len(depths)
@@ -77,14 +78,14 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     row = choose_row(b, x, depths[0] if steady else None, dense=dense)
     need(steady or dense)
     need(row.input is not T.qdint8 or depths == x.sizes(-1))
-    if row.filter is T.qbint4 or (row.filter.bits == 2 and draw.chance(0.8)):
+    if row.filter is T.qbint4 or (row.filter.bits == 2 and draw.chance(0.8)) or (row.filter.is_packed and is_planned):
         flags = [flag for flag in flags if flag != "transpose_weights"]
     narrowed = row.input is row.output and row.input in (T.fp16, T.bf16)
     if dense and narrowed and row.filter is T.fp32:
         flags += draw.some(fp32_static_weights=0.4)
 
     dynamic = (_wants_dynamic(b, 0.25) and dense and row.filter is row.input) or not steady
-    fixed_bias = draw.chance(0.6 * (b.plan.long is not Long.sweep) if dynamic else 0.9)
+    fixed_bias = not dynamic if is_planned else draw.chance(0.6 if dynamic else 0.9)
     static_bias = not dense or row.bias is T.qcint32 or (narrowed and row.bias is T.fp32) or fixed_bias
     channels = _channel_counts(b, x, max(depths), dynamic=dynamic and not static_bias)
     transposed = "transpose_weights" in flags
