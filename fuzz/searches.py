@@ -1,5 +1,6 @@
 """How small a case Hypothesis's shrinker ends with, when asked for one with a simple property."""
 
+import math
 import random
 import statistics
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import click
 import hypothesis
 from hypothesis import Phase
+from hypothesis.errors import NoSuchExample
 from hypothesis.strategies import SearchStrategy
 
 from xnn_conform.core import Shape
@@ -82,6 +84,14 @@ def shrunk(search: Search, seed: int) -> Case:
     return hypothesis.find(search.cases, search.wanted, settings=settings, random=random.Random(seed))
 
 
+def size_found(search: Search, seed: int) -> float:
+    """A search that finds no case counts as a miss."""
+    try:
+        return size_of(shrunk(search, seed))
+    except NoSuchExample:
+        return math.inf
+
+
 @click.command()
 @click.option("--seeds", type=click.IntRange(min=1), default=2, show_default=True)
 @click.option("--tuned", is_flag=True, help="Also run the searches that the generators were adjusted with.")
@@ -90,7 +100,7 @@ def main(seeds: int, tuned: bool) -> None:
     for title, searches in (("untuned", UNTUNED), ("tuned", TUNED))[: 1 + tuned]:
         ratios = []
         for name, search in searches.items():
-            sizes = [size_of(shrunk(search, seed)) for seed in range(seeds)]
+            sizes = [size_found(search, seed) for seed in range(seeds)]
             ratios += [size / search.least for size in sizes]
             click.echo(f"{name}: least {search.least}, found {sizes}")
         within, median = sum(ratio <= 2 for ratio in ratios), statistics.median(ratios)
