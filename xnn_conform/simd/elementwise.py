@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core import Datatype, Shape
+from ..core.registry import Registry
 from ..ops import bounds_of
 from .memory import ALIGNMENT, aligned
 from .native import Isa, ffi, lib
@@ -19,15 +20,8 @@ Emitter = Callable[["Program", Operation], None]
 UNBOUNDED = (-math.inf, math.inf)
 
 #: What each operator that can be part of a program adds to it.
-EMITTERS: dict[str, Emitter] = {}
-
-
-def emitter(*ops: str) -> Callable[[Emitter], Emitter]:
-    def register(function: Emitter) -> Emitter:
-        EMITTERS.update(dict.fromkeys(ops, function))
-        return function
-
-    return register
+EMITTERS = Registry[Emitter]()
+emitter = EMITTERS.register
 
 
 @dataclass(eq=False, slots=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core import Array, Datatype, Role, Shape
+from ..core.registry import Registry
 from .calls import Call
 from .native import Isa
 from .operations import Address, Operation, Tensor
@@ -12,20 +13,11 @@ from .weights import Packed, Packer
 
 Lowering = Callable[["Planner", Operation], None]
 
-_LOWERINGS: dict[str, Lowering] = {}
+_LOWERINGS = Registry[Lowering]()
+lowering = _LOWERINGS.register
 
 #: Roughly how much memory a task should stream through: enough to outweigh handing it to a thread.
 TASK_BYTES = 64 * 1024
-
-
-def lowering(*ops: str) -> Callable[[Lowering], Lowering]:
-    """Registers the decorated function for these operators."""
-
-    def register(function: Lowering) -> Lowering:
-        _LOWERINGS.update(dict.fromkeys(ops, function))
-        return function
-
-    return register
 
 
 def divide_up(amount: int, unit: int) -> int:
