@@ -151,9 +151,9 @@ def test_a_node_that_only_has_to_be_there_is_no_clue(tester, chain):
     assert [clue.ops for clue in finding.clues] == [("abs",)]
 
 
-def test_a_case_that_two_bugs_explain_does_not_join_them():
+def test_a_case_that_two_bugs_explain_is_put_down_to_neither():
     stale = [cause(*ops, conditions=("history",)) for ops in (["softmax"], ["rope"], ["rope", "softmax"])]
-    assert sizes(*stale[:2], stale[2].with_changes(effect=Effect.memory)) == [1, 2]
+    assert sizes(*stale[:2], stale[2].with_changes(effect=Effect.memory)) == [1, 1, 1]
 
 
 def check_clues(op, *shapes):

@@ -152,9 +152,14 @@ def circumstances_in(conditions: Iterable[str]) -> tuple[str, ...]:
 
 
 def clues_to_blocks(blocks: Iterable[str], identity: Identity) -> list[Clue]:
-    """Two bugs may lie behind one branch. They seldom also have one class and need the same circumstances."""
+    """Two bugs may lie behind one branch. They seldom also agree in their class, circumstances and kind of symptom."""
     conditions = tuple(one for one in circumstances_in(identity.conditions) if one != Condition.fusion)
-    return [Clue(Evidence.block, f"{identity.fault_class} {block}", conditions=conditions) for block in blocks]
+    kind = f"{identity.fault_class} {_rough_effect(identity.effect)}"
+    return [Clue(Evidence.block, f"{kind} at {block}", conditions=conditions) for block in blocks]
+
+
+def _rough_effect(effect: Effect) -> str:
+    return "misbehaviour" if effect in _LIKE_A_CRASH else effect
 
 
 def clues_to_misbehaviour(needed: Cause, fault_class: FaultClass, forks: bool, stray: Sequence[str]) -> Iterator[Clue]:
@@ -172,7 +177,7 @@ def clues_to_misbehaviour(needed: Cause, fault_class: FaultClass, forks: bool, s
 def _of_graph(needed: Cause, forks: bool) -> Clue:
     ops = [_BUILT_FROM.get(op, op) for op in needed.ops]
     conditions, datatypes = set(needed.conditions), _grouped(needed.datatypes)
-    detail = "misbehaviour" if needed.effect in _LIKE_A_CRASH else needed.effect
+    detail = _rough_effect(needed.effect)
 
     def clue(ops: Iterable[str], conditions: Iterable[str], datatypes: tuple[str, ...] = ()) -> Clue:
         return Clue(Evidence.graph, detail, tuple(sorted(ops)), datatypes, tuple(sorted(conditions)))

@@ -1,8 +1,9 @@
 """Putting the findings of one bug together. It only shapes a report: each variant keeps its strict identity."""
 
 import copy
+import operator
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -57,21 +58,31 @@ def _by_place(groups: list[Group]) -> list[Group]:
 
 
 def _by_description(groups: list[Group]) -> list[Group]:
-    """A group joins another that accounts for all of its cases. So a case that two bugs explain never joins the two."""
+    """A group joins another that accounts for all of its cases. One that two bugs would explain stays by itself."""
     described = [{clue for clue in _clues(group) if not clue.is_place} for group in groups]
     holders: dict[str, list[tuple[int, Clue]]] = defaultdict(list)
     for index, clues in enumerate(described):
         for clue in clues:
             holders[clue.detail].append((index, clue))
+
+    def hosts(index: int, relation: Callable[[Clue, Clue], bool]) -> set[int]:
+        each = [{other for other, held in holders[one.detail] if relation(held, one)} for one in described[index]]
+        return {other for other in set.intersection(*each) if other != index and groups[other]} if each else set()
+
+    # Those that say the same thing join first, and the more general before the less, so that no bug counts twice.
     for index in reversed(range(len(groups))):
-        covering = [
-            {other for other, held in holders[clue.detail] if other != index and groups[other] and held.covers(clue)}
-            for clue in described[index]
-        ]
-        if covering and (hosts := set.intersection(*covering)):
-            groups[min(hosts)] += groups[index]
+        if same := hosts(index, operator.eq):
+            groups[min(same)] += groups[index]
+            groups[index] = []
+    for index in sorted(range(len(groups)), key=lambda index: min(map(_length, described[index]), default=0)):
+        if groups[index] and len(wider := hosts(index, Clue.covers)) == 1:
+            groups[wider.pop()] += groups[index]
             groups[index] = []
     return list(filter(None, groups))
+
+
+def _length(clue: Clue) -> int:
+    return len(clue.ops) + len(clue.datatypes) + len(clue.conditions) + (not clue.is_bug)
 
 
 def _clues(group: Group) -> set[Clue]:

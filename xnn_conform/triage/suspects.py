@@ -26,6 +26,8 @@ from .symptoms import Effect
 _USUAL_WEIGHT = 3
 #: Neighbours that differ only in their numbers pass through the faulty code too, so a suspect needs only be below this.
 _MOST_INNOCENCE = 0.35
+#: A block that more of the usual graphs reach is bookkeeping, through which the cases of many bugs pass.
+_MOST_USUAL = 0.04
 #: Blocks that are within this of the least innocent one are as suspect as it is.
 _MARGIN = 0.03
 #: If the suspect blocks lie in more functions than this, they only say which operator ran.
@@ -34,7 +36,10 @@ _MOST_FUNCTIONS = 3
 _MOST_TELLING_BLOCKS = 8
 #: The functions that do arithmetic, and those that hand out its work.
 _KERNEL = re.compile(r"ukernel|^xnn_compute_|^pthreadpool_")
-_USUAL_GRAPHS = 150
+#: These choose kernels once in a process, so a case reaches them only if it comes first.
+_SETUP = re.compile(r"init_\w+_config$")
+#: The most nodes of each usual graph. Many are as small as a shrunk case, since unrolled loops have blocks for those.
+_USUAL_SIZES = (1, 2, 2, 3, MAX_NODES) * 40
 _USUAL_DATATYPES = (Datatype.fp32, Datatype.fp16, Datatype.qint8)
 
 
@@ -77,21 +82,24 @@ class Suspects:
         innocence = {
             block: nearby[block] + _USUAL_WEIGHT * self._usual_shares[block]
             for block in blocks[nearby[blocks] <= _MOST_INNOCENCE].tolist()
+            if self._usual_shares[block] <= _MOST_USUAL
         }
-        for block in self._victims(innocence, identity, stack):
+        for block in self._bystanders(innocence, identity, stack):
             del innocence[block]
         most = min(min(innocence.values(), default=0) + _MARGIN, _MOST_INNOCENCE)
         return self._named([block for block in innocence if innocence[block] <= most], identity)
 
-    def _victims(self, innocence: dict[int, float], identity: Identity, stack: Sequence[str]) -> set[int]:
-        """The blocks that a failing case reaches because of its fault, wherever that lies."""
+    def _bystanders(self, innocence: dict[int, float], identity: Identity, stack: Sequence[str]) -> set[int]:
+        """The blocks that a failing case reaches wherever its fault lies."""
         functions = {block: self.worker.coverage_points[block].function for block in innocence}
-        victims = set()
+        bystanders = {block for block, function in functions.items() if _SETUP.search(function)}
         if circumstances_in(identity.conditions) or identity.effect is Effect.wrong_shape:
-            victims = {block for block, function in functions.items() if _KERNEL.search(function)}
+            bystanders |= {block for block, function in functions.items() if _KERNEL.search(function)}
         if identity.assertion and stack:  # One block is the branch that aborts.
-            victims.update([block for block in innocence if not innocence[block] and functions[block] == stack[0]][-1:])
-        return victims
+            bystanders.update(
+                [block for block in innocence if not innocence[block] and functions[block] == stack[0]][-1:]
+            )
+        return bystanders
 
     def _named(self, blocks: list[int], identity: Identity) -> Suspicion:
         points = self.worker.coverage_points
@@ -110,7 +118,7 @@ class Suspects:
         """The graphs are the same in every run, so that jobs and shards cannot change a suspect."""
         cells = frozenset(product(OPS, _USUAL_DATATYPES))
         scope = Scope(cells, avoid=frozenset({"large_sizes", "extreme_values", "threads"}))
-        cases = (graph_case(MAX_NODES, scope, Seeded(seed)) for seed in range(_USUAL_GRAPHS))
+        cases = (graph_case(nodes, scope, Seeded(seed)) for seed, nodes in enumerate(_USUAL_SIZES))
         self.worker.renew()
         outcomes = [outcome for outcome in self.worker.run_many(cases, patient=False) if _ran(outcome)]
         self.worker.renew()

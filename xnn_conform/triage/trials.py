@@ -18,7 +18,7 @@ BUDGET = 2000
 #: A case costs one more run for each this many elements.
 _ELEMENTS_OF_A_RUN = 20_000
 #: Waiting for a limit on time or memory costs this many.
-_COST_OF_WAITING = 200
+_COST_OF_WAITING = 50
 
 
 class Trials:
