@@ -6,6 +6,7 @@ from xnn_conform.judge import Verdict
 from xnn_conform.reporting import Comparison, summary_text, write_reports
 from xnn_conform.results import Replay, ReplayOutcome, Suite
 from xnn_conform.results.baselines import case_digest
+from xnn_conform.results.models import Difference, ModelRun
 
 
 def changes(results, baseline):
@@ -31,6 +32,15 @@ def changes(results, baseline):
 def test_a_change_of_verdict(make, old, new, kind, exit_code):
     before, after = (make.results(make.cell("add"), make.cell(verdict=verdict)) for verdict in (old, new))
     assert changes(after, before) == ([(kind, "abs.fp32")] if kind else [], exit_code)
+
+
+def test_a_baseline_does_not_hide_outputs_that_rounding_cannot_explain(make):
+    results = make.results(make.cell())
+    sizes = dict.fromkeys(("largest", "rms", "runs", "largest_by_rounding", "rms_by_rounding", "not_finite"), 1)
+    counts = dict.fromkeys(("nodes", "judged_nodes", "multiply_adds", "judged_multiply_adds"), 1)
+    difference = Difference(output="y", is_rounding=False, **sizes)
+    results.models.append(ModelRun(backend="simd", file="m.onnx", differences=[difference], **counts))
+    assert changes(results, make.results(make.cell())) == ([], 1)
 
 
 def test_findings_match_by_cause_across_builds(make):

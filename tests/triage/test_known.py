@@ -86,6 +86,7 @@ def test_an_entry_is_reviewed_by_replaying_its_case(tester, chain, known_for):
     known = known_for("SlightSigmoid", chain("sigmoid"))
     reviews = [tester(name, known).review_known(0) for name in ("SlightSigmoid", "GrossSigmoid", "Crash")]
     assert [(len(review.fixed), standing(review)) for review in reviews] == [(0, []), (0, ["new"]), (1, [])]
+    assert not tester("Idle", known).review_known(0).fixed  # It refuses the case, which shows no fix.
 
 
 def test_writing_adds_entries_and_keeps_what_was_there(tester, given, chain, version_1, tmp_path):

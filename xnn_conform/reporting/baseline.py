@@ -95,7 +95,9 @@ class Comparison:
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.regressions else 2 if self.results.incomplete else 0
+        if self.regressions or self.results.beyond_rounding:  # A baseline excuses no difference from given outputs.
+            return 1
+        return 2 if self.results.incomplete else 0
 
     @property
     def groups(self) -> dict[tuple[Topic, Kind], list[Change]]:

@@ -12,7 +12,7 @@ from .findings import Finding
 from .identity import Identity
 from .investigation import investigate
 from .known import KnownFailure
-from .rechecking import is_as_recorded, recheck
+from .rechecking import Recheck, is_as_recorded, recheck
 from .symptoms import Symptom, symptom_of
 
 
@@ -27,14 +27,18 @@ class Excuse:
         return load_case(self.entry.case)
 
     @cached_property
+    def _recheck(self) -> Recheck:
+        return recheck(self.checker, self.case, None, self._is_as_recorded)
+
+    @property
     def fault(self) -> Fault | None:
         """What its case does now: the recorded fault if that shows, or else any other."""
-        return recheck(self.checker, self.case, None, self._is_as_recorded).fault
+        return self._recheck.fault
 
     @property
     def is_fixed(self) -> bool:
-        """No number of passes shows that of an intermittent fault."""
-        return self.fault is None and self.case.attempts == 1
+        """A case that is now unsupported shows no fix, and no number of passes shows that of an intermittent fault."""
+        return self.fault is None and not self._recheck.doubt
 
     @property
     def has_changed(self) -> bool:
@@ -43,7 +47,7 @@ class Excuse:
     @cached_property
     def identity(self) -> Identity | None:
         """What it excuses."""
-        if self.is_fixed or self.has_changed:
+        if (self.fault is None and self.case.attempts == 1) or self.has_changed:
             return None
         if self.entry.identity or self.fault is None:
             return self.entry.identity
