@@ -106,7 +106,7 @@ def test_a_report_names_the_functions_that_no_part_of_the_run_called():
     names = ["xnn_define_abs", "xnn_define_exp", "xnn_define_novelty", "xnn_deinitialize"]
     parts = [Results(calls={"0123abcd": dict.fromkeys(names, 0) | {"xnn_define_abs": cases}}) for cases in (0, 3)]
     ((title, table),) = never_called(merge(parts)).items()
-    assert "1 of 4" in title and [row[0] for row in table.rows] == names[1:]
+    assert "1 of the 4" in title and [row[0] for row in table.rows] == names[1:]
     assert len({row[1] for row in table.rows}) == 3
 
 
