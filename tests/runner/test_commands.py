@@ -53,6 +53,15 @@ def test_model_takes_a_runner(invoke, runner, toy, tmp_path):
 
 
 @pytest.mark.slow
+def test_bench_calls_a_local_library_from_python_as_it_calls_simd(invoke, toy, unary, monkeypatch):
+    monkeypatch.delattr("xnn_conform.bench.session.InRunner")
+    xc.save_case(unary("abs", -1, 2), "case.json")
+    assert invoke("bench", "case.json", "--library", toy, "--threads=1", "--time=.01").exit_code == 0
+    timings = load_results("xnn-conform-out/results.json").timings
+    assert [(timing.backend, bool(timing.ratio)) for timing in timings] == [("simd", True), ("xnnpack", False)]
+
+
+@pytest.mark.slow
 def test_bench_times_in_the_runner_and_keeps_its_launcher_from_python(invoke, runner, toy, unary):
     xc.save_case(unary("abs", -1, 2), "case.json")
     only_runners = f"""sh -c 'test "$0" = {runner} && exec "$0"'"""

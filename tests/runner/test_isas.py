@@ -61,7 +61,7 @@ def test_a_run_sets_them_side_by_side_and_a_known_failure_of_one_is_not_called_f
     assert cells == {"sse2": Verdict.FAIL, "sse41": Verdict.FAIL, "avx": Verdict.PASS}
     for text in (run.stdout, *((out / name).read_text() for name in ("report.md", "report.html", "junit.xml"))):
         assert "Shows on sse2, sse41. Its case passes on avx." in text
-        assert "the kernels for avx2" in text
+        assert LEFT_OUT in text
     assert "| square.fp32 | fail | fail | pass |" in (out / "report.md").read_text()
     suites = {suite.attrib["name"].split()[-1] for suite in ElementTree.parse(out / "junit.xml").getroot()}
     assert suites == {"sse2", "sse41", "avx", "campaign"}
@@ -79,6 +79,12 @@ def test_bench_times_each_set_that_is_right(invoke, toy, unary):
     results = load_results("xnn-conform-out/results.json")
     assert [timing.variant.split()[-1] for timing in results.timings] == ["avx"]
     assert (bench.exit_code, LEFT_OUT in bench.stdout) == (1, True)
+
+
+@pytest.mark.slow
+def test_bench_skips_changing_shapes_on_a_library_that_is_held_to_a_set(invoke, toy):
+    bench = invoke("bench", "reshaping.prompt", "--backend=xnnpack", "--library", toy, "--isa=avx", "--threads=1")
+    assert "only XNNPACK's invokes can be timed" in bench.stderr
 
 
 def test_a_set_that_fails_to_start_leaves_the_earlier_ones_results(toy):

@@ -68,8 +68,9 @@ class Session:
         self._workers.close()
 
     def _can_time(self, checker: Checker, workload: Workload) -> bool:
-        if workload.shapes and checker.backend.runner:
-            self._remark(f"SKIP {workload.name} on {self._runs[checker].subject}: a runner times only invokes")
+        if workload.shapes and _needs_runner(checker.backend):
+            reason = "with --runner or --isa, only XNNPACK's invokes can be timed"
+            self._remark(f"SKIP {workload.name} on {self._runs[checker].subject}: {reason}")
             return False
         return True
 
@@ -103,7 +104,7 @@ class Session:
         name, case = workload.name, workload.case
         work = work_of(case, workload.shapes[1:])
         peak = self._timer.call(peak_rate, work)  # First, while no pool is spinning.
-        samples = time_in_turns([self._contestant(checker.worker, workload) for checker in checkers], seconds)
+        samples = time_in_turns(self._contestants([checker.worker for checker in checkers], workload), seconds)
         for worker in {self._timer, *(checker.worker for checker in checkers)}:
             worker.renew()
         timings = [
@@ -117,12 +118,17 @@ class Session:
             timings[one].ratio = median(theirs / ours for theirs, ours in rounds)
         return timings
 
-    def _contestant(self, worker: Worker, workload: Workload) -> Contestant:
+    def _contestants(self, workers: Sequence[Worker], workload: Workload) -> list[Contestant]:
         if workload.shapes:
-            return Reshaping(self._timer, worker.backend, workload.case, workload.shapes)
-        if isinstance(worker, RunnerWorker):
-            return InRunner(worker, workload.case)
-        return InPython(self._timer, worker.backend, workload.case)
+            return [Reshaping(self._timer, worker.backend, workload.case, workload.shapes) for worker in workers]
+        # A call from Python takes a microsecond or two. If one side must pay that, so does the other where it can.
+        only_runners = all(isinstance(worker, RunnerWorker) for worker in workers)
+        return [
+            InRunner(worker, workload.case)
+            if isinstance(worker, RunnerWorker) and (only_runners or _needs_runner(worker.backend))
+            else InPython(self._timer, worker.backend, workload.case)
+            for worker in workers
+        ]
 
     def _timing(
         self, checker: Checker, name: str, threads: int, times: Samples, work: Work, peak: float | None
@@ -145,6 +151,11 @@ class Session:
 
 
 @np.errstate(all="ignore")
+def _needs_runner(backend: Backend) -> bool:
+    """Only a runner can reach another machine, or hold XNNPACK to an instruction set."""
+    return backend.name == "xnnpack" and bool(backend.runner or backend.isa)
+
+
 def _distance_from_golden(case: Case, step: Step, outputs: dict[str, Array]) -> float:
     """The largest norm of an output's error, over the norm of golden's finite elements."""
     distances = [0.0]
