@@ -64,8 +64,9 @@ endif
 common_flags = ['-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing']
 
 # The kernels are vectorized and specialized by hand, so the rest of -O3 only makes them slow to compile.
-if get_option('optimization') == '3'
-  common_flags += ['-O2', cc.get_supported_arguments('-fpeel-loops')]
+is_release = get_option('optimization') == '3'
+if is_release
+  common_flags += ['-O2', '-fno-tree-vectorize', cc.get_supported_arguments('-fpeel-loops')]
 endif
 
 # gcc for x86 leaves independent chains of operations one after the other. Interleaving them speeds up
@@ -86,6 +87,11 @@ elif host_machine.cpu_family() == 'aarch64' and host_machine.endian() == 'little
     'neon': {'flags': []},
     'neondot': {'flags': ['-march=armv8.2-a+dotprod'], 'base': 'neon'},
   }
+endif
+
+# Where there are better kernels, few processors are left that run the portable ones.
+if is_release and isas.keys().length() > 1
+  isas += {'portable': {'flags': ['-O1']}}
 endif
 
 isa_libraries = []
