@@ -5,6 +5,7 @@
 #include "vector/transpose.h"
 
 enum { LONG_RUN = 2048 };  // bytes from which the C library's copy is worth its call
+enum { AHEAD = 2048 };     // bytes by which y is prefetched: the processor does not follow runs with gaps
 
 // A run ends with a vector that overlaps the one before, which is cheaper than a partial one.
 INLINE void copy_run(char* y, const char* x, size_t size) {
@@ -13,6 +14,7 @@ INLINE void copy_run(char* y, const char* x, size_t size) {
   } else if (size < LONG_RUN) {
     const size_t last = size - VECTOR_BYTES;
     for (size_t i = 0; i < last; i += VECTOR_BYTES) {
+      __builtin_prefetch(y + i + AHEAD, 1);
       vi32_store(y + i, vi32_load(x + i, LANES), LANES);
     }
     vi32_store(y + last, vi32_load(x + last, LANES), LANES);

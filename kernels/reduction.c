@@ -4,8 +4,11 @@
 #include "totals.h"
 
 enum {
-  CHAINS = 4,  // totals that are kept at once, to hide the latency of the additions
-  BAND = 16,   // rows that are read side by side: few enough for the prefetcher to follow
+  CHAINS = 4,               // totals that are kept at once, to hide the latency of the additions
+  WIDE_STRIP = 2 * CHAINS,  // the same for columns of fp32, whose loads are cheap enough to feed more
+  BAND = 16,                // rows that are read side by side: few enough for the prefetcher to follow
+  LINE = 64,
+  AHEAD = 4096,  // bytes by which columns are prefetched
   ROW_BLOCK = SUM_BLOCK * CHAINS * LANES,
   MERGES = 16,  // of blocks into an fp32 total. A sum of codes is then still below 2^24, and so exact
 };
@@ -68,10 +71,12 @@ INLINE void add_rows(struct terms t, struct totals* totals) {
 }
 
 INLINE void add_strip(struct terms t, size_t first, size_t vectors, size_t count, struct totals* totals) {
-  struct totals chains[CHAINS];
+  struct totals chains[WIDE_STRIP];
   UNROLL for (size_t k = 0; k < vectors; k++) { chains[k] = empty_totals(t.datatype, t.reducer); }
   for (size_t row = 0; row < t.rows; row++, first += t.stride) {
     UNROLL for (size_t k = 0; k < vectors; k++) {
+      const size_t offset = k * LANES * element_size(t.datatype);
+      if (offset % LINE == 0) __builtin_prefetch(t.x + first * element_size(t.datatype) + offset + AHEAD);
       chains[k] = add_terms(t, chains[k], first + k * LANES, count);
     }
   }
@@ -81,6 +86,9 @@ INLINE void add_strip(struct terms t, size_t first, size_t vectors, size_t count
 // Adds each column's total to its lane of `totals`.
 INLINE void add_columns(struct terms t, struct totals* totals) {
   size_t i = 0;
+  for (; t.datatype == XC_FP32 && i + WIDE_STRIP * LANES <= t.columns; i += WIDE_STRIP * LANES) {
+    add_strip(t, i, WIDE_STRIP, LANES, totals + i / LANES);
+  }
   for (; i + CHAINS * LANES <= t.columns; i += CHAINS * LANES) {
     add_strip(t, i, CHAINS, LANES, totals + i / LANES);
   }

@@ -87,6 +87,11 @@ INLINE vf32 sign(vf32 x) {
   return vf32_select(vf32_lt(vf32_splat(0), zero_or_nan), vf32_copysign(vf32_splat(1), x), zero_or_nan);
 }
 
+// Clamping the bits as integers leaves the floating-point units free. A NaN comes back through the product.
+INLINE vf32 hardswish(vf32 x) {
+  return x * ((vf32)vi32_clamp((vi32)(x + 3.0f), vi32_splat(0), (vi32)vf32_splat(6)) * (1 / 6.0f));
+}
+
 COMMON_STEP(abs, vf32_abs(x))
 COMMON_STEP(negate, -x)
 COMMON_STEP(square, (x * x))
@@ -94,7 +99,7 @@ COMMON_STEP(clamp, vf32_clamp(x, with.low, with.high))
 COMMON_STEP(leaky_relu, where_negative(x, (with.parameter * x)))
 COMMON_STEP(gelu, vf32_gelu(x))
 COMMON_STEP(approxgelu, vf32_approxgelu(x))
-COMMON_STEP(hardswish, (x * (vf32_clamp(x + 3.0f, vf32_splat(0), vf32_splat(6)) * (1 / 6.0f))))
+COMMON_STEP(hardswish, hardswish(x))
 COMMON_STEP(sigmoid, vf32_sigmoid(x))
 COMMON_STEP(tanh, vf32_tanh(x))
 MODERATE_STEP(exp, vf32_exp(x), 86, vf32_exp_moderate(x))
