@@ -12,6 +12,8 @@ from .rescaling import rescaling, scale_of
 
 #: A task takes at least this many outputs that lie side by side in the input, so as to read long runs.
 _ADJACENT_OUTPUTS = 512
+#: It takes fewer if that gives each thread some, but no less than the pair of cache lines that is fetched together.
+_ADJACENT_BYTES = 128
 #: The most outputs whose totals are in scratch at a time.
 _CACHED_OUTPUTS = 1024
 
@@ -30,7 +32,8 @@ def _lower(plan: Planner, node: Operation) -> None:
         kept, reduced = [Loop(y.size, 0, 1)], [Loop(0, 1, 0)]
 
     per_task = TASK_BYTES // (x.itemsize * larger(terms, 1))
-    least = _ADJACENT_OUTPUTS if kept and kept[0].x_stride == 1 else plan.isa.lanes
+    adjacent = smaller(round_up(larger(y.size // plan.threads, 1), _ADJACENT_BYTES // x.itemsize), _ADJACENT_OUTPUTS)
+    least = adjacent if kept and kept[0].x_stride == 1 else plan.isa.lanes
     width = smaller(round_up(larger(per_task, least), plan.isa.lanes), _CACHED_OUTPUTS)
     kept_nest, tasks = nest_of(kept, per_task, [width])
 
