@@ -69,7 +69,7 @@ def load_survivors() -> dict[tuple[str, str, str], Survivor]:
     return {(entry.file, entry.before, entry.after): entry for entry in entries}
 
 
-class Laboratory:
+class MutantTester:
     """Tries mutants, one at a time, in a copy of the sources."""
 
     def __init__(self, build: Build, isa: str, survey: Survey, jobs: int) -> None:
@@ -185,21 +185,21 @@ def main(count: int, isa: str | None, resume: bool, seed: int, jobs: int) -> Non
     if not (resume and survey_file.exists()):
         results_file.write_bytes(pickle.dumps({}))
         survey_file.write_bytes(pickle.dumps(take_survey(seed, isa, jobs)))
-    laboratory = Laboratory(build, isa, pickle.loads(survey_file.read_bytes()), jobs)
+    tester = MutantTester(build, isa, pickle.loads(survey_file.read_bytes()), jobs)
     results: dict[Mutant, Result] = pickle.loads(results_file.read_bytes())
     gc.freeze()  # The children then neither scan nor copy the cases.
-    if not results and (control := laboratory.run(laboratory.survey.trials)).fate is not Fate.silent:
+    if not results and (control := tester.run(tester.survey.trials)).fate is not Fate.silent:
         raise click.ClickException(f"the unmutated build does not repeat its outputs: {control.fate} {control.detail}")
 
-    mutants = laboratory.mutants()
+    mutants = tester.mutants()
     # Each mutant has its own lot, so an edit elsewhere leaves the sample as it was.
     mutants.sort(key=lambda mutant: random.Random(f"{seed} {mutant.file} {mutant.before} {mutant.after}").random())
-    click.echo(f"{isa}: {len(mutants)} possible mutants, {len(laboratory.survey.trials)} cases")
+    click.echo(f"{isa}: {len(mutants)} possible mutants, {len(tester.survey.trials)} cases")
     for mutant in mutants:
         if sum(result.fate is not Fate.stillborn for result in results.values()) >= count:
             break
         if mutant not in results:
-            result = results[mutant] = laboratory.test(mutant)
+            result = results[mutant] = tester.test(mutant)
             results_file.write_bytes(pickle.dumps(results))
             click.echo(f"{result.fate:16} {mutant.file}:{mutant.line} {mutant.kind}  {result.detail}".rstrip())
     raise SystemExit(summarize(results) < _TARGET)
