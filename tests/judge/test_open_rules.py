@@ -7,6 +7,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.core.rules import SOURCES
+from xnn_conform.graph.case import CaseRuntime
 from xnn_conform.judge import CAVEAT_SOURCES, Caveat, judge, sum_deviations
 from xnn_conform.judge.caveats import caveats_of
 from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome, execute
@@ -186,6 +187,8 @@ def test_only_sums_are_known_to_differ_between_kernels(op, threads, caveats):
         ("static_expand_dims", {"new_axes": [0, 1]}, [1, 1, 1, 1], "bug"),
         ("static_expand_dims", {"new_axes": [0, 1]}, [1, 1, 1, 1, 1], "hardening"),
         ("static_reshape", {"new_shape": [6]}, [5, 7], "bug"),
+        ("split_dim", {"axis": 0, "splits": [2, 1]}, [1, 1, 1, 1, 1], "bug"),
+        ("split_dim", {"axis": 0, "splits": [2, 1]}, [1, 1, 1, 1, 1, 1], "hardening"),
     ],
 )
 def test_a_declared_rank_can_change_the_class_but_a_declared_size_cannot(op, params, declared, expected):
@@ -194,6 +197,17 @@ def test_a_declared_rank_can_change_the_class_but_a_declared_size_cannot(op, par
     g.output("y", getattr(g, op)(x, **params))
     x.shape = tuple(declared)
     assert class_of(xc.Case(g, [xc.Step({"x": np.ones((2, 3), np.float32)})]), 0) == expected
+
+
+@pytest.mark.parametrize(
+    ("cache", "made_late", "expected"), [("hard", True, "hardening"), ("hard", False, "bug"), ("soft", True, "bug")]
+)
+def test_a_runtime_may_not_be_made_after_hard_finalization(cache, made_late, expected):
+    g = xc.Subgraph()
+    g.output("y", g.fully_connected(g.input("x", "fp32", [1, 1]), g.constant([[1.0]], "fp32")))
+    step = xc.Step({"x": np.ones((1, 1), np.float32)}, runtime=1)
+    case = xc.Case(g, [step], runtimes=[CaseRuntime(), CaseRuntime(made_late=made_late)], weights_cache=cache)
+    assert class_of(case, 0) == expected
 
 
 def test_the_docs_list_each_enforced_rule_exemption_and_caveat():

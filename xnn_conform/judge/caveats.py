@@ -9,6 +9,8 @@ import numpy as np
 from ..core import QUANTIZED, Array, Datatype, Node, Refusal, Rule, Value
 from ..golden.encoding import INT32_MIN, accumulator_unit
 from ..graph import Case, infer_shapes, live_nodes, validate
+from ..graph.case import CacheKind
+from ..graph.timetable import is_late
 from ..ops import OPS
 from ..ops.reduction import GLOBAL_POOLINGS
 from ..ops.windows import declared_axes
@@ -40,8 +42,12 @@ class Caveat(StrEnum):
     excess_padding = auto()
     inconsistent_sums = auto()
     global_pooling_rank = auto()
-    #: The header forbids this one, so a finding that needs it is of the class `hardening`.
     invalid_declared_rank = auto()
+    runtime_after_hard_finalization = auto()
+
+
+#: The header forbids these, so a finding that needs one is of the class `hardening`.
+FORBIDDEN = frozenset([Caveat.invalid_declared_rank, Caveat.runtime_after_hard_finalization])
 
 
 #: Lines are those of XNNPACK's commit 75db3c0.
@@ -62,6 +68,7 @@ CAVEAT_SOURCES = {
     Caveat.inconsistent_sums: "src/configs/reduce-config.c:1230, 1330",
     Caveat.global_pooling_rank: "xnnpack.h:839; src/subgraph/deprecated.c:190",
     Caveat.invalid_declared_rank: "xnnpack.h:34, 655, 833",
+    Caveat.runtime_after_hard_finalization: "xnnpack.h:2324",
 }
 
 
@@ -72,6 +79,8 @@ def caveats_of(case: Case) -> frozenset[Caveat]:
         found.add(Caveat.deprecated_flag)
     if case.shared_subgraph:
         found.add(Caveat.reused_subgraph)
+    if case.weights_cache == CacheKind.hard and any(is_late(case, number) for number in range(len(case.runtimes))):
+        found.add(Caveat.runtime_after_hard_finalization)
     try:
         validate(case.subgraph)
     except Refusal:

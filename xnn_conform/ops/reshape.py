@@ -82,6 +82,9 @@ def _check_split_dim(node: Node) -> None:
 def _split_dim_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     shape, axis, name = inputs[0], node.params["axis"], node.inputs[0].name
     require(axis < len(shape), f"axis {axis} is outside {name!r} of shape {list(shape)}", Rule.axis_range)
+    # Before the sizes: those of a declared shape are placeholders, but its rank is not.
+    rank = len(shape) - 1 + len(node.params["splits"])
+    require(rank <= MAX_RANK, f"the output would have rank {rank}, above {MAX_RANK}", Rule.output_rank)
     splits = _factorize(shape[axis], node.params["splits"], f"axis {axis} of {name!r}")
     return [(*shape[:axis], *splits, *shape[axis + 1 :])]
 

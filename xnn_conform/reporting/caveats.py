@@ -23,6 +23,7 @@ CAVEAT_WORDS = {
     Caveat.inconsistent_sums: "a sum that XNNPACK's kernels add up in different orders",
     Caveat.global_pooling_rank: "a global pooling whose input changes its rank",
     Caveat.invalid_declared_rank: "a declared rank that its operator does not take",
+    Caveat.runtime_after_hard_finalization: "a runtime that is made after its weights cache was hard-finalized",
 }
 
 

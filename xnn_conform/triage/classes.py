@@ -7,7 +7,7 @@ import numpy as np
 
 from ..graph import Case
 from ..judge import Fault, caveats_of
-from ..judge.caveats import Caveat
+from ..judge.caveats import FORBIDDEN
 from ..shrinking.edits import golden_values
 from ..shrinking.numbers import with_ordinary_numbers
 from .conditions import broken_rule
@@ -39,7 +39,7 @@ def class_of(case: Case, step: int | None) -> FaultClass:
     if any(broken_rule(case, index) for index in [None, *steps]):
         return FaultClass.hardening
     caveats = caveats_of(case)
-    if Caveat.invalid_declared_rank in caveats:
+    if caveats & FORBIDDEN:
         return FaultClass.hardening
     own = FaultClass.edge if caveats else FaultClass.bug
     return max([own, *(class_of(earlier, None) for earlier in case.earlier)], key=lambda one: one.rank)
