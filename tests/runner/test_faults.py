@@ -50,6 +50,22 @@ def test_each_fault_has_its_kind(worker, unary):
     assert kinds_seen(worker, unary) == FAULTS
 
 
+@pytest.mark.parametrize("offset", [0, 8, 16, -824], ids=["a tag", "a size", "a shape", "the ending"])
+def test_a_stray_write_into_the_answer_is_a_finding_and_does_not_end_the_run(worker, unary, monkeypatch, offset):
+    wait = worker.client.connection.wait
+
+    def overwritten(pending):
+        answer = bytearray(wait(pending))
+        answer[offset : offset + 8] = b"\xc2" * 8
+        return bytes(answer)
+
+    monkeypatch.setattr(worker.client.connection, "wait", overwritten)
+    case, checker = unary("abs", 1, -2), Checker(worker)
+    fault = checker.check(case).fault
+    assert fault.kind is FaultKind.heap_corruption
+    assert "over its caller's memory" in investigate(checker, case, fault, 20).summary
+
+
 def test_many_small_blocks_that_are_freed_are_no_runaway_memory(worker, unary):
     assert Checker(worker).check(unary("abs", 6000)).verdict is Verdict.PASS
 

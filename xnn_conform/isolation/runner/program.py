@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
+from ..errors import WorkerError
 from .connection import Body
 
 MARK, CALL, JUMP, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, CHECK, COMPARE, SEND_BUFFER = range(13)
@@ -133,10 +134,19 @@ class Program:
         return [b"".join([header, array("Q", self.code), self._memory[0]]), *self._memory[1:]]
 
 
+class OverwrittenError(WorkerError):
+    """A reply makes no sense. Its checksum was right, so a stray write changed it while it was in the child."""
+
+    def __init__(self) -> None:
+        super().__init__("the library wrote over the runner's own memory")
+
+
 class Reply:
     def __init__(self, answer: bytes) -> None:
         self._answer, trailer = memoryview(answer), len(answer) - _TRAILER_SIZE
         log_size, ending, self.code, self.mark, self.tag, nanoseconds, _, count = _TRAILER.unpack_from(answer, trailer)
+        if ending >= len(Ending):
+            raise OverwrittenError
         self.ending = Ending(ending)
         self.processor_seconds: float = nanoseconds / 1e9
         self._records_end = trailer - log_size
@@ -152,3 +162,5 @@ class Reply:
             if tag and start + size <= self._records_end:
                 yield tag, self._answer[start : start + size]
             start += size + _RECORD.size
+        if self.ending is Ending.FINISHED and start != self._records_end + _RECORD.size:
+            raise OverwrittenError

@@ -4,6 +4,7 @@ The checks are those of `runtime.execute`, which runs a case in process.
 """
 
 import errno
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ from .program import (
     Damage,
     Ending,
     Label,
+    OverwrittenError,
     Reply,
 )
 
@@ -214,12 +216,16 @@ class Script(Calls):
         put_off: dict[int, StepOutcome] = {}
         outputs: dict[str, Array] = {}
         for tag, data in reply.records():
+            if tag >= len(self.meanings):
+                raise OverwrittenError
             meaning = self.meanings[tag]
             if isinstance(meaning, ShapeOf):
                 shapes[meaning] = tuple(data.cast(self.size_format))  # type: ignore[call-overload]
             elif isinstance(meaning, _Output):
                 name, storage = meaning.value.name, meaning.value.datatype.storage
                 shape = shapes[ShapeOf(meaning.runtime, name)] if meaning.shape is None else meaning.shape
+                if math.prod(shape) * storage.itemsize != len(data):
+                    raise OverwrittenError
                 outputs[name] = np.frombuffer(data, storage).reshape(shape).copy()
             elif isinstance(meaning, _Missing):
                 outcome.steps.append(put_off[meaning.runtime])

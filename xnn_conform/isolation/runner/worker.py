@@ -17,7 +17,7 @@ from ...runtime.execution import PLAUSIBLE_BYTES, plausible_bytes
 from ...xnnpack.library import LibraryError
 from ...xnnpack.probing import probe
 from ...xnnpack.unexercised import public_names
-from ..deaths import sanitizer_frames, stack_of
+from ..deaths import Death, incident_of, sanitizer_frames, stack_of
 from ..errors import WorkerError
 from ..limits import CLOCK_FACTOR, Limits, full_limits, short_limits
 from ..worker import Worker
@@ -27,7 +27,7 @@ from .coverage import CoveragePoint, read_points
 from .isa import rival_of
 from .loading import runner_command, start
 from .probing import RunnerTrials
-from .program import Heap, Place, Reply
+from .program import Heap, OverwrittenError, Place, Reply
 from .script import Script
 from .timing import Stopwatch
 
@@ -149,7 +149,11 @@ class RunnerWorker(Worker):
         if isinstance(sent, Outcome):
             return sent
         case = sent.script.case
-        outcome = sent.script.outcome(Reply(self.client.connection.wait(sent.pending)), self._stack)
+        try:
+            outcome = sent.script.outcome(Reply(self.client.connection.wait(sent.pending)), self._stack)
+        except OverwrittenError:
+            death = Death("invoke", None, heap_damage="it wrote over its caller's memory")
+            return Outcome(incident=incident_of(death))
         if outcome.incident and outcome.incident.kind is FaultKind.garbage_shape:
             # The shape rule is asked only now, since few outputs are so large.
             most_bytes = plausible_bytes(case)
