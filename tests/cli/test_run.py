@@ -2,6 +2,8 @@ import json
 import os
 import shlex
 import signal
+import subprocess
+import sys
 import time
 import tomllib
 from pathlib import Path
@@ -147,3 +149,12 @@ def test_shards_divide_the_replays_of_a_baseline(command, tmp_path, faulty_backe
     merged = command("report", 1, 2, "--baseline", "old")
     assert "0 fixed, 1 still failing, 0 not checked" in merged.stdout
     assert [one["outcome"] for one in results_in(tmp_path / "xnn-conform-out")["replays"]] == ["fails"] * len(cases)
+
+
+def test_a_run_starts_no_blas_threads_to_compete_with_its_jobs(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    program = (
+        "import os, sys; from xnn_conform.cli import main; main(['run', '--help'], standalone_mode=False);"
+        "print('numpy' in sys.modules, len(os.listdir('/proc/self/task')))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split()[-2:] == ["True", "1"]

@@ -29,7 +29,7 @@ def match(identity=IDENTITY, kind=FaultKind.wrong_result, backend="xnnpack", pro
     checker = SimpleNamespace(
         backend=SimpleNamespace(name=backend),
         worker=SimpleNamespace(profile=profile),
-        check=lambda case: SimpleNamespace(fault=fault),
+        examine=lambda case, patient: (None, SimpleNamespace(fault=fault)),
     )
     return with_listed_fault(checker, Finding([Variant(identity, "", text)])).variants[0].listed
 

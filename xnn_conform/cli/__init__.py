@@ -1,6 +1,7 @@
 """The `xnn-conform` command. Each subcommand is imported only once its output folder has been claimed."""
 
 import importlib
+import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -46,6 +47,8 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "run":  # Each job has one core, and idle BLAS threads spin. NumPy reads this as it is imported.
+            os.environ["OPENBLAS_NUM_THREADS"] = "1"
         if not ctx.resilient_parsing:  # As in shell completion.
             ctx.obj = _claim_folder(args[0], args[1:])
         if ctx.obj:

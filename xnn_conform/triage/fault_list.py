@@ -92,5 +92,5 @@ def _is_same(checker: Checker, form: Form, seen: Case) -> bool:
     own = case_from(form.case)
     if _rough_shapes(own) != _rough_shapes(seen):
         return False
-    fault = checker.check(own).fault
+    fault = checker.examine(own, patient=False)[1].fault  # It is small, so a short wait shows a hang.
     return fault is not None and is_as_recorded(fault, form.identity, form.identity.error)
