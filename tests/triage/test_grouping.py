@@ -117,6 +117,15 @@ def test_a_rewrite_is_known_by_the_operators_that_it_looks_for():
     ) == [1, 1, 2]
 
 
+def test_a_rewrite_is_one_finding_for_all_neighbours_of_one_kind():
+    fused, codes = {"conditions": ("fusion",)}, {"conditions": ("fusion",), "datatypes": ("quantized",)}
+    layers = ("convolution_2d", "fully_connected", "max_pooling_2d")
+    assert sizes(*(cause("clamp", op, **fused) for op in (*layers, "softmax"))) == [1, 3]
+    movements = ("even_split", "static_slice", "static_transpose")
+    assert sizes(*(cause("multiply", op, **codes) for op in (*movements, "max_pooling_2d"))) == [1, 3]
+    assert sizes(*(cause("multiply", op, **fused) for op in movements)) == [1, 1, 1]
+
+
 def test_an_operators_name_alone_does_not_cover_its_other_bugs():
     crash = cause("fully_connected", conditions=("transpose_weights",)).with_changes(effect=Effect.memory)
     assert sizes(cause("fully_connected"), crash) == [1, 1]

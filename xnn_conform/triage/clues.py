@@ -81,6 +81,7 @@ _BUILT_FROM = {
 #: Rewrites turn these into a clamp.
 _CLAMPS = ("clamp", "minimum", "maximum")
 _ANY_UNARY, _ANY_BINARY, _ANY_ON_IMAGES = "any unary", "any binary", "any on images"
+_LAYER_FAMILIES, _MOVING_FAMILIES = ("convolution", "matmul", "pooling"), ("movement", "reshape")
 #: Shrinking puts in a negate where any node will do.
 _PASSERS_BY = (_ANY_UNARY, _ANY_BINARY, "negate")
 #: Types that share their code, or the rewrite that stands in for it. A bias only follows its layer's type.
@@ -212,13 +213,26 @@ def _culprits(ops: list[str]) -> set[str]:
 
 def _of_rewrite(ops: list[str], needed: Cause, forks: bool) -> Clue:
     """A rewrite looks for certain operators or a certain wiring, and when it is wrong, anything may follow."""
-    sought = sorted("clamp" if op in _CLAMPS else op for op in ops if op not in _PASSERS_BY)
+    sought = ["clamp" if op in _CLAMPS else op for op in ops if op not in _PASSERS_BY]
+    datatypes = _grouped(needed.datatypes)
+    has_wrong_codes = datatypes == (QUANTIZED_CODES,) and needed.effect is Effect.wrong_result
+    sought = sorted(_as_neighbour(op, sought, has_wrong_codes) for op in sought)
     wiring = {Condition.repeated_operand}.intersection(needed.conditions) | ({"fork"} if forks else set())
     # If any graph will do, only the symptom is left to tell one rewrite from another. Operands have numbers.
     symptom = re.sub(r"\d", "", f"{needed.effect} {needed.assertion or needed.status or ''}")
     detail = "rewrite" if sought or forks else f"rewrite {symptom.strip()}"
     conditions = tuple(sorted({Condition.fusion, *wiring}))
-    return Clue(Evidence.graph, detail, tuple(sought or [_ANY_UNARY]), _grouped(needed.datatypes), conditions)
+    return Clue(Evidence.graph, detail, tuple(sought or [_ANY_UNARY]), datatypes, conditions)
+
+
+def _as_neighbour(op: str, sought: list[str], has_wrong_codes: bool) -> str:
+    """Which operator stands next to a rewritten one often matters only in its kind."""
+    if "clamp" in sought and _family(op) in _LAYER_FAMILIES:  # One piece of code folds a clamp into any of them.
+        return "any layer"
+    # A negate cannot stand in for a quantized neighbour, since it would be merged into a look-up table.
+    if has_wrong_codes and _family(op) in _MOVING_FAMILIES and any(map(_is_elementwise, sought)):
+        return "any movement"
+    return op
 
 
 # Invalid cases
@@ -228,6 +242,7 @@ _RANK_RULES = (Rule.operand_rank, Rule.matrix_rank)
 _TOPICS = {
     "rank": _RANK_RULES,
     "too many axes": (Rule.list_length, Rule.output_rank, Rule.axis_reach, Rule.entry_count, Rule.fused_axis_count),
+    "axes": (Rule.axis_range, Rule.axis_order),
     "datatypes": (Rule.input_datatype, Rule.mixed_datatypes, Rule.datatype_combination, Rule.index_datatype),
     "size of the weights": (Rule.weights_shape, Rule.input_channels, Rule.whole_rows, Rule.rope_tokens),
     "scales of the weights": (Rule.filter_channel_dim, Rule.matrix_channel_dim, Rule.scale_count),
