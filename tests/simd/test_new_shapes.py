@@ -46,6 +46,17 @@ def test_a_tape_fits_just_the_sizes_that_compare_alike(compare):
         assert lib.xc_tape_resize(native, [later]) == (compare(first, 4) == compare(later, 4))
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["add", "sub", "mul", "floordiv", "truediv", "mod", "pow", "lshift", "rshift", "and_", "or_", "xor", "divmod"],
+)
+def test_a_size_takes_each_operator_of_an_int_on_either_side(name):
+    function = getattr(operator, name, divmod)
+    assert function(Tape().input(0, 7), 3) == function(7, 3)
+    assert function(7, Tape().input(0, 3)) == function(7, 3)
+    assert function(7, abs(Tape().input(0, -3))) == function(7, 3)
+
+
 def test_a_tape_divides_as_python_does_and_fails_where_it_cannot():
     tape = Tape()
     a, b = tape.input(0, 1), tape.input(1, 1)

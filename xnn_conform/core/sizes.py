@@ -113,6 +113,11 @@ class Size:
     __floordiv__, __rfloordiv__ = _arithmetic("divide", operator.floordiv, neutral=1)
     __truediv__, __rtruediv__ = _pinning(operator.truediv)
     __pow__, __rpow__ = _pinning(operator.pow)
+    __lshift__, __rlshift__ = _pinning(operator.lshift)
+    __rshift__, __rrshift__ = _pinning(operator.rshift)
+    __and__, __rand__ = _pinning(operator.and_)
+    __or__, __ror__ = _pinning(operator.or_)
+    __xor__, __rxor__ = _pinning(operator.xor)
     __eq__, __ne__, __lt__, __le__, __gt__, __ge__ = map(_comparison, _CONDITIONS)
 
     def __neg__(self) -> Any:
@@ -126,6 +131,12 @@ class Size:
 
     def __divmod__(self, other: Any) -> Any:
         return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> Any:
+        return other // self, other % self
+
+    def __abs__(self) -> Any:
+        return self if self >= 0 else -self
 
     def __bool__(self) -> bool:
         return bool(self != 0)
