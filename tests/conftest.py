@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -45,6 +46,8 @@ def toy(compile_toy):
 def command(tmp_path):
     """Runs `xnn-conform` in an empty folder. With `wait=False`, gives the running process."""
     processes = []
+    # Under nohup, the command would inherit an ignored SIGHUP.
+    hangup = signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
     def run(*arguments, wait=True):
         path = os.pathsep.join([str(TESTS.parent), *map(os.path.abspath, filter(None, _python_path()))])
@@ -56,6 +59,7 @@ def command(tmp_path):
         return processes[-1]
 
     yield run
+    signal.signal(signal.SIGHUP, hangup)
     for process in processes:
         process.kill()
 

@@ -61,7 +61,7 @@ def test_a_run_sets_them_side_by_side_and_a_known_failure_of_one_is_not_called_f
     assert cells == {"sse2": Verdict.FAIL, "sse41": Verdict.FAIL, "avx": Verdict.PASS}
     for text in (run.stdout, *((out / name).read_text() for name in ("report.md", "report.html", "junit.xml"))):
         assert "Shows on sse2, sse41. Its case passes on avx." in text
-        assert LEFT_OUT in text
+        assert "The kernels for avx2" in text and "were not tested" in text
     assert "| square.fp32 | fail | fail | pass |" in (out / "report.md").read_text()
     suites = {suite.attrib["name"].split()[-1] for suite in ElementTree.parse(out / "junit.xml").getroot()}
     assert suites == {"sse2", "sse41", "avx", "campaign"}
