@@ -41,6 +41,8 @@
     }                                                      \
   } while (0)
 
+enum { LINE = 64 };  // bytes in a line of the cache
+
 // Put before a loop with a small constant count, so that the arrays that it indexes stay in registers.
 #define UNROLL _Pragma("GCC unroll 32")
 

@@ -84,7 +84,6 @@ KERNEL(pad, struct xc_pad) {
   } while (advance_odometer(&at, nest, 1));
 }
 
-enum { LINE = 64 };
 CONSTANT(transpose_scratch, LINE* LINE);
 
 // A matrix whose rows in x become columns in y.

@@ -7,8 +7,7 @@ enum {
   CHAINS = 4,               // totals that are kept at once, to hide the latency of the additions
   WIDE_STRIP = 2 * CHAINS,  // the same for columns of fp32, whose loads are cheap enough to feed more
   BAND = 16,                // rows that are read side by side: few enough for the prefetcher to follow
-  LINE = 64,
-  AHEAD = 4096,  // bytes by which columns are prefetched
+  AHEAD = 4096,             // bytes by which columns are prefetched
   ROW_BLOCK = SUM_BLOCK * CHAINS * LANES,
   MERGES = 16,  // of blocks into an fp32 total. A sum of codes is then still below 2^24, and so exact
 };

@@ -8,8 +8,7 @@ import numpy as np
 
 from ..core import QUANTIZED, Array, Datatype, Node, Refusal, Rule, Value
 from ..golden.encoding import INT32_MIN, accumulator_unit
-from ..graph import Case, infer_shapes, live_nodes, validate
-from ..graph.case import CacheKind
+from ..graph import CacheKind, Case, infer_shapes, live_nodes, validate
 from ..graph.timetable import is_late
 from ..ops import OPS
 from ..ops.reduction import GLOBAL_POOLINGS

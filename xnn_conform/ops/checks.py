@@ -94,3 +94,8 @@ def image_shape(value: Value, shape: Shape) -> tuple[int, int, int, int]:
     check_rank(value, shape, 4, 4)
     check_not_empty(value, shape, 3)
     return shape[0], shape[1], shape[2], shape[3]
+
+
+def check_output_rank(rank: int) -> None:
+    if rank > MAX_RANK:
+        refuse(f"the output would have rank {rank}, above {MAX_RANK}", Rule.output_rank)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..core import MAX_RANK, Node, Rule, Shape, Status, require
-from .checks import check_movement
+from .checks import check_movement, check_output_rank
 from .definition import Kind, Op, Param
 
 
@@ -83,8 +83,7 @@ def _split_dim_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     shape, axis, name = inputs[0], node.params["axis"], node.inputs[0].name
     require(axis < len(shape), f"axis {axis} is outside {name!r} of shape {list(shape)}", Rule.axis_range)
     # Before the sizes: those of a declared shape are placeholders, but its rank is not.
-    rank = len(shape) - 1 + len(node.params["splits"])
-    require(rank <= MAX_RANK, f"the output would have rank {rank}, above {MAX_RANK}", Rule.output_rank)
+    check_output_rank(len(shape) - 1 + len(node.params["splits"]))
     splits = _factorize(shape[axis], node.params["splits"], f"axis {axis} of {name!r}")
     return [(*shape[:axis], *splits, *shape[axis + 1 :])]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..core import MAX_RANK, Datatype, Node, Role, Rule, Shape, Status, Value, refuse
+from ..core import Datatype, Node, Role, Rule, Shape, Status, Value, refuse
 from ..core.names import check_names, unknown_name
 from . import (
     attention,
@@ -19,6 +19,7 @@ from . import (
     softmax,
     unary,
 )
+from .checks import check_output_rank
 from .definition import Op, Param
 from .functions import Function
 
@@ -104,8 +105,7 @@ def check_node(node: Node) -> None:
 def output_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     """The shapes that a checked node gives for these input shapes, or a refusal."""
     shapes = OPS[node.op].shapes(node, inputs)
-    if len(shapes[0]) > MAX_RANK:
-        refuse(f"the output would have rank {len(shapes[0])}, above {MAX_RANK}", Rule.output_rank)
+    check_output_rank(len(shapes[0]))
     return shapes
 
 
