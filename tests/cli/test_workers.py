@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -65,17 +66,46 @@ def test_a_launcher_that_hangs_dies_with_ctrl_c(command, tmp_path, backend, word
         assert held_by_the_launchers_child.read() == ""
 
 
-def test_a_ctrl_c_just_as_a_launcher_starts_ends_it_too(monkeypatch):
-    started, start = [], subprocess.Popen
+#: The command, with a Ctrl-C at the end of a function, once the launcher is running.
+INTERRUPTED_AFTER = """
+import contextlib, os, signal, subprocess, time
+from xnn_conform.cli import main
+from xnn_conform.isolation.process import Process
 
-    def start_and_interrupt(*arguments, **options):
-        started.append(start(*arguments, **options))
-        signal.raise_signal(signal.SIGTERM)
-        return started[0]
+controller, start = os.getpid(), {started}.__init__
 
-    monkeypatch.setattr(subprocess, "Popen", start_and_interrupt)
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt):
-        start_worker(Backend("simd", launcher="sh -c 'sleep 60'"))
-    signal.signal(signal.SIGTERM, before)
-    assert started[0].returncode == -signal.SIGKILL
+def start_and_interrupt(self, words, *arguments, **options):
+    start(self, words, *arguments, **options)
+    if words[0] == "sh":
+        open("started").close()
+        with contextlib.suppress({missed}):
+            os.kill(controller, signal.SIGINT)
+            time.sleep(0.5)
+
+{started}.__init__ = start_and_interrupt
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "started", "missed"),
+    [
+        (["replay", CASE], "subprocess.Popen", ""),
+        (["replay", CASE], "Process", ""),
+        (["run", "--jobs=1"], "subprocess.Popen", ""),
+        (["run", "--jobs=1"], "Process", ""),
+        (["run", "--jobs=1"], "Process", "SystemExit"),
+    ],
+)
+def test_a_ctrl_c_just_as_a_launcher_starts_ends_it_too(tmp_path, words, started, missed):
+    for name in ("started", "pipe"):
+        os.mkfifo(tmp_path / name)
+    launcher = "sh -c 'exec > pipe; echo it started; : > started; sleep 60; echo it lived'"
+    program = INTERRUPTED_AFTER.format(started=started, missed=missed)
+    command = [sys.executable, "-c", program, *words, "--launcher", launcher]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as held_by_the_launcher:
+        ended = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=100)
+        assert (ended.stderr.strip(), ended.returncode) == ("Error: interrupted", 2)
+        os.set_blocking(held_by_the_launcher.fileno(), True)
+        assert held_by_the_launcher.read() == "it started\n"

@@ -1,5 +1,6 @@
 """Starting and ending the process of a worker, under whatever command the user gave."""
 
+import atexit
 import contextlib
 import ctypes
 import os
@@ -8,7 +9,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .errors import WorkerError
@@ -18,6 +19,10 @@ START_SECONDS = 300
 _EXIT_SECONDS = 2
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _QUERY_PERSONALITY, _ADDR_NO_RANDOMIZE = 0xFFFF_FFFF, 0x40000
+
+#: The process groups that this process has started and not yet ended.
+_groups: set[int] = set()
+os.register_at_fork(after_in_child=_groups.clear)
 
 
 class Process:
@@ -31,9 +36,10 @@ class Process:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - close() closes it
         settings: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log, **options}
         try:
-            with _stops_put_off(undo=self.close), _fixed_addresses():
+            with _stops_put_off(), _fixed_addresses():
                 # Ctrl-C is for the controller, which then ends its workers.
                 self.popen = subprocess.Popen(words, start_new_session=True, **settings)
+                _groups.add(self.popen.pid)
         except OSError as error:
             self._log.close()
             raise WorkerError(f"cannot run {role} {words[0]}: {error.strerror}") from error
@@ -50,11 +56,17 @@ class Process:
 
     def close(self) -> None:
         if not self._log.closed:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.popen.pid, signal.SIGKILL)
+            _kill(self.popen.pid)
             self.popen.wait()
             for stream in filter(None, (self.popen.stdin, self.popen.stdout, self._log)):
                 stream.close()
+
+
+@atexit.register
+def kill_all() -> None:
+    """A signal's exception can come at any line, such as before the `try` that would have closed a new process."""
+    for group in list(_groups):
+        _kill(group)
 
 
 def split_command(setting: str, command: str | None) -> list[str]:
@@ -72,9 +84,15 @@ def signal_name(number: int) -> str:
     return signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
 
 
+def _kill(group: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
+    _groups.discard(group)
+
+
 @contextlib.contextmanager
-def _stops_put_off(undo: Callable[[], None]) -> Iterator[None]:
-    """A Ctrl-C that came while a process was being started would leave it running, with nobody to end it.
+def _stops_put_off() -> Iterator[None]:
+    """A Ctrl-C that came while a process was being started would leave it running, with its id unknown.
 
     Blocking the signals would not do, since the new process would inherit that.
     """
@@ -89,7 +107,6 @@ def _stops_put_off(undo: Callable[[], None]) -> Iterator[None]:
         for stop, handler in handlers.items():
             signal.signal(stop, handler)
     if received:
-        undo()
         signal.raise_signal(received[0])
 
 

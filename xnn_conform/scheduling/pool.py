@@ -9,6 +9,7 @@ import platform
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection, wait
@@ -17,6 +18,7 @@ from typing import Any, Self
 from ..backends import Backend
 from ..core.files import FileError
 from ..isolation.errors import WorkerError
+from ..isolation.process import kill_all
 from ..results import Finding
 from ..triage.known import KnownFailure
 from .tester import Tester
@@ -26,6 +28,7 @@ Job = tuple[Callable[..., Any], tuple[Any, ...]]
 
 #: As in glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_REPEAT_SECONDS = 1
 
 
 class Pool:
@@ -75,17 +78,19 @@ class Pool:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for process in self.members.values():
-            process.terminate()
-        for connection, process in self.members.items():
-            process.join()
+        # Python misses a signal that comes just before it starts to wait, or while a finalizer runs, so it is repeated.
+        while alive := [process for process in self.members.values() if process.is_alive()]:
+            for process in alive:
+                process.terminate()
+            alive[0].join(_REPEAT_SECONDS)
+        for connection in self.members:
             connection.close()
 
 
 def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, ...]) -> None:
     for stop in (signal.SIGINT, signal.SIGHUP):  # The controller decides what Ctrl-C or a closed terminal means.
         signal.signal(stop, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, _end)
     _tune_memory()
     threading.Thread(target=_end_with_controller, daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
@@ -103,6 +108,11 @@ def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, 
             controller.send(error)
 
 
+def _end(*_: object) -> None:
+    kill_all()  # A forked process does not run what is registered for its exit.
+    sys.exit()
+
+
 def _tune_memory() -> None:
     gc.freeze()  # Nothing that was imported is garbage, and a case makes thousands of objects that soon are.
     gc.set_threshold(100_000)
@@ -115,4 +125,6 @@ def _end_with_controller() -> None:
     controller = multiprocessing.parent_process()
     assert controller is not None
     controller.join()
-    os.kill(os.getpid(), signal.SIGTERM)
+    while True:
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(_REPEAT_SECONDS)
