@@ -30,6 +30,13 @@ def test_the_same_arithmetic_is_written_once():
     assert size * 1 + 0 is size
 
 
+def test_only_a_pinned_size_settles_into_a_number():
+    tape = Tape()
+    pinned, compared = tape.input(0, 5), tape.input(1, 5)
+    assert pinned == 5 and compared != 4
+    assert [type(tape.settled(size)) for size in (pinned, compared, 5)] == [int, Size, int]
+
+
 @pytest.mark.parametrize(
     "use",
     [

@@ -88,6 +88,12 @@ def test_generated_graphs_through_a_run_of_sizes(first_seed):
     assert 0 < plans < steps / 2
 
 
+def test_the_first_plan_serves_later_sizes():
+    g = xc.Subgraph()
+    g.output("y", g.softmax(g.fully_connected(g.input("x", "fp32", (4, 3)), g.constant(np.ones((5, 3), np.float32)))))
+    assert plans_taken(g, [{"x": (rows, 3)} for rows in (4, 9, 2, 300)]) == 1
+
+
 def test_a_fusion_is_undone_while_its_shapes_do_not_hold():
     g = xc.Subgraph()
     product = g.fully_connected(g.input("x", "fp32", (4, 3)), g.constant(np.ones((5, 3), np.float32)))

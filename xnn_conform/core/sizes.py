@@ -31,6 +31,15 @@ class Tape:
         """The size at this position among those that the tape is given."""
         return self.write(("input", position, 0), value)
 
+    def settled(self, size: "Size | int") -> Any:
+        """A size that is pinned already as a plain number, which is faster to compute with. Any other as it is."""
+        if (
+            isinstance(size, Size)
+            and ("require_equal", size.register, self._constants.get(size.value)) in self._results
+        ):
+            return size.value
+        return size
+
     def register(self, size: "Size | int") -> int:
         if isinstance(size, Size):
             return size.register
@@ -60,12 +69,13 @@ def _arithmetic(name: str, function: Callable[[Any, Any], Any], neutral: int | N
     """An operator and its reflection. Commutative ones share an order, so that `2 * n` and `n * 2` are one size."""
 
     def forward(size: "Size", other: Any) -> Any:
-        if not isinstance(other, Size | int):
+        if type(other) is Size:
+            return size.tape.write((name, size.register, other.register), function(size.value, other.value))
+        if not isinstance(other, int):
             return function(int(size), other)
-        if type(other) is int and other == neutral:
+        if other == neutral:
             return size
-        tape = size.tape
-        return tape.write((name, size.register, tape.register(other)), function(size.value, untraced(other)))
+        return size.tape.write((name, size.register, size.tape.register(other)), function(size.value, other))
 
     def reflected(size: "Size", other: Any) -> Any:
         if not isinstance(other, int):

@@ -21,7 +21,7 @@ TASK_BYTES = 64 * 1024
 
 
 def divide_up(amount: int, unit: int) -> int:
-    return -(-amount // unit)
+    return (amount + (unit - 1)) // unit
 
 
 def round_up(amount: int, unit: int) -> int:

@@ -62,7 +62,7 @@ class SimdRuntime(Runtime):
             self._lock = workspace._lock
         #: The workspace's arena when the plan was last bound. Another runtime may have replaced it since.
         self._bound_arena: Array | None = None
-        self._plans = Plans([value.shape or () for value in self._inputs.values()])
+        self._plans = Plans()
         self._plan: Plan | None = None
         self._native_plan: Any = ffi.NULL
 
@@ -106,7 +106,7 @@ class SimdRuntime(Runtime):
     def on_close(self) -> None:
         if self._pool:
             ffi.release(self._pool)
-        self._plans = Plans([])
+        self._plans = Plans()
         self._plan, self._packer, self._workspace, self._bound_arena = None, Packer(None), Workspace(), None
 
     def _static_tensor(self, value: Value) -> Tensor:
@@ -115,7 +115,9 @@ class SimdRuntime(Runtime):
         return round_static(tensor) if "force_fp16_inference" in self.flags else tensor
 
     def _make_plan(self, tape: Tape, inputs: dict[str, Shape]) -> Plan:
-        shapes = infer_shapes(self.subgraph, inputs)
+        shapes = {
+            value: tuple(map(tape.settled, shape)) for value, shape in infer_shapes(self.subgraph, inputs).items()
+        }
         operations = operations_of(self.subgraph, shapes, self._statics)
         if "force_fp16_inference" in self.flags:
             operations = insert_roundings(operations)
