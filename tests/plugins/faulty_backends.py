@@ -306,3 +306,13 @@ class HiddenOperand(Faulty):
     def damage(self, result, poison):
         if any(node.op == "abs" and node.inputs[0].role == "internal" for node in self.subgraph.nodes):
             result[:] = -7
+
+
+class AfterFallback(Faulty):
+    """An abs goes wrong if it reads the fp16 result of an operator that has no fp16 kernel."""
+
+    def damage(self, result, poison):
+        widened = {node.outputs[0] for node in self.subgraph.nodes if node.op in ("softmax", "atan2", "cube_root")}
+        reads = (node.inputs[0] for node in self.subgraph.nodes if node.op == "abs")
+        if any(value in widened and value.datatype == "fp16" for value in reads):
+            result[:] = -7

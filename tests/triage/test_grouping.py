@@ -160,6 +160,14 @@ def test_a_node_that_only_has_to_be_there_is_no_clue(tester, chain):
     assert [clue.ops for clue in finding.clues] == [("abs",)]
 
 
+def test_operators_that_only_have_to_lack_a_16_bit_kernel_share_a_finding(tester, chain):
+    checker = tester("AfterFallback").checker
+    cases = [chain(op, "abs", datatype="fp16") for op in ("softmax", "cube_root")]
+    findings = [investigate(checker, case, checker.check(case).fault) for case in cases]
+    assert findings[0].cause != findings[1].cause
+    assert grouped(*findings) == [2]
+
+
 def test_a_case_that_two_bugs_explain_is_put_down_to_neither():
     stale = [cause(*ops, conditions=("history",)) for ops in (["softmax"], ["rope"], ["rope", "softmax"])]
     assert sizes(*stale[:2], stale[2].with_changes(effect=Effect.memory)) == [1, 1, 1]

@@ -147,8 +147,8 @@ def with_operator(case: Case, index: int, op: str) -> Case:
     return edited
 
 
-def with_stand_in(case: Case, index: int) -> Case | None:
-    """With a negate in place of one node. It reads an intermediate value that the node read, or else a new input."""
+def with_stand_in(case: Case, index: int, op: str) -> Case | None:
+    """With a unary `op` in place of one node. It reads an intermediate value that the node read, or a new input."""
     edited = clone(case)
     subgraph = edited.subgraph
     node = subgraph.nodes[index]
@@ -164,7 +164,7 @@ def with_stand_in(case: Case, index: int) -> Case | None:
         subgraph.values[source.name] = source
         for step, arrays in zip(edited.steps, computed, strict=True):
             step.inputs[source.name] = arrays[result.name]
-    subgraph.nodes[index] = make_node("negate", (source,), (result,))
+    subgraph.nodes[index] = make_node(op, (source,), (result,))
     return tidied(edited, case)
 
 

@@ -34,6 +34,8 @@ _TWINS = {
     "static_min": "static_max",
     "static_sum_squared": "static_sum",
 } | {name: reduction for name, (reduction, _) in GLOBAL_POOLINGS.items()}
+#: A library runs an operator that it lacks in 16 bits between two converts, and seldom has this one in 16 bits.
+_WIDENED = "cube_root"
 #: A fault that will not shrink below this many nodes is about the length of a graph, not its operators.
 _MANY_NODES = 7
 
@@ -99,16 +101,25 @@ class Experiments:
         return list(clues_to_misbehaviour(needed, self.identity.fault_class, has_fork(self.case), stray))
 
     def _ops_at_fault(self) -> tuple[str, ...]:
-        """Without the converts that quantize a layer's input, and with any unary for a node that need only be there."""
-        nodes, ops = self.case.subgraph.nodes, []
+        """Without the converts that quantize a layer's input, and with a stand-in for a node that need only be there."""
+        nodes = self.case.subgraph.nodes
         if len(nodes) == 1:
             return tuple(self._names)
-        for index, (node, name) in enumerate(zip(nodes, self._names, strict=True)):
-            if any(value.datatype is Datatype.qdint8 for value in node.outputs):
-                continue
-            stand_in = None if name in ("any unary", "any binary") else edits.with_stand_in(self.case, index)
-            ops.append("any unary" if stand_in and self._fails_with_some_numbers(stand_in) else name)
-        return tuple(ops)
+        places = (index for index, node in enumerate(nodes) if node.outputs[0].datatype is not Datatype.qdint8)
+        return tuple(map(self._stand_in_or_name, places))
+
+    def _stand_in_or_name(self, index: int) -> str:
+        name, result = self._names[index], self.case.subgraph.nodes[index].outputs[0]
+        if name in ("any unary", "any binary"):
+            return name
+        if self._fails_with_stand_in(index, "negate"):
+            return "any unary"
+        is_narrow = result.datatype in (Datatype.fp16, Datatype.bf16)
+        return _WIDENED if is_narrow and self._fails_with_stand_in(index, _WIDENED) else name
+
+    def _fails_with_stand_in(self, index: int, op: str) -> bool:
+        edited = edits.with_stand_in(self.case, index, op)
+        return edited is not None and self._fails_with_some_numbers(edited)
 
     @cached_property
     def _needed(self) -> Cause:
