@@ -79,6 +79,14 @@ def test_each_kind_of_weights_meets_every_remainder_after_a_whole_tile(op):
     assert remainders and all(len(seen) == 16 for seen in remainders.values())
 
 
+@pytest.mark.parametrize("op", ["fully_connected", "batch_matrix_multiply", "convolution_2d"])
+def test_a_layer_is_wide_with_a_single_row_and_with_long_sums(op):
+    seen = shapes_by_role([case for case in Task((op, "fp32"), 11, 25).cases() if case.threads == 1], op)
+    layers = [(math.prod(y[:-1]), x[-1], y[-1]) for x, y in zip(seen["input"], seen["output"], strict=True) if x and y]
+    assert any(rows == 1 and depth > 32 and outputs > 128 for rows, depth, outputs in layers)
+    assert any(rows > 1 and depth > 1024 and outputs > 32 for rows, depth, outputs in layers)
+
+
 def test_large_sizes_can_be_avoided():
     cases = Task(("fully_connected", "fp32"), 0, 25, scope=Scope(avoid=frozenset({"large_sizes"}))).cases()
     assert max(array.size for case in cases for step in case.steps for array in step.inputs.values()) < 20_000

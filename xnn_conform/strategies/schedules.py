@@ -56,10 +56,12 @@ def _round(op: str, datatype: Datatype, seed: int) -> list[Plan]:
     sweeps = _sweeps(draw, op, kinds)
     large = [*_long_layers(draw, op, chosen), *_long_inputs(draw, op, layer=bool(kinds)), *_broad(draw, op)]
     large = [plan._replace(plain_numbers=True) for plan in (*large, *_banks(draw, op, chosen))]
-    small = [Plan(round(draw.along(SMALL_SIZES)), most_steps=5) for _ in range(ROUND - 1 - len(sweeps) - len(large))]
+    deep = [_deep_bank(draw, op, kind) for kind in kinds[:1]]
+    spare_turns = ROUND - 1 - len(sweeps) - len(large) - len(deep)
+    small = [Plan(round(draw.along(SMALL_SIZES)), most_steps=5) for _ in range(spare_turns)]
     small.insert(1, Plan(draw.between(60, 400), moves=_EVERY_CALL))
     plans = _with_settings(draw, small, kinds, threaded=(0, 1, 0)) + _with_settings(draw, large, kinds, (1, 1, 0))
-    first, *others = plans + sweeps[2:]
+    first, *others = plans + deep + sweeps[2:]
 
     others = draw.sample(others, len(others))
     cheap = sorted(others, key=lambda plan: (max(plan.size, plan.length) >= 8192, len(plan.siblings)))[
@@ -83,24 +85,35 @@ def _sweeps(draw: Choices, op: str, kinds: list[Weights]) -> list[Plan]:
 
 
 def _banks(draw: Choices, op: str, kinds: list[Weights]) -> Iterator[Plan]:
-    """A layer's channels cannot be swept, so one case has a layer for each remainder of a tile."""
-
-    def bank(kind: Weights, least_inputs: int, least_outputs: int, *moves: Move) -> Plan:
-        inputs = draw.sample(range(least_inputs, least_inputs + TILE), TILE)
-        layer = Plan(2, long=Long.sweep, length=draw.between(5, 12), moves=(Move.stay, *moves), weights=kind)
-        layers = [layer._replace(channels=pair) for pair in zip(inputs, itertools.count(least_outputs))]
-        if op in ("convolution_2d", "deconvolution_2d"):
-            groups = draw.between(2, 4)
-            layers.append(layer._replace(channels=(groups * draw.between(2, 9), draw.between(17, 31)), groups=groups))
-        # Sums that are long enough to be cut into blocks, yet so short that the bounds show a loss of precision.
-        channels = draw.between(130, 300), draw.between(9, 15)
-        return _together(*layers, Plan(300, rank=2, side=3, channels=channels, weights=kind, even=True))
-
     for kind in kinds[1:]:
-        yield bank(kind, TILE + 1, TILE + 1, *[Move.invoke, Move.setup] * kind.dynamic)
+        yield _together(*_bank(draw, op, kind, TILE + 1, TILE + 1, *[Move.invoke, Move.setup] * kind.dynamic))
     for kind in kinds[:1]:
-        yield bank(kind, TILE + 1, TILE + 1, *[Move.increment] * 3)
-        yield bank(kind, 2 * TILE + 1 if op == "depthwise_convolution_2d" else 1, 2 * TILE + 1)
+        yield _together(*_bank(draw, op, kind, TILE + 1, TILE + 1, *[Move.increment] * 3))
+
+
+def _deep_bank(draw: Choices, op: str, kind: Weights) -> Plan:
+    """Its first layer has long sums, and more than a tile of rows and of outputs. Threads would split those up."""
+    lengths, side = ((1030, 1100), 3) if OPS[op].family == "convolution" else ((4100, 4400), 9)
+    channels = TILE, draw.between(2 * TILE + 1, 45)
+    deep = _long(draw, Long.axis, *lengths)._replace(size=8400, rank=2, side=side, channels=channels, weights=kind)
+    others = _bank(draw, op, kind, 2 * TILE + 1 if op == "depthwise_convolution_2d" else 1, 2 * TILE + 1)
+    return _together(deep._replace(plain_numbers=True), *others)
+
+
+def _bank(draw: Choices, op: str, kind: Weights, least_inputs: int, least_outputs: int, *moves: Move) -> list[Plan]:
+    """A layer's channels cannot be swept, so one case has a layer for each remainder of a tile."""
+    inputs = draw.sample(range(least_inputs, least_inputs + TILE), TILE)
+    layer = Plan(2, long=Long.sweep, length=draw.between(5, 12), moves=(Move.stay, *moves), weights=kind)
+    layers = [layer._replace(channels=pair) for pair in zip(inputs, itertools.count(least_outputs))]
+    if op in ("convolution_2d", "deconvolution_2d"):
+        groups = draw.between(2, 4)
+        layers.append(layer._replace(channels=(groups * draw.between(2, 9), draw.between(17, 31)), groups=groups))
+    # A single row, as in decoding a token, often has kernels of its own, which take many outputs at once.
+    channels = draw.between(33, 47), draw.between(130, 170)
+    layers.append(Plan(300, rank=2, side=1, channels=channels, weights=kind))
+    # Sums that are long enough to be cut into blocks, yet so short that the bounds show a loss of precision.
+    channels = draw.between(130, 300), draw.between(9, 15)
+    return [*layers, Plan(300, rank=2, side=3, channels=channels, weights=kind, even=True)]
 
 
 def _together(first: Plan, *others: Plan) -> Plan:

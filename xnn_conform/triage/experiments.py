@@ -101,7 +101,7 @@ class Experiments:
         return list(clues_to_misbehaviour(needed, self.identity.fault_class, has_fork(self.case), stray))
 
     def _ops_at_fault(self) -> tuple[str, ...]:
-        """Without the converts that quantize a layer's input, and with a stand-in for a node that need only be there."""
+        """Without the converts that quantize a layer's input, and with stand-ins for nodes that need only be there."""
         nodes = self.case.subgraph.nodes
         if len(nodes) == 1:
             return tuple(self._names)
