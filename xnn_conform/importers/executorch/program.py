@@ -24,11 +24,9 @@ from .tables import Table, span
 
 _DTYPES: dict[int, Any] = dict(enumerate(["uint8", "int8", "int16", "int32", "int64", "float16", "float32", "float64"]))
 _DTYPES |= {11: "bool", 15: ml_dtypes.bfloat16, 27: "uint16", 28: "uint32", 29: "uint64"}
-# The members of the union of values, and of the union of instructions.
-_NULL, _INT, _BOOL, _DOUBLE, _TENSOR, _STRING, _INT_LIST, _DOUBLE_LIST, _BOOL_LIST, _TENSOR_LIST, _OPTIONALS = range(
-    1, 12
-)
-_KERNEL_CALL, _DELEGATE_CALL, _MOVE, _JUMP, _FREE = range(1, 6)
+# Members of the union of values, and of the union of instructions.
+_INT, _BOOL, _DOUBLE, _TENSOR, _INT_LIST, _TENSOR_LIST = 2, 3, 4, 5, 7, 10
+_KERNEL_CALL, _DELEGATE_CALL, _MOVE, _JUMP = 1, 2, 3, 4
 
 
 def read_pte(path: Path, data: bytes) -> list[Source]:
@@ -157,9 +155,8 @@ class _Method:
         if call.delegate:
             return arguments[: len(call.delegate.input_ids)], arguments[len(call.delegate.input_ids) :]
         if call.op.endswith("Backend"):  # Only its own format says which are which.
-            return [at for at in tensors(arguments) if at in known], [
-                at for at in tensors(arguments) if at not in known
-            ]
+            named = tensors(arguments)
+            return [at for at in named if at in known], [at for at in named if at not in known]
         # A kernel's last argument is what it returns, which are also its `out` arguments.
         written = tensors(arguments[-1:])
         return [index for index in tensors(arguments[:-1]) if index not in written], written
