@@ -111,7 +111,9 @@ def _write_seeds(corpus: Path, seed: int) -> None:
 def main(seconds: int, isa: str, files: tuple[str, ...], seed: int, jobs: int) -> None:
     """Fuzzes, keeping the corpus and any crash in build-fuzz/case-files. With FILES, only runs those."""
     # gcc's libasan has stubs for libFuzzer's coverage hooks, which would leave the fuzzer blind.
-    restart_under("address", [isa], jobs, library=f"{atheris.path()}/asan_with_fuzzer.so")
+    # libFuzzer looks for a custom mutator only as it is loaded, and goes without it in silence.
+    (mutator,) = Path(atheris.__file__).parent.glob("custom_mutator.*.so")
+    restart_under("address", [isa], jobs, [f"{atheris.path()}/asan_with_fuzzer.so", str(mutator)])
     create = partial(fenced_runtime(), isa=isa)
     if not (corpus := _FOLDER / "corpus").exists():
         _write_seeds(corpus, seed)

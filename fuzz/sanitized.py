@@ -4,7 +4,7 @@ import ctypes
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 from unittest import mock
 
@@ -29,19 +29,19 @@ _OPTIONS = {
 _FENCE_BYTES = 256
 
 
-def restart_under(sanitizer: str, isas: Iterable[str], jobs: int, library: str | None = None) -> None:
+def restart_under(sanitizer: str, isas: Iterable[str], jobs: int, libraries: Sequence[str] = ()) -> None:
     """Builds the kernels, then starts this program again with the sanitizer, which must be loaded before Python.
 
-    It returns only in the restarted program. `library` replaces the compiler's own runtime for that sanitizer.
+    It returns only in the restarted program. `libraries` replace the compiler's own runtime for that sanitizer.
     """
-    library = library or _LIBRARIES[sanitizer]
-    if library in os.environ.get("LD_PRELOAD", ""):
+    libraries = libraries or [_LIBRARIES[sanitizer]]
+    if libraries[0] in os.environ.get("LD_PRELOAD", ""):
         return
     build = Build(sanitizer, _FLAGS[sanitizer])
     build.make({unit for isa in list(isas) or runnable_isas() for unit in build.units_of(isa)}, jobs)
-    library = subprocess.check_output([*build.compiler, f"-print-file-name={library}"], text=True)
+    files = (subprocess.check_output([*build.compiler, f"-print-file-name={name}"], text=True) for name in libraries)
     path = os.pathsep.join([str(build.folder / "kernels"), os.environ.get("PYTHONPATH", ".")])
-    environment = os.environ | _OPTIONS | {"LD_PRELOAD": library.strip(), "PYTHONPATH": path}
+    environment = os.environ | _OPTIONS | {"LD_PRELOAD": ":".join(map(str.strip, files)), "PYTHONPATH": path}
     os.execve(sys.executable, sys.orig_argv, environment)
 
 
