@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from xnn_conform import GoldenRuntime
+from xnn_conform import GoldenRuntime, SimdRuntime
 from xnn_conform.core import Datatype, Role
 from xnn_conform.graph import infer_shapes, validate
 from xnn_conform.judge import Verdict, judge
@@ -47,6 +47,22 @@ def cases():
 
 def shows(cases, feature):
     return any(trait.startswith(SIGNS[feature]) for case in cases for trait in traits(case))
+
+
+def test_lone_motifs_are_whole_enough_for_each_fusion():
+    kernels, residuals = Counter(), 0
+    for case in Task(GRAPHS, 0, 300, batch=3).cases():
+        with SimdRuntime(case.subgraph) as runtime:
+            runtime.reshape(case.steps[0].shapes)
+            names = {kernel.partition(".")[0] for kernel in runtime.kernels}
+        kernels.update(names)
+        residuals += "mobile_block" in names and case.subgraph.nodes[-1].op == "add"
+    assert min(kernels["attention"], kernels["attention_by_rows"], kernels["mobile_block"], residuals) >= 3
+
+
+def test_lone_motifs_keep_to_a_scope_that_has_none():
+    scope = Scope(cells=frozenset({("rope", Datatype.fp32)}))
+    assert {op for case in Task(GRAPHS, 0, 10, batch=3, scope=scope).cases() for op in case.ops} == {"rope"}
 
 
 def test_graphs_and_their_steps_are_valid(draw):

@@ -13,7 +13,7 @@ from ..core import CELL_DATATYPES, Datatype
 from ..graph import Case
 from ..ops import OPS
 from ..strategies import Scope
-from ..strategies.graphs import MAX_NODES, graph_case
+from ..strategies.graphs import MAX_NODES, graph_case, lone_motif_case
 from ..strategies.invalid import invalid_case
 from ..strategies.operators import operator_case
 from ..strategies.schedules import stream_number
@@ -25,13 +25,15 @@ SourceName = Literal["stream", "hypothesis"]
 
 GRAPHS, INVALID = "graphs", "invalid"
 #: How many tasks each suite gets in a plan over all cells.
-SUITE_TASKS = {GRAPHS: 40, INVALID: 24}
+SUITE_TASKS = {GRAPHS: 52, INVALID: 24}
 #: In a timed run, each shard numbers its batches from its own multiple of this, so no two draw the same cases.
 BATCHES_A_SHARD = 10**9
 #: Hypothesis draws cases in runs, so it is asked for this many at a time.
 _BLOCK = 5
 #: A cell's first batch follows a schedule, and then one in this many. The others seldom draw a large case, for speed.
 _SCHEDULED_EVERY = 8
+#: The last of every so many batches of graphs has each motif alone.
+_LONE_MOTIFS_EVERY = 4
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class Task:
 
     def generate(self, source: Source) -> Case:
         """A case for this task's target and scope."""
+        if self.target == GRAPHS and (self.batch + 1) % _LONE_MOTIFS_EVERY == 0:
+            return lone_motif_case(self.scope, source)
         if self.target == GRAPHS:
             return graph_case(MAX_NODES, self.scope, source)
         if isinstance(self.target, str):

@@ -356,7 +356,7 @@ class CaseBuilder:
             results = {shapes: output_shapes(node, shapes) for shapes in set(entries)}
         except Refusal:
             raise Misfit from None
-        histories: list[History] = list(zip(*(results[shapes] for shapes in entries), strict=True))
+        histories = list(map(list, zip(*(results[shapes] for shapes in entries), strict=True)))
         self.check_size(histories[0])
         if self.plan.least_elements and node.outputs[0].datatype is not Datatype.qdint8:
             is_smaller = OPS[node.op].family == "reduction" or len(histories) > 1
@@ -364,7 +364,7 @@ class CaseBuilder:
             need(math.prod(measured[-1]) >= self.plan.least_elements)
         for value, history in zip(node.outputs, histories, strict=True):
             need(value.role is not Role.persistent or set(history) == {value.shape})
-            need(not value.is_input or all(list(x.shapes) == list(history) for x in self.operands if x.value is value))
+            need(not value.is_input or all(x.shapes == history for x in self.operands if x.value is value))
         return histories
 
     def check_size(self, shapes: History) -> None:
@@ -408,11 +408,11 @@ def _typical_magnitude(sample: Array) -> float:
 
 def _looks_like(x: Operand, meant: Operand) -> bool:
     plain = x.datatype is meant.datatype and x.datatype in CELL_DATATYPES
-    return plain and list(x.shapes) == list(meant.shapes)
+    return plain and x.shapes == meant.shapes
 
 
 def _can_serve(x: Operand, datatype: Datatype | Encoding, shapes: History, domain: Domain) -> bool:
-    if x.abandoned or datatype not in (x.datatype, x.encoding) or list(x.shapes) != list(shapes):
+    if x.abandoned or datatype not in (x.datatype, x.encoding) or x.shapes != shapes:
         return False
     return x.datatype is not Datatype.int32 or domain.low < 0  # Integers that are never negative may be indices.
 

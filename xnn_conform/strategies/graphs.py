@@ -20,7 +20,7 @@ from .motifs import MOTIFS, Motif
 from .motifs.chains import GENTLE
 from .motifs.identities import identity
 from .motifs.table import ANY_DATATYPE, choose_op, either_way, one_of
-from .plans import Plan, draw_plan
+from .plans import Long, Plan, draw_plan
 from .runtimes import vary_calls
 from .scope import Scope
 from .sources import MOST_TRIES, Source, strategy_of
@@ -32,6 +32,7 @@ _FAMILIES = {
 _FAMILY_WEIGHTS = {family: len(ops) ** 0.6 for family, ops in _FAMILIES.items()}
 _MOTIF_WEIGHTS = {name: motif.weight for name, motif in MOTIFS.items()}
 
+_WEIGHTS_ALONE = {name: motif.weight_alone for name, motif in MOTIFS.items()}
 MAX_NODES = 16
 
 
@@ -51,6 +52,24 @@ def graph_case(max_nodes: int, scope: Scope, source: Source) -> Case:
         case = _grown_case(draw, max_nodes)
     vary_calls(draw, case, several=0.15, room=max_nodes - len(case.subgraph.nodes))
     return case
+
+
+def lone_motif_case(scope: Scope, source: Source) -> Case:
+    """One motif with nothing to upset it, so that a rewrite takes it, and often large enough to be cut into blocks."""
+    draw = Choices(source, scope)
+    plan, motif = draw_plan(draw, large=0)._replace(most_steps=3), MOTIFS[draw.weighted(_WEIGHTS_ALONE)]
+    if draw.feature("large_sizes", 0.5):
+        plan = plan._replace(size=round(draw.log_uniform(300, 2000)), even=True)
+        if draw.chance(0.3):
+            plan = plan._replace(long=Long.own, length=draw.between(100, 300))
+    b = CaseBuilder(draw, plan, in_graph=True, max_nodes=MAX_NODES)
+    b.plain = True
+    result = b.attempt(partial(add_motif, b, motif, None), MOST_TRIES)
+    if result is None:  # The scope may lack its operators.
+        return graph_case(MAX_NODES, scope, source)
+    for x in (result, *(end for end in loose_ends(b) if not end.abandoned)):
+        expose(x)
+    return finish(b)
 
 
 def _grown_case(draw: Choices, max_nodes: int) -> Case:

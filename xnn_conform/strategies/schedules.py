@@ -186,6 +186,8 @@ def _broad(draw: Choices, op: str) -> Iterator[Plan]:
     size, threads = round(draw.log_uniform(5000, 10_000)), draw.choice(MANY_THREADS[1:])
     yield Plan(size, threads, moves=(Move.stay, Move.one_dimension), rank=2, even=True)
     yield Plan(_HUGE, moves=(Move.stay,), least_elements=_HUGE)
+    if OPS[op].family == "attention":  # Several blocks of keys, for several vectors of queries.
+        yield _long(draw, Long.own, 200, 400)._replace(size=8000, rank=3, side=20, axis=-2)
     if OPS[op].family in _RANKED_FAMILIES:  # Kernels merge or drop dimensions of 1, and so seldom see them all.
         for rank in (MAX_RANK - 1, MAX_RANK):
             yield Plan(800, moves=(Move.stay,), rank=rank, side=3)

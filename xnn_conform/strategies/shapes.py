@@ -1,7 +1,7 @@
 """Shape histories: the shape that a tensor is declared with, then its shape at each step."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -11,7 +11,7 @@ from .plans import TILE, Long, Move, Plan
 
 T = TypeVar("T")
 
-History = Sequence[Shape]
+History = list[Shape]
 
 
 class Dim(NamedTuple):

@@ -7,7 +7,7 @@ from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..growers import grower
 from ..plans import Long
-from ..shapes import BATCH, Dim, Form
+from ..shapes import BATCH, Dim, Form, History
 
 
 def _form(b: CaseBuilder) -> Form:
@@ -56,7 +56,7 @@ def _attention(b: CaseBuilder, op: str, query: Operand) -> Operand:
     value = b.operand(datatype, [(*leading[i], keys[i], depths[i]) for i in entries], Domain(-2, 2), 0.2)
     scale = b.operand(datatype, [shape[-1:] for shape in query.shapes], Domain(draw.pick(reach / 2, -reach), reach))
     shifts = Domain(*draw.pick((0, 0), (-2, 2), (-2, 2), (-2, 2) if b.in_graph else (-40, -30)))
-    mask_shapes = [(query.shapes[i][-2], keys[i]) for i in entries]
+    mask_shapes: History = [(query.shapes[i][-2], keys[i]) for i in entries]
     if datatype.is_float and draw.feature("non_finite", 0.3):
         mask = b.input(datatype, mask_shapes, shifts)
         _mask_out(b, mask)

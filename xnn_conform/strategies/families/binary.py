@@ -127,7 +127,7 @@ def _is_given(x: Operand) -> bool:
 
 
 def _promise(b: CaseBuilder, first: Operand, second: Operand) -> list[str]:
-    return b.draw.some(no_broadcast=0.35 * (list(first.shapes) == list(second.shapes)))
+    return b.draw.some(no_broadcast=0.35 * (first.shapes == second.shapes))
 
 
 @grower(BINARY, Form(), _first_domain)

@@ -89,7 +89,7 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     static_bias = not dense or row.bias is T.qcint32 or (narrowed and row.bias is T.fp32) or fixed_bias
     channels = _channel_counts(b, x, max(depths), dynamic=dynamic and not static_bias)
     transposed = "transpose_weights" in flags
-    shapes = [(depth, count) if transposed else (count, depth) for count, depth in zip(channels, depths, strict=True)]
+    shapes: History = list(zip(depths, channels, strict=True) if transposed else zip(channels, depths, strict=True))
     x = layer_input(b, x, row.input, 1)
     weights = _filter(b, op, row, shapes, transposed, dynamic)
     bias = biases(b, row.bias, x, weights, [(count,) for count in channels], static=static_bias)
@@ -160,7 +160,7 @@ def _batch_multiply(b: CaseBuilder, op: str, x: Operand) -> Operand:
     columns = _channel_counts(b, x, depth, dynamic=not static)
     order = -1 if "transpose_b" in flags else 1
     shapes = [(*batch, *sizes[::order]) for batch, *sizes in zip(batches, depths, columns, strict=True)]
-    flags += draw.some(no_broadcast=0.2 * ([shape[:-2] for shape in x.shapes] == list(batches)))
+    flags += draw.some(no_broadcast=0.2 * ([shape[:-2] for shape in x.shapes] == batches))
 
     x = layer_input(b, x, first, 1)
     if converted:

@@ -3,7 +3,7 @@
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..growers import grower, summable
-from ..shapes import BATCH, Dim, Form
+from ..shapes import BATCH, Dim, Form, History
 
 
 def _form(b: CaseBuilder) -> Form:
@@ -17,6 +17,6 @@ def _rope(b: CaseBuilder, op: str, x: Operand) -> Operand:
     need(all(tokens) and all(channels))
     spare = draw.pick(0, 0, 1, 3)
     rows = [max(tokens)] * len(tokens) if draw.chance(0.6) else tokens
-    shapes = [(count + spare, width) for count, width in zip(rows, channels, strict=True)]
+    shapes: History = [(count + spare, width) for count, width in zip(rows, channels, strict=True)]
     weights = b.operand(x.datatype, shapes, Domain(-2, 2, whole=True) if b.exact else Domain(-1, 1))
     return b.add(op, x, weights, max_sequence_size=draw.pick(0, max(rows) + spare))

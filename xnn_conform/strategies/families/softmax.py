@@ -8,6 +8,8 @@ from ..shapes import Dim, Form
 
 
 def _logits(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
+    if not (b.in_graph or b.plan.plain_numbers) and b.draw.chance(0.2):
+        return Domain(-400, 400, has_outliers=True)  # Only a maximum far above the rest shows when it is missed.
     # Far from zero, a kernel that does not subtract the row's maximum overflows or divides 0 by 0.
     ranges = ((-1, 1), (-4, 4)) if b.in_graph else ((-1, 1), (-4, 4), (-10, 10), (-60, 60), (95, 105), (-120, -110))
     return Domain(*b.draw.choice(ranges), wild=0.05, non_finite=0.12)

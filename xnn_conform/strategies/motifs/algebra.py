@@ -158,7 +158,7 @@ def _rows(b: CaseBuilder) -> Form:
     return Form((Dim(fixed=b.draw.chance(0.7), weight=2),))
 
 
-@motif(2, _rows, FLOAT_DATATYPES)
+@motif(2, _rows, FLOAT_DATATYPES, alone=2)
 def multiply_and_add(b: CaseBuilder, x: Operand) -> Operand:
     product = grow(b, "multiply", x)
     other = x if b.draw.chance(0.2) else partner_for(b, "add", product)

@@ -33,7 +33,7 @@ def _keys_or_values(b: CaseBuilder, datatype: Datatype, shapes: list[Shape]) -> 
     return _swap(b, b.operand(datatype, [_swapped(shape, *axes) for shape in shapes], Domain(-1, 1), 0.2), *axes)
 
 
-@motif(2.5, _queries, FLOAT_DATATYPES | {Datatype.fp32: 16})
+@motif(2.5, _queries, FLOAT_DATATYPES | {Datatype.fp32: 16}, alone=16)
 def attention_by_hand(b: CaseBuilder, query: Operand) -> Operand:
     draw, datatype = b.draw, query.datatype
     if query.rank() > 2 and draw.chance(0.3):

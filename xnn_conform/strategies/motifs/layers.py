@@ -31,7 +31,7 @@ def _matrices(b: CaseBuilder) -> Form:
     return Form((Dim(), Dim(fixed=b.draw.chance(0.6))), BATCH, greatest_rank=4, fixed_rank=True)
 
 
-@motif(4, _IMAGE, _COMMON)
+@motif(4, _IMAGE, _COMMON, alone=3)
 def padded_window(b: CaseBuilder, x: Operand) -> Operand:
     """Only zeros around the pixels of a convolution's input are the same as its own padding."""
     draw = b.draw
@@ -89,7 +89,7 @@ def rearranged_rows(b: CaseBuilder, x: Operand) -> Operand:
     return one_of(b, rearrangements[:-1], y) if b.draw.chance(0.4) else y
 
 
-@motif(4, _IMAGE, _COMMON | {T.fp32: 10})
+@motif(4, _IMAGE, _COMMON | {T.fp32: 10}, alone=5)
 def layer_with_epilogue(b: CaseBuilder, x: Operand) -> Operand:
     """A bias, a scale, a residual or an activation after a layer."""
     draw, y = b.draw, one_of(b, _LAYERS, x)
@@ -150,7 +150,7 @@ def _tied_product(b: CaseBuilder, y: Operand, weights: Operand, op: str, flags: 
     return b.add(op, y, weights, flags={flag} - flags)
 
 
-@motif(1.2, _IMAGE, _COMMON)
+@motif(1.2, _IMAGE, _COMMON, alone=2)
 def mobile_block(b: CaseBuilder, x: Operand) -> Operand:
     """Pointwise and depthwise convolutions in turn, for which a backend may change the layout or fuse the pair."""
     draw = b.draw
@@ -180,7 +180,7 @@ def _plain_convolution(b: CaseBuilder, x: Operand, window: Window, flags: list[s
     return one_of(b, ("clamp", "clamp", "clamp", "gelu"), y) if b.draw.chance(0.3) else y
 
 
-@motif(1.5, _IMAGE, {T.fp32: 10, T.fp16: 1})
+@motif(1.5, _IMAGE, {T.fp32: 10, T.fp16: 1}, alone=8)
 def inverted_residual(b: CaseBuilder, x: Operand) -> Operand:
     """A widened image that only a depthwise convolution reads, so that a backend need not store it whole."""
     need(x.datatype.is_float)

@@ -53,7 +53,7 @@ def _row_axis(b: CaseBuilder, x: Operand) -> int:
     return axis
 
 
-@motif(2.5, _rows, FLOAT_DATATYPES | {Datatype.fp32: 12})
+@motif(2.5, _rows, FLOAT_DATATYPES | {Datatype.fp32: 12}, alone=10)
 def layer_normalization(b: CaseBuilder, x: Operand) -> Operand:
     """With or without the centring, which makes it RMS normalization."""
     draw, axis = b.draw, _row_axis(b, x)

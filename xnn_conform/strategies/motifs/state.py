@@ -52,7 +52,7 @@ def updated_buffer(b: CaseBuilder, x: Operand) -> Operand:
     if not (OPS[b.nodes[-1].op].works_in_place and b.draw.chance(0.7)):
         return b.add("copy" if result.encoding == x.encoding else "convert", result, to=before.value)
     node = b.nodes[-1]
-    need(node.outputs == (result.value,) and list(result.shapes) == list(x.shapes))
+    need(node.outputs == (result.value,) and result.shapes == x.shapes)
     del b.nodes[-1], b.operands[-1]
     inputs = (next(y for y in reversed(b.operands) if y.value is value) for value in node.inputs)
     return b.add(node.op, *inputs, to=before.value, flags=node.flags, **node.params)

@@ -23,6 +23,8 @@ class Motif(NamedTuple):
     #: What a new input should be, if no tensor at hand will do.
     form: Callable[[CaseBuilder], Form]
     datatypes: Mapping[Datatype, float]
+    #: Its weight among the graphs of one motif alone. A long pattern is seldom whole in any other, and needs more.
+    weight_alone: float
 
 
 MOTIFS: dict[str, Motif] = {}
@@ -32,10 +34,12 @@ def motif(
     weight: float,
     form: Form | Callable[[CaseBuilder], Form] | None = None,
     datatypes: Mapping[Datatype, float] = ANY_DATATYPE,
+    *,
+    alone: float = 1,
 ) -> Callable[[Pattern], Pattern]:
     def register(pattern: Pattern) -> Pattern:
         rule = form if callable(form) else lambda _: form or Form()
-        MOTIFS[pattern.__name__] = Motif(pattern, weight, rule, datatypes)
+        MOTIFS[pattern.__name__] = Motif(pattern, weight, rule, datatypes, alone)
         return pattern
 
     return register
