@@ -8,6 +8,7 @@ import pytest
 from xnn_conform.core import Refusal
 from xnn_conform.graph import infer_shapes
 from xnn_conform.ops import OPS
+from xnn_conform.ops.windows import declared_axes
 from xnn_conform.scheduling.tasks import Task
 from xnn_conform.strategies import Scope
 from xnn_conform.strategies.reach import traits
@@ -85,6 +86,14 @@ def test_a_layer_is_wide_with_a_single_row_and_with_long_sums(op):
     layers = [(math.prod(y[:-1]), x[-1], y[-1]) for x, y in zip(seen["input"], seen["output"], strict=True) if x and y]
     assert any(rows == 1 and depth > 32 and outputs > 128 for rows, depth, outputs in layers)
     assert any(rows > 1 and depth > 1024 and outputs > 32 for rows, depth, outputs in layers)
+
+
+@pytest.mark.parametrize("op", ["max_pooling_2d", "average_pooling_2d", "depthwise_convolution_2d", "convolution_2d"])
+def test_the_usual_windows_meet_whole_vectors_of_channels(op):
+    nodes = [node for case in Task((op, "fp32"), 11, 25).cases() for node in case.subgraph.nodes if node.op == op]
+    wide = [node for node in nodes if min((node.inputs[0].shape or ())[2:], default=0) > 16]
+    windows = {tuple((axis.kernel, axis.stride) for axis in declared_axes(node)) for node in wide}
+    assert windows >= {(window, window) for window in [(2, 2), (3, 1), (3, 2), (5, 1), (5, 2)]}
 
 
 def test_large_sizes_can_be_avoided():

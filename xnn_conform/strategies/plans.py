@@ -80,6 +80,8 @@ class Plan(NamedTuple):
     #: A layer's input channels, or as few more as its weights allow, and its output channels in each of `groups`.
     channels: tuple[int, int] | None = None
     groups: int = 1
+    #: The side and the stride of a square window, with the padding that real models give it.
+    window: tuple[int, int] | None = None
     weights: Weights | None = None
     #: The size of every dimension, so that any value fits in the place of any other.
     side: int | None = None

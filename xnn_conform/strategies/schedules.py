@@ -55,7 +55,8 @@ def _round(op: str, datatype: Datatype, seed: int) -> list[Plan]:
     chosen = kinds if len(kinds) <= _MOST_KINDS else [kinds[0], *draw.sample(kinds[1:-1], _MOST_KINDS - 2), kinds[-1]]
     sweeps = _sweeps(draw, op, kinds)
     large = [*_long_layers(draw, op, chosen), *_long_inputs(draw, op, layer=bool(kinds)), *_broad(draw, op)]
-    large = [plan._replace(plain_numbers=True) for plan in (*large, *_banks(draw, op, chosen))]
+    large += [*_banks(draw, op, chosen), *_usual_windows(draw, op, kinds)]
+    large = [plan._replace(plain_numbers=True) for plan in large]
     deep = [_deep_bank(draw, op, kind) for kind in kinds[:1]]
     spare_turns = ROUND - 1 - len(sweeps) - len(large) - len(deep)
     small = [Plan(round(draw.along(SMALL_SIZES)), most_steps=5) for _ in range(spare_turns)]
@@ -114,6 +115,17 @@ def _bank(draw: Choices, op: str, kind: Weights, least_inputs: int, least_output
     # Sums that are long enough to be cut into blocks, yet so short that the bounds show a loss of precision.
     channels = draw.between(130, 300), draw.between(9, 15)
     return [*layers, Plan(300, rank=2, side=3, channels=channels, weights=kind, even=True)]
+
+
+def _usual_windows(draw: Choices, op: str, kinds: list[Weights]) -> Iterator[Plan]:
+    """The windows of real models have kernels of their own, for whole vectors of channels and several pixels."""
+    if OPS[op].family in ("convolution", "pooling") and op not in ("deconvolution_2d", "unpooling_2d"):
+        image = Plan(900, long=Long.sweep, moves=(Move.stay,), weights=next(iter(kinds), None), even=True)
+        plans = (
+            image._replace(window=window, length=draw.between(19, 26), channels=(draw.between(17, 36), TILE + 3))
+            for window in ((2, 2), (3, 1), (3, 2), (5, 1), (5, 2))
+        )
+        yield _together(*plans)
 
 
 def _together(first: Plan, *others: Plan) -> Plan:

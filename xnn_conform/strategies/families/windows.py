@@ -37,10 +37,14 @@ def _window(b: CaseBuilder, *, dilated: bool, tiled: bool) -> Window:
     style = draw.weighted({"any": 11, "square": 6, "usual": 3})
     if style == "usual":  # The windows of real models, which have kernels of their own.
         kernel = draw.pick(1, 1, 2, 3, 3, 5)
-        usual = Axis(kernel, kernel if tiled or kernel == 2 else draw.pick(1, 1, 2), 1, *[(kernel - 1) // 2] * 2)
-        return usual, usual
+        return _usual(kernel, kernel if tiled or kernel == 2 else draw.pick(1, 1, 2))
     rows = axis()
     return rows, rows if style == "square" else axis()
+
+
+def _usual(kernel: int, stride: int) -> Window:
+    axis = Axis(kernel, stride, 1, *[(kernel - 1) // 2] * 2)
+    return axis, axis
 
 
 def _atrous(b: CaseBuilder, axis: Axis) -> Axis:
@@ -55,6 +59,9 @@ def sliding_window(
 ) -> tuple[Window, list[str]]:
     """A window that fits `x` at every step, and the flags that go with it."""
     sides, (rows, columns) = image_sides(x), draw_window(b, dilated=dilated, tiled=tiled)
+    if b.plan.window:
+        kernel, stride = b.plan.window
+        return _usual(kernel, kernel if tiled else stride), []
     if b.plan.long is Long.window:
         kernel = math.isqrt(b.plan.length) + 1
         wide = {"kernel": kernel, "dilation": 1} | ({"stride": kernel} if tiled else {})

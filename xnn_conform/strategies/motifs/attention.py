@@ -63,7 +63,11 @@ def attention_by_hand(b: CaseBuilder, query: Operand) -> Operand:
     logits = product(query, query.sizes(-1), tokens)
     if draw.chance(0.6):
         op, power = draw.pick(("multiply", -0.5), ("divide", 0.5))
-        logits = b.add(op, logits, b.scalar(datatype, max(query.sizes(-1)) ** power))
+        if draw.chance(0.15):  # A near miss: each key has a factor of its own.
+            factor = b.operand(datatype, [shape[-1:] for shape in logits.shapes], Domain(0.5, 2), static=1)
+        else:
+            factor = b.scalar(datatype, max(query.sizes(-1)) ** power)
+        logits = b.add(op, logits, factor)
     if draw.chance(0.6):
         rank, spread = draw.between(1, logits.rank()), [draw.chance(0.3) for _ in logits.shapes[0]]
         shapes = [

@@ -94,12 +94,14 @@ def layer_with_epilogue(b: CaseBuilder, x: Operand) -> Operand:
     """A bias, a scale, a residual or an activation after a layer."""
     draw, y = b.draw, one_of(b, _LAYERS, x)
     for _ in range(draw.pick(1, 1, 2, 3)):
-        kind = draw.weighted({"channels": 4, "scalar": 1, "residual": 2, "activation": 3})
+        kind = draw.weighted({"channels": 4, "scalar": 1, "residual": 2, "activation": 3, "broadcast": 1.5})
         if kind == "activation":
             y = one_of(b, (*GENTLE, *["clamp", "gelu"] * 4, "convert"), y)
             continue
         if kind == "scalar":
             other = special_constant(b, y)
+        elif kind == "broadcast":  # A near miss: more than a bias, and less than a residual.
+            other = b.operand(y.datatype, [(*shape[:-2], 1, *shape[-1:]) for shape in y.shapes], Domain(-2, 2))
         else:
             shapes = y.shapes if kind == "residual" else [shape[-1:] for shape in y.shapes]
             other = b.operand(y.datatype, shapes, Domain(-2, 2), static=0.8)
@@ -186,7 +188,8 @@ def inverted_residual(b: CaseBuilder, x: Operand) -> Operand:
     need(x.datatype.is_float)
     draw, point = b.draw, (Axis(1, 1, 1, 0, 0),) * 2
     image_sides(x)
-    y = _plain_convolution(b, x, point, [], draw.between(1, 24)) if draw.chance(0.8) else x
+    first = (Axis(3, 1, 1, 1, 1),) * 2 if draw.chance(0.15) else point  # The wider window is a near miss.
+    y = _plain_convolution(b, x, first, [], draw.between(1, 24)) if draw.chance(0.8) else x
     stride = draw.pick(1, 1, 2)
     window, flags = ((Axis(3, stride, 1, 1, 1),) * 2, []) if draw.chance(0.5) else sliding_window(b, y)
     y = _plain_convolution(b, _plain_convolution(b, y, window, flags, None), point, [], x.size(3))
