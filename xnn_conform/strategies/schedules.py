@@ -120,7 +120,7 @@ def _bank(draw: Choices, op: str, kind: Weights, least_inputs: int, least_output
 def _usual_windows(draw: Choices, op: str, kinds: list[Weights]) -> Iterator[Plan]:
     """The windows of real models have kernels of their own, for whole vectors of channels and several pixels."""
     if OPS[op].family in ("convolution", "pooling") and op not in ("deconvolution_2d", "unpooling_2d"):
-        image = Plan(900, long=Long.sweep, moves=(Move.stay,), weights=next(iter(kinds), None), even=True)
+        image = Plan(900, long=Long.axis, axis=-2, moves=(Move.stay,), weights=next(iter(kinds), None), even=True)
         plans = (
             image._replace(window=window, length=draw.between(19, 26), channels=(draw.between(17, 36), TILE + 3))
             for window in ((2, 2), (3, 1), (3, 2), (5, 1), (5, 2))
