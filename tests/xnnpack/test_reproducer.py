@@ -11,6 +11,7 @@ import pytest
 import xnn_conform as xc
 from tests.xnnpack.test_entry_points import WAYS, two_runtimes
 from xnn_conform.isolation.programs import program_for
+from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import BadElement, Fault
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.fault_list import FAULT_CASES
@@ -36,6 +37,13 @@ def run_program(tmp_path, checker_2024):
         return subprocess.run(program, cwd=tmp_path, timeout=60).returncode
 
     return run
+
+
+@pytest.fixture
+def native_2024(checker_2024):
+    """A worker with the kernels that a program gets, which is held to no instruction set."""
+    with start_worker(replace(checker_2024.backend, isa=None)) as worker:
+        yield worker
 
 
 @pytest.mark.parametrize(
@@ -76,15 +84,15 @@ def test_a_program_shows_each_kind_of_fault(name, checker_2024, run_program):
 @pytest.mark.parametrize(
     "name", ["convolution_2d.fp16", "fully_connected.fp32.qdint8_qbint4", "scaled_dot_product_attention.fp32.cap"]
 )
-def test_a_program_computes_the_very_number_that_the_runtime_does(name, checker_2024, run_program):
+def test_a_program_computes_the_very_number_that_the_runtime_does(name, native_2024, run_program):
     case = replace(xc.load_case(CASES / "vectors" / f"{name}.json"), threads=2)
-    output = checker_2024.worker.run(case).steps[0].outputs["y"]
+    output = native_2024.run(case).steps[0].outputs["y"]
     index = tuple(size - 1 for size in output.shape)
 
     def status_when_expecting(number):
         element = BadElement(index, np.inf, number, number, number)
         fault = Fault(FaultKind.wrong_result, "", 0, "y", element, np.ones(output.shape, bool))
-        return run_program(program_for(checker_2024.worker, case, fault))
+        return run_program(program_for(native_2024, case, fault))
 
     assert status_when_expecting(float(output[index])) == 0
     assert status_when_expecting(float(output[index]) + 1) == 1
