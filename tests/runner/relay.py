@@ -46,7 +46,9 @@ def pass_requests():
     runner.stdin.close()
 
 
-runner = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+# What the runner says of a line that is cut does not come through it.
+complaints = subprocess.DEVNULL if flaw == "cut" else None
+runner = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=complaints)
 Thread(target=pass_requests, daemon=True).start()
 for data in arrivals(runner.stdout.fileno()):
     if flaw == "cut" and Path(argument).exists():
