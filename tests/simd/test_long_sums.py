@@ -84,3 +84,13 @@ def test_only_a_profile_that_sums_in_blocks_fails_a_stalled_mean(datatype, eleme
     case = xc.Case(g, [xc.Step({"x": np.full((512, 512), element)})])
     assert xc.check(case, Stalling, profile=BUILT_IN).verdict == "fail"
     assert xc.check(case, Stalling, profile=dataclasses.replace(BUILT_IN, sums_in_blocks=False)).verdict == "pass"
+
+
+def test_codes_that_cancel_exactly_are_right_at_any_output_scale():
+    g = xc.Subgraph()
+    x, y = g.input("x", "qint8", [3], scale=0.05500777), g.internal("qint8", scale=2.0**-37)
+    g.output("y", g.static_mean(x, out=y, reduction_axes=[0]))
+    for codes in ([59, -73, 14], [-53, 48, 5], [66, -83, 17]):
+        inputs = {"x": np.array(codes, np.int8)}
+        assert xc.SimdRuntime(g).run(inputs)["y"] == 0
+        assert xc.check(xc.Case(g, [xc.Step(inputs)]), xc.SimdRuntime).fault is None

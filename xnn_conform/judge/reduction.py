@@ -44,8 +44,10 @@ def summed(
     error = precision.sum_error(size, precision.sum_roundings(count + 1), integers=integers)
     if source.datatype in QUANTIZED and not precision.profile.sums_in_blocks:
         error = error + 2 * FP32.epsilon * count * 256 * (source.scale or 0)  # The zero point's share may go last.
-    elif source.datatype in QUANTIZED and not squares:  # Only scaling the exact sum rounds, and our own float64.
-        error = precision.sum_error(y.magnitude, _SCALING_ROUNDINGS) + size * count * np.finfo(np.float64).eps
+    elif source.datatype in QUANTIZED and not squares:  # Only scaling the exact sum rounds.
+        # The terms here are not exact, though: each was rounded to fp32, and they are summed in float64.
+        own_error = size * (FP32.epsilon + count * np.finfo(np.float64).eps)
+        error = precision.sum_error(y.magnitude, _SCALING_ROUNDINGS) + own_error
     y = y.widened(error)
     if finite is x:
         return y
