@@ -20,7 +20,14 @@ class FaultKind(StrEnum):
     # Seen while the case ran.
     garbage_shape = auto()
     overrun = auto()
+    overread = auto()
+    #: It wrote to an input, or to the caller's weights.
     input_modified = auto()
+    leaked_memory = auto()
+    leaked_thread = auto()
+    leaked_descriptor = auto()
+    #: It left the caller's floating-point mode changed.
+    float_state = auto()
     exception = auto()
     crash = auto()
     abort = auto()
@@ -52,6 +59,8 @@ class Incident:
     exception: str | None = None
     #: The functions that were running, innermost first, as far as they are known.
     stack: tuple[str, ...] = ()
+    #: For a case that met a limit, about how long that takes on an idle machine. It is not read from a clock.
+    waited: float = 0.0
 
 
 @dataclass

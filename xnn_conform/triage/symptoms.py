@@ -20,6 +20,8 @@ class Effect(StrEnum):
     memory = auto()
     abort = auto()
     hang = auto()
+    #: The outputs are right, but something of the process is not as it was before.
+    leftover = auto()
     wrong_status = auto()
     exception = auto()
     #: Something invalid was not refused.
@@ -33,7 +35,12 @@ _EFFECTS = {
     FaultKind.biased: Effect.biased,
     FaultKind.inconsistent: Effect.inconsistent,
     FaultKind.overrun: Effect.memory,
+    FaultKind.overread: Effect.memory,
     FaultKind.input_modified: Effect.memory,
+    FaultKind.leaked_memory: Effect.leftover,
+    FaultKind.leaked_thread: Effect.leftover,
+    FaultKind.leaked_descriptor: Effect.leftover,
+    FaultKind.float_state: Effect.leftover,
     FaultKind.crash: Effect.memory,
     FaultKind.heap_corruption: Effect.memory,
     FaultKind.runaway_memory: Effect.memory,

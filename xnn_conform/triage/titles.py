@@ -19,7 +19,12 @@ _LONGEST_QUOTE = 90
 _EFFECTS = {
     FaultKind.garbage_shape: "gives an absurd shape",
     FaultKind.overrun: "writes outside its output",
+    FaultKind.overread: "reads outside its input",
     FaultKind.input_modified: "changes its input",
+    FaultKind.leaked_memory: "leaks memory",
+    FaultKind.leaked_thread: "leaks a thread",
+    FaultKind.leaked_descriptor: "leaks a file descriptor",
+    FaultKind.float_state: "leaves the floating-point mode changed",
     FaultKind.heap_corruption: "damages the heap",
     FaultKind.hang: "never returns",
     FaultKind.runaway_memory: "allocates without end",
