@@ -5,8 +5,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import xnn_conform as xc
 from xnn_conform.backends import Backend
 from xnn_conform.graph import save_case
 from xnn_conform.isolation.errors import WorkerError
@@ -66,8 +68,31 @@ def test_a_stray_write_into_the_answer_is_a_finding_and_does_not_end_the_run(wor
     assert "over its caller's memory" in investigate(checker, case, fault, 20).summary
 
 
-def test_many_small_blocks_that_are_freed_are_no_runaway_memory(worker, unary):
-    assert Checker(worker).check(unary("abs", 6000)).verdict is Verdict.PASS
+@pytest.mark.parametrize("first", [6000, 6001, 6002], ids=["freed blocks", "an arena", "a slow invoke"])
+def test_a_harmless_habit_is_no_fault(toy, unary, first):
+    with start_worker(Backend("xnnpack", toy)) as worker:
+        assert worker.run(unary("abs", first)).steps[0].outputs["y"] == first
+
+
+@pytest.mark.slow
+def test_what_a_library_does_once_counts_against_no_case(compile_toy, unary):
+    with start_worker(Backend("xnnpack", compile_toy("-shared", "-DHEAVY"))) as worker:
+        assert worker.run(unary("abs", -1), patient=False).steps[0].outputs["y"] == 1
+        assert worker.run(unary("abs", 7006), patient=False).incident.kind is FaultKind.hang
+
+
+@pytest.mark.parametrize(("first", "seconds"), [(7006, 0.03), pytest.param(7100, 0.6, marks=pytest.mark.slow)])
+def test_a_hang_has_the_limit_that_ran_out(worker, unary, first, seconds):
+    incident = worker.run(unary("abs", first), patient=False).incident
+    assert (incident.kind, incident.signal, round(incident.waited, 3)) == (FaultKind.hang, None, seconds)
+
+
+def test_a_short_limit_grows_with_what_a_case_computes(toy):
+    graph = xc.Subgraph()
+    x = graph.input("x", "fp32", [1])
+    graph.output("y", graph.static_constant_pad(x, pre_paddings=[2_000_000], post_paddings=[0], padding_value=0))
+    with start_worker(Backend("xnnpack", toy)) as worker:
+        assert worker.run(xc.Case(graph, [xc.Step({"x": np.float32([6002])})]), patient=False).incident is None
 
 
 def test_a_crash_has_its_stack_by_name_or_else_by_offset(worker, compile_toy, unary):

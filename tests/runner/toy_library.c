@@ -7,14 +7,17 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
 enum { SUCCESS = 0, UNSUPPORTED = 4, FP32 = 1, MOST_DIMENSIONS = 6 };
 enum operation { ABS, NEGATE, SQUARE };
-enum { CHURN = 6000 };  // It is no fault to free as much as one takes.
+enum habit { CHURN = 6000, ARENA, SLOW };  // These are no faults.
 enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, GREED, UNWRITTEN };
+enum { SLEEP = 7100 };
 
 struct graph {
   uint32_t node_count, input, output;
@@ -48,6 +51,25 @@ bool cpuinfo_initialize(void) {
 static bool squares_wrongly(void) { return cpuinfo_initialize() && !cpuinfo_isa[AVX]; }
 #else
 static bool squares_wrongly(void) { return false; }
+#endif
+
+static void toy_work(double seconds) {
+  for (const clock_t start = clock(); clock() - start < seconds * CLOCKS_PER_SEC;)
+    continue;
+}
+
+// With HEAVY, it holds memory from its loading, and warms up when it is first used.
+#ifdef HEAVY
+static void* volatile held;
+
+__attribute__((constructor)) static void toy_load(void) { held = memset(malloc(600 << 20), 1, 600 << 20); }
+
+static void toy_use(void) {
+  static bool is_warm;
+  if (!is_warm) toy_work(2.5), is_warm = true;
+}
+#else
+static void toy_use(void) {}
 #endif
 
 int xnn_initialize(void) { return SUCCESS; }
@@ -113,10 +135,16 @@ static void toy_misbehave(float* x, float* y, size_t count) {
     void* volatile block = malloc(700);
     free(block);
   }
-  if (x[0] == GREED) *(volatile char*)malloc(600 << 20) = 0;
+  while (x[0] == GREED)
+    *(volatile char*)malloc(1 << 20) = 0;
+  static void* volatile arena;
+  if (x[0] == ARENA && !arena) arena = malloc(600 << 20);
+  if (x[0] == SLOW) toy_work(0.1);
+  if (x[0] == SLEEP) pause();
 }
 
 int xnn_invoke_runtime(struct graph* graph) {
+  toy_use();
   size_t count = 1;
   for (size_t axis = 0; axis < graph->rank; axis++)
     count *= graph->dimensions[axis];

@@ -64,17 +64,17 @@ def test_a_mistake_in_a_file_is_named(change, complaint):
         case_from(json.loads(case_text(layers())) | change)
 
 
-def test_a_class_that_takes_no_session_gets_neither_one_nor_the_newer_flags():
+def test_a_class_that_takes_no_session_gets_none_but_gets_every_flag():
     seen = []
 
-    class Released(xc.SimdRuntime):
+    class Alone(xc.SimdRuntime):
         def __init__(self, subgraph, *, threads=1, flags=()):
             seen.append((len(subgraph.nodes), set(flags)))
-            super().__init__(subgraph, threads, flags)
+            super().__init__(subgraph, threads=threads, flags=flags)
 
     case = layers(shared_workspace=True, flags=frozenset(["dont_spin_workers", "basic_profiling"]))
-    assert xc.check(case, Released).verdict == "pass"
-    assert seen == [(2, {"basic_profiling"})] * 2
+    assert xc.check(case, Alone).verdict == "pass"
+    assert seen == [(2, case.flags)] * 2
 
 
 @pytest.mark.parametrize(

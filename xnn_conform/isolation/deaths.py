@@ -44,7 +44,7 @@ class Death:
     last_words: str = ""
     signal: str | None = None
     exit_status: int | None = None
-    #: `hang` or `runaway_memory`, if it was stopped at a limit.
+    #: `hang` or `runaway_memory`, if it was stopped at a limit. A hang has the signal SIGKILL if the clock ran out.
     limit: FaultKind | None = None
     #: What the runner's heap saw: it completes "corrupted the heap: ...".
     heap_damage: str | None = None
@@ -57,7 +57,7 @@ def incident_of(death: Death) -> Incident:
         raise WorkerError(f"a worker was killed from outside, by {death.signal}")
     if death.limit:
         detail = "did not return" if death.limit is FaultKind.hang else "kept taking memory until it was stopped"
-        return Incident(death.limit, detail, death.call, death.step)
+        return Incident(death.limit, detail, death.call, death.step, signal=death.signal)
     words = _telling_line(death.last_words)
     failed = _FAILED_ASSERTION.search(words)
     assertion = failed[failed.lastindex or 0] if failed else None

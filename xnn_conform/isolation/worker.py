@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Self
 
 from ..backends import Backend
 from ..graph import Case
-from ..runtime import PAST_A_LIMIT, Outcome, Profile
-from .limits import Limits, full_limits, short_limits
+from ..runtime import PAST_A_LIMIT, FaultKind, Outcome, Profile
+from .limits import CLOCK_FACTOR, USUAL_SECONDS, Limits, all_elements, full_limits, given_elements, short_limits
 
 #: `time_invoke` gives the best of this many.
 TIMED_INVOKES = 3
@@ -28,9 +29,13 @@ class Worker(ABC):
     entry_points: Sequence[str] = ()
     #: Whether it promises the same numbers on every code path, when a case asks for consistent arithmetic.
     keeps_consistency = False
+    #: The short limit of the smallest case on one thread.
+    _least_seconds = USUAL_SECONDS
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
+        #: How many cases have met a short limit, and then ended within the full one.
+        self._false_hangs = 0
 
     def run(self, case: Case, *, alone: bool | None = None, patient: bool = True) -> Outcome:
         """Runs a case. `alone` gives it a child of its own, as is the default if the backend may damage its heap.
@@ -38,8 +43,7 @@ class Worker(ABC):
         Unless `patient`, a hang is declared after a short wait, which is good enough for shrinking.
         """
         alone = self.backend.may_damage_heap if alone is None else alone
-        outcome = self._run(case, short_limits(case, self.threads_for(case)), alone)
-        return self._with_patience(case, outcome) if patient else outcome
+        return self._settled(case, self._run(case, self._first_limits(case), alone), patient)
 
     def run_many(self, cases: Iterable[Case], *, patient: bool = True) -> Iterator[Outcome]:
         """Runs cases in the shared child, and yields their outcomes in order. It may read some cases ahead."""
@@ -73,14 +77,32 @@ class Worker(ABC):
     def threads_for(self, case: Case) -> int:
         return self.backend.threads or case.threads
 
-    def _with_patience(self, case: Case, outcome: Outcome) -> Outcome:
-        """A case that met the short limits may only be large, so it gets a second run with the full ones."""
-        if outcome.incident and outcome.incident.kind in PAST_A_LIMIT:
-            return self._run(case, full_limits(case, self.threads_for(case)), alone=True)
-        return outcome
+    def _first_limits(self, case: Case) -> Limits:
+        return short_limits(self._least_seconds, self.threads_for(case), given_elements(case))
+
+    def _settled(self, case: Case, outcome: Outcome, patient: bool) -> Outcome:
+        """Runs a case again if it met its first limits, which know nothing of what it computes."""
+        if not _met_a_limit(outcome):
+            return outcome
+        limits, threads = self._first_limits(case), self.threads_for(case)
+        higher = (
+            full_limits(case, threads) if patient else short_limits(self._least_seconds, threads, all_elements(case))
+        )
+        if higher.seconds > 1.5 * limits.seconds:
+            limits, outcome = higher, self._run(case, higher, alone=True)
+        if not outcome.incident or not _met_a_limit(outcome):
+            self._false_hangs += patient
+            return outcome
+        slept = outcome.incident.kind is FaultKind.hang and outcome.incident.signal == "SIGKILL"
+        waited = limits.seconds * (CLOCK_FACTOR if slept else 1)
+        return replace(outcome, incident=replace(outcome.incident, signal=None, waited=waited))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _met_a_limit(outcome: Outcome) -> bool:
+    return outcome.incident is not None and outcome.incident.kind in PAST_A_LIMIT

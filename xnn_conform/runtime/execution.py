@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from ..core import Refusal, Shape
 from ..core.limits import extent_bytes
-from ..graph import NEWER_RUNTIME_FLAGS, Case, FirstCall, Step, Subgraph, infer_shapes, validate
+from ..graph import Case, FirstCall, Step, Subgraph, infer_shapes, validate
 from ..graph.timetable import Action, Event, timetable
 from .guards import GuardedBuffer, least_aligned_copy
 from .lifecycle import Runtime
@@ -52,12 +52,10 @@ def plausible_bytes(case: Case) -> int:
 def make_runtime(
     create: RuntimeFactory, subgraph: Subgraph, threads: int, flags: Iterable[str], session: Session | None
 ) -> Runtime:
-    """A class that takes no session shares nothing, and is not given the flags that are as new as sessions."""
-    if session is None:
-        return create(subgraph, threads=threads, flags=flags)
-    if "session" in inspect.signature(create).parameters:
+    """A class that takes no session shares nothing."""
+    if session is not None and "session" in inspect.signature(create).parameters:
         return create(subgraph, threads=threads, flags=flags, session=session)
-    return create(subgraph, threads=threads, flags=frozenset(flags).difference(NEWER_RUNTIME_FLAGS))
+    return create(subgraph, threads=threads, flags=flags)
 
 
 class _Execution:

@@ -13,6 +13,8 @@ from .program import ADDRESS, SEND, Label, Place, Program, Reply
 from .script import Script
 
 _LIMIT_SECONDS = 10.0
+#: A library may warm up, and take memory to keep, when it is first used.
+_FIRST_LIMIT_SECONDS, _LIMIT_BYTES = 60.0, 2**32
 #: At native speed, the trials take well under this much processor time.
 _NATIVE_SECONDS = 0.02
 
@@ -24,7 +26,7 @@ class RunnerTrials:
         self._client, self._addresses = client, addresses
         self.functions = frozenset(addresses)
         self._harmless: list[Program] = []
-        self._processor_seconds = 0.0
+        self._processor_seconds: list[float] = []
 
     def outputs(self, case: Case, dialect: Dialect) -> dict[str, Array] | None:
         try:
@@ -51,18 +53,21 @@ class RunnerTrials:
         """Repeats the harmless trials in the runner itself, and gives how many times slower than native it is.
 
         An emulator then has the common code translated before it forks, instead of translating it in each child.
+        What a library does once, when it is first used, is then done too. The slowest trial may hold that work, so it
+        is not counted.
         """
         connection = self._client.connection
         connection.send(Request.RENEW)
         for program in self._harmless:
-            connection.send(Request.RUN, program.encode(Place.IN_RUNNER), _LIMIT_SECONDS)
-        return max(self._processor_seconds / _NATIVE_SECONDS, 1.0)
+            connection.send(Request.RUN, program.encode(Place.IN_RUNNER), _FIRST_LIMIT_SECONDS)
+        return max(sum(sorted(self._processor_seconds)[:-1]) / _NATIVE_SECONDS, 1.0)
 
     def _target(self, dialect: Dialect) -> Target:
         return Target(self._addresses, self._client.word_size, dialect)
 
     def _run(self, program: Program) -> Reply:
-        request = program.encode(Place.IN_SHARED_CHILD, _LIMIT_SECONDS, 2**29)
+        seconds = _LIMIT_SECONDS if self._processor_seconds else _FIRST_LIMIT_SECONDS
+        request = program.encode(Place.IN_SHARED_CHILD, seconds, _LIMIT_BYTES)
         reply = Reply(self._client.connection.ask(Request.RUN, request))
-        self._processor_seconds += reply.processor_seconds
+        self._processor_seconds.append(reply.processor_seconds)
         return reply

@@ -225,6 +225,8 @@ static void rewind_heap(void) {}
 #else
 enum { HEAP_MARGIN = 128, CHUNK_SIZE = 1 << 22, LARGE_BLOCK = 1 << 18 };
 enum { SMALL_BLOCK = 1 << 10, MOST_FRESH_BYTES = 1 << 27 };
+// Only this much of a block is filled and counted. The rest may be an arena that is never touched.
+enum { MOST_FILLED = 1 << 24 };
 
 // It is followed by a margin, the caller's bytes, and another margin.
 struct block {
@@ -259,6 +261,7 @@ static void lock_heap(void) {
     sched_yield();
 }
 
+static size_t filled_size(size_t size) { return size < MOST_FILLED ? size : MOST_FILLED; }
 static char* data_of(struct block* block) { return (char*)(block + 1) + HEAP_MARGIN; }
 static struct block* block_of(const void* data) {
   return (struct block*)((const char*)data - HEAP_MARGIN) - 1;
@@ -331,7 +334,7 @@ EXPORTED void* memalign(size_t alignment, size_t size) {
   if (alignment < 16) alignment = 16;
   const size_t needed = sizeof(struct block) + HEAP_MARGIN + alignment + size + HEAP_MARGIN;
   lock_heap();
-  if ((heap.growth += size) > (int64_t)memory_limit) stop(OUT_OF_MEMORY, 0);
+  if ((heap.growth += filled_size(size)) > (int64_t)memory_limit) stop(OUT_OF_MEMORY, 0);
   if (heap.chunk_bytes > MOST_FRESH_BYTES && size < SMALL_BLOCK && alignment == 16 && heap.last_freed[size]) {
     struct block* reused = heap.last_freed[size];
     runner_check_block(reused);
@@ -349,7 +352,7 @@ EXPORTED void* memalign(size_t alignment, size_t size) {
   memset(data + size, CANARY, HEAP_MARGIN);
   if (heap_mode == FENCED) mprotect(block.mapping + block.mapping_size - page_size(), page_size(), PROT_READ);
   atomic_flag_clear(&heap.lock);
-  return heap_mode != UNCHECKED ? memset(data, UNSET, size) : data;
+  return heap_mode != UNCHECKED ? memset(data, UNSET, filled_size(size)) : data;
 }
 
 EXPORTED void free(void* data) {
@@ -359,7 +362,7 @@ EXPORTED void free(void* data) {
   if ((uintptr_t)data % 16 || block->seal != seal_of(block) || block->freed) runner_heap_damaged(BAD_FREE);
   lock_heap();
   runner_check_block(block);
-  block->freed = true, heap.growth -= block->size;
+  block->freed = true, heap.growth -= filled_size(block->size);
   if (block->size < SMALL_BLOCK) {
     block->freed_before = heap.last_freed[block->size], heap.last_freed[block->size] = block;
   }
@@ -396,7 +399,7 @@ EXPORTED int posix_memalign(void** data, size_t alignment, size_t size) {
 EXPORTED void* calloc(size_t count, size_t size) {
   if (__interceptor_calloc) return __interceptor_calloc(count, size);
   void* data = memalign(16, size && count > SIZE_MAX / size ? SIZE_MAX : count * size);
-  return data ? memset(data, 0, count * size) : NULL;
+  return data ? memset(data, 0, filled_size(count * size)) : NULL;
 }
 
 EXPORTED void* realloc(void* data, size_t size) {
@@ -845,6 +848,23 @@ static void check_room_for_threads(uint64_t threads) {
   munmap(room, size);
 }
 
+static uint64_t time_limit, first_peak;  // Of the program that is running.
+
+static uint64_t peak_resident_bytes(void) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss * UINT64_C(1024);
+}
+
+// A short limit on time runs out before any limit on memory, so it is the pace that tells the two apart.
+static void runner_on_time_out(int number) {
+  enum { RUNAWAY_BYTES_A_MILLISECOND = 1 << 17 };
+  const bool is_runaway = (peak_resident_bytes() - first_peak) / RUNAWAY_BYTES_A_MILLISECOND > time_limit;
+  if (report->ending == FINISHED)
+    report->ending = is_runaway ? OUT_OF_MEMORY : OUT_OF_TIME, report->code = number;
+  _exit(1);
+}
+
 static _Noreturn void runner_serve_as_child(int requests) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigaltstack(&(stack_t){.ss_sp = map_pages(1 << 18), .ss_size = 1 << 18}, NULL);
@@ -853,14 +873,15 @@ static _Noreturn void runner_serve_as_child(int requests) {
   sigaddset(&action.sa_mask, SIGSEGV), sigaddset(&action.sa_mask, SIGABRT);  // Unwinding may fail too.
   for (size_t i = 0; i < COUNT(signals); i++)
     sigaction(signals[i], &action, NULL);
+  signal(SIGPROF, runner_on_time_out);
   for (uint64_t size; read_all(requests, &size, sizeof(size));) {
     request.size = answer.size = answer_sent = 0;
     if (!read_all(requests, make_room(&request, size), size)) break;
     const struct header header = header_of(request.data, size);
     if (header.threads > 1) check_room_for_threads(header.threads);
-    memory_limit = header.memory_limit;
+    memory_limit = header.memory_limit, time_limit = header.milliseconds, first_peak = peak_resident_bytes();
     const struct timeval limit = {header.milliseconds / 1000, header.milliseconds % 1000 * 1000};
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = limit}, NULL);  // SIGPROF ends the process.
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = limit}, NULL);
     runner_run_program(request.data, size);
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     record(0, NULL, 0);  // So that a write always follows, which wakes the runner.
@@ -933,7 +954,7 @@ static void run_in(struct child* child, const struct header* header) {
       const int status = end_child(child, false);
       if (report->ending != FINISHED) return;
       report->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-      report->ending = !WIFSIGNALED(status) ? EXITED : report->code == SIGPROF ? OUT_OF_TIME : SIGNALLED;
+      report->ending = WIFSIGNALED(status) ? SIGNALLED : EXITED;
       return;
     }
     const uint64_t elapsed = nanoseconds(CLOCK_MONOTONIC) / 1000000 - started;
@@ -941,10 +962,11 @@ static void run_in(struct child* child, const struct header* header) {
     last_look = elapsed;
     const uint64_t resident = resident_bytes(child->pid);  // It counts what did not come from our malloc too.
     if (!first_resident) first_resident = resident;
-    const bool too_long = header->milliseconds && elapsed > header->milliseconds * CLOCK_FACTOR;
+    const bool too_long = header->milliseconds && elapsed > header->milliseconds * CLOCK_FACTOR + 1000;
     if (too_long || resident > first_resident + header->memory_limit) {
       end_child(child, true);
-      if (report->ending == FINISHED) report->ending = too_long ? OUT_OF_TIME : OUT_OF_MEMORY;
+      if (report->ending == FINISHED)
+        report->ending = too_long ? OUT_OF_TIME : OUT_OF_MEMORY, report->code = SIGKILL;
       return;
     }
   }

@@ -268,7 +268,7 @@ class Script(Calls):
             kind, detail = _BUFFER_DAMAGE[Damage(reply.code)]
             return Incident(kind, detail.format(subject.name), call, step)
         death = Death(call, step, reply.last_words, limit=_LIMITS.get(reply.ending), stack=stack(reply))
-        if reply.ending is Ending.SIGNALLED:
+        if reply.ending in (Ending.SIGNALLED, Ending.OUT_OF_TIME):
             death.signal = signal_name(reply.code)
         elif reply.ending is Ending.EXITED:
             death.exit_status = reply.code

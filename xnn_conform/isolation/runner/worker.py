@@ -19,7 +19,7 @@ from ...xnnpack.probing import probe
 from ...xnnpack.unexercised import public_names
 from ..deaths import Death, incident_of, sanitizer_frames, stack_of
 from ..errors import WorkerError
-from ..limits import CLOCK_FACTOR, Limits, full_limits, short_limits
+from ..limits import CLOCK_FACTOR, USUAL_SECONDS, Limits, full_limits
 from ..worker import Worker
 from .calling import Target
 from .connection import Pending, Request
@@ -42,6 +42,7 @@ class _Sent(NamedTuple):
 
 class RunnerWorker(Worker):
     keeps_consistency = True
+    _least_seconds = 0.03
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
@@ -77,11 +78,10 @@ class RunnerWorker(Worker):
 
         def oldest() -> Outcome:
             case, sent = in_flight.popleft()
-            outcome = self._receive(sent)
-            return self._with_patience(case, outcome) if patient else outcome
+            return self._settled(case, self._receive(sent), patient)
 
         for case in cases:
-            in_flight.append((case, self._send(case, short_limits(case, self.threads_for(case)), alone=False)))
+            in_flight.append((case, self._send(case, self._first_limits(case), alone=False)))
             if len(in_flight) == _IN_FLIGHT:
                 yield oldest()
         while in_flight:
@@ -126,7 +126,7 @@ class RunnerWorker(Worker):
         return read_points(self.client, memoryview(self._point_addresses).cast("Q"))
 
     def first_stray_write(self, case: Case) -> tuple[str, ...]:
-        sent = self._send(case, short_limits(case, self.threads_for(case)), alone=True, heap=Heap.FENCED)
+        sent = self._send(case, full_limits(case, self.threads_for(case)), alone=True, heap=Heap.FENCED)
         incident = self._receive(sent).incident
         return incident.stack if incident and incident.signal == "SIGSEGV" else ()
 
@@ -141,7 +141,9 @@ class RunnerWorker(Worker):
             script = Script(self.target, case, threads, most_bytes, coverage=self.has_coverage)
         except Refusal as refusal:
             return Outcome(refusal.status, refusal.message, was_never_asked=True)
-        seconds, place = limits.seconds * self._slowdown, Place.IN_NEW_CHILD if alone else Place.IN_SHARED_CHILD
+        # A library that turns out to need more than the shortest limit, as for set-up in each child, is given more.
+        seconds = max(limits.seconds, min(self._least_seconds * (1 + self._false_hangs), USUAL_SECONDS))
+        seconds, place = seconds * self._slowdown, Place.IN_NEW_CHILD if alone else Place.IN_SHARED_CHILD
         program = script.encode(place, seconds, limits.memory, threads, heap)
         return _Sent(script, self.client.connection.send(Request.RUN, program, seconds * CLOCK_FACTOR))
 
