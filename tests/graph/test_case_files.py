@@ -61,8 +61,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     assert case_text(load(tmp_path, text.encode(encoding))) == case_text(load(tmp_path, document()))
 
 
-def test_a_case_that_uses_nothing_new_stays_at_version_1(tmp_path):
-    assert json.loads(case_text(load(tmp_path, document() | {"version": 2})))["version"] == 1
+def test_a_case_of_version_1_is_written_in_the_newest_version(tmp_path):
+    assert json.loads(case_text(load(tmp_path, document())))["version"] == 2
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_a_case_that_uses_nothing_new_stays_at_version_1(tmp_path):
     [
         {"least_aligned": True},
         {"attempts": 40},
-        {"earlier": [document() | {"note": "two\nlines\u2028"}, document() | {"threads": 3}]},
+        {"earlier": [document() | {"version": 2} | more for more in ({"note": "two\nlines\u2028"}, {"threads": 3})]},
         {"steps": [document()["steps"][0] | {"first_call": call} for call in ("setup", "invoke")]},
     ],
     ids=lambda addition: next(iter(addition)),

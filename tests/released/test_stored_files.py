@@ -1,7 +1,8 @@
 """What users stored with a release must open whole in every later one.
 
-Each archive holds the case files, results and known failures that a release had in its tree. The reference vectors and
-the workloads are not among them, since they are still in the tree as they were.
+The archive of 7147ee5 holds the case files, results and known failures that it had in its tree. The reference vectors
+and the workloads are not among them, since they are still in the tree as they were. The archive of c228865 holds what
+its commands wrote.
 """
 
 import json
@@ -10,8 +11,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import xnn_conform as xc
+from xnn_conform.cli import main
 from xnn_conform.graph import case_text
 from xnn_conform.results import load_results, merge, results_text
 from xnn_conform.triage.known import load_known
@@ -44,7 +47,7 @@ def test_every_case_file_opens_whole(release):
                 numbers = np.array(tensor["data"], np.float64).reshape(tensor["shape"])
                 np.testing.assert_allclose(step.inputs[name].astype(np.float64), numbers, rtol=2**-8, atol=1e-7)
         if "reports" in path.parts:  # The release wrote these itself.
-            assert json.loads(case_text(case)) == stored, path
+            assert json.loads(case_text(case)) == stored | {"version": 2}, path
 
 
 @pytest.mark.parametrize("name", ["bench", "simd", "xnnpack-2024", "xnnpack-2026"])
@@ -77,3 +80,65 @@ def test_known_failures_open_whole(release):
     for old, new in zip(stored, entries, strict=True):
         assert Path(new.case) == path.parent / old.pop("case")
         assert_holds(old, msgspec.to_builtins(new), new.case)
+
+
+def command(words):
+    return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+def test_the_case_files_of_c228865_open_whole(written):
+    paths = [path for path in written.rglob("*.json") if path.name != "results.json"]
+    assert {path.parent.name for path in paths} == {"findings", "known.cases", "parts", "recorded"}
+    for path in paths:
+        assert json.loads(case_text(xc.load_case(path))) == json.loads(path.read_text()) | {"version": 2}, path
+
+
+@pytest.mark.parametrize("name", ["first", "second", "shard1", "shard2", "model"])
+def test_the_results_of_c228865_open_whole(written, name):
+    path = written / name / "results.json"
+    stored, results = json.loads(path.read_text()), load_results(path)
+    del stored["version"]
+    assert_holds(stored, json.loads(results_text(results)), name)
+    path.write_text(results_text(results))
+    assert load_results(path) == results
+
+
+def test_the_known_failures_of_c228865_open_whole(written):
+    path = written / "known.toml"
+    stored = msgspec.toml.decode(path.read_bytes())["failure"]
+    assert len(stored) == 2
+    for old, new in zip(stored, load_known(path), strict=True):
+        assert Path(new.case) == written / old.pop("case")
+        assert_holds(old, msgspec.to_builtins(new), new.case)
+
+
+@pytest.mark.parametrize(
+    ("words", "exit_code", "said"),
+    [
+        ("report first --out first", 1, "2 findings"),
+        ("report second --baseline first", 1, "3 new, 0 fixed, 2 still failing"),
+        ("report first --baseline first", 0, "No regression"),
+        ("report shard1 shard2", 1, "square_root"),
+        ("report model", 1, "FAIL"),
+    ],
+)
+def test_the_results_of_c228865_are_reported(written, words, exit_code, said):
+    run = command(words)
+    assert (run.exit_code, said in run.stdout, "Missing shards" in run.stdout) == (exit_code, True, False)
+
+
+def test_a_lone_shard_of_c228865_is_not_a_whole_run(written):
+    assert "Missing shards" in command("report shard2").stdout
+
+
+def test_the_recordings_of_c228865_are_judged(written):
+    run = command(["check", *map(str, written.glob("recorded/*.json"))])
+    assert (run.exit_code, run.stdout.count("FAIL")) == (1, 2)
+
+
+@pytest.mark.slow
+def test_the_cases_and_known_failures_of_c228865_run(written):
+    cases = [*written.glob("first/findings/*.json"), *written.glob("parts/*.json")]
+    assert command(["replay", *map(str, cases)]).exit_code == 0
+    run = command("run --op abs --datatype fp32 --examples 1 --jobs 1 --backend golden --known known.toml")
+    assert (run.exit_code, len(load_results("xnn-conform-out/results.json").fixed)) == (0, 2)

@@ -11,12 +11,8 @@ import numpy as np
 from ..core import Array, Datatype, Node, Role, Value, round_floats
 from ..core.files import write_text
 from ..ops import OPS
-from .case import NEWER_RUNTIME_FLAGS, Case, CaseRuntime, FirstCall, Step
-from .case_reader import FORMAT
-from .subgraph import Subgraph
-
-#: The datatypes, roles and operators that came with version 2.
-_NEWER_WORDS = (Datatype.qcint2, Datatype.qint4, Datatype.qint2, Role.input_output, "static_slice_v3")
+from .case import Case, CaseRuntime, FirstCall, Step
+from .case_reader import FORMAT, VERSION
 
 
 def save_case(case: Case, path: os.PathLike[str] | str) -> None:
@@ -28,34 +24,11 @@ def case_text(case: Case) -> str:
     """The case as JSON with one value, node or step a line, so that it reads well in a bug report."""
     if any(earlier.earlier for earlier in case.earlier):
         raise ValueError("an earlier case cannot have earlier cases of its own")
-    header: dict[str, Any] = {"format": FORMAT, "version": _version_needed(case)}
-    optional = {"note": case.note, "flags": sorted(case.flags), "status": case.status} | _newer_settings(case)
-    header |= {key: entry for key, entry in optional.items() if entry}
-    header |= {key: count for key, count in (("threads", case.threads), ("attempts", case.attempts)) if count != 1}
-    sections = [f'"{key}": {_json(entry)}' for key, entry in header.items()]
-    values = [f"{_json(name)}: {_json(_value(value))}" for name, value in case.subgraph.values.items()]
-    sections.append(_block("values", "{}", values))
-    sections.append(_block("nodes", "[]", [_json(_node(node)) for node in case.subgraph.nodes]))
-    if _has_runtimes(case):
-        sections.append(_block("runtimes", "[]", [_json(_runtime(case, runtime)) for runtime in case.runtimes]))
-    sections.append(_block("steps", "[]", [_json(_step(step)) for step in case.steps]))
-    if case.earlier:
-        nested = [case_text(earlier).rstrip().replace("\n", "\n    ") for earlier in case.earlier]
-        sections.append(_block("earlier", "[]", nested))
-    return "{\n  " + ",\n  ".join(sections) + "\n}\n"
-
-
-def _version_needed(case: Case) -> int:
-    """The oldest version that can hold the case, so that older releases read as many files as they can."""
-    if _has_newer_graph(case.subgraph):
-        return 2
-    skips_calls = any(step.first_call != FirstCall.reshape for step in case.steps)
-    has_settings = any(_newer_settings(case).values()) or not case.flags.isdisjoint(NEWER_RUNTIME_FLAGS)
-    return 2 if skips_calls or has_settings or _has_runtimes(case) or case.earlier or case.attempts != 1 else 1
-
-
-def _newer_settings(case: Case) -> dict[str, Any]:
-    return {
+    header: dict[str, Any] = {"format": FORMAT, "version": VERSION}
+    optional = {
+        "note": case.note,
+        "flags": sorted(case.flags),
+        "status": case.status,
         "shows": case.shows,
         "least_aligned": case.least_aligned,
         "weights_cache": case.weights_cache,
@@ -64,10 +37,19 @@ def _newer_settings(case: Case) -> dict[str, Any]:
         "reshapes_first": case.reshapes_first,
         "entry_points": sorted(case.entry_points),
     }
-
-
-def _has_runtimes(case: Case) -> bool:
-    return case.runtimes != (CaseRuntime(),)
+    header |= {key: entry for key, entry in optional.items() if entry}
+    header |= {key: count for key, count in (("threads", case.threads), ("attempts", case.attempts)) if count != 1}
+    sections = [f'"{key}": {_json(entry)}' for key, entry in header.items()]
+    values = [f"{_json(name)}: {_json(_value(value))}" for name, value in case.subgraph.values.items()]
+    sections.append(_block("values", "{}", values))
+    sections.append(_block("nodes", "[]", [_json(_node(node)) for node in case.subgraph.nodes]))
+    if case.runtimes != (CaseRuntime(),):
+        sections.append(_block("runtimes", "[]", [_json(_runtime(case, runtime)) for runtime in case.runtimes]))
+    sections.append(_block("steps", "[]", [_json(_step(step)) for step in case.steps]))
+    if case.earlier:
+        nested = [case_text(earlier).rstrip().replace("\n", "\n    ") for earlier in case.earlier]
+        sections.append(_block("earlier", "[]", nested))
+    return "{\n  " + ",\n  ".join(sections) + "\n}\n"
 
 
 def _runtime(case: Case, runtime: CaseRuntime) -> dict[str, Any]:
@@ -78,13 +60,6 @@ def _runtime(case: Case, runtime: CaseRuntime) -> dict[str, Any]:
         "deleted_early": runtime.deleted_early,
     }
     return {key: given for key, given in entry.items() if given}
-
-
-def _has_newer_graph(subgraph: Subgraph) -> bool:
-    values = subgraph.values.values()
-    words: set[str] = {*(value.datatype for value in values), *(value.role for value in values)}
-    words.update(node.op for node in subgraph.nodes)
-    return not words.isdisjoint(_NEWER_WORDS) or any(map(_newer_value_settings, values))
 
 
 def _json(entry: object) -> str:
@@ -125,20 +100,14 @@ def _value(value: Value) -> dict[str, Any]:
     entry |= {key: getattr(value, key) for key in ("zero_point", "channel_dim", "block_size") if getattr(value, key)}
     if value.datatype is Datatype.qdint8:
         entry["num_nonbatch_dims"] = value.num_nonbatch_dims
-    entry |= _newer_value_settings(value)
-    if value.data is not None:
-        entry["data"] = _elements(value.data)
-    return entry
-
-
-def _newer_value_settings(value: Value) -> dict[str, Any]:
-    entry: dict[str, Any] = {}
     if value.zero_points is not None:
         entry["zero_point"] = _elements(value.zero_points)
     if value.scale_datatype is not Datatype.bf16:
         entry["scale_datatype"] = value.scale_datatype
     if value.pack_to_fp16:
         entry["pack_to_fp16"] = True
+    if value.data is not None:
+        entry["data"] = _elements(value.data)
     return entry
 
 
