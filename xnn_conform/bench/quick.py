@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-import numpy as np
-
 from ..backends import Backend
-from ..core import QUANTIZED, Datatype
-from ..graph import Case, Step, Subgraph
+from ..core import Datatype
+from ..graph import example_case
 from ..ops import OPS
 from ..results import Timing
 from .session import Session
@@ -19,12 +17,7 @@ from .workload import Workload
 _SECONDS = 2.0
 _SECONDS_EACH = 0.03
 #: An early layer of an image model.
-_SHAPE = (1, 56, 56, 64)
-_PARAMS: dict[str, dict[str, float]] = {
-    "clamp": {"min": 0, "max": 1},
-    "elu": {"alpha": 1},
-    "leaky_relu": {"negative_slope": 0.1},
-}
+_SIDE, _CHANNELS = 56, 64
 #: Of the shipped workloads, those that golden runs in a fraction of a second.
 _QUICK_NAMES = ("conv.1x1", "conv.depthwise", "matmul.batched", "move", "pool", "reduce")
 
@@ -69,12 +62,6 @@ def _shipped(cells: list[tuple[str, str]]) -> Iterator[Workload]:
 
 
 def _elementwise(cells: list[tuple[str, str]], family: str) -> Iterator[Workload]:
-    random = np.random.default_rng(0)
-    for op, datatype in ((op, Datatype(name)) for op, name in cells if OPS[op].family == family):
-        graph = Subgraph()
-        scale = 1 / 32 if datatype in QUANTIZED else None
-        inputs = [graph.input(name, datatype, _SHAPE, scale=scale) for name in OPS[op].inputs]
-        graph.output("y", getattr(graph, op)(*inputs, **_PARAMS.get(op, {})))
-        least, greatest = (0.25, 2) if datatype.is_float else (1, 30)  # In the domain of every operator.
-        arrays = {value.name: random.uniform(least, greatest, _SHAPE).astype(datatype.storage) for value in inputs}
-        yield Workload(f"{family}.{op}.{datatype}", Case(graph, [Step(arrays)]))
+    for op, datatype in cells:
+        if OPS[op].family == family:
+            yield Workload(f"{family}.{op}.{datatype}", example_case(op, datatype, _CHANNELS, _SIDE))

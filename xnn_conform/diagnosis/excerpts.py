@@ -11,13 +11,13 @@ from ..core import Array, Datatype, Node, Role, Value
 from ..graph import Case, Step, Subgraph
 from ..importers.partition import PartitionedModel
 from ..importers.stepping import by_channels
-from ..ops import OPS
+from ..ops import OPS, cell_of, is_quantizer
+
+__all__ = ["Excerpts", "Lookup", "cell_of", "is_quantizer", "pieces"]
 
 #: Gives the elements of a value of the model, by its name.
 Lookup = Callable[[str], Array]
 
-#: A backend fuses its neighbours into one of these, but does not fuse across one.
-_LAYER_FAMILIES = ("attention", "convolution", "matmul", "pooling", "resize")
 _LARGEST_GROUP = 16
 #: A layer with more weights than this is sent along only with the node that reads it.
 _LIGHT_LAYER = 2**17
@@ -83,7 +83,7 @@ class Excerpts:
         """A node, and the nearest ones before it that a backend might fuse with it."""
         group = [last]
         for index in group:  # It grows as it is walked, so nearer nodes come first.
-            if index == last or OPS[self.nodes[index].op].family not in _LAYER_FAMILIES:
+            if index == last or not OPS[self.nodes[index].op].is_layer:
                 sources = [source for source in self._sources(index) if source in among and source not in group]
                 group += [one for one in sources if index == last or _weights(self.nodes[one]) <= _LIGHT_LAYER]
             if len(group) >= _LARGEST_GROUP:
@@ -112,15 +112,6 @@ class Excerpts:
         operands = (value for index in indices for value in self.nodes[index].inputs)
         found = {self._writers[value] for value in operands if value.datatype is Datatype.qdint8}
         return (found | self._quantizers(found)) if found else found
-
-
-def is_quantizer(node: Node) -> bool:
-    return node.outputs[0].datatype is Datatype.qdint8
-
-
-def cell_of(node: Node) -> tuple[str, Datatype]:
-    source = node.inputs[0].datatype
-    return node.op, node.outputs[0].datatype if source is Datatype.qdint8 else source
 
 
 def pieces(case: Case) -> Iterator[tuple[slice | None, Case]]:

@@ -4,48 +4,17 @@ A delegate leaves the first to the host. It hands the second over, and the model
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from ..core import QUANTIZED, Datatype, Node, Role, Shape, Value
+from ..core import QUANTIZED, Node, Role
 from ..golden.encoding import accumulator_unit
-from ..graph import Case, Step, Subgraph
+from ..graph import Case
+from ..graph.examples import example_like
 from ..isolation.worker import Worker
-from ..ops import OPS, make_node
-from .excerpts import is_quantizer
-
-_CHANNELS = 32
-_IMAGE = (1, 4, 4, _CHANNELS)
-_KERNEL = {"kernel_height": 3, "kernel_width": 3}
-_DENSE = _KERNEL | {"group_input_channels": _CHANNELS, "group_output_channels": _CHANNELS}
-#: For each layer: the shape of an ordinary filter, the axis of its output channels, and the parameters that go with it.
-_LAYERS: dict[str, tuple[Shape, int, dict[str, Any]]] = {
-    "convolution_2d": ((_CHANNELS, 3, 3, _CHANNELS), 0, _DENSE),
-    "deconvolution_2d": ((_CHANNELS, 3, 3, _CHANNELS), 0, _DENSE),
-    "depthwise_convolution_2d": ((1, 3, 3, _CHANNELS), 3, _KERNEL | {"input_channels": _CHANNELS}),
-    "fully_connected": ((_CHANNELS, _CHANNELS), 0, {}),
-    "batch_matrix_multiply": ((1, 1, _CHANNELS, _CHANNELS), 3, {}),
-}
-#: For the other operators, by name. Each suits an image.
-_PARAMS = {
-    "alpha": 1,
-    "negative_slope": 0.5,
-    "reduction_axes": [1, 2],
-    "axis": 3,
-    "block_size": 2,
-    "new_shape": _IMAGE,
-    "new_axes": [0],
-    "perm": [0, 2, 1, 3],
-    "offsets": [0, 1, 0, 0],
-    "sizes": [1, 2, 2, 2],
-    "pre_paddings": [0, 1, 1, 0],
-    "post_paddings": [0, 1, 1, 0],
-    "new_height": 6,
-    "new_width": 6,
-    "pooling_height": 2,
-    "pooling_width": 2,
-}
+from ..ops import OPS, is_quantizer
+from ..ops.definition import OUTPUT_BOUNDS
+from ..shrinking.edits import clone
 
 
 class Kinds:
@@ -58,11 +27,11 @@ class Kinds:
     def has(self, node: Node) -> bool:
         if self._worker.profile.complete or is_quantizer(node):
             return True
-        # A layer may need its weights to be static.
-        is_layer, operands = node.op in _LAYERS, (*node.inputs, *node.outputs)
-        values = [(value.datatype, value.scale_datatype, value.is_static and is_layer) for value in operands]
+        if not OPS[node.op].multiplies:  # Only a product may need its weights to be static.
+            node = replace(node, inputs=tuple(replace(value, role=Role.input) for value in node.inputs))
+        values = [(value.datatype, value.scale_datatype, value.is_static) for value in (*node.inputs, *node.outputs)]
         if (kind := (node.op, *values)) not in self._known:
-            self._known[kind] = self._accepts(_ordinary(node, self._flags))
+            self._known[kind] = self._accepts(replace(example_like(node), flags=self._flags))
         return self._known[kind]
 
     def why_refused(self, case: Case) -> str:
@@ -82,60 +51,22 @@ class Kinds:
         return not outcome.status and not any(step.status for step in outcome.steps)
 
 
-def _ordinary(node: Node, flags: frozenset[str]) -> Case:
-    subgraph, inputs = Subgraph(), {}
-
-    def like(value: Value, shape: Shape | None, role: Role, channel_dim: int = 0) -> Value:
-        name = f"v{len(subgraph.values)}"
-        twin = replace(_plain(value), name=name, role=role, shape=shape, data=None, channel_dim=channel_dim)
-        if value.scales is not None:
-            twin.scales, twin.block_size = np.ones(_CHANNELS, np.float32), value.block_size and _CHANNELS
-        if role is Role.static:
-            twin.data = np.ones(shape or (), value.datatype.storage)
-        elif role is Role.input:
-            inputs[name] = np.ones(shape or (), value.datatype.storage)
-        subgraph.values[name] = twin
-        return twin
-
-    if node.op in _LAYERS:
-        filter_shape, channel_dim, params = _LAYERS[node.op]
-        layouts = [(_IMAGE, 0), (filter_shape, channel_dim), ((_CHANNELS,), 0)]
-        roles = [Role.input, *(Role.static if value.is_static else Role.input for value in node.inputs[1:])]
-    else:
-        params = {param.name: _PARAMS[param.name] for param in OPS[node.op].params if param.name in _PARAMS}
-        layouts, roles = [(_IMAGE, 0)] * len(node.inputs), [Role.input] * len(node.inputs)
-    operands = []
-    for value, (shape, axis), role in zip(node.inputs, layouts, roles, strict=False):
-        if value.datatype is Datatype.qdint8:
-            floats = like(node.outputs[0], shape, Role.input)
-            operands.append(like(value, shape, Role.internal))
-            subgraph.nodes.append(make_node("convert", [floats], operands[-1:], {}, ()))
-        else:
-            operands.append(like(value, shape, role, axis))
-    results = [like(value, None, Role.output) for value in node.outputs]
-    subgraph.nodes.append(make_node(node.op, operands, results, params, ()))
-    return Case(subgraph, [Step(inputs)], flags)
-
-
-def _plain(value: Value) -> Value:
-    if value.scales is not None:
-        return replace(value, scales=np.ones_like(value.scales))
-    return replace(value, scale=value.scale and 1.0, zero_point=0)
-
-
 def _with_plain_scales(case: Case) -> Case:
-    subgraph = Subgraph()
-    subgraph.values = {name: _plain(value) for name, value in case.subgraph.values.items()}
-    for node in case.subgraph.nodes:
-        inputs, outputs = (tuple(subgraph.values[one.name] for one in side) for side in (node.inputs, node.outputs))
-        params = {name: setting for name, setting in node.params.items() if not name.startswith("output_m")}
-        subgraph.nodes.append(make_node(node.op, inputs, outputs, params, node.flags))
-    return replace(case, subgraph=subgraph)
+    """A copy with scales of 1, and without the zero points of single scales or the bounds that go with them."""
+    plain = clone(case)
+    for value in plain.subgraph.values.values():
+        if value.scales is not None:
+            value.scales = np.ones_like(value.scales)
+        else:
+            value.scale, value.zero_point = value.scale and 1.0, 0
+    for node in plain.subgraph.nodes:
+        node.params |= {bound.name: bound.default for bound in OUTPUT_BOUNDS if bound.name in node.params}
+    return plain
 
 
 def _scales_text(node: Node) -> str:
     unit = node.outputs[0].scale or 1
-    if node.op in _LAYERS:
+    if OPS[node.op].multiplies:
         ratios = accumulator_unit(node) / unit
         extreme = np.max(ratios) if np.max(ratios) > 1 else np.min(ratios)
         return f"its input's scale times its filter's is {extreme:.4g} times its output's"

@@ -3,6 +3,7 @@
 from .case import NEWER_RUNTIME_FLAGS, RUNTIME_FLAGS, CacheKind, Case, CaseRuntime, FirstCall, Step
 from .case_reader import load_case
 from .case_writer import case_text, save_case
+from .examples import example_case
 from .subgraph import Subgraph
 from .validation import infer_shapes, live_nodes, validate
 
@@ -16,6 +17,7 @@ __all__ = [
     "Step",
     "Subgraph",
     "case_text",
+    "example_case",
     "infer_shapes",
     "live_nodes",
     "load_case",

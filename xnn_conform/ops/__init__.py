@@ -1,7 +1,7 @@
 """The operator table: each operator's operands, parameters, datatypes, validation and shape rule."""
 
 from .definition import Kind, Op, Param, bounds_of
-from .table import NODE_FLAGS, OPS, check_node, find_op, function_of, make_node, output_shapes
+from .table import NODE_FLAGS, OPS, cell_of, check_node, find_op, function_of, is_quantizer, make_node, output_shapes
 
 __all__ = [
     "NODE_FLAGS",
@@ -10,9 +10,11 @@ __all__ = [
     "Op",
     "Param",
     "bounds_of",
+    "cell_of",
     "check_node",
     "find_op",
     "function_of",
+    "is_quantizer",
     "make_node",
     "output_shapes",
 ]

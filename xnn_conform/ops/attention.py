@@ -71,5 +71,6 @@ OPS = (
         inputs=("query", "key", "value", "scale", "mask"),
         params=(Param("cap", Kind.real, optional=True),),
         datatypes=REALS,
+        example=lambda side, channels: {"scale": (channels,), "mask": (side, side)},
     ),
 )

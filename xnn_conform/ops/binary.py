@@ -19,7 +19,9 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [broadcast(node, inputs[0], inputs[1])]
 
 
-def _binary(name: str, summary: str, datatypes: tuple[Datatype, ...], function: Function) -> Op:
+def _binary(
+    name: str, summary: str, datatypes: tuple[Datatype, ...], function: Function, twin: str | None = None
+) -> Op:
     return Op(
         name,
         "binary",
@@ -31,6 +33,7 @@ def _binary(name: str, summary: str, datatypes: tuple[Datatype, ...], function: 
         flags=("no_broadcast",),
         datatypes=datatypes,
         function=function,
+        twin=twin,
     )
 
 
@@ -66,9 +69,10 @@ OPS = (
         "`a / b`. int32 division is Euclidean, and gives 0 for `b = 0`",
         _ALL,
         Function(np.divide, _euclidean_quotient, upstream=Accuracy(0, 2.5), follows_ieee=True),
+        twin="multiply",
     ),
     _binary("maximum", "The larger operand", _ALL, Function(_maximum)),
-    _binary("minimum", "The smaller operand", _ALL, Function(_minimum)),
+    _binary("minimum", "The smaller operand", _ALL, Function(_minimum), twin="maximum"),
     _binary(
         "copysign",
         "The magnitude of `a` with the sign of `b`",

@@ -1,6 +1,7 @@
 """Convolutions of `[N, H, W, C]` images with static filters."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..core import Node, Rule, Shape, refuse
 from .checks import check_bounds, check_positive, image_shape
@@ -14,6 +15,7 @@ _GROUPS = (
     Param("group_output_channels", Kind.size),
 )
 _DEPTH = (Param("depth_multiplier", default=1), Param("input_channels", Kind.size))
+_EXAMPLE_WINDOW = {"kernel_height": 3, "kernel_width": 3}
 
 
 def channels_of(node: Node) -> tuple[int, int]:
@@ -56,7 +58,16 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [(batch, *size_rule(node, height, width), output_channels)]
 
 
-def _convolution(name: str, summary: str, params: tuple[Param, ...], flags: tuple[str, ...] = ()) -> Op:
+def _example(side: int, channels: int) -> dict[str, Any]:
+    groups = {"group_input_channels": channels, "group_output_channels": channels}
+    return {"filter": (channels, 3, 3, channels), "bias": (channels,)} | groups | _EXAMPLE_WINDOW
+
+
+def _depthwise_example(side: int, channels: int) -> dict[str, Any]:
+    return {"filter": (1, 3, 3, channels), "bias": (channels,), "input_channels": channels} | _EXAMPLE_WINDOW
+
+
+def _convolution(name: str, summary: str, params: tuple[Param, ...], flags: tuple[str, ...] = (), **facts: Any) -> Op:
     return Op(
         name,
         "convolution",
@@ -69,6 +80,7 @@ def _convolution(name: str, summary: str, params: tuple[Param, ...], flags: tupl
         flags=flags,
         strict_flags=bool(flags),
         takes_qdint8=True,
+        **facts,
     )
 
 
@@ -86,12 +98,15 @@ OPS = (
         "Grouped convolution with a filter `[groups * group_output_channels, KH, KW, group_input_channels]`",
         (*_WINDOW, *_GROUPS),
         _FLAGS,
+        example=_example,
     ),
     _convolution(
         "depthwise_convolution_2d",
         "Convolves each channel alone, with a filter `[1, KH, KW, input_channels * depth_multiplier]`",
         (*_WINDOW, *_DEPTH),
         _FLAGS,
+        built_from="convolution_2d",
+        example=_depthwise_example,
     ),
     _convolution(
         "deconvolution_2d",
@@ -104,5 +119,6 @@ OPS = (
             *height_and_width("dilation", 1),
             *_GROUPS,
         ),
+        example=_example,
     ),
 )

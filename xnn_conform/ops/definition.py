@@ -58,6 +58,9 @@ class Param:
 OUTPUT_BOUNDS = (Param("output_min", Kind.real, -math.inf), Param("output_max", Kind.real, math.inf))
 
 ShapeRule = Callable[[Node, Sequence[Shape]], list[Shape]]
+#: Takes the side and the channels of an image. Gives, by their names, the parameters of an ordinary node on that image,
+#: and the shape of each input that is not such an image.
+Example = Callable[[int, int], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,16 @@ class Op:
     is_batched: bool = False
     #: Whether XNNPACK's header marks it so, and no known caller is left. ExecuTorch still calls the global poolings.
     is_deprecated: bool = False
+    #: An operator with the same operands that implementations treat alike, so that a fault in one is often in both.
+    twin: str | None = None
+    #: The operator whose code implementations use for this one. Its operands and parameters may differ.
+    built_from: str | None = None
+    example: Example = lambda side, channels: {}
+
+    @property
+    def is_layer(self) -> bool:
+        """Whether it works on whole images or matrices. A backend may fuse nodes into a layer, but not across one."""
+        return self.family in ("attention", "convolution", "matmul", "pooling", "resize")
 
     @property
     def is_elementwise(self) -> bool:

@@ -135,6 +135,8 @@ def _fully_connected(name: str, summary: str, flags: tuple[str, ...] = (), *, sp
         params=OUTPUT_BOUNDS,
         flags=flags,
         is_deprecated=sparse,
+        built_from="fully_connected" if sparse else None,
+        example=lambda side, channels: {"filter": (channels, channels), "bias": (channels,)},
         takes_qdint8=True,
     )
 
@@ -155,6 +157,7 @@ OPS = (
         inputs=("input1", "input2"),
         flags=("transpose_a", "transpose_b", "no_broadcast"),
         is_batched=True,
+        example=lambda side, channels: {"input2": (1, side, channels, channels)},
         takes_qdint8=True,
     ),
 )

@@ -181,6 +181,7 @@ OPS = (
         inputs=("input1", "input2", "input3", "input4", "input5"),
         optional_inputs=3,
         params=(Param("axis", Kind.signed),),
+        example=lambda side, channels: {"axis": 3},
     ),
     Op(
         "even_split",
@@ -191,6 +192,7 @@ OPS = (
         outputs=("output1", "output2", "output3", "output4"),
         optional_outputs=2,
         params=(Param("split_dim", Kind.signed),),
+        example=lambda side, channels: {"input": (1, side, side, channels + channels % 2), "split_dim": 3},
     ),
     Op(
         "static_broadcast",
@@ -199,6 +201,7 @@ OPS = (
         check_movement,
         _broadcast_shapes,
         params=(Param("new_shape", Kind.unsigned_list),),
+        example=lambda side, channels: {"input": (1, 1, side, channels), "new_shape": (1, side, side, channels)},
     ),
     Op(
         "static_slice",
@@ -207,6 +210,7 @@ OPS = (
         _check_slice,
         _slice_shapes,
         params=(Param("offsets", Kind.signed_list), Param("sizes", Kind.unsigned_list)),
+        example=lambda side, channels: {"offsets": (0, 1, 0, 0), "sizes": (1, side - 1, side - 1, channels)},
     ),
     Op(
         "static_slice_v3",
@@ -219,6 +223,8 @@ OPS = (
             Param("ends", Kind.signed_list),
             Param("strides", Kind.signed_list, optional=True),
         ),
+        built_from="static_slice",
+        example=lambda side, channels: {"begins": (0, 1, 0, 0), "ends": (1, side, side - 1, channels)},
     ),
     Op(
         "static_transpose",
@@ -227,6 +233,7 @@ OPS = (
         _check_transpose,
         _transpose_shapes,
         params=(Param("perm", Kind.unsigned_list),),
+        example=lambda side, channels: {"perm": (0, 2, 1, 3)},
     ),
     Op(
         "static_constant_pad",
@@ -239,6 +246,7 @@ OPS = (
             Param("post_paddings", Kind.unsigned_list),
             Param("padding_value", Kind.real, 0.0),
         ),
+        example=lambda side, channels: {"pre_paddings": (0, 1, 1, 0), "post_paddings": (0, 1, 1, 0)},
     ),
     Op(
         "depth_to_space_2d",
@@ -247,6 +255,7 @@ OPS = (
         _check_blocks,
         _depth_to_space_shapes,
         params=(Param("block_size"),),
+        example=lambda side, channels: {"input": (1, side, side, channels + -channels % 4), "block_size": 2},
     ),
     Op(
         "space_to_depth_2d",
@@ -255,5 +264,6 @@ OPS = (
         _check_blocks,
         _space_to_depth_shapes,
         params=(Param("block_size"),),
+        example=lambda side, channels: {"input": (1, side + side % 2, side + side % 2, channels), "block_size": 2},
     ),
 )

@@ -55,6 +55,7 @@ def _unpooled_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 
 _WINDOW = (*paddings("input_padding"), *height_and_width("pooling"))
+_EXAMPLE_WINDOW = {"pooling_height": 2, "pooling_width": 2}
 
 OPS = (
     Op(
@@ -65,6 +66,7 @@ OPS = (
         _pooled_shapes,
         params=(*_WINDOW, *height_and_width("stride", 1), *OUTPUT_BOUNDS),
         flags=(SAME_PADDING,),
+        example=lambda side, channels: _EXAMPLE_WINDOW,
     ),
     Op(
         "max_pooling_2d",
@@ -75,6 +77,7 @@ OPS = (
         params=(*_WINDOW, *height_and_width("stride", 1), *height_and_width("dilation", 1), *OUTPUT_BOUNDS),
         selects=True,
         flags=(SAME_PADDING,),
+        example=lambda side, channels: _EXAMPLE_WINDOW,
     ),
     Op(
         "argmax_pooling_2d",
@@ -86,6 +89,7 @@ OPS = (
         params=_WINDOW,
         selects=True,
         flags=(SAME_PADDING,),
+        example=lambda side, channels: _EXAMPLE_WINDOW,
     ),
     Op(
         "unpooling_2d",
@@ -96,5 +100,6 @@ OPS = (
         inputs=("input_value", "input_index"),
         params=(*paddings("padding"), *height_and_width("pooling")),
         selects=True,
+        example=lambda side, channels: _EXAMPLE_WINDOW,
     ),
 )

@@ -58,23 +58,42 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [tuple(size for axis, size in enumerate(inputs[0]) if axis not in axes)]
 
 
-def _reduction(name: str, summary: str) -> Op:
-    axes = Param("reduction_axes", Kind.signed_list)
-    return Op(name, "reduction", summary, _check_reduction, _shapes, params=(axes,), flags=("keep_dims",))
+def _reduction(name: str, summary: str, twin: str | None = None) -> Op:
+    return Op(
+        name,
+        "reduction",
+        summary,
+        _check_reduction,
+        _shapes,
+        params=(Param("reduction_axes", Kind.signed_list),),
+        flags=("keep_dims",),
+        twin=twin,
+        example=lambda side, channels: {"reduction_axes": (1, 2)},
+    )
 
 
 def _global_pooling(name: str) -> Op:
     reduction, axes = GLOBAL_POOLINGS[name]
     summary = f"`{reduction}` over the axes {list(axes)}"
-    return Op(name, "reduction", summary, _check_global_pooling, _shapes, params=OUTPUT_BOUNDS, flags=("keep_dims",))
+    return Op(
+        name,
+        "reduction",
+        summary,
+        _check_global_pooling,
+        _shapes,
+        params=OUTPUT_BOUNDS,
+        flags=("keep_dims",),
+        twin=reduction,
+        built_from=reduction,
+    )
 
 
 OPS = (
     _reduction("static_sum", "The sum over the axes"),
     _reduction("static_mean", "The mean over the axes; int32 truncates it"),
     _reduction("static_max", "The greatest element along the axes"),
-    _reduction("static_min", "The least element along the axes"),
-    _reduction("static_sum_squared", "The sum of squares over the axes"),
+    _reduction("static_min", "The least element along the axes", twin="static_max"),
+    _reduction("static_sum_squared", "The sum of squares over the axes", twin="static_sum"),
     _reduction("static_mean_squared", "The mean of squares over the axes"),
     *map(_global_pooling, GLOBAL_POOLINGS),
 )

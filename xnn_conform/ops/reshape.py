@@ -104,6 +104,7 @@ OPS = (
         check_movement,
         _reshape_shapes,
         params=(Param("new_shape", Kind.unsigned_list),),
+        example=lambda side, channels: {"new_shape": (side * side, channels)},
     ),
     Op(
         "static_expand_dims",
@@ -112,6 +113,7 @@ OPS = (
         check_movement,
         _expand_dims_shapes,
         params=(Param("new_axes", Kind.unsigned_list),),
+        example=lambda side, channels: {"new_axes": (0,)},
     ),
     Op(
         "fuse_dims",
@@ -120,6 +122,7 @@ OPS = (
         _check_fuse_dims,
         _fuse_dims_shapes,
         params=(Param("axis", Kind.size), Param("axes_count", Kind.size)),
+        example=lambda side, channels: {"axis": 1, "axes_count": 2},
     ),
     Op(
         "split_dim",
@@ -128,5 +131,6 @@ OPS = (
         _check_split_dim,
         _split_dim_shapes,
         params=(Param("axis", Kind.size), Param("splits", Kind.unsigned_list)),
+        example=lambda side, channels: {"input": (1, side * side, channels), "axis": 1, "splits": (side, side)},
     ),
 )

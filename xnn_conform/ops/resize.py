@@ -44,5 +44,6 @@ OPS = (
         flags=("align_corners", "tensorflow_legacy_mode", "transient_indirection_buffer"),
         strict_flags=True,
         datatypes=REALS,
+        example=lambda side, channels: {"new_height": 2 * side, "new_width": 2 * side},
     ),
 )

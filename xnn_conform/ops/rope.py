@@ -1,6 +1,7 @@
 """Rotary position embedding."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..core import Node, Rule, Shape, Status, require
 from .checks import check_not_empty, check_rank, check_same_datatype
@@ -33,6 +34,11 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [shape]
 
 
+def _example(side: int, channels: int) -> dict[str, Any]:
+    even = channels + channels % 2
+    return {"input": (1, side, side, even), "weights": (side, even), "max_sequence_size": side}
+
+
 OPS = (
     Op(
         "rope",
@@ -42,5 +48,6 @@ OPS = (
         _shapes,
         inputs=("input", "weights"),
         params=(Param("max_sequence_size", Kind.size, default=0),),
+        example=_example,
     ),
 )

@@ -56,6 +56,24 @@ def function_of(op: str) -> Function:
     return function
 
 
+def is_quantizer(node: Node) -> bool:
+    """Whether the node writes a qdint8 value. That cannot be an output, so the node is only tested with its readers."""
+    return node.outputs[0].datatype is Datatype.qdint8
+
+
+def cell_of(node: Node) -> tuple[str, Datatype]:
+    """The node's place in the matrix of operators and datatypes. With a qdint8 input, its output's type decides."""
+    source = node.inputs[0].datatype
+    return node.op, node.outputs[0].datatype if source is Datatype.qdint8 else source
+
+
+def pooling_indices(node: Node) -> set[Value]:
+    """The node's operands that hold places in a pooling window, and not numbers."""
+    op = OPS[node.op]
+    named = *zip(op.inputs, node.inputs, strict=False), *zip(op.outputs, node.outputs, strict=False)
+    return {value for name, value in named if name.endswith("_index")}
+
+
 def make_node(
     op: str,
     inputs: Iterable[Value],
@@ -72,9 +90,8 @@ def make_node(
     flags = frozenset(flags)
     check_names("flag", flags, NODE_FLAGS)
     inputs = tuple(inputs)
-    is_layer = OPS[op].multiplies or OPS[op].family == "pooling"
     # No XNNPACK has int32 layers, so nothing ties their bounds to fp32, which cannot name most integers.
-    exact = is_layer and inputs and inputs[0].datatype is Datatype.int32
+    exact = OPS[op].is_layer and inputs and inputs[0].datatype is Datatype.int32
     filled = {name: param.normalize(given.get(name), rounded=not exact) for name, param in known.items()}
     return Node(op, inputs, tuple(outputs), filled, flags)
 

@@ -60,8 +60,20 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [shape]
 
 
-def _unary(name: str, summary: str, datatypes: tuple[Datatype, ...], function: Function, *params: Param) -> Op:
-    return Op(name, "unary", summary, _check, _shapes, params=params, datatypes=datatypes, function=function)
+def _unary(name: str, summary: str, datatypes: tuple[Datatype, ...], function: Function, **example: float) -> Op:
+    """Makes the record. Each keyword names a real parameter, and gives it an ordinary value."""
+    params = tuple(Param(param, Kind.real) for param in example)
+    return Op(
+        name,
+        "unary",
+        summary,
+        _check,
+        _shapes,
+        params=params,
+        datatypes=datatypes,
+        function=function,
+        example=lambda side, channels: example,
+    )
 
 
 def _same(x: Array, **bounds: float) -> Array:
@@ -123,6 +135,7 @@ OPS = (
         _shapes,
         params=(Param("min", Kind.real, -math.inf), Param("max", Kind.real, math.inf)),
         function=Function(_same),  # Bounds are applied to every node's result.
+        example=lambda side, channels: {"min": 0, "max": 1},
     ),
     _unary("abs", "`abs(x)`", _ALL, Function(np.abs, turning_point=0.0, follows_ieee=True, signs_zeros=True)),
     _unary("negate", "`-x`", _ALL, Function(np.negative, follows_ieee=True)),
@@ -143,7 +156,7 @@ OPS = (
             tested=(-20, 20),
             turning_point=0.0,
         ),
-        Param("alpha", Kind.real),
+        alpha=1,
     ),
     _unary(
         "leaky_relu",
@@ -154,7 +167,7 @@ OPS = (
             upstream=Accuracy(1, 5.5),
             turning_point=0.0,
         ),
-        Param("negative_slope", Kind.real),
+        negative_slope=0.5,
     ),
     _unary(
         "gelu",

@@ -12,6 +12,7 @@ from ..golden import GoldenRuntime
 from ..graph import Case, FirstCall, infer_shapes, live_nodes
 from ..ops import make_node
 from ..ops.reduction import GLOBAL_POOLINGS
+from ..ops.table import pooling_indices
 
 
 def clone(case: Case) -> Case:
@@ -185,9 +186,7 @@ def as_floats(case: Case, datatype: Datatype, only: Datatype | None = None) -> C
     Pooling indices stay as they are.
     """
     edited = clone(case)
-    nodes = edited.subgraph.nodes
-    indices = {node.outputs[-1] for node in nodes if node.op == "argmax_pooling_2d"}
-    indices |= {node.inputs[-1] for node in nodes if node.op == "unpooling_2d"}
+    indices = {value for node in edited.subgraph.nodes for value in pooling_indices(node)}
     for value in edited.subgraph.values.values():
         if value not in indices and only in (None, value.datatype):
             value.scale, value.scales, value.zero_point = None, None, 0
