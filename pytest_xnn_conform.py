@@ -111,7 +111,7 @@ class _Controller:
     def pytest_sessionstart(self) -> None:
         """Collecting can take long, so the earlier reports go now. They come back if no test bears the marker."""
         if self.folder.is_dir():
-            with contextlib.suppress(pytest.exit.Exception):  # A busy folder matters only to a marked test.
+            with contextlib.suppress(pytest.exit.Exception):  # Only a marked test needs the folder.
                 self.claim_folder()
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -132,11 +132,12 @@ class _Controller:
             self.give_back_folder()
 
     def claim_folder(self) -> None:
-        from xnn_conform.output_folder import Claim, FolderError
+        from xnn_conform.destinations import DestinationError
+        from xnn_conform.output_folder import Claim
 
         try:
             self.claim = self.claim or Claim(self.folder)
-        except FolderError as error:
+        except DestinationError as error:
             pytest.exit(str(error), pytest.ExitCode.INTERRUPTED)
 
     def give_back_folder(self) -> None:

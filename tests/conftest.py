@@ -17,6 +17,13 @@ def cached_bytecode():
         yield
 
 
+@pytest.fixture(autouse=True)
+def usual_ctrl_c():
+    """A command that runs in this process installs its own handler, which lets only the first Ctrl-C through."""
+    yield
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 @pytest.fixture
 def faulty_backends(monkeypatch):
     """Makes the backends of `plugins/` known, here and in worker processes."""

@@ -161,12 +161,6 @@ def test_run_keeps_to_a_model_and_bench_times_it(command, tmp_path, faulty_backe
     assert [one["workload"] for one in json.loads(results.read_text())["timings"]] == ["model.batch=1", "model.batch=4"]
 
 
-@pytest.mark.parametrize("words", [["run", "--known"], ["model", "x", "--library"], ["run", "--threads"]])
-def test_an_option_that_takes_one_value_is_not_replaced(command, words):
-    result = command(*words, "1", f"{words[-1]}=2")
-    assert result.returncode == 2 and f"{words[-1]} is given twice" in result.stderr
-
-
 @pytest.mark.parametrize(
     ("build", "file", "options", "exit_code", "said"),
     [

@@ -118,17 +118,27 @@ def test_known_failures(tmp_path, command):
 
 def write_earlier_pass(folder):
     (out := folder / "xnn-conform-out").mkdir()
-    for name in ("report.md", "results.json"):
-        (out / name).write_text("PASS")
+    (out / "report.md").write_text("## PASS: No findings\n\n```sh\nxnn-conform run\n```\n")
+    (out / "results.json").write_text('{"format": "xnn-conform/results"}')
     return out
 
 
 @pytest.mark.parametrize("workers", ["0", pytest.param("1", marks=pytest.mark.slow)])
 def test_other_tests_find_the_earlier_reports_in_place(tmp_path, workers):
     out = write_earlier_pass(tmp_path)
-    (tmp_path / "test_other.py").write_text(f"def test_it():\n    assert open('{out}/report.md').read() == 'PASS'\n")
+    (tmp_path / "test_other.py").write_text(f"def test_it():\n    assert 'PASS' in open('{out}/report.md').read()\n")
     assert run_pytest(tmp_path, "-n", workers).returncode == 0
     assert sorted(path.name for path in out.iterdir()) == ["report.md", "results.json"]
+
+
+def test_a_file_of_the_users_stops_a_gate_and_no_other_test(tmp_path):
+    (report := write_earlier_pass(tmp_path) / "report.md").write_text("my notes")
+    (tmp_path / "test_other.py").write_text("def test_it():\n    pass\n")
+    assert run_pytest(tmp_path).returncode == 0
+    write_gate(tmp_path, f'backend="golden", {ABS}')
+    run = run_pytest(tmp_path)
+    assert (run.returncode, "report.md: it would be replaced" in run.stdout) == (2, True)
+    assert report.read_text() == "my notes"
 
 
 def test_a_kill_while_collecting_leaves_no_earlier_pass(tmp_path):

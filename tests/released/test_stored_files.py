@@ -6,6 +6,7 @@ its commands wrote.
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import msgspec
@@ -16,6 +17,7 @@ from click.testing import CliRunner
 import xnn_conform as xc
 from xnn_conform.cli import main
 from xnn_conform.graph import case_text
+from xnn_conform.output_folder import Claim
 from xnn_conform.results import load_results, merge, results_text
 from xnn_conform.triage.known import load_known
 
@@ -142,3 +144,10 @@ def test_the_cases_and_known_failures_of_c228865_run(written):
     assert command(["replay", *map(str, cases)]).exit_code == 0
     run = command("run --op abs --datatype fp32 --examples 1 --jobs 1 --backend golden --known known.toml")
     assert (run.exit_code, len(load_results("xnn-conform-out/results.json").fixed)) == (0, 2)
+
+
+@pytest.mark.parametrize("name", ["bench", "simd", "xnnpack-2024", "xnnpack-2026"])
+def test_the_results_of_7147ee5_count_as_ours(release, tmp_path, name):
+    shutil.copy(release / "reports" / name / "results.json", tmp_path)
+    Claim(tmp_path).release()
+    assert [path.name for path in tmp_path.iterdir()] == ["results.previous.json"]

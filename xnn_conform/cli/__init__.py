@@ -2,16 +2,19 @@
 
 import importlib
 import os
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import sys
+import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from .. import __version__
-from ..output_folder import DEFAULT_FOLDER, PREVIOUS_RESULTS, RESULTS, Claim, FolderError
+from ..destinations import DestinationError
+from ..output_folder import DEFAULT_FOLDER, Claim
+from ..stops import interrupt_on_stops, stops_put_off
+from .streams import output_failure, shield_streams
 
 #: Each command's module, and its name there.
 _COMMANDS = {
@@ -26,13 +29,30 @@ _COMMANDS = {
     "runner": ("runner", "runner"),
 }
 _WRITE_REPORTS = ("bench", "model", "report", "run")
-#: Scripts put these after their defaults, which has always worked. None of them chooses what is tested.
-_OVERRIDABLE = ("--examples", "--time", "--seed", "--jobs", "--out", "--limit-factor")
 _HELP = ["-h", "--help"]
-_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class _Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *others: Any, **settings: Any) -> Any:
+        """Runs the command, and ends with 2 after any failure of our own, since 1 means a finding."""
+        shield_streams()
+        interrupt_on_stops()
+        # `git bisect` would take 2 for a bad commit. It skips a commit at 125.
+        trouble = 125 if "--bisect" in (sys.argv if args is None else args) else 2
+        try:
+            return super().main(args, *others, **settings)
+        except SystemExit:
+            if not (failure := output_failure()):
+                raise
+            _cannot_run(f"cannot write to standard output: {failure.strerror}", trouble)
+        except MemoryError:
+            _cannot_run("ran out of memory", trouble)
+        except Exception as error:
+            if _is_foreseen(error):
+                _cannot_run(str(error), trouble)
+            traceback.print_exc()
+            _cannot_run("xnn-conform itself failed, as shown above. This says nothing about the backend.", trouble)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -40,7 +60,7 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         module, name = _COMMANDS[cmd_name]
-        with _stops_held_back():
+        with stops_put_off():  # An extension module that is interrupted while it loads may raise anything.
             command: click.Command = getattr(importlib.import_module(f".{module}", __name__), name)
         return command
 
@@ -55,29 +75,19 @@ class _Commands(click.Group):
             ctx.call_on_close(ctx.obj.release)
         name, command, words = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            _refuse_repeats(click.Context(command, ctx, name), words)
+            _warn_of_repeats(click.Context(command, ctx, name), words)
         return name, command, words
 
     def invoke(self, ctx: click.Context) -> Any:
-        for stop in _STOPS:
-            # A shell starts its background jobs with SIGINT ignored, but one who ignores SIGHUP, as nohup, means it.
-            if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:
-                signal.signal(stop, signal.default_int_handler)
         try:
             super().invoke(ctx)
         except click.UsageError:
             _put_back(ctx.obj)
             raise
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
-            raise  # After `| head`, click ends quietly.
-        except KeyboardInterrupt:
-            _cannot_run(ctx, "interrupted")
-        except MemoryError:
-            _cannot_run(ctx, "ran out of memory")
-        except Exception as error:
-            if not _is_foreseen(error):
-                raise
-            _cannot_run(ctx, str(error))
+        except KeyboardInterrupt:  # Click would exit with 1 for this and the next.
+            _cannot_run("interrupted")
+        except (EOFError, BrokenPipeError) as error:
+            raise RuntimeError("a pipe or file ended early") from error
         _put_back(ctx.obj)
 
 
@@ -105,18 +115,14 @@ def _claim_folder(command: str, words: list[str]) -> Claim | None:
     if given.params["help"] or command not in _WRITE_REPORTS:
         return None
     inputs = [given.params["baseline"], *(given.args if command == "report" else [])]
-    held = {path.resolve() for path in (folder, folder / RESULTS, folder / PREVIOUS_RESULTS)}
-    return Claim(folder, keep_results=any(Path(path).resolve() in held for path in inputs if path))
+    return Claim(folder, map(Path, filter(None, inputs)))
 
 
-def _refuse_repeats(context: click.Context, words: list[str]) -> None:
+def _warn_of_repeats(context: click.Context, words: list[str]) -> None:
     """Click would keep the last value of an option that takes one, and drop the others in silence."""
     _, _, given = context.command.make_parser(context).parse_args(list(words))
     for option in dict.fromkeys(given):
         if isinstance(option, click.Option) and not (option.multiple or option.is_flag) and given.count(option) > 1:
-            if option.opts[0] not in _OVERRIDABLE:
-                problem = f"{option.opts[0]} is given twice, but {context.info_name} takes only one"
-                raise click.UsageError(problem, context)
             click.echo(f"Warning: {option.opts[0]} is given twice, and the last one counts.", err=True)
 
 
@@ -125,26 +131,15 @@ def _put_back(claim: Claim | None) -> None:
         claim.put_back()
 
 
-@contextmanager
-def _stops_held_back() -> Iterator[None]:
-    """An extension module that is interrupted while it loads may raise anything."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 def _is_foreseen(error: Exception) -> bool:
-    """Whether one line says all. An OSError is such as a full disk under standard output or the temporary folder."""
+    """Whether one line says all. An OSError is such as a full disk under the temporary folder."""
     from ..core import Refusal
     from ..core.files import FileError
     from ..isolation.errors import WorkerError
 
-    return isinstance(error, FileError | FolderError | WorkerError | Refusal | OSError)
+    return isinstance(error, FileError | DestinationError | WorkerError | Refusal | OSError)
 
 
-def _cannot_run(context: click.Context, problem: str) -> NoReturn:
-    with suppress(OSError):  # The terminal may be gone.
-        click.echo(f"Error: {problem}", err=True)
-    context.exit(2)
+def _cannot_run(problem: str, exit_code: int = 2) -> NoReturn:
+    click.echo(f"Error: {problem}", err=True)
+    sys.exit(exit_code)

@@ -11,7 +11,6 @@ import click
 from tabulate import tabulate
 
 from ..backends import X86_ISAS, Backend, choose_backend
-from ..core.files import check_writable
 from ..isolation.errors import WorkerError, why_stopped
 from ..isolation.runner.loading import each_isa
 from ..isolation.starting import start_worker
@@ -99,7 +98,6 @@ def bench(
     if repeated := [name for name, count in Counter(one.name for one in workloads).items() if count > 1]:
         raise CannotRun(f"several workloads are named {repeated[0]}, so a report could not tell them apart")
     thread_counts = sorted({*threads} or {1, usable_cores()})
-    check_writable(out)
 
     start, partial = time.monotonic(), None
     with Session(backends, command_line(context), remark) as session:

@@ -1,5 +1,7 @@
 """`xnn-conform model`: testing a backend on a model, and telling rounding from a bug."""
 
+import glob
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +13,7 @@ import click
 from .. import reporting
 from ..backends import Backend
 from ..core import Array
-from ..core.files import check_writable
+from ..destinations import check_replaceable, check_writable, has_format
 from ..diagnosis.examination import Examination
 from ..diagnosis.kinds import Kinds
 from ..diagnosis.records import Diagnosis
@@ -110,8 +112,10 @@ def model(
     FILE is an ONNX, TFLite or ExecuTorch model. Each node is judged alone, and then together with its neighbours.
     """
     flags, turns = frozenset(flag_names), parse_dims(dims)
-    for folder in filter(None, (out, save_parts)):
-        check_writable(folder)
+    if save_parts:
+        check_writable(save_parts)
+        for part in save_parts.glob(f"{glob.escape(file.stem)}*.part[0-9]*.json"):
+            check_replaceable(part, _is_part)
     with _errors_naming(file):
         sources = read_signatures(file, signature_names, ignore_dropout=ignore_dropout)
         inputs = inputs_by_source(sources, read_arrays(input_files, input_names(sources)))
@@ -142,6 +146,11 @@ def model(
     click.echo(printable(f"Report: {out / 'report.html'}"))
     click.echo(verdict_text(results, tests.diagnoses))
     context.exit(results.exit_code)
+
+
+def _is_part(content: bytes) -> bool:
+    """Whether a file is a case that records nothing. A recording of a part has the part's name, but is not ours."""
+    return bool(has_format("case")(content)) and not re.search(rb'"outputs":\s*\{|"status":\s*"', content)
 
 
 def _compare(

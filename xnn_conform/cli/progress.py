@@ -1,7 +1,7 @@
 """What a long command shows while it works."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import click
 from rich.console import Console
@@ -16,16 +16,8 @@ def progress_bar(unit: str) -> Iterator[Callable[[float, int], None]]:
     bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
     line = bar.add_task("", total=1.0, count=0)
 
-    def show(share: float, count: int) -> None:
-        with suppress(OSError):  # A terminal that was closed must not cost the run its reports.
-            bar.update(line, completed=share, count=count, refresh=True)
-
-    bar.start()
-    try:
-        yield show
-    finally:
-        with suppress(OSError):
-            bar.stop()
+    with bar:
+        yield lambda share, count: bar.update(line, completed=share, count=count, refresh=True)
 
 
 def remark(line: str) -> None:

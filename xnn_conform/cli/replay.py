@@ -1,7 +1,6 @@
 """`xnn-conform replay` and `xnn-conform check`: judging case files."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -12,7 +11,7 @@ import click
 
 from ..backends import Backend
 from ..core.files import FileError
-from ..graph import Case, load_case, save_case
+from ..graph import Case, load_case
 from ..isolation.starting import start_worker
 from ..judge import Fault, Judgement, judge
 from ..reporting.terminal import judgement_text
@@ -23,6 +22,7 @@ from ..triage.triage import class_by_experiment
 from .backend_options import for_each_backend
 from .bisecting import bisect, no_blame_for_trouble
 from .options import CannotRun, fail_on_option, limit_option
+from .recordings import Recordings
 
 _files_argument = click.argument("files", metavar="CASE...", nargs=-1, required=True)
 
@@ -63,17 +63,14 @@ def replay(
         if record or files[1:]:
             raise click.UsageError("--bisect takes one case, and no --record")
         sys.exit(bisect(files[0], backend))
-    names = Counter(Path(file).name for file in set(files))
-    if record and (clashes := [name for name, count in names.items() if count > 1]):
-        raise CannotRun(f"several cases are named {clashes[0]}, so --record would keep only one")
-
     with start_worker(backend) as worker:
         checker = Checker(worker)
+        recordings = record and Recordings(record, files, f"{backend.options()} on {worker.identity.get('cpu')}")
 
         def run_and_judge(file: str, case: Case) -> tuple[Judgement, Callable[[Fault], FaultClass]]:
             outcome, judgement = checker.examine(case)
-            if record:
-                save_case(with_outcome(case, outcome), record / Path(file).name)
+            if recordings:
+                recordings.save(with_outcome(case, outcome), file)
             return judgement, partial(class_by_experiment, checker, case)
 
         sys.exit(_judge_files(files, run_and_judge, fail_on))

@@ -1,5 +1,6 @@
 """`xnn-conform report`."""
 
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import click
 
 from .. import reporting
 from ..core.files import FileError
-from ..output_folder import RESULTS
+from ..output_folder import PREVIOUS_RESULTS, RESULTS
 from ..reporting.entries import entries_of
 from ..reporting.facets import FACETS, MOST_CASES, Selection
 from ..reporting.wording import subjects
@@ -78,6 +79,9 @@ def report(
     except ValueError as error:
         raise click.UsageError(str(error)) from error
     comparison = compare(results, load_baseline(baseline, out), baseline) if baseline else None
+    read = {reporting.results_file(path).resolve() for path in paths}
+    if files[1:] and destination in read and (out / PREVIOUS_RESULTS).resolve() not in read:
+        shutil.copy(destination, out / PREVIOUS_RESULTS)  # The merged results take the place of this input.
     reporting.publish(results, out, click.echo, comparison, selection)
     exit_code = 2 if unread else (comparison or results).exit_code
     if exit_code == 2:

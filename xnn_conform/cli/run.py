@@ -13,10 +13,13 @@ import click
 
 from ..backends import Backend
 from ..core import CELL_DATATYPES
-from ..core.files import FileError, check_writable
+from ..core.files import FileError
+from ..destinations import check_replaceable, check_writable
 from ..judge import Verdict
 from ..ops import OPS
-from ..results import Finding
+from ..results import Finding, Results
+from ..results.plans import CasePlan, digest_of
+from ..stops import stops_put_off
 from ..triage.classes import FaultClass
 from .backend_options import backend_options, lacking_isas
 from .baseline import compare, load_baseline
@@ -163,7 +166,6 @@ def run(
     from hypothesis.configuration import set_hypothesis_home_dir
 
     from .. import reporting
-    from ..bench import quick_timings
     from ..scheduling.campaign import Settings
     from ..scheduling.isas import run_on_each
     from ..scheduling.tasks import select_cells
@@ -174,13 +176,16 @@ def run(
     backend = backends[0]
     cells = select_cells(ops, datatypes)
     entries = known_failures.load_known(known) if known else ()
-    if write_known and write_known.exists():
-        known_failures.load_known(write_known)  # Better to find it broken before the run than after.
+    if write_known:
+        check_replaceable(write_known, lambda _: True)  # Loading it tells, and says more.
+        check_writable(write_known.with_name(f"{write_known.stem}.cases"))
+        if write_known.exists():
+            known_failures.load_known(write_known)
     earlier = load_baseline(baseline, out) if baseline else None
     if baseline and earlier and all(one.backend != backend.name for one in earlier.runs):
         raise FileError(baseline, f"it has no run of the backend {backend.name}")
-    for folder in filter(None, (out, corpus)):
-        check_writable(folder)
+    if corpus:
+        check_writable(corpus)
     if models and (corpus or source != "stream"):
         raise click.UsageError("--model makes its cases from the model, so it takes neither --corpus nor --source")
     if dims and not models:
@@ -202,6 +207,21 @@ def run(
         writes_known=bool(write_known),
         fail_on=fail_on,
     )
+    plan = None
+    if shard[1] > 1:
+        plan = CasePlan(
+            ops=tuple(sorted(set(ops))),
+            datatypes=tuple(sorted(set(datatypes))),
+            examples=examples,
+            seconds=seconds,
+            threads=backend.threads,
+            source=source,
+            models=tuple(map(digest_of, models)),
+            dims=tuple(sorted((name, tuple(sizes)) for name, sizes in parse_dims(dims).items())),
+            has_corpus=bool(corpus),
+            known=digest_of(known) if known else None,
+            baseline=digest_of(reporting.results_file(baseline)) if baseline else None,
+        )
 
     saved: list[Finding] = []
 
@@ -214,29 +234,39 @@ def run(
         set_hypothesis_home_dir(cache)
         results = run_on_each(backends, settings, on_finding=save, on_progress=show)
     for one in results.runs:
-        one.lacking_isas = lacking_isas(backends)
+        one.lacking_isas, one.plan = lacking_isas(backends), plan
     if corpus and not results.coverage and not results.incomplete:
         remark(f"Nothing was added to {corpus}: that takes an XNNPACK built with -fsanitize-coverage.")
-    results.fail_on, comparison = fail_on, None
+    results.fail_on, comparison, added = fail_on, None, None
     try:
-        if shard[0] == 1 and not results.incomplete:
-            with contextlib.suppress(FileError):  # The results are saved first, in case the timing is killed.
+        with stops_put_off():  # What was found is saved first, whatever becomes of the timings.
+            with contextlib.suppress(FileError):  # Publishing meets it again, and reports it.
                 reporting.write_results(results, out)
-            passes = Counter((cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS)
-            passing = [cell for cell, count in passes.items() if count == len(backends)]
-            results.timings = quick_timings(backend, passing, remark, backends[1:])
-        comparison = compare(results, earlier, baseline) if baseline and earlier else None
+            added = write_known and known_failures.write_known(write_known, results.findings)
+        if shard[0] == 1 and not results.incomplete:
+            _add_timings(results, backends)
     finally:
-        reporting.publish(results, out, click.echo, comparison)
-    reporting.remove_superseded(saved, results, out)
-    if write_known:
-        added = known_failures.write_known(write_known, results.findings)
-        click.echo(f"Added {added} known failures to {write_known}.")
+        try:
+            comparison = compare(results, earlier, baseline) if baseline and earlier else None
+        finally:
+            reporting.publish(results, out, click.echo, comparison)
+        reporting.remove_superseded(saved, results, out)
+        if added is not None:
+            click.echo(f"Added {added} known failures to {write_known}.")
     exit_code = (comparison or results).exit_code
     if exit_code == 2:
         partial = results.runs[-1].partial
         raise CannotRun(f"the run is partial: {partial}" if partial else "nothing was judged")
     context.exit(exit_code)
+
+
+def _add_timings(results: Results, backends: Sequence[Backend]) -> None:
+    """Times some of the cells that passed on every backend."""
+    from ..bench import quick_timings
+
+    passes = Counter((cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS)
+    passing = [cell for cell, count in passes.items() if count == len(backends)]
+    results.timings = quick_timings(backends[0], passing, remark, backends[1:])
 
 
 def _templates(

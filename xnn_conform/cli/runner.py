@@ -7,6 +7,7 @@ import click
 
 from ..core.file_kinds import FileKind
 from ..core.files import check_kind
+from ..destinations import check_replaceable
 from ..isolation.runner.building import SOURCE, build_runner
 
 
@@ -31,6 +32,7 @@ def runner(compiler: str | None, link: tuple[str, ...], source: bool, out: Path)
         raise click.UsageError("--source builds nothing, so it takes neither --cc nor --link")
     for archive in link:
         check_kind(Path(archive), FileKind.static_library, FileKind.shared_library, FileKind.object_file)
+    check_replaceable(out, lambda content: b"xnn-conform runner: " in content, link)  # As its errors begin.
     out.parent.mkdir(parents=True, exist_ok=True)
     if source:
         shutil.copyfile(SOURCE, out)

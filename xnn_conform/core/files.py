@@ -2,7 +2,7 @@
 
 import json
 import os
-import tempfile
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -125,24 +125,20 @@ def conform(document: object, schema: type[T]) -> T:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Writes the whole file or leaves what was there."""
+    """Writes the whole file or leaves what was there. A file that is replaced keeps its permissions."""
     target = Path(os.path.realpath(path))  # A link stays a link.
     draft = target.with_name(f".{uuid.uuid4()}.draft")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            if target.is_file():
+                draft.touch(0o600)
+                shutil.copymode(target, draft)
+            elif target.exists():
+                raise FileError(path, "cannot write: it is not a regular file")
             draft.write_text(text, encoding="utf-8", errors="backslashreplace")
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot write: {error.strerror}") from error
-
-
-def check_writable(folder: Path) -> None:
-    """Makes the folder, and fails now rather than after the work whose results go there."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise FileError(folder, f"cannot write: {error.strerror}") from error

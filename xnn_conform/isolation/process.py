@@ -8,16 +8,15 @@ import shlex
 import signal
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..stops import stops_put_off
 from .errors import WorkerError
 
 #: An emulated interpreter is slow to start.
 START_SECONDS = 300
 _EXIT_SECONDS = 2
-_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _QUERY_PERSONALITY, _ADDR_NO_RANDOMIZE = 0xFFFF_FFFF, 0x40000
 
 #: The process groups that this process has started and not yet ended.
@@ -36,7 +35,8 @@ class Process:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - close() closes it
         settings: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log, **options}
         try:
-            with _stops_put_off(), _fixed_addresses():
+            # A Ctrl-C that came now would leave the process running, with its id unknown.
+            with stops_put_off(), _fixed_addresses():
                 # Ctrl-C is for the controller, which then ends its workers.
                 self.popen = subprocess.Popen(words, start_new_session=True, **settings)
                 _groups.add(self.popen.pid)
@@ -88,26 +88,6 @@ def _kill(group: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(group, signal.SIGKILL)
     _groups.discard(group)
-
-
-@contextlib.contextmanager
-def _stops_put_off() -> Iterator[None]:
-    """A Ctrl-C that came while a process was being started would leave it running, with its id unknown.
-
-    Blocking the signals would not do, since the new process would inherit that.
-    """
-    stops = _STOPS if threading.current_thread() is threading.main_thread() else ()
-    handlers = {stop: handler for stop in stops if callable(handler := signal.getsignal(stop))}
-    received: list[int] = []
-    for stop in handlers:
-        signal.signal(stop, lambda number, _: received.append(number))
-    try:
-        yield
-    finally:
-        for stop, handler in handlers.items():
-            signal.signal(stop, handler)
-    if received:
-        signal.raise_signal(received[0])
 
 
 @contextlib.contextmanager

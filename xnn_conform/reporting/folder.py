@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..core.files import FileError, write_text
-from ..output_folder import PREVIOUS_RESULTS, RESULTS
+from ..output_folder import MARKDOWN_MARK, RESULTS
 from ..results import Finding, Results, load_results, results_text
+from ..stops import stops_put_off
 from .baseline import Comparison
 from .facets import Selection
 from .html import html_text
@@ -26,6 +27,7 @@ def load_saved(path: Path) -> Results:
     return results
 
 
+@stops_put_off()
 def publish(
     results: Results,
     folder: Path,
@@ -52,11 +54,12 @@ def save_finding(finding: Finding, folder: Path) -> str:
     return finding_text(finding, folder)
 
 
+@stops_put_off()
 def write_reports(results: Results, folder: Path, comparison: Comparison | None = None) -> None:
     write_results(results, folder)  # The evidence goes first: the rest can be made again from it.
     for finding in results.new_findings:
         write_text(folder / "findings" / f"{finding.id}.md", issue_text(finding, results.runs))
-    write_text(folder / "report.md", markdown_text(results, comparison))
+    write_text(folder / "report.md", markdown_text(results, comparison) + "\n" + MARKDOWN_MARK)
     write_text(folder / "junit.xml", junit_text(results, comparison))
     write_text(folder / "report.html", html_text(results, comparison))
 
@@ -64,7 +67,6 @@ def write_reports(results: Results, folder: Path, comparison: Comparison | None 
 def write_results(results: Results, folder: Path) -> None:
     write_findings(results.findings, folder)
     write_text(folder / RESULTS, results_text(results))
-    (folder / PREVIOUS_RESULTS).unlink(missing_ok=True)
 
 
 def write_findings(findings: Iterable[Finding], folder: Path) -> None:

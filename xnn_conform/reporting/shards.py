@@ -1,6 +1,5 @@
 """Adding up saved results, and checking that their shards add up to whole runs."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
@@ -9,8 +8,6 @@ from pathlib import Path
 from ..core.files import FileError
 from ..results import Results, Run, merge
 
-#: The options that decide which cases a run has. Paths may differ between the machines of one run.
-_PLANNING_OPTION = re.compile(r"--(?:op|datatype|examples|time|threads) \S+")
 _MOST_LISTED = 20
 
 
@@ -41,4 +38,4 @@ def _campaign(run: Run) -> object:
     """Equal for the shards of one run, and for two copies of an unsharded one."""
     if run.shard[1] == 1:
         return run.command, run.started, run.seconds
-    return run.seed, run.tool_version, frozenset(_PLANNING_OPTION.findall(run.command))
+    return run.seed, run.tool_version, run.plan

@@ -14,8 +14,9 @@ from ..triage.classes import FaultClass
 from ..triage.findings import Finding, Subject
 from ..triage.identity import Identity
 from .coverage import Coverage
-from .migrations import from_version_1
+from .migrations import from_version_1, plan_from_command
 from .models import Difference, ModelRun, shares_of
+from .plans import CasePlan
 
 FORMAT = "xnn-conform/results"
 VERSION = 2
@@ -37,6 +38,8 @@ class Run(Subject, kw_only=True):
     seed: int | None = None
     #: This shard, counting from 1, and how many there are.
     shard: tuple[int, int] = (1, 1)
+    #: For a shard, what it must share with the others.
+    plan: CasePlan | None = None
     #: Why the run ended early, if it did.
     partial: str | None = None
     #: The instruction sets that `--isa all` left out, since the processor lacks them.
@@ -232,6 +235,10 @@ def results_text(results: Results) -> str:
 def load_results(path: os.PathLike[str] | str) -> Results:
     document = read_json(Path(path), FileKind.results, FORMAT, VERSION)
     try:
-        return conform(from_version_1(document) if document["version"] == 1 else document, Results)
+        results = conform(from_version_1(document) if document["version"] == 1 else document, Results)
+        for run in results.runs:
+            if run.shard[1] > 1 and not run.plan:
+                run.plan = plan_from_command(run.command)
+        return results
     except ValueError as error:
         raise FileError(path, str(error)) from error
