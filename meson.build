@@ -19,6 +19,16 @@ executable(
   install_dir: python.get_install_dir() / 'xnn_conform/isolation/runner',
 )
 
+shared_module(
+  'caller',
+  'xnn_conform/xnnpack/caller/caller.c',
+  name_prefix: 'lib',
+  name_suffix: 'so',
+  dependencies: dependency('threads'),
+  install: true,
+  install_dir: python.get_install_dir() / 'xnn_conform/xnnpack/caller',
+)
+
 caches = run_command(
   python,
   '-c', 'import glob; print(*glob.glob("**/__pycache__", root_dir="xnn_conform", recursive=True))',

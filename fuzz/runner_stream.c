@@ -99,7 +99,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   while (mapping_count)
     free(mappings[--mapping_count]);
-  request = answer = child_log = reached = (struct bytes){0};
+  request = answer = child_log = reached = stages_made = (struct bytes){0};
   clock_readings = 0;
   madvise(buffers, table_size, MADV_DONTNEED);
   return 0;

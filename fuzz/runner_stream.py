@@ -12,10 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from xnn_conform.graph import Case, FirstCall, Step, Subgraph
-from xnn_conform.isolation.runner.calling import Target
-from xnn_conform.isolation.runner.connection import Request, frame
-from xnn_conform.isolation.runner.program import CLOCK, REPEAT, Clock, Place, Program
-from xnn_conform.isolation.runner.script import Script
+from xnn_conform.isolation.runner.connection import RunnerRequest, frame
+from xnn_conform.isolation.runner.encoding import CaseProgram, Target
+from xnn_conform.isolation.runner.program import CLOCK, COVERAGE, REPEAT, Clock, RunnerProgram, RunPlace
 from xnn_conform.xnnpack.api import SIGNATURES
 from xnn_conform.xnnpack.calls import Dialect
 
@@ -23,18 +22,20 @@ _MEND_CHECKSUMS = b"\1"
 
 
 def seeds() -> Iterator[bytes]:
-    yield from (b"".join(frame(request, b"xnn_initialize\0")) for request in Request)
+    yield from (b"".join(frame(request, b"xnn_initialize\0")) for request in RunnerRequest)
     graph = Subgraph()
     x = graph.clamp(graph.input("x", "fp32", [2]), min=0, max=1)
     graph.output("y", graph.concatenate(x, graph.constant([1.0]), axis=0))
     target = Target(dict.fromkeys(SIGNATURES, 0), 8, Dialect(frozenset(SIGNATURES), {"clamp": 0}))
     for first_call in FirstCall:
         case = Case(graph, [Step({"x": np.ones(2, np.float32)}, first_call=first_call)] * 2)
-        script = Script(target, case, 1, 4096, coverage=True)
-        yield b"".join(frame(Request.RUN, script.encode(Place.IN_RUNNER)) + frame(Request.RENEW, b""))
-    timing = Program()
+        program = CaseProgram(target, case, 1, 4096)
+        program.emit(COVERAGE, 1)
+        program.add(program.operations)
+        yield b"".join(frame(RunnerRequest.RUN, program.encode(RunPlace.IN_RUNNER)) + frame(RunnerRequest.RENEW, b""))
+    timing = RunnerProgram()
     timing.emit(CLOCK, 1, Clock.WALL, REPEAT, 0, 5)
-    yield b"".join(frame(Request.RUN, timing.encode(Place.IN_RUNNER)))
+    yield b"".join(frame(RunnerRequest.RUN, timing.encode(RunPlace.IN_RUNNER)))
 
 
 def main(seconds: int) -> int:

@@ -15,7 +15,7 @@ from fuzz import runner_stream
 from xnn_conform.backends import Backend
 from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.runner import connection
-from xnn_conform.isolation.runner.connection import Request, frame
+from xnn_conform.isolation.runner.connection import RunnerRequest, frame
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.results import load_results
 
@@ -49,10 +49,10 @@ def framed(request, body):
     ("stream", "complaint"),
     [
         (b"ls -l /data/local/tmp/runner\n", "there is noise on stdin"),
-        (framed(Request.OPEN, b"name")[:-1] + b"?", "there is noise on stdin"),
-        (framed(Request.OPEN, b"name")[:-1], "stdin ends within a request"),
+        (framed(RunnerRequest.OPEN, b"name")[:-1] + b"?", "there is noise on stdin"),
+        (framed(RunnerRequest.OPEN, b"name")[:-1], "stdin ends within a request"),
         (framed(99, b""), "the request is unknown"),
-        (framed(Request.RUN, b"short"), "a program has no header"),
+        (framed(RunnerRequest.RUN, b"short"), "a program has no header"),
     ],
     ids=["text", "changed", "cut", "unknown", "short"],
 )

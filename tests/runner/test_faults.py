@@ -21,6 +21,7 @@ from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.investigation import investigate
 from xnn_conform.xnnpack.api import LOOKED_UP, SIGNATURES
+from xnn_conform.xnnpack.c_sources import joined_file
 
 #: By the numbers of the toy's `enum fault`.
 FAULTS = {
@@ -131,7 +132,7 @@ def test_a_launcher_may_preload_address_sanitizer(compile_toy, unary):
 
 
 def test_a_linked_runner_names_every_function_that_the_host_calls():
-    assert sorted(re.findall(r"\bX\((\w+)\)", SOURCE.read_text())) == sorted([*LOOKED_UP, *NAMES])
+    assert sorted(re.findall(r"\bX\((\w+)\)", joined_file(SOURCE))) == sorted([*LOOKED_UP, *NAMES])
 
 
 @pytest.mark.slow

@@ -17,14 +17,14 @@ enum { SUCCESS = 0, UNSUPPORTED = 4, FP32 = 1, MOST_DIMENSIONS = 6 };
 enum operation { ABS, NEGATE, SQUARE };
 enum habit { CHURN = 6000, ARENA, SLOW };  // These are no faults.
 enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, GREED, UNWRITTEN };
-enum { SLEEP = 7100 };
+enum { STALE_WRITE = 7009, SLEEP = 7100 };
 
 struct graph {
   uint32_t node_count, input, output;
   enum operation operation;
   size_t padding;
   size_t rank, dimensions[MOST_DIMENSIONS];
-  float *x, *y;
+  float *x, *y, *old_y;
 };
 
 struct binding {
@@ -118,6 +118,7 @@ int xnn_get_external_value_shape(struct graph* graph, uint32_t id, size_t* rank,
 }
 
 int xnn_setup_runtime_v2(struct graph* graph, size_t count, const struct binding* bindings) {
+  graph->old_y = graph->y;
   for (size_t i = 0; i < count; i++)
     *(bindings[i].id == graph->input ? &graph->x : &graph->y) = bindings[i].data;
   return SUCCESS;
@@ -148,6 +149,7 @@ int xnn_invoke_runtime(struct graph* graph) {
   size_t count = 1;
   for (size_t axis = 0; axis < graph->rank; axis++)
     count *= graph->dimensions[axis];
+  if (count && graph->x[0] == STALE_WRITE && graph->old_y) *graph->old_y = 0;
   if (count && graph->x[0] == UNWRITTEN) return SUCCESS;
   for (size_t i = 0; i < count; i++) {
     const float x = graph->x[i];

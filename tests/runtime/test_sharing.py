@@ -38,7 +38,7 @@ def test_a_late_runtime_is_made_for_its_first_step_and_an_early_deletion_follows
 def test_with_reshapes_first_no_runtime_is_set_up_until_all_are_reshaped():
     case, calls = layers(reshapes_first=True, runtimes=(xc.CaseRuntime(),) * 2), []
     outcome = execute(case, xc.SimdRuntime, lambda call, step: calls.append(f"{call} {step}"))
-    assert calls[2:9] == ["reshape 0", "reshape 1", "setup 0", "invoke 0", "setup 1", "invoke 1", "invoke 2"]
+    assert calls[1:8] == ["reshape 0", "reshape 1", "setup 0", "invoke 0", "setup 1", "invoke 1", "invoke 2"]
     assert judge(case, outcome, xc.XNNPACK).verdict == "pass"
     assert case_from(json.loads(case_text(case))).reshapes_first
 

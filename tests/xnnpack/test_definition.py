@@ -62,7 +62,7 @@ def test_the_library_can_read_all_that_a_layers_parameters_promise():
     graph.output("y", graph.convolution_2d(graph.input("x", "qint8", [1, 3, 3, 4], scale=1), weights, **sizes))
     arguments = arguments_for(graph, "w")
     assert arguments["data"].spare_bytes >= 3 * 3 * 4 * 5
-    assert arguments["scale"].elements.size >= 5
+    assert arguments["scale"].elements.size + arguments["scale"].repeats >= 5
 
 
 def test_every_value_is_declared_with_a_shape_even_after_a_node_that_does_not_fit():
@@ -102,4 +102,5 @@ def test_a_converted_matrix_has_a_scale_for_each_channel_of_each_batch():
     graph = xc.Subgraph()
     converted = graph.internal("qcint8", name="b", scale=[0.5, 0.5], channel_dim=2)
     graph.convert(graph.input("x", "qint8", [3, 4, 2], scale=0.5), out=converted)
-    assert arguments_for(graph, "b")["scale"].elements.tolist() == [0.5] * 6
+    scales = arguments_for(graph, "b")["scale"]
+    assert scales.elements.tolist() + [0.5] * scales.repeats == [0.5] * 6

@@ -1,5 +1,6 @@
-"""Programs are compiled against the header that is installed with the 2024 build."""
+"""Programs are compiled against the header that is installed with the 2024 build, unless a test names another."""
 
+import os
 import shlex
 import subprocess
 from dataclasses import replace
@@ -14,6 +15,7 @@ from xnn_conform.isolation.programs import program_for
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import BadElement, Fault
 from xnn_conform.runtime import FaultKind
+from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.fault_list import FAULT_CASES
 from xnn_conform.xnnpack import c_text
 
@@ -23,13 +25,13 @@ CASES = Path(__file__).parents[1] / "cases"
 @pytest.fixture
 def run_program(tmp_path, checker_2024):
     """Gives the exit status of a program, linked to the library of a checker."""
-    headers = Path(checker_2024.backend.library).resolve().parents[2] / "include"
+    old_headers = Path(checker_2024.backend.library).resolve().parents[2] / "include"
     (tmp_path / "pthreadpool.h").write_text("typedef struct pthreadpool* pthreadpool_t;\n")
 
-    def run(text, checker=checker_2024):
+    def run(text, checker=checker_2024, headers=None):
         library = Path(checker.backend.library).resolve()
         (tmp_path / "finding.c").write_text(text, encoding="utf-8")
-        compiling = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-I.", f"-I{headers}"]
+        compiling = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-I.", f"-I{headers or old_headers}"]
         linking = [library, *library.parent.glob("libpthreadpool.so*"), "-lm"]
         linking.append(f"-Wl,-rpath,{library.parent},--allow-shlib-undefined")
         subprocess.run(["cc", *compiling, "finding.c", *linking], cwd=tmp_path, check=True)
@@ -65,20 +67,20 @@ def test_a_program_fails_on_the_faulty_build_and_passes_on_the_mended(name, chec
     assert run_program(program, checker_2026) == 0
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "attention_query_growth",
-        "depth_to_space_empty_batch",
-        "invalid_reduce_datatypes",
-        "int32_divide_overflow",
-        "qdint8_convolution_batch_growth",
-        "qdint8_fp16_small_range",
-    ],
-)
-def test_a_program_shows_each_kind_of_fault(name, checker_2024, run_program):
-    case = xc.load_case(FAULT_CASES / f"{name}.json")
-    assert run_program(program_for(checker_2024.worker, case, checker_2024.check(case).fault)) != 0
+@pytest.mark.slow
+def test_the_program_of_each_listed_fault_shows_it(checker, year, run_program):
+    """The 2026 build comes without a header, so XNN_CONFORM_TEST_2026_HEADERS names a folder that has one."""
+    headers = os.environ.get(f"XNN_CONFORM_TEST_{year}_HEADERS")
+    if year == "2026" and not headers:
+        pytest.skip("XNN_CONFORM_TEST_2026_HEADERS is not set")
+    statuses = {}
+    with start_worker(replace(checker.backend, isa=None)) as worker:
+        for path in sorted(FAULT_CASES.glob("*.json")):
+            fault = Checker(worker).check(case := xc.load_case(path)).fault
+            if fault and (program := program_for(worker, case, fault)):
+                statuses[path.stem] = run_program(program.replace("alarm(10)", "alarm(1)"), checker, headers)
+    assert len(statuses) > 50
+    assert [name for name, status in statuses.items() if status in (0, 2)] == []
 
 
 @pytest.mark.parametrize(
@@ -126,7 +128,9 @@ def test_a_program_keeps_the_least_alignment(kind, least_aligned, checker_2026, 
     graph.output("y", graph.add(graph.input("x", "fp32", [2]), graph.constant([1.0, 2.0], name="c")))
     case = xc.Case(graph, [xc.Step({"x": np.float32([3, 4])})], least_aligned=least_aligned)
     program = program_for(checker_2026.worker, case, Fault(kind, "", 0))
-    odd = " && ".join(f"(uintptr_t){pointer} % 8 == 4" for pointer in ("x_tensor.data", "y_tensor.data", "c_data"))
+    odd = " && ".join(
+        f"(uintptr_t){pointer} % 8 == 4" for pointer in ("x_tensor.data", "y_tensor.data", "(c_data + 1)")
+    )
     asking = program.replace(
         'fputs("no fault\\n", stderr);', f"if ({odd} && ((float*)y_tensor.data)[1] == 6) return 7;"
     )

@@ -1,6 +1,5 @@
 """`xnn-conform runner`."""
 
-import shutil
 from pathlib import Path
 
 import click
@@ -9,6 +8,7 @@ from ..core.file_kinds import FileKind
 from ..core.files import check_kind
 from ..destinations import check_replaceable
 from ..isolation.runner.building import SOURCE, build_runner
+from ..xnnpack.c_sources import joined_file
 
 
 @click.command()
@@ -35,7 +35,7 @@ def runner(compiler: str | None, link: tuple[str, ...], source: bool, out: Path)
     check_replaceable(out, lambda content: b"xnn-conform runner: " in content, link)  # As its errors begin.
     out.parent.mkdir(parents=True, exist_ok=True)
     if source:
-        shutil.copyfile(SOURCE, out)
+        out.write_text(joined_file(SOURCE), encoding="utf-8")
     else:
         build_runner(compiler or "cc", out, link)
     click.echo(f"Wrote {out}.")

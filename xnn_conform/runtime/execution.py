@@ -4,17 +4,31 @@ import copy
 import inspect
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ..core import Refusal, Shape
+from ..core import Array, Refusal, Shape, Value
 from ..core.limits import extent_bytes
-from ..graph import Case, FirstCall, Step, Subgraph, infer_shapes, validate
-from ..graph.timetable import Action, Event, timetable
+from ..graph import Case, Subgraph, infer_shapes, validate
 from .guards import GuardedBuffer, least_aligned_copy
 from .lifecycle import Runtime
-from .outcome import FaultKind, Incident, Outcome, StepOutcome
+from .operations import (
+    Bind,
+    CaseOperation,
+    CheckBuffers,
+    CloseShared,
+    Delete,
+    Finalize,
+    Invoke,
+    Make,
+    ReadProfile,
+    Refill,
+    Reshape,
+    operations_of,
+    outcome_of,
+)
+from .outcome import FaultKind, Incident, Outcome
 from .session import Session
 
 #: Called as `create(subgraph, threads=..., flags=...)`, and with `session=...` if it has that parameter.
@@ -35,7 +49,7 @@ class _Misbehaviour(Exception):
 
 def execute(case: Case, create: RuntimeFactory, observe: Observer | None = None) -> Outcome:
     """Runs every step in this process, with poisoned outputs and guarded buffers."""
-    return _Execution(case, create, observe).run()
+    return _Execution(case, create).run(observe)
 
 
 def plausible_bytes(case: Case) -> int:
@@ -59,175 +73,131 @@ def make_runtime(
 
 
 class _Execution:
-    """Follows a case's timetable. `call` and `step` say what is under way, for the incident if it goes wrong."""
-
-    def __init__(self, case: Case, create: RuntimeFactory, observe: Observer | None) -> None:
+    def __init__(self, case: Case, create: RuntimeFactory) -> None:
         self.case = replace(case, subgraph=_with_least_aligned_data(case.subgraph)) if case.least_aligned else case
-        self.create, self.observe = create, observe
-        self.session = Session(self.case)
-        self.call = "create"
-        self.step: int | None = None
-        #: By number, those that have been made, or the refusal to make a late one.
-        self.runtimes: dict[int, _Driver | Refusal] = {}
+        self.create, self.session = create, Session(self.case)
+        self.drivers: dict[int, _Driver] = {}
+        self.outputs: dict[int, dict[str, Array]] = {}
 
-    def announce(self, call: str) -> None:
-        self.call = call
-        if self.observe:
-            self.observe(call, self.step)
-
-    def run(self) -> Outcome:
-        outcome = Outcome()
-        try:
+    def run(self, observe: Observer | None) -> Outcome:
+        operations, incident, under_way = operations_of(self.case), None, None
+        refusals: dict[CaseOperation, Refusal] = {}
+        made: set[CaseOperation | None] = {None}
+        for operation in operations:
+            if operation.after not in made:
+                continue
             try:
-                for event in timetable(self.case):
-                    self.step = event.step
-                    self.follow(event, outcome)
-            except Refusal as refusal:
-                if self.call != "create":
-                    raise
-                outcome = Outcome(refusal.status, refusal.message)
-                for number in list(self.runtimes):
-                    self.delete(number)
-            self.session.close()
-        except _Misbehaviour as error:
-            outcome.incident = Incident(error.kind, error.detail, self.call, self.step)
-        except MemoryError:
-            outcome.incident = Incident(FaultKind.runaway_memory, "ran out of memory", self.call, self.step)
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1].name
-            raised = type(error).__name__
-            detail = f"raised {raised} in {place}: {error}"
-            outcome.incident = Incident(
-                FaultKind.exception, detail, self.call, self.step, exception=raised, stack=(place,)
-            )
-        return outcome
+                if not (operation.unless and operation.unless in made):
+                    if observe and under_way != (now := (operation.call, operation.step)):
+                        observe(*(under_way := now))
+                    self.carry_out(operation)
+                made.add(operation)
+            except Exception as error:
+                if not isinstance(error, Refusal) or operation.call == "close":
+                    incident = _incident_of(error, operation)
+                    break
+                refusals[operation] = error
+        outcome = outcome_of(operations, refusals, self.outputs)
+        return Outcome(steps=outcome.steps, incident=incident) if incident else outcome
 
-    def follow(self, event: Event, outcome: Outcome) -> None:
-        if event.action is Action.make:
-            self.make(event.runtime)
-        elif event.action is Action.finalize:
-            for finalize in self.session.finalizers:
-                finalize()
-        elif event.action is Action.delete:
-            self.delete(event.runtime)
-        elif isinstance(driver := self.runtimes[event.runtime], Refusal):
-            outcome.steps.append(StepOutcome(status=driver.status, message=driver.message))
-        elif event.action is Action.reshape:
-            driver.reshape_ahead(self.case.steps[event.step or 0])
-        else:
-            outcome.steps.append(driver.run_step(self.case.steps[event.step or 0]))
+    def carry_out(self, operation: CaseOperation) -> None:
+        case, number = self.case, operation.runtime
+        match operation:
+            case CheckBuffers():
+                self.outputs[operation.step] = self.drivers[number].checked_outputs(operation.inputs)
+            case Invoke():
+                self.drivers[number].runtime.invoke()
+            case Reshape():
+                self.drivers[number].reshape({value.name: array.shape for value, array in operation.inputs.items()})
+            case Bind():
+                self.drivers[number].bind(operation.inputs, case.least_aligned)
+            case Refill():
+                self.drivers[number].refill(operation.inputs)
+            case ReadProfile():
+                with suppress(Refusal):
+                    self.drivers[number].runtime.profile()
+            case Make():
+                self.session.making, part = number, case.part(number)
+                runtime = make_runtime(self.create, part, case.threads, case.flags, self.session)
+                self.drivers[number] = _Driver(runtime, part)
+            case Finalize():
+                for finalize in self.session.finalizers:
+                    finalize()
+            case Delete():
+                self.drivers.pop(number).runtime.close()
+            case CloseShared():
+                self.session.close()
 
-    def make(self, number: int) -> None:
-        case, part = self.case, self.case.part(number)
-        self.announce("create")
-        self.session.making = number
-        try:
-            runtime = make_runtime(self.create, part, case.threads, case.flags, self.session)
-        except Refusal as refusal:
-            if self.step is None:
-                raise
-            self.runtimes[number] = refusal
-        else:
-            self.runtimes[number] = _Driver(runtime, part, case.least_aligned, self.announce)
 
-    def delete(self, number: int) -> None:
-        if isinstance(driver := self.runtimes.pop(number), _Driver):
-            self.announce("close")
-            driver.runtime.close()
+def _incident_of(error: Exception, operation: CaseOperation) -> Incident:
+    when = operation.call, operation.step
+    if isinstance(error, _Misbehaviour):
+        return Incident(error.kind, error.detail, *when)
+    if isinstance(error, MemoryError):
+        return Incident(FaultKind.runaway_memory, "ran out of memory", *when)
+    raised, place = type(error).__name__, traceback.extract_tb(error.__traceback__)[-1].name
+    return Incident(
+        FaultKind.exception, f"raised {raised} in {place}: {error}", *when, exception=raised, stack=(place,)
+    )
 
 
 class _Driver:
-    """Takes one runtime through its steps."""
+    """One runtime and its buffers."""
 
-    def __init__(self, runtime: Runtime, part: Subgraph, least_aligned: bool, announce: Callable[[str], None]) -> None:
-        self.runtime, self.part, self.least_aligned, self.announce = runtime, part, least_aligned, announce
-        #: The step before, unless it was refused.
-        self.previous: Step | None = None
-        #: True if the next step's reshape has been made ahead of its turn, or the refusal of that reshape.
-        self.ahead: Refusal | bool = False
+    def __init__(self, runtime: Runtime, part: Subgraph) -> None:
+        self.runtime, self.part = runtime, part
         self.output_shapes: dict[str, Shape] = {}
         self.buffers: dict[str, GuardedBuffer] = {}
         self.retired: deque[dict[str, GuardedBuffer]] = deque(maxlen=_KEPT_SETUPS)
 
-    def with_own_inputs(self, step: Step) -> Step:
-        return Step({name: array for name, array in step.inputs.items() if name in self.part.values})
-
-    def reshape_ahead(self, whole_step: Step) -> None:
-        try:
-            self.reshape(self.with_own_inputs(whole_step))
-            self.ahead = True
-        except Refusal as refusal:
-            self.ahead = refusal
-
-    def run_step(self, whole_step: Step) -> StepOutcome:
-        first_call = whole_step.first_call_after(self.previous)
-        step, ahead, self.ahead = self.with_own_inputs(whole_step), self.ahead, False
-        try:
-            if isinstance(ahead, Refusal):
-                raise ahead
-            if first_call == FirstCall.reshape and not ahead:
-                self.reshape(step)
-            if first_call == FirstCall.invoke:
-                for name in self.output_shapes:
-                    self.buffers[name].poison()
-                self.fill_inputs(step)
-            else:
-                self.setup(step)
-            self.announce("invoke")
-            self.runtime.invoke()
-        except Refusal as refusal:
-            self.previous = None
-            return StepOutcome(status=refusal.status, message=refusal.message)
-        self.previous = whole_step
-        self.check_buffers(step)
-        return StepOutcome({name: self.buffers[name].array.copy() for name in self.output_shapes})
-
-    def reshape(self, step: Step) -> None:
-        self.announce("reshape")
-        self.output_shapes = self.runtime.reshape(step.shapes)
+    def reshape(self, shapes: dict[str, Shape]) -> None:
+        self.output_shapes = self.runtime.reshape(shapes)
         for name, shape in self.output_shapes.items():
-            self.check_plausible(step, name, shape)
+            if not self.is_plausible(shapes, self.part.values[name], shape):
+                raise _Misbehaviour(FaultKind.garbage_shape, f"reported the shape {list(shape)} for {name!r}")
 
-    def setup(self, step: Step) -> None:
-        """Binds new buffers. The old ones are poisoned, so that a stale read spoils the result and a write shows."""
+    def bind(self, inputs: Mapping[Value, Array], least_aligned: bool) -> None:
         for buffer in self.buffers.values():
             buffer.poison()
         self.retired.append(self.buffers)
-        values, least_aligned = self.part.values, self.least_aligned
+        shapes = {value.name: array.shape for value, array in inputs.items()} | self.output_shapes
+        values, slack = self.part.values, self.runtime.read_slack
         self.buffers = {
-            name: GuardedBuffer(shape, values[name].datatype, self.runtime.read_slack, least_aligned=least_aligned)
-            for name, shape in (step.shapes | self.output_shapes).items()
+            name: GuardedBuffer(shape, values[name].datatype, slack, least_aligned=least_aligned)
+            for name, shape in shapes.items()
         }
-        self.fill_inputs(step)
-        self.announce("setup")
+        self.write(inputs)
         self.runtime.setup({name: buffer.array for name, buffer in self.buffers.items()})
 
-    def fill_inputs(self, step: Step) -> None:
-        for name, array in step.inputs.items():
-            self.buffers[name].array[...] = array
+    def refill(self, inputs: Mapping[Value, Array]) -> None:
+        for name in self.output_shapes:
+            self.buffers[name].poison()
+        self.write(inputs)
 
-    def check_buffers(self, step: Step) -> None:
+    def write(self, inputs: Mapping[Value, Array]) -> None:
+        for value, array in inputs.items():
+            self.buffers[value.name].array[...] = array
+
+    def checked_outputs(self, inputs: Mapping[Value, Array]) -> dict[str, Array]:
         for name, buffer in self.buffers.items():
             if side := buffer.damaged_side():
                 raise _Misbehaviour(FaultKind.overrun, f"wrote {side} of {name!r}")
         for name, buffer in self.retired[-1].items():
             if not buffer.is_poisoned():
                 raise _Misbehaviour(FaultKind.overrun, f"wrote to the buffer that {name!r} had before the last setup")
-        for name, array in step.inputs.items():
-            if name not in self.output_shapes and self.buffers[name].array.tobytes() != array.tobytes():
-                raise _Misbehaviour(FaultKind.input_modified, f"changed the input {name!r}")
+        for value, array in inputs.items():
+            if not value.is_output and self.buffers[value.name].array.tobytes() != array.tobytes():
+                raise _Misbehaviour(FaultKind.input_modified, f"changed the input {value.name!r}")
+        return {name: self.buffers[name].array.copy() for name in self.output_shapes}
 
-    def check_plausible(self, step: Step, name: str, shape: Shape) -> None:
+    def is_plausible(self, inputs: dict[str, Shape], output: Value, shape: Shape) -> bool:
         """A reported shape may be uninitialized memory."""
-        subgraph = self.part
-        value = subgraph.values[name]
-        if min(shape, default=0) >= 0 and len(shape) <= 32 and extent_bytes(shape, value.datatype) <= PLAUSIBLE_BYTES:
-            return
+        if min(shape, default=0) >= 0 and len(shape) <= 32 and extent_bytes(shape, output.datatype) <= PLAUSIBLE_BYTES:
+            return True
         with suppress(Refusal):
-            validate(subgraph)
-            if infer_shapes(subgraph, step.shapes)[value] == shape:
-                return
-        raise _Misbehaviour(FaultKind.garbage_shape, f"reported the shape {list(shape)} for {name!r}")
+            validate(self.part)
+            return infer_shapes(self.part, inputs)[output] == shape
+        return False
 
 
 def _with_least_aligned_data(subgraph: Subgraph) -> Subgraph:

@@ -1,5 +1,7 @@
 """What all builds agree on: the signatures of their entry points, and the numbers that never changed."""
 
+import re
+
 from cffi import FFI
 
 from ..core import Datatype
@@ -109,17 +111,6 @@ ESSENTIAL_FUNCTIONS = (
 _TYPES = """
 struct xnn_external_value { uint32_t id; void* data; };
 struct xnn_fingerprint { uint32_t id, value; };
-struct caller_key { uint32_t seed; void *kernel, *bias; uint32_t fingerprint_id; };
-struct caller_provider {
-    void* context;
-    size_t (*look_up)(void*, struct caller_key*);
-    void* (*reserve_space)(void*, size_t);
-    size_t (*look_up_or_insert)(void*, struct caller_key*, void*, size_t);
-    bool (*is_finalized)(void*);
-    void* (*offset_to_addr)(void*, size_t);
-    int (*delete_cache)(void*);
-    int (*alias_data)(void*, void*, void*);
-};
 struct caller_scheduler { int (*num_threads)(void*); void (*schedule)(void*, void*, void (*)(void*)); };
 struct xnn_binary_params { double output_min, output_max; };
 struct xnn_attention_logits_cap_tanh_params { float cap; };
@@ -162,6 +153,8 @@ _LIFECYCLE = {
     "pthreadpool_create": ["size_t"],
     "pthreadpool_destroy": ["void*"],
 }
+#: In the order of `enum xnn_profile_info`.
+PROFILE_TOPICS = ("num_operators", "operator_name", "operator_timing")
 #: Every other function returns a status.
 RESULTS = {
     "pthreadpool_create": "void*",
@@ -169,7 +162,7 @@ RESULTS = {
     "xnn_get_fingerprint_by_idx": "struct xnn_fingerprint*",
     "xnn_clear_fingerprints": "void",
 }
-#: The harness's own functions, which play a caller who has a weights cache and a scheduler.
+#: The functions in `caller/`, which play a caller who has a weights cache and a scheduler.
 CALLER_SIGNATURES = {
     "caller_create_cache": ["int", "void**"],
     "caller_finalize_cache": ["void*"],
@@ -252,10 +245,13 @@ _DEFINITIONS = {
 
 #: The parameters of every function that is called.
 SIGNATURES = _LIFECYCLE | {f"xnn_define_{name}": ["void*", *types] for name, types in _DEFINITIONS.items()}
+#: These have no status, or they only free something, which goes on whatever they return.
+UNJUDGED = frozenset(
+    [*RESULTS, *(name for name in (*_LIFECYCLE, *CALLER_SIGNATURES) if re.search("delete|release|join", name))]
+)
+CALLED = SIGNATURES | CALLER_SIGNATURES
 #: The functions whose presence in a library matters.
 LOOKED_UP = tuple(dict.fromkeys([*SIGNATURES, *DATATYPE_WITNESSES.values()]))
 
 ffi = FFI()
-ffi.cdef(
-    _TYPES + "".join(f"{RESULTS.get(name, 'int')} {name}({', '.join(types)});" for name, types in SIGNATURES.items())
-)
+ffi.cdef(_TYPES + "".join(f"{RESULTS.get(name, 'int')} {name}({', '.join(types)});" for name, types in CALLED.items()))

@@ -1,4 +1,4 @@
-"""C calls as plain data, which the runtime makes and a reproducer prints."""
+"""C calls as plain data, which are made in process, encoded for the runner, or printed as C."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -46,18 +46,24 @@ class Struct:
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """Elements that must outlive the runtime, followed by `spare_bytes` zeros that the library may read."""
+    """Elements that must outlive the runtime, and what follows them for the library to read."""
 
     owner: Value
     #: "data", "scales" or "zero_points".
     kind: str
     elements: Array
+    #: The last element is repeated this many times, and then come that many zeros.
+    repeats: int
     spare_bytes: int
+
+    @property
+    def size(self) -> int:
+        return self.elements.nbytes + self.repeats * self.elements.itemsize + self.spare_bytes
 
     @property
     def place(self) -> tuple[Value, str, int]:
         """Data with the same place has the same address in every runtime, which is how a cache may know it."""
-        return self.owner, self.kind, self.elements.nbytes + self.spare_bytes
+        return self.owner, self.kind, self.size
 
 
 @dataclass(slots=True)
@@ -82,18 +88,42 @@ class NewHandle:
 
 
 @dataclass(frozen=True)
-class Function:
+class FunctionAddress:
     """The address of one of the library's functions."""
 
     name: str
 
 
+class ExternalId(NamedTuple):
+    """The id that the caller chose for an input or an output."""
+
+    value: Value
+    number: int
+
+
+class Reported(NamedTuple):
+    """Where the library puts an output's "rank" or its "dims"."""
+
+    runtime: int
+    value: Value
+    part: str
+
+
+class Bindings(NamedTuple):
+    """An array of `struct xnn_external_value`, with the buffers that a runtime has now."""
+
+    runtime: int
+    ids: list[ExternalId]
+
+
 #: A value stands for its id, and None for a null pointer.
-Argument = int | float | Value | Constant | List | Struct | Data | NewId | Handle | NewHandle | Function | None
+Argument = (
+    int | float | Value | Constant | List | Struct | Data | NewId | Handle | NewHandle | FunctionAddress | None
+) | (ExternalId | Reported | Bindings)
 
 
-@dataclass(slots=True)
-class Call:
+@dataclass(slots=True, eq=False)
+class ApiCall:
     function: str
     #: By name and in order. Those of a `Definition` lack the subgraph that comes first.
     arguments: Mapping[str, Argument]
@@ -109,7 +139,7 @@ class Definition:
 
     #: In the order of their external ids.
     externals: list[Value]
-    calls: list[Call]
+    calls: list[ApiCall]
 
 
 NO_VALUE = Constant("XNN_INVALID_VALUE_ID", INVALID_VALUE_ID)

@@ -11,6 +11,7 @@ from .api import (
     BINARY_OPERATORS,
     DATATYPE_CODES,
     FLAG_BITS,
+    PROFILE_TOPICS,
     REDUCTION_ORDERS,
     SIGNATURES,
     UNARY_ORDERS,
@@ -26,14 +27,14 @@ _ENUM = re.compile(r"\benum(?:\s+\w+)?\s*\{([^{}]*)\}")
 _FUNCTION = re.compile(r"\b(xnn_\w+)\s*\((?!\s*\*)")
 
 
-class Kind(StrEnum):
+class DeclarationKind(StrEnum):
     function = "function"
     enum_value = "enum value"
     flag = "flag"
 
 
 class Declaration(NamedTuple):
-    kind: Kind
+    kind: DeclarationKind
     name: str
     #: A constant's, if it is plain to read.
     number: int | None = None
@@ -42,7 +43,7 @@ class Declaration(NamedTuple):
 class Gap(NamedTuple):
     """Something that the header has, and no run exercises."""
 
-    kind: Kind
+    kind: DeclarationKind
     name: str
     is_deliberate: bool
     reason: str = ""
@@ -52,9 +53,9 @@ def declarations(header: str) -> list[Declaration]:
     """Those in every branch of a conditional, each once."""
     text = _COMMENT.sub(" ", header.replace("\\\n", " "))
     code = _DIRECTIVE.sub("", text)
-    found = [Declaration(Kind.function, name) for name in _FUNCTION.findall(code)]
+    found = [Declaration(DeclarationKind.function, name) for name in _FUNCTION.findall(code)]
     found += [value for body in _ENUM.findall(code) for value in _enum_values(body)]
-    found += [Declaration(Kind.flag, name, _number(given)) for name, given in _FLAG.findall(text)]
+    found += [Declaration(DeclarationKind.flag, name, _number(given)) for name, given in _FLAG.findall(text)]
     return list(dict.fromkeys(found))
 
 
@@ -75,7 +76,7 @@ def _enum_values(body: str) -> Iterator[Declaration]:
     for entry in filter(str.strip, body.split(",")):
         name, _, given = entry.partition("=")
         number = _number(given) if given else following
-        yield Declaration(Kind.enum_value, name.strip(), number)
+        yield Declaration(DeclarationKind.enum_value, name.strip(), number)
         following = None if number is None else number + 1
 
 
@@ -94,7 +95,7 @@ def _exercised_constants() -> dict[str, set[int]]:
         *(("xnn_reduce_", [op.removeprefix("static_") for op in order]) for order in REDUCTION_ORDERS.values()),
         ("xnn_attention_logits_cap_type_", ("none", "tanh")),
         ("xnn_weights_cache_finalization_kind_", ("hard", "soft")),
-        ("xnn_profile_info_", ("num_operators", "operator_name", "operator_timing")),
+        ("xnn_profile_info_", PROFILE_TOPICS),
     ]
     constants = {f"xnn_datatype_{datatype}": {code} for datatype, code in DATATYPE_CODES.items()}
     constants |= {f"XNN_FLAG_{name.upper()}": {bit} for name, bit in FLAG_BITS.items()}

@@ -1,12 +1,40 @@
-"""The calls that make and delete a case's runtimes, and what those share."""
+"""The calls of XNNPACK's API that a case's operations stand for."""
 
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ..graph import CacheKind, Case
 from ..graph.entry_points import CREATORS
 from ..graph.timetable import earlier_twin, shares_workspace
-from .calls import Argument, Call, Constant, Dialect, Function, Handle, NewHandle, flag_set, unsupported
+from ..runtime.operations import (
+    Bind,
+    CaseOperation,
+    CloseShared,
+    Delete,
+    Finalize,
+    Invoke,
+    Make,
+    OpenShared,
+    Reshape,
+    StepOperation,
+)
+from .calls import (
+    ApiCall,
+    Argument,
+    Bindings,
+    Constant,
+    Data,
+    Dialect,
+    ExternalId,
+    FunctionAddress,
+    Handle,
+    List,
+    NewHandle,
+    Reported,
+    flag_set,
+    unsupported,
+)
 from .definition import define
 
 POOL = Handle("threadpool", "pthreadpool_t")
@@ -30,9 +58,9 @@ _SMALL_CACHE_BYTES = 4096
 
 class Making(NamedTuple):
     #: They end at the first that is refused.
-    calls: list[Call]
+    calls: list[ApiCall]
     #: These follow, however that went.
-    tidying: list[Call]
+    tidying: list[ApiCall]
 
 
 class Lifecycle:
@@ -43,12 +71,19 @@ class Lifecycle:
         self._wanted = case.entry_points & dialect.functions
         #: In the order of their ids, which are the same in every runtime.
         self.externals = [value for value in case.subgraph.values.values() if value.is_external]
+        self._ids = {value: ExternalId(value, number) for number, value in enumerate(self.externals)}
         self.runtimes = [self._numbered("runtime", number) for number in range(len(case.runtimes))]
+        subgraphs = [self._numbered("subgraph", number) for number in range(len(case.runtimes))]
+        #: All that its calls may name.
+        self.handles = [*self.runtimes, *subgraphs, POOL, _CACHE, _WORKSPACE, *_SCHEDULED]
         self.setup_function = self._choose("xnn_setup_runtime", "xnn_setup_runtime_v2")
         #: Before the first runtime is made, once all but the late ones are, and after the last is deleted.
-        self.opening: list[Call] = []
-        self.finalizing: list[Call] = []
-        self.closing: list[Call] = []
+        self.opening: list[ApiCall] = []
+        self.finalizing: list[ApiCall] = []
+        self.closing: list[ApiCall] = []
+        self._shared_calls = {OpenShared: self.opening, Finalize: self.finalizing, CloseShared: self.closing}
+        #: Equal calls of several steps are one object, so that it is encoded once.
+        self._step_calls: dict[object, list[ApiCall]] = {}
         self._shared: dict[str, Argument] = {"flags": flag_set(frozenset(case.flags))} if case.flags else {}
         if case.weights_cache:
             self._share_cache(CacheKind(case.weights_cache))
@@ -67,8 +102,53 @@ class Lifecycle:
             if call.function not in dialect.functions and not call.function.startswith("caller_"):
                 unsupported(f"this library does not export {call.function}")
 
-    def deleting(self, runtime: int) -> Call:
-        return _call("xnn_delete_runtime", runtime=self.runtimes[runtime])
+    def calls_for(self, operation: CaseOperation) -> Sequence[ApiCall]:
+        """They end at the first that is refused. What is done to buffers is not among them."""
+        if isinstance(operation, StepOperation):
+            if (key := (type(operation), operation.runtime)) not in self._step_calls:
+                self._step_calls[key] = self._calls_of_every_step(operation)
+            if type(operation) is Reshape:
+                return [*self._input_shapes(operation), *self._step_calls[key]]
+            return self._step_calls[key]
+        if isinstance(operation, Make):
+            return self.makings[operation.runtime].calls
+        if isinstance(operation, Delete):
+            return [_call("xnn_delete_runtime", runtime=self.runtimes[operation.runtime])]
+        return self._shared_calls[type(operation)]
+
+    def external_ids(self, operation: StepOperation) -> list[ExternalId]:
+        """Those of its inputs and then of its other outputs."""
+        return [self._ids[value] for value in dict.fromkeys([*operation.inputs, *operation.outputs])]
+
+    def static_data(self) -> Collection[Data]:
+        """Each once. Runtimes share it, so it must not be left to one that may be refused halfway."""
+        calls = (call for making in self.makings for call in making.calls)
+        return {one.place: one for call in calls for one in call.arguments.values() if type(one) is Data}.values()
+
+    def _input_shapes(self, reshape: Reshape) -> Iterator[ApiCall]:
+        for value, array in reshape.inputs.items():
+            if (key := (reshape.runtime, value, array.shape)) not in self._step_calls:
+                arguments: dict[str, Argument] = {"runtime": self.runtimes[reshape.runtime], "id": self._ids[value]}
+                arguments |= {"num_dims": array.ndim, "dims": List("size_t", array.shape)}
+                self._step_calls[key] = [ApiCall("xnn_reshape_external_value", arguments, repr(value.name))]
+            yield from self._step_calls[key]
+
+    def _calls_of_every_step(self, operation: StepOperation) -> list[ApiCall]:
+        number, runtime = operation.runtime, self.runtimes[operation.runtime]
+        if isinstance(operation, Invoke):
+            return [_call("xnn_invoke_runtime", runtime=runtime)]
+        if isinstance(operation, Bind):
+            ids = self.external_ids(operation)
+            return [_call(self.setup_function, runtime=runtime, count=len(ids), values=Bindings(number, ids))]
+        if not isinstance(operation, Reshape):
+            return []
+        calls = [_call("xnn_reshape_runtime", runtime=runtime)]
+        for value in operation.outputs:
+            if not value.is_input:  # If it is, its shape is the caller's.
+                shape = {part: Reported(number, value, part) for part in ("rank", "dims")}
+                arguments: dict[str, Argument] = {"runtime": runtime, "id": self._ids[value], **shape}
+                calls.append(ApiCall("xnn_get_external_value_shape", arguments, repr(value.name)))
+        return calls
 
     def _choose(self, older: str, usual: str) -> str:
         return older if older in self._wanted else usual
@@ -76,7 +156,7 @@ class Lifecycle:
     def _numbered(self, kind: str, number: int) -> Handle:
         return Handle(kind if len(self.case.runtimes) == 1 else f"{kind}{number}", f"xnn_{kind}_t")
 
-    def _share(self, parameter: str, handle: Handle, creating: Call, deleter: str) -> None:
+    def _share(self, parameter: str, handle: Handle, creating: ApiCall, deleter: str) -> None:
         self._shared.setdefault(parameter, handle)
         self.opening.append(replace(creating, arguments={**creating.arguments, "out": NewHandle(handle)}))
         self.closing.insert(0, _call(deleter, handle=handle))
@@ -112,7 +192,7 @@ class Lifecycle:
             return
         self._moves_pool = "xnn_update_runtime_with_threadpool" in self._wanted
         for number, pool in enumerate(_SCHEDULED[: 1 + self._moves_pool]):
-            create = Function("xnn_create_threadpool_v2")
+            create = FunctionAddress("xnn_create_threadpool_v2")
             creating = _call("caller_create_threadpool", create=create, scheduler=number, threads=threads)
             self._share("threadpool", pool, creating, "xnn_delete_threadpool")
         self.closing.insert(0, _call("caller_join_threads"))
@@ -120,20 +200,20 @@ class Lifecycle:
     def _check_fingerprints(self) -> None:
         """Fingerprints belong to the process, so those of earlier cases are cleared first."""
         self.opening.insert(0, _call("xnn_clear_fingerprints"))
-        get, clear, check = map(Function, _FINGERPRINTING)
+        get, clear, check = map(FunctionAddress, _FINGERPRINTING)
         self.finalizing.append(_call("caller_check_fingerprints", get=get, clear=clear, check=check))
 
     def _making(self, number: int, twin: int | None, is_kept: bool) -> Making:
         subgraph, runtime = self._numbered("subgraph", number if twin is None else twin), self.runtimes[number]
-        calls: list[Call] = []
-        tidying: list[Call] = []
+        calls: list[ApiCall] = []
+        tidying: list[ApiCall] = []
         if twin is None:
             count = len(self.externals)
             creating = _call("xnn_create_subgraph", external_value_ids=count, flags=0, out=NewHandle(subgraph))
             # A kept one is deleted even if an earlier runtime is refused, and the header allows no null pointer there.
             (self.opening if is_kept else calls).append(creating)
             for call in define(self.case.part(number), self._dialect, self.externals, self._wanted).calls:
-                calls.append(Call(call.function, {"subgraph": subgraph, **call.arguments}, call.subject))
+                calls.append(ApiCall(call.function, {"subgraph": subgraph, **call.arguments}, call.subject))
             (self.closing if is_kept else tidying).insert(0, _call("xnn_delete_subgraph", subgraph=subgraph))
         given = {"flags": 0} | self._shared
         settings = {name: given.get(name) for name in _CREATOR_PARAMETERS[self._creator]}
@@ -143,5 +223,5 @@ class Lifecycle:
         return Making(calls, tidying)
 
 
-def _call(function: str, /, **arguments: Argument) -> Call:
-    return Call(function, arguments, "")
+def _call(function: str, /, **arguments: Argument) -> ApiCall:
+    return ApiCall(function, arguments, "")

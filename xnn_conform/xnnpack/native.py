@@ -1,24 +1,27 @@
 """Making the calls of a case's runtimes in this process."""
 
+import subprocess
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from ..core import Array, Refusal, Shape, Status, Value
 from ..graph import Case
-from .api import CALLER_SIGNATURES, RESULTS, ffi
-from .callbacks import Caller
+from .api import CALLER_SIGNATURES, UNJUDGED, ffi
+from .c_sources import installed_or_built
 from .calls import (
+    ApiCall,
     Argument,
-    Call,
     Constant,
     Data,
     Dialect,
-    Function,
+    FunctionAddress,
     Handle,
     List,
     NewHandle,
@@ -50,7 +53,6 @@ class NativeSession:
 
     def __init__(self, lib: Any, dialect: Dialect, case: Case, threads: int) -> None:
         self.lib, self.lifecycle = lib, Lifecycle(case, dialect, threads)
-        self._caller = Caller()
         self._ids: dict[Value, Any] = {}
         self._handles: defaultdict[Handle, Any] = defaultdict(lambda: ffi.new("void**"))
         self._static_data: dict[object, Array] = {}
@@ -72,17 +74,16 @@ class NativeSession:
         self._make_calls(self.lifecycle.closing)
         self._static_data.clear()
 
-    def _make_calls(self, calls: Iterable[Call]) -> None:
+    def _make_calls(self, calls: Iterable[ApiCall]) -> None:
         for call in calls:
-            owner = self._caller if call.function in CALLER_SIGNATURES else self.lib
-            function = getattr(owner, call.function.removeprefix("caller_"))
+            function = getattr(_caller() if call.function in CALLER_SIGNATURES else self.lib, call.function)
             try:
                 result = function(*map(self._to_c, call.arguments.values()))
             except OverflowError as error:
                 unsupported(f"{call.subject}: an argument of {call.function} is out of range ({error})")
             if call.result:
                 self._handles[call.result][0] = result
-            elif call.function not in RESULTS:
+            elif call.function not in UNJUDGED:
                 check_status(result, call.function, call.subject)
 
     def _to_c(self, argument: Argument) -> Any:
@@ -103,7 +104,7 @@ class NativeSession:
                 return self._handles[argument][0]
             case NewHandle():
                 return self._handles[argument.handle]
-            case Function():
+            case FunctionAddress():
                 return getattr(self.lib, argument.name)
             case Data():
                 if argument.place not in self._static_data:
@@ -176,10 +177,22 @@ class NativeRuntime:
         )
 
 
+@cache
+def _caller() -> Any:
+    """The functions of `caller/`, in this process."""
+    source = Path(__file__).with_name("caller") / "caller.c"
+
+    def build(out: Path) -> None:
+        subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-pthread", source, "-o", out], check=True)
+
+    return ffi.dlopen(str(installed_or_built(source.with_name("libcaller.so"), source, build)))
+
+
 def _padded_copy(data: Data) -> Array:
     """It is aligned no better than the caller's array, so that the library meets what the caller gave."""
     given, size = getattr(data.owner, data.kind), data.elements.nbytes
-    memory = np.zeros(size + data.spare_bytes + _CACHE_LINE, np.uint8)
+    memory = np.zeros(data.size + _CACHE_LINE, np.uint8)
     padded = memory[(given.ctypes.data - memory.ctypes.data) % _CACHE_LINE :]
     padded[:size] = data.elements.view(np.uint8)
+    padded[size : data.size - data.spare_bytes] = np.tile(data.elements[-1:].view(np.uint8), data.repeats)
     return padded

@@ -6,20 +6,20 @@ from collections.abc import Callable
 from ..core import MAX_RANK, Node
 from ..ops import OPS, Op, bounds_of
 from .api import BINARY_OPERATORS, CODED_OPERATORS, FLAG_BITS
-from .calls import NO_VALUE, Argument, Call, Constant, Dialect, List, Struct, flag_set, unsupported
+from .calls import NO_VALUE, ApiCall, Argument, Constant, Dialect, List, Struct, flag_set, unsupported
 
 Arguments = dict[str, Argument]
 #: The name after `xnn_define_`, and the arguments between the subgraph and the flags.
 Form = tuple[str, Arguments]
 
 
-def define_node(node: Node, subject: str, dialect: Dialect) -> Call:
+def define_node(node: Node, subject: str, dialect: Dialect) -> ApiCall:
     op = OPS[node.op]
     if problem := _inexpressible(node, op, dialect):
         unsupported(f"{subject}: {problem}")
     form = _IRREGULAR.get(node.op) or _IRREGULAR.get(op.family, _regular)
     name, arguments = form(node, dialect)
-    return Call(f"xnn_define_{name}", arguments | {"flags": flag_set(frozenset(node.flags))}, subject)
+    return ApiCall(f"xnn_define_{name}", arguments | {"flags": flag_set(frozenset(node.flags))}, subject)
 
 
 def _inexpressible(node: Node, op: Op, dialect: Dialect) -> str | None:

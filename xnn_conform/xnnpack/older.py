@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .api import BOUNDED_OLDER_OPERATORS
-from .calls import Argument, Call, List
+from .calls import ApiCall, Argument, List
 
 #: The name after `xnn_define_`, and the arguments.
 Form = tuple[str, dict[str, Argument]]
@@ -18,7 +18,7 @@ _NUMBERED = ("add", "multiply", "maximum", "minimum")
 
 
 @np.errstate(over="ignore")
-def older_call(call: Call, wanted: Collection[str]) -> Call:
+def older_call(call: ApiCall, wanted: Collection[str]) -> ApiCall:
     """The first restatement whose function is `wanted`, or else the call itself."""
     forms = _FORMS.get(call.function.removeprefix("xnn_define_"))
     for name, arguments in forms(dict(call.arguments)) if forms else ():

@@ -37,7 +37,7 @@ def _unary_answers(datatype: Datatype, x: Array) -> Answers:
     return answers
 
 
-class Trials(Protocol):
+class LibraryTrials(Protocol):
     """A way to try tiny cases on a library. An answer is None if the library refuses."""
 
     #: The entry points that it exports.
@@ -95,7 +95,7 @@ class Probed(NamedTuple):
         return YNNPACK if self.is_ynnpack else XNNPACK
 
 
-def probe(trials: Trials) -> Probed:
+def probe(trials: LibraryTrials) -> Probed:
     prober = _Prober(trials)
     unary_api, unary = known_order_of(prober.unary_codes(), UNARY_ORDERS)
     reduction_api, reductions = known_order_of(prober.reduction_codes(), REDUCTION_ORDERS)
@@ -115,7 +115,7 @@ def probe(trials: Trials) -> Probed:
     return Probed(unary_api if unary_api == reduction_api else "other", dialect, ynnpack)
 
 
-def is_ynnpack(trials: Trials, dialect: Dialect) -> bool:
+def is_ynnpack(trials: LibraryTrials, dialect: Dialect) -> bool:
     """YNNPACK keeps an input's declared rank, and takes the `exp` of int32. XNNPACK does neither.
 
     It takes both signs, so that no one fault earns a build another profile. Symbols would not tell: YNNPACK's own may
@@ -147,7 +147,7 @@ def known_order_of(seen: dict[str, int], orders: Mapping[str, Sequence[str]]) ->
 
 
 class _Prober:
-    def __init__(self, trials: Trials) -> None:
+    def __init__(self, trials: LibraryTrials) -> None:
         self.trials = trials
         self.dialect = Dialect(trials.functions, has_persistent_values=True, has_reshape_2d=True, packs_to_fp16=True)
 

@@ -1,34 +1,56 @@
-"""A standalone C program that shows a fault: the calls that the runtime makes, and one check."""
+"""A standalone C program that shows a fault: a case's operations as straight-line code, and one check."""
 
 import math
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import astuple
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core import Array, Refusal, Shape, Status, Value
-from ..graph import Case, FirstCall, Step, infer_shapes, validate
-from ..graph.timetable import Action, Event, reshaped_ahead, timetable
+from ..core import Refusal, Shape, Status, Value
+from ..graph import Case, infer_shapes, validate
 from ..runtime import FaultKind
-from ..runtime.guards import CANARY, poison_byte
+from ..runtime.execution import plausible_bytes
+from ..runtime.guards import poison_byte
+from ..runtime.operations import (
+    Bind,
+    CaseOperation,
+    CheckBuffers,
+    CloseShared,
+    Delete,
+    Finalize,
+    Make,
+    OpenShared,
+    ReadProfile,
+    Refill,
+    Reshape,
+    StepOperation,
+    operations_of,
+)
 from . import c_text
-from .api import CALLER_SIGNATURES
-from .calls import Data, Dialect, Function, Handle, NewHandle, NewId
+from .c_sources import joined
+from .calls import ApiCall, Dialect
 from .lifecycle import Lifecycle
 
 if TYPE_CHECKING:
-    from jinja2 import Template
-
     from ..judge import Fault
 
 _SHAPE_FAULTS = (FaultKind.wrong_result, FaultKind.wrong_shape, FaultKind.garbage_shape)
 _MEMORY_FAULTS = (FaultKind.overrun, FaultKind.crash, FaultKind.heap_corruption)
-#: These are not in xnnpack.h.
-_PROTOTYPES = {
+#: Each file here defines the helper that it is named for.
+_PARTS = Path(__file__).with_name("program_parts")
+#: What else a program needs if it has one of these words. xnnpack.h declares none of them.
+_NEEDS = {
+    "alarm": "#include <unistd.h>",
+    "setrlimit": "#include <sys/resource.h>",
+    "isnan|signbit|NAN|INFINITY": "#include <math.h>",
+    "caller_create_cache": '#include "../caller/cache.c"',
+    "caller_create_threadpool": '#include "../caller/scheduler.c"',
+    "caller_check_fingerprints": '#include "../caller/fingerprints.c"',
     "xnn_define_pack_lh": "enum xnn_status xnn_define_pack_lh(xnn_subgraph_t, uint32_t, uint32_t, uint32_t flags);",
     "pthreadpool_create": "pthreadpool_t pthreadpool_create(size_t threads);\nvoid pthreadpool_destroy(pthreadpool_t);",
     "xnn_create_runtime_with_threadpool": (
@@ -41,124 +63,169 @@ _PROTOTYPES = {
         name: f"void {name}(void);  // Only its address is taken."
         for name in ("xnn_create_threadpool_v2", "xnn_get_fingerprint_by_idx", "xnn_check_fingerprint")
     },
+    **{path.stem: f'#include "{path.name}"' for path in sorted(_PARTS.glob("*.c")) if path.stem != "tensor"},
 }
+_SYSTEM_INCLUDE = re.compile(r"^#include <.*\n", re.MULTILINE)
+_PROGRAM = """{heading}
+// Exits with 0 if the library is right:
+//   cc this.c -lXNNPACK {libraries}-lm && ./a.out
+#define _DEFAULT_SOURCE
+{includes}#include <xnnpack.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
+{helpers}
 
-class _Step(NamedTuple):
-    runtime: int
-    arrays: dict[str, Array]
-    first_call: FirstCall
-    inputs: list[Value]
-    #: Those that are no inputs, whose shapes the runtime reports.
-    outputs: list[Value]
+{declarations}
+
+int main(void) {{
+#ifdef __GLIBC__
+  mallopt(M_PERTURB, 165);  // Memory that was never set, or is freed, holds the same nonsense on each run.
+#endif
+{body}
+  fputs("no fault\\n", stderr);
+  return 0;
+}}
+"""
 
 
 def c_program(case: Case, fault: "Fault", dialect: Dialect, seen_on: str) -> str:
     """The program exits with 0 on a library that is right, or that refuses the case as beyond it."""
-    lifecycle = Lifecycle(case, dialect, case.threads)
-    events = _events_up_to(case, fault.step)
-    makings = {event.runtime: lifecycle.makings[event.runtime] for event in events if event.action is Action.make}
-    steps = _steps(case, events)
-    calls = [*lifecycle.opening, *lifecycle.finalizing, *lifecycle.closing]
-    calls += [call for making in makings.values() for call in making.calls]
-    arguments = [given for call in calls for given in (*call.arguments.values(), call.result)]
-    functions = {call.function for call in calls} | {one.name for one in arguments if isinstance(one, Function)}
-    defined = {one.value for one in arguments if isinstance(one, NewId)}
-    names = c_text.c_names(value for value in case.subgraph.values.values() if value in defined)
-    handles = [one.handle if isinstance(one, NewHandle) else one for one in arguments]
-    # Where an invalid part needs more room behind the same data than another part, all get the most.
-    statics = sorted((one for one in arguments if isinstance(one, Data)), key=lambda data: data.place[-1])
-    return _template().render(
-        c=c_text,
-        case=case,
-        fault=fault,
-        seen_on=seen_on,
-        steps=steps,
-        reshaped_ahead=reshaped_ahead(case),
-        names=names,
-        lifecycle=lifecycle,
-        events=events,
-        makings=makings,
-        handles=dict.fromkeys(one for one in handles if isinstance(one, Handle)),
-        statics={(data.owner, data.kind): data for data in statics}.values(),
-        prototypes=[text for function, text in _PROTOTYPES.items() if function in functions],
-        callbacks=_callbacks() if functions & CALLER_SIGNATURES.keys() else "",
-        poison_byte=poison_byte,
-        canary=hex(CANARY),
-        guarded=fault.kind in _MEMORY_FAULTS,
-        # What goes wrong only on a later step is often a pointer into a block that has been freed.
-        checks_heap=fault.kind in _MEMORY_FAULTS
-        or (fault.kind is FaultKind.wrong_result and len(case.runtimes) + len(steps) > 2),
-        wrong_status=Status.out_of_memory if fault.kind is FaultKind.runaway_memory else fault.status,
-        shapes=_right_shapes(case, fault),
-        element=_element_check(case, fault),
+    printer = _Printer(case, fault, dialect)
+    body = textwrap.indent("\n".join(printer.statements()), "  ")
+    declarations = "\n".join(printer.names.declarations.values())
+    words = set(re.findall(r"\w+", re.sub(r'//.*|".*"', "", body + declarations)))
+    needs = [text for names, text in _NEEDS.items() if words.intersection(names.split("|"))]
+    helpers = joined("\n".join(["#include <string.h>", '#include "fault.c"', *needs, ""]), _PARTS)
+    return _PROGRAM.format(
+        heading=f"{c_text.comment(fault.summary)}\n//\n{c_text.comment(f'Seen with {seen_on}.')}",
+        libraries="-lpthreadpool -pthread " * (case.threads > 1),
+        includes="".join(sorted(set(_SYSTEM_INCLUDE.findall(helpers)))),
+        helpers=re.sub(r"\n{3,}", "\n\n", _SYSTEM_INCLUDE.sub("", helpers)).strip(),
+        declarations=declarations,
+        body=body,
     )
 
 
-def _events_up_to(case: Case, last_step: int | None) -> list[Event]:
-    """After that step, the runtimes that are left are only deleted."""
-    events = timetable(case)
+class _Printer:
+    """Operations that follow one another share a variable, which holds the status of the first that is refused."""
+
+    def __init__(self, case: Case, fault: "Fault", dialect: Dialect) -> None:
+        self.case, self.fault = case, fault
+        self.lifecycle, self.names = Lifecycle(case, dialect, case.threads), c_text.CNames(case)
+        self.is_guarded = fault.kind in _MEMORY_FAULTS
+        self.shapes, self.most_bytes = _right_shapes(case, fault), hex(plausible_bytes(case))
+
+    def statements(self) -> Iterator[str]:
+        if self.fault.kind is FaultKind.hang:
+            yield "alarm(10);"
+        elif self.fault.kind is FaultKind.runaway_memory:
+            yield "setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});"
+        # What goes wrong only on a later step is often a pointer into a block that has been freed.
+        has_history = self.fault.kind is FaultKind.wrong_result and (len(self.case.runtimes) > 1 or self.fault.step)
+        yield f"int built = xnn_initialize({'&checking_allocator' if self.is_guarded or has_history else 'NULL'});"
+        for operation in _up_to(operations_of(self.case), self.fault.step):
+            status = _status_of(operation)
+            if operation.after and operation.call != "close" and status != _status_of(operation.after):
+                yield f"\nint {status} = {_status_of(operation.after)};"
+            lines = [*self.buffers(operation), *self.calls(operation), *self.checks(operation)]
+            if operation.unless:
+                lines = [f"if ({_status_of(operation.unless)}) {{", textwrap.indent("\n".join(lines), "  "), "}"]
+            yield from lines
+
+    def calls(self, operation: CaseOperation) -> Iterator[str]:
+        calls: Iterable[ApiCall] = self.lifecycle.calls_for(operation)
+        if isinstance(operation, Make):
+            calls = [*calls, *self.lifecycle.makings[operation.runtime].tidying]
+        for call in calls:
+            yield c_text.call_statement(call, self.names, _status_of(operation))
+        if isinstance(operation, OpenShared):
+            yield "if (built) return 2;"
+        elif isinstance(operation, ReadProfile) and self.is_guarded:
+            runtime = self.lifecycle.runtimes[operation.runtime].name
+            yield f"if (!{_status_of(operation)}) read_profile({runtime});"
+
+    def buffers(self, operation: CaseOperation) -> Iterator[str]:
+        if not isinstance(operation, Bind | Refill):
+            return
+        for value, _ in self.lifecycle.external_ids(operation):
+            tensor, array = self.names.tensor(operation.runtime, value), operation.inputs.get(value)
+            width, poison = value.datatype.storage.itemsize, f"{poison_byte(value.datatype):#x}"
+            if isinstance(operation, Bind):
+                size = f"reported_bytes(&{tensor}, {width}, {self.most_bytes})" if array is None else array.nbytes
+                function = "new_guarded_buffer" if self.is_guarded else "new_buffer"
+                yield f"{function}(&{tensor}, {size}, {poison}, {width * self.case.least_aligned});"
+            if array is not None:
+                yield f"memcpy({tensor}.data, {self.names.input(value, operation.step, array)}, {array.nbytes});"
+            elif isinstance(operation, Refill):
+                yield f"memset({tensor}.data, {poison}, {tensor}.bytes);"
+
+    def checks(self, operation: CaseOperation) -> Iterator[str]:
+        fault, status = self.fault, _status_of(operation)
+        wrong_status = Status.out_of_memory if fault.kind is FaultKind.runaway_memory else fault.status
+        is_at_fault = fault.step in (None, operation.step)
+        if wrong_status and is_at_fault and isinstance(operation, Finalize | CheckBuffers):
+            yield f'if ({status} == xnn_status_{wrong_status}) FAULT("refused with {wrong_status}");'
+        if is_at_fault and isinstance(operation, Reshape):
+            for value, shape in self.shapes.items():
+                dimensions = f"{len(shape)}, {c_text.list_literal('size_t', shape)}"
+                yield f"if (!{status}) check_shape(&{self.names.tensor(operation.runtime, value)}, {dimensions});"
+        if is_at_fault and isinstance(operation, CheckBuffers):
+            yield from (f"if (!{status}) {check}" for check in self.results(operation))
+
+    def results(self, operation: StepOperation) -> Iterator[str]:
+        """The checks of a step that has run."""
+        fault = self.fault
+        if fault.kind is FaultKind.accepts_invalid:
+            yield f'FAULT("this invalid {"graph" if fault.step is None else "step"} ran");'
+        for value, _ in self.lifecycle.external_ids(operation):
+            tensor, name = self.names.tensor(operation.runtime, value), self.names.of(value)
+            if self.is_guarded:
+                yield f"check_buffer(&{tensor}, {poison_byte(value.datatype):#x});"
+            if fault.kind is FaultKind.input_modified and not value.is_output:
+                given = self.names.input(value, operation.step, operation.inputs[value])
+                yield f'if (memcmp({tensor}.data, {given}, {tensor}.bytes)) FAULT("the input {name} was changed");'
+            if fault.element and fault.wrong is not None and value.name == fault.output:
+                index, got, expected, low, high = astuple(fault.element)
+                position = int(np.ravel_multi_index(index, fault.wrong.shape)) if index else 0
+                stored = f"(({c_text.element_type(value.datatype.storage)}*){tensor}.data)[{position}]"
+                number = f"from_{value.datatype}({stored})" if value.datatype in ("fp16", "bf16") else stored
+                complaint = f'FAULT("element {position} of {name} is %.10g, where {expected:.10g} is right", got);'
+                condition = _condition(got, expected, low, high)
+                yield f"{{\n  const double got = {number};\n  if (!({condition}))\n    {complaint}\n}}"
+
+
+def _status_of(operation: CaseOperation) -> str:
+    if operation.step is None:
+        return "built"
+    return f"built{operation.runtime}" if isinstance(operation, Make) else f"step{operation.step}"
+
+
+def _up_to(operations: list[CaseOperation], last_step: int | None) -> list[CaseOperation]:
+    """After that step, what has been made is only deleted."""
     if last_step is None:
-        return events
-    end = events.index(Event(Action.step, case.steps[last_step].runtime, last_step)) + 1
-    made = {event.runtime for event in events[:end] if event.action is Action.make}
-    return events[:end] + [event for event in events[end:] if event.action is Action.delete and event.runtime in made]
-
-
-def _steps(case: Case, events: list[Event]) -> dict[int, _Step]:
-    steps = {}
-    ran: dict[int, Step | None] = {}
-    for action, runtime, number in events:
-        if action is Action.step and number is not None:
-            step, part = case.steps[number], case.part(runtime)
-            first_call = step.first_call_after(ran.get(runtime))
-            outputs = [value for value in part.outputs if not value.is_input]
-            steps[number] = _Step(runtime, step.inputs, first_call, part.inputs, outputs)
-            ran[runtime] = None if _shapes_at(case, number) is None else step
-    return steps
-
-
-def _shapes_at(case: Case, step: int) -> dict[Value, Shape] | None:
-    """None if the step is invalid."""
-    with suppress(Refusal):
-        validate(part := case.part_at(step))
-        return infer_shapes(part, case.steps[step].shapes)
-    return None
-
-
-def _callbacks() -> str:
-    """The part of the runner's source that plays a caller with a weights cache and a scheduler."""
-    source = (Path(__file__).parents[1] / "isolation/runner/runner.c").read_text(encoding="utf-8")
-    return source[source.index("// ---- A caller's") : source.index("// ---- The library")].rstrip()
-
-
-@cache
-def _template() -> "Template":
-    from jinja2 import Environment, StrictUndefined  # Slow to load, and most runs find nothing.
-
-    text = files(__package__).joinpath("reproducer.c.jinja").read_text(encoding="utf-8")
-    jinja = Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
-    return jinja.from_string(text)
+        return operations
+    end = 1 + max(number for number, operation in enumerate(operations) if operation.step == last_step)
+    kept = operations[:end]
+    return kept + [one for one in operations[end:] if isinstance(one, Delete | CloseShared) and one.after in kept]
 
 
 def _right_shapes(case: Case, fault: "Fault") -> dict[Value, Shape]:
     """Of the outputs that the fault is about, in its step."""
-    if fault.kind in _SHAPE_FAULTS and fault.step is not None and (shapes := _shapes_at(case, fault.step)):
-        outputs = (value for value in case.part_at(fault.step).outputs if not value.is_input)
-        return {value: shapes[value] for value in outputs if fault.output in (None, value.name)}
+    if fault.kind in _SHAPE_FAULTS and fault.step is not None:
+        with suppress(Refusal):
+            validate(part := case.part_at(fault.step))
+            shapes = infer_shapes(part, case.steps[fault.step].shapes)
+            return {one: shapes[one] for one in part.outputs if not one.is_input and fault.output in (None, one.name)}
     return {}
 
 
-def _element_check(case: Case, fault: "Fault") -> dict[str, object] | None:
-    """Where the first wrong element is, and the condition on `got` that it breaks."""
-    if fault.element is None or fault.wrong is None or fault.output is None:
-        return None
-    index, got, expected, low, high = astuple(fault.element)
+def _condition(got: float, expected: float, low: float, high: float) -> str:
+    """The condition on `got` that a wrong element breaks."""
     if math.isnan(low):
-        condition = "isnan(got)"
-    elif low <= got <= high:
-        condition = f"got == 0 && {'' if np.signbit(expected) else '!'}signbit(got)"
-    else:
-        condition = f"got >= {c_text.real(low, double=True)} && got <= {c_text.real(high, double=True)}"
-    position = int(np.ravel_multi_index(index, fault.wrong.shape)) if index else 0
-    return {"value": case.subgraph.values[fault.output], "position": position, "condition": condition}
+        return "isnan(got)"
+    if low <= got <= high:
+        return f"got == 0 && {'' if np.signbit(expected) else '!'}signbit(got)"
+    return f"got >= {c_text.real(low, double=True)} && got <= {c_text.real(high, double=True)}"

@@ -9,7 +9,7 @@ from ..core import Array, Datatype, Refusal, Role, Shape, Value, round_floats
 from ..graph import Subgraph, validate
 from ..ops import OPS
 from .api import DATATYPE_CODES, DATATYPE_WITNESSES, EXTRA_BYTES, VALUE_FLAG_BITS
-from .calls import NO_VALUE, Argument, Call, Constant, Data, Dialect, List, NewId, unsupported
+from .calls import NO_VALUE, ApiCall, Argument, Constant, Data, Dialect, List, NewId, unsupported
 
 _ROLE_FLAGS = {
     Role.input: ["external_input"],
@@ -28,7 +28,7 @@ _WIDEST_ELEMENT = 4
 
 def define_value(
     value: Value, shape: Shape, external_id: int | None, reach: int, dialect: Dialect, *, multiplies_floats: bool
-) -> Call:
+) -> ApiCall:
     """`reach` is how many elements must be readable, whatever the shape says."""
     _require_known(value, dialect)
     kind, leading, middle = _quantization(value, shape, reach)
@@ -51,7 +51,7 @@ def define_value(
         arguments["channelwise_zero_point"] = _by_channel(value, "zero_points", shape, reach)
     elif value.zero_points is not None:
         unsupported(f"{value.name!r} is not channelwise, so no call gives it a zero point for each channel")
-    return Call(f"xnn_define_{kind}", arguments, repr(value.name))
+    return ApiCall(f"xnn_define_{kind}", arguments, repr(value.name))
 
 
 def _require_known(value: Value, dialect: Dialect) -> None:
@@ -122,16 +122,17 @@ def _by_channel(value: Value, kind: str, shape: Shape, reach: int) -> Data | Non
     """The value's "scales" or "zero_points"."""
     if (given := getattr(value, kind)) is None:
         return None
-    if not value.is_static and given.size:
-        # A converted matrix has one scale throughout. A library may read it for each channel of each batch.
-        count = math.prod(shape[:-2]) * math.prod(shape[value.channel_dim :][:1])
-        given = np.pad(given, (0, max(min(count, _MOST_MISREAD) - given.size, 0)), "edge")
     # The library cannot count them. Where there may be too few, it finds harmless ones after them.
     wanted = max(reach, math.prod(shape)) if reach else max(shape[value.channel_dim :][:1], default=0)
-    numbers = np.append(given, np.ones(max(min(wanted, _MOST_MISREAD) - given.size, 0), np.float32))
+    numbers = given
+    if not value.is_static and given.size:
+        # A converted matrix has one scale throughout. A library may read it for each channel of each batch.
+        wanted = max(wanted, math.prod(shape[:-2]) * math.prod(shape[value.channel_dim :][:1]))
+    elif wanted > given.size:
+        numbers = np.append(given, np.float32(1))
     if value.datatype is Datatype.qbint4:
         numbers = round_floats(numbers, value.scale_datatype)
-    return Data(value, kind, numbers, EXTRA_BYTES)
+    return Data(value, kind, numbers, max(min(wanted, _MOST_MISREAD) - numbers.size, 0), EXTRA_BYTES)
 
 
 def _data(value: Value, reach: int, multiplies_floats: bool) -> Data | None:
@@ -143,7 +144,7 @@ def _data(value: Value, reach: int, multiplies_floats: bool) -> Data | None:
     elements = _packed(value, value.data, spare_code) if value.datatype.is_packed else value.data.ravel()
     if _is_widened(value):
         elements = elements.astype(np.float32)
-    return Data(value, "data", elements, EXTRA_BYTES + max(reach * _WIDEST_ELEMENT - elements.nbytes, 0))
+    return Data(value, "data", elements, 0, EXTRA_BYTES + max(reach * _WIDEST_ELEMENT - elements.nbytes, 0))
 
 
 def _packed(value: Value, codes: Array, spare_code: int) -> Array:

@@ -1,11 +1,11 @@
 """The runner's source, and building it."""
 
-import hashlib
-import os
 import subprocess
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from ...xnnpack.c_sources import installed_or_built
 from ..errors import WorkerError
 from ..process import split_command
 
@@ -34,14 +34,4 @@ def build_runner(compiler: str, out: Path, link: Sequence[str] = ()) -> None:
 
 
 def host_runner() -> Path:
-    """The one that came with the install. A checkout has none, so there it is built once and cached."""
-    if _INSTALLED.exists():
-        return _INSTALLED
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "xnn-conform")
-    runner = cache / hashlib.sha256(SOURCE.read_bytes()).hexdigest()[:16] / _INSTALLED.name
-    if not runner.exists():
-        runner.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = runner.with_suffix(f".{os.getpid()}")  # Several jobs may build it at once.
-        build_runner("cc", unfinished)
-        unfinished.replace(runner)
-    return runner
+    return installed_or_built(_INSTALLED, SOURCE, partial(build_runner, "cc"))

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ..deaths import Frame
-from .connection import Connection, Request
+from .connection import Connection, RunnerRequest
 from .processor import read_processor
-from .program import ADDRESS, NUMBER, SEND, Place, Program, Reply
+from .program import ADDRESS, NUMBER, SEND, Reply, RunnerProgram, RunPlace
 from .symbols import Symbols
 
 _DESCRIPTION = struct.Struct("<3Q64s")
@@ -34,7 +34,7 @@ class Client:
     def __init__(self, command: Sequence[str]) -> None:
         self.connection = Connection(command)
         try:
-            description = self.connection.ask(Request.DESCRIBE)
+            description = self.connection.ask(RunnerRequest.DESCRIBE)
         except BaseException:
             self.close()
             raise
@@ -53,17 +53,17 @@ class Client:
     def open(self, path: str) -> str:
         """Loads a library, in which later names are looked up. Gives the loader's complaint, if it has one."""
         self._modules = []
-        return os.fsdecode(self.connection.ask(Request.OPEN, os.fsencode(path)))
+        return os.fsdecode(self.connection.ask(RunnerRequest.OPEN, os.fsencode(path)))
 
     def look_up(self, names: Iterable[str]) -> dict[str, int]:
         """The addresses of those that exist."""
         names = list(names)
-        answer = self.connection.ask(Request.LOOK_UP, "".join(f"{name}\0" for name in names).encode())
+        answer = self.connection.ask(RunnerRequest.LOOK_UP, "".join(f"{name}\0" for name in names).encode())
         return {name: address for name, address in zip(names, memoryview(answer).cast("Q"), strict=True) if address}
 
     def module_at(self, address: int) -> Module | None:
         if not self._modules:
-            answer = self.connection.ask(Request.MODULES)
+            answer = self.connection.ask(RunnerRequest.MODULES)
             while answer:
                 base, start, end, length = _MODULE.unpack_from(answer)
                 path, answer = answer[_MODULE.size :][:length], answer[_MODULE.size + length :]
@@ -72,7 +72,7 @@ class Client:
 
     def image(self, module: Module) -> bytes:
         """The module's file. It is empty if the runner cannot read it."""
-        return self.connection.ask(Request.READ_FILE, os.fsencode(module.path))
+        return self.connection.ask(RunnerRequest.READ_FILE, os.fsencode(module.path))
 
     def symbols(self, module: Module) -> Symbols:
         if module not in self._symbols:
@@ -89,27 +89,27 @@ class Client:
         start = function_start if module.addresses.start <= function_start <= address else address
         return Frame(module.name, function.name if function else None, start - module.base)
 
-    def set_up(self, program: Program) -> Reply:
+    def set_up(self, program: RunnerProgram) -> Reply:
         """Runs a program in the runner itself, so that every later child has its effects."""
-        return Reply(self.connection.ask(Request.RUN, program.encode(Place.IN_RUNNER)))
+        return Reply(self.connection.ask(RunnerRequest.RUN, program.encode(RunPlace.IN_RUNNER)))
 
     def call(self, function: int) -> int:
         """Calls a function in the runner itself, with null arguments, and gives its int."""
-        program = Program()
+        program = RunnerProgram()
         program.call(function, [])
         program.emit(SEND, 1, 4, 0)
-        ((_, result),) = self.set_up(program).records()
+        ((_, _, result),) = self.set_up(program).records()
         return int.from_bytes(result, "little", signed=True)
 
     def read(self, address: int, size: int) -> bytes:
-        program = Program()
+        program = RunnerProgram()
         place = program.reserve(size)
         program.call(self._copy, [ADDRESS, place, NUMBER, address, NUMBER, size])
         program.emit(SEND, 1, size, place)
-        ((_, data),) = self.set_up(program).records()
+        ((_, _, data),) = self.set_up(program).records()
         return bytes(data)
 
     def write(self, address: int, data: bytes) -> None:
-        program = Program()
+        program = RunnerProgram()
         program.call(self._copy, [NUMBER, address, ADDRESS, program.store(data), NUMBER, len(data)])
         self.set_up(program)

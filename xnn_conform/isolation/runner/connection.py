@@ -15,7 +15,7 @@ from typing import NoReturn
 from ..errors import WorkerError
 from ..process import START_SECONDS, Process
 
-VERSION = 2
+VERSION = 3
 _GREETING = re.compile(rb"xnn-conform runner (\d+)\n")
 _GREETING_LENGTH = len(f"xnn-conform runner {VERSION}\n")
 #: The size, the request and the checksum of the body. The checksum of these follows.
@@ -25,8 +25,8 @@ _FRAME_SIZE = _HEADER.size + 4
 SILENT_SECONDS = 60.0
 
 
-class Request(IntEnum):
-    """As `enum request` in runner.c."""
+class RunnerRequest(IntEnum):
+    """As `enum request` in parts/requests.c."""
 
     DESCRIBE = 0
     OPEN = 1
@@ -42,7 +42,7 @@ class Request(IntEnum):
 class Pending:
     """A request that has been sent."""
 
-    request: Request
+    request: RunnerRequest
     #: The longest that the runner may take over it.
     seconds: float
     answer: bytes | None = None
@@ -82,7 +82,7 @@ class Connection:
             self.close()
             raise
 
-    def send(self, request: Request, body: Body = b"", seconds: float = 0) -> Pending:
+    def send(self, request: RunnerRequest, body: Body = b"", seconds: float = 0) -> Pending:
         if self._failure:
             raise WorkerError(self._failure)
         self._unsent += frame(request, body)
@@ -98,7 +98,7 @@ class Connection:
             self._pending.popleft()
         return pending.answer
 
-    def ask(self, request: Request, body: Body = b"") -> bytes:
+    def ask(self, request: RunnerRequest, body: Body = b"") -> bytes:
         return self.wait(self.send(request, body, START_SECONDS))
 
     def close(self) -> None:

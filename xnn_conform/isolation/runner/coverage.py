@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..errors import WorkerError
 from .client import Client, Module
-from .symbols import Function
+from .symbols import FunctionSymbol
 
 
 class CoveragePoint(NamedTuple):
@@ -36,7 +36,7 @@ def read_points(client: Client, addresses: Sequence[int]) -> list[CoveragePoint]
     return [points[place] if place else CoveragePoint("", "") for place in places]
 
 
-def _place_of(client: Client, address: int) -> tuple[Module, Function] | None:
+def _place_of(client: Client, address: int) -> tuple[Module, FunctionSymbol] | None:
     module = client.module_at(address)
     function = module and client.symbols(module).function_at(address - module.base)
     return (module, function) if module and function else None

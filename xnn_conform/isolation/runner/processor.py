@@ -4,7 +4,7 @@ import struct
 from typing import NamedTuple
 
 #: For each machine, the word and the bit of the extensions that decide which kernels a library picks. The words are
-#: those of `append_processor` in runner.c: registers of CPUID on x86, and the halves of AT_HWCAP and AT_HWCAP2.
+#: those of parts/processor.c: registers of CPUID on x86, and the halves of AT_HWCAP and AT_HWCAP2.
 _X86 = {
     "ssse3": (0, 9),
     "sse4_1": (0, 19),

@@ -1,4 +1,4 @@
-"""Writing a program for the runner, and reading its reply. The names and layouts are those of runner.c."""
+"""Writing a program for the runner, and reading its reply. The names and layouts are those of parts/programs.c."""
 
 import struct
 from array import array
@@ -8,8 +8,8 @@ from enum import IntEnum
 from ..errors import WorkerError
 from .connection import Body
 
-MARK, CALL, JUMP, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, CHECK, COMPARE, SEND_BUFFER = range(13)
-COVERAGE, JUMP_IF = range(13, 15)
+STAGE, CALL, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, EXTEND = range(10)
+CHECK, COMPARE, SEND_BUFFER, COVERAGE = range(10, 14)
 #: The kinds of argument. An address, a stored id and a stored word are given as offsets into the program's memory.
 NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD = range(5)
 MOST_DIMENSIONS = 64
@@ -18,10 +18,10 @@ _MOST_FRAMES = 48
 _LARGE_DATA = 2**18
 _ZEROS = bytes(8)
 _HEADER = struct.Struct("<6Q")
-_RECORD = struct.Struct("<2Q")
+_RECORD, _FRAME = struct.Struct("<IIQ"), struct.Struct("<2Q")
 #: The size of the child's last words, then `struct report` up to its frames.
 _TRAILER = struct.Struct("<8Q")
-_TRAILER_SIZE = _TRAILER.size + _MOST_FRAMES * _RECORD.size
+_TRAILER_SIZE = _TRAILER.size + _MOST_FRAMES * _FRAME.size
 
 
 class Heap(IntEnum):
@@ -30,7 +30,7 @@ class Heap(IntEnum):
     FENCED = 2
 
 
-class Place(IntEnum):
+class RunPlace(IntEnum):
     IN_SHARED_CHILD = 0
     IN_NEW_CHILD = 1
     #: For setting the library up: what it changes, every later child inherits.
@@ -65,15 +65,7 @@ class Damage(IntEnum):
     TOO_LARGE = 5
 
 
-class Label:
-    """A place further on in the code."""
-
-    def __init__(self) -> None:
-        #: The words of code that will hold it.
-        self.uses: list[int] = []
-
-
-class Program:
+class RunnerProgram:
     def __init__(self) -> None:
         self.code: list[int] = []
         #: In pieces, so that large data is sent from where it lies. Its first word takes results that nothing reads.
@@ -105,29 +97,13 @@ class Program:
     def emit(self, *words: int) -> None:
         self.code += words
 
-    def call(
-        self, function: int, arguments: Sequence[int], *, result: int = 0, tag: int = 0, on_failure: Label | None = None
-    ) -> None:
-        """`arguments` alternate kinds and values. With `on_failure`, a status other than 0 is recorded under `tag`."""
-        if on_failure:
-            on_failure.uses.append(len(self.code) + 4)
-        self.code += (CALL, function, result, tag, 0, len(arguments) // 2, *arguments)
-
-    def jump(self, label: Label) -> None:
-        label.uses.append(len(self.code) + 1)
-        self.code += (JUMP, 0)
-
-    def jump_if(self, byte: int, label: Label) -> None:
-        """Jumps unless the program's memory has 0 at the offset `byte`."""
-        label.uses.append(len(self.code) + 2)
-        self.code += (JUMP_IF, byte, 0)
-
-    def place(self, label: Label) -> None:
-        for use in label.uses:
-            self.code[use] = len(self.code)
+    def call(self, function: int, arguments: Sequence[int], result: int = 0, tag: int = 0) -> None:
+        """`arguments` alternate kinds and values. With a `tag`, a refusal is recorded, and ends the stage."""
+        self.code += (CALL, function, result, tag, len(arguments) // 2)
+        self.code += arguments
 
     def encode(
-        self, place: Place, seconds: float = 0, memory: int = 2**60, threads: int = 1, heap: Heap = Heap.CHECKED
+        self, place: RunPlace, seconds: float = 0, memory: int = 2**60, threads: int = 1, heap: Heap = Heap.CHECKED
     ) -> Body:
         """`seconds` is the limit on processor time; 0 is none."""
         header = _HEADER.pack(place, round(seconds * 1000), min(memory, 2**60), threads, heap, len(self.code))
@@ -144,7 +120,7 @@ class OverwrittenError(WorkerError):
 class Reply:
     def __init__(self, answer: bytes) -> None:
         self._answer, trailer = memoryview(answer), len(answer) - _TRAILER_SIZE
-        log_size, ending, self.code, self.mark, self.tag, nanoseconds, _, count = _TRAILER.unpack_from(answer, trailer)
+        log_size, ending, self.code, self.stage, self.tag, nanoseconds, _, count = _TRAILER.unpack_from(answer, trailer)
         if ending >= len(Ending):
             raise OverwrittenError
         self.ending = Ending(ending)
@@ -152,15 +128,15 @@ class Reply:
         self._records_end = trailer - log_size
         self.last_words = answer[self._records_end : trailer].decode(errors="replace")
         #: For each, an address in a function, and the function's start or 0.
-        self.frames = list(_RECORD.iter_unpack(answer[trailer + _TRAILER.size :][: count * _RECORD.size]))
+        self.frames = list(_FRAME.iter_unpack(answer[trailer + _TRAILER.size :][: count * _FRAME.size]))
 
-    def records(self) -> Iterator[tuple[int, memoryview]]:
-        """Tags and their bytes. A child that was killed may leave the last one unfinished."""
+    def records(self) -> Iterator[tuple[int, int, memoryview]]:
+        """Tags, with their stages and their bytes. A child that was killed may leave the last one unfinished."""
         start = _RECORD.size
         while start <= self._records_end:
-            tag, size = _RECORD.unpack_from(self._answer, start - _RECORD.size)
+            tag, stage, size = _RECORD.unpack_from(self._answer, start - _RECORD.size)
             if tag and start + size <= self._records_end:
-                yield tag, self._answer[start : start + size]
+                yield tag, stage, self._answer[start : start + size]
             start += size + _RECORD.size
         if self.ending is Ending.FINISHED and start != self._records_end + _RECORD.size:
             raise OverwrittenError

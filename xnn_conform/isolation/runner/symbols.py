@@ -9,7 +9,7 @@ _FUNCTION = 2  # STT_FUNC
 _ARM = 40  # EM_ARM
 
 
-class Function(NamedTuple):
+class FunctionSymbol(NamedTuple):
     start: int
     end: int
     name: str
@@ -21,12 +21,12 @@ class Symbols:
     def __init__(self, image: bytes) -> None:
         self.defined: dict[str, int] = {}
         self.imported: set[str] = set()
-        self._functions: list[Function] = []
+        self._functions: list[FunctionSymbol] = []
         if image.startswith(b"\x7fELF"):
             self._read(image)
         self._functions.sort()
 
-    def function_at(self, address: int) -> Function | None:
+    def function_at(self, address: int) -> FunctionSymbol | None:
         at = bisect_right(self._functions, address, key=lambda function: function.start)
         return self._functions[at - 1] if at and address < self._functions[at - 1].end else None
 
@@ -48,4 +48,4 @@ class Symbols:
                 self.defined[name] = address
                 if info & 15 == _FUNCTION and length:
                     start = address & ~1 if machine == _ARM else address  # That bit marks Thumb code.
-                    self._functions.append(Function(start, start + length, name))
+                    self._functions.append(FunctionSymbol(start, start + length, name))

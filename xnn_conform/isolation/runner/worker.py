@@ -21,22 +21,24 @@ from ..deaths import Death, incident_of, sanitizer_frames, stack_of
 from ..errors import WorkerError
 from ..limits import CLOCK_FACTOR, USUAL_SECONDS, Limits, full_limits
 from ..worker import Worker
-from .calling import Target
-from .connection import Pending, Request
+from .connection import Pending, RunnerRequest
 from .coverage import CoveragePoint, read_points
+from .decoding import REACHED, read_outcome
+from .encoding import CaseProgram, Target
 from .isa import rival_of
 from .loading import runner_command, start
 from .probing import RunnerTrials
-from .program import Heap, OverwrittenError, Place, Reply
-from .script import Script
+from .program import COVERAGE, Heap, OverwrittenError, Reply, RunPlace
 from .timing import Stopwatch
 
 #: Enough to hide a round trip of some tens of milliseconds, and to send all that share a child in one go.
 _IN_FLIGHT = 32
+#: For putting static data in place. With its padding, that of an invalid case may be far larger than the case.
+_SECONDS_A_BYTE = 1e-8
 
 
 class _Sent(NamedTuple):
-    script: Script
+    program: CaseProgram
     pending: Pending
 
 
@@ -59,7 +61,7 @@ class RunnerWorker(Worker):
             self._slowdown = trials.warm_up()
             digest = hashlib.sha256(image := self.client.image(module)).hexdigest()
             self.entry_points = list(self.client.look_up(public_names(image)))
-            self._point_addresses = self.client.connection.ask(Request.POINTS)
+            self._point_addresses = self.client.connection.ask(RunnerRequest.POINTS)
         except BaseException:
             self.close()
             raise
@@ -94,7 +96,7 @@ class RunnerWorker(Worker):
         return Stopwatch(self.client, self.target, case, self.threads_for(case))
 
     def renew(self) -> None:
-        self.client.connection.send(Request.RENEW)
+        self.client.connection.send(RunnerRequest.RENEW)
 
     @property
     def rival(self) -> Worker | None:
@@ -138,28 +140,32 @@ class RunnerWorker(Worker):
     ) -> _Sent | Outcome:
         threads = self.threads_for(case)
         try:
-            script = Script(self.target, case, threads, most_bytes, coverage=self.has_coverage)
+            program = CaseProgram(self.target, case, threads, most_bytes)
+            if self.has_coverage:
+                program.emit(COVERAGE, program.tag(REACHED))
+            program.add(program.operations)
         except Refusal as refusal:
             return Outcome(refusal.status, refusal.message, was_never_asked=True)
         # A library that turns out to need more than the shortest limit, as for set-up in each child, is given more.
         seconds = max(limits.seconds, min(self._least_seconds * (1 + self._false_hangs), USUAL_SECONDS))
-        seconds, place = seconds * self._slowdown, Place.IN_NEW_CHILD if alone else Place.IN_SHARED_CHILD
-        program = script.encode(place, seconds, limits.memory, threads, heap)
-        return _Sent(script, self.client.connection.send(Request.RUN, program, seconds * CLOCK_FACTOR))
+        seconds = (seconds + program.static_bytes * _SECONDS_A_BYTE) * self._slowdown
+        place = RunPlace.IN_NEW_CHILD if alone else RunPlace.IN_SHARED_CHILD
+        body = program.encode(place, seconds, limits.memory, threads, heap)
+        return _Sent(program, self.client.connection.send(RunnerRequest.RUN, body, seconds * CLOCK_FACTOR))
 
     def _receive(self, sent: _Sent | Outcome) -> Outcome:
         if isinstance(sent, Outcome):
             return sent
-        case = sent.script.case
+        case = sent.program.case
         try:
-            outcome = sent.script.outcome(Reply(self.client.connection.wait(sent.pending)), self._stack)
+            outcome = read_outcome(sent.program, Reply(self.client.connection.wait(sent.pending)), self._stack)
         except OverwrittenError:
             death = Death("invoke", None, heap_damage="it wrote over its caller's memory")
             return Outcome(incident=incident_of(death))
         if outcome.incident and outcome.incident.kind is FaultKind.garbage_shape:
             # The shape rule is asked only now, since few outputs are so large.
             most_bytes = plausible_bytes(case)
-            if most_bytes > sent.script.most_bytes:
+            if most_bytes > sent.program.most_bytes:
                 return self._receive(self._send(case, full_limits(case, self.threads_for(case)), True, most_bytes))
         return outcome
 

@@ -1,0 +1,7 @@
+enum { MARGIN = 256, MARK = 0x4F };
+
+static void check_bytes(const char* start, size_t size, int byte, const char* what) {
+  for (size_t i = 0; i < size; i++) {
+    if ((unsigned char)start[i] != byte) FAULT("wrote %s", what);
+  }
+}
