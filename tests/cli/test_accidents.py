@@ -172,3 +172,10 @@ def test_lost_output_is_a_failure_of_ours_and_loses_no_results(out, redirection)
     os.close(pipe)
     assert (run.returncode, names(out), Path("known.toml").exists()) == (2, sorted(REPORTS), True)
     assert load_results(out / "results.json").exit_code == 0
+
+
+def test_a_path_that_is_not_utf_8_is_no_accident(out):
+    Path(known := os.fsdecode(b"\xff.toml")).write_text('format = "xnn-conform/known-failures"\nversion = 2\n')
+    run = CliRunner().invoke(main, ["run", *ABS, "--backend", "golden", "--known", known, "--out", f"{known}.out"])
+    assert run.exit_code == 0, run.stderr
+    assert "\\udcff.toml" in load_results(f"{known}.out/results.json").runs[0].command

@@ -124,6 +124,20 @@ def conform(document: object, schema: type[T]) -> T:
         raise ValueError(" ".join(str(error).replace("`$.", "`").splitlines())) from error
 
 
+def json_text(document: object) -> str:
+    """A struct as indented JSON. Bytes of a path or message that were not UTF-8 are spelt out, as `\\udcff`."""
+    return msgspec.json.format(msgspec.json.encode(spelt_out(msgspec.to_builtins(document))), indent=1).decode() + "\n"
+
+
+def spelt_out(entry: Any) -> Any:
+    """Text, or lists and dicts of it, with an escape in place of each character that UTF-8 cannot hold."""
+    if isinstance(entry, dict):
+        return {spelt_out(key): spelt_out(one) for key, one in entry.items()}
+    if isinstance(entry, list | tuple):
+        return list(map(spelt_out, entry))
+    return entry.encode(errors="backslashreplace").decode() if isinstance(entry, str) else entry
+
+
 def write_text(path: Path, text: str) -> None:
     """Writes the whole file or leaves what was there. A file that is replaced keeps its permissions."""
     target = Path(os.path.realpath(path))  # A link stays a link.

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..core.files import FileError, write_text
+from ..core.files import FileError, json_text, write_text
 from ..output_folder import MARKDOWN_MARK, RESULTS
-from ..results import Finding, Results, load_results, results_text
+from ..results import Finding, Results, load_results
 from ..stops import stops_put_off
 from .baseline import Comparison
 from .facets import Selection
@@ -66,7 +66,7 @@ def write_reports(results: Results, folder: Path, comparison: Comparison | None 
 
 def write_results(results: Results, folder: Path) -> None:
     write_findings(results.findings, folder)
-    write_text(folder / RESULTS, results_text(results))
+    write_text(folder / RESULTS, json_text(results))
 
 
 def write_findings(findings: Iterable[Finding], folder: Path) -> None:
