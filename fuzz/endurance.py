@@ -30,7 +30,7 @@ def memory_is_flat(cycles: int, seed: int) -> bool:
     for _ in range(10):
         for case in islice(cycle(cases), cycles // 10):
             try:
-                xc.SimdRuntime(case.subgraph, case.threads, case.flags).run(case.steps[0].inputs)
+                xc.SimdRuntime(case.subgraph, threads=case.threads, flags=case.flags).run(case.steps[0].inputs)
             except xc.Refusal:
                 continue
         sizes.append(_resident_bytes())

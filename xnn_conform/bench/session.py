@@ -12,6 +12,7 @@ from ..backends import Backend
 from ..core import Array
 from ..golden import GoldenRuntime
 from ..graph import Case, Step
+from ..isolation.errors import WorkerError
 from ..isolation.python_worker import PythonWorker
 from ..isolation.runner.worker import RunnerWorker
 from ..isolation.starting import start_worker
@@ -21,6 +22,7 @@ from ..results import Results, Timing, describe_run
 from ..runtime import Profile
 from ..triage.checking import Checker
 from ..triage.investigation import investigate
+from ..xnnpack.library import LibraryError, load_library
 from .peak import peak_rate
 from .timer import Contestant, InPython, InRunner, Reshaping, Samples, time_in_turns
 from .work import Work, work_of
@@ -47,6 +49,12 @@ class Session:
                 Checker(self._timer if backend == self._timer.backend else workers.enter_context(start_worker(backend)))
                 for backend in backends
             ]
+            #: Only a runner can reach another machine, or hold XNNPACK to an instruction set.
+            self._need_runner = {
+                one
+                for one in backends
+                if one.name == "xnnpack" and (one.runner or one.isa or not self._loads_in_python(one))
+            }
             self._workers = workers.pop_all()
         runs = [describe_run(checker.backend.name, checker.worker.identity, command) for checker in self._checkers]
         self._runs = dict(zip(self._checkers, runs, strict=True))
@@ -67,9 +75,17 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self._workers.close()
 
+    def _loads_in_python(self, backend: Backend) -> bool:
+        """A build with coverage needs callbacks that only the runner has, and one with a sanitizer may abort."""
+        try:
+            self._timer.call(_load, backend.library)
+        except (LibraryError, WorkerError):
+            return False
+        return True
+
     def _can_time(self, checker: Checker, workload: Workload) -> bool:
-        if workload.shapes and _needs_runner(checker.backend):
-            reason = "with --runner or --isa, only XNNPACK's invokes can be timed"
+        if workload.shapes and checker.backend in self._need_runner:
+            reason = "with --runner, --isa or a coverage build, only XNNPACK's invokes can be timed"
             self._remark(f"SKIP {workload.name} on {self._runs[checker].subject}: {reason}")
             return False
         return True
@@ -125,7 +141,7 @@ class Session:
         only_runners = all(isinstance(worker, RunnerWorker) for worker in workers)
         return [
             InRunner(worker, workload.case)
-            if isinstance(worker, RunnerWorker) and (only_runners or _needs_runner(worker.backend))
+            if isinstance(worker, RunnerWorker) and (only_runners or worker.backend in self._need_runner)
             else InPython(self._timer, worker.backend, workload.case)
             for worker in workers
         ]
@@ -150,12 +166,12 @@ class Session:
         )
 
 
+def _load(library: str | None) -> None:
+    """Runs in a child."""
+    load_library(library)
+
+
 @np.errstate(all="ignore")
-def _needs_runner(backend: Backend) -> bool:
-    """Only a runner can reach another machine, or hold XNNPACK to an instruction set."""
-    return backend.name == "xnnpack" and bool(backend.runner or backend.isa)
-
-
 def _distance_from_golden(case: Case, step: Step, outputs: dict[str, Array]) -> float:
     """The largest norm of an output's error, over the norm of golden's finite elements."""
     distances = [0.0]

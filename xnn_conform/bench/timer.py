@@ -61,6 +61,7 @@ def time_in_turns(contestants: Sequence[Contestant], seconds: float) -> list[Sam
     samples = [Samples() for _ in contestants]
     turns = list(zip(contestants, samples, strict=True))
     for contestant, times in turns:
+        contestant.build()  # Not counted, as it includes what a process does only once, such as loading a library.
         deadline = time.perf_counter() + seconds / 10
         while not times.create or (len(times.create) < _MOST_BUILDS and time.perf_counter() < deadline):
             create, reshape, invoke = contestant.build()
