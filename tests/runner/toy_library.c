@@ -18,6 +18,7 @@ enum operation { ABS, NEGATE, SQUARE };
 enum habit { CHURN = 6000, ARENA, SLOW };  // These are no faults.
 enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, GREED, UNWRITTEN };
 enum { STALE_WRITE = 7009, SLEEP = 7100 };
+enum refused_length { IN_RESHAPE = 6101, IN_SETUP, IN_INVOKE };
 
 struct graph {
   uint32_t node_count, input, output;
@@ -108,7 +109,7 @@ int xnn_create_runtime_v2(struct graph* graph, void* pool, uint32_t flags, struc
 }
 
 int xnn_reshape_external_value(struct graph* graph, uint32_t id, size_t rank, const size_t* dimensions) {
-  if (rank > MOST_DIMENSIONS) return UNSUPPORTED;
+  if (rank > MOST_DIMENSIONS || (rank && *dimensions == IN_RESHAPE)) return UNSUPPORTED;
   return memcpy(graph->dimensions, dimensions, (graph->rank = rank) * sizeof(size_t)), SUCCESS;
 }
 
@@ -118,6 +119,7 @@ int xnn_get_external_value_shape(struct graph* graph, uint32_t id, size_t* rank,
 }
 
 int xnn_setup_runtime_v2(struct graph* graph, size_t count, const struct binding* bindings) {
+  if (*graph->dimensions == IN_SETUP) return UNSUPPORTED;
   graph->old_y = graph->y;
   for (size_t i = 0; i < count; i++)
     *(bindings[i].id == graph->input ? &graph->x : &graph->y) = bindings[i].data;
@@ -146,6 +148,7 @@ static void toy_misbehave(float* x, float* y, size_t count) {
 
 int xnn_invoke_runtime(struct graph* graph) {
   toy_use();
+  if (*graph->dimensions == IN_INVOKE) return UNSUPPORTED;
   size_t count = 1;
   for (size_t axis = 0; axis < graph->rank; axis++)
     count *= graph->dimensions[axis];

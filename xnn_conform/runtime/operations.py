@@ -7,19 +7,19 @@ Each of the three follows the same two rules, and knows nothing else of the orde
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from ..core import Array, Refusal, Value
 from ..graph import Case, FirstCall
 from ..graph.timetable import Action, timetable
-from .outcome import Outcome, StepOutcome
+from .outcome import CallName, Outcome, StepOutcome
 
 
 @dataclass(eq=False)
 class CaseOperation:
-    #: What an incident calls it.
-    call: ClassVar[str] = "create"
+    #: What an incident or a refusal calls it.
+    call: ClassVar[CallName] = "create"
     after: "CaseOperation | None"
     runtime: int = 0
     #: The step that it belongs to, or that a late runtime is made for.
@@ -140,15 +140,19 @@ def outcome_of(
     outputs: Mapping[int, dict[str, Array]],
 ) -> Outcome:
     """Puts together the refusals that operations met, and the outputs by step. It ends at a step that has neither."""
-    outcome, refused = Outcome(), dict[CaseOperation | None, Refusal]()
+    outcome = Outcome()
+    refused: dict[CaseOperation | None, StepOutcome] = {
+        operation: StepOutcome(None, refusal.status, refusal.message, operation.call)
+        for operation, refusal in refusals.items()
+    }
     for operation in operations:
-        if refusal := refusals.get(operation) or refused.get(operation.after):
+        if refusal := refused.get(operation) or refused.get(operation.after):
             refused[operation] = refusal
             if isinstance(operation, Finalize):
                 return Outcome(refusal.status, refusal.message)
         if isinstance(operation, CheckBuffers):
             if refusal:
-                outcome.steps.append(StepOutcome(status=refusal.status, message=refusal.message))
+                outcome.steps.append(replace(refusal))
             elif operation.step in outputs:
                 outcome.steps.append(StepOutcome(outputs[operation.step]))
             else:

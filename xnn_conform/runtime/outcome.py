@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from typing import Literal
 
 from ..core import Array, Status
 from ..graph import Case
+
+#: The calls that are made for a case, in the order of a runtime's life.
+CallName = Literal["create", "reshape", "setup", "invoke", "close"]
 
 
 class FaultKind(StrEnum):
@@ -70,6 +74,8 @@ class StepOutcome:
     outputs: dict[str, Array] | None = None
     status: Status | None = None
     message: str = ""
+    #: The call that refused: "create" if the step's runtime was to be made late. A case file does not record it.
+    refused_in: CallName | None = None
 
 
 @dataclass
