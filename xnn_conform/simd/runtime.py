@@ -10,6 +10,7 @@ from ..core.sizes import Tape
 from ..graph import Subgraph, infer_shapes, validate
 from ..graph.timetable import shares_workspace
 from ..runtime import BUILT_IN, Runtime, Session
+from .forks import lock_owners
 from .half_precision import insert_roundings, round_static
 from .native import ffi, lib, select_isa
 from .operations import Tensor, operations_of
@@ -35,11 +36,11 @@ class SimdRuntime(Runtime):
     def __init__(
         self,
         subgraph: Subgraph,
+        *,
         threads: int = 1,
         flags: Iterable[str] = (),
         isa: str | None = None,
         weights_cache: WeightsCache | None = None,
-        *,
         workspace: Workspace | None = None,
         session: Session | None = None,
     ) -> None:
@@ -60,6 +61,7 @@ class SimdRuntime(Runtime):
         self._workspace = workspace or Workspace()
         if workspace:
             self._lock = workspace._lock
+        lock_owners.add(self)
         #: The workspace's arena when the plan was last bound. Another runtime may have replaced it since.
         self._bound_arena: Array | None = None
         self._plans = Plans()

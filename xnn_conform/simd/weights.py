@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core import Array
 from ..core.sizes import Size
+from .forks import lock_owners
 from .native import aligned_copy
 from .operations import Tensor
 
@@ -24,6 +25,7 @@ class WeightsCache:
     def __init__(self) -> None:
         self._entries: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
+        lock_owners.add(self)
 
     def __len__(self) -> int:
         return len(self._entries)

@@ -3,6 +3,7 @@
 import threading
 
 from ..core import Array, Refusal, Status
+from .forks import lock_owners
 from .native import aligned_zeros
 
 
@@ -15,6 +16,7 @@ class Workspace:
     def __init__(self) -> None:
         self._arena = aligned_zeros(0)
         self._lock = threading.RLock()
+        lock_owners.add(self)
 
     @property
     def nbytes(self) -> int:
