@@ -1,6 +1,6 @@
 """The worker process: loads a backend once, then forks children that take the risk of running it.
 
-This process never runs a case, so each new child starts from a clean heap.
+Each new child starts from a clean heap, since this process runs no case, except one that warms a plug-in up.
 """
 
 import contextlib
@@ -16,15 +16,17 @@ import signal
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from itertools import takewhile
 from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import IO, NamedTuple, NoReturn
 
 from ..backends import Backend, runtime_class
+from ..core.files import spelt_out
 from ..graph import Case
-from ..runtime import FaultKind, Outcome, execute
-from .deaths import Death, sanitizer_frames, stack_of
+from ..runtime import FaultKind, Outcome, Profile, execute
+from .deaths import Death, incident_of, sanitizer_frames, stack_of
 from .errors import WorkerError
 from .limits import CLOCK_FACTOR, Limits
 from .machine import cpu_name
@@ -37,6 +39,10 @@ _NATIVE_START_SECONDS = 0.5
 _CAP_FACTOR = 4
 #: The usual size of a thread's stack, which counts towards limits on memory though little of it is used.
 _STACK_BYTES = 2**23
+#: What a plug-in may use on top of a case's limits, until it has computed its first result.
+_WARM_UP = Limits(10.0, 2**30)
+#: A child that takes longer than this to get ready is kept until something goes wrong in it.
+_COSTLY_SECONDS = 0.5
 _LOG_BYTES = 2**15
 _PYTHON_FRAME = re.compile(r'  File "(.*)", line \d+ in (.*)')
 _HARNESS_FOLDER = str(Path(execute.__code__.co_filename).parent)
@@ -59,7 +65,27 @@ def run_case(backend: Backend, case: Case) -> Outcome:
     outcome = execute(case, backend.create, _note_progress)
     if backend.may_damage_heap:
         gc.collect()  # A damaged block shows when it is freed, which must not be left to a later case.
+    outcome.message = spelt_out(outcome.message)  # A backend's words need not be UTF-8, but those of a report must.
+    for step in outcome.steps:
+        step.message = spelt_out(step.message)
+    if outcome.incident:
+        outcome.incident = replace(outcome.incident, detail=spelt_out(outcome.incident.detail))
     return outcome
+
+
+def _prepare(backend: Backend, warm_ups: list[bytes]) -> tuple[dict[str, str], Profile]:
+    """Loads the backend and repeats the calls that warm it up. Gives its identity and its profile."""
+    try:
+        identity = backend.load() | {"cpu": cpu_name()}
+    except Exception as error:
+        raise WorkerError(str(error)) from None
+    for function, arguments in map(pickle.loads, warm_ups):
+        function(*arguments)
+    return identity, runtime_class(backend.name).conformance
+
+
+def _thread_count(pid: int | str) -> int:
+    return len(list(Path(f"/proc/{pid}/task").glob("*")))
 
 
 def _note_progress(call: str, step: int | None) -> None:
@@ -130,20 +156,22 @@ class _Child:
         finally:
             os._exit(1)
 
-    def ask(self, request: Request, parent: Connection) -> bytes | Death:
-        """The pickled answer, or how the child died."""
+    def ask(self, request: Request, parent: Connection, extra_seconds: float = 0) -> bytes | Death:
+        """The pickled answer, or how the child died. Only memory that the child gains counts against it."""
         _note_progress("create", None)
         os.ftruncate(self.log.fileno(), 0)
         self.log.seek(0)
         seconds, memory = request.limits or (math.inf, math.inf)
-        resident = 0
-        deadline = time.monotonic() + seconds * self.slowdown * CLOCK_FACTOR
+        held, resident = _statm_bytes(self.pid, 1), 0
+        deadline = time.monotonic() + (seconds * CLOCK_FACTOR + extra_seconds) * self.slowdown
+        if request.limits:
+            request = request._replace(limits=Limits(seconds + extra_seconds, request.limits.memory))
         try:
             self.connection.send(request)
             while not (ready := wait([self.connection, parent], _POLL_SECONDS)):
                 if time.monotonic() > deadline:
                     return self._death(FaultKind.hang)
-                resident = max(resident, _statm_bytes(self.pid, 1))
+                resident = max(resident, _statm_bytes(self.pid, 1) - held)
                 if resident > memory:
                     return self._death(FaultKind.runaway_memory)
             if parent in ready:  # It never speaks out of turn, so it is gone.
@@ -192,36 +220,124 @@ def _python_stack(traceback: str) -> tuple[str, ...]:
     return tuple(function for path, function in frames if not path.startswith(str(Path(__file__).parent)))
 
 
+class _Server:
+    """Gives each request a child in which the backend is loaded and warm.
+
+    Children inherit that from this process where they can. A fork loses threads, so if a plug-in starts any as it
+    loads or warms up, each child does that work for itself.
+    """
+
+    def __init__(self, parent: Connection, backend: Backend) -> None:
+        self._parent, self._backend = parent, backend
+        self._slowdown = max(time.process_time() / _NATIVE_START_SECONDS, 1.0) ** 1.5
+        self._shared: _Child | None = None
+        self._warm_ups: list[bytes] = []
+        self._may_warm_up = self._children_prepare = backend.may_damage_heap
+        self._children_are_costly = False
+
+    def start(self) -> tuple[dict[str, str], Profile]:
+        """Loads the backend. A plug-in is first tried in a child, to see whether it starts threads."""
+        if self._children_prepare:
+            child = _Child(self._parent, self._slowdown)
+            description = self._prepare_child(child)
+            if self._has_threads(child):
+                self._shared = child
+                return description
+            child.end()
+        self._children_prepare = self._children_are_costly = False
+        description = _prepare(self._backend, [])
+        gc.freeze()  # Keeps the collector from touching, and so copying, the pages that children share.
+        return description
+
+    def answer(self, request: Request) -> bytes:
+        alone = request.alone and not self._children_are_costly
+        child = self._shared if self._shared and not alone else self._new_child()
+        may_warm_up = self._may_warm_up and request.limits
+        answer = self._ask_first(child, request) if may_warm_up else child.ask(request, self._parent)
+        if child is self._shared:
+            self._shared = None
+        if isinstance(answer, Death):
+            return pickle.dumps(answer)
+        keep = not getattr(pickle.loads(answer), "incident", None) if self._children_are_costly else not request.alone
+        if keep:
+            self.end_shared()
+            self._shared = child
+        else:
+            child.end()
+        return answer
+
+    def renew(self) -> None:
+        if not self._children_are_costly:
+            self.end_shared()
+
+    def end_shared(self) -> None:
+        if self._shared:
+            self._shared.end()
+            self._shared = None
+
+    def _new_child(self) -> _Child:
+        child = _Child(self._parent, self._slowdown)
+        if self._children_prepare:
+            self._prepare_child(child)
+        return child
+
+    def _prepare_child(self, child: _Child) -> tuple[dict[str, str], Profile]:
+        started = time.monotonic()
+        answer = child.ask(Request(pickle.dumps((_prepare, (self._backend, self._warm_ups))), True), self._parent)
+        if isinstance(answer, Death):
+            raise WorkerError(f"as it started, the {self._backend.name} backend {incident_of(answer).detail}")
+        description: tuple[dict[str, str], Profile] | Exception = pickle.loads(answer)
+        if isinstance(description, Exception):
+            child.end()
+            raise description
+        self._children_are_costly = time.monotonic() - started > _COSTLY_SECONDS * self._slowdown
+        return description
+
+    def _ask_first(self, child: _Child, request: Request) -> bytes | Death:
+        """Runs a case with room for a warm-up. If it needs that room, later children start where it ended."""
+        assert request.limits
+        seconds, memory = request.limits
+        started, held = time.monotonic(), _statm_bytes(child.pid, 1)
+        roomy = request._replace(limits=Limits(seconds, memory + _WARM_UP.memory))
+        answer = child.ask(roomy, self._parent, _WARM_UP.seconds)
+        if isinstance(answer, Death):
+            self._may_warm_up = not answer.limit  # A backend that always hangs gets the long wait only once.
+            return answer
+        taken, outcome = (time.monotonic() - started) / self._slowdown, pickle.loads(answer)
+        if isinstance(outcome, Outcome) and not outcome.incident:
+            self._may_warm_up = all(step.outputs is None for step in outcome.steps)
+            if taken > seconds or _statm_bytes(child.pid, 1) - held > memory / 2:
+                if self._shared is not child:
+                    self.end_shared()  # It is still cold.
+                if self._children_prepare or self._has_threads(child):
+                    self._warm_ups.append(request.call)
+                    self._children_prepare = True
+                    self._children_are_costly |= taken > _COSTLY_SECONDS
+                else:
+                    _prepare(self._backend, [request.call])
+        return answer
+
+    def _has_threads(self, child: _Child) -> bool:
+        return _thread_count(child.pid) > _thread_count("self")  # An emulator has threads of its own.
+
+
 def serve(parent: Connection) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    backend: Backend = parent.recv()
+    server = _Server(parent, parent.recv())
     try:
-        parent.send((backend.load() | {"cpu": cpu_name()}, runtime_class(backend.name).conformance))
-    except Exception as error:
-        parent.send(WorkerError(str(error)))
-        return
-    slowdown = max(time.process_time() / _NATIVE_START_SECONDS, 1.0) ** 1.5
-    gc.freeze()  # Keeps the collector from touching, and so copying, the pages that children share.
-    shared = None
-    with contextlib.suppress(EOFError, OSError):
+        parent.send(server.start())
         while True:
             request: Request | None = parent.recv()
-            if request is None:  # It asks only for the shared child's end.
-                if shared:
-                    shared.end()
-                shared = None
+            if request:
+                parent.send_bytes(server.answer(request))
+            else:  # It asks only for the shared child's end.
+                server.renew()
                 parent.send(None)
-                continue
-            child = shared if shared and not request.alone else _Child(parent, slowdown)
-            answer = child.ask(request, parent)
-            died = isinstance(answer, Death)
-            parent.send_bytes(pickle.dumps(answer) if isinstance(answer, Death) else answer)
-            if not request.alone:
-                shared = None if died else child
-            elif not died:
-                child.end()
-    if shared:
-        shared.end()
+    except WorkerError as error:
+        parent.send(error)
+    except (EOFError, OSError):
+        pass
+    server.end_shared()
 
 
 def main() -> None:
