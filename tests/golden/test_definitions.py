@@ -31,6 +31,14 @@ def test_integer_arithmetic(op, a, b, expected):
     assert run(op, "int32", a, b) == expected
 
 
+@pytest.mark.parametrize("axes", [[1, 1], [1, -1], [-1, 1, 1]])
+def test_a_repeated_reduction_axis_counts_once(axes):
+    assert run("static_mean", "fp32", [[1, 3], [2, 6]], reduction_axes=axes) == [2, 4]
+    g = xc.Subgraph()
+    g.output("y", g.static_mean(g.input("x", "fp32", [2, 2]), reduction_axes=axes))
+    assert xc.SimdRuntime(g).run({"x": np.float32([[1, 3], [2, 6]])})["y"].tolist() == [2, 4]
+
+
 def test_an_integer_mean_is_exact_and_truncated():
     assert run("static_mean", "int32", [[2**31 - 1] * 2, [-3, -4]], reduction_axes=[1]) == [2**31 - 1, -3]
 

@@ -82,6 +82,7 @@ class Rule(StrEnum):
     resize_size = auto()
     # Reductions.
     reduction_axis_count = auto()
+    #: Nothing breaks this one, as an axis may be repeated, but stored files name it.
     repeated_axis = auto()
     # Data movement.
     concatenated_shapes = auto()

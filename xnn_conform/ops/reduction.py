@@ -21,19 +21,13 @@ def reduction_of(node: Node) -> str:
 
 
 def reduced_axes(node: Node, shape: Shape) -> tuple[int, ...]:
-    """The axes that the node reduces in an input of this shape, ascending."""
+    """The axes that the node reduces in an input of this shape, ascending. One that is named twice counts once."""
     if node.op in GLOBAL_POOLINGS:
         given = GLOBAL_POOLINGS[node.op][1]
         check_rank(node.inputs[0], shape, len(given) + 1)
     else:
         given = node.params["reduction_axes"]
-    axes = sorted(resolve_axis(axis, node.inputs[0], shape) for axis in given)
-    require(
-        len(set(axes)) == len(axes),
-        f"reduction_axes {list(given)} repeats an axis of the shape {list(shape)}",
-        Rule.repeated_axis,
-    )
-    return tuple(axes)
+    return tuple(sorted({resolve_axis(axis, node.inputs[0], shape) for axis in given}))
 
 
 def _check_reduction(node: Node) -> None:
