@@ -8,10 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..core import Array, Datatype, Node, Role, Value
-from ..graph import Case, Step, Subgraph
+from ..graph import Case, Step
+from ..graph.cutting import cut_out, nodes_behind, subgraph_of
 from ..importers.partition import PartitionedModel
 from ..importers.stepping import by_channels
 from ..ops import OPS, cell_of, is_quantizer
+from ..shrinking.edits import can_expose
 
 __all__ = ["Excerpts", "Lookup", "cell_of", "is_quantizer", "pieces"]
 
@@ -40,22 +42,13 @@ class Excerpts:
     def case(self, indices: Collection[int], steps: Sequence[Lookup]) -> Case:
         """What the rest of the model reads is an output, and so is not fused away."""
         chosen = set(indices) | self._quantizers(indices)
-        subgraph = Subgraph()
-
-        def twin(value: Value) -> Value:
-            if value.name not in subgraph.values:
-                role, readers = value.role, self._readers[value]
-                if self._writers.get(value) not in chosen and not value.is_static:
-                    role = Role.input
-                elif role is Role.internal and value.datatype is not Datatype.qdint8:
-                    role = Role.internal if readers and readers <= chosen else Role.output
-                data = None if value.data is None else np.asarray(value.data, order="C")
-                subgraph.values[value.name] = replace(value, role=role, data=data)
-            return subgraph.values[value.name]
-
-        for node in (self.nodes[index] for index in sorted(chosen)):
-            operands, results = tuple(map(twin, node.inputs)), tuple(map(twin, node.outputs))
-            subgraph.nodes.append(replace(node, inputs=operands, outputs=results))
+        part = subgraph_of([self.nodes[index] for index in sorted(chosen)])
+        values = part.values.values()
+        inputs = {value for value in values if self._writers.get(value) not in chosen and not value.is_static}
+        inner = {value for value in values if self._readers[value] and self._readers[value] <= chosen}
+        subgraph = cut_out(part, inputs, set(filter(can_expose, values)) - inner)
+        for value in subgraph.values.values():
+            value.data = None if value.data is None else np.asarray(value.data, order="C")
         names = [value.name for value in subgraph.inputs]
         return Case(
             subgraph, [Step({name: lookup(name) for name in names}) for lookup in steps], self._flags, self._threads
@@ -92,11 +85,8 @@ class Excerpts:
 
     def ancestry(self, last: int, among: Collection[int]) -> list[int]:
         """A node, and all that it depends on."""
-        found = {last}
-        for index in range(last, -1, -1):
-            if index in found:
-                found.update(self._sources(index))
-        return sorted(found.intersection(among))
+        behind = set(nodes_behind(self.nodes[: last + 1], self.nodes[last].outputs))
+        return [index for index in sorted(among) if self.nodes[index] in behind]
 
     def elements(self, indices: Collection[int]) -> int:
         """How many weights these nodes have, and how many numbers they compute."""
@@ -121,10 +111,7 @@ def pieces(case: Case) -> Iterator[tuple[slice | None, Case]]:
         if piece is layer:
             yield None, case
             return
-        subgraph = Subgraph()
-        subgraph.nodes = [*quantizers, piece]
-        subgraph.values = {value.name: value for node in subgraph.nodes for value in (*node.inputs, *node.outputs)}
-        yield channels, replace(case, subgraph=subgraph)
+        yield channels, replace(case, subgraph=subgraph_of([*quantizers, piece]))
 
 
 def _weights(node: Node) -> int:

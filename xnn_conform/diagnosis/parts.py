@@ -4,7 +4,6 @@ Intervals carried through a deep part say nothing. But a part that gives the bit
 judged with them, and any other difference tells where to cut out a group that is shallow enough to judge.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..core import Array
 from ..graph import Case
 from ..judge import Judgement, Verdict
 from ..runtime import Outcome
+from ..shrinking.search import fewest, shortest_start
 from ..triage.checking import Checker
 from .distances import distance
 from .nodes import Trace
@@ -77,7 +77,7 @@ class PartTester:
             if judgement.fault:
                 self._blame_fewest(part, self._stage, case, judgement)
             elif judgement.verdict is Verdict.UNSUPPORTED:
-                last = _narrowed(part, lambda group: not self._run(group)[2])[-1]
+                last = fewest(part, lambda group: not self._run(group)[2], _FEW_NODES)[-1]
                 reason = "it runs alone, but not with the nodes before it"
                 self._diagnosis.refused.append(Refused(self._traces[0].places[last], judgement.reason, reason))
                 self.left_out.add(last)
@@ -117,7 +117,7 @@ class PartTester:
 
     def _search(self, part: Group, shows: Callable[[Group], bool], *, is_suspect: bool) -> None:
         """Bisects for the node at which a difference starts to show, and judges ever larger groups that end there."""
-        start = _shortest_start(part, shows)
+        start = shortest_start(part, shows)
         ancestry = self._excerpts.ancestry(start[-1], start)
         for group in dict.fromkeys([*_ends(ancestry), *_ends(start)]):
             if self._elements(group) <= _AFFORDABLE:
@@ -140,7 +140,7 @@ class PartTester:
                 evidence[tuple(fewer)] = case, fault
             return tuple(fewer) in evidence
 
-        group = _narrowed(group, fails)
+        group = fewest(group, fails, _FEW_NODES)
         self.left_out.add(group[-1])
         places = [self._traces[0].places[index] for index in group]
         self._blame(Culprit(places, *evidence[tuple(group)], [trace.model.sizes for trace in self._traces], stage))
@@ -184,20 +184,6 @@ class PartTester:
 
 def _is_as_judged(trace: Trace, outputs: Mapping[str, Array]) -> bool:
     return all(array.tobytes() == trace.own.named(name).tobytes() for name, array in outputs.items())
-
-
-def _shortest_start(group: Group, shows: Callable[[Group], bool]) -> Group:
-    return group[: 1 + bisect_left(range(len(group) - 1), True, key=lambda last: shows(group[: last + 1]))]
-
-
-def _narrowed(group: Group, shows: Callable[[Group], bool]) -> Group:
-    """The earliest and fewest nodes that still show something."""
-    start = _shortest_start(group, shows)
-    group = _shortest_start(start[::-1], lambda end: shows(end[::-1]))[::-1]
-    for index in group if len(group) <= _FEW_NODES else ():
-        if (fewer := [other for other in group if other != index]) and shows(fewer):
-            group = fewer
-    return group
 
 
 def _ends(group: Group) -> Iterator[tuple[int, ...]]:

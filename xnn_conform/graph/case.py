@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
 
-from ..core import Array, Shape, Status, Value
+from ..core import Array, Shape, Status
+from .cutting import nodes_behind, subgraph_of
 from .subgraph import Subgraph
 
 #: These came with version 2 of the case format. None of them changes which results are right.
@@ -114,16 +115,9 @@ class Case:
 
     def part(self, runtime: int) -> Subgraph:
         """What one runtime is made from. Its values and nodes are the subgraph's own, and no copies."""
-        results = self.runtimes[runtime].results
-        if not results:
-            return self.subgraph
-        part, needed = Subgraph(), set[Value]()
-        for node in reversed(self.subgraph.nodes):
-            if any(value in needed or value.name in results for value in node.outputs):
-                needed.update(node.inputs, node.outputs)
-                part.nodes.insert(0, node)
-        part.values = {name: value for name, value in self.subgraph.values.items() if value in needed}
-        return part if part.nodes else self.subgraph
+        results, values = self.runtimes[runtime].results, self.subgraph.values
+        nodes = results and nodes_behind(self.subgraph.nodes, (values[name] for name in results if name in values))
+        return subgraph_of(nodes, values.values()) if nodes else self.subgraph
 
     def part_at(self, step: int) -> Subgraph:
         """The part that a step runs."""

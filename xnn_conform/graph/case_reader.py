@@ -233,7 +233,10 @@ class _Reader:
     def step(self, entry: _Step, runtimes: list[CaseRuntime]) -> Step:
         if entry.runtime >= len(runtimes):
             raise ValueError(f"there is no runtime {entry.runtime}: the last is {len(runtimes) - 1}")
-        inputs = self.tensors(entry.inputs, Role.input, self.subgraph)
+        # Some releases left an array behind when shrinking turned an input-output value into an output.
+        stale = {value.name for value in self.subgraph.outputs if not value.is_input}
+        given = {name: tensor for name, tensor in entry.inputs.items() if name not in stale}
+        inputs = self.tensors(given, Role.input, self.subgraph)
         step = Step(inputs, status=_refusal(entry.status), first_call=entry.first_call, runtime=entry.runtime)
         if entry.outputs is not None:
             if step.status:

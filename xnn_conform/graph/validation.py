@@ -6,6 +6,7 @@ from ..core import Node, Refusal, Role, Rule, Shape, Status, Value, refuse, requ
 from ..core.limits import NODES, check_tensor_size
 from ..core.rules import GRAPH_RULES
 from ..ops import check_node, output_shapes
+from .cutting import nodes_behind
 from .subgraph import Subgraph
 from .value_checks import check_extent, check_value
 
@@ -65,13 +66,9 @@ def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value,
 
 def live_nodes(subgraph: Subgraph) -> list[Node]:
     """The nodes on which an output or a persistent value depends."""
-    needed = {value for value in subgraph.values.values() if value.is_output or value.is_state}
-    live = []
-    for node in reversed(subgraph.nodes):
-        if not needed.isdisjoint(node.outputs):
-            needed.update(node.inputs)
-            live.append(node)
-    return live[::-1]
+    return nodes_behind(
+        subgraph.nodes, (value for value in subgraph.values.values() if value.is_output or value.is_state)
+    )
 
 
 def _blame(subgraph: Subgraph, node: Node, refusal: Refusal) -> Refusal:

@@ -1,18 +1,26 @@
 """Changed copies of a case, for shrinking it and for asking what its fault depends on."""
 
 import copy
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Refusal, Role, Value
+from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Refusal, Role, Value
 from ..core.datatypes import as_array
 from ..golden import GoldenRuntime
-from ..graph import Case, FirstCall, infer_shapes, live_nodes
-from ..ops import make_node
+from ..graph import Case, FirstCall, Step, Subgraph, infer_shapes, live_nodes
+from ..graph.cutting import cut_out
+from ..judge import Fault
+from ..ops import OPS, make_node
 from ..ops.reduction import GLOBAL_POOLINGS
 from ..ops.table import pooling_indices
+
+#: Makes a candidate, or None if it turns out that it cannot. Most are never called, so they are lazy.
+Edit = Callable[[], Case | None]
+#: Lists the edits of one kind that are worth trying on a case with this fault, the boldest first.
+Pass = Callable[[Case, Fault], Iterator[Edit]]
 
 
 def clone(case: Case) -> Case:
@@ -25,22 +33,55 @@ def used_values(case: Case) -> set[str]:
     return {value.name for node in case.subgraph.nodes for value in node.inputs + node.outputs}
 
 
-def delete_values(case: Case, names: Collection[str]) -> Case:
-    """Edits `case` in place."""
-    for name in names:
-        del case.subgraph.values[name]
-        for step in case.steps:
-            step.inputs.pop(name, None)
-    return case
-
-
 def tidied(edited: Case, original: Case) -> Case:
-    """Deletes the values that an edit has left unused, in place. What no node writes any more is only an input."""
-    written = {value for node in edited.subgraph.nodes for value in node.outputs}
-    for value in edited.subgraph.inputs:
-        if value not in written:
-            value.role = Role.input
-    return delete_values(edited, used_values(original) - used_values(edited))
+    """Removes, in place, what an edit has left without a use, so that a case file can hold all that remains."""
+    values = edited.subgraph.values
+    for name in used_values(original) - used_values(edited):
+        del values[name]
+    written = {value.name for node in edited.subgraph.nodes for value in node.outputs}
+    inputs = {value.name for value in edited.subgraph.inputs}
+    for name in inputs - written:
+        values[name].role = Role.input
+    for step in edited.steps:
+        step.inputs = {name: array for name, array in step.inputs.items() if name in inputs}
+    if any(not runtime.results <= written for runtime in edited.runtimes):
+        edited.runtimes = tuple(replace(runtime, results=runtime.results & written) for runtime in edited.runtimes)
+    return edited
+
+
+def change(case: Case, how: Callable[..., object], *arguments: object) -> Edit:
+    """The edit that calls `how(copy, *arguments)` on a copy of the case."""
+
+    def edit() -> Case:
+        edited = clone(case)
+        how(edited, *arguments)
+        return tidied(edited, case)
+
+    return edit
+
+
+def set_fields(case: Case, things: Iterable[Value | Node | Step], **fields: object) -> Edit:
+    """The edit that gives some of the case's values, nodes or steps these fields."""
+    chosen = set(things)
+
+    def parts(one: Case) -> list[Value | Node | Step]:
+        return [*one.subgraph.values.values(), *one.subgraph.nodes, *one.steps]
+
+    def assign(edited: Case) -> None:
+        for own in (own for part, own in zip(parts(case), parts(edited), strict=True) if part in chosen):
+            for name, given in fields.items():
+                setattr(own, name, given)
+
+    return change(case, assign)
+
+
+def add_value(case: Case, like: Value, **fields: Any) -> Value:
+    """Adds, in place, a value that is like another but for these fields and its name."""
+    value = replace(like, **fields)
+    while value.name in case.subgraph.values:
+        value.name += "_2"
+    case.subgraph.values[value.name] = value
+    return value
 
 
 def can_expose(value: Value) -> bool:
@@ -109,30 +150,25 @@ def with_nodes(case: Case, indices: Collection[int], *, expose: bool = True) -> 
 
     With `expose`, what they computed for the others becomes an output. None if that cannot be done.
     """
-    edited = clone(case)
-    subgraph = edited.subgraph
-    dropped = [node for index, node in enumerate(subgraph.nodes) if index not in indices]
-    subgraph.nodes = [node for index, node in enumerate(subgraph.nodes) if index in indices]
-    read = {value for node in subgraph.nodes for value in node.inputs}
-
-    cut = [v for node in dropped for v in node.outputs if v in read and not v.is_state]
+    part = Subgraph()
+    part.values, part.nodes = case.subgraph.values, [case.subgraph.nodes[index] for index in sorted(indices)]
+    dropped = [node for index, node in enumerate(case.subgraph.nodes) if index not in indices]
+    read = {value for node in part.nodes for value in node.inputs}
+    cut = {value for node in dropped for value in node.outputs if value in read and not value.is_state}
+    handed_on = {value for node in dropped for value in node.inputs if expose and can_expose(value)} - read
+    edited = clone(replace(case, subgraph=cut_out(part, cut, handed_on)))
     if cut:
-        computed = golden_values(case, [value.name for value in cut])
-        if not computed:
+        if not (computed := golden_values(case, [value.name for value in cut])):
             return None
         try:
-            declared = {value.name: shape for value, shape in infer_shapes(case.subgraph, {}).items()}
+            declared = infer_shapes(case.subgraph, {})
         except (Refusal, LookupError, TypeError):  # The graph itself may be invalid further on.
-            declared = {name: array.shape for name, array in computed[0].items()}
+            declared = {value: computed[0][value.name].shape for value in cut}
         for value in cut:
-            value.role, value.shape = Role.input, declared[value.name] if value.shape is None else value.shape
+            own = value.declared_shape
+            edited.subgraph.values[value.name].shape = declared[value] if own is None else own
         for step, arrays in zip(edited.steps, computed, strict=True):
             step.inputs |= arrays
-
-    if expose:
-        for value in {value for node in dropped for value in node.inputs} - read:
-            if can_expose(value):
-                value.role = Role.output
     return tidied(edited, case)
 
 
@@ -140,11 +176,9 @@ def with_operator(case: Case, index: int, op: str) -> Case:
     """With one node replaced by another of its family, keeping the parameters and flags that both have."""
     edited = clone(case)
     old = edited.subgraph.nodes[index]
-    new = make_node(op, old.inputs, old.outputs, flags=old.flags)
-    new.params |= {name: given for name, given in old.params.items() if name in new.params}
-    if old.op in GLOBAL_POOLINGS and "reduction_axes" in new.params:
-        new.params["reduction_axes"] = GLOBAL_POOLINGS[old.op][1]
-    edited.subgraph.nodes[index] = new
+    params = old.params | ({"reduction_axes": GLOBAL_POOLINGS[old.op][1]} if old.op in GLOBAL_POOLINGS else {})
+    shared = {param.name: params.get(param.name) for param in OPS[op].params}
+    edited.subgraph.nodes[index] = make_node(op, old.inputs, old.outputs, shared, old.flags)
     return edited
 
 
@@ -159,10 +193,7 @@ def with_stand_in(case: Case, index: int, op: str) -> Case | None:
         computed = golden_values(case, [result.name])
         if not computed or result.name not in computed[0]:
             return None
-        source = replace(result, name=f"{result.name}_in", role=Role.input, shape=computed[0][result.name].shape)
-        while source.name in subgraph.values:
-            source.name += "_2"
-        subgraph.values[source.name] = source
+        source = add_value(edited, result, role=Role.input, shape=computed[0][result.name].shape)
         for step, arrays in zip(edited.steps, computed, strict=True):
             step.inputs[source.name] = arrays[result.name]
     subgraph.nodes[index] = make_node(op, (source,), (result,))
@@ -192,6 +223,8 @@ def as_floats(case: Case, datatype: Datatype, only: Datatype | None = None) -> C
             value.scale, value.scales, value.zero_point = None, None, 0
             value.zero_points, value.scale_datatype = None, Datatype.bf16
             _retype(edited, value, datatype, 0)
+    # The bounds of an int32 layer are the only parameters that were not rounded.
+    edited.subgraph.nodes = [make_node(n.op, n.inputs, n.outputs, n.params, n.flags) for n in edited.subgraph.nodes]
     return edited
 
 

@@ -10,12 +10,13 @@ from ..golden.encoding import filter_steps
 from ..graph import Case
 from ..judge import Fault
 from ..judge.caveats import caveats_of, unusual_elements
-from .edits import clone
-from .passes import Edit, change
+from .edits import Edit, change, clone, set_fields
 from .tensors import arrays_of, put_array
 
 #: Arrays up to this size are simplified element by element.
 _SMALL = 16
+#: Elements below this are of ordinary size.
+_ORDINARY = 1000
 #: The 8-bit type for each packed one that has such a twin.
 _WIDER = {
     Datatype.qcint4: Datatype.qcint8,
@@ -57,60 +58,31 @@ def ordinary_numbers(case: Case, fault: Fault) -> Iterator[Edit]:
 
 def plainer_quantization(case: Case, fault: Fault) -> Iterator[Edit]:
     values = case.subgraph.values.values()
-    # Values with one encoding may have to keep sharing it, so they change together.
-    scales = sorted({value.scale for value in values if value.scale is not None} - {1.0})
-    zero_points = sorted({value.zero_point for value in values if value.scale is not None} - {0})
-    for group in _all_then_each(scales):
-        yield change(case, _reset, "scale", group, 1.0)
-    for group in _all_then_each(zero_points):
-        yield change(case, _reset, "zero_point", group, 0)
+    for field, plain in ("scale", 1.0), ("zero_point", 0):
+        # Values with one encoding may have to keep sharing it, so they change together.
+        odd = {
+            value: getattr(value, field)
+            for value in values
+            if value.scale is not None and getattr(value, field) != plain
+        }
+        numbers = sorted(set(odd.values()))
+        for group in [numbers] * (len(numbers) > 1) + [[number] for number in numbers]:
+            yield set_fields(case, [value for value in odd if odd[value] in group], **{field: plain})
     for value in values:
         if value.scales is not None and (value.scales != 1).any():
-            yield change(case, _unit_scales, value.name)
+            yield set_fields(case, [value], scales=np.ones_like(value.scales))
         if value.zero_points is not None:
-            yield change(case, _set, value.name, "zero_points", None)
+            yield set_fields(case, [value], zero_points=None)
         if value.scale_datatype is not Datatype.bf16:
-            yield change(case, _bf16_scales, value.name)
+            scales = None if value.scales is None else round_floats(value.scales, Datatype.bf16).astype(np.float32)
+            yield set_fields(case, [value], scale_datatype=Datatype.bf16, scales=scales)
         if value.pack_to_fp16:
-            yield change(case, _set, value.name, "pack_to_fp16", False)
+            yield set_fields(case, [value], pack_to_fp16=False)
         if value.datatype in _WIDER and value.data is not None and value.zero_points is None:
-            yield change(case, _widen_codes, value.name)
+            steps = filter_steps(value, value.data.astype(np.int16)).astype(np.int8)
+            yield set_fields(case, [value], datatype=_WIDER[value.datatype], zero_point=0, data=steps)
     if any(value.datatype is Datatype.qcint8 for value in values):
         yield change(case, _one_scale_a_tensor)
-
-
-def _all_then_each(numbers: list[float] | list[int]) -> list[list[float]]:
-    return [list(numbers)] * (len(numbers) > 1) + [[number] for number in numbers]
-
-
-def _reset(case: Case, field: str, old: list[float], new: float) -> None:
-    for value in case.subgraph.values.values():
-        if value.scale is not None and getattr(value, field) in old:
-            setattr(value, field, new)
-
-
-def _unit_scales(case: Case, name: str) -> None:
-    value = case.subgraph.values[name]
-    assert value.scales is not None
-    value.scales = np.ones_like(value.scales)
-
-
-def _set(case: Case, name: str, field: str, new: object) -> None:
-    setattr(case.subgraph.values[name], field, new)
-
-
-def _bf16_scales(case: Case, name: str) -> None:
-    value = case.subgraph.values[name]
-    value.scale_datatype = Datatype.bf16
-    if value.scales is not None:
-        value.scales = round_floats(value.scales, Datatype.bf16).astype(np.float32)
-
-
-def _widen_codes(case: Case, name: str) -> None:
-    value = case.subgraph.values[name]
-    assert value.data is not None
-    value.data = filter_steps(value, value.data.astype(np.int16)).astype(np.int8)
-    value.datatype, value.zero_point = _WIDER[value.datatype], 0
 
 
 def _one_scale_a_tensor(case: Case) -> None:
@@ -121,35 +93,34 @@ def _one_scale_a_tensor(case: Case) -> None:
             value.scales, value.channel_dim = None, 0
 
 
+def element_grades(array: Array) -> Array:
+    """How unusual each element is: 1 is the plainest, then 0, then the element's place, then small whole numbers."""
+    x = array.astype(np.float64).ravel()
+    grades = 3 + (x != np.rint(x)) + 2 * ~(np.abs(x) < _ORDINARY)
+    grades[x == _counting(x.size, 7)] = 2
+    grades[(x == 0) & ~np.signbit(x)] = 1
+    grades[x == 1] = 0
+    return grades
+
+
+def _counting(size: int, period: int) -> Array:
+    return np.arange(size) % period + 1
+
+
 def plainer_arrays(case: Case, fault: Fault) -> Iterator[Edit]:
     for value, step, array in arrays_of(case):
-        numbers = array.astype(np.float64)
-        ordinary = np.abs(numbers) < 1000
-        counting = (np.arange(array.size) % (3 if value.datatype.bits == 2 else 7) + 1).reshape(array.shape)
-        if (numbers == 0).all() or (numbers == 1).all():
-            continue
-        options = [np.ones_like(numbers), counting, np.where(ordinary, numbers, 1), np.rint(numbers)]
-        for option in _differing(numbers, options):
-            yield change(case, put_array, value.name, step, option.astype(array.dtype))
+        x = array.astype(np.float64)
+        counting = _counting(x.size, 3 if value.datatype.bits == 2 else 7).reshape(x.shape)
+        for option in np.ones_like(x), counting, np.where(np.abs(x) < _ORDINARY, x, 1), np.rint(x):
+            if not np.array_equal(option, x):
+                yield change(case, put_array, value.name, step, option.astype(array.dtype))
 
 
 def plainer_elements(case: Case, fault: Fault) -> Iterator[Edit]:
     for value, step, array in arrays_of(case):
-        numbers = array.astype(np.float64).ravel()
+        grades = element_grades(array)
         for part in np.array_split(np.arange(array.size), min(array.size, _SMALL) or 1):
-            if np.isin(numbers[part], (0, 1)).all() and not np.signbit(numbers[part]).any():
-                continue
-            for simple in (0, 1):
+            for simple in (0, 1) if (grades[part] > 1).any() else ():
                 option = array.ravel().copy()
                 option[part] = simple
                 yield change(case, put_array, value.name, step, option.reshape(array.shape))
-
-
-def _differing(numbers: Array, options: list[Array]) -> Iterator[Array]:
-    """The options that come before `numbers` itself, so that shrinking only moves up the list."""
-    for option in options[:2]:
-        # `plainer_elements` may since have turned some of them into 0 or 1.
-        if ((numbers == option) | (numbers == 0) | (numbers == 1)).all():
-            return
-        yield option
-    yield from (option for option in options[2:] if not np.array_equal(option, numbers, equal_nan=True))

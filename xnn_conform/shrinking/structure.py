@@ -1,17 +1,94 @@
-"""Candidates with fewer steps, nodes, values and settings."""
+"""Candidates with fewer earlier cases, runtimes, steps, nodes, settings and unusual values."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..core import Datatype, Role
-from ..graph import Case, FirstCall, live_nodes
+from ..graph import CacheKind, Case, CaseRuntime, FirstCall
+from ..graph.cutting import nodes_behind, subgraph_of
 from ..judge import Fault
 from ..ops import OPS, make_node
-from .edits import as_floats, can_expose, clone, delete_values, step_alone, used_values, with_nodes
-from .passes import Edit, Pass, change
+from .edits import (
+    Edit,
+    Pass,
+    add_value,
+    as_floats,
+    can_expose,
+    change,
+    set_fields,
+    step_alone,
+    unshared,
+    used_values,
+    with_nodes,
+)
+
+
+def fewer_earlier_cases(case: Case, fault: Fault) -> Iterator[Edit]:
+    earlier = case.earlier
+    size = len(earlier) // 2
+    while size:
+        for start in range(0, len(earlier), size):
+            yield partial(replace, case, earlier=earlier[:start] + earlier[start + size :])
+        size //= 2
+    if len(earlier) == 1:
+        # If the case that does the damage also suffers from it, no innocent one need be shown.
+        yield partial(replace, earlier[0], earlier=earlier, attempts=case.attempts)
+
+
+def in_earlier_cases(candidates: Pass) -> Pass:
+    """The pass that applies `candidates` to each earlier case."""
+
+    def lifted(case: Case, fault: Fault) -> Iterator[Edit]:
+        unplaced = replace(fault, step=None, output=None)  # Its step and output are those of the last case.
+        for index, earlier in enumerate(case.earlier):
+            for edit in candidates(earlier, unplaced):
+                yield partial(_with_earlier, case, index, edit)
+
+    return lifted
+
+
+def _with_earlier(case: Case, index: int, edit: Edit) -> Case | None:
+    edited = edit()
+    return edited and replace(case, earlier=(*case.earlier[:index], edited, *case.earlier[index + 1 :]))
+
+
+def fewer_runtimes(case: Case, fault: Fault) -> Iterator[Edit]:
+    numbers = range(len(case.runtimes))
+    if case.runtimes == (CaseRuntime(),):
+        return
+    for number in numbers if fault.step is None else [case.steps[fault.step].runtime]:
+        yield change(case, _keep_runtimes, [number])
+    if len(numbers) > 1:
+        yield partial(replace, case, runtimes=(CaseRuntime(),), steps=[replace(step, runtime=0) for step in case.steps])
+    for number in numbers if len(numbers) > 2 else ():
+        yield change(case, _keep_runtimes, [other for other in numbers if other != number])
+
+
+def _keep_runtimes(case: Case, numbers: Sequence[int]) -> None:
+    kept = {node for number in numbers for node in case.part(number).nodes}
+    case.subgraph.nodes = [node for node in case.subgraph.nodes if node in kept]
+    case.steps = [replace(one, runtime=numbers.index(one.runtime)) for one in case.steps if one.runtime in numbers]
+    case.runtimes = tuple(case.runtimes[number] for number in numbers) if len(numbers) > 1 else (CaseRuntime(),)
+
+
+def less_sharing(case: Case, fault: Fault) -> Iterator[Edit]:
+    yield partial(unshared, case)
+    for cache in (None, CacheKind.soft) if case.weights_cache else ():
+        yield partial(replace, case, weights_cache=cache)
+    yield from _turned_off(case, "shared_workspace", "shared_subgraph", "reshapes_first")
+    for function in sorted(case.entry_points):
+        yield partial(replace, case, entry_points=case.entry_points - {function})
+    for number, runtime in enumerate(case.runtimes):
+        for plainer in _turned_off(runtime, "made_late", "deleted_early"):
+            yield partial(replace, case, runtimes=(*case.runtimes[:number], plainer(), *case.runtimes[number + 1 :]))
+
+
+def _turned_off(settings: Any, *names: str) -> Iterator[Callable[[], Any]]:
+    return (partial(replace, settings, **{name: False}) for name in names if getattr(settings, name))
 
 
 def fewer_steps(case: Case, fault: Fault) -> Iterator[Edit]:
@@ -78,12 +155,10 @@ def _negate_instead(case: Case, index: int, name: str) -> None:
 
 def _cone(case: Case, output: str | None) -> set[int]:
     """The nodes that one output depends on; that any does, if none is named."""
-    subgraph = clone(case).subgraph
-    for value in subgraph.outputs:
-        if output not in (None, value.name) and not value.is_input:
-            value.role = Role.internal
-    live = set(live_nodes(subgraph))
-    return {index for index, node in enumerate(subgraph.nodes) if node in live}
+    values = case.subgraph.values.values()
+    ends = (value for value in values if value.is_state or (value.is_output and output in (None, value.name)))
+    behind = set(nodes_behind(case.subgraph.nodes, ends))
+    return {index for index, node in enumerate(case.subgraph.nodes) if node in behind}
 
 
 def _bypass(case: Case, index: int) -> None:
@@ -99,49 +174,42 @@ def _bypass(case: Case, index: int) -> None:
 def fewer_settings(case: Case, fault: Fault) -> Iterator[Edit]:
     if case.threads > 1:
         yield partial(replace, case, threads=1)
-    if case.least_aligned:
-        yield partial(replace, case, least_aligned=False)
-    for index, step in enumerate(case.steps):
+    yield from _turned_off(case, "least_aligned")
+    for step in case.steps:
         if step.first_call is not FirstCall.reshape:
-            yield change(case, _make_every_call, index)
+            yield set_fields(case, [step], first_call=FirstCall.reshape)
     for flag in sorted(case.flags):
         yield partial(replace, case, flags=case.flags - {flag})
     if "force_fp16_inference" in case.flags:
         unforced = replace(case, flags=case.flags - {"force_fp16_inference"})
         yield partial(as_floats, unforced, Datatype.fp16, only=Datatype.fp32)
-    if unused := case.subgraph.values.keys() - used_values(case):
-        yield change(case, delete_values, unused)
+    if len(used_values(case)) < len(case.subgraph.values):
+        yield change(case, _drop_unused_values)
     for index, node in enumerate(case.subgraph.nodes):
         op = OPS[node.op]
         for flag in sorted(node.flags):
-            yield change(case, _drop_flag, index, flag)
+            yield set_fields(case, [node], flags=node.flags - {flag})
         if len(node.inputs) > len(op.inputs) - op.optional_inputs:
             yield change(case, _drop_last_input, index)
         for param in op.params:
             given = node.params[param.name]
-            if (param.default is not None or param.optional) and given != param.default:
-                yield change(case, _set_param, index, param.name, param.default)
-            if param.name.endswith("_paddings") and given and any(given):
-                yield change(case, _set_param, index, param.name, (0,) * len(given))
-            elif isinstance(given, int | float) and given not in (0, 1, param.default):
-                yield change(case, _set_param, index, param.name, type(given)(1))
+            plainer: list[object] = [param.default] * (param.default is not None or param.optional)
+            if param.name.endswith("_paddings") and given:
+                plainer.append((0,) * len(given))
+            elif isinstance(given, int | float) and given not in (0, param.default):
+                plainer.append(type(given)(1))
+            yield from (
+                set_fields(case, [node], params=node.params | {param.name: one}) for one in plainer if one != given
+            )
 
 
-def _make_every_call(case: Case, index: int) -> None:
-    case.steps[index].first_call = FirstCall.reshape
-
-
-def _drop_flag(case: Case, index: int, flag: str) -> None:
-    case.subgraph.nodes[index].flags -= {flag}
+def _drop_unused_values(case: Case) -> None:
+    case.subgraph = subgraph_of(case.subgraph.nodes, case.subgraph.values.values())
 
 
 def _drop_last_input(case: Case, index: int) -> None:
     node = case.subgraph.nodes[index]
     node.inputs = node.inputs[:-1]
-
-
-def _set_param(case: Case, index: int, name: str, given: object) -> None:
-    case.subgraph.nodes[index].params[name] = given
 
 
 def plainer_values(case: Case, fault: Fault) -> Iterator[Edit]:
@@ -150,18 +218,17 @@ def plainer_values(case: Case, fault: Fault) -> Iterator[Edit]:
     read = {value for node in case.subgraph.nodes for value in node.inputs}
     if case.steps and any(value.shape != case.steps[0].shapes[value.name] for value in case.subgraph.inputs):
         yield change(case, _declare_first_step)
-    if any(value.declared_shape is not None for value in values.values() if value.role in (Role.internal, Role.output)):
-        yield change(case, _undeclare_results)
+    if declared := [
+        one for one in values.values() if one.role in (Role.internal, Role.output) and one.shape is not None
+    ]:
+        yield set_fields(case, declared, shape=None)
     for name, value in values.items():
-        if value.role is Role.persistent:
-            yield change(case, _set_role, name, Role.internal if value in read else Role.output)
-            yield change(case, _feed, name)
-        elif value.role is Role.input_output:
+        if value.role is Role.input_output:
             yield change(case, _write_elsewhere, name)
-        elif value.role is Role.output and value in read:
-            yield change(case, _set_role, name, Role.internal)
-        elif value not in read and can_expose(value):
-            yield change(case, _set_role, name, Role.output)
+        elif value.role is Role.persistent or (value.role is Role.output if value in read else can_expose(value)):
+            yield set_fields(case, [value], role=Role.internal if value in read else Role.output)
+        if value.role is Role.persistent:
+            yield change(case, _feed, name)
     for index, node in enumerate(case.subgraph.nodes):
         if node.inputs[-1] in node.inputs[:-1] and node.inputs[-1].role is Role.input:
             yield change(case, _duplicate_last_input, index)
@@ -170,16 +237,6 @@ def plainer_values(case: Case, fault: Fault) -> Iterator[Edit]:
 def _declare_first_step(case: Case) -> None:
     for value in case.subgraph.inputs:
         value.shape = case.steps[0].shapes[value.name]
-
-
-def _undeclare_results(case: Case) -> None:
-    for value in case.subgraph.values.values():
-        if value.role in (Role.internal, Role.output):
-            value.shape = None
-
-
-def _set_role(case: Case, name: str, role: Role) -> None:
-    case.subgraph.values[name].role = role
 
 
 def _feed(case: Case, name: str) -> None:
@@ -192,14 +249,11 @@ def _feed(case: Case, name: str) -> None:
 
 def _write_elsewhere(case: Case, name: str) -> None:
     """Gives the first write of an input-output value an output of its own. Once all have one, it is an input."""
-    values = case.subgraph.values
-    state, fresh = values[name], replace(values[name], role=Role.output, shape=None)
-    while fresh.name in values:
-        fresh.name += "_2"
+    state = case.subgraph.values[name]
     writers = [place for place, node in enumerate(case.subgraph.nodes) if state in node.outputs]
     if not writers:
         return
-    values[fresh.name], first = fresh, case.subgraph.nodes[writers[0]]
+    fresh, first = add_value(case, state, role=Role.output, shape=None), case.subgraph.nodes[writers[0]]
     first.outputs = tuple(fresh if value is state else value for value in first.outputs)
     for node in case.subgraph.nodes[writers[0] + 1 : writers[1] + 1 if writers[1:] else None]:
         node.inputs = tuple(fresh if value is state else value for value in node.inputs)
@@ -207,11 +261,7 @@ def _write_elsewhere(case: Case, name: str) -> None:
 
 def _duplicate_last_input(case: Case, index: int) -> None:
     node = case.subgraph.nodes[index]
-    original = node.inputs[-1]
-    twin = replace(original, name=original.name + "_2")
-    while twin.name in case.subgraph.values:
-        twin.name += "_2"
-    case.subgraph.values[twin.name] = twin
+    original, twin = node.inputs[-1], add_value(case, node.inputs[-1])
     node.inputs = (*node.inputs[:-1], twin)
     for step in case.steps:
         step.inputs[twin.name] = step.inputs[original.name]

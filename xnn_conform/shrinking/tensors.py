@@ -1,6 +1,7 @@
 """Candidates with smaller tensors. They are cut from the failing data, so a fault that needs a value keeps it."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -8,11 +9,13 @@ from ..core import Array, Node, Role, Shape, Value
 from ..graph import Case
 from ..judge import Fault
 from ..ops import OPS
-from .edits import clone
-from .passes import Edit, change
+from .edits import Edit, Pass, change, clone
 
 #: Parameters whose entries are sizes of dimensions.
 _SIZE_LISTS = ("new_shape", "sizes", "splits")
+#: A parameter or a declared size above this may make a case slow to run or to judge.
+HUGE_SIZE = 2**10
+_ROUND_SIZES = (1, 2, 2**4, 2**8, 2**12, 2**16, 2**20, 2**24, 2**31, 2**32)
 
 
 def arrays_of(case: Case) -> Iterator[tuple[Value, int | None, Array]]:
@@ -42,8 +45,6 @@ def put_array(case: Case, name: str, step: int | None, array: Array) -> None:
 
 def _cuts(size: int) -> list[slice]:
     """Parts of an axis to keep, smallest first. A tail bug needs a remainder, hence the sizes just below."""
-    if size == 0:
-        return []
     tried = 1, 2, 3, size // 2, size * 7 // 8, size - 16, size - 4, size - 1
     lengths = sorted({length for length in tried if 0 < length < size})
     tails = [slice(size - length, size) for length in (1, (size + 1) // 2, size - 1) if 0 < length < size]
@@ -75,6 +76,41 @@ def smaller_alone(case: Case, fault: Fault) -> Iterator[Edit]:
                 yield change(case, put_array, value.name, step, grown)
         if array.shape[:1] == (1,) and value.scales is None:
             yield change(case, put_array, value.name, step, array[0])
+
+
+def sizes_of(case: Case) -> list[int]:
+    """The magnitudes of the integers in the parameters, and of the declared dimensions that no array backs."""
+    given = [one for node in case.subgraph.nodes for one in node.params.values() if isinstance(one, int | tuple)]
+    given += [value.shape or () for value in _unbacked(case)]
+    return [abs(size) for one in given for size in (one if isinstance(one, tuple) else [one])]
+
+
+def _unbacked(case: Case) -> list[Value]:
+    first = case.steps[0].shapes if case.steps else {}
+    return [one for one in case.subgraph.values.values() if not one.is_static and one.shape != first.get(one.name)]
+
+
+def smaller_sizes(limit: int) -> Pass:
+    """The pass that lowers each of `sizes_of` above `limit`, the largest first. Equal ones are lowered together."""
+
+    def candidates(case: Case, fault: Fault) -> Iterator[Edit]:
+        for size in sorted({size for size in sizes_of(case) if size > limit}, reverse=True):
+            for smaller in (one for one in (*_ROUND_SIZES, size // 2) if one <= size // 2):
+                yield change(case, _lower_size, size, smaller)
+
+    return candidates
+
+
+def _lower_size(case: Case, old: int, new: int) -> None:
+    def lowered(given: Any) -> Any:
+        if isinstance(given, tuple):
+            return tuple(map(lowered, given))
+        return {old: new, -old: -new}.get(given, given) if isinstance(given, int) else given
+
+    for value in _unbacked(case):
+        value.shape = lowered(value.shape)
+    for node in case.subgraph.nodes:
+        node.params = {name: lowered(given) for name, given in node.params.items()}
 
 
 def _cut_array(case: Case, value: Value, step: int | None, array: Array, axes: list[int], cut: slice) -> None:
@@ -136,6 +172,8 @@ def _follow_filters(case: Case) -> None:
 
 def _follow_filter(node: Node, shape: Shape) -> None:
     params = node.params
+    if any(isinstance(given, int) and given >= 2**31 for given in params.values()):
+        return  # No filter is that large, so the number is itself what the case tests.
     params["kernel_height"], params["kernel_width"] = shape[1:3]
     if "depth_multiplier" in params:
         if shape[3] % (params["depth_multiplier"] or 1):
