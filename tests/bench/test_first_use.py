@@ -5,9 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from xnn_conform.backends import Backend
-from xnn_conform.bench import quick_timings
+import xnn_conform as xc
 from xnn_conform.bench.timer import time_in_turns
+from xnn_conform.graph import example_case
+from xnn_conform.results import load_results
 
 
 def test_the_first_build_is_not_counted():
@@ -18,7 +19,16 @@ def test_the_first_build_is_not_counted():
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("clang"), reason="gcc cannot make a table of coverage points")
-def test_a_coverage_build_is_timed(compile_toy):
+@pytest.mark.parametrize(
+    ("words", "timed"),
+    [
+        ("run --op abs --datatype fp32 --examples 1 --jobs 1", ["xnnpack", "golden"]),
+        ("bench abs.json --threads 1 --time 0.01", ["simd", "xnnpack"]),
+    ],
+)
+def test_a_coverage_build_is_timed(compile_toy, command, tmp_path, words, timed):
     library = compile_toy("-shared", "-fsanitize-coverage=inline-8bit-counters,pc-table", compiler="clang")
-    timings = quick_timings(Backend("xnnpack", library), [("abs", "fp32")])
-    assert [timing.backend for timing in timings] == ["xnnpack", "golden"]
+    xc.save_case(example_case("abs", "fp32", 8, 4), tmp_path / "abs.json")
+    done = command(*words.split(), "--library", library, "--out", "out")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert [timing.backend for timing in load_results(tmp_path / "out/results.json").timings] == timed

@@ -62,3 +62,11 @@ def test_a_true_fault_is_still_found(worker_with, habits, name, kind):
 def test_a_message_that_is_not_utf_8_is_spelt_out(worker_with):
     with worker_with("", "Unspeakable") as worker:
         assert worker.run(abs_of(1)).incident.detail.endswith("no device \\udcff")
+
+
+@pytest.mark.slow
+def test_a_run_passes_a_plug_in_with_every_habit(command, faulty_backends, monkeypatch, tmp_path):
+    monkeypatch.setenv("HEAVY", "import_memory import_thread spin")
+    monkeypatch.setenv("HEAVY_LOG", str(tmp_path / "warm-ups"))
+    run = command("run", "--backend", "Heavy", "--op", "abs", "--datatype", "fp32", "--examples", 3, "--jobs", 1)
+    assert (run.returncode, "FAIL" in run.stderr, "Traceback" in run.stderr) == (0, False, False), run.stdout
