@@ -109,7 +109,7 @@ class _Controller:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
-        """Collecting can take long, so the earlier reports go now. They come back if no test bears the marker."""
+        """Takes the earlier reports away before collecting, which can take long. They return if no test is marked."""
         if self.folder.is_dir():
             with contextlib.suppress(pytest.exit.Exception):  # Only a marked test needs the folder.
                 self.claim_folder()
@@ -127,7 +127,7 @@ class _Controller:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
-        """Under xdist, this process collects nothing, and hears only the ids of the tests."""
+        """Gives the folder back if no id looks like a marked test's. Under xdist, this process hears only the ids."""
         if not any(map(_BATCH_ID.search, ids)):
             self.give_back_folder()
 

@@ -6,7 +6,7 @@ import click
 from tabulate import tabulate
 
 from xnn_conform.backends import Backend
-from xnn_conform.bench import Session, Workload
+from xnn_conform.bench import BenchSession, Workload
 from xnn_conform.bench.reshaping import decoding, images, prompts
 from xnn_conform.bench.transformer import Transformer
 
@@ -30,7 +30,7 @@ def workloads() -> Iterator[Workload]:
 @click.option("--library", type=click.Path(exists=True), required=True)
 @click.option("--threads", type=int, multiple=True, default=[1, 2])
 def main(library: str, threads: tuple[int, ...]) -> None:
-    with Session([Backend("simd"), Backend("xnnpack", library=library)], "", click.echo) as session:
+    with BenchSession([Backend("simd"), Backend("xnnpack", library=library)], "", click.echo) as session:
         for workload in workloads():
             session.measure(workload, threads, 1)
     rows = [(one.workload, one.threads, 1e3 * one.invoke, one.ratio) for one in session.results.timings if one.ratio]

@@ -77,7 +77,7 @@ class Claim:
         self._unlock()
 
     def _take_lock(self) -> None:
-        """The lock is on the folder itself, so it leaves no file behind, and it ends with this process."""
+        """Locks the folder itself, so that the lock leaves no file behind and ends with this process."""
         self._lock = os.open(self._folder, os.O_RDONLY)
         os.register_at_fork(after_in_child=self._unlock)  # A worker that outlives us must not hold it.
         try:

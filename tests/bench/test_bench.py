@@ -65,7 +65,7 @@ def test_new_shapes_seldom_need_a_new_plan(name):
 def test_changing_shapes_are_judged_and_then_timed_step_by_step():
     workload = decoding("reshaping.tiny", Transformer(1, 2, 16, 32, four_bits=True), range(1, 6))
     assert [step.shapes["keys0"][2] for step in workload.case.steps] == [1, 2, 5]
-    with session.Session([Backend("simd"), Backend("golden")], "", lambda line: None) as timing:
+    with session.BenchSession([Backend("simd"), Backend("golden")], "", lambda line: None) as timing:
         timing.measure(workload, [1], 0.01)
     ours, _ = timing.results.timings
     assert (ours.peer, ours.flops) == ("golden", 2 * (6 * 32 * 32 + 2 * 32 * 4.5))
@@ -89,7 +89,7 @@ def test_backends_take_turns_in_both_orders():
 def test_a_turn_waits_until_other_threads_stop_spinning(monkeypatch):
     readings = [3, 2, 1, "not needed"]
     monkeypatch.setattr(timer, "_running_threads", lambda: readings.pop(0))
-    timer.wait_for_idle_threads()
+    timer.wait_for_idle_threads(2)
     assert readings == ["not needed"]
 
 
@@ -134,3 +134,9 @@ def test_the_command_times_what_is_right_and_reports_what_is_wrong(command, faul
 def test_an_option_that_no_backend_takes_is_an_error(command):
     done = command("bench", "--backend", "golden", "--isa", "portable")
     assert (done.returncode, "--isa does not apply to golden" in done.stderr) == (2, True)
+
+
+def test_two_workloads_of_one_name_are_refused(command, tmp_path):
+    xc.save_case(small_case(), tmp_path / "pool.max_3x3.fp32.json")
+    done = command("bench", "pool.max_3x3.fp32.json", "pool.max", "--backend", "golden")
+    assert (done.returncode, "several workloads are named pool.max_3x3.fp32" in done.stderr) == (2, True)

@@ -1,11 +1,10 @@
-"""What one core of this processor can do at best."""
+"""Measuring the highest rates of arithmetic and of copying that one core reaches."""
 
-import time
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
+from .timer import time_calls
 from .work import Work
 
 _TRIES = 200
@@ -13,7 +12,7 @@ _LONGEST_SECONDS = 0.1
 
 
 def peak_rate(work: Work) -> float | None:
-    """FLOP/s for work that has float products, and bytes a second for work that has no products."""
+    """Measures the peak: FLOP/s for work that has float products, and bytes a second for work with none."""
     if work.flops:
         return None if work.integer_products else _multiply_add_rate()
     return _copy_rate(work.bytes) if work.bytes > 1 else None
@@ -31,14 +30,10 @@ def _multiply_add_rate() -> float | None:
 
 
 def _copy_rate(size: int) -> float:
-    """Of a copy that touches as much memory, and so meets the same caches."""
+    """Measures a copy that touches `size` bytes, and so meets the same caches as the workload."""
     source, destination = np.ones((2, size // 2), np.uint8)
     return size / _best_time(lambda: np.copyto(destination, source))
 
 
 def _best_time(action: Callable[[], object]) -> float:
-    marks = [time.perf_counter()]
-    while len(marks) < _TRIES and marks[-1] - marks[0] < _LONGEST_SECONDS:
-        action()
-        marks.append(time.perf_counter())
-    return min(end - start for start, end in pairwise(marks))
+    return min(time_calls(action, _LONGEST_SECONDS, _TRIES)[0])

@@ -10,7 +10,7 @@ from ..core import Datatype
 from ..graph import example_case
 from ..ops import OPS
 from ..results import Timing
-from .session import Session
+from .session import BenchSession
 from .suite import load_workload, shipped
 from .workload import Workload
 
@@ -37,7 +37,7 @@ def quick_timings(
         return []
     if not peers and not backend.runner:  # Golden runs here, so it is no measure for a runner that may be elsewhere.
         peers = [Backend("golden", launcher=backend.launcher)]
-    with Session([replace(one, threads=None) for one in (backend, *peers)], "", remark) as session:
+    with BenchSession([replace(one, threads=None) for one in (backend, *peers)], "", remark) as session:
         deadline = time.monotonic() + _SECONDS
         for workload in chain([first], workloads):
             session.measure(workload, [backend.threads or 1], _SECONDS_EACH)
@@ -47,7 +47,7 @@ def quick_timings(
 
 
 def _workloads(cells: list[tuple[str, str]]) -> Iterator[Workload]:
-    """Takes the kinds of work in turn, and each operator once before any twice, since time may run out."""
+    """Gives workloads for the cells, in an order that varies the kind of work early, since time may run out."""
     cells = sorted(cells, key=lambda cell: list(Datatype).index(Datatype(cell[1])))
     kinds = _elementwise(cells, "binary"), _elementwise(cells, "unary"), _shipped(cells)
     return filter(None, chain.from_iterable(zip_longest(*kinds)))

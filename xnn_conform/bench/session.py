@@ -33,7 +33,7 @@ _SHRINK_RUNS = 600
 _FURTHEST_FROM_GOLDEN = 0.25
 
 
-class Session:
+class BenchSession:
     """Workers for some backends, and what has been measured on them.
 
     `remark` is told, in a line, of each result that is wrong, missing or uncertain.

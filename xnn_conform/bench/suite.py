@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..core import Refusal
@@ -17,30 +18,24 @@ def shipped() -> dict[str, Path]:
 
 
 def select_workloads(words: Sequence[str]) -> list[Workload]:
-    """Each word is a file, or the start of shipped names. With no words, the whole suite."""
-    suite = shipped()
-    paths: list[Path] = []
-    reshaping: list[str] = []
+    """Loads what each word names: a file, or the shipped workloads whose names start so. No words mean all."""
+    makers = {name: partial(load_workload, path) for name, path in shipped().items()}
+    makers |= {name: partial(make, name) for name, make in RESHAPING.items()}
+    chosen: dict[Path | str, partial[Workload]] = {}
     for word in words or [""]:
         if Path(word).is_file():
-            paths.append(Path(word))
-        elif any(name.startswith(word) for name in (*suite, *RESHAPING)):
-            paths += [path for name, path in suite.items() if name.startswith(word)]
-            reshaping += [name for name in RESHAPING if name.startswith(word) and name not in reshaping]
+            chosen[Path(word).resolve()] = partial(load_workload, Path(word))
+        elif matching := {name: make for name, make in makers.items() if name.startswith(word)}:
+            chosen.update(matching.items())
         elif Path(word).is_dir():
             raise FileError(word, "it is a folder, not a case file or a model")
         else:
-            known = [*suite, *RESHAPING, *map(family_of, (*suite, *RESHAPING))]
-            raise FileError(word, f"no such file; {unknown_name('workload', word, known)}")
-    by_name: dict[str, Path] = {}
-    for path in paths:
-        if not by_name.setdefault(path.stem, path).samefile(path):
-            raise FileError(path, f"another workload is named {path.stem} too, so a report could not tell them apart")
-    return [load_workload(path) for path in by_name.values()] + [RESHAPING[name](name) for name in reshaping]
+            raise FileError(word, f"no such file; {unknown_name('workload', word, [*makers, *map(family_of, makers)])}")
+    return [make() for make in chosen.values()]
 
 
 def load_workload(path: Path) -> Workload:
-    """Only the first step is timed."""
+    """Loads a case file as a workload, with its first step only."""
     case = load_case(path)
     if not case.steps:
         raise FileError(path, "a workload needs a step")

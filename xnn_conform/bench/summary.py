@@ -1,4 +1,4 @@
-"""Many ratios as a few."""
+"""Summarizing the speed-ups of many workloads by family."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ class Mean(NamedTuple):
 
 
 def family_means(timings: Iterable[Timing]) -> list[Mean]:
-    """For each pair of backends and thread count: each family, and then all of them if there are several."""
+    """Averages the speed-ups of each family, and of all if there are several, by pair of backends and thread count."""
     groups: dict[tuple[str, str, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for timing in timings:
         if timing.peer and timing.ratio:

@@ -2,9 +2,11 @@
 
 import contextlib
 import gc
+import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -57,7 +59,7 @@ class Contestant(Protocol):
 
 
 def time_in_turns(contestants: Sequence[Contestant], seconds: float) -> list[Samples]:
-    """`seconds` is for the rounds of all together."""
+    """Times each contestant's builds, and then lets them take turns at invoking for `seconds` in all."""
     samples = [Samples() for _ in contestants]
     turns = list(zip(contestants, samples, strict=True))
     for contestant, times in turns:
@@ -77,6 +79,8 @@ def time_in_turns(contestants: Sequence[Contestant], seconds: float) -> list[Sam
 
 
 class InRunner:
+    """XNNPACK, timed by its runner."""
+
     def __init__(self, worker: RunnerWorker, case: Case) -> None:
         self._stopwatch, self._threads = worker.stopwatch(case), case.threads
 
@@ -96,28 +100,29 @@ class InRunner:
         return seconds
 
 
+@dataclass
 class InPython:
-    """All of these share one process, and so the same buffers."""
+    """A backend that is called from Python. All such contestants share one process, and so the same buffers."""
 
-    def __init__(self, timer: PythonWorker, backend: Backend, case: Case) -> None:
-        self._timer, self._backend, self._case = timer, backend, case
+    timer: PythonWorker
+    backend: Backend
+    case: Case
 
     def build(self) -> tuple[float, float, float]:
-        return self._timer.call(_build, self._backend, self._case, alone=False)
+        return self.timer.call(_build, self.backend, self.case, alone=False)
 
     def turn(self) -> float:
-        return self._timer.call(_take_turn, self._backend, alone=False)
+        return self.timer.call(_take_turn, self.backend, alone=False)
 
 
+@dataclass
 class Reshaping(InPython):
-    """A turn is one pass over the shapes, on a new runtime, so that it has seen none of them."""
+    """A backend whose turn is one pass over the shapes, on a new runtime that has seen none of them."""
 
-    def __init__(self, timer: PythonWorker, backend: Backend, case: Case, shapes: Sequence[dict[str, Shape]]) -> None:
-        super().__init__(timer, backend, case)
-        self._shapes = shapes
+    shapes: Sequence[Mapping[str, Shape]]
 
     def turn(self) -> float:
-        return self._timer.call(_take_pass, self._backend, self._shapes, alone=False)
+        return self.timer.call(_take_pass, self.backend, self.shapes, alone=False)
 
 
 #: What `InPython` keeps in the child, from one call to the next.
@@ -144,8 +149,7 @@ def _build(backend: Backend, case: Case) -> tuple[float, float, float]:
     runtime.setup(_buffers)
     runtime.invoke()
     invoked = time.perf_counter()
-    if runtime.threads > 1:
-        wait_for_idle_threads()
+    wait_for_idle_threads(runtime.threads)
     return created - start, reshaped - created, invoked - filled
 
 
@@ -153,13 +157,12 @@ def _take_turn(backend: Backend) -> float:
     runtime = _runtimes[backend]
     # A plug-in may wait for a device or another process.
     seconds = time_turn(runtime.invoke, runtime.threads == 1 and backend.name in ("golden", "simd"))
-    if runtime.threads > 1:
-        wait_for_idle_threads()
+    wait_for_idle_threads(runtime.threads)
     return seconds
 
 
-def _take_pass(backend: Backend, shapes: Sequence[dict[str, Shape]]) -> float:
-    """The mean time of a step after the first. A mean, since the few steps that plan again are part of the wait."""
+def _take_pass(backend: Backend, shapes: Sequence[Mapping[str, Shape]]) -> float:
+    """Gives the mean time of the steps after the first. A median would leave out the few steps that plan again."""
     built, (first, *later) = _runtimes[backend], seeded_inputs(shapes)
     with backend.create(built.subgraph, threads=built.threads, flags=built.flags) as runtime:
         runtime.run(first)
@@ -172,10 +175,10 @@ def _take_pass(backend: Backend, shapes: Sequence[dict[str, Shape]]) -> float:
     return _typical([seconds], processor_seconds, on_this_thread) / len(later)
 
 
-def wait_for_idle_threads() -> None:
-    """A pool's threads spin after their last task, on the cores that the next backend needs."""
+def wait_for_idle_threads(threads: int) -> None:
+    """Waits until a pool's threads stop spinning after their last task, since the next backend needs the cores."""
     deadline = time.perf_counter() + _LONGEST_SPIN_SECONDS
-    while _running_threads() > 1 and time.perf_counter() < deadline:
+    while threads > 1 and _running_threads() > 1 and time.perf_counter() < deadline:
         time.sleep(_POLL_SECONDS)
 
 
@@ -188,26 +191,27 @@ def _running_threads() -> int:
 
 
 def time_turn(invoke: Callable[[], object], on_this_thread: bool) -> float:
-    """One turn of a function of this process."""
+    """Times one turn of a function in this process."""
+    return _turn(partial(time_calls, invoke), on_this_thread)
 
-    def repeat(seconds: float) -> tuple[list[float], float]:
-        processor_start, marks = time.thread_time(), [time.perf_counter()]
-        while marks[-1] - marks[0] <= seconds:
-            invoke()
-            marks.append(time.perf_counter())
-        processor_seconds = time.thread_time() - processor_start
-        return [end - start for start, end in pairwise(marks)], processor_seconds
 
-    return _turn(repeat, on_this_thread)
+def time_calls(call: Callable[[], object], seconds: float, most: float = math.inf) -> tuple[list[float], float]:
+    """Repeats a call for `seconds`, up to `most` times. Gives each one's time, and the processor time of all."""
+    processor_start, marks = time.thread_time(), [time.perf_counter()]
+    while marks[-1] - marks[0] <= seconds and len(marks) <= most:
+        call()
+        marks.append(time.perf_counter())
+    processor_seconds = time.thread_time() - processor_start
+    return [end - start for start, end in pairwise(marks)], processor_seconds
 
 
 def _turn(repeat: Repeat, on_this_thread: bool) -> float:
-    """The first invoke meets cold caches and sleeping threads, so it counts only if that is lost in its length."""
+    """Gives the time of an invoke. The first meets cold caches and sleeping threads, so it counts only if long."""
     first = _typical(*repeat(0), on_this_thread)
     return first if first > 10 * _TURN_SECONDS else _typical(*repeat(_TURN_SECONDS), on_this_thread)
 
 
 def _typical(times: list[float], processor_seconds: float, on_this_thread: bool) -> float:
-    """The median drops short invokes that were preempted. The thread's own clock does that for long ones."""
+    """Gives a time free of preemption: the median removes it from short invokes, and the thread's clock from long."""
     typical = median(times)
     return min(typical, processor_seconds / len(times)) if on_this_thread and processor_seconds else typical

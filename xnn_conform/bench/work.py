@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..core import Datatype, Role, Shape
+from ..core import Role, Shape
 from ..graph import Case, infer_shapes, live_nodes
 from ..ops.work import multiply_adds
 
@@ -19,7 +19,7 @@ class Work(NamedTuple):
 
 
 def work_of(case: Case, steps: Sequence[Mapping[str, Shape]] = ()) -> Work:
-    """The mean over these shapes of the inputs, or else the work of the case's first step."""
+    """Counts the work of the case's first step, or the mean work of `steps`, each of which gives the inputs' shapes."""
     flops, sizes, integers = zip(*(_work(case, one) for one in steps or [case.steps[0].shapes]), strict=True)
     return Work(sum(flops) // len(flops), sum(sizes) // len(sizes), any(integers))
 
@@ -27,9 +27,5 @@ def work_of(case: Case, steps: Sequence[Mapping[str, Shape]] = ()) -> Work:
 def _work(case: Case, inputs: Mapping[str, Shape]) -> Work:
     shapes = infer_shapes(case.subgraph, inputs)
     products = {node: count for node in live_nodes(case.subgraph) if (count := multiply_adds(node, shapes))}
-    size = sum(_bytes(shape, value.datatype) for value, shape in shapes.items() if value.role is not Role.internal)
+    size = sum(math.prod(shapes[one]) * one.datatype.bits // 8 for one in shapes if one.role is not Role.internal)
     return Work(2 * sum(products.values()), size, any(not node.inputs[0].datatype.is_float for node in products))
-
-
-def _bytes(shape: Shape, datatype: Datatype) -> int:
-    return math.prod(shape) * datatype.bits // 8

@@ -1,6 +1,6 @@
-"""What is timed."""
+"""A workload: a named case to time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,7 @@ class Workload:
     #: Its steps are judged, and the invoke of the first is timed.
     case: Case
     #: If there are any, what is timed instead is a whole `run` on each of these in turn, but for the first.
-    shapes: Sequence[dict[str, Shape]] = ()
+    shapes: Sequence[Mapping[str, Shape]] = ()
 
 
 def family_of(name: str) -> str:

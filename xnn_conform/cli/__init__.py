@@ -16,18 +16,9 @@ from ..output_folder import DEFAULT_FOLDER, Claim
 from ..stops import interrupt_on_stops, stops_put_off
 from .streams import output_failure, shield_streams
 
-#: Each command's module, and its name there.
-_COMMANDS = {
-    "bench": ("bench", "bench"),
-    "check": ("replay", "check"),
-    "header": ("header", "header"),
-    "list": ("listing", "listing"),
-    "model": ("model", "model"),
-    "replay": ("replay", "replay"),
-    "report": ("report", "report"),
-    "run": ("run", "run"),
-    "runner": ("runner", "runner"),
-}
+_COMMANDS = ("bench", "check", "header", "list", "model", "replay", "report", "run", "runner")
+#: A command is a function of its own name in a module of that name. These have another module and function.
+_ELSEWHERE = {"check": ("replay", "check"), "list": ("listing", "listing")}
 _WRITE_REPORTS = ("bench", "model", "report", "run")
 _HELP = ["-h", "--help"]
 
@@ -59,7 +50,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module, name = _COMMANDS[cmd_name]
+        module, name = _ELSEWHERE.get(cmd_name, (cmd_name, cmd_name))
         with stops_put_off():  # An extension module that is interrupted while it loads may raise anything.
             command: click.Command = getattr(importlib.import_module(f".{module}", __name__), name)
         return command
@@ -119,7 +110,7 @@ def _claim_folder(command: str, words: list[str]) -> Claim | None:
 
 
 def _warn_of_repeats(context: click.Context, words: list[str]) -> None:
-    """Click would keep the last value of an option that takes one, and drop the others in silence."""
+    """Warns of each option that takes one value and is given twice, since Click keeps the last in silence."""
     _, _, given = context.command.make_parser(context).parse_args(list(words))
     for option in dict.fromkeys(given):
         if isinstance(option, click.Option) and not (option.multiple or option.is_flag) and given.count(option) > 1:
@@ -132,7 +123,7 @@ def _put_back(claim: Claim | None) -> None:
 
 
 def _is_foreseen(error: Exception) -> bool:
-    """Whether one line says all. An OSError is such as a full disk under the temporary folder."""
+    """Whether the error's message explains it without a traceback. That includes an OSError, such as a full disk."""
     from ..core import Refusal
     from ..core.files import FileError
     from ..isolation.errors import WorkerError

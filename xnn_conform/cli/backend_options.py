@@ -14,12 +14,6 @@ from .options import Name
 
 BACKEND_NAME = Name("backend", backend_names)
 
-library_option = click.option(
-    "--library",
-    metavar="FILE",
-    help="The XNNPACK shared library to test. With --runner, this is a path on the runner's machine. "
-    "Without it, the xnnpack backend uses the system's library, or the one in an installed executorch.",
-)
 launcher_option = click.option(
     "--launcher",
     metavar="COMMAND",
@@ -47,7 +41,12 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
         help="What to test: xnnpack, golden (the NumPy reference), simd (this project's fast runtime), or the name of "
         "a plug-in.  [default: simd, or xnnpack with --library or --runner]",
     )
-    @library_option
+    @click.option(
+        "--library",
+        metavar="FILE",
+        help="The XNNPACK shared library to test. With --runner, this is a path on the runner's machine. "
+        "Without it, the xnnpack backend uses the system's library, or the one in an installed executorch.",
+    )
     @launcher_option
     @runner_option
     @isa_option
@@ -77,7 +76,7 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def for_each_backend(command: Callable[..., Any]) -> Callable[..., Any]:
-    """As `backend_options`, for a command that takes one `backend`. It runs for each; the worst exit code counts."""
+    """Adds the same options to a command that takes one `backend`, runs it for each, and keeps the worst exit code."""
 
     @backend_options
     @functools.wraps(command)
@@ -103,7 +102,7 @@ def for_each_backend(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def lacking_isas(backends: Sequence[Backend]) -> list[str]:
-    """What `--isa all` asked for, and the processor cannot run."""
+    """Lists the instruction sets that `--isa all` asked for and that the processor cannot run."""
     held = {backend.isa for backend in backends if backend.name == "xnnpack"}
     wants_all = held and click.get_current_context().params["isa"] == "all"
     return [isa for isa in X86_ISAS if isa not in held] if wants_all else []

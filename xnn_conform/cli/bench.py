@@ -5,22 +5,24 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from tabulate import tabulate
 
+from .. import reporting
 from ..backends import X86_ISAS, Backend, choose_backend
+from ..bench import BenchSession, Workload, family_means, select_workloads
+from ..diagnosis.kinds import Kinds
+from ..diagnosis.workloads import whole_cases
+from ..importers import is_model
 from ..isolation.errors import WorkerError, why_stopped
 from ..isolation.runner.loading import each_isa
 from ..isolation.starting import start_worker
 from ..runtime.lifecycle import MAX_THREADS
+from ..xnnpack.library import find_library
 from .backend_options import BACKEND_NAME, isa_option, lacking_isas, launcher_option, runner_option
 from .options import CannotRun, command_line, dim_option, limit_option, out_option, parse_dims, usable_cores
 from .progress import progress_bar, remark
-
-if TYPE_CHECKING:
-    from ..bench import Workload
 
 #: The instruction sets that simd and XNNPACK both have.
 _SHARED_ISAS = ("avx2", "avx512")
@@ -84,10 +86,6 @@ def bench(
     A WORKLOAD is a case file, a model file, or the start of a name in the built-in suite, such as `conv` or
     `unary.sigmoid.fp16`. With none, the whole suite runs.
     """
-    from .. import reporting
-    from ..bench import Session, family_means, select_workloads
-    from ..importers import is_model
-
     backends = _backends(names, libraries, launcher, runner, isa)
     models = [Path(word) for word in words if is_model(Path(word))]
     if dims and not models:
@@ -100,7 +98,7 @@ def bench(
     thread_counts = sorted({*threads} or {1, usable_cores()})
 
     start, partial = time.monotonic(), None
-    with Session(backends, command_line(context), remark) as session:
+    with BenchSession(backends, command_line(context), remark) as session:
         try:
             with progress_bar("workloads") as show:
                 for done, workload in enumerate(workloads):
@@ -120,14 +118,8 @@ def bench(
     context.exit(results.exit_code)
 
 
-def _model_workloads(
-    paths: Sequence[Path], dims: dict[str, list[int]], backends: Sequence[Backend]
-) -> "list[Workload]":
-    """A kind of node that any backend lacks is left out for all, so that they do the same work."""
-    from ..bench import Workload
-    from ..diagnosis.kinds import Kinds
-    from ..diagnosis.workloads import whole_cases
-
+def _model_workloads(paths: Sequence[Path], dims: dict[str, list[int]], backends: Sequence[Backend]) -> list[Workload]:
+    """Makes workloads of models. A kind of node that any backend lacks is left out, so that all do the same work."""
     with ExitStack() as workers:
         kinds = [Kinds(workers.enter_context(start_worker(backend))) for backend in backends]
         cases = (whole_cases(path, dims, lambda node: all(one.has(node) for one in kinds)) for path in paths)
@@ -137,9 +129,7 @@ def _model_workloads(
 def _backends(
     names: Sequence[str], libraries: Sequence[str], launcher: str | None, runner: str | None, isa: str | None
 ) -> list[Backend]:
-    """Each backend gets the options that mean something to it."""
-    from ..xnnpack.library import find_library
-
+    """Chooses the backends to time, and gives each the options that apply to it."""
     usual = ["xnnpack"] if runner or libraries[1:] else ["simd", "xnnpack" if libraries or find_library() else "golden"]
     names = list(dict.fromkeys(names)) or usual
     for_xnnpack = "xnnpack" in names and isa in (*X86_ISAS, "all")

@@ -5,6 +5,8 @@ from tabulate import tabulate
 
 from ..backends import Backend, backend_names
 from ..core import CELL_DATATYPES
+from ..isolation.errors import WorkerError
+from ..isolation.starting import start_worker
 from ..ops import OPS
 
 
@@ -14,9 +16,6 @@ def _operators() -> str:
 
 
 def _backends() -> str:
-    from ..isolation.errors import WorkerError
-    from ..isolation.starting import start_worker
-
     def state(name: str) -> str:
         try:
             with start_worker(Backend(name)) as worker:

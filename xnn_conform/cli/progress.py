@@ -1,4 +1,4 @@
-"""What a long command shows while it works."""
+"""The progress bar and the remarks that a long command shows on standard error."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Standard output and error that cannot cost a command its results."""
+"""Replacing standard output and error with streams that never raise, so that a command still saves its results."""
 
 import io
 import os
@@ -32,6 +32,6 @@ def shield_streams() -> None:
 
 
 def output_failure() -> OSError | None:
-    """Why some of the standard output was lost, if it was."""
+    """Flushes standard output, and gives the error that lost some of it, if there was one."""
     sys.stdout.flush()
     return getattr(getattr(getattr(sys.stdout, "buffer", None), "raw", None), "failure", None)

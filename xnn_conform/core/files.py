@@ -46,12 +46,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """Raises ValueError if it is not UTF-8."""
+    """Reads a text file. Raises ValueError if it is not UTF-8."""
     return read_bytes(path).decode("utf-8-sig")
 
 
 def read_head(path: Path) -> bytes | None:
-    """Enough to tell its kind. None unless it is a regular file, since reading a pipe would use it up."""
+    """Reads enough of a regular file to tell its kind. Anything else gives None, as reading a pipe would use it up."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -125,12 +125,12 @@ def conform(document: object, schema: type[T]) -> T:
 
 
 def json_text(document: object) -> str:
-    """A struct as indented JSON. Bytes of a path or message that were not UTF-8 are spelt out, as `\\udcff`."""
+    """Encodes a struct as JSON. Bytes of a path or message that were not UTF-8 are spelt out, as `\\udcff`."""
     return msgspec.json.format(msgspec.json.encode(spelt_out(msgspec.to_builtins(document))), indent=1).decode() + "\n"
 
 
 def spelt_out(entry: Any) -> Any:
-    """Text, or lists and dicts of it, with an escape in place of each character that UTF-8 cannot hold."""
+    """Escapes each character that UTF-8 cannot hold, in a text or in lists and dicts of texts."""
     if isinstance(entry, dict):
         return {spelt_out(key): spelt_out(one) for key, one in entry.items()}
     if isinstance(entry, list | tuple):

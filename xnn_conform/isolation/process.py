@@ -45,9 +45,10 @@ class Process:
             raise WorkerError(f"cannot run {role} {words[0]}: {error.strerror}") from error
 
     def how_it_ended(self) -> str:
-        """For a process that has stopped answering: its exit status, and the last line that it printed."""
+        """Describes a process that has stopped answering by its exit status and the last line that it printed."""
         try:
-            ending = f"ended with {describe_exit(self.popen.wait(_EXIT_SECONDS))}"
+            code = self.popen.wait(_EXIT_SECONDS)
+            ending = f"ended with {signal_name(-code)}" if code < 0 else f"ended with exit status {code}"
         except subprocess.TimeoutExpired:
             ending = "stopped answering"
         self._log.seek(0)
@@ -64,7 +65,7 @@ class Process:
 
 @atexit.register
 def kill_all() -> None:
-    """A signal's exception can come at any line, such as before the `try` that would have closed a new process."""
+    """Kills every process still running, as one is if a Ctrl-C came before the `try` that would have closed it."""
     for group in list(_groups):
         _kill(group)
 
@@ -74,10 +75,6 @@ def split_command(setting: str, command: str | None) -> list[str]:
         return shlex.split(command or "")
     except ValueError as error:
         raise WorkerError(f"cannot read the {setting} {command!r}: {error}") from error
-
-
-def describe_exit(code: int) -> str:
-    return signal_name(-code) if code < 0 else f"exit status {code}"
 
 
 def signal_name(number: int) -> str:
@@ -92,7 +89,7 @@ def _kill(group: int) -> None:
 
 @contextlib.contextmanager
 def _fixed_addresses() -> Iterator[None]:
-    """Where the system allows it, new programs get the same addresses each time, so a stray access repeats."""
+    """Turns off address randomization for new programs where the system allows it, so that a stray access repeats."""
     personality = getattr(ctypes.CDLL(None), "personality", lambda _: 0)
     before = personality(_QUERY_PERSONALITY)
     personality(before | _ADDR_NO_RANDOMIZE)

@@ -4,9 +4,8 @@ import os
 import pickle
 import platform
 import sys
-import time
+import timeit
 from collections.abc import Callable
-from itertools import pairwise
 from multiprocessing.connection import Pipe
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,10 +27,9 @@ class PythonWorker(Worker):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self._connection, theirs = Pipe()
-        program = f"from {__package__}.server import main; main()"
+        program = f"from {__package__}.server import serve; serve({theirs.fileno()})"
         with theirs:
-            python = [sys.executable, "-P", "-c", program, str(theirs.fileno())]
-            command = [*split_command("launcher", backend.launcher), *python]
+            command = [*split_command("launcher", backend.launcher), sys.executable, "-P", "-c", program]
             self._process = Process(command, "the launcher", pass_fds=[theirs.fileno()], env=_environment(backend))
         try:
             self.identity, self.profile = self._exchange(backend, START_SECONDS)
@@ -93,11 +91,7 @@ def _environment(backend: Backend) -> dict[str, str]:
 
 
 def _time_invoke(backend: Backend, case: Case) -> float:
-    """Runs in a child."""
+    """Gives the shortest of a few invokes. It runs in a child."""
     with backend.create(case.subgraph, threads=case.threads, flags=case.flags) as runtime:
         runtime.run(case.steps[0].inputs)
-        marks = [time.perf_counter()]
-        for _ in range(TIMED_INVOKES):
-            runtime.invoke()
-            marks.append(time.perf_counter())
-    return min(end - start for start, end in pairwise(marks))
+        return min(timeit.repeat(runtime.invoke, number=1, repeat=TIMED_INVOKES))

@@ -84,8 +84,10 @@ def _prepare(backend: Backend, warm_ups: list[bytes]) -> tuple[dict[str, str], P
     return identity, runtime_class(backend.name).conformance
 
 
-def _thread_count(pid: int | str) -> int:
-    return len(list(Path(f"/proc/{pid}/task").glob("*")))
+def _has_threads(pid: int) -> bool:
+    """Whether a child has started threads. It is compared with this process, as an emulator has threads of its own."""
+    theirs, ours = (len(list(Path(f"/proc/{one}/task").glob("*"))) for one in (pid, "self"))
+    return theirs > ours
 
 
 def _note_progress(call: str, step: int | None) -> None:
@@ -99,7 +101,7 @@ def _statm_bytes(pid: int | str, field: int) -> int:
 
 
 def _answer(request: Request, slowdown: float, given_limits: dict[int, tuple[int, int]]) -> object:
-    """Runs in the child. `given_limits` are those on memory that the user set."""
+    """Makes a request's call in the child, within its limits. `given_limits` are the user's own, on memory."""
     function, arguments = pickle.loads(request.call)
     if not request.limits:
         return function(*arguments)
@@ -157,7 +159,7 @@ class _Child:
             os._exit(1)
 
     def ask(self, request: Request, parent: Connection, extra_seconds: float = 0) -> bytes | Death:
-        """The pickled answer, or how the child died. Only memory that the child gains counts against it."""
+        """Sends a request, and gives the pickled answer or how the child died. Only memory that it gains counts."""
         _note_progress("create", None)
         os.ftruncate(self.log.fileno(), 0)
         self.log.seek(0)
@@ -215,7 +217,7 @@ def _tail(file: IO[bytes]) -> str:
 
 
 def _python_stack(traceback: str) -> tuple[str, ...]:
-    """The backend's own functions, from what faulthandler wrote."""
+    """Picks the backend's own functions from what faulthandler wrote."""
     frames = takewhile(lambda frame: not frame[0].startswith(_HARNESS_FOLDER), _PYTHON_FRAME.findall(traceback))
     return tuple(function for path, function in frames if not path.startswith(str(Path(__file__).parent)))
 
@@ -240,7 +242,7 @@ class _Server:
         if self._children_prepare:
             child = _Child(self._parent, self._slowdown)
             description = self._prepare_child(child)
-            if self._has_threads(child):
+            if _has_threads(child.pid):
                 self._shared = child
                 return description
             child.end()
@@ -250,6 +252,7 @@ class _Server:
         return description
 
     def answer(self, request: Request) -> bytes:
+        """Runs a request in the shared child or a new one, and gives the pickled answer or death."""
         alone = request.alone and not self._children_are_costly
         child = self._shared if self._shared and not alone else self._new_child()
         may_warm_up = self._may_warm_up and request.limits
@@ -309,7 +312,7 @@ class _Server:
             if taken > seconds or _statm_bytes(child.pid, 1) - held > memory / 2:
                 if self._shared is not child:
                     self.end_shared()  # It is still cold.
-                if self._children_prepare or self._has_threads(child):
+                if self._children_prepare or _has_threads(child.pid):
                     self._warm_ups.append(request.call)
                     self._children_prepare = True
                     self._children_are_costly |= taken > _COSTLY_SECONDS
@@ -317,11 +320,10 @@ class _Server:
                     _prepare(self._backend, [request.call])
         return answer
 
-    def _has_threads(self, child: _Child) -> bool:
-        return _thread_count(child.pid) > _thread_count("self")  # An emulator has threads of its own.
 
-
-def serve(parent: Connection) -> None:
+def serve(descriptor: int) -> None:
+    """Answers the requests that come on this connection, until it closes."""
+    parent = Connection(descriptor)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     server = _Server(parent, parent.recv())
     try:
@@ -338,7 +340,3 @@ def serve(parent: Connection) -> None:
     except (EOFError, OSError):
         pass
     server.end_shared()
-
-
-def main() -> None:
-    serve(Connection(int(sys.argv[1])))

@@ -23,7 +23,7 @@ class Workspace:
         return self._arena.size
 
     def _grow_to(self, size: int) -> bool:
-        """Says whether that took a new arena. Nothing in one is kept from invoke to invoke, so nothing is copied."""
+        """Replaces the arena if it is too small, and says whether it did. No invoke needs the old one's content."""
         if size <= self._arena.size:
             return False
         self._arena = allocate(size)
