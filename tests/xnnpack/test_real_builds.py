@@ -78,3 +78,11 @@ def test_an_invalid_step_reaches_the_library_and_the_next_one_runs(checker, thre
     refused, ran = checker.worker.run(xc.Case(graph, steps, threads=threads)).steps
     assert "xnn_reshape_runtime" in refused.message
     assert ran.outputs["y"].tolist() == [2, 3, 4]
+
+
+@pytest.mark.parametrize(("axes", "declared"), [([1, 1], [3, 2]), ([1, -1], [3, 2]), ([1, -1], [3, 2, 1])])
+def test_a_repeated_axis_runs_on_a_newer_build_and_is_no_fault_of_an_older_one(checker, year, axes, declared):
+    graph = xc.Subgraph()
+    graph.output("y", graph.static_mean(graph.input("x", "fp32", declared), reduction_axes=axes))
+    case = xc.Case(graph, [xc.Step({"x": np.arange(600, dtype=np.float32).reshape(30, 20)})])
+    assert checker.check(case).verdict is (Verdict.PASS if year == "2026" else Verdict.UNSUPPORTED)

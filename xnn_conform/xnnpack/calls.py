@@ -21,6 +21,8 @@ class Dialect:
     has_input_outputs: bool = True
     has_reshape_2d: bool = False
     packs_to_fp16: bool = False
+    #: Whether a reduction may name an axis twice, as it may since commit de3504fd8c.
+    repeats_axes: bool = True
 
 
 class Constant(NamedTuple):

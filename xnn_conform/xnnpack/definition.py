@@ -1,11 +1,13 @@
 """From a subgraph to the calls that define it. What is invalid is passed on, for the library to refuse."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ..core import MAX_RANK, Datatype, Node, Refusal, Shape, Value
-from ..graph import Subgraph
+from ..graph import Case, Subgraph, infer_shapes, validate
 from ..ops import check_node, output_shapes
+from ..ops.reduction import reduced_axes
 from .calls import Definition, Dialect, unsupported
 from .nodes import define_node
 from .older import older_call
@@ -54,6 +56,18 @@ def declared_shapes(subgraph: Subgraph, dialect: Dialect) -> dict[Value, Shape]:
             if paddings is not None and node.inputs and node.inputs[0].data is None:
                 shapes[node.inputs[0]] = _with_rank(shapes[node.inputs[0]], len(paddings))
     return shapes
+
+
+def repeats_an_axis(case: Case) -> bool:
+    """Says whether a valid reduction names one axis twice, with the declared shapes or with those of a step."""
+    reductions = [node for node in case.subgraph.nodes if node.params.get("reduction_axes")]
+    for inputs in ({}, *(step.shapes for step in case.steps)) if reductions else ():
+        with suppress(Refusal):
+            validate(case.subgraph)
+            shapes = infer_shapes(case.subgraph, inputs)
+            if any(len(reduced_axes(n, shapes[n.inputs[0]])) < len(n.params["reduction_axes"]) for n in reductions):
+                return True
+    return False
 
 
 def _likely_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:

@@ -35,7 +35,7 @@ from .calls import (
     flag_set,
     unsupported,
 )
-from .definition import define
+from .definition import define, repeats_an_axis
 
 POOL = Handle("threadpool", "pthreadpool_t")
 _CACHE = Handle("weights_cache", "xnn_weights_cache_t")
@@ -67,6 +67,9 @@ class Lifecycle:
     """Raises Refusal for what this library cannot be asked. Functions named `caller_*` are the harness's own."""
 
     def __init__(self, case: Case, dialect: Dialect, threads: int) -> None:
+        if not dialect.repeats_axes and repeats_an_axis(case):
+            # Such a build refuses at a reshape, but loses that status if the output grows.
+            unsupported("this library does not take a repeated reduction axis")
         self.case, self._dialect = case, dialect
         self._wanted = case.entry_points & dialect.functions
         #: In the order of their ids, which are the same in every runtime.

@@ -111,6 +111,7 @@ def probe(trials: LibraryTrials) -> Probed:
         has_input_outputs=not (persists or ynnpack),
         has_reshape_2d=prober.reshapes_to_2d(),
         packs_to_fp16=packs,
+        repeats_axes=prober.repeats_axes(codes),
     )
     return Probed(unary_api if unary_api == reduction_api else "other", dialect, ynnpack)
 
@@ -186,6 +187,13 @@ class _Prober:
         graph.output("y", graph.fully_connected(x, graph.constant([[1.0, 1.0]]), flags=["tensorflow_reshape_2d"]))
         outputs = self.trials.outputs(Case(graph, [Step({"x": np.ones((1, 1, 2), np.float32)})]), self.dialect)
         return outputs is not None and outputs["y"].shape == (1, 1)
+
+    def repeats_axes(self, codes: Mapping[str, int]) -> bool:
+        """Only a refusal counts against it, so that a wrong sum is still tested."""
+        graph = Subgraph()
+        graph.output("y", graph.static_sum(graph.input("x", "fp32", [2, 2]), reduction_axes=[1, 1]))
+        case = Case(graph, [Step({"x": np.ones((2, 2), np.float32)})])
+        return self.trials.outputs(case, replace(self.dialect, codes=codes)) is not None
 
     def packs_to_fp16(self) -> bool:
         """A build that does not know the flag sees an fp32 operand, and refuses it or misreads it."""

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...core import Datatype
+from ...core import MAX_RANK, Datatype
 from ...ops import OPS
 from ...ops.reduction import GLOBAL_POOLINGS
 from ..builder import CaseBuilder, Operand, need
@@ -51,6 +51,11 @@ def _reduce(b: CaseBuilder, op: str, x: Operand) -> Operand:
     axes = axes_of(b, x)
     if b.in_graph and op not in ("static_sum", "static_sum_squared"):  # Of nothing, the others give NaN or infinity.
         need(all(all(x.sizes(axis)) for axis in axes) or b.draw.chance(0.1))
+    if len(axes) < MAX_RANK and b.draw.chance(0.06):  # An axis may be named twice, also once from each end.
+        again, rank = b.draw.choice(axes), x.least_rank
+        if rank == x.greatest_rank and b.draw.chance(0.5):
+            again += rank if again < 0 else -rank
+        axes.insert(b.draw.between(0, len(axes)), again)
     to = x.encoding if op in ("static_max", "static_min") and b.draw.chance(0.4) else None
     return b.add(op, x, to=to, flags=b.draw.some(keep_dims=0.5), reduction_axes=axes)
 
