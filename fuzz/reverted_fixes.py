@@ -9,13 +9,12 @@ from pathlib import Path
 import click
 
 from xnn_conform.backends import Backend
+from xnn_conform.findings.symptoms import Effect, Symptom, symptom_of
 from xnn_conform.graph import Case, load_case
 from xnn_conform.graph.case_reader import parse_case
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.results import load_results
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.findings import Finding
-from xnn_conform.triage.symptoms import Effect, Symptom, symptom_of
+from xnn_conform.triage.tester import Tester
 
 LIST = Path(__file__).with_suffix(".toml")
 WITNESSES = Path(__file__).with_name("reverted")
@@ -32,12 +31,12 @@ def fixes_of(half: str) -> list[str]:
     return list(tomllib.loads(LIST.read_text())[half])
 
 
-def fixes_shown(case: Case, unreverted: Checker, reverts: Mapping[str, Checker], tries: int = _TRIES) -> set[str]:
+def fixes_shown(case: Case, unreverted: Tester, reverts: Mapping[str, Tester], tries: int = _TRIES) -> set[str]:
     """The fixes whose revert makes the case fail in a way that it otherwise does not."""
     expectation = unreverted.expect(case)
 
-    def failure(checker: Checker) -> Failure | None:
-        fault = checker.examine(case, expectation)[1].fault
+    def failure(tester: Tester) -> Failure | None:
+        fault = tester.examine(expectation).judgement.fault
         return (symptom_of(fault), fault.step) if fault else None
 
     anyway = set()
@@ -46,12 +45,7 @@ def fixes_shown(case: Case, unreverted: Checker, reverts: Mapping[str, Checker],
             if failed[0].effect in (Effect.memory, Effect.hang):
                 return set()  # Stray accesses can end in any way, so another ending proves nothing.
             anyway.add(failed)
-    return {fix for fix, checker in reverts.items() if failure(checker) not in {None, *anyway}}
-
-
-def _cases(finding: Finding) -> list[Case]:
-    texts = {finding.case_text, *(variant.case_text for variant in finding.variants)}
-    return [parse_case(text) for text in texts]
+    return {fix for fix, tester in reverts.items() if failure(tester) not in {None, *anyway}}
 
 
 def summary(fixes: Iterable[str], shown: Mapping[str, set[str]]) -> list[str]:
@@ -84,16 +78,18 @@ def main(results: Path, half: str, library: str, reverts: Path) -> None:
     findings = load_results(results / "results.json").findings
     with ExitStack() as workers:
 
-        def checker(path: Path | str) -> Checker:
-            return Checker(workers.enter_context(start_worker(Backend("xnnpack", library=str(path)))))
+        def tester(path: Path | str) -> Tester:
+            return Tester(workers.enter_context(start_worker(Backend("xnnpack", library=str(path)))))
 
-        unreverted = checker(library)
-        singles = {fix: checker(reverts / f"{fix}.so") for fix in fixes_of(half)}
+        unreverted = tester(library)
+        singles = {fix: tester(reverts / f"{fix}.so") for fix in fixes_of(half)}
         for fix, single in singles.items():
             if not fixes_shown(load_case(WITNESSES / half / f"{fix}.json"), unreverted, {fix: single}, tries=1):
                 raise click.ClickException(f"the witness of {fix} does not tell {fix}.so from {library}")
         shown = {
-            finding.id: {fix for case in _cases(finding) for fix in fixes_shown(case, unreverted, singles)}
+            finding.id: {
+                fix for form in finding.forms for fix in fixes_shown(parse_case(form.case_text), unreverted, singles)
+            }
             for finding in findings
         }
     click.echo("\n".join(summary(singles, shown)))

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from xnn_conform.triage.fault_list import ListedFault, listed_faults
+from xnn_conform.findings.fault_list import ListedFault, listed_faults
 
 PAGE = Path(__file__).parents[1] / "docs" / "xnnpack-faults.md"
 

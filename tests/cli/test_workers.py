@@ -14,7 +14,7 @@ from xnn_conform.backends import Backend
 from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Verdict
-from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.tester import Tester
 
 CASE = Path(__file__).parents[1] / "cases/vectors/abs.fp32.json"
 #: As `ulimit -v`, for the worker alone.
@@ -29,7 +29,7 @@ def backend(request):
 
 def test_many_threads_are_no_fault(backend):
     with start_worker(Backend(*backend, threads=1024)) as worker:
-        assert Checker(worker).check(xc.load_case(CASE)).verdict is Verdict.PASS
+        assert Tester(worker).check(xc.load_case(CASE)).verdict is Verdict.PASS
 
 
 def test_threads_that_do_not_fit_are_the_machines_limit(toy):

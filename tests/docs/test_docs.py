@@ -9,7 +9,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.cli import main
 from xnn_conform.cli.backend_options import BACKEND_NAME
-from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults
+from xnn_conform.findings.fault_list import FAULT_CASES, listed_faults
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

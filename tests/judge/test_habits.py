@@ -9,7 +9,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.judge import judge
 from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome, execute
-from xnn_conform.triage.checking import Checker
+from xnn_conform.triage.tester import Tester
 
 
 def verdicts(case, answers, profile=xc.XNNPACK):
@@ -117,7 +117,7 @@ def test_a_backend_may_keep_a_declared_rank_but_not_a_declared_size(profile, sha
 
     worker = SimpleNamespace(backend=None, profile=profile, run=lambda case, **_: execute(case, Rigid))
     case = replace(int32_case("negate", [1, 2]), steps=[xc.Step({"x0": np.ones(shape, np.int32)})])
-    assert Checker(worker).check(case).verdict == verdict
+    assert Tester(worker).check(case).verdict == verdict
 
 
 def test_a_backend_that_keeps_ranks_is_not_blamed_for_ones_that_no_step_has():

@@ -7,13 +7,13 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.core.rules import SOURCES
+from xnn_conform.findings.classes import class_of
+from xnn_conform.findings.fault_list import FAULT_CASES
 from xnn_conform.graph.case import CaseRuntime
 from xnn_conform.judge import CAVEAT_SOURCES, Caveat, judge, sum_deviations
 from xnn_conform.judge.caveats import caveats_of
 from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome, execute
 from xnn_conform.scheduling.tasks import INVALID, Task
-from xnn_conform.triage.classes import class_of
-from xnn_conform.triage.fault_list import FAULT_CASES
 
 CASES = Path(__file__).parents[1] / "cases"
 inf, nan = np.inf, np.nan

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.findings.fault_list import FAULT_CASES
 from xnn_conform.judge import Expectation, Verdict, judge, judge_against
 from xnn_conform.runtime import BUILT_IN, XNNPACK, execute, recorded_outcome
-from xnn_conform.triage.fault_list import FAULT_CASES
 
 CASES = Path(__file__).parents[1] / "cases"
 VECTORS = sorted(CASES.glob("vectors/*.json"))

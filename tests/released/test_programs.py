@@ -19,7 +19,7 @@ import pytest
 from click.testing import CliRunner
 
 from xnn_conform.cli import main
-from xnn_conform.triage.known import load_known
+from xnn_conform.findings.known import load_known
 
 ROOT = Path(__file__).parents[2]
 _, *_SECTIONS = re.split(r"^## (.*)$", Path(__file__).with_name("7147ee5-programs.txt").read_text(), flags=re.M)

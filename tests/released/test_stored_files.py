@@ -16,10 +16,10 @@ from click.testing import CliRunner
 
 import xnn_conform as xc
 from xnn_conform.cli import main
+from xnn_conform.findings.known import load_known
 from xnn_conform.graph import case_text
 from xnn_conform.output_folder import Claim
 from xnn_conform.results import load_results, merge, results_text
-from xnn_conform.triage.known import load_known
 
 ROOT = Path(__file__).parents[2]
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from xnn_conform import Case, Datatype, Step, Subgraph
+from xnn_conform.findings.causes import Cause
+from xnn_conform.findings.classes import FaultClass
+from xnn_conform.findings.symptoms import Effect
 from xnn_conform.graph import case_text
 from xnn_conform.judge import Verdict
 from xnn_conform.results import BadOutput, Cell, Finding, Results, Run, Suite, Timing, merge
 from xnn_conform.runtime import FaultKind
-from xnn_conform.triage.causes import Cause
-from xnn_conform.triage.classes import FaultClass
-from xnn_conform.triage.symptoms import Effect
 
 SUBJECT = {"backend": "simd", "variant": "avx2"}
 

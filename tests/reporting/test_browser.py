@@ -14,11 +14,11 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 from xnn_conform.core import CELL_DATATYPES
+from xnn_conform.findings.causes import Cause
+from xnn_conform.findings.classes import FaultClass
+from xnn_conform.findings.symptoms import Effect
 from xnn_conform.reporting import write_reports
 from xnn_conform.runtime import FaultKind
-from xnn_conform.triage.causes import Cause
-from xnn_conform.triage.classes import FaultClass
-from xnn_conform.triage.symptoms import Effect
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 MARKUP = "</pre></script><img src=x>\"'&amp;"

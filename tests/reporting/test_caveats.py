@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from xnn_conform.findings.classes import FaultClass
 from xnn_conform.graph import case_text
 from xnn_conform.graph.case_reader import parse_case
 from xnn_conform.judge import Caveat
@@ -9,7 +10,6 @@ from xnn_conform.reporting.caveats import CAVEAT_WORDS, caveat_lines
 from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.markdown import issue_text, markdown_text
 from xnn_conform.reporting.terminal import summary_text
-from xnn_conform.triage.classes import FaultClass
 
 
 def with_deprecated_flag(finding):

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
+from xnn_conform.findings import Variant
+from xnn_conform.findings.fault_list import known_forms, listed_faults
 from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.listed import listed_lines
 from xnn_conform.reporting.markdown import issue_text, markdown_text
 from xnn_conform.reporting.terminal import summary_text
-from xnn_conform.triage.fault_list import known_forms, listed_faults
-from xnn_conform.triage.findings import Variant
 
 LISTED = listed_faults()["three_clamps"]
 

@@ -7,15 +7,15 @@ from markdown_it import MarkdownIt
 
 from xnn_conform import Datatype
 from xnn_conform.core.files import FileError
+from xnn_conform.findings import Frequency
+from xnn_conform.findings.causes import Cause
+from xnn_conform.findings.symptoms import Effect
 from xnn_conform.judge import Deviation, Verdict
 from xnn_conform.judge.deviations import NumberClass
 from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
 from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.tables import totals
 from xnn_conform.results import Suite, load_results, merge
-from xnn_conform.triage.causes import Cause
-from xnn_conform.triage.findings import Frequency
-from xnn_conform.triage.symptoms import Effect
 
 MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"
 

@@ -18,8 +18,8 @@ from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Verdict
 from xnn_conform.reporting.terminal import finding_text
 from xnn_conform.runtime import FaultKind
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.investigation import investigate
+from xnn_conform.triage.tester import Tester
+from xnn_conform.triage.triage import investigate
 from xnn_conform.xnnpack.api import LOOKED_UP, SIGNATURES
 from xnn_conform.xnnpack.c_sources import joined_file
 
@@ -45,7 +45,7 @@ def worker(toy):
 
 
 def kinds_seen(worker, unary):
-    faults = {first: Checker(worker).examine(unary("abs", first, -2), patient=False)[1].fault for first in FAULTS}
+    faults = {first: Tester(worker).examine(unary("abs", first, -2), patient=False)[1].fault for first in FAULTS}
     return {first: fault and fault.kind for first, fault in faults.items()}
 
 
@@ -63,7 +63,7 @@ def test_a_stray_write_into_the_answer_is_a_finding_and_does_not_end_the_run(wor
         return bytes(answer)
 
     monkeypatch.setattr(worker.client.connection, "wait", overwritten)
-    case, checker = unary("abs", 1, -2), Checker(worker)
+    case, checker = unary("abs", 1, -2), Tester(worker)
     fault = checker.check(case).fault
     assert fault.kind is FaultKind.heap_corruption
     assert "over its caller's memory" in investigate(checker, case, fault, 20).summary
@@ -107,7 +107,7 @@ def test_the_stack_reaches_replay_and_the_finding(worker, invoke, toy, unary):
     save_case(crash := unary("abs", 7001), "crash.json")
     line = "Stack, innermost first: toy_misbehave, xnn_invoke_runtime."
     assert line in invoke("replay", "crash.json", "--library", toy).stdout
-    checker = Checker(worker)
+    checker = Tester(worker)
     assert line in finding_text(investigate(checker, crash, checker.check(crash).fault), Path())
 
 
@@ -125,7 +125,7 @@ def test_a_launcher_may_preload_address_sanitizer(compile_toy, unary):
         pytest.skip("needs gcc's libasan")
     launcher = f"env LD_PRELOAD={runtime} ASAN_OPTIONS=detect_leaks=0:abort_on_error=1"
     with start_worker(Backend("xnnpack", compile_toy("-shared", "-fsanitize=address"), launcher)) as worker:
-        assert Checker(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
+        assert Tester(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
         incident = worker.run(unary("abs", 7003)).incident
     assert (incident.kind, incident.stack[0]) == (FaultKind.heap_corruption, "toy_misbehave")
     assert "AddressSanitizer" in incident.detail
@@ -161,6 +161,6 @@ def test_a_runner_for_another_machine_sees_the_same(compile_toy, tmp_path, unary
         Backend("xnnpack", library, runner=f"qemu-{machine} -L /usr/{target} {tmp_path}/runner")
     ) as worker:
         assert re.search(rf"\({machine}\b.*\), emulated by QEMU", worker.identity["cpu"])
-        assert Checker(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
+        assert Tester(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
         assert kinds_seen(worker, unary) == FAULTS
         assert worker.run(unary("abs", 7001)).incident.stack[0] == "toy_misbehave"

@@ -3,17 +3,17 @@
 import shutil
 
 import pytest
+from xnn_conform.triage.suspects import plain_name
 
 from xnn_conform.backends import Backend
+from xnn_conform.findings import Suspect
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.markdown import issue_text, markdown_text
 from xnn_conform.reporting.terminal import finding_text
 from xnn_conform.results import Results, merge
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.findings import Suspect
-from xnn_conform.triage.investigation import investigate
-from xnn_conform.triage.suspects import plain_name
+from xnn_conform.triage.tester import Tester
+from xnn_conform.triage.triage import investigate
 
 CRASH, HEAP_OVERRUN, OVERRUN = 7001, 7003, 7004
 
@@ -24,7 +24,7 @@ def finding_for(compile_toy):
         pytest.skip("gcc cannot make a table of coverage points")
     library = compile_toy("-shared", "-g1", "-fsanitize-coverage=inline-8bit-counters,pc-table", compiler="clang")
     with start_worker(Backend("xnnpack", library=library)) as worker:
-        checker = Checker(worker)
+        checker = Tester(worker)
         yield lambda case: investigate(checker, case, checker.check(case).fault)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import xnn_conform as xc
 from fuzz.trials import default_tasks
+from xnn_conform.findings.conditions import conditions_of
 from xnn_conform.graph import CacheKind, FirstCall, case_text
 from xnn_conform.graph.case_reader import case_from
 from xnn_conform.graph.timetable import timetable
@@ -15,7 +16,6 @@ from xnn_conform.judge import judge
 from xnn_conform.runtime import Outcome, StepOutcome, execute, with_outcome
 from xnn_conform.shrinking import ESSENTIALS, OUTLINE, Shrinker
 from xnn_conform.simd import weights
-from xnn_conform.triage.conditions import conditions_of
 
 
 def layers(**settings):

@@ -2,11 +2,11 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
+from xnn_conform.scheduling.tester import Tester
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
 from xnn_conform.scheduling.tasks import Task
-from xnn_conform.scheduling.tester import Tester
 
 
 @pytest.fixture

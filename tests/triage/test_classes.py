@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace as replace_struct
 
 import xnn_conform as xc
+from xnn_conform.findings.classes import class_of
 from xnn_conform.results import load_results, merge
-from xnn_conform.triage.classes import class_of
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.findings import Variant
+from xnn_conform.findings.classes import class_of
+from xnn_conform.findings.fault_list import FAULT_CASES, known_forms, listed_faults, with_listed_fault
 from xnn_conform.graph import case_text
 from xnn_conform.graph.case_reader import case_from
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage import fault_list
-from xnn_conform.triage.classes import class_of
-from xnn_conform.triage.fault_list import FAULT_CASES, known_forms, listed_faults, with_listed_fault
-from xnn_conform.triage.findings import Variant
 
 FORM = next(form for form in known_forms() if form.fault == "exp_large")
 IDENTITY, CASE_TEXT = FORM.identity, json.dumps(FORM.case)

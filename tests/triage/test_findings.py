@@ -6,22 +6,22 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
+from xnn_conform.findings.causes import Cause
+from xnn_conform.findings.conditions import broken_rule
 from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Fault
 from xnn_conform.runtime import FaultKind
-from xnn_conform.triage.causes import Cause
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.conditions import broken_rule
 from xnn_conform.triage.experiments import Experiments
-from xnn_conform.triage.investigation import investigate
+from xnn_conform.triage.tester import Tester
+from xnn_conform.triage.triage import investigate
 
 pytestmark = pytest.mark.usefixtures("faulty_backends")
 
 
 def finding_of(backend, case, tmp_path):
     with start_worker(Backend(backend)) as worker:
-        checker = Checker(worker)
+        checker = Tester(worker)
         finding = investigate(checker, case, checker.check(case).fault)
         (tmp_path / "case.json").write_text(finding.case_text)
         shrunk = xc.load_case(tmp_path / "case.json")
@@ -49,13 +49,13 @@ def test_misbehaviour_has_its_own_kind_and_spares_the_next_case(chain, backend, 
     with start_worker(Backend(backend)) as worker:
         incident = worker.run(chain("abs", shapes=[(1,), (3,)])).incident
         assert (incident.kind, incident.call, incident.step) == (kind, "invoke", 1)
-        assert Checker(worker).check(chain("negate")).verdict == "pass"
+        assert Tester(worker).check(chain("negate")).verdict == "pass"
 
 
 @pytest.mark.parametrize("datatype", ["fp32", "fp16", "bf16", "int32"])
 def test_using_what_lies_past_an_input_shows(chain, datatype):
     with start_worker(Backend("OverRead")) as worker:
-        assert Checker(worker).check(chain("negate", datatype=datatype)).fault.kind == "wrong_result"
+        assert Tester(worker).check(chain("negate", datatype=datatype)).fault.kind == "wrong_result"
 
 
 def test_a_garbage_shape_is_not_allocated(chain):

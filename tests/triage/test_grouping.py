@@ -1,20 +1,20 @@
 import numpy as np
 from msgspec.structs import replace
+from xnn_conform.triage.clues import Clue, Evidence, clues_to_misbehaviour, clues_to_missing_check
 
 import xnn_conform as xc
 from xnn_conform.core import Role, Value
+from xnn_conform.findings import Variant
+from xnn_conform.findings.causes import Cause
+from xnn_conform.findings.classes import FaultClass
+from xnn_conform.findings.conditions import broken_rule
+from xnn_conform.findings.identity import Identity
+from xnn_conform.findings.symptoms import Effect
 from xnn_conform.judge import Fault
 from xnn_conform.ops import make_node
 from xnn_conform.results import Cell, Finding, Results, merge
 from xnn_conform.runtime import FaultKind
-from xnn_conform.triage.causes import Cause
-from xnn_conform.triage.classes import FaultClass
-from xnn_conform.triage.clues import Clue, Evidence, clues_to_misbehaviour, clues_to_missing_check
-from xnn_conform.triage.conditions import broken_rule
-from xnn_conform.triage.findings import Variant
-from xnn_conform.triage.identity import Identity
-from xnn_conform.triage.investigation import investigate
-from xnn_conform.triage.symptoms import Effect
+from xnn_conform.triage.triage import investigate
 
 
 def cause(*ops, **others):

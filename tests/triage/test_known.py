@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.triage.known import load_known, write_known
+from xnn_conform.findings.known import load_known, write_known
 
 HEADER = 'format = "xnn-conform/known-failures"\nversion = {}\n'
 

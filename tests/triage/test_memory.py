@@ -1,18 +1,18 @@
 from dataclasses import replace
 
 import numpy as np
+from xnn_conform.scheduling.tester import CampaignState
 
 import xnn_conform as xc
+from xnn_conform.findings.classes import FaultClass
+from xnn_conform.findings.known import load_known, write_known
 from xnn_conform.judge import Fault
 from xnn_conform.results import Cell, Results
 from xnn_conform.runtime import FaultKind
 from xnn_conform.scheduling.steering import Steering
 from xnn_conform.scheduling.tasks import GRAPHS, Task, select_cells
-from xnn_conform.scheduling.tester import CampaignState
 from xnn_conform.shrinking import ESSENTIALS, POLISH, Shrinker
 from xnn_conform.strategies import Scope
-from xnn_conform.triage.classes import FaultClass
-from xnn_conform.triage.known import load_known, write_known
 
 TRUSTING = CampaignState(trusted_classes=tuple(FaultClass))
 

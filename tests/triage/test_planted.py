@@ -5,9 +5,9 @@ from collections import defaultdict
 import pytest
 
 from tests.plugins import planted_backends as planted
+from xnn_conform.findings.known import load_known, write_known
 from xnn_conform.graph.case_reader import parse_case
 from xnn_conform.scheduling.tasks import Task
-from xnn_conform.triage.known import load_known, write_known
 from xnn_conform.triage.repetition import Failure
 from xnn_conform.triage.triage import Triage
 

@@ -3,7 +3,7 @@
 import pytest
 
 import xnn_conform as xc
-from xnn_conform.triage.investigation import investigate
+from xnn_conform.triage.triage import investigate
 
 
 @pytest.fixture(autouse=True)

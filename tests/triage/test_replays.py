@@ -2,12 +2,12 @@
 
 import pytest
 from msgspec.structs import replace
+from xnn_conform.scheduling.replays import replay_jobs
 
+from xnn_conform.findings import Frequency
 from xnn_conform.reporting import Comparison
 from xnn_conform.results import Results, describe_run, merge
-from xnn_conform.scheduling.replays import replay_jobs
-from xnn_conform.triage.findings import Frequency
-from xnn_conform.triage.investigation import investigate
+from xnn_conform.triage.triage import investigate
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ import os
 import pytest
 
 from xnn_conform.backends import Backend
+from xnn_conform.findings.fault_list import listed_faults
 from xnn_conform.isolation.starting import start_worker
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.fault_list import listed_faults
+from xnn_conform.triage.tester import Tester
 
 
 def _backend(year):
@@ -29,13 +29,13 @@ def library():
 @pytest.fixture(scope="session")
 def checker_2024():
     with start_worker(_backend("2024")) as worker:
-        yield Checker(worker)
+        yield Tester(worker)
 
 
 @pytest.fixture(scope="session")
 def checker_2026():
     with start_worker(_backend("2026")) as worker:
-        yield Checker(worker)
+        yield Tester(worker)
 
 
 @pytest.fixture(scope="session")

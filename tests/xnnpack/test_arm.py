@@ -7,11 +7,11 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
+from xnn_conform.findings.fault_list import FAULT_CASES
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Verdict
 from xnn_conform.results import load_results
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.fault_list import FAULT_CASES
+from xnn_conform.triage.tester import Tester
 
 ROOT = Path(__file__).parents[2]
 LIBRARY, RUNNER = (os.environ.get(f"XNN_CONFORM_TEST_{name}") for name in ("ARM", "ARM_RUNNER"))
@@ -26,7 +26,7 @@ FAULTY_VECTORS = {"fully_connected.fp32.qdint8_qcint4_odd", "static_constant_pad
 @pytest.fixture(scope="module")
 def checker():
     with start_worker(BACKEND) as worker:
-        yield Checker(worker)
+        yield Tester(worker)
 
 
 def test_vectors_raise_no_other_alarm(checker):

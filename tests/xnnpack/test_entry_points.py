@@ -16,8 +16,8 @@ from xnn_conform.ops import OPS
 from xnn_conform.reporting.tables import never_called
 from xnn_conform.results import Results, merge
 from xnn_conform.runtime import Outcome, StepOutcome, execute
-from xnn_conform.triage.checking import Checker
 from xnn_conform.triage.consistency import inconsistency
+from xnn_conform.triage.tester import Tester
 from xnn_conform.xnnpack.api import SIGNATURES
 from xnn_conform.xnnpack.calls import Dialect
 from xnn_conform.xnnpack.lifecycle import Lifecycle
@@ -97,9 +97,9 @@ def test_sets_that_disagree_about_fused_multiply_adds_would_be_found_inconsisten
     graph.output("y", graph.fully_connected(graph.input("x", "fp32", [4, 9]), graph.constant(random.random((8, 9)))))
     case = xc.Case(graph, [xc.Step({"x": random.random((4, 9), np.float32)})])
     with start_worker(Backend("xnnpack", library, isa="avx2")) as worker:
-        assert Checker(worker).check(case).verdict == "pass"
+        assert Tester(worker).check(case).verdict == "pass"
         case.flags = frozenset(["slow_consistent_arithmetic"])
-        assert Checker(worker).check(case).fault.kind == "inconsistent"
+        assert Tester(worker).check(case).fault.kind == "inconsistent"
 
 
 def test_a_report_names_the_functions_that_no_part_of_the_run_called():

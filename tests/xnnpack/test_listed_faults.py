@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from xnn_conform.triage.excuses import Excuses
 
 import xnn_conform as xc
+from xnn_conform.findings.fault_list import FAULT_CASES, listed_faults, with_listed_fault
 from xnn_conform.isolation.starting import start_worker
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.excuses import Excuses
-from xnn_conform.triage.fault_list import FAULT_CASES, listed_faults, with_listed_fault
-from xnn_conform.triage.investigation import investigate
 from xnn_conform.triage.repetition import Failure
-from xnn_conform.triage.triage import Triage, class_by_experiment
+from xnn_conform.triage.tester import Tester
+from xnn_conform.triage.triage import Triage, class_by_experiment, investigate
 
 VERDICTS = Path(__file__).parents[1] / "cases/verdicts"
 
@@ -85,7 +84,7 @@ def test_each_case_fails_where_it_is_listed_and_nowhere_else(checker, year, isa,
     # Whether a result is consistent depends on which other sets the processor has to compare with.
     names = {name for name in listed_cases if "inconsistent" not in name}
     with start_worker(replace(checker.backend, isa=isa)) as worker:
-        failing = {name for name in names if Checker(worker).check(listed_case(name)).fault}
+        failing = {name for name in names if Tester(worker).check(listed_case(name)).fault}
     assert failing == {name for name in names if isa in listed_cases[name].get(year, ())}
 
 

@@ -11,12 +11,12 @@ import pytest
 
 import xnn_conform as xc
 from tests.xnnpack.test_entry_points import WAYS, two_runtimes
+from xnn_conform.findings.fault_list import FAULT_CASES
 from xnn_conform.isolation.programs import program_for
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import BadElement, Fault
 from xnn_conform.runtime import FaultKind
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.fault_list import FAULT_CASES
+from xnn_conform.triage.tester import Tester
 from xnn_conform.xnnpack import c_text
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -76,7 +76,7 @@ def test_the_program_of_each_listed_fault_shows_it(checker, year, run_program):
     statuses = {}
     with start_worker(replace(checker.backend, isa=None)) as worker:
         for path in sorted(FAULT_CASES.glob("*.json")):
-            fault = Checker(worker).check(case := xc.load_case(path)).fault
+            fault = Tester(worker).check(case := xc.load_case(path)).fault
             if fault and (program := program_for(worker, case, fault)):
                 statuses[path.stem] = run_program(program.replace("alarm(10)", "alarm(1)"), checker, headers)
     assert len(statuses) > 50

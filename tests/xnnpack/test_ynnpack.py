@@ -8,9 +8,9 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
+from xnn_conform.findings.fault_list import FAULT_CASES
 from xnn_conform.isolation.starting import start_worker
-from xnn_conform.triage.checking import Checker
-from xnn_conform.triage.fault_list import FAULT_CASES
+from xnn_conform.triage.tester import Tester
 
 CASES = sorted(FAULT_CASES.with_name("ynnpack_faults").iterdir())
 
@@ -35,4 +35,4 @@ def test_a_real_build_is_recognized_and_fails_every_case():
         pytest.skip("XNN_CONFORM_TEST_YNNPACK is not set")
     with start_worker(Backend("xnnpack", library)) as worker:
         assert (worker.identity["variant"].split()[0], worker.profile) == ("YNNPACK", xc.YNNPACK)
-        assert [path.stem for path in CASES if not Checker(worker).check(xc.load_case(path)).fault] == []
+        assert [path.stem for path in CASES if not Tester(worker).check(xc.load_case(path)).fault] == []

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..backends import Backend
 from ..core import Array
+from ..findings import union
 from ..golden import GoldenRuntime
 from ..graph import Case, Step
 from ..isolation.errors import WorkerError
@@ -20,8 +21,10 @@ from ..isolation.worker import Worker
 from ..judge import Expectation, Verdict
 from ..results import Results, Timing, describe_run
 from ..runtime import Profile
-from ..triage.checking import Checker
-from ..triage.investigation import investigate
+from ..triage.repetition import Failure
+from ..triage.tester import Tester
+from ..triage.triage import Triage
+from ..triage.trials import Budget
 from ..xnnpack.library import LibraryError, load_library
 from .peak import peak_rate
 from .timer import Contestant, InPython, InRunner, Reshaping, Samples, time_in_turns
@@ -45,8 +48,8 @@ class BenchSession:
             # A plug-in's own worker has a checking allocator, which is slow. A runner's launcher may not run Python.
             launcher = next((backend.launcher for backend in backends if not backend.runner), None)
             self._timer = workers.enter_context(PythonWorker(Backend("golden", launcher=launcher)))
-            self._checkers = [
-                Checker(self._timer if backend == self._timer.backend else workers.enter_context(start_worker(backend)))
+            self._testers = [
+                Tester(self._timer if backend == self._timer.backend else workers.enter_context(start_worker(backend)))
                 for backend in backends
             ]
             #: Only a runner can reach another machine, or hold XNNPACK to an instruction set.
@@ -56,18 +59,18 @@ class BenchSession:
                 if one.name == "xnnpack" and (one.runner or one.isa or not self._loads_in_python(one))
             }
             self._workers = workers.pop_all()
-        runs = [describe_run(checker.backend.name, checker.worker.identity, command) for checker in self._checkers]
-        self._runs = dict(zip(self._checkers, runs, strict=True))
+        runs = [describe_run(tester.backend.name, tester.worker.identity, command) for tester in self._testers]
+        self._runs = dict(zip(self._testers, runs, strict=True))
         self.results = Results(runs=runs)
 
     def measure(self, workload: Workload, thread_counts: Sequence[int], seconds: float) -> None:
         expectations: dict[Profile, Expectation] = {}
-        checkers = [checker for checker in self._checkers if self._can_time(checker, workload)]
+        testers = [tester for tester in self._testers if self._can_time(tester, workload)]
         for threads in thread_counts:
-            case = replace(workload.case, threads=threads)
-            checkers = [checker for checker in checkers if self._is_right(checker, workload.name, case, expectations)]
-            if checkers:
-                self.results.timings += self._time(checkers, replace(workload, case=case), seconds)
+            workload = replace(workload, case=replace(workload.case, threads=threads))
+            testers = [tester for tester in testers if self._is_right(tester, workload, expectations)]
+            if testers:
+                self.results.timings += self._time(testers, workload, seconds)
 
     def __enter__(self) -> Self:
         return self
@@ -83,25 +86,25 @@ class BenchSession:
             return False
         return True
 
-    def _can_time(self, checker: Checker, workload: Workload) -> bool:
-        if workload.shapes and checker.backend in self._need_runner:
+    def _can_time(self, tester: Tester, workload: Workload) -> bool:
+        if workload.shapes and tester.backend in self._need_runner:
             reason = "with --runner, --isa or a coverage build, only XNNPACK's invokes can be timed"
-            self._remark(f"SKIP {workload.name} on {self._runs[checker].subject}: {reason}")
+            self._remark(f"SKIP {workload.name} on {self._runs[tester].subject}: {reason}")
             return False
         return True
 
-    def _is_right(self, checker: Checker, name: str, case: Case, expectations: dict[Profile, Expectation]) -> bool:
-        profile = checker.worker.profile
+    def _is_right(self, tester: Tester, workload: Workload, expectations: dict[Profile, Expectation]) -> bool:
+        name, case, profile = workload.name, workload.case, tester.worker.profile
         if profile not in expectations:
-            expectations[profile] = checker.expect(case)
-        outcome = checker.worker.run(case, alone=True)
-        judgement = checker.judge(case, outcome, expectations[profile])
-        subject = f"{name} on {self._runs[checker].subject}"
+            expectations[profile] = tester.expect(case)
+        outcome = tester.run(case)
+        judgement = tester.judge(expectations[profile], outcome)
+        subject = f"{name} on {self._runs[tester].subject}"
         if judgement.fault:
             self._remark(f"FAIL {subject}: {judgement.fault.summary}")
-            finding = investigate(checker, case, judgement.fault, _SHRINK_RUNS)
-            if all(finding.id != other.id for other in self.results.findings):
-                self.results.findings.append(finding)
+            triage = Triage(tester, private=True)  # The workload may be a model.
+            form = triage.form_of(Failure(case, judgement.fault), Budget(tester, _SHRINK_RUNS))
+            self.results.forms = union([*self.results.forms, form])
             return False
         result = next((step for step in outcome.steps if step.status), outcome)
         if result.status:
@@ -116,16 +119,16 @@ class BenchSession:
         self._remark(f"{word} {subject}: {judgement.reason}; its relative distance from golden is {distance:.1e}")
         return distance <= _FURTHEST_FROM_GOLDEN
 
-    def _time(self, checkers: Sequence[Checker], workload: Workload, seconds: float) -> list[Timing]:
+    def _time(self, testers: Sequence[Tester], workload: Workload, seconds: float) -> list[Timing]:
         name, case = workload.name, workload.case
         work = work_of(case, workload.shapes[1:])
         peak = self._timer.call(peak_rate, work)  # First, while no pool is spinning.
-        samples = time_in_turns(self._contestants([checker.worker for checker in checkers], workload), seconds)
-        for worker in {self._timer, *(checker.worker for checker in checkers)}:
+        samples = time_in_turns(self._contestants([tester.worker for tester in testers], workload), seconds)
+        for worker in {self._timer, *(tester.worker for tester in testers)}:
             worker.renew()
         timings = [
-            self._timing(checker, name, case.threads, times, work, None if checker.backend.runner else peak)
-            for checker, times in zip(checkers, samples, strict=True)
+            self._timing(tester, name, case.threads, times, work, None if tester.backend.runner else peak)
+            for tester, times in zip(testers, samples, strict=True)
         ]
         # The first is compared with the second, and any others with the first.
         for one, peer in [(0, 1), *((other, 0) for other in range(2, len(timings)))] if len(timings) > 1 else []:
@@ -147,12 +150,12 @@ class BenchSession:
         ]
 
     def _timing(
-        self, checker: Checker, name: str, threads: int, times: Samples, work: Work, peak: float | None
+        self, tester: Tester, name: str, threads: int, times: Samples, work: Work, peak: float | None
     ) -> Timing:
         lower, invoke, upper = quantiles(times.invoke, n=4, method="inclusive")
         return Timing(
-            backend=checker.backend.name,
-            variant=self._runs[checker].variant,
+            backend=tester.backend.name,
+            variant=self._runs[tester].variant,
             workload=name,
             threads=threads,
             invoke=invoke,

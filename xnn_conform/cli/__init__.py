@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+import time
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -70,6 +71,7 @@ class _Commands(click.Group):
         return name, command, words
 
     def invoke(self, ctx: click.Context) -> Any:
+        ctx.meta["started"] = time.monotonic()  # The command's imports count towards `--time`.
         try:
             super().invoke(ctx)
         except click.UsageError:

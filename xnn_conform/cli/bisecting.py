@@ -7,14 +7,13 @@ import click
 
 from ..backends import Backend
 from ..core.files import FileError, conform
+from ..findings import Sighting
+from ..findings.version1 import noted_sightings
 from ..graph import load_case
 from ..isolation.errors import WorkerError
 from ..isolation.starting import start_worker
-from ..judge import Fault
 from ..reporting.plain_text import one_line
-from ..triage import version1
-from ..triage.checking import Checker
-from ..triage.rechecking import Sighting, is_as_recorded, recheck
+from ..triage.tester import Tester
 
 GOOD, BAD, CANNOT_TELL = 0, 1, 125
 #: git gives up at any code above 127, where it would take our usual 2 for a bad commit.
@@ -24,15 +23,11 @@ GIVE_UP = 130
 def bisect(file: str, backend: Backend) -> int:
     case = load_case(file)
     try:
-        own = conform(case.shows, Sighting) if case.shows else None
+        recorded = [conform(case.shows, Sighting)] if case.shows else noted_sightings(case.note)
     except ValueError as error:
         raise FileError(file, f"shows: {error}") from error
-
-    def is_own(fault: Fault) -> bool:
-        return is_as_recorded(fault, own, own.error) if own else version1.is_as_noted(fault, case.note)
-
-    with start_worker(backend) as worker:
-        fault, is_same, doubt = recheck(Checker(worker), case, own.effect if own else None, is_own)
+    with Tester(start_worker(backend)) as tester:
+        fault, is_same, doubt = tester.recheck(case, recorded)
     if fault and is_same:
         return _answer(BAD, f"BAD {file}  {fault.summary}")
     if fault or doubt:

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
@@ -20,20 +20,23 @@ from ..diagnosis.records import Diagnosis
 from ..diagnosis.rounding import Spread
 from ..diagnosis.sizes import first_sizes, in_turn, redrawn
 from ..diagnosis.summary import results_of
+from ..findings import FaultClass
 from ..graph import RUNTIME_FLAGS, Case, save_case
 from ..importers import Source, read_signatures
 from ..importers.arrays import read_arrays
 from ..importers.partition import partition
 from ..importers.signatures import dims_by_source, expected_of, input_names, inputs_by_source
 from ..isolation.errors import WorkerError, why_stopped
-from ..isolation.starting import start_worker
 from ..reporting.diagnosis import diagnosis_text, verdict_text
 from ..reporting.plain_text import one_line, printable
-from ..reporting.wording import left_out
+from ..reporting.terminal import changes_text
+from ..reporting.wording import fixed_lines, left_out
 from ..results import Difference, Results, Run, describe_run, merge
-from ..triage.checking import Checker
-from ..triage.classes import FaultClass
+from ..triage.replays import forms_to_replay, replay, review_known
+from ..triage.starting import start_tester
+from ..triage.triage import Triage
 from .backend_options import backend_options, lacking_isas
+from .excuses import Excuses, excuse_options
 from .options import CannotRun, Name, command_line, dim_option, fail_on_option, limit_option, out_option, parse_dims
 from .progress import progress_bar
 
@@ -87,6 +90,7 @@ class _Signature:
     metavar="DIR",
     help="Save each subgraph that the backend gets in this folder, as a case file.",
 )
+@excuse_options
 @fail_on_option
 @out_option
 @backend_options
@@ -103,6 +107,9 @@ def model(
     seed: int,
     ignore_dropout: bool,
     save_parts: Path | None,
+    known: Path | None,
+    write_known: Path | None,
+    baseline: Path | None,
     fail_on: tuple[FaultClass, ...],
     out: Path,
     backends: list[Backend],
@@ -112,6 +119,8 @@ def model(
     FILE is an ONNX, TFLite or ExecuTorch model. Each node is judged alone, and then together with its neighbours.
     """
     flags, turns = frozenset(flag_names), parse_dims(dims)
+    excuses = Excuses(out, baseline, known, write_known)
+    excuses.check_backend(backends[0].name)
     if save_parts:
         check_writable(save_parts)
         for part in save_parts.glob(f"{glob.escape(file.stem)}*.part[0-9]*.json"):
@@ -124,7 +133,7 @@ def model(
             names = list(dict.fromkeys(name for source in sources for name in source.output_names))
             _compare(signatures, expected_of(sources, inputs, read_arrays(expected_files, names)), flags, seed)
 
-    tests = _ModelTests(file, signatures, flags, seed, save_parts, several_backends=len(backends) > 1)
+    tests = _ModelTests(file, signatures, flags, seed, save_parts, excuses, several_backends=len(backends) > 1)
     try:
         for backend in backends:
             tests.run_on(backend, command_line(context))
@@ -136,16 +145,26 @@ def model(
     results.fail_on = fail_on
     for run in results.runs:
         run.lacking_isas = lacking_isas(backends)
+    comparison = None
     try:
-        reporting.write_reports(results, out)
+        try:
+            excuses.write_known(results)
+            comparison = excuses.compare(results)
+        finally:
+            reporting.write_reports(results, out, comparison)
     finally:
-        for finding in results.findings:
+        for finding in results.new_findings:
             click.echo(reporting.save_finding(finding, out) + "\n")
+    if comparison:
+        click.echo("\n\n".join(changes_text(comparison, with_lists=True)))
+    for line in fixed_lines(results):
+        click.echo(one_line(line))
+    excuses.say_what_was_written()
     if lacking := lacking_isas(backends):
         click.echo(left_out(lacking))
     click.echo(printable(f"Report: {out / 'report.html'}"))
-    click.echo(verdict_text(results, tests.diagnoses))
-    context.exit(results.exit_code)
+    click.echo(verdict_text(results, comparison, tests.diagnoses))
+    context.exit((comparison or results).exit_code)
 
 
 def _is_part(content: bytes) -> bool:
@@ -185,6 +204,7 @@ class _ModelTests:
     flags: frozenset[str]
     seed: int
     parts_folder: Path | None
+    excuses: Excuses
     several_backends: bool
     runs: list[Run] = field(default_factory=list)
     results: list[Results] = field(default_factory=list)
@@ -193,20 +213,22 @@ class _ModelTests:
 
     def run_on(self, backend: Backend, command: str) -> None:
         started = time.monotonic()
-        # The thread count goes into each case instead, where a file records it.
-        with start_worker(replace(backend, threads=None)) as worker:
-            self.runs.append(run := describe_run(backend.name, worker.identity, command))
-            run.seed, kinds = self.seed, Kinds(worker, self.flags)
+        with start_tester(backend) as tester:
+            self.runs.append(run := describe_run(backend.name, tester.worker.identity, command))
+            run.seed, kinds = self.seed, Kinds(tester.worker, self.flags)
+            triage, baseline = Triage(tester, self.excuses.known, private=True), self.excuses.baseline
             try:
                 for number, one in enumerate(self.signatures, 1):
-                    self._test_signature(number, one, Checker(worker), kinds, backend.threads or 1)
+                    self._test_signature(number, one, triage, kinds, backend.threads or 1)
+                self.results += (review_known(triage, entry) for entry in self.excuses.known)
+                self.results += (replay(triage, old) for old in (forms_to_replay(baseline, run) if baseline else ()))
             finally:
                 run.seconds = time.monotonic() - started
 
-    def _test_signature(self, number: int, one: _Signature, checker: Checker, kinds: Kinds, threads: int) -> None:
+    def _test_signature(self, number: int, one: _Signature, triage: Triage, kinds: Kinds, threads: int) -> None:
         several_signatures = len(self.signatures) > 1
         signature = f"the signature {one.source.signature!r}" if several_signatures else ""
-        where = " on ".join(filter(None, [signature, checker.backend.isa if self.several_backends else ""]))
+        where = " on ".join(filter(None, [signature, triage.tester.backend.isa if self.several_backends else ""]))
         if where:
             click.echo(one_line(f"== {where}"))
         with _errors_naming(self.file):
@@ -215,7 +237,7 @@ class _ModelTests:
         self.diagnoses.append((where and f", {'in' if several_signatures else 'on'} {where}", diagnosis))
         try:
             with progress_bar("nodes") as progress:
-                examination = Examination(diagnosis, checker, kinds, self.flags, threads, progress)
+                examination = Examination(diagnosis, triage, kinds, self.flags, threads, progress)
                 examination.run()
         finally:
             self.results.append(results := results_of(diagnosis, self.file.name, self.runs[-1]))

@@ -10,8 +10,8 @@ import click
 
 from ..core.limits import FACTOR_VARIABLE
 from ..core.names import unknown_name
+from ..findings import FaultClass, chosen_classes
 from ..output_folder import DEFAULT_FOLDER
-from ..triage.classes import FaultClass, chosen_classes
 
 #: These change nothing about what is tested.
 _NOT_REPEATED = ("out", "jobs", "write_known")

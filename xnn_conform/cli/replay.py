@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,19 @@ import click
 
 from ..backends import Backend
 from ..core.files import FileError
+from ..findings import FaultClass
+from ..findings.classes import class_of_record
 from ..graph import Case, load_case
 from ..isolation.starting import start_worker
-from ..judge import Fault, Judgement, judge
+from ..judge import Fault, Judgement, Verdict, judge
 from ..reporting.terminal import judgement_text
 from ..runtime import XNNPACK, recorded_outcome, with_outcome
-from ..triage.checking import Checker
-from ..triage.classes import FaultClass, class_of_record
+from ..triage.tester import STAND_IN_DOUBT, Tester
 from ..triage.triage import class_by_experiment
 from .backend_options import for_each_backend
 from .bisecting import bisect, no_blame_for_trouble
 from .options import CannotRun, fail_on_option, limit_option
+from .progress import remark
 from .recordings import Recordings
 
 _files_argument = click.argument("files", metavar="CASE...", nargs=-1, required=True)
@@ -63,15 +66,17 @@ def replay(
         if record or files[1:]:
             raise click.UsageError("--bisect takes one case, and no --record")
         sys.exit(bisect(files[0], backend))
-    with start_worker(backend) as worker:
-        checker = Checker(worker)
-        recordings = record and Recordings(record, files, f"{backend.options()} on {worker.identity.get('cpu')}")
+    with Tester(start_worker(backend)) as tester:
+        remark(f"Testing {tester.subject.subject}.")
+        recordings = record and Recordings(record, files, f"{backend.options()} on {tester.worker.identity.get('cpu')}")
 
         def run_and_judge(file: str, case: Case) -> tuple[Judgement, Callable[[Fault], FaultClass]]:
-            outcome, judgement = checker.examine(case)
+            _, outcome, judgement, _ = tester.examine(tester.expect(case))
             if recordings:
                 recordings.save(with_outcome(case, outcome), file)
-            return judgement, partial(class_by_experiment, checker, case)
+            if judgement.verdict is Verdict.PASS and case.shows and case.shows.get("private"):
+                judgement = replace(judgement, verdict=Verdict.INCONCLUSIVE, reason=STAND_IN_DOUBT)
+            return judgement, partial(class_by_experiment, tester, case)
 
         sys.exit(_judge_files(files, run_and_judge, fail_on))
 

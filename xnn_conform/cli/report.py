@@ -9,12 +9,12 @@ import click
 
 from .. import reporting
 from ..core.files import FileError
+from ..findings import FaultClass
 from ..output_folder import PREVIOUS_RESULTS, RESULTS
 from ..reporting.entries import entries_of
 from ..reporting.facets import FACETS, MOST_CASES, Selection
 from ..reporting.wording import subjects
-from ..triage.classes import FaultClass
-from .baseline import compare, load_baseline
+from .excuses import Excuses
 from .options import CannotRun, fail_on_option, limit_option, out_option
 
 
@@ -78,7 +78,7 @@ def report(
         selection.check_names(entries_of(results), subjects(results))
     except ValueError as error:
         raise click.UsageError(str(error)) from error
-    comparison = compare(results, load_baseline(baseline, out), baseline) if baseline else None
+    comparison = Excuses(out, baseline).compare(results)
     read = {reporting.results_file(path).resolve() for path in paths}
     if files[1:] and destination in read and (out / PREVIOUS_RESULTS).resolve() not in read:
         shutil.copy(destination, out / PREVIOUS_RESULTS)  # The merged results take the place of this input.

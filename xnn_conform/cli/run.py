@@ -14,15 +14,15 @@ import click
 from ..backends import Backend
 from ..core import CELL_DATATYPES
 from ..core.files import FileError
-from ..destinations import check_replaceable, check_writable
+from ..destinations import check_writable
+from ..findings import FaultClass, Form
 from ..judge import Verdict
 from ..ops import OPS
-from ..results import Finding, Results
+from ..results import Results
 from ..results.plans import CasePlan, digest_of
 from ..stops import stops_put_off
-from ..triage.classes import FaultClass
 from .backend_options import backend_options, lacking_isas
-from .baseline import compare, load_baseline
+from .excuses import Excuses, excuse_options
 from .options import (
     CannotRun,
     Name,
@@ -97,25 +97,7 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     metavar="I/N",
     help="Do only part I of a run that is split into N, counting from 1. `xnn-conform report` merges the parts.",
 )
-@click.option(
-    "--known",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Accept the failures that this file lists, so that they do not give the exit code 1.",
-)
-@click.option(
-    "--write-known",
-    type=click.Path(dir_okay=False, path_type=Path),
-    metavar="FILE",
-    help="Add this run's findings to a file for --known. The file is made if it does not exist.",
-)
-@click.option(
-    "--baseline",
-    type=click.Path(path_type=Path),
-    metavar="RESULTS",
-    help="Compare with an earlier run, given as its folder or its results.json, and replay its findings. "
-    "Only a regression then gives the exit code 1.",
-)
+@excuse_options
 @click.option(
     "--corpus",
     type=click.Path(file_okay=False, path_type=Path),
@@ -166,31 +148,23 @@ def run(
     from hypothesis.configuration import set_hypothesis_home_dir
 
     from .. import reporting
-    from ..scheduling.campaign import Settings
+    from ..scheduling.campaign import CampaignSettings
     from ..scheduling.isas import run_on_each
     from ..scheduling.tasks import select_cells
-    from ..triage import known as known_failures
 
     if seed is None:  # The shards of one run must agree on it.
         seed = context.params["seed"] = random.randrange(10**6) if shard[1] == 1 else 0
     backend = backends[0]
     cells = select_cells(ops, datatypes)
-    entries = known_failures.load_known(known) if known else ()
-    if write_known:
-        check_replaceable(write_known, lambda _: True)  # Loading it tells, and says more.
-        check_writable(write_known.with_name(f"{write_known.stem}.cases"))
-        if write_known.exists():
-            known_failures.load_known(write_known)
-    earlier = load_baseline(baseline, out) if baseline else None
-    if baseline and earlier and all(one.backend != backend.name for one in earlier.runs):
-        raise FileError(baseline, f"it has no run of the backend {backend.name}")
+    excuses = Excuses(out, baseline, known, write_known)
+    excuses.check_backend(backend.name)
     if corpus:
         check_writable(corpus)
     if models and (corpus or source != "stream"):
         raise click.UsageError("--model makes its cases from the model, so it takes neither --corpus nor --source")
     if dims and not models:
         raise click.UsageError("--dim applies only with --model")
-    settings = Settings(
+    settings = CampaignSettings(
         backend=backend,
         cells=cells,
         seed=seed,
@@ -198,14 +172,13 @@ def run(
         jobs=jobs or usable_cores(),
         command=command_line(context),
         seconds=seconds,
+        started=context.meta["started"],
         shard=shard,
-        known=entries,
-        baseline=earlier,
+        known=excuses.known,
+        baseline=excuses.baseline,
         source=source,
         corpus=corpus,
         templates=_templates(models, parse_dims(dims), backend, cells) if models else None,
-        writes_known=bool(write_known),
-        fail_on=fail_on,
     )
     plan = None
     if shard[1] > 1:
@@ -223,40 +196,40 @@ def run(
             baseline=digest_of(reporting.results_file(baseline)) if baseline else None,
         )
 
-    saved: list[Finding] = []
+    saved: list[Form] = []
 
-    def save(finding: Finding) -> None:
-        saved.append(finding)
+    def save(form: Form) -> None:
+        saved.append(form)
         with contextlib.suppress(FileError):  # The run goes on, and its end prints what could not be written.
-            reporting.write_findings([finding], out)
+            reporting.write_forms([form], out)
 
     with tempfile.TemporaryDirectory() as cache, progress_bar("cases") as show:
         set_hypothesis_home_dir(cache)
-        results = run_on_each(backends, settings, on_finding=save, on_progress=show)
+        results = run_on_each(backends, settings, on_form=save, on_progress=show)
     for one in results.runs:
-        one.lacking_isas, one.plan = lacking_isas(backends), plan
+        one.lacking_isas, one.plan, one.named = lacking_isas(backends), plan, sorted({*ops, *datatypes})
     if corpus and not results.coverage and not results.incomplete:
         remark(f"Nothing was added to {corpus}: that takes an XNNPACK built with -fsanitize-coverage.")
-    results.fail_on, comparison, added = fail_on, None, None
+    results.fail_on, comparison = fail_on, None
     try:
         with stops_put_off():  # What was found is saved first, whatever becomes of the timings.
             with contextlib.suppress(FileError):  # Publishing meets it again, and reports it.
                 reporting.write_results(results, out)
-            added = write_known and known_failures.write_known(write_known, results.findings)
-        if shard[0] == 1 and not results.incomplete:
+            excuses.write_known(results)
+        if shard[0] == 1 and not results.incomplete and not seconds:  # A timed run has used up its time.
             _add_timings(results, backends)
     finally:
         try:
-            comparison = compare(results, earlier, baseline) if baseline and earlier else None
+            comparison = excuses.compare(results)
         finally:
             reporting.publish(results, out, click.echo, comparison)
         reporting.remove_superseded(saved, results, out)
-        if added is not None:
-            click.echo(f"Added {added} known failures to {write_known}.")
+        excuses.say_what_was_written()
     exit_code = (comparison or results).exit_code
     if exit_code == 2:
         partial = results.runs[-1].partial
-        raise CannotRun(f"the run is partial: {partial}" if partial else "nothing was judged")
+        untested = f"no valid case of {', '.join(results.never_judged)}" if not results.judged_nothing else "nothing"
+        raise CannotRun(f"the run is partial: {partial}" if partial else f"{untested} was judged")
     context.exit(exit_code)
 
 

@@ -8,17 +8,13 @@ from ..importers.partition import Evaluation
 from ..judge import Verdict
 from ..judge.caveats import caveats_of
 from ..judge.comparison import largest_difference
-from ..triage.checking import Checker
-from ..triage.describing import describe
-from ..triage.excuses import Excuses
-from ..triage.experiments import Experiments
 from ..triage.repetition import Failure
 from ..triage.triage import Triage
 from .distances import special_differences
 from .excerpts import is_quantizer
 from .kinds import Kinds
 from .nodes import Trace
-from .parts import PartTester
+from .parts import PartTrial
 from .records import Culprit, Diagnosis, OutputCheck, Refused
 from .sizes import lasting_nodes
 
@@ -29,14 +25,13 @@ class Examination:
     def __init__(
         self,
         diagnosis: Diagnosis,
-        checker: Checker,
+        triage: Triage,
         kinds: Kinds,
         flags: frozenset[str],
         threads: int,
         progress: Callable[[float, int], None],
     ) -> None:
-        self.diagnosis, self.checker, self.kinds, self.progress = diagnosis, checker, kinds, progress
-        self.triage = Triage(checker, Excuses(checker, ()), lambda _finding: None)
+        self.diagnosis, self.triage, self.kinds, self.progress = diagnosis, triage, kinds, progress
         models = dict.fromkeys([*diagnosis.models, *diagnosis.redrawn])
         traces = {model: Trace(model, diagnosis.models[0], flags, threads) for model in models}
         #: One for each size and seed.
@@ -60,15 +55,15 @@ class Examination:
             self.diagnosis.host_failures += trace.own.host_failures
         lasting = lasting_nodes(first.model, self.diagnosis.models[1:]) if self.has_several_sizes else set()
         # If every part lasts through all sizes and gives the bits that were judged, that says it all.
-        in_turn = PartTester(self.checker, self.turns, self.diagnosis, self._blame)
+        in_turn = PartTrial(self.triage.tester, self.turns, self.diagnosis, self._blame)
         is_settled = self.has_several_sizes and self._sound(first) <= lasting and in_turn.confirms(self._parts(first))
         outputs = in_turn.outputs
         for trace in self.traces:
             if is_settled and trace in self.turns:
                 self._advance(len(trace.places))
             else:
-                tester = self._test_parts([trace], self._parts(trace))
-                outputs = tester.outputs if trace is first else outputs
+                trial = self._test_parts([trace], self._parts(trace))
+                outputs = trial.outputs if trace is first else outputs
         self._compare_outputs(first, outputs)
         lasting &= self._sound(first)
         self.diagnosis.lasting = len(lasting)
@@ -86,7 +81,7 @@ class Examination:
             if is_quantizer(place.node) or place.node.outputs[0].name in self.left_out:
                 trace.skip(index)
                 continue
-            check, case = trace.check(self.checker, index, timed=is_first)
+            check, case = trace.check(self.triage.tester, index, timed=is_first)
             (self.diagnosis.nodes if is_first else self.diagnosis.repeated_nodes).append(check)
             if check.judgement.verdict in (Verdict.FAIL, Verdict.UNSUPPORTED):
                 self.left_out.add(place.node.outputs[0].name)
@@ -99,13 +94,13 @@ class Examination:
                     reason = "the file hands it to XNNPACK, but the backend has no such node"
                     self.diagnosis.refused.append(Refused(place, check.judgement.reason, reason))
 
-    def _test_parts(self, traces: list[Trace], parts: list[list[int]]) -> PartTester:
-        tester = PartTester(self.checker, traces, self.diagnosis, self._blame)
+    def _test_parts(self, traces: list[Trace], parts: list[list[int]]) -> PartTrial:
+        trial = PartTrial(self.triage.tester, traces, self.diagnosis, self._blame)
         for part in parts:
-            tester.test(part)
+            trial.test(part)
             self._advance(len(part))
-        self.left_out |= {traces[0].places[index].node.outputs[0].name for index in tester.left_out}
-        return tester
+        self.left_out |= {traces[0].places[index].node.outputs[0].name for index in trial.left_out}
+        return trial
 
     def _parts(self, trace: Trace) -> list[list[int]]:
         return trace.excerpts.parts(self._sound(trace))
@@ -128,14 +123,13 @@ class Examination:
 
     def _blame(self, culprit: Culprit) -> None:
         """Shrinks the first fault of each sort. A model repeats its layers, and so their faults."""
-        culprit.findings = next(
-            (one.findings for one in self.diagnosis.culprits if _likeness(one) == _likeness(culprit)), []
-        )
+        alike = (one.forms for one in self.diagnosis.culprits if _likeness(one) == _likeness(culprit))
+        culprit.forms, failure = next(alike, []), Failure(culprit.case, culprit.fault)
         self.diagnosis.culprits.append(culprit)
         try:
-            culprit.findings = culprit.findings or self.triage.findings_for(Failure(culprit.case, culprit.fault))
-        except KeyboardInterrupt:  # It is kept as it was cut out, which needs no further run.
-            culprit.findings = [describe(self.checker, Experiments(culprit.case, culprit.fault, None))]
+            culprit.forms = culprit.forms or self.triage.forms_of(failure)
+        except KeyboardInterrupt:
+            culprit.forms = [self.triage.give_up(failure)]
             raise
 
     def _advance(self, nodes: int) -> None:

@@ -1,14 +1,13 @@
 """Running a model node by node, each on what the backend itself computed for its inputs."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from ..core import Array
 from ..graph import Case
 from ..importers.partition import Evaluation, PartitionedModel
-from ..judge import Judgement, Verdict, sum_deviations
+from ..judge import Judgement
 from ..runtime import Outcome, StepOutcome
-from ..triage.checking import Checker
+from ..triage.tester import Tester
 from .distances import distance
 from .excerpts import Excerpts, pieces
 from .records import NodeCheck, Place
@@ -34,18 +33,18 @@ class Trace:
         for evaluation in (self.own, self.golden):
             evaluation.step(self.places[index].node)
 
-    def check(self, checker: Checker, index: int, *, timed: bool) -> tuple[NodeCheck, Case]:
+    def check(self, tester: Tester, index: int, *, timed: bool) -> tuple[NodeCheck, Case]:
         """Also gives the smallest case at hand that has the verdict."""
         case, node = self.case([index]), self.places[index].node
-        outcome = checker.worker.run(case)
-        judgement, evidence = _judge_in_pieces(checker, case, outcome)
+        outcome = tester.run(case)
+        judgement, evidence = _judge_in_pieces(tester, case, outcome)
         check = NodeCheck(self.places[index], judgement)
         outputs = self.outputs_of(outcome.steps[0]) if outcome.steps else {}
         if outputs and not judgement.fault:
             for value in node.outputs:
                 self.own[value] = outputs[value.name]
             self.golden.step(node)
-            check.seconds = checker.worker.time_invoke(case) if timed else None
+            check.seconds = tester.worker.time_invoke(case) if timed else None
         else:  # The later nodes are still checked on numbers that make sense.
             self.skip(index)
         if outputs:
@@ -58,28 +57,16 @@ class Trace:
         return outputs if all(array.shape == values[name].shape for name, array in outputs.items()) else {}
 
 
-def _judge_in_pieces(checker: Checker, case: Case, outcome: Outcome) -> tuple[Judgement, Case]:
+def _judge_in_pieces(tester: Tester, case: Case, outcome: Outcome) -> tuple[Judgement, Case]:
     """The backend has run the whole layer. The judge would need eight times its size, and so takes it in pieces."""
     result = case.subgraph.nodes[-1].outputs[0]
     array = (outcome.steps[0].outputs or {}).get(result.name) if outcome.steps and not outcome.incident else None
-    if array is None or array.shape != result.shape:
-        return checker.judge(case, outcome), case
-    judgements = []
-    for channels, piece in pieces(case):
-        if channels is None:
-            return checker.judge(case, outcome), case
-        judgements.append(checker.judge(piece, Outcome(steps=[StepOutcome({result.name: array[..., channels]})])))
-        if judgements[-1].fault:
-            alone = checker.check(piece)
-            return (alone, piece) if alone.fault else (checker.judge(case, outcome), case)
-    elements, unconstrained = sum(one.elements for one in judgements), sum(one.unconstrained for one in judgements)
-    verdict = Verdict.INCONCLUSIVE if 2 * unconstrained > elements else Verdict.PASS
-    total = replace(
-        next((one for one in judgements if one.verdict is verdict), judgements[0]),
-        elements=elements,
-        unconstrained=unconstrained,
-        worst_error=max(one.worst_error for one in judgements),
-        largest_difference=max(one.largest_difference for one in judgements),
-        deviations=sum_deviations(deviation for one in judgements for deviation in one.deviations),
-    )
-    return total, case
+    cut = list(pieces(case)) if array is not None and array.shape == result.shape else []
+    if array is not None and cut[1:]:
+        outcomes = ((piece, Outcome(steps=[StepOutcome({result.name: array[..., part]})])) for part, piece in cut)
+        verdict = tester.judge_in_pieces(outcomes)
+        if isinstance(verdict, Judgement):
+            return verdict, case
+        if (alone := tester.check(verdict)).fault:
+            return alone, verdict
+    return tester.judge(tester.expect(case), outcome), case

@@ -13,7 +13,7 @@ from ..graph import Case
 from ..judge import Judgement, Verdict
 from ..runtime import Outcome
 from ..shrinking.search import fewest, shortest_start
-from ..triage.checking import Checker
+from ..triage.tester import Tester
 from .distances import distance
 from .nodes import Trace
 from .records import Culprit, Diagnosis, GroupCheck, Refused, Stage
@@ -34,13 +34,13 @@ _IDENTICAL = Judgement(Verdict.PASS)
 _TOO_DEEP = Judgement(Verdict.INCONCLUSIVE, reason="it rounds otherwise than its nodes alone, and is too deep to judge")
 
 
-class PartTester:
+class PartTrial:
     """`traces` are the sizes that each runtime gets in turn. Nodes are known by their index at the first."""
 
     def __init__(
-        self, checker: Checker, traces: Sequence[Trace], diagnosis: Diagnosis, blame: Callable[[Culprit], None]
+        self, tester: Tester, traces: Sequence[Trace], diagnosis: Diagnosis, blame: Callable[[Culprit], None]
     ) -> None:
-        self._checker, self._traces, self._diagnosis, self._blame = checker, traces, diagnosis, blame
+        self._tester, self._traces, self._diagnosis, self._blame = tester, traces, diagnosis, blame
         self._excerpts = traces[0].excerpts
         self._stage = Stage.parts if len(traces) == 1 else Stage.sizes
         #: The last node of each group that has failed or was refused.
@@ -73,7 +73,7 @@ class PartTester:
     def _test_whole(self, part: Group) -> None:
         case, outcome, steps = self._run(part)
         if not steps:
-            self._record(self._stage, judgement := self._checker.judge(case, outcome))
+            self._record(self._stage, judgement := self._judge(case, outcome))
             if judgement.fault:
                 self._blame_fewest(part, self._stage, case, judgement)
             elif judgement.verdict is Verdict.UNSUPPORTED:
@@ -87,7 +87,7 @@ class PartTester:
             self._record(self._stage, _IDENTICAL)
         elif self._stage is Stage.sizes or not self._test_neighbours(part):
             is_small = self._elements(part) <= _SMALL
-            self._record(self._stage, judgement := self._checker.judge(case, outcome) if is_small else _TOO_DEEP)
+            self._record(self._stage, judgement := self._judge(case, outcome) if is_small else _TOO_DEEP)
             if judgement.fault:
                 self._blame_fewest(part, self._stage, case, judgement)
             elif self._strays(steps):
@@ -109,7 +109,7 @@ class PartTester:
                 self._record(Stage.neighbours, _IDENTICAL)
                 continue
             is_cheap = not steps or self._elements(group) <= _SMALL
-            self._record(Stage.neighbours, judgement := self._checker.judge(case, outcome) if is_cheap else _TOO_DEEP)
+            self._record(Stage.neighbours, judgement := self._judge(case, outcome) if is_cheap else _TOO_DEEP)
             if judgement.fault:
                 self._blame_fewest(group, Stage.neighbours, case, judgement)
                 sound -= self.left_out
@@ -122,7 +122,7 @@ class PartTester:
         for group in dict.fromkeys([*_ends(ancestry), *_ends(start)]):
             if self._elements(group) <= _AFFORDABLE:
                 case, outcome, steps = self._run(group)
-                if self._differs(group, steps) and (judgement := self._checker.judge(case, outcome)).fault:
+                if self._differs(group, steps) and (judgement := self._judge(case, outcome)).fault:
                     self._record(self._stage, judgement)
                     self._blame_fewest(group, self._stage, case, judgement)
                     return
@@ -136,7 +136,7 @@ class PartTester:
 
         def fails(fewer: Group) -> bool:
             case, outcome, steps = self._run(fewer)
-            if self._differs(fewer, steps) and (fault := self._checker.judge(case, outcome).fault):
+            if self._differs(fewer, steps) and (fault := self._judge(case, outcome).fault):
                 evidence[tuple(fewer)] = case, fault
             return tuple(fewer) in evidence
 
@@ -148,7 +148,7 @@ class PartTester:
     def _run(self, group: Group) -> tuple[Case, Outcome, Steps]:
         """There are no steps unless all came to an end with outputs of the right shapes."""
         case = self._excerpts.case(group, [trace.own.named for trace in self._traces])
-        outcome = self._checker.worker.run(case)
+        outcome = self._tester.run(case)
         steps = [trace.outputs_of(step) for trace, step in zip(self._traces, outcome.steps, strict=False)]
         return case, outcome, steps if not outcome.incident and len(steps) == len(self._traces) and all(steps) else []
 
@@ -159,7 +159,7 @@ class PartTester:
                 continue
             if self._stage is Stage.parts or self._strays(steps):
                 return True
-            fresh = self._checker.worker.run(self._excerpts.case(group, [trace.own.named]))
+            fresh = self._tester.run(self._excerpts.case(group, [trace.own.named]))
             others = (fresh.steps[0].outputs if fresh.steps else None) or {}
             if not others or any(array.tobytes() != others[name].tobytes() for name, array in outputs.items()):
                 return True
@@ -174,6 +174,9 @@ class PartTester:
                 if distance(array, own) > max(_SUSPICIOUS_FACTOR * noise, _SUSPICIOUS_SHARE * size):
                     return True
         return not steps
+
+    def _judge(self, case: Case, outcome: Outcome) -> Judgement:
+        return self._tester.judge(self._tester.expect(case), outcome)
 
     def _elements(self, group: Group) -> int:
         return self._excerpts.elements(group) * len(self._traces)

@@ -6,11 +6,11 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from ..core import Node
+from ..findings import Form
 from ..graph import Case
 from ..importers.builder import Origin
 from ..importers.partition import PartitionedModel
 from ..judge import Fault, Judgement
-from ..triage.findings import Finding
 
 
 class Place(NamedTuple):
@@ -19,6 +19,10 @@ class Place(NamedTuple):
     row: int
     node: Node
     origin: Origin
+
+    @property
+    def label(self) -> str:
+        return f"node {self.row} ({self.node.op}, from {self.origin.label})"
 
 
 class Stage(StrEnum):
@@ -59,7 +63,7 @@ class Culprit:
     sizes: Sequence[dict[str, int]]
     #: None for a node that fails alone.
     stage: Stage | None = None
-    findings: list[Finding] = field(default_factory=list)
+    forms: list[Form] = field(default_factory=list)
 
 
 @dataclass

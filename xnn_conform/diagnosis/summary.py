@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import msgspec
+
 from ..core import Datatype
 from ..importers.builder import Origin
 from ..importers.partition import kind_text
@@ -26,16 +28,14 @@ def results_of(diagnosis: Diagnosis, file: str, run: Run) -> Results:
         cells[key].add(check.judgement)
     for group in diagnosis.groups:
         suites[group.stage].add(group.judgement)
-    findings = {}
+    forms = []
     for culprit in diagnosis.culprits:
-        for finding in culprit.findings:
-            tally = suites[culprit.stage] if culprit.stage else cells[cell_of(culprit.places[-1].node)]
-            tally.findings.append(finding.id)
-            findings[finding.id] = finding
+        tally = suites[culprit.stage] if culprit.stage else cells[cell_of(culprit.places[-1].node)]
+        forms += [msgspec.structs.replace(form, seen_in=(tally.label,)) for form in culprit.forms]
     return Results(
         cells=list(cells.values()),
         suites=[suite for suite in suites.values() if suite.examples],
-        findings=list(findings.values()),
+        forms=forms,
         deviations={run.subject: sum_deviations(one for check in checks for one in check.judgement.deviations)},
         models=[_model_run(diagnosis, file, run)],
     )
@@ -76,6 +76,7 @@ def _model_run(diagnosis: Diagnosis, file: str, run: Run) -> ModelRun:
             *_by_operator(((origin, _CUT_OFF) for origin in model.hosted if origin.is_cut_off), apart=True),
         ],
         unjudged=_by_operator((check.place.origin, check.judgement.reason) for check in others),
+        suspects=[place.label for place in diagnosis.suspects],
         substituted=_by_operator(
             ((origin, note) for origin in dict.fromkeys(model.origins) for note in origin.substitutions), apart=True
         ),

@@ -13,8 +13,12 @@ from ..judge import Verdict
 from ..reporting.terminal import finding_text
 from ..reporting.wording import notices, why_tolerated
 from ..results import Results, describe_run, merge
-from ..scheduling.tester import Tester
+from ..scheduling.batch import CampaignState, run_task
+from ..scheduling.probing import scope_of
 from ..strategies import Scope
+from ..triage.replays import review_known
+from ..triage.starting import start_tester
+from ..triage.triage import Triage
 from .collector import BatchResults
 from .settings import KNOWN_FAILURES, Gate
 
@@ -24,42 +28,44 @@ class Testers(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._testers: dict[Gate, Tester | WorkerError] = {}
+        self._triages: dict[Gate, Triage | WorkerError] = {}
         self._scopes: dict[tuple[Gate, bool], Scope] = {}
 
     def run(self, gate: Gate, label: str) -> Results:
-        tester = self._tester(gate)
-        run = describe_run(gate.backend.name, tester.identity, gate.command)
-        run.seed = gate.seed
+        triage = self._triage(gate)
+        run = describe_run(gate.backend.name, triage.tester.worker.identity, gate.command)
+        run.seed, run.named = gate.seed, gate.named
         try:
             if label == KNOWN_FAILURES:
-                return merge([Results(runs=[run]), *map(tester.review_known, range(len(gate.known)))])
+                return merge([Results(runs=[run]), *(review_known(triage, entry) for entry in gate.known)])
             task = gate.tasks[label]
             is_suite = isinstance(task.target, str)
             if (gate, is_suite) not in self._scopes:  # Probing every cell is slow, and only the suites need it.
                 cells = gate.cells if is_suite else ()
-                self._scopes[gate, is_suite] = tester.scope(cells, gate.seed, task.examples, task.source)
+                self._scopes[gate, is_suite] = scope_of(triage.tester, cells, gate.seed, task.examples, task.source)
             scope = self._scopes[gate, is_suite]
             if is_suite and not scope.cells:
                 return Results(runs=[run])
-            results = tester.run(replace(task, scope=scope if is_suite else Scope(avoid=scope.avoid)))
+            task = replace(task, scope=scope if is_suite else Scope(avoid=scope.avoid))
+            done = run_task(triage, task, CampaignState(threads=gate.backend.threads))
         except BaseException:
             # The worker is dead or, after a time-out, still busy. The next batch gets a new one.
-            tester.close()
-            del self._testers[gate]
+            triage.tester.close()
+            del self._triages[gate]
             raise
-        return msgspec.structs.replace(results, runs=[run])
+        run.partial = done.partial
+        return msgspec.structs.replace(done.results, runs=[run])
 
-    def _tester(self, gate: Gate) -> Tester:
-        if gate not in self._testers:
+    def _triage(self, gate: Gate) -> Triage:
+        if gate not in self._triages:
             try:
-                self._testers[gate] = self.enter_context(Tester(gate.backend, gate.known))
+                self._triages[gate] = Triage(self.enter_context(start_tester(gate.backend)), gate.known)
             except WorkerError as error:
-                self._testers[gate] = error  # Trying again for each of 500 batches would take minutes.
-        tester = self._testers[gate]
-        if isinstance(tester, WorkerError):
-            raise WorkerError(str(tester))
-        return tester
+                self._triages[gate] = error  # Trying again for each of 500 batches would take minutes.
+        triage = self._triages[gate]
+        if isinstance(triage, WorkerError):
+            raise WorkerError(str(triage))
+        return triage
 
 
 class Batch:

@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from ..core.files import FileError
-from ..reporting import publish, remove_superseded, write_findings
+from ..findings import chosen_classes
+from ..reporting import publish, remove_superseded, write_forms
 from ..results import Results, Run, merge
-from ..triage.classes import chosen_classes
 
 
 class BatchResults(Struct):
@@ -34,7 +34,7 @@ class Collector:
         batch = msgspec.json.decode(text, type=BatchResults)
         self.batches[batch.gate, batch.results.runs[0].subject][batch.label] = batch
         with contextlib.suppress(FileError):  # `finish` meets it again, and reports it.
-            write_findings(batch.results.findings, self.folder)
+            write_forms(batch.results.findings, self.folder)
 
     def finish(self) -> tuple[str, bool]:
         """Writes the reports. Gives their summary, and whether the gates may pass, going by more than their tests."""
@@ -49,8 +49,8 @@ class Collector:
             return "\n".join([*shown, f"Error: {error}"]), False
         remove_superseded((one for batch in batches for one in batch.results.findings), results, self.folder)
         # When every batch is skipped, pytest alone would call it a pass.
-        all_skipped = results.judged_nothing and not any(run.partial for run in results.runs)
-        return "\n".join(shown), not all_skipped
+        is_skipped = results.judged_nothing or results.never_judged
+        return "\n".join(shown), not is_skipped or any(run.partial for run in results.runs)
 
 
 def _one_a_machine(batches: list[BatchResults]) -> list[Run]:

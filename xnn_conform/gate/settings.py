@@ -14,18 +14,18 @@ from ..backends import backend_names, choose_backend
 from ..core import CELL_DATATYPES
 from ..core.files import conform
 from ..core.names import check_names
+from ..findings import FaultClass, chosen_classes
+from ..findings.known import load_known
 from ..ops import OPS
 from ..runtime.lifecycle import MAX_THREADS
 from ..scheduling.tasks import SourceName, Task, plan, runs, select_cells
 from ..strategies import Scope
-from ..triage.classes import FaultClass, chosen_classes
-from ..triage.known import load_known
 
 #: The label of the batch that replays the known failures.
 KNOWN_FAILURES = "known-failures"
 
 
-class _Settings(Struct):
+class _MarkerSettings(Struct):
     """Named as the options of `xnn-conform run` are."""
 
     backend: str | None = None
@@ -47,9 +47,9 @@ class Gate:
     """The campaign of one marked test. Paths are relative to `folder`. Raises ValueError or FileError."""
 
     def __init__(self, name: str, given: Mapping[str, object], folder: Path) -> None:
-        check_names("setting", given, _Settings.__struct_fields__)
+        check_names("setting", given, _MarkerSettings.__struct_fields__)
         plain = {key: os.fspath(one) if isinstance(one, os.PathLike) else one for key, one in given.items()}
-        settings = conform(plain, _Settings)
+        settings = conform(plain, _MarkerSettings)
         check_names("backend", filter(None, [settings.backend]), backend_names())
         check_names("operator", settings.ops, OPS)
         check_names("datatype", settings.datatypes, CELL_DATATYPES)
@@ -66,6 +66,7 @@ class Gate:
             raise ValueError("a gate tests one isa: mark a test for each")
         self.known = load_known(settings.known) if settings.known else ()
         self.fail_on = chosen_classes(settings.fail_on)
+        self.named = sorted({*settings.ops, *settings.datatypes})
         self.cells = select_cells(settings.ops, settings.datatypes)
         # Collecting must not start the backend, so a task gets its true scope when it runs.
         widest = Scope(cells=frozenset(filter(runs, self.cells)))
@@ -79,7 +80,7 @@ def _by_label(tasks: list[Task]) -> dict[str, Task]:
     return {f"{task.label}.{task.batch + 1}" if batches[task.label] > 1 else task.label: task for task in tasks}
 
 
-def _command(settings: _Settings) -> str:
+def _command(settings: _MarkerSettings) -> str:
     """The command line that runs the same cases."""
     words = ["xnn-conform", "run"]
     for key, given in msgspec.structs.asdict(settings).items():

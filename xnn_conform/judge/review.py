@@ -127,17 +127,13 @@ class Review:
                 yield from self.bias(name, results)
 
     def incident(self, incident: Incident) -> Iterator[Fault]:
-        step, refusal = incident.step, self.refusal_at(incident.step)
+        refusal = self.refusal_at(incident.step)
         if refusal and refusal.rule is Rule.limit:  # The worker's time and memory are set for smaller cases.
             return
         if incident.call == "create" and not refusal and self.has_untried_ranks():
             self.doubts.append("the backend keeps the declared ranks, and no step shows that those are valid")
             return
-        when = f"in {incident.call}" if step is None else f"in {incident.call}, at step {step}"
-        instead = f" instead of refusing: {refusal.message}" if refusal else ""
-        yield Fault(
-            incident.kind, f"The backend {incident.detail.rstrip('.')} ({when}){instead}.", step, incident=incident
-        )
+        yield fault_of_incident(incident, f" instead of refusing: {refusal.message}" if refusal else "")
 
     def has_untried_ranks(self) -> bool:
         case = self.expectation.case
@@ -280,6 +276,12 @@ class Review:
         )
         error = float(error_sizes(got, nearest, nearest, nearest, subgraph.values[name].datatype))
         yield Fault(FaultKind.biased, summary, step, name, element, wrong, error=error)
+
+
+def fault_of_incident(incident: Incident, remark: str = "") -> Fault:
+    when = f"in {incident.call}" if incident.step is None else f"in {incident.call}, at step {incident.step}"
+    summary = f"The backend {incident.detail.rstrip('.')} ({when}){remark}."
+    return Fault(incident.kind, summary, incident.step, incident=incident)
 
 
 def changes_a_rank(case: Case, step: Step) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from ..core import Array, Rule, Shape, Status
+from ..graph import Case
 from ..runtime import FaultKind, Incident
 from .deviations import Deviation
 
@@ -53,6 +54,10 @@ class Fault:
     error: float = 0.0
     #: The shape that an output has, and the right one, if that is what is wrong.
     shapes: tuple[Shape, Shape] | None = None
+    #: Whether it shows only when the outcome is compared with that of another run.
+    takes_further_runs: bool = False
+    #: The changed case of that other run, if the backend misbehaved there.
+    other_case: Case | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from .folder import (
     remove_superseded,
     results_file,
     save_finding,
-    write_findings,
+    write_forms,
     write_reports,
     write_results,
 )
@@ -23,7 +23,7 @@ __all__ = [
     "results_file",
     "save_finding",
     "summary_text",
-    "write_findings",
+    "write_forms",
     "write_reports",
     "write_results",
 ]

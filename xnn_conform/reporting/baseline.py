@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from msgspec.structs import replace
-
+from ..findings import Finding, Form
+from ..findings.grouping import belong_together
 from ..judge import Verdict
-from ..results import Cell, Finding, Replay, ReplayOutcome, Results, Suite, Timing
-from ..results.baselines import case_digest, cases_of, counterpart
-from ..triage.excuses import accounts_for
+from ..results import Cell, Replay, ReplayOutcome, Results, Suite, Timing
+from ..results.baselines import case_digest, counterpart
 
 #: A change of time counts once it passes this share, plus twice the spreads of the two measurements.
 LEAST_CHANGE = 0.10
@@ -77,7 +76,7 @@ class Comparison:
         replays = {(replay.subject, replay.case): replay for replay in failures_last}
         #: By a subject and the id of an old finding, the replay of each of its cases, or None.
         self._replays: dict[tuple[str, str], list[Replay | None]] = {
-            (subject, old.id): [replays.get((subject, case_digest(text))) for text in cases_of(old)]
+            (subject, old.id): [replays.get((subject, case_digest(form.case_text))) for form in old.forms]
             for subject in self._earlier
             for old in self._old_findings(subject)
         }
@@ -86,7 +85,7 @@ class Comparison:
             raise ValueError("it has no operator, suite or workload of the same backend as the results")
 
         #: The ids of the newer findings that the baseline excuses.
-        self.excused = {finding.id for finding in results.findings if self._is_excused(finding)}
+        self.excused = {finding.id for finding in results.findings if not self._new_forms(finding)}
         fates = [self._fate(subject, old) for subject in self._earlier for old in self._old_findings(subject)]
         self._fixed = {(fate.subject, fate.what) for fate in fates if fate.kind is Kind.FIXED}
         changes = [*self._new_findings(), *fates, *self._tallies(), *self._timings(), *self._untested()]
@@ -120,25 +119,21 @@ class Comparison:
     def _old_findings(self, subject: str) -> list[Finding]:
         return [old for old in self.baseline.findings if old.subject == self._earlier[subject]]
 
-    def _is_excused(self, finding: Finding) -> bool:
+    def _new_forms(self, finding: Finding) -> list[Form]:
         earlier = self._old_findings(finding.subject)
-        return all(any(self._is_same_bug(old, part) for old in earlier) for part in _by_variant(finding))
+        return [form for form in finding.forms if not any(self._is_same_bug(old, form) for old in earlier)]
 
-    def _is_same_bug(self, old: Finding, new: Finding) -> bool:
-        """`new` has at most one variant. A replay tells the identity that an old finding has on this backend."""
-        replays = list(filter(None, self._replays[new.subject, old.id]))
-        if not replays or not new.variants:
-            return accounts_for([old], new)
+    def _is_same_bug(self, old: Finding, new: Form) -> bool:
+        """Compares identities. A replay tells those that an old finding has on this backend."""
+        replays = filter(None, self._replays[new.subject, old.id])
         identities = [replay.identity for replay in replays if replay.outcome is ReplayOutcome.fails]
-        identities += [variant.identity for variant in old.variants]
-        return any(identity and identity.matches(new.variants[0].identity) for identity in identities)
+        identities += [form.identity for form in old.forms]
+        return any(identity and identity.matches(new.identity) for identity in identities)
 
     def _new_findings(self) -> Iterator[Change]:
         for one in self.results.new_findings:
-            if one.id not in self.excused:
-                earlier = self._old_findings(one.subject)
-                parts = (part for part in _by_variant(one) if not any(self._is_same_bug(old, part) for old in earlier))
-                yield Change(Topic.FINDING, Kind.NEW, one.subject, one.id, next(parts).summary, (one.id,))
+            if forms := self._new_forms(one):
+                yield Change(Topic.FINDING, Kind.NEW, one.subject, one.id, forms[0].summary, (one.id,))
 
     def _fate(self, subject: str, old: Finding) -> Change:
         """What became of one of the baseline's findings."""
@@ -149,17 +144,17 @@ class Comparison:
         present = [finding for finding in self.results.findings if finding.subject == subject]
         replays = self._replays[subject, old.id]
         if failed := next((replay for replay in replays if replay and replay.identity), None):
-            shown = [one for one in present if any(variant.identity == failed.identity for variant in one.variants)]
+            shown = [one for one in present if any(form.identity == failed.identity for form in one.forms)]
             how = "Its case now fails in another way. " if failed.outcome is ReplayOutcome.fails_otherwise else ""
             return change(Kind.STILL_FAILING, how + failed.detail, shown)
-        if again := [one for one in present if any(self._is_same_bug(old, part) for part in _by_variant(one))]:
+        if again := [one for one in present if any(self._is_same_bug(old, form) for form in one.forms)]:
             return change(Kind.STILL_FAILING, again[0].summary, again)
         if all(replay and replay.outcome is ReplayOutcome.passes for replay in replays):
             return change(Kind.FIXED, f"Was: {old.summary}")
         if any(replays):
             doubts = (replay.detail for replay in replays if replay and replay.detail)
             return change(Kind.NOT_CHECKED, next(doubts, "Only some of its cases were replayed."))
-        if alike := [one for one in present if old.is_like(one)]:
+        if alike := [one for one in present if belong_together(old, one)]:
             return change(Kind.NOT_CHECKED, "Its case was not replayed, and a finding like it shows.", alike)
         if self._was_tested_again(subject, old):
             return change(Kind.NOT_SEEN, f"Was: {old.summary}")
@@ -169,7 +164,7 @@ class Comparison:
         """A suite's graphs hold only the operators that the run selected, so those must have been tested too."""
         tested = [tally for tally in self.results.tallies if tally.subject == subject and tally.judged]
         has_ops = {tally.op for tally in tested if isinstance(tally, Cell)}.issuperset(old.ops)
-        return has_ops and any(earlier and old.id in earlier.findings for earlier in map(self._old_tally, tested))
+        return has_ops and any(one and old in self.baseline.findings_in(one) for one in map(self._old_tally, tested))
 
     def _tallies(self) -> Iterator[Change]:
         unexplained = self.results.unexplained
@@ -181,7 +176,8 @@ class Comparison:
                 # The reason is that of one unsupported or inconclusive case, which need not have decided the verdict.
                 reason = f": {tally.reason}" if tally.reason and set(tally.counts) == {tally.verdict} else ""
                 detail = f"Was {old.verdict}, now {tally.verdict}{reason}."
-                yield Change(Topic.VERDICT, kind, tally.subject, tally.label, detail, tuple(tally.findings))
+                ids = tuple(finding.id for finding in self.results.findings_in(tally))
+                yield Change(Topic.VERDICT, kind, tally.subject, tally.label, detail, ids)
 
     def _kind_of_change(self, old: Cell | Suite, new: Cell | Suite) -> Kind | None:
         if new.verdict in (old.verdict, Verdict.KNOWN):
@@ -189,7 +185,8 @@ class Comparison:
         if new.verdict is Verdict.FAIL:
             return None if old.verdict in _FAILING or self._met_old_bugs(new) else Kind.FAILING
         if new.verdict in _SOUND and old.verdict in _FAILING:
-            fixed = old.findings and all((new.subject, name) in self._fixed for name in old.findings)
+            findings = self.baseline.findings_in(old)
+            fixed = findings and all((new.subject, one.id) in self._fixed for one in findings)
             return Kind.FIXED if fixed else Kind.NOT_SEEN
         if new.verdict is Verdict.PASS:
             return Kind.SUPPORTED
@@ -200,8 +197,8 @@ class Comparison:
     def _met_old_bugs(self, tally: Cell | Suite) -> bool:
         """Another seed, or a replay, may meet an old bug in a cell that happened to pass before."""
         reseeded = {run.seed for run in self.results.runs} != {run.seed for run in self.baseline.runs}
-        new = {finding.id for finding in self.results.new_findings} - self.excused
-        return (reseeded or not tally.counts.get(Verdict.FAIL)) and new.isdisjoint(tally.findings)
+        are_old = all(one.known is not None or one.id in self.excused for one in self.results.findings_in(tally))
+        return (reseeded or not tally.counts.get(Verdict.FAIL)) and are_old
 
     def _timings(self) -> Iterator[Change]:
         pairs = [(new, old) for new in self.results.timings if (old := self._old_timing(new)) and old.invoke > 0]
@@ -235,8 +232,3 @@ class Comparison:
             if gone:
                 what = ", ".join(gone[:3]) + (f" and {len(gone) - 3} more" if gone[3:] else "")
                 yield Change(Topic.VERDICT, Kind.UNCLEAR, subject, what, "In the baseline, but not tested this time.")
-
-
-def _by_variant(finding: Finding) -> list[Finding]:
-    """One finding for each bug that it groups."""
-    return [replace(finding, variants=[one], summary=one.summary) for one in finding.variants] or [finding]

@@ -1,9 +1,8 @@
 """What reports say of why a finding's class is `edge`, as plain text."""
 
+from ..findings import FaultClass, Form
 from ..graph.case_reader import parse_case
 from ..judge import CAVEAT_SOURCES, Caveat, caveats_of
-from ..results import Finding
-from ..triage.classes import FaultClass
 
 #: Each completes "its case has ...".
 CAVEAT_WORDS = {
@@ -27,7 +26,7 @@ CAVEAT_WORDS = {
 }
 
 
-def caveat_lines(finding: Finding) -> list[str]:
+def caveat_lines(finding: Form) -> list[str]:
     """With the lines of XNNPACK that exclude the case, so that a reader can check the class."""
     if finding.fault_class is not FaultClass.edge:
         return []

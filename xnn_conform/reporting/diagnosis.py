@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tabulate import tabulate
 
-from ..diagnosis.records import Culprit, Diagnosis, NodeCheck, OutputCheck, Place, Stage
+from ..diagnosis.records import Culprit, Diagnosis, NodeCheck, OutputCheck, Stage
 from ..judge import Verdict, sum_deviations
 from ..results import ModelRun, Remark, Results
 from ..results.models import Share, shares_of
 from . import wording
+from .baseline import Comparison
 from .models import difference_text, share_text
 from .plain_text import count, one_line, percent, some
 
@@ -33,32 +34,41 @@ def diagnosis_text(diagnosis: Diagnosis, run: ModelRun) -> str:
     return "\n\n".join(filter(None, sections))
 
 
-def verdict_text(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
+def verdict_text(results: Results, comparison: Comparison | None, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
     """The last line. Each diagnosis comes with the words that tell it from the others, if there are several."""
     differences = [one for run in results.models for one in run.differences]
     if differing := [one.output for one in differences if not one.is_rounding]:
         verdict = f"rounding does not explain {some(map(repr, differing))}"
     else:
         verdict = "rounding explains the expected outputs" if differences else ""
-    gravest = next(_problems(results, diagnoses), None) or _no_fault(results, diagnoses)
-    is_doubtful = not results.exit_code and any(diagnosis.suspects for _, diagnosis in diagnoses)
-    word = "INCONCLUSIVE" if is_doubtful else wording.standing(results, None)
-    return one_line(f"{word}: {'; '.join(filter(None, [verdict, gravest]))}.")
+    gravest = next(_problems(results, comparison, diagnoses), None) or _no_fault(results, diagnoses)
+    reasons = "; ".join(filter(None, [verdict, gravest]))
+    return one_line(f"{wording.standing(results, comparison)}: {reasons}. {wording.tested(results)}")
 
 
-def _problems(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> Iterator[str]:
+def _problems(
+    results: Results, comparison: Comparison | None, diagnoses: Sequence[tuple[str, Diagnosis]]
+) -> Iterator[str]:
     """The gravest first."""
+    tolerated = ""
+    if not results.new_findings:
+        tolerated = ", but every finding is a known failure"
+    elif not results.failing_findings:
+        tolerated = ", but --fail-on leaves out the class of every finding"
+    elif comparison and not comparison.regressions:
+        tolerated = ", but the baseline has every finding too"
     for where, diagnosis in diagnoses:
         if culprit := diagnosis.earliest:
-            tolerated = "" if results.failing_findings else ", but --fail-on leaves out the class of every finding"
             yield f"the first fault is in {_culprit_text(culprit)}{where}{tolerated}"
     for where, diagnosis in diagnoses:
         for refused in diagnosis.refused:
-            yield f"the model does not load, since the backend refuses {_place(refused.place)}{where}: {refused.reason}"
+            yield f"the model does not load, since the backend refuses {refused.place.label}{where}: {refused.reason}"
     yield from (f"the run is partial: {run.partial}" for run in results.runs if run.partial)
     for where, diagnosis in diagnoses:
         for place in diagnosis.suspects:
-            yield f"from {_place(place)}{where} on, a part strays from its nodes run one by one, but no bound is broken"
+            yield f"from {place.label}{where} on, a part strays from its nodes run one by one, but no bound is broken"
+    if results.findings:
+        yield f"the model shows no fault, but {count(len(results.findings), 'replayed case')} still failed"
 
 
 def _no_fault(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
@@ -125,13 +135,9 @@ def _sizes(turns: Sequence[Mapping[str, int]]) -> str:
     return "; then ".join(", ".join(f"{symbol}={size}" for symbol, size in sizes.items()) for sizes in turns)
 
 
-def _place(place: Place) -> str:
-    return f"node {place.row} ({place.node.op}, from {place.origin.label})"
-
-
 def _culprit_text(culprit: Culprit) -> str:
     *others, last = culprit.places
-    nodes = f"a group of {len(others) + 1} nodes that ends with {_place(last)}" if others else _place(last)
+    nodes = f"a group of {len(others) + 1} nodes that ends with {last.label}" if others else last.label
     return nodes + (f", at {_sizes(culprit.sizes)}" if any(culprit.sizes) else "")
 
 

@@ -4,9 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..findings import Finding
+from ..findings.grouping import belong_together
 from ..graph import Case
 from ..graph.case_reader import parse_case
-from ..results import Cell, Finding, Results, Suite
+from ..results import Cell, Results, Suite
 from .baseline import Comparison
 
 #: Nothing excuses it, the baseline has it too, or a known-failure file lists it.
@@ -54,7 +56,7 @@ class Entry:
     @property
     def not_seen_on(self) -> list[str]:
         """The backend's other builds or instruction sets in these results, where nothing like it was found."""
-        alike = filter(self.finding.is_like, self.results.findings)
+        alike = (other for other in self.results.findings if belong_together(self.finding, other))
         seen = {finding.subject for finding in alike}.union(self.shows_on, self.passes_on)
         tested = dict.fromkeys(run.subject for run in self.results.runs if run.backend == self.finding.backend)
         return [subject for subject in tested if subject not in seen]
@@ -62,8 +64,9 @@ class Entry:
     @cached_property
     def seen_in(self) -> list[Cell | Suite]:
         """One cell or suite for each label under which a case showed it."""
-        ids = {finding.id for finding in self.findings}
-        return list({one.label: one for one in self.results.tallies if not ids.isdisjoint(one.findings)}.values())
+        keys = {form.key for finding in self.findings for form in finding.forms}
+        shown = (one for one in self.results.tallies if any(form.key in keys for form in self.results.forms_in(one)))
+        return list({one.label: one for one in shown}.values())
 
     @cached_property
     def case(self) -> Case | None:
@@ -86,7 +89,7 @@ class Entry:
             and (other.known is not None) == self.is_known
             and other.fault_class is finding.fault_class
             and all(other.subject != one.subject for one in self.findings)
-            and finding.is_like(other)
+            and belong_together(finding, other)
         )
 
 

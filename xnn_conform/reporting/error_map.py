@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..results import BadOutput
+from ..findings import BadOutput
 
 _MOST_ACROSS, _MOST_DOWN = 48, 24
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 
 from ..core import Datatype
 from ..core.names import check_names
+from ..findings import FaultClass
 from ..ops import OPS
 from ..runtime import FaultKind
-from ..triage.classes import FaultClass
 from .entries import STATUSES, Entry
-from .listed import listed_ids
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,7 @@ MOST_CASES = "cases"
 def search_text(entry: Entry) -> str:
     finding = entry.finding
     words = [finding.title, finding.summary, finding.known or "", *(one.id for one in entry.findings)]
-    words += listed_ids(finding)
-    words += [finding.suspect.function] if finding.suspect else []
+    words += [finding.listed or "", *finding.ran]
     words += [value for facet in FACETS for value in facet.values(entry)]
     return " ".join([*words, *(tally.label for tally in entry.seen_in)]).lower()
 

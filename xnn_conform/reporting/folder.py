@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..core.files import FileError, json_text, write_text
+from ..core.files import FileError, write_text
+from ..findings import Finding, Form
 from ..output_folder import MARKDOWN_MARK, RESULTS
-from ..results import Finding, Results, load_results
+from ..results import Results, load_results, results_text
 from ..stops import stops_put_off
 from .baseline import Comparison
 from .facets import Selection
@@ -20,11 +21,7 @@ def results_file(path: Path) -> Path:
 
 
 def load_saved(path: Path) -> Results:
-    results = load_results(results_file(path))
-    for finding in results.findings:  # Where they will be written, whatever the file says.
-        finding.case = f"findings/{finding.id}.json"
-        finding.program = f"findings/{finding.id}.c" if finding.program_text else None
-    return results
+    return load_results(results_file(path))
 
 
 @stops_put_off()
@@ -48,7 +45,7 @@ def publish(
 def save_finding(finding: Finding, folder: Path) -> str:
     """Writes a finding's files, and gives the text that tells of it. That holds the case itself if no file does."""
     try:
-        write_findings([finding], folder)
+        write_forms([finding], folder)
     except FileError as error:
         return unsaved_finding_text(finding, error)
     return finding_text(finding, folder)
@@ -65,20 +62,25 @@ def write_reports(results: Results, folder: Path, comparison: Comparison | None 
 
 
 def write_results(results: Results, folder: Path) -> None:
-    write_findings(results.findings, folder)
-    write_text(folder / RESULTS, json_text(results))
+    write_forms([*results.findings, *(form for form in results.forms if form.private_text)], folder)
+    write_text(folder / RESULTS, results_text(results))
 
 
-def write_findings(findings: Iterable[Finding], folder: Path) -> None:
-    """Files are named by the finding's id, which is checked on loading, so none can land outside the folder."""
-    for finding in findings:
-        write_text(folder / "findings" / f"{finding.id}.json", finding.case_text)
-        if finding.program_text:
-            write_text(folder / "findings" / f"{finding.id}.c", finding.program_text)
+def write_forms(forms: Iterable[Form], folder: Path) -> None:
+    """Files are named by the form's id, which is checked on loading, so none can land outside the folder."""
+    for form in forms:
+        for path, text in _files(form).items():
+            write_text(folder / path, text)
 
 
-def remove_superseded(written: Iterable[Finding], results: Results, folder: Path) -> None:
-    """Of the findings that this run wrote as they came, removes those that it later put down to another cause."""
-    for name in {finding.id for finding in written} - {finding.id for finding in results.findings}:
-        for suffix in ("json", "c"):
-            (folder / "findings" / f"{name}.{suffix}").unlink(missing_ok=True)
+def remove_superseded(written: Iterable[Form], results: Results, folder: Path) -> None:
+    """Removes the files of the forms that were written as they came, and that do not stand for a finding."""
+    kept = {finding.id for finding in results.findings}
+    for form in written:
+        for path in () if form.id in kept or form.private_text else _files(form):
+            (folder / path).unlink(missing_ok=True)
+
+
+def _files(form: Form) -> dict[str, str]:
+    texts = {form.case: form.case_text, form.program: form.program_text, form.private_case: form.private_text}
+    return {path: text for path, text in texts.items() if path and text}

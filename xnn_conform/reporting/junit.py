@@ -5,8 +5,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from ..findings import Finding
 from ..judge import Verdict
-from ..results import Cell, Finding, Results, Suite
+from ..results import Cell, Results, Suite
 from . import wording
 from .baseline import Comparison
 from .entries import entries_of
@@ -17,8 +18,7 @@ from .terminal import finding_text
 
 def junit_text(results: Results, comparison: Comparison | None = None) -> str:
     root = Element("testsuites", name="xnn-conform")
-    findings = {finding.id: finding for finding in results.findings}
-    tallied = {name for tally in results.tallies for name in tally.findings}
+    tallied = {finding.id for tally in results.tallies for finding in results.findings_in(tally)}
 
     # Of the findings that fail the run.
     texts = {
@@ -38,7 +38,7 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
         if tally in unexplained:
             SubElement(case, "failure", message="Cases failed, but no finding of theirs was kept.")
         else:
-            _add_verdict(case, tally, [findings[name] for name in tally.findings if name in findings], texts)
+            _add_verdict(case, tally, results.findings_in(tally), texts)
         if tally.thin:
             SubElement(case, "system-out").text = f"Thin: only {tally.judged} of {tally.wanted} cases were judged."
     for finding in results.failing_findings:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..results import Finding, Results, Run
+from ..findings import Finding
+from ..results import Results, Run
 from . import tables, wording
 from .baseline import Comparison
 from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .facets import counts_text
-from .listed import listed_lines, own_fault
+from .listed import listed_lines
 from .plain_text import count, one_line, printable
 
 #: GitHub refuses a comment of more than 65,536 characters.
@@ -89,7 +90,7 @@ def _evidence(finding: Finding) -> list[str]:
         *wording.circumstances(finding),
         *caveat_lines(finding),
         *wording.stack_lines(finding.stack),
-        *wording.suspect_lines(finding),
+        *wording.code_lines(finding),
     ]
 
 
@@ -113,6 +114,10 @@ def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
             "This program shows it. It exits with 0 if the library is right.",
             _fenced(finding.program_text, "c"),
         ]
+    elif len(finding.case_text) > wording.LONGEST_SHOWN:
+        blocks.append(f"`xnn-conform replay` shows it with {_text(finding.case)}, which is too long to paste.")
+    elif finding.identity.private:
+        blocks += ["This case file has its graph, with stand-ins for the numbers.", _fenced(finding.case_text, "json")]
     else:
         blocks += ["`xnn-conform replay` shows it with this case file.", _fenced(finding.case_text, "json")]
     return "\n\n".join(blocks) + "\n"
@@ -123,8 +128,8 @@ def _findings_table(entries: list[Entry]) -> tables.Table:
     for entry in entries:
         finding = entry.finding
         what = " ".join([finding.known or finding.summary, *wording.circumstances(finding)])
-        if listed := own_fault(finding):
-            what += f" It matches the listed fault {listed}."
+        if finding.listed:
+            what += f" It is probably the listed fault {finding.listed}."
         rows.append(
             [finding.fault_class, finding.title, wording.short_names(entry.results, entry.shows_on), what, finding.case]
         )

@@ -28,6 +28,8 @@ def model_notices(results: Results) -> Iterator[str]:
     for run in results.models:
         for one in run.refused:
             yield f"{run.file} does not load on {run.subject}, which refuses {one.node}: {one.reason}."
+        for node in run.suspects:
+            yield f"From {node} on, {run.file} strays on {run.subject} from its nodes run one by one."
     for (file, subject), share in shares_of(results.models).items():
         yield f"Of {file}, {subject} was judged on {'only ' * share.is_little}{share_text(share)}."
     yield from (difference_text(one) for run in results.models for one in run.differences)

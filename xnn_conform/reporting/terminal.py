@@ -7,8 +7,9 @@ from pathlib import Path
 from tabulate import tabulate
 
 from ..core.files import FileError
+from ..findings import Finding
 from ..judge import Judgement, Verdict
-from ..results import Finding, Results
+from ..results import Results
 from . import tables, wording
 from .baseline import Comparison
 from .caveats import caveat_lines
@@ -37,9 +38,9 @@ def summary_text(
     sections += [] if selection.narrows else [one_line(f"{title}.") for title in titles]
     sections += _findings(entries_of(results, comparison), folder, selection)
     if comparison:
-        sections += _changes(comparison, with_lists=not selection.narrows)
+        sections += changes_text(comparison, with_lists=not selection.narrows)
     verdict = f"{wording.standing(results, comparison)}: {wording.headline(results, comparison)}."
-    closing = [*wording.notices(results), verdict]
+    closing = [*wording.notices(results), f"{verdict} {wording.tested(results)}"]
     sections.append("\n".join([*map(one_line, closing), printable(f"Report: {folder / 'report.html'}")]))
     return "\n\n".join(sections)
 
@@ -48,7 +49,7 @@ def finding_text(finding: Finding, folder: Path) -> str:
     lines = [
         one_line(f"{finding.fault_class}: {finding.title} ({finding.subject})"),
         *map(one_line, [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]),
-        *map(one_line, [*caveat_lines(finding), *wording.suspect_lines(finding), *listed_lines(finding)]),
+        *map(one_line, [*caveat_lines(finding), *wording.code_lines(finding), *listed_lines(finding)]),
         *(one_line(f"Also: {form}") for form in wording.first_forms(finding)),
         printable(wording.replay_command(finding, folder)),
     ]
@@ -85,7 +86,7 @@ def _findings(entries: list[Entry], folder: Path, selection: Selection) -> Itera
         yield " ".join(closing)
 
 
-def _changes(comparison: Comparison, *, with_lists: bool) -> Iterator[str]:
+def changes_text(comparison: Comparison, *, with_lists: bool) -> Iterator[str]:
     """Regressions come last, nearest to the verdict."""
     several = len({change.subject for change in comparison.changes}) > 1
     for (topic, kind), changes in reversed(comparison.groups.items()) if with_lists else ():

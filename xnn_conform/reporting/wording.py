@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
+from ..findings import FaultClass, Finding, Form
+from ..findings.identity import any_of_family
 from ..judge import Verdict
 from ..ops import OPS
-from ..results import Cell, Finding, Results, Tally
+from ..results import Cell, Results, Tally
 from ..runtime import FaultKind
-from ..triage.classes import FaultClass
-from ..triage.patterns import any_of_family
 from .baseline import Change, Comparison, Kind, Topic
 from .entries import Entry, entries_of
 from .models import model_notices
@@ -49,8 +49,6 @@ CLASS_MEANINGS = {
     FaultClass.hardening: "the caller breaks a stated precondition, and the library accepts that or crashes",
 }
 
-SUSPECT_MEANING = "The failing cases reach code there that most of the passing cases like them do not."
-
 #: Words for those conditions of a cause whose names say too little.
 _CONDITIONS = {"history": "after other shapes", "bounds": "output bounds", "threads": "several threads"}
 _NEEDS = {
@@ -59,6 +57,8 @@ _NEEDS = {
     "threads": "It shows only on several threads: it passes on one.",
 }
 _MOST_FORMS = 3
+#: In characters. Reports give only the path of a longer case file.
+LONGEST_SHOWN = 40_000
 
 
 def subjects(results: Results) -> list[str]:
@@ -69,6 +69,13 @@ def subjects(results: Results) -> list[str]:
 def standing(results: Results, comparison: Comparison | None) -> str:
     """One word for the whole, in step with the exit code."""
     return ("PASS", "FAIL", "INCOMPLETE")[(comparison or results).exit_code]
+
+
+def tested(results: Results) -> str:
+    """Gives the sentence that follows every verdict."""
+    is_own = results.runs and all(run.backend in ("simd", "golden") for run in results.runs)
+    remark = ", which is xnn-conform's own runtime. To test a build of XNNPACK, give --library" if is_own else ""
+    return f"Tested: {some(subjects(results)) or 'nothing'}{remark}."
 
 
 def headline(results: Results, comparison: Comparison | None) -> str:
@@ -98,6 +105,8 @@ def notices(results: Results) -> list[str]:
     """What a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
     lines += [*results.missing, *model_notices(results)]
+    if never := results.never_judged:
+        lines.append(f"No valid case of {some(never)} was judged, although that was asked for by name.")
     if tolerated := len(results.new_findings) - len(results.failing_findings):
         gated = " and ".join(results.fail_on)
         lines.append(
@@ -111,8 +120,11 @@ def notices(results: Results) -> list[str]:
         lines.append(f"This is shard {shard[0]} of {shard[1]}. `xnn-conform report` merges it with the others.")
     if thin := [one.label for one in results.tallies if one.thin]:
         lines.append(f"Fewer cases were judged than were asked for in {some(thin)}.")
-    lines += [f"A known failure no longer fails, so its entry can go. {entry}" for entry in results.fixed]
-    return list(dict.fromkeys(lines))
+    return list(dict.fromkeys([*lines, *fixed_lines(results)]))
+
+
+def fixed_lines(results: Results) -> list[str]:
+    return [f"A known failure no longer fails, so its entry can go. {entry}" for entry in results.fixed]
 
 
 def left_out(isas: Sequence[str]) -> str:
@@ -167,6 +179,8 @@ def circumstances(finding: Finding) -> list[str]:
     if finding.earlier_cases:
         earlier = count(finding.earlier_cases, "earlier case")
         sentences.append(f"The case passes alone, and fails after {earlier} in the same process.")
+    if finding.identity.private:
+        sentences.append(f"The model's own numbers are only in {finding.private_case}. Do not share that file.")
     if seen := finding.intermittent:
         sentences.append(f"It is intermittent: it showed in {seen.shown} of {seen.tries} tries.")
     return sentences
@@ -176,20 +190,17 @@ def stack_lines(stack: Sequence[str]) -> list[str]:
     return [f"Stack, innermost first: {', '.join(stack)}."] if stack else []
 
 
-def suspect_lines(finding: Finding) -> list[str]:
-    if (suspect := finding.suspect) is None:
-        return []
-    place = f"{suspect.function} in {suspect.file}" if suspect.file else suspect.function
-    return [f"Suspect: {place}. {SUSPECT_MEANING}"]
+def code_lines(finding: Form) -> list[str]:
+    return [f"Its case runs {', '.join(finding.ran)}."] if finding.ran else []
 
 
 def other_forms(finding: Finding) -> list[str]:
     """The titles of the other failures that it groups. One of each further kind of fault comes first."""
-    own = {variant.title for variant in finding.variants if variant.case_text == finding.case_text}
+    own, *others = finding.forms
     titles: dict[FaultKind, list[str]] = {}
-    for variant in sorted(finding.variants, key=lambda variant: variant.identity.kind is finding.kind):
-        if variant.case_text != finding.case_text and not (variant.title and variant.title in own):
-            titles.setdefault(variant.identity.kind, []).append(variant.title or variant.summary)
+    for form in sorted(others, key=lambda form: form.kind is own.kind):
+        if form.title != own.title:
+            titles.setdefault(form.kind, []).append(form.title)
     return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*titles.values())))))
 
 
@@ -222,7 +233,7 @@ def connection(cell: Cell, entry: Entry) -> str:
             return ""
         return f"A case in {cell.datatype} failed in the same way. The smallest one is in {some(entry.datatypes)}."
     smallest = some(finding.ops) or "no operator"
-    if cell.op in OPS and any_of_family(cell.op) in finding.cause.ops:
+    if cell.op in OPS and any_of_family(cell.op) in finding.identity.ops:
         family = OPS[cell.op].family
         return f"Several {family} operators fail in this way, {cell.op} among them. It is shown with {smallest}."
     return f"A case of {cell.op} failed in the same way. The fault does not need {cell.op}: it shows with {smallest}."
@@ -233,5 +244,5 @@ def condition(name: str) -> str:
 
 
 def replay_command(finding: Finding, folder: Path = Path()) -> str:
-    path = str(folder / finding.case)
+    path = str(folder / (finding.private_case if finding.identity.private else finding.case))
     return f"xnn-conform replay {shlex.quote(f'./{path}' if path[0] == '-' else path)} {finding.replay_options}".strip()

@@ -3,8 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from ..triage.findings import Finding, Subject
-from ..triage.identity import Identity
+from ..findings import Subject
 from .schema import Results, Run
 
 
@@ -13,17 +12,12 @@ def counterpart(tested: Subject, runs: Sequence[Run], baseline: Results) -> str:
 
     A rebuilt library has a new hash, so the backend's only variant will do, or its only one for that instruction set.
     """
-    everything = (*baseline.tallies, *baseline.findings, *baseline.timings)
+    everything = (*baseline.tallies, *baseline.forms, *baseline.timings)
     candidates = {one.subject for one in everything if one.backend == tested.backend}
     if len(candidates) > 1 and tested.subject not in candidates:
         isas = {run.identity.get("isa") for run in runs if run.subject == tested.subject}
         candidates &= {run.subject for run in baseline.runs if run.identity.get("isa") in isas}
     return candidates.pop() if len(candidates) == 1 else tested.subject
-
-
-def cases_of(finding: Finding) -> dict[str, Identity | None]:
-    """The text of each case that a finding keeps, and its identity. Results of version 1 have none."""
-    return {variant.case_text: variant.identity for variant in finding.variants} or {finding.case_text: None}
 
 
 def case_digest(text: str) -> str:

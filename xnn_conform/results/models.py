@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from ..triage.findings import Subject
+from ..findings import Subject
 
 #: With less of a model's arithmetic judged, or fewer of its nodes, a run is incomplete.
 _LEAST_ARITHMETIC, _FEWEST_NODES = 1 / 2, 1 / 4
@@ -55,6 +55,8 @@ class ModelRun(Subject, kw_only=True):
     unjudged: list[Remark] = field(default_factory=list)
     #: Those that were tested in another form than the file's.
     substituted: list[Remark] = field(default_factory=list)
+    #: The nodes from which a part strays far from its nodes run one by one, although no bound proves a fault.
+    suspects: list[str] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
 
 

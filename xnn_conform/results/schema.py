@@ -1,25 +1,20 @@
 """What a run found: the contents of `results.json`."""
 
-import os
+from collections import defaultdict
 from enum import StrEnum, auto
-from pathlib import Path
+from functools import cached_property
 
-import msgspec
 from msgspec import Struct, field
 
-from ..core.file_kinds import FileKind
-from ..core.files import FileError, conform, read_json
+from ..findings import FaultClass, Finding, Form, Identity, Subject, group
 from ..judge import Deviation, Judgement, Verdict
-from ..triage.classes import FaultClass
-from ..triage.findings import Finding, Subject
-from ..triage.identity import Identity
+from ..ops import OPS
 from .coverage import Coverage
-from .migrations import from_version_1, plan_from_command
 from .models import Difference, ModelRun, shares_of
 from .plans import CasePlan
 
 FORMAT = "xnn-conform/results"
-VERSION = 2
+VERSION = 3
 
 #: The verdicts of the cases that count as tested.
 JUDGED = (Verdict.PASS, Verdict.FAIL, Verdict.REFUSED)
@@ -44,6 +39,8 @@ class Run(Subject, kw_only=True):
     partial: str | None = None
     #: The instruction sets that `--isa all` left out, since the processor lacks them.
     lacking_isas: list[str] = field(default_factory=list)
+    #: The operators and datatypes that the user asked for by name.
+    named: list[str] = field(default_factory=list)
 
 
 class Tally(Subject, kw_only=True):
@@ -65,8 +62,6 @@ class Tally(Subject, kw_only=True):
     seconds: float = 0.0
     #: Why the first unsupported or inconclusive case was so.
     reason: str = ""
-    #: The ids of the findings that its cases showed.
-    findings: list[str] = field(default_factory=list)
 
     def add(self, judgement: Judgement) -> None:
         self.examples += 1
@@ -153,13 +148,15 @@ class Replay(Subject, kw_only=True):
     identity: Identity | None = None
 
 
-class Results(Struct, kw_only=True):
+class Results(Struct, kw_only=True, dict=True):
+    """What is recorded. Findings are derived from `forms` when they are first asked for, so those must not change."""
+
     format: str = FORMAT
     version: int = VERSION
     runs: list[Run] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     suites: list[Suite] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    forms: list[Form] = field(default_factory=list)
     timings: list[Timing] = field(default_factory=list)
     models: list[ModelRun] = field(default_factory=list)
     #: How many cases had each trait, such as "rank: 3".
@@ -182,6 +179,31 @@ class Results(Struct, kw_only=True):
     def tallies(self) -> list[Cell | Suite]:
         return [*self.cells, *self.suites]
 
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return group(self.forms)
+
+    def forms_in(self, tally: Cell | Suite) -> list[Form]:
+        """Gives the forms that a tally's cases showed, and those of graphs that shrank to one node of its cell."""
+        return self._forms_by_tally.get((tally.subject, tally.label), [])
+
+    def findings_in(self, tally: Cell | Suite) -> list[Finding]:
+        return list({id(one := self._finding_by_form[form.key]): one for form in self.forms_in(tally)}.values())
+
+    @cached_property
+    def _finding_by_form(self) -> dict[object, Finding]:
+        return {form.key: finding for finding in self.findings for form in finding.forms}
+
+    @cached_property
+    def _forms_by_tally(self) -> dict[tuple[str, str], list[Form]]:
+        by_tally = defaultdict(list)
+        for form in self.forms:
+            places = {(form.subject, label) for label in form.seen_in}
+            places.update((subject, ".".join(form.cell)) for subject in (form.subject, *form.also_on) if form.cell)
+            for place in places:
+                by_tally[place].append(form)
+        return by_tally
+
     @property
     def new_findings(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.known is None]
@@ -193,23 +215,32 @@ class Results(Struct, kw_only=True):
     @property
     def unexplained(self) -> list[Cell | Suite]:
         """The cells and suites that fail without a finding to show for it."""
-        new = {one.id for one in self.new_findings}
-        known = {one.id for one in self.findings if one.known is not None}
-        return [
-            tally
-            for tally in self.tallies
-            if (tally.verdict is Verdict.FAIL or tally.counts.get(Verdict.FAIL))
-            and new.isdisjoint(tally.findings)
-            and not (tally.verdict is Verdict.KNOWN and known.intersection(tally.findings))
-        ]
+        failing = (tally for tally in self.tallies if tally.verdict is Verdict.FAIL or tally.counts.get(Verdict.FAIL))
+        return [tally for tally in failing if not self.forms_in(tally)]
 
     @property
     def judged_nothing(self) -> bool:
         return not self.timings and not any(tally.judged for tally in self.tallies)
 
     @property
+    def never_judged(self) -> list[str]:
+        """The operators and datatypes that the user named, and of which no valid case was judged."""
+        # A shard cannot tell what the others judged.
+        whole = (run for run in self.runs if len({other.shard for other in self.runs}) >= run.shard[1])
+        named = dict.fromkeys((run.backend, name) for run in whole for name in run.named)
+        return [name for backend, name in named if not self._has_judged(backend, name)]
+
+    def _has_judged(self, backend: str, name: str) -> bool:
+        """One instruction set is enough. A pair that is invalid need only have been tried."""
+        cells = [cell for cell in self.cells if cell.backend == backend and name in (cell.op, cell.datatype)]
+        valid = [cell for cell in cells if cell.op in OPS and cell.datatype in OPS[cell.op].datatypes]
+        return any(cell.judged > cell.counts.get(Verdict.REFUSED, 0) for cell in valid) if valid else bool(cells)
+
+    @property
     def incomplete(self) -> bool:
-        if self.missing or any(run.partial for run in self.runs) or any(model.refused for model in self.models):
+        if self.missing or self.never_judged or any(run.partial for run in self.runs):
+            return True
+        if any(model.refused or model.suspects for model in self.models):
             return True
         # Whether rounding explains a user's outputs does not depend on how much the backend has run.
         if any(model.differences for model in self.models):
@@ -226,19 +257,3 @@ class Results(Struct, kw_only=True):
         if self.failing_findings or self.unexplained or self.beyond_rounding:
             return 1
         return 2 if self.incomplete else 0
-
-
-def results_text(results: Results) -> str:
-    return msgspec.json.format(msgspec.json.encode(results), indent=1).decode() + "\n"
-
-
-def load_results(path: os.PathLike[str] | str) -> Results:
-    document = read_json(Path(path), FileKind.results, FORMAT, VERSION)
-    try:
-        results = conform(from_version_1(document) if document["version"] == 1 else document, Results)
-        for run in results.runs:
-            if run.shard[1] > 1 and not run.plan:
-                run.plan = plan_from_command(run.command)
-        return results
-    except ValueError as error:
-        raise FileError(path, str(error)) from error

@@ -1,30 +1,31 @@
 """Running and judging the cases of one task."""
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from ..backends import Backend
 from ..core import Array
+from ..findings import Form, Identity
 from ..graph import Case, case_text
-from ..isolation.starting import start_worker
-from ..judge import Deviation, Expectation, Fault, Judgement, Verdict, judge_against
-from ..results import Cell, Finding, Results, Suite, merge
-from ..runtime import Outcome
+from ..judge import Deviation, Judgement, Verdict, judge_against
+from ..results import Cell, Results, Suite, merge
+from ..runtime import PAST_A_LIMIT
 from ..shrinking.tensors import element_count
 from ..strategies.reach import traits
-from ..triage.checking import Checker
-from ..triage.consistency import CONSISTENT_ARITHMETIC
-from ..triage.investigation import investigate
-from ..triage.repetition import Failure, reproduce
+from ..triage.repetition import Failure
+from ..triage.starting import start_tester
+from ..triage.tester import Examined
 from ..triage.triage import Triage
 from .corpus import StoredTask
 from .tasks import Task
+from .time_limit import Deadlines, OutOfTime, time_limit
 
 #: A backend that judges none of this many cases, or of as many as were asked for, lacks the whole target.
 FIRST_DRAWS = 6
@@ -34,13 +35,22 @@ _DRAWS_A_CASE = 10
 _CASES_A_PROCESS = 32
 #: In elements, for a case that goes into the corpus.
 _LARGEST_KEPT = 50_000
+#: A batch is cut short once it has waited for hangs for this many seconds, as `Incident.waited` counts them.
+LONGEST_WAIT = 40
+#: As a set of coverage points.
+EVERY_POINT = -1
 
 
-class _JudgedCase(NamedTuple):
-    case: Case
-    expectation: Expectation
-    outcome: Outcome
-    judgement: Judgement
+class CampaignState(NamedTuple):
+    """What a task is told of its campaign."""
+
+    #: A failure with one of these identities is not shrunk in full.
+    seen: Sequence[Identity] = ()
+    deadlines: Deadlines = Deadlines()
+    #: The cases that reach other coverage points than these are brought back.
+    covered: int = EVERY_POINT
+    #: Overrides the thread count of every case. It goes into the case, where shrinking can change it.
+    threads: int | None = None
 
 
 class FinishedBatch(NamedTuple):
@@ -52,43 +62,61 @@ class FinishedBatch(NamedTuple):
     reached: int
     #: The cases that reached new code and did not fail: the text of each, unless it is stored, and its points.
     corpus_cases: list[tuple[str | None, int]]
+    #: Why the batch leaves the run incomplete, if it does.
+    partial: str | None
 
 
-class Batch:
-    def __init__(self, task: Task, triage: Triage, threads: int | None, deadline: float, covered: int) -> None:
-        self.task, self.triage, self.threads, self.deadline = task, triage, threads, deadline
-        self.covered, self.reached = covered, 0
+def run_task(triage: Triage, task: Task, campaign: CampaignState = CampaignState()) -> FinishedBatch:  # noqa: B008
+    """Generates, runs and judges a task's cases."""
+    triage.seen = list(campaign.seen)
+    triage.suspects = [identity.ops[0] for identity in campaign.seen if len(identity.ops) == 1]
+    return _Batch(task, triage, campaign).run()
+
+
+class _Batch:
+    def __init__(self, task: Task, triage: Triage, campaign: CampaignState) -> None:
+        self.task, self.triage, self.tester, self.campaign = task, triage, triage.tester, campaign
+        self.covered, self.reached = campaign.covered, 0
         self.corpus_cases: list[tuple[str | None, int]] = []
-        self.checker = triage.checker
-        self.findings: list[Finding] = []
+        self.forms: list[Form] = []
         self.reach: Counter[str] = Counter()
         self.deviations: list[Deviation] = []
-        self.calls = dict.fromkeys(self.checker.worker.entry_points, 0)
-        backend, variant = self.checker.backend.name, self.checker.worker.identity["variant"]
+        self.calls = dict.fromkeys(self.tester.worker.entry_points, 0)
+        #: The cases that have run and are yet to be counted.
+        self.pending: deque[Examined] = deque()
+        self.partial: str | None = None
+        self.longest_wait = self.tester.waited + LONGEST_WAIT
+        subject = msgspec.structs.asdict(self.tester.subject)
         self.tally: Cell | Suite
         if isinstance(task.target, str):
-            self.tally = Suite(backend=backend, variant=variant, name=task.target)
+            self.tally = Suite(**subject, name=task.target)
         else:
-            self.tally = Cell(backend=backend, variant=variant, op=task.target[0], datatype=str(task.target[1]))
+            self.tally = Cell(**subject, op=task.target[0], datatype=str(task.target[1]))
 
     def run(self) -> FinishedBatch:
         started, tally = time.monotonic(), self.tally
-        while (count := self._cases_to_draw()) and not self._is_late():
-            self._record(list(self._run_together(range(tally.examples, tally.examples + count))))
-        tally.wanted = tally.judged if self._is_late() else self.task.examples
+        try:
+            with time_limit(self.campaign.deadlines.end):
+                while (count := self._cases_to_draw()) and self._may_go_on():
+                    self._run_together(range(tally.examples, tally.examples + count))
+                    self._settle_pending()
+        except OutOfTime:
+            self._give_up_pending()
+        tally.wanted = self.task.examples if self.campaign.deadlines.may_start() else tally.judged
         tally.seconds = time.monotonic() - started
-        results = Results(findings=self.findings, reach=dict(self.reach))
-        results.deviations[tally.subject] = tuple(self.deviations)
+        results = Results(forms=self.forms, reach=dict(self.reach), deviations={tally.subject: tuple(self.deviations)})
         if self.calls:
-            results.calls[self.checker.worker.identity["sha256"][:8]] = self.calls
+            results.calls[self.tester.worker.identity["sha256"][:8]] = self.calls
         if isinstance(tally, Cell):
             results.cells.append(tally)
         else:
             results.suites.append(tally)
-        return FinishedBatch(merge([results]), self.task.batch, self.reached, self.corpus_cases)
+        return FinishedBatch(merge([results]), self.task.batch, self.reached, self.corpus_cases, self.partial)
 
-    def _is_late(self) -> bool:
-        return time.monotonic() > self.deadline
+    def _may_go_on(self, *_: object) -> bool:
+        if self.tester.waited > self.longest_wait:
+            self.partial = f"the backend keeps hanging in {self.tally.label}"
+        return self.campaign.deadlines.may_start() and not self.partial
 
     def _cases_to_draw(self) -> int:
         """An unsupported or inconclusive case tests nothing, so another is drawn in its place."""
@@ -96,91 +124,80 @@ class Batch:
         most = max(wanted * _DRAWS_A_CASE if judged else wanted, FIRST_DRAWS)
         return int(max(min(wanted - judged, min(most, self.task.most_cases) - drawn, _CASES_A_PROCESS), 0))
 
-    def _run_together(self, indices: range) -> Iterator[_JudgedCase]:
-        """Runs cases in one new process, or in several if some end theirs."""
-        self.checker.worker.renew()
+    def _run_together(self, indices: Iterable[int]) -> None:
         # All are drawn before any is sent: taking turns with the worker would empty the processor's caches each time.
-        cases = list(self._in_time(map(self._case, indices)))
-        for outcome, case in zip(self.checker.worker.run_many(self._in_time(cases)), cases, strict=False):
-            expectation = self.checker.expect(case)
-            yield _JudgedCase(case, expectation, outcome, self._judge(expectation, outcome))
-
-    def _in_time(self, cases: Iterable[Case]) -> Iterator[Case]:
-        return takewhile(lambda _: not self._is_late(), cases)
-
-    def _judge(self, expectation: Expectation, outcome: Outcome) -> Judgement:
-        """Bounds cost several times what golden does. Runs of our own runtimes need them, to test golden itself."""
-        if (
-            not expectation.profile.complete
-            and CONSISTENT_ARITHMETIC not in expectation.case.flags
-            and expectation.is_golden(outcome)
-        ):
-            elements = sum(array.size for step in outcome.steps for array in (step.outputs or {}).values())
-            return Judgement(Verdict.PASS, elements=elements)
-        return self.checker.judge(expectation.case, outcome, expectation)
+        cases = list(takewhile(self._may_go_on, map(self._case, indices)))
+        self.pending.extend(self.tester.examine_together(takewhile(self._may_go_on, cases)))
 
     def _case(self, index: int) -> Case:
         case = self.task.case(index)
-        return replace(case, threads=self.threads) if self.threads else case
+        return replace(case, threads=self.campaign.threads) if self.campaign.threads else case
 
-    def _record(self, together: list[_JudgedCase]) -> None:
-        """Counts the cases that shared a process, and turns their failures into findings."""
-        before: list[_JudgedCase] = []
-        for ran in together:
-            judgement = self._triage_failure(ran, ran.judgement.fault, before) if ran.judgement.fault else ran.judgement
-            if self.checker.worker.profile.complete and not judgement.fault:
-                judgement = self._check_golden(ran) or judgement
-            if ran.outcome.coverage is not None and not ran.outcome.incident:  # A stray write may hit the counters.
-                self._note_coverage(ran.case, _as_bits(ran.outcome.coverage), judgement)
-            self._count(ran, judgement)
+    def _settle_pending(self) -> None:
+        """Counts the cases that shared a process, and turns their failures into forms."""
+        before: list[Examined] = []
+        while self.pending:
+            ran, forms = self.pending[0], list[Form]()
+            if _is_overdue(ran):
+                if self.partial and self.forms:  # Each would take as long again, and the run has its failure.
+                    self.pending.popleft()
+                    continue
+                if form := self.triage.recognize(ran):
+                    forms = [form]
+                else:  # It may only be large.
+                    ran = self.tester.examine(ran.expectation)
+            if ran.judgement.fault and not forms:
+                self.pending[0] = ran._replace(is_confirmed=True)
+                ran, forms = self.triage.forms_of_seen(ran, before)
+            elif self.tester.worker.profile.complete:
+                ran, forms = self._check_golden(ran)
+            self._count(ran, forms)
+            self.pending.popleft()
             before = [] if ran.outcome.incident else [*before, ran]
 
-    def _triage_failure(self, ran: _JudgedCase, fault: Fault, before: list[_JudgedCase]) -> Judgement:
-        passed = [one.case for one in before if not one.judgement.fault]
-        failure = reproduce(
-            self.checker, Failure(ran.case, fault), ran.expectation, passed, [one.case for one in before]
-        )
-        if failure is None:  # An earlier case was to blame, so this one is judged as it runs alone.
-            judgement = self.checker.examine(ran.case, ran.expectation)[1]
-            if judgement.fault is None:
-                return judgement
-            failure = Failure(ran.case, judgement.fault)
-        for finding in self.triage.findings_for(failure):
-            self._add(finding)
-        return ran.judgement
+    def _give_up_pending(self) -> None:
+        """Counts what is left when the time has run out. Failures are kept as they are."""
+        for ran in self.pending:
+            if _is_overdue(ran):
+                self.partial = f"a case of {self.tally.label} was overdue when the time ran out, and may be a hang"
+            else:
+                fault = ran.judgement.fault
+                self._count(ran, [self.triage.give_up(Failure(ran.case, fault))] if fault else [])
 
-    def _check_golden(self, ran: _JudgedCase) -> Judgement | None:
-        """A run on one of our own runtimes tests the reference too. Gives its judgement if that fails."""
+    def _check_golden(self, ran: Examined) -> tuple[Examined, list[Form]]:
+        """Judges the reference too, as every run on one of our own runtimes does."""
         if ran.expectation.is_golden(ran.outcome):  # Those very bits have just been judged.
-            return None
+            return ran, []
         judgement = judge_against(ran.expectation, ran.expectation.golden)
         if judgement.fault is None:
-            return None
-        with start_worker(Backend("golden")) as worker:
-            finding = investigate(Checker(worker), ran.case, judgement.fault)
-        self.triage.on_finding(finding)
-        self._add(finding)
-        return judgement
+            return ran, []
+        with start_tester(Backend("golden")) as golden:
+            triage = Triage(golden, on_form=self.triage.on_form, private=self.triage.private)
+            return ran._replace(judgement=judgement), [triage.form_of(Failure(ran.case, judgement.fault))]
 
-    def _add(self, finding: Finding) -> None:
-        self.findings.append(finding)
-        self.tally.findings.append(finding.id)
+    def _count(self, ran: Examined, forms: Iterable[Form]) -> None:
+        self.tally.add(ran.judgement)
+        self.forms += (msgspec.structs.replace(form, seen_in=(self.tally.label,)) for form in forms)
+        self.deviations += ran.judgement.deviations
+        self.reach.update(traits(ran.case, ran.expectation.refusal or ran.expectation.plans))
+        for function in self.calls.keys() & ran.outcome.called:
+            self.calls[function] += 1
+        if ran.outcome.coverage is not None and not ran.outcome.incident:  # A stray write may hit the counters.
+            self._note_coverage(ran.case, _as_bits(ran.outcome.coverage), ran.judgement)
 
     def _note_coverage(self, case: Case, points: int, judgement: Judgement) -> None:
         self.reached |= points
-        if not points & ~self.covered or judgement.fault:  # A failing case is kept as a finding.
+        if not points & ~self.covered or judgement.verdict is Verdict.FAIL:  # A failing case is kept as a form.
             return
         is_stored = isinstance(self.task, StoredTask)
         if is_stored or element_count(case) <= _LARGEST_KEPT:
             self.covered |= points
             self.corpus_cases.append((None if is_stored else case_text(case), points))
 
-    def _count(self, ran: _JudgedCase, judgement: Judgement) -> None:
-        self.tally.add(judgement)
-        self.deviations += judgement.deviations
-        self.reach.update(traits(ran.case, ran.expectation.refusal or ran.expectation.plans))
-        for function in self.calls.keys() & ran.outcome.called:
-            self.calls[function] += 1
+
+def _is_overdue(ran: Examined) -> bool:
+    """Says whether a case met the short limits, and has not yet had the full ones."""
+    return not ran.is_confirmed and ran.outcome.incident is not None and ran.outcome.incident.kind in PAST_A_LIMIT
 
 
 def _as_bits(numbers: Array) -> int:

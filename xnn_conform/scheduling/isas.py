@@ -2,48 +2,57 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from ..backends import Backend
+from ..findings import Form, symptom_of
 from ..graph.case_reader import parse_case
 from ..isolation.errors import WorkerError, why_stopped
-from ..isolation.starting import start_worker
-from ..results import Finding, Results, Run, merge
-from ..triage.checking import Checker
-from ..triage.symptoms import symptom_of
-from .campaign import Settings, run_campaign
+from ..results import Results, Run, merge
+from ..triage.starting import start_tester
+from .campaign import CampaignSettings, run_campaign
+from .time_limit import Deadlines, OutOfTime, time_limit
+
+#: Of a timed run, the share that is kept for trying each set's findings on the others.
+_SHARE_FOR_TRYING = 0.05
 
 
 def run_on_each(
     backends: Sequence[Backend],
-    settings: Settings,
-    on_finding: Callable[[Finding], None],
+    settings: CampaignSettings,
+    on_form: Callable[[Form], None],
     on_progress: Callable[[float, int], None],
 ) -> Results:
     """As `run_campaign`. The sets get the same cases, or else equal shares of the time, each with a seed of its own."""
     if len(backends) == 1:
-        return run_campaign(replace(settings, backend=backends[0]), on_finding, on_progress)
+        return run_campaign(replace(settings, backend=backends[0]), on_form, on_progress)
     parts: list[Results] = []
-    started = time.monotonic()
+    deadlines = Deadlines.after(settings.started, settings.seconds)
 
     def show(earlier_cases: int, share: float, cases: int) -> None:
         on_progress((len(parts) + share) / len(backends), earlier_cases + cases)
 
     try:
         for done, backend in enumerate(backends):
-            seen = tuple(variant.identity for part in parts for one in part.findings for variant in one.variants)
-            own = replace(settings, backend=backend, seen=seen)
+            seen = tuple(form.identity for part in parts for form in part.forms)
+            own = replace(settings, backend=backend, seen=seen, started=time.monotonic())
             if settings.seconds:  # Most of a library's code is the same on all sets, so each gets other cases.
-                left = max(started + settings.seconds - time.monotonic(), settings.seconds / 10)
-                own = replace(own, seconds=left / (len(backends) - done), seed=settings.seed + done)
+                left = deadlines.last_start - _SHARE_FOR_TRYING * settings.seconds - own.started
+                if left <= 0 and parts:
+                    parts[-1].runs[0].partial = "the time ran out"
+                    break
+                own = replace(own, seconds=max(left, 1e-3) / (len(backends) - done), seed=settings.seed + done)
             cases = sum(tally.examples for part in parts for tally in part.tallies)
-            parts.append(run_campaign(own, on_finding, partial(show, cases)))
+            parts.append(run_campaign(own, on_form, partial(show, cases)))
             if parts[-1].runs[0].partial:
                 break
         else:
-            for backend, part in zip(backends, parts, strict=True):
-                _try_on(backend, part.runs[0], [one for other in parts if other is not part for one in other.findings])
+            with suppress(OutOfTime), time_limit(deadlines.end):
+                for backend, part in zip(backends, parts, strict=True):
+                    others = (one.forms[0] for other in parts if other is not part for one in other.findings)
+                    _try_on(backend, part.runs[0], list(others))
     except (KeyboardInterrupt, WorkerError) as error:
         if not parts:
             raise
@@ -56,13 +65,12 @@ def run_on_each(
     return results
 
 
-def _try_on(backend: Backend, run: Run, findings: Sequence[Finding]) -> None:
-    """That a set's own campaign did not meet a fault says little. Its case, run there, says more."""
-    with start_worker(replace(backend, threads=None)) as worker:
-        checker = Checker(worker)
-        for finding in findings:
-            fault = checker.check(parse_case(finding.case_text)).fault
-            if fault and finding.cause.has_symptom_of(symptom_of(fault)):
-                finding.also_on = [*finding.also_on, run.subject]
-            elif not fault and not finding.intermittent:
-                finding.passes_on = [*finding.passes_on, run.subject]
+def _try_on(backend: Backend, run: Run, forms: Sequence[Form]) -> None:
+    """Notes in each form what its case does on another set. That the set's own campaign missed it says little."""
+    with start_tester(backend) as tester:
+        for form in forms:
+            fault = tester.check(parse_case(form.case_text)).fault
+            if fault and form.identity.has_symptom_of(symptom_of(fault)):
+                form.also_on += (run.subject,)
+            elif not (fault or form.intermittent or form.identity.private):
+                form.passes_on += (run.subject,)

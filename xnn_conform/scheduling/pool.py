@@ -1,4 +1,4 @@
-"""Processes that each own a `Tester`, so that generating and judging use every core."""
+"""Processes that each own a `Tester` and a `Triage`, so that generating and judging use every core."""
 
 import contextlib
 import ctypes
@@ -15,16 +15,17 @@ from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection, wait
 from typing import Any, Self
 
-from ..backends import Backend
 from ..core.files import FileError
+from ..findings import Form
 from ..isolation.errors import WorkerError
 from ..isolation.process import kill_all
-from ..results import Finding
-from ..triage.known import KnownFailure
-from .tester import Tester
+from ..triage.triage import Triage
+from .time_limit import OutOfTime, time_limit
 
-#: A function, called as `function(tester, *arguments)`, and those arguments.
+#: A function, called as `function(triage, *arguments)`, and those arguments.
 Job = tuple[Callable[..., Any], tuple[Any, ...]]
+#: Starts a backend, in the process that is to own it. It is given the function that hears of each form.
+Starter = Callable[[Callable[[Form], None]], Triage]
 
 #: As in glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -32,17 +33,18 @@ _REPEAT_SECONDS = 1
 
 
 class Pool:
-    """Unlike the standard pools, it hears of findings while a job runs, and can be stopped at any moment."""
+    """Unlike the standard pools, it hears of forms while a job runs, and can be stopped at any moment.
 
-    def __init__(
-        self, size: int, backend: Backend, known: tuple[KnownFailure, ...], on_finding: Callable[[Finding], None]
-    ) -> None:
-        self.on_finding = on_finding
+    A backend that has not started by `end`, on the monotonic clock, is a WorkerError.
+    """
+
+    def __init__(self, size: int, start: Starter, end: float, on_form: Callable[[Form], None]) -> None:
+        self.on_form = on_form
         self.members: dict[Connection, multiprocessing.process.BaseProcess] = {}
         context = multiprocessing.get_context("fork")  # The caller has started no thread yet.
         for _ in range(size):
             ours, theirs = context.Pipe()
-            self.members[ours] = context.Process(target=_serve, args=(theirs, backend, known), daemon=True)
+            self.members[ours] = context.Process(target=_serve, args=(theirs, start, end), daemon=True)
             self.members[ours].start()
             theirs.close()
 
@@ -61,8 +63,8 @@ class Pool:
                     answer = member.recv()
                     if isinstance(answer, Exception):
                         raise answer
-                    if isinstance(answer, Finding):
-                        self.on_finding(answer)
+                    if isinstance(answer, Form):
+                        self.on_form(answer)
                         continue
                     busy.remove(member)
                     idle.append(member)
@@ -87,7 +89,7 @@ class Pool:
             connection.close()
 
 
-def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, ...]) -> None:
+def _serve(controller: Connection, start: Starter, end: float) -> None:
     for stop in (signal.SIGINT, signal.SIGHUP):  # The controller decides what Ctrl-C or a closed terminal means.
         signal.signal(stop, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _end)
@@ -96,12 +98,16 @@ def _serve(controller: Connection, backend: Backend, known: tuple[KnownFailure, 
     with contextlib.suppress(EOFError, ConnectionError):
         job = controller.recv()
         try:
-            with Tester(backend, known, on_finding=controller.send) as tester:
+            with time_limit(end):
+                triage = start(controller.send)
+            with triage.tester:
                 while True:
                     function, arguments = job
-                    controller.send(function(tester, *arguments))
+                    controller.send(function(triage, *arguments))
                     gc.collect(1)  # Between tasks, few young objects are alive to be gone through.
                     job = controller.recv()
+        except OutOfTime:
+            controller.send(WorkerError("the time ran out before the backend had started"))
         except Exception as error:
             if not isinstance(error, WorkerError | FileError):
                 error.add_note("".join(traceback.format_exception(error)))

@@ -5,13 +5,14 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from ..findings import Form
+from ..findings.conditions import Condition
 from ..judge import Verdict
 from ..ops import OPS
-from ..results import Finding, Results, Tally
+from ..results import Results, Tally
 from ..runtime import PAST_A_LIMIT
 from ..strategies import FEATURES, Scope
 from ..strategies.families.weights import weight_kinds
-from ..triage.conditions import Condition
 from .tasks import BATCHES_A_SHARD, GRAPHS, INVALID, CellKey, Task, runs
 
 #: A few cheap cases of each cell; more of them where that is promising; and its planned cases, with every size.
@@ -69,7 +70,7 @@ class Steering:
     def learn(self, results: Results) -> None:
         tallies = {(cell.op, cell.datatype): cell for cell in results.cells}
         # Each hang takes as long as a thousand other cases.
-        slow = {one.cell for finding in results.findings if finding.kind in PAST_A_LIMIT for one in finding.variants}
+        slow = {form.cell for form in results.forms if form.kind in PAST_A_LIMIT}
         # Large cases are dear, so a cell that the backend seems to lack waits for the others.
         lacked = {cell for cell in self.cells if _seems_lacking(cell, tallies.get(cell))}
         planned = (task for task in self.waiting[_PLANNED] if task.target not in slow)
@@ -77,7 +78,7 @@ class Steering:
         self.cell_weights = [_weight(cell, tallies.get(cell)) / (1 + 50 * (cell in slow)) for cell in self.cells]
         passing = (cell for cell in self.cells if cell in tallies and tallies[cell].counts.get(Verdict.PASS))
         self.passing = [cell for cell in passing if cell not in slow]
-        self.failures = _failure_counts(results.findings)
+        self.failures = _failure_counts(results.forms)
         #: By operator, how often it has been joined to another.
         self.uses: Counter[str] = Counter()
         for trait, count in results.reach.items():
@@ -115,15 +116,13 @@ class Steering:
         return self.random.random() < max(at_least, min(odds / (1 + odds), _MOST_AVOIDED))
 
 
-def _failure_counts(findings: Sequence[Finding]) -> Counter[str | CellKey]:
+def _failure_counts(forms: Sequence[Form]) -> Counter[str | CellKey]:
     """How many failures each feature has brought about, or else each cell by itself."""
     failures: Counter[str | CellKey] = Counter()
-    for finding in findings:
-        if finding.cause.rule:  # Only an invalid case shows it.
-            continue
-        features = [_FEATURES[one] for one in finding.cause.conditions if one in _FEATURES]
-        cells = {variant.cell for variant in finding.variants if variant.cell}
-        failures.update(dict.fromkeys(features[:1] or cells, finding.hits))
+    for form in forms:
+        if not form.identity.rule:  # Otherwise only an invalid case shows it.
+            features = [_FEATURES[one] for one in form.identity.conditions if one in _FEATURES]
+            failures.update(dict.fromkeys(features[:1] or filter(None, [form.cell]), form.hits))
     return failures
 
 

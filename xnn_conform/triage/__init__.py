@@ -1,1 +1,1 @@
-"""From a failing case to a finding: confirming, shrinking, identifying, grouping and excusing it."""
+"""Running a backend: the `Tester` gives every verdict, and `Triage` turns a failing case into a form."""

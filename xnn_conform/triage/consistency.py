@@ -2,20 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..graph import Case
-from ..isolation.worker import Worker
 from ..judge import Fault
+from ..judge.review import fault_of_incident
 from ..runtime import FaultKind, Outcome
+
+if TYPE_CHECKING:
+    from .tester import Tester
 
 CONSISTENT_ARITHMETIC = "slow_consistent_arithmetic"
 
 
-def inconsistency(worker: Worker, case: Case, outcome: Outcome) -> Fault | None:
+def inconsistency(tester: "Tester", case: Case, outcome: Outcome) -> Fault | None:
     """Compares an outcome with the case's on one thread, and on another instruction set. Any NaN equals any other."""
-    for way, other in _other_outcomes(worker, case):
+    for way, other_case, other in _other_outcomes(tester, case):
+        if other.incident:
+            return replace(fault_of_incident(other.incident, f", when the case is run {way}"), other_case=other_case)
         for step, (ours, theirs) in enumerate(zip(outcome.steps, other.steps, strict=False)):
             for name in sorted((ours.outputs or {}).keys() & (theirs.outputs or {}).keys()):
                 assert ours.outputs and theirs.outputs
@@ -32,8 +38,8 @@ def inconsistency(worker: Worker, case: Case, outcome: Outcome) -> Fault | None:
     return None
 
 
-def _other_outcomes(worker: Worker, case: Case) -> Iterator[tuple[str, Outcome]]:
+def _other_outcomes(tester: "Tester", case: Case) -> Iterator[tuple[str, Case | None, Outcome]]:
     if case.threads > 1:
-        yield "on one thread", worker.run(replace(case, threads=1), alone=False, patient=False)
-    if rival := worker.rival:
-        yield f"with the kernels for {rival.backend.isa}", rival.run(case, alone=False, patient=False)
+        yield "on one thread", (single := replace(case, threads=1)), tester.run(single, alone=False)
+    if rival := tester.worker.rival:
+        yield f"with the kernels for {rival.backend.isa}", None, rival.run(case, alone=False)

@@ -1,93 +1,69 @@
-"""Writing up a shrunk case as a finding."""
+"""Writing up a failure as a form."""
 
-import hashlib
 import shlex
 from dataclasses import replace
 
 import msgspec
 import numpy as np
 
-from ..core import Datatype
+from ..findings import BadOutput, Clues, FaultClass, Form, sighting_of
+from ..findings.conditions import cell_of, traits_of
+from ..findings.identity import apparent_identity
+from ..findings.titles import title_of
 from ..graph import Case, case_text
 from ..isolation.programs import program_for
-from ..isolation.worker import Worker
 from ..judge import Fault
-from ..runtime import FaultKind
 from ..shrinking import edits
-from .checking import Checker
-from .experiments import Experiments
-from .findings import BadOutput, Finding, Frequency, Variant
-from .rechecking import sighting_of
-from .suspects import NO_SUSPICION, Suspicion
-from .titles import title_of
+from ..shrinking.disguise import stand_ins, with_neutral_names
+from ..shrinking.tensors import element_count
+from .investigation import Investigation
 
 _MOST_WRONG_POSITIONS = 4096
+#: A case with more elements gets no C program, since no one could read it.
+_LARGEST_PROGRAM = 20_000
+_STAND_IN = "The fault needs a private model's own numbers. This case has stand-ins, on which it may not show."
+_PRIVATE = "PRIVATE: this case holds numbers and names from your model. Do not share it unless you may share the model."
 
 
-def describe(
-    checker: Checker,
-    experiments: Experiments,
-    frequency: Frequency | None = None,
-    suspicion: Suspicion = NO_SUSPICION,
-    outline: Case | None = None,
-) -> Finding:
-    """`outline` is the case before its tensors were cut."""
-    case, fault, worker = experiments.case, experiments.fault, checker.worker
-    # What does the damage is to blame, not the case that then suffers from it.
-    ops = list(dict.fromkeys(op for culprit in case.earlier or [case] for op in culprit.ops))
-    text = case_text(replace(edits.clone(case), note=fault.summary, shows=msgspec.to_builtins(sighting_of(fault))))
-    stray = _stray_access(worker, case, fault, outline)
-    title = title_of(case, fault, experiments.identity.conditions)
-    finding = Finding(
-        backend=worker.backend.name,
-        variant=worker.identity["variant"],
-        id="",
-        title=title,
-        kind=fault.kind,
-        fault_class=experiments.identity.fault_class,
-        ops=ops,
+def describe(investigation: Investigation, *, is_private: bool = False) -> Form:
+    """Makes the form, without running anything. If the case `is_private`, only `private_text` has its numbers."""
+    (case, fault, frequency), tester = investigation.failure, investigation.tester
+    # Without experiments, nothing shows which of its case's caveats a fault needs.
+    unshrunk_class = FaultClass.hardening if fault.rule else FaultClass.bug
+    identity = investigation.identity or apparent_identity(case, sighting_of(fault), fault.kind, unshrunk_class)
+    shows, private_text = sighting_of(fault), None
+    if is_private:
+        private_text = _case_text(case, f"{_PRIVATE} {fault.summary}", shows)
+        identity, shows = identity.with_changes(private=True), msgspec.structs.replace(shows, private=True)
+        case = next(stand_ins(with_neutral_names(case)))
+        fault = replace(fault, summary=_STAND_IN, output=None, element=None)
+    is_alone = not case.earlier and not (fault.incident and fault.takes_further_runs)
+    has_program = is_alone and not is_private and element_count(case) <= _LARGEST_PROGRAM
+    return Form(
+        **msgspec.structs.asdict(tester.subject),
+        identity=identity,
+        clues=investigation.clues
+        or Clues(ops=identity.ops, datatypes=identity.datatypes, traits=traits_of(case, fault)),
+        title=title_of(case, fault, identity.conditions),
         summary=fault.summary,
-        cause=experiments.cause,
-        variants=[
-            Variant(experiments.identity, fault.summary, text, _cell_of(case), title=title, suspect=suspicion.suspect)
-        ],
-        clues=sorted([*experiments.clues(stray), *suspicion.clues]),
-        case="",
-        case_text=text,
-        program_text=None if case.earlier else program_for(worker, case, fault),
-        replay_options=shlex.join(worker.backend.options()),
+        # What does the damage is to blame, not the case that then suffers from it.
+        ops=list(dict.fromkeys(op for culprit in case.earlier or [case] for op in culprit.ops)),
+        case_text=_case_text(case, fault.summary, shows),
+        program_text=program_for(tester.worker, case, fault) if has_program else None,
+        private_text=private_text,
+        replay_options=shlex.join(tester.options()),
         step=fault.step,
         output=_bad_output(fault),
-        stack=stray or (fault.incident.stack if fault.incident else ()),
-        needs=list(experiments.needs),
+        stack=investigation.stray or (fault.incident.stack if fault.incident else ()),
+        ran=investigation.ran,
         intermittent=frequency,
         earlier_cases=len(case.earlier),
+        cell=cell_of(case),
     )
-    return with_id(finding)
 
 
-def with_id(finding: Finding) -> Finding:
-    """With the id that follows from its cause. A known finding and a new one never share theirs."""
-    essence = finding.backend, finding.variant, finding.cause, finding.fault_class, finding.known is not None
-    digest = hashlib.sha256(msgspec.json.encode(essence)).hexdigest()
-    name = "-".join([*finding.ops[:2], finding.kind, digest[:8]])
-    program = f"findings/{name}.c" if finding.program_text else None
-    return msgspec.structs.replace(finding, id=name, case=f"findings/{name}.json", program=program)
-
-
-def _stray_access(worker: Worker, case: Case, fault: Fault, outline: Case | None) -> tuple[str, ...]:
-    """Its stack. Damage to the heap is noticed only later, and so takes another run."""
-    if fault.kind is FaultKind.heap_corruption and not case.earlier:
-        # Shrinking leaves so small an overrun that it often stays within its block's alignment, short of the fence.
-        return worker.first_stray_write(case) or (worker.first_stray_write(outline) if outline else ())
-    return fault.incident.stack if fault.incident and fault.kind is FaultKind.crash else ()
-
-
-def _cell_of(case: Case) -> tuple[str, Datatype] | None:
-    nodes = case.subgraph.nodes
-    if len(nodes) != 1 or case.earlier or not nodes[0].inputs:
-        return None
-    return nodes[0].op, nodes[0].inputs[0].datatype
+def _case_text(case: Case, note: str, shows: msgspec.Struct) -> str:
+    return case_text(replace(edits.clone(case), note=note, shows=msgspec.to_builtins(shows)))
 
 
 def _bad_output(fault: Fault) -> BadOutput | None:

@@ -1,145 +1,157 @@
-"""From a failing case to a finding: shrink it, identify it, and confirm it."""
+"""Shrinking one failure, confirming it, and finding its identity."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from ..findings import Clues, Effect, Identity, Symptom, symptom_of
+from ..findings.conditions import broken_rule
 from ..graph import Case
 from ..judge import Fault
-from ..runtime import PAST_A_LIMIT
+from ..runtime import PAST_A_LIMIT, FaultKind
 from ..shrinking import ESSENTIALS, OUTLINE, POLISH, Shrinker, edits
 from ..shrinking.structure import one_node_of
-from .checking import Checker
-from .conditions import broken_rule
-from .describing import describe
+from .code_reached import kernels_and_rewrites
 from .experiments import Experiments
-from .findings import Finding
-from .identity import Identity
-from .memory import Memory
 from .repetition import Failure, measure, with_fewer_attempts
-from .suspects import NO_SUSPICION, Suspicion
-from .symptoms import Effect, Symptom, symptom_of
-from .trials import BUDGET, Trials
+from .tester import Tester
+from .trials import Budget, BudgetSpentError, Trials
 
-#: How many times in a row a new finding's case must fail to count as failing always.
+#: How many times in a row a new form's case must fail to count as failing always.
 _CONFIRMATIONS = 3
 
-
-def investigate(checker: Checker, case: Case, fault: Fault, budget: float = BUDGET) -> Finding:
-    """`case` has just shown `fault` in a new process. `budget` is in runs of a small case."""
-    return investigate_failure(checker, Failure(case, fault), Memory(), budget)
+#: Gives the identities that have been met with a symptom. Shrinking stops at one, since no one will read the case.
+Familiar = Callable[[Symptom, Case], Sequence[Identity]]
 
 
-def investigate_failure(checker: Checker, failure: Failure, memory: Memory, budget: float = BUDGET) -> Finding:
-    """Shrinking stops as soon as the case has a familiar identity, since no one will read it."""
-    if failure.frequency is None:
-        if repeated := memory.repeated_finding(failure.case, failure.fault, is_outline=False):
-            return repeated
+class Investigation:
+    """What is known of a failure. It is whole at every moment, so the work can be stopped anywhere.
+
+    `suspects` are operators to try alone before anything else.
+    """
+
+    def __init__(
+        self, tester: Tester, failure: Failure, budget: Budget, familiar: Familiar, suspects: Sequence[str] = ()
+    ) -> None:
+        self.tester, self.budget, self._familiar, self._suspects = tester, budget, familiar, suspects
+        #: The smallest case that has been confirmed to fail.
+        self.failure = failure
+        #: None until experiments have been made on that case.
+        self.identity: Identity | None = None
+        self.clues: Clues | None = None
+        #: The stack of the first stray access to memory, and the microkernels and rewrites that the case ran.
+        self.stray: tuple[str, ...] = ()
+        self.ran: tuple[str, ...] = ()
+
+    def run(self) -> None:
+        with suppress(BudgetSpentError):
+            if self.failure.frequency is None and self._shrink_steady():
+                return
+            if self.failure.frequency and not self.failure.showed_only_once:
+                self._shrink(with_fewer_attempts(self.failure), alone=False)
+                shrunk = measure(self.tester, Failure(self._shrinker.case, self._shrinker.fault), self.budget)
+                self.failure = self.failure if shrunk.showed_only_once else shrunk
+            if not self.failure.showed_only_once:  # Otherwise no experiment could show anything.
+                self._start_from(self.failure.case, self.failure.fault, alone=True)
+                self._conclude(None)
+
+    def recognize(self) -> bool:
+        """Shrinks the failure only if that ends at a familiar identity. Says whether it did."""
+        with suppress(BudgetSpentError):
+            outline, is_familiar = self._shrink(self.failure, alone=False)
+            if is_familiar:
+                self.failure = Failure(self._shrinker.case, self._shrinker.fault)
+                self._conclude(outline)
+        return self.identity is not None
+
+    def _shrink_steady(self) -> bool:
+        """Shrinks a failure that is thought to show always. Says whether it does."""
         # Candidates first share a process. If the result fails only there, they harmed each other.
         for alone in (False, True):
-            investigation = _Investigation(checker, failure, budget, alone=alone)
-            outline = investigation.outline(memory)
-            if repeated := memory.repeated_finding(outline.case, outline.fault, is_outline=True):
-                return repeated
-            recognized = investigation.shrink(memory)
-            times = 1 if recognized or failure.fault.kind in PAST_A_LIMIT else _CONFIRMATIONS
-            if _always_fails(checker, investigation.shrinker.case, investigation.trials.symptom, times):
-                suspicion = NO_SUSPICION if recognized else investigation.suspicion()
-                return describe(checker, investigation.experiments, suspicion=suspicion, outline=outline.case)
-            if not all(checker.check(failure.case).fault for _ in range(times)):
+            outline, is_familiar = self._shrink(self.failure, alone=alone)
+            times = 1 if is_familiar or self.failure.fault.kind in PAST_A_LIMIT else _CONFIRMATIONS
+            # Shrinking is impatient. A new form must fail as `replay` will run it.
+            if self._always_fails(self._shrinker.case, self._trials.symptom, times, patient=not is_familiar):
+                self.failure = Failure(self._shrinker.case, self._shrinker.fault)
+                self._conclude(outline)
+                return True
+            if not self._always_fails(self.failure.case, symptom_of(self.failure.fault), times, patient=True):
                 break  # It comes and goes, which no care in shrinking can mend.
-        failure = measure(checker, failure)
-    return _investigate_intermittent(checker, failure, memory, budget)
+        self.failure = measure(self.tester, self.failure, self.budget)
+        return False
 
+    def _always_fails(self, case: Case, symptom: Symptom, times: int, *, patient: bool) -> bool:
+        expectation = self.tester.expect(case)
+        for _ in range(times):
+            self.budget.check()
+            fault = self.tester.examine(expectation, patient=patient).judgement.fault
+            if fault is None or not symptom.is_shown_by(fault):
+                return False
+        return True
 
-def _investigate_intermittent(checker: Checker, failure: Failure, memory: Memory, budget: float) -> Finding:
-    if failure.showed_only_once:  # No experiment could show anything.
-        return describe(checker, Experiments(failure.case, failure.fault, None), failure.frequency)
-    if failure.frequency:
-        investigation = _Investigation(checker, with_fewer_attempts(failure), budget, alone=False)
-        investigation.outline(memory)
-        investigation.shrink(memory)
-        shrunk = measure(checker, Failure(investigation.shrinker.case, investigation.shrinker.fault))
-        failure = failure if shrunk.showed_only_once else shrunk
-    return describe(checker, _Investigation(checker, failure, budget, alone=True).experiments, failure.frequency)
+    def _shrink(self, failure: Failure, *, alone: bool) -> tuple[Case, bool]:
+        """Gives the case as it was before its tensors were cut, and whether it stopped at a familiar identity."""
+        self._start_from(failure.case, failure.fault, alone=alone)
+        self._leave_out_refused_steps()
+        self._shrinker.run_once([one_node_of(self._suspects)])
+        self._shrinker.run(OUTLINE)
+        if self._turn_to_earlier_fault():
+            self._shrinker.run(OUTLINE)
+        outline = self._shrinker.case
+        self._shrinker.run_once(ESSENTIALS)
+        if self._is_familiar():
+            return outline, True
+        return outline, any(self._is_familiar() for _ in self._shrinker.improvements([*OUTLINE, *ESSENTIALS, *POLISH]))
 
+    def _conclude(self, outline: Case | None) -> None:
+        """Makes the experiments on the case that the shrinker holds."""
+        (case, fault, _), experiments = self.failure, self._current_experiments()
+        self.identity = experiments.find_identity()
+        if fault.kind is FaultKind.heap_corruption and not case.earlier:
+            # Shrinking leaves so small an overrun that it often stays within its block's alignment, short of the fence.
+            stacks = (self.tester.worker.first_stray_write(one) for one in (case, outline) if one)
+            self.stray = next(filter(None, stacks), ())
+        elif fault.incident and fault.kind is FaultKind.crash and not case.earlier:
+            self.stray = fault.incident.stack
+        self.clues = experiments.find_clues(self.stray[0] if self.stray else "")
+        self.ran = kernels_and_rewrites(self.tester, case)
 
-def _always_fails(checker: Checker, case: Case, symptom: Symptom, times: int) -> bool:
-    """Shrinking is impatient, and may share a process. What is reported must fail as `replay` will run it."""
-    faults = (checker.check(case).fault for _ in range(times))
-    return all(fault and symptom_of(fault) == symptom for fault in faults)
+    def _start_from(self, case: Case, fault: Fault, *, alone: bool) -> None:
+        self._trials = Trials(self.tester, case, fault, self.budget, alone=alone)
+        self._shrinker = Shrinker(case, fault, self._trials)
+        self._experiments: Experiments | None = None
 
-
-class _Investigation:
-    def __init__(self, checker: Checker, failure: Failure, budget: float, *, alone: bool) -> None:
-        self.checker = checker
-        self.trials = Trials(checker, failure.case, failure.fault, budget, alone=alone)
-        self._start_from(failure.case, failure.fault)
-
-    def _start_from(self, case: Case, fault: Fault) -> None:
-        self.trials.start_from(case, fault)
-        self.shrinker = Shrinker(case, fault, self.trials)
-        self._experiments = Experiments(self.shrinker.case, fault, self.trials.still_fails)
-
-    @property
-    def experiments(self) -> Experiments:
-        """Those on the case as it is now. They remember their answers."""
-        if self._experiments.case is not self.shrinker.case:
-            self._experiments = Experiments(self.shrinker.case, self.shrinker.fault, self.trials.still_fails)
+    def _current_experiments(self) -> Experiments:
+        if self._experiments is None or self._experiments.case is not self._shrinker.case:
+            self._experiments = Experiments(self._shrinker.case, self._shrinker.fault, self._trials.still_fails)
         return self._experiments
 
-    def outline(self, memory: Memory) -> Failure:
-        """Leaves the steps and nodes that the fault needs."""
-        self._leave_out_refused_steps()
-        identities = memory.identities(self.trials.symptom, self.shrinker.case)
-        self.shrinker.run_once([one_node_of({identity.ops[0] for identity in identities if len(identity.ops) == 1})])
-        self.shrinker.run(OUTLINE)
-        if self._turn_to_earlier_fault():
-            self.shrinker.run(OUTLINE)
-        return Failure(self.shrinker.case, self.shrinker.fault)
-
-    def shrink(self, memory: Memory) -> bool:
-        """Goes on from the outline. Says whether it stopped at a familiar identity."""
-        self.shrinker.run_once(ESSENTIALS)
-        identities = memory.identities(self.trials.symptom, self.shrinker.case)
-        if self._is_one_of(identities):
-            return True
-        return any(self._is_one_of(identities) for _ in self.shrinker.improvements([*OUTLINE, *ESSENTIALS, *POLISH]))
-
-    def suspicion(self) -> Suspicion:
-        """A check that is missing has no code to reach."""
-        experiments, suspects = self.experiments, self.checker.suspects
-        if suspects is None or experiments.fault.rule or experiments.case.earlier:
-            return NO_SUSPICION
-        identity, incident = experiments.identity, experiments.fault.incident
-        controls = [self.checker.worker.run(experiments.controls[need], patient=False) for need in experiments.needs]
-        return suspects.among(self.trials.neighbours, controls, identity, incident.stack if incident else ())
-
-    def _is_one_of(self, identities: Sequence[Identity]) -> bool:
-        experiments = self.experiments
-        likely = (known for known in identities if known.may_match(experiments.apparent_identity))
-        return any(known.matches(experiments.identity) for known in likely)
+    def _is_familiar(self) -> bool:
+        identities = self._familiar(self._trials.symptom, self._shrinker.case)
+        likely = (one for one in identities if one.may_match(self._current_experiments().apparent))
+        return any(one.matches(self._current_experiments().find_identity()) for one in likely)
 
     def _leave_out_refused_steps(self) -> None:
         """Else shrinking might keep just those, and a valid graph's fault would be filed with an invalid step."""
-        case = self.shrinker.case
+        case = self._shrinker.case
         valid = replace(case, steps=[step for index, step in enumerate(case.steps) if not broken_rule(case, index)])
-        if 0 < len(valid.steps) < len(case.steps) and (fault := self.trials.accept(valid)):
-            self._start_from(valid, fault)
+        if 0 < len(valid.steps) < len(case.steps) and (fault := self._trials.accept(valid)):
+            self._start_from(valid, fault, alone=self._trials.alone)
 
     def _turn_to_earlier_fault(self) -> bool:
-        """After a wrong shape, or an invalid step that was accepted, anything may go wrong, all with one cause."""
-        if self.trials.symptom.effect in (Effect.unchecked, Effect.wrong_shape):
+        """Follows an earlier wrong shape, or an invalid step that was accepted, after which anything may happen."""
+        if self._trials.symptom.effect in (Effect.unchecked, Effect.wrong_shape):
             return False
-        for shorter, effect in _beginnings(self.shrinker.case):
-            fault = self.trials.fault_of(shorter, alone=True)
+        for shorter, effect in _beginnings(self._shrinker.case):
+            fault = self._trials.fault_of(shorter, alone=True)
             if fault and symptom_of(fault).effect is effect:
-                self._start_from(shorter, fault)
+                self._start_from(shorter, fault, alone=self._trials.alone)
                 return True
         return False
 
 
 def _beginnings(case: Case) -> Iterator[tuple[Case, Effect]]:
-    """The first steps or nodes of a case, each with the fault that they might show."""
+    """Yields the first steps or nodes of a case, each with the fault that they might show."""
     for index in range(len(case.steps) - 1):
         if broken_rule(case, index):
             yield replace(case, steps=case.steps[: index + 1]), Effect.unchecked

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
+from ..findings import Frequency
 from ..graph import Case
-from ..judge import Expectation, Fault
+from ..judge import Fault
 from ..runtime import PAST_A_LIMIT
-from .checking import Checker
-from .findings import Frequency
+from .tester import Examined, Tester
+from .trials import Budget
 
 #: How often a case is run alone to measure how often it fails. With earlier cases, the same number of runs is shared.
 _TRIES, _LEAST_TRIES = 100, 10
@@ -33,42 +35,38 @@ class Failure(NamedTuple):
         return self.frequency is not None and self.frequency.shown == 1
 
 
-def reproduce(
-    checker: Checker, seen: Failure, expectation: Expectation, passed: Sequence[Case], everything: Sequence[Case]
-) -> Failure | None:
-    """Finds what it takes to repeat a failure that was seen in a shared process.
+def reproduce(tester: Tester, seen: Examined, before: Sequence[Examined], budget: Budget) -> Failure | None:
+    """Finds what it takes to repeat a failure that was seen in one process with the cases `before` it.
 
-    `everything` ran there before it, and `passed` are those of them that were right. Gives None if the case is only
-    the victim of one that failed, and that is reported itself.
+    Gives None if the case is only the victim of one that failed, and that is reported itself.
     """
-    case = seen.case
-    if seen.fault.kind in PAST_A_LIMIT:  # The worker has already tried it again, alone, which took long.
-        return seen
-    if fault := checker.examine(case, expectation)[1].fault:
+    case, first_fault = seen.case, seen.judgement.fault
+    assert first_fault
+    if first_fault.kind in PAST_A_LIMIT:  # Another wait would take long, and the shrunk case gets one.
+        return Failure(case, first_fault)
+    if fault := tester.examine(seen.expectation).judgement.fault:
         return Failure(case, fault)
-    after_passed = replace(case, earlier=tuple(passed))
-    if passed and (fault := checker.check(after_passed).fault):
+    after_passed = replace(case, earlier=tuple(one.case for one in before if not one.judgement.fault))
+    if after_passed.earlier and (fault := tester.check(after_passed).fault):
         return Failure(after_passed, fault)
-    after_everything = replace(case, earlier=tuple(everything))
-    if len(passed) < len(everything) and checker.check(after_everything).fault:
+    after_all = replace(case, earlier=tuple(one.case for one in before))
+    if len(after_passed.earlier) < len(before) and tester.check(after_all).fault:
         return None
-    alone = measure(checker, seen)
-    if everything and alone.showed_only_once:
-        return measure(checker, Failure(after_everything, seen.fault))
-    return alone
+    alone = measure(tester, Failure(case, first_fault), budget)
+    return measure(tester, Failure(after_all, first_fault), budget) if before and alone.showed_only_once else alone
 
 
-def measure(checker: Checker, failure: Failure) -> Failure:
+def measure(tester: Tester, failure: Failure, budget: Budget) -> Failure:
     """Counts how often a case fails. The time that it was seen to counts too, so that is at least once."""
     case = failure.case
-    expectation = checker.expect(case)
-    tries = max(_TRIES // (1 + len(case.earlier)), _LEAST_TRIES)
-    outcomes = checker.outcomes(replace(case, attempts=tries - 1))
-    faults = [failure.fault, *filter(None, (checker.judge(case, outcome, expectation).fault for outcome in outcomes))]
-    if len(faults) == tries:
+    expectation, most = tester.expect(case), max(_TRIES // (1 + len(case.earlier)), _LEAST_TRIES)
+    outcomes = takewhile(lambda _: not budget.is_spent, tester.attempts(replace(case, attempts=most - 1)))
+    tries = [failure.fault, *(tester.judge(expectation, outcome, failure.fault).fault for outcome in outcomes)]
+    faults = list(filter(None, tries))
+    if len(faults) == len(tries) > 1:
         return Failure(replace(case, attempts=1), faults[-1])
-    attempts = min(math.ceil(_EXPECTED_FAILURES * tries / len(faults)), _MOST_ATTEMPTS)
-    return Failure(replace(case, attempts=attempts), faults[-1], Frequency(len(faults), tries))
+    attempts = min(math.ceil(_EXPECTED_FAILURES * len(tries) / len(faults)), _MOST_ATTEMPTS)
+    return Failure(replace(case, attempts=attempts), faults[-1], Frequency(len(faults), len(tries)))
 
 
 def with_fewer_attempts(failure: Failure) -> Failure:

@@ -1,80 +1,87 @@
-"""Running edited cases, to see whether they still show one fault."""
+"""Running edited cases within a budget, to see whether they still show one fault."""
 
 import math
 
 from ..core import Refusal
+from ..findings import Effect, symptom_of
+from ..findings.symptoms import LARGER_ERROR
 from ..graph import Case
 from ..judge import Expectation, Fault, caveats_of
-from ..runtime import PAST_A_LIMIT
 from ..shrinking.tensors import element_count
-from .checking import Checker
-from .identity import LARGER_ERROR
-from .suspects import Neighbours
-from .symptoms import Effect, symptom_of
+from .tester import Tester
 
-#: What shrinking one failure may cost, in runs of a small case. The clock is never asked, so that a slow machine
-#: ends at the same case, and so at the same verdict, as a fast one.
-BUDGET = 2000
-#: A case costs one more run for each this many elements.
-_ELEMENTS_OF_A_RUN = 20_000
-#: Waiting for a limit on time or memory costs this many.
-_COST_OF_WAITING = 50
+#: What all the triage of one failure may cost, in runs of a small case.
+BUDGET = 3000
+#: Shrinking stops at this share of it, so that the rest is left for the experiments and for confirming the result.
+_SHRINKING_SHARE = 2 / 3
+
+
+class BudgetSpentError(Exception):
+    """The failure has cost all that it may, and is kept as it is."""
+
+
+class Budget:
+    """What is left for one failure."""
+
+    def __init__(self, tester: Tester, runs: float = BUDGET) -> None:
+        self._tester, self._end = tester, tester.cost + runs
+        self.left_for_shrinking = runs * _SHRINKING_SHARE
+
+    @property
+    def is_spent(self) -> bool:
+        return self._tester.cost >= self._end
+
+    def check(self) -> None:
+        if self.is_spent:
+            raise BudgetSpentError
 
 
 class Trials:
     """The shrinker's oracle. It keeps the search from slipping to another bug, which might be a known one."""
 
-    def __init__(self, checker: Checker, case: Case, fault: Fault, budget: float, *, alone: bool) -> None:
-        self.checker, self.budget = checker, budget
+    def __init__(self, tester: Tester, case: Case, fault: Fault, budget: Budget, *, alone: bool) -> None:
+        self.tester, self.budget = tester, budget
         #: Whether each candidate gets a new process. That is slower, but no candidate can then harm the next.
         self.alone = alone
-        self.symptom, self.neighbours = symptom_of(fault), Neighbours()
         self.start_from(case, fault)
 
     def start_from(self, case: Case, fault: Fault) -> None:
-        self.case, self.fault = case, fault
-        if symptom_of(fault) != self.symptom:
-            self.symptom, self.neighbours = symptom_of(fault), Neighbours()
+        self.case, self.fault, self.symptom = case, fault, symptom_of(fault)
         self._largest_error = fault.error
-        self._refusals = _refusals(self.checker.expect(case))
+        self._refusals = _refusals(self.tester.expect(case))
 
     @property
     def exhausted(self) -> bool:
-        return self.budget <= 0
+        return self.budget.left_for_shrinking <= 0
 
     def accept(self, candidate: Case) -> Fault | None:
-        fault = self.fault_of(candidate, alone=self.alone or self.symptom.effect is Effect.memory)
-        if fault is None or self._adds_caveat(candidate):
+        cost = self.tester.cost
+        fault = self.fault_of(candidate, alone=self.alone or self.symptom.effect in (Effect.memory, Effect.leftover))
+        self.budget.left_for_shrinking -= self.tester.cost - cost
+        if fault is None or fault.other_case or self._adds_caveat(candidate):
             return None
-        if self._needs_no_invalid_case(fault) or (
-            symptom_of(fault) == self.symptom and self._has_other_nodes(candidate)
-        ):
+        is_alike = self.symptom.is_shown_by(fault)
+        if self._needs_no_invalid_case(fault) or (is_alike and self._has_other_nodes(candidate)):
             self.start_from(candidate, fault)
-        elif symptom_of(fault) == self.symptom and fault.kind is self.fault.kind and self._keeps_size(candidate, fault):
-            self.case, self.fault = candidate, fault
-            self._largest_error = max(self._largest_error, fault.error)
-            self._refusals = _refusals(self.checker.expect(candidate))
+        elif is_alike and fault.kind is self.fault.kind and self._keeps_size(candidate, fault):
+            largest_error = max(self._largest_error, fault.error)
+            self.start_from(candidate, fault)
+            self._largest_error = largest_error
         else:
             return None
         return fault
 
     def still_fails(self, edited: Case) -> bool:
-        """Whether a case has the same symptom, in a new process."""
+        """Says whether a case has the same symptom, in a new process."""
         fault = self.fault_of(edited, alone=True)
-        return fault is not None and symptom_of(fault) == self.symptom
+        return fault is not None and self.symptom.is_shown_by(fault)
 
     def fault_of(self, case: Case, *, alone: bool) -> Fault | None:
-        expectation = self.checker.expect(case)
+        self.budget.check()
+        expectation = self.tester.expect(case)
         if self.symptom.effect is not Effect.unchecked and _refusals(expectation) > self._refusals:
             return None  # The edit broke the case.
-        runs_before = self.checker.runs
-        outcome, fault = self.checker.seek(case, self.symptom.effect, expectation, alone=alone)
-        if fault is None or symptom_of(fault) == self.symptom:
-            self.neighbours.note(outcome, fails=fault is not None)
-        self.budget -= (self.checker.runs - runs_before) * (1 + element_count(case) / _ELEMENTS_OF_A_RUN)
-        if fault and fault.kind in PAST_A_LIMIT:
-            self.budget -= _COST_OF_WAITING
-        return fault
+        return self.tester.examine(expectation, alone=alone, patient=False, like=self.fault).judgement.fault
 
     def _needs_no_invalid_case(self, fault: Fault) -> bool:
         """A crash that stays once the case is valid never came from a missing check."""

@@ -17,6 +17,7 @@ _MOST_NODES = 4
 _LONGEST_QUOTE = 90
 
 _EFFECTS = {
+    FaultKind.wrong_result: "gives a wrong result",
     FaultKind.garbage_shape: "gives an absurd shape",
     FaultKind.overrun: "writes outside its output",
     FaultKind.overread: "reads outside its input",

@@ -1,9 +1,10 @@
 """How a fault shows, whatever the case that shows it."""
 
+import math
 from enum import StrEnum, auto
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ..core import Rule, Status
 from ..judge import Fault
@@ -53,6 +54,8 @@ _EFFECTS = {
 
 #: A stray access may end in any of these, so they say no more than the effect does.
 _MEMORY_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGABRT")
+#: The data decide how far below its worst a bug's error falls, so a record reaches further down than up.
+LARGER_ERROR, _SMALLER_ERROR = 10, 100
 
 
 class Symptom(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -71,11 +74,41 @@ class Symptom(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omi
     signal: str | None = None
 
     def symptom_fields(self) -> dict[str, Any]:
-        """Causes and identities extend a symptom. This is the part of them that it is."""
+        """Gives the fields of a `Symptom`, without those that a subclass adds."""
         return {name: getattr(self, name) for name in Symptom.__struct_fields__}
 
     def has_symptom_of(self, other: "Symptom") -> bool:
         return self.effect == other.effect and self.symptom_fields() == other.symptom_fields()
+
+    def is_shown_by(self, fault: Fault) -> bool:
+        """Says whether a fault is the one that this records."""
+        return self.has_symptom_of(symptom_of(fault))
+
+
+class Sighting(Symptom, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A symptom with the size of its error, which is what a finding's case file records of its fault."""
+
+    #: How wrong a result is, as `Fault.error` measures it. None for a result that is not finite, and for other faults.
+    error: Annotated[float, Meta(gt=0)] | None = None
+    #: Whether the fault needs a model's own numbers, so that the case has stand-ins on which it does not show.
+    private: bool = False
+
+    def is_shown_by(self, fault: Fault) -> bool:
+        return super().is_shown_by(fault) and self.has_error_like(rough_error(fault.error))
+
+    def has_error_like(self, seen: float | None) -> bool:
+        if self.error is None or seen is None:
+            return self.error is seen
+        return self.error / _SMALLER_ERROR <= seen <= self.error * LARGER_ERROR
+
+
+def sighting_of(fault: Fault) -> Sighting:
+    return Sighting(**symptom_of(fault).symptom_fields(), error=rough_error(fault.error))
+
+
+def rough_error(error: float | None) -> float | None:
+    """Rounds an error to the one digit that is recorded."""
+    return float(f"{error:.1g}") if error and math.isfinite(error) else None
 
 
 def symptom_of(fault: Fault) -> Symptom:

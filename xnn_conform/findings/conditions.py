@@ -14,7 +14,8 @@ import numpy as np
 from ..core import Datatype, Node, Refusal, Role, Value
 from ..graph import RUNTIME_FLAGS, CacheKind, Case, FirstCall, Step, infer_shapes, live_nodes, validate
 from ..graph.entry_points import ENTRY_POINTS
-from ..graph.timetable import is_late, reshaped_ahead, shares_workspace
+from ..graph.timetable import is_late, may_find_cache_closed, reshaped_ahead, shares_workspace
+from ..judge import Fault
 from ..judge.caveats import HUGE
 from ..ops import NODE_FLAGS, OPS
 from ..ops.definition import OUTPUT_BOUNDS, Param
@@ -56,11 +57,26 @@ class Condition(StrEnum):
     extreme_scales = auto()
     huge_values = auto()
     non_finite_values = auto()
-    # These only group findings.
+
+
+class Trait(StrEnum):
+    """Facts about a failure that help to group it, and that are no part of its identity."""
+
+    #: Several nodes read one intermediate value.
+    fork = auto()
+    #: It will not shrink below seven nodes, so it is about the length of a graph.
     many_nodes = auto()
+    #: The backend died while the runtime was being made.
     in_create = auto()
+    #: No output depends on any node.
+    nothing_runs = auto()
+    #: The failing runtime has weights to put into a cache that has been finalized.
+    closed_cache = auto()
+    #: The graph itself is invalid, and not only the shapes of a step.
+    invalid_graph = auto()
 
 
+_MANY_NODES = 7
 NEEDS = (Condition.fusion, Condition.history, Condition.threads)
 
 _SHORTCUTS = {FirstCall.setup: Condition.repeated_setup, FirstCall.invoke: Condition.repeated_invoke}
@@ -104,6 +120,14 @@ def broken_rule(case: Case, step: int | None) -> Refusal | None:
     return None
 
 
+def cell_of(case: Case) -> tuple[str, Datatype] | None:
+    """Gives the operator and the datatype of a case's node, if it has only one."""
+    nodes = case.subgraph.nodes
+    if len(nodes) != 1 or case.earlier or not nodes[0].inputs:
+        return None
+    return nodes[0].op, nodes[0].inputs[0].datatype
+
+
 def largest_tensor(case: Case) -> int:
     """How many elements the largest tensor has, of those that are given or computed."""
     sizes = [array.size for _, _, array in arrays_of(case)]
@@ -113,10 +137,18 @@ def largest_tensor(case: Case) -> int:
     return max(sizes, default=0)
 
 
-def has_fork(case: Case) -> bool:
-    """Whether several nodes read one intermediate value."""
-    readers = Counter(value for node in case.subgraph.nodes for value in set(node.inputs))
-    return any(count > 1 and value.role is Role.internal for value, count in readers.items())
+def traits_of(case: Case, fault: Fault) -> tuple[Trait, ...]:
+    nodes = case.subgraph.nodes
+    readers = Counter(value for node in nodes for value in set(node.inputs))
+    present = {
+        Trait.fork: any(count > 1 and value.role is Role.internal for value, count in readers.items()),
+        Trait.many_nodes: len(nodes) >= _MANY_NODES,
+        Trait.in_create: fault.incident is not None and fault.incident.call == "create",
+        Trait.nothing_runs: len(nodes) > 1 and not live_nodes(case.subgraph),
+        Trait.closed_cache: fault.step is not None and may_find_cache_closed(case, case.steps[fault.step].runtime),
+        Trait.invalid_graph: fault.rule is not None and broken_rule(case, None) is not None,
+    }
+    return tuple(trait for trait, holds in present.items() if holds)
 
 
 def conditions_of(case: Case) -> set[str]:

@@ -1,0 +1,70 @@
+"""Grouping forms into findings. It only shapes a report: each form keeps its strict identity."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+import msgspec
+
+from .causes import Cause, cause_of
+from .classes import FaultClass
+from .forms import Form, simplicity
+
+
+class Finding(Form, kw_only=True):
+    """The forms of one bug. It has the fields of the first, which stands for all, and their total count."""
+
+    forms: list[Form]
+
+    def is_of(self, classes: Iterable[FaultClass]) -> bool:
+        """Says whether any of its forms has one of these classes. Its own class is only the gravest of theirs."""
+        return not {form.fault_class for form in self.forms}.isdisjoint(classes)
+
+
+def own_cause(form: Form) -> Cause:
+    return cause_of(form.identity, form.clues, form.backend)
+
+
+def belong_together(one: Form, other: Form) -> bool:
+    """Says whether two forms would be in one finding, if they were of one subject and there were no others."""
+    if one.listed or other.listed:
+        return one.listed == other.listed
+    return own_cause(one).covers(own_cause(other)) or own_cause(other).covers(own_cause(one))
+
+
+def group(forms: Iterable[Form], cause: Callable[[Form], Cause] = own_cause) -> list[Finding]:
+    """Gives one finding for each bug of each subject, the gravest first. The order of the forms decides nothing.
+
+    The forms of a listed fault are one finding. Any other form joins the most general one whose cause covers its own.
+    It never joins by way of a third form, since chains of likenesses would end by joining everything.
+    """
+    peers: dict[object, dict[Cause, list[Form]]] = defaultdict(dict)
+    places = sorted(((cause(form), form) for form in forms), key=lambda pair: (pair[0].size, simplicity(pair[1])))
+    for own, form in places:
+        heads = peers[form.subject, form.known is None, form.listed]
+        head = next((head for head in heads if form.listed or head.covers(own)), own)
+        heads.setdefault(head, []).append(form)
+    findings = sorted((_finding(forms) for heads in peers.values() for forms in heads.values()), key=_place)
+    _tell_apart(findings)
+    return findings
+
+
+def _finding(forms: list[Form]) -> Finding:
+    forms = sorted(forms, key=lambda form: form.fault_class.rank)  # Within a class, the most general stays first.
+    first = msgspec.structs.replace(forms[0], hits=sum(form.hits for form in forms))
+    return Finding(**msgspec.structs.asdict(first), forms=forms)
+
+
+def _place(finding: Finding) -> tuple[bool, str, int, int, str]:
+    return finding.known is not None, finding.subject, finding.fault_class.rank, -finding.hits, finding.id
+
+
+def _tell_apart(findings: list[Finding]) -> None:
+    """Gives each finding an id of its own, and adds its end to each title that several findings of a subject have."""
+    ids = Counter(finding.id for finding in findings)
+    for finding in findings:
+        if ids[finding.id] > 1:  # Ids that came from older results do not follow from their forms.
+            finding.id = finding.named().id
+    uses = Counter((finding.subject, finding.title) for finding in findings)
+    for finding in findings:
+        if uses[finding.subject, finding.title] > 1:
+            finding.title += f" [{finding.id[-8:]}]"

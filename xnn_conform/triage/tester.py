@@ -1,0 +1,208 @@
+"""Running cases on a backend and giving the verdicts, for every command."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import tee
+from typing import NamedTuple, Self
+
+from ..findings import Effect, Sighting, Subject, Symptom, symptom_of
+from ..graph import Case
+from ..isolation.worker import Worker
+from ..judge import Depth, Expectation, Fault, Judgement, Verdict, judge_against, sum_deviations
+from ..runtime import XNNPACK, Outcome
+from ..shrinking.tensors import element_count
+from .consistency import CONSISTENT_ARITHMETIC, inconsistency
+from .refusals import needless_refusal, wrongly_refused_examples
+
+#: How far the judge has to look for a fault with each effect. For the others, statuses and shapes are enough.
+_DEPTHS = {Effect.wrong_result: Depth.BOUNDS, Effect.biased: Depth.EVERYTHING}
+#: Costs are counted in runs of a small case. A case costs one more for each this many elements.
+_ELEMENTS_OF_A_RUN = 20_000
+#: Waiting for a limit on time costs this many for each second of the limit.
+_RUNS_A_SECOND = 200
+#: Damage to memory does not show every time, nor always in one way.
+_RECHECKS = 3
+STAND_IN_DOUBT = "Its case has stand-in numbers, and the fault needs those of a private model."
+
+
+class Examined(NamedTuple):
+    expectation: Expectation
+    outcome: Outcome
+    judgement: Judgement
+    #: Whether it had the full limits on time and memory, so that meeting one is a fault.
+    is_confirmed: bool = False
+
+    @property
+    def case(self) -> Case:
+        return self.expectation.case
+
+
+class Recheck(NamedTuple):
+    """What the case of a fault that was seen before does now."""
+
+    #: The recorded fault if that shows, or else any other.
+    fault: Fault | None
+    is_same: bool
+    #: Why a case that did not fail still shows no fix. Empty if it does.
+    doubt: str = ""
+
+
+class Tester:
+    """Owns a worker. To the judge's verdict it adds the faults that take further runs to see."""
+
+    __test__ = False  # Not a pytest class.
+
+    def __init__(self, worker: Worker) -> None:
+        self.worker, self.backend = worker, worker.backend
+        self.subject = Subject(backend=worker.backend.name, variant=worker.identity["variant"])
+        #: Of all runs so far. It does not depend on the clock, so a slow machine shrinks as far as a fast one.
+        self.cost = 0.0
+        #: The seconds of all the limits that have run out.
+        self.waited = 0.0
+        #: Not a plug-in or YNNPACK, for which nothing that is known of XNNPACK's own code holds.
+        self.is_xnnpack = worker.backend.name == "xnnpack" and worker.profile == XNNPACK
+        self.wrongly_refused_examples = cache(partial(wrongly_refused_examples, self))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.worker.close()
+
+    def options(self) -> list[str]:
+        """Gives the words that make a command test as this does."""
+        return self.backend.options()
+
+    def expect(self, case: Case) -> Expectation:
+        return Expectation(case, self.worker.profile)
+
+    def run(self, case: Case, *, alone: bool = True, patient: bool = True) -> Outcome:
+        """Runs a case once. `alone` gives it a new process. Unless `patient`, a short wait counts as a hang."""
+        outcome = self.worker.run(case, alone=alone, patient=patient)
+        self.cost += 1 + element_count(case) / _ELEMENTS_OF_A_RUN + self._note_wait(outcome) * _RUNS_A_SECOND
+        return outcome
+
+    def attempts(self, case: Case, *, alone: bool = True, patient: bool = True) -> Iterator[Outcome]:
+        """Runs each attempt of a case. They share a process, unless each needs the earlier cases in a new one."""
+        if case.attempts == 1 and not case.earlier:
+            yield self.run(case, alone=alone, patient=patient)
+            return
+        for attempt in range(case.attempts):
+            if case.earlier or (alone and attempt == 0):
+                self.worker.renew()
+            for earlier in case.earlier:
+                self.run(earlier, alone=False, patient=False)
+            yield self.run(case, alone=False, patient=patient)
+
+    def check(self, case: Case, *, alone: bool = True) -> Judgement:
+        return self.examine(self.expect(case), alone=alone).judgement
+
+    def examine(
+        self, expectation: Expectation, *, alone: bool = True, patient: bool = True, like: Fault | None = None
+    ) -> Examined:
+        """Runs a case until it fails or its attempts are used up.
+
+        With `like`, it saves time by being blind to the faults that take longer to find than that one.
+        """
+        for outcome in self.attempts(expectation.case, alone=alone, patient=patient):
+            judgement = self.judge(expectation, outcome, like)
+            if judgement.fault:
+                break
+        return Examined(expectation, outcome, judgement, patient)
+
+    def examine_together(self, cases: Iterable[Case]) -> Iterator[Examined]:
+        """Runs cases impatiently in one new process, or in several if some end theirs."""
+        self.worker.renew()
+        sent, kept = tee(cases)
+        for outcome, case in zip(self.worker.run_many(sent, patient=False), kept, strict=False):
+            self._note_wait(outcome)
+            yield Examined(expectation := self.expect(case), outcome, self._judge_quickly(expectation, outcome))
+
+    def judge(self, expectation: Expectation, outcome: Outcome, like: Fault | None = None) -> Judgement:
+        if like and not like.takes_further_runs:
+            return judge_against(expectation, outcome, _DEPTHS.get(symptom_of(like).effect, Depth.SHAPES))
+        case, judgement, fault = expectation.case, judge_against(expectation, outcome), None
+        if judgement.verdict is Verdict.UNSUPPORTED:
+            fault = needless_refusal(self, expectation, outcome, judgement)
+        elif judgement.verdict is Verdict.PASS and self._promises_consistency(case):
+            fault = inconsistency(self, case, outcome)
+        if fault is None:
+            return judgement
+        return replace(judgement, verdict=Verdict.FAIL, fault=replace(fault, takes_further_runs=True))
+
+    def _judge_quickly(self, expectation: Expectation, outcome: Outcome) -> Judgement:
+        """As `judge`, but golden's very bits pass without their bounds, which cost several times what golden does.
+
+        Our own runtimes always get the bounds, since that is what tests golden itself.
+        """
+        may_skip = not expectation.profile.complete and not self._promises_consistency(expectation.case)
+        if may_skip and expectation.is_golden(outcome):
+            elements = sum(array.size for step in outcome.steps for array in (step.outputs or {}).values())
+            return Judgement(Verdict.PASS, elements=elements)
+        return self.judge(expectation, outcome)
+
+    def judge_in_pieces(self, pieces: Iterable[tuple[Case, Outcome]]) -> Judgement | Case:
+        """Gives one verdict on all the pieces of a large layer, or else the first piece that fails."""
+        judgements = []
+        for piece, outcome in pieces:
+            judgements.append(self.judge(self.expect(piece), outcome))
+            if judgements[-1].fault:
+                return piece
+        elements, free = sum(one.elements for one in judgements), sum(one.unconstrained for one in judgements)
+        verdict = Verdict.INCONCLUSIVE if 2 * free > elements else Verdict.PASS
+        return replace(
+            next((one for one in judgements if one.verdict is verdict), judgements[0]),
+            elements=elements,
+            unconstrained=free,
+            worst_error=max(one.worst_error for one in judgements),
+            largest_difference=max(one.largest_difference for one in judgements),
+            deviations=sum_deviations(deviation for one in judgements for deviation in one.deviations),
+        )
+
+    def recheck(self, case: Case, recorded: Sequence[Symptom], *, patient: bool = True) -> Recheck:
+        """Asks whether a case still shows one of the `recorded` symptoms, or any fault if there are none.
+
+        It adds no cost, since callers keep the answer, and which failure asks first is a matter of chance.
+        """
+        expectation, cost, other = self.expect(case), self.cost, None
+        for _ in range(_RECHECKS):
+            examined = self.examine(expectation, patient=patient)
+            self.cost, fault = cost, examined.judgement.fault
+            if fault and (not recorded or any(symptom.is_shown_by(fault) for symptom in recorded)):
+                return Recheck(fault, True)
+            other = other or fault
+        return Recheck(other, False, "" if other else _doubt(examined, recorded[0] if recorded else None))
+
+    def _note_wait(self, outcome: Outcome) -> float:
+        waited = outcome.incident.waited if outcome.incident else 0.0
+        self.waited += waited
+        return waited
+
+    def _promises_consistency(self, case: Case) -> bool:
+        return CONSISTENT_ARITHMETIC in case.flags and self.worker.keeps_consistency
+
+
+def _doubt(examined: Examined, recorded: Symptom | None) -> str:
+    """Says why a case that did not fail shows no fix. Empty if it does."""
+    outcome, judgement = examined.outcome, examined.judgement
+    effect = recorded and recorded.effect
+    if judgement.verdict is Verdict.UNSUPPORTED:
+        return f"The backend now refuses its case, with {judgement.reason}."
+    if judgement.verdict is Verdict.INCONCLUSIVE:
+        return f"Its case cannot be judged: {judgement.reason}."
+    if isinstance(recorded, Sighting) and recorded.private:
+        return STAND_IN_DOUBT
+    if examined.case.attempts > 1:
+        return "It did not show, but it was intermittent."
+    if effect is Effect.unchecked:
+        refused = outcome.status or any(step.status for step in outcome.steps)
+        return "" if refused else "The backend accepts its case, which it is no longer required to refuse."
+    if effect and judgement.verdict is Verdict.REFUSED:
+        return f"Its case is refused as invalid: {judgement.reason}."
+    if effect is Effect.wrong_result and judgement.unconstrained:
+        return f"Its case passes, but {judgement.unconstrained} of its {judgement.elements} elements are left open."
+    return ""
