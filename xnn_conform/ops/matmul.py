@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from ..core import CELL_DATATYPES, Datatype, Node, Role, Rule, Shape, require
+from ..core import CELL_DATATYPES, Datatype, Node, Role, Rule, Shape, refuse, require
 from .checks import broadcast, check_bounds, check_not_empty, check_rank
 from .definition import OUTPUT_BOUNDS, Op
 from .weights import bias_of, check_rows, check_scale_count, check_weights, is_narrowed
@@ -45,11 +45,8 @@ def _check_fully_connected(node: Node, *, sparse: bool) -> None:
         channels, _ = _filter_size(node, weights.shape or ())
         if bias is not None and bias.is_static:
             _check_bias(node, bias.shape or (), channels)
-    require(
-        not (transposed and weights.datatype is Datatype.qbint4),
-        f"the qbint4 filter {weights.name!r} cannot be transposed",
-        Rule.transposed_blocks,
-    )
+    if transposed and weights.datatype is Datatype.qbint4:
+        refuse(f"the qbint4 filter {weights.name!r} cannot be transposed", Rule.transposed_blocks)
     check_weights(node, channel_dim=int(transposed), nonbatch_dims=1, dense=not sparse)
     require(
         "fp32_static_weights" not in node.flags or is_narrowed(node, weights),
@@ -67,17 +64,11 @@ def _fully_connected_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     check_rank(source, shape, 1)
     if "tensorflow_reshape_2d" in node.flags:
         rows, left_over = divmod(math.prod(shape), depth)
-        require(
-            not left_over,
-            f"{source.name!r} of shape {list(shape)} is not whole rows of {depth}",
-            Rule.whole_rows,
-        )
+        if left_over:
+            refuse(f"{source.name!r} of shape {list(shape)} is not whole rows of {depth}", Rule.whole_rows)
         return [(rows, channels)]
-    require(
-        shape[-1] == depth,
-        f"{source.name!r} has {shape[-1]} channels, but the filter takes {depth}",
-        Rule.input_channels,
-    )
+    if shape[-1] != depth:
+        refuse(f"{source.name!r} has {shape[-1]} channels, but the filter takes {depth}", Rule.input_channels)
     return [(*shape[:-1], channels)]
 
 
@@ -99,11 +90,8 @@ def _check_batch_multiply(node: Node) -> None:
 
 def _check_channel_dim(node: Node, shape: Shape) -> None:
     b, columns = node.inputs[1], len(shape) - (2 if "transpose_b" in node.flags else 1)
-    require(
-        b.channel_dim == columns,
-        f"{b.name!r} needs channel_dim {columns}, not {b.channel_dim}",
-        Rule.matrix_channel_dim,
-    )
+    if b.channel_dim != columns:
+        refuse(f"{b.name!r} needs channel_dim {columns}, not {b.channel_dim}", Rule.matrix_channel_dim)
 
 
 def _batch_multiply_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:

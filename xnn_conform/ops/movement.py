@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import MAX_RANK, Node, Rule, Shape, require
+from ..core import MAX_RANK, Node, Rule, Shape, refuse, require
 from ..core.sizes import larger, smaller
 from .checks import check_movement, check_rank, resolve_axis
 from .definition import Kind, Op, Param
@@ -45,11 +45,8 @@ def _broadcast_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 def _check_equal_lengths(node: Node, first: str, second: str) -> None:
     lengths = len(node.params[first]), len(node.params[second])
-    require(
-        lengths[0] == lengths[1],
-        f"{first} has {lengths[0]} entries but {second} has {lengths[1]}",
-        Rule.paired_lists,
-    )
+    if lengths[0] != lengths[1]:
+        refuse(f"{first} has {lengths[0]} entries but {second} has {lengths[1]}", Rule.paired_lists)
 
 
 def _check_one_entry_an_axis(node: Node, name: str, shape: Shape, rule: Rule) -> None:
@@ -65,11 +62,8 @@ def _check_slice(node: Node) -> None:
     _check_equal_lengths(node, "offsets", "sizes")
     require(node.params["offsets"], "offsets and sizes must not be empty", Rule.no_axes)
     for axis, (offset, size) in enumerate(zip(node.params["offsets"], node.params["sizes"], strict=True)):
-        require(
-            size or not offset,
-            f"size 0 takes all of axis {axis}, so its offset must be 0, not {offset}",
-            Rule.open_slice_offset,
-        )
+        if not size and offset:
+            refuse(f"size 0 takes all of axis {axis}, so its offset must be 0, not {offset}", Rule.open_slice_offset)
 
 
 def _slice_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
@@ -116,11 +110,8 @@ def _range_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 def _check_transpose(node: Node) -> None:
     perm = node.params["perm"]
     require(perm, "perm must not be empty", Rule.no_axes)
-    require(
-        len(perm) <= MAX_RANK and sorted(perm) == list(range(len(perm))),
-        f"perm {list(perm)} must be a permutation of 1 to {MAX_RANK} axes",
-        Rule.permutation,
-    )
+    if len(perm) > MAX_RANK or sorted(perm) != list(range(len(perm))):
+        refuse(f"perm {list(perm)} must be a permutation of 1 to {MAX_RANK} axes", Rule.permutation)
     check_movement(node)
 
 
@@ -142,11 +133,8 @@ def _pad_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 def _check_blocks(node: Node) -> None:
     check_movement(node)
-    require(
-        node.params["block_size"] >= 2,
-        f"block_size must be 2 or more, not {node.params['block_size']}",
-        Rule.block_size,
-    )
+    if node.params["block_size"] < 2:
+        refuse(f"block_size must be 2 or more, not {node.params['block_size']}", Rule.block_size)
 
 
 def _depth_to_space_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:

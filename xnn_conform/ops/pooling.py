@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import Datatype, Node, Rule, Shape, Value, require
+from ..core import Datatype, Node, Rule, Shape, Value, refuse, require
 from .checks import check_bounds, check_one_datatype, check_same_encoding, image_shape
 from .definition import OUTPUT_BOUNDS, Op
 from .windows import SAME_PADDING, check_window, height_and_width, paddings, upsampled_size, windowed_size
@@ -21,11 +21,8 @@ def _check_max(node: Node) -> None:
 
 
 def _check_index(index: Value) -> None:
-    require(
-        index.datatype is Datatype.int32,
-        f"the index {index.name!r} must be int32, not {index.datatype}",
-        Rule.index_datatype,
-    )
+    if index.datatype is not Datatype.int32:
+        refuse(f"the index {index.name!r} must be int32, not {index.datatype}", Rule.index_datatype)
 
 
 def _check_argmax(node: Node) -> None:

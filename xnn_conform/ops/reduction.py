@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import MAX_RANK, Node, Rule, Shape, require
+from ..core import MAX_RANK, Node, Rule, Shape, refuse
 from .checks import check_bounds, check_one_datatype, check_rank, resolve_axis
 from .definition import OUTPUT_BOUNDS, Kind, Op, Param
 
@@ -33,11 +33,8 @@ def reduced_axes(node: Node, shape: Shape) -> tuple[int, ...]:
 def _check_reduction(node: Node) -> None:
     check_one_datatype(node)
     count = len(node.params["reduction_axes"])
-    require(
-        1 <= count <= MAX_RANK,
-        f"reduction_axes must have 1 to {MAX_RANK} entries, not {count}",
-        Rule.reduction_axis_count,
-    )
+    if not 1 <= count <= MAX_RANK:
+        refuse(f"reduction_axes must have 1 to {MAX_RANK} entries, not {count}", Rule.reduction_axis_count)
 
 
 def _check_global_pooling(node: Node) -> None:

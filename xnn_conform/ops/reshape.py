@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..core import MAX_RANK, Node, Rule, Shape, Status, require
+from ..core import MAX_RANK, Node, Rule, Shape, Status, refuse, require
 from .checks import check_movement, check_output_rank
 from .definition import Kind, Op, Param
 
@@ -15,16 +15,12 @@ def _same_shape(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 def _factorize(count: int, factors: Shape, subject: str) -> Shape:
     """Fills in the 0 entry of `factors`, if any, so that their product is `count`."""
-    require(
-        factors.count(0) <= 1, f"only one entry of {list(factors)} may be 0, to be inferred", Rule.inferred_dimensions
-    )
+    if factors.count(0) > 1:
+        refuse(f"only one entry of {list(factors)} may be 0, to be inferred", Rule.inferred_dimensions)
     known = math.prod(filter(None, factors))
     filled = tuple(factor or count // known for factor in factors)
-    require(
-        math.prod(filled) == count,
-        f"{list(factors)} does not fit the {count} elements of {subject}",
-        Rule.element_count,
-    )
+    if math.prod(filled) != count:
+        refuse(f"{list(factors)} does not fit the {count} elements of {subject}", Rule.element_count)
     return filled
 
 
@@ -35,11 +31,8 @@ def _reshape_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 def _expand_dims_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     axes = node.params["new_axes"]
     rank = len(inputs[0]) + len(axes)
-    require(
-        max(axes, default=-1) < rank,
-        f"new_axes {list(axes)} must stay below the output's rank, {rank}",
-        Rule.axis_range,
-    )
+    if max(axes, default=-1) >= rank:
+        refuse(f"new_axes {list(axes)} must stay below the output's rank, {rank}", Rule.axis_range)
     require(all(a < b for a, b in pairwise(axes)), f"new_axes {list(axes)} must increase", Rule.axis_order)
     sizes = iter(inputs[0])
     return [tuple(1 if axis in axes else next(sizes) for axis in range(rank))]
@@ -63,11 +56,8 @@ def _check_fuse_dims(node: Node) -> None:
 def _fuse_dims_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     shape, start = inputs[0], node.params["axis"]
     end = start + node.params["axes_count"]
-    require(
-        end <= len(shape),
-        f"axes {start} to {end - 1} are outside {node.inputs[0].name!r} of shape {list(shape)}",
-        Rule.axis_range,
-    )
+    if end > len(shape):
+        refuse(f"axes {start} to {end - 1} are outside {node.inputs[0].name!r} of shape {list(shape)}", Rule.axis_range)
     return [(*shape[:start], math.prod(shape[start:end]), *shape[end:])]
 
 

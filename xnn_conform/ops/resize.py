@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import REALS, Node, Rule, Shape, Status, require
+from ..core import REALS, Node, Rule, Shape, Status, refuse, require
 from .checks import check_positive, check_same_encoding, image_shape
 from .definition import Kind, Op, Param
 
@@ -19,11 +19,8 @@ def _check_size(subject: str, height: int, width: int) -> None:
 def _check(node: Node) -> None:
     check_positive(node, "new_height", "new_width", rule=Rule.empty_dimension)
     _check_size("the new size", node.params["new_height"], node.params["new_width"])
-    require(
-        not {"align_corners", "tensorflow_legacy_mode"} <= node.flags,
-        "align_corners and tensorflow_legacy_mode exclude each other",
-        Rule.exclusive_flags,
-    )
+    if {"align_corners", "tensorflow_legacy_mode"} <= node.flags:
+        refuse("align_corners and tensorflow_legacy_mode exclude each other", Rule.exclusive_flags)
     check_same_encoding(node.inputs + node.outputs)
 
 

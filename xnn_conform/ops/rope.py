@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..core import Node, Rule, Shape, Status, require
+from ..core import Node, Rule, Shape, Status, refuse, require
 from .checks import check_not_empty, check_rank, check_same_datatype
 from .definition import Kind, Op, Param
 
@@ -28,9 +28,8 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
         f"the weights {weights.name!r} must have the shape [rows, {channels}], not {list(table)}",
         Rule.weights_shape,
     )
-    require(
-        table[0] >= tokens, f"the weights {weights.name!r} have {table[0]} rows, for {tokens} tokens", Rule.rope_tokens
-    )
+    if table[0] < tokens:
+        refuse(f"the weights {weights.name!r} have {table[0]} rows, for {tokens} tokens", Rule.rope_tokens)
     return [shape]
 
 

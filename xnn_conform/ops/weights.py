@@ -91,11 +91,8 @@ def check_rows(source: Value, nonbatch_dims: int) -> None:
 def check_scale_count(value: Value, wanted: int) -> None:
     assert value.scales is not None
     # XNNPACK is given only a pointer, so it cannot count them.
-    require(
-        value.scales.size == wanted,
-        f"{value.name!r} needs {wanted} scales, not {value.scales.size}",
-        Rule.scale_count,
-    )
+    if value.scales.size != wanted:
+        refuse(f"{value.name!r} needs {wanted} scales, not {value.scales.size}", Rule.scale_count)
 
 
 def _check_scheme(node: Node, dense: bool) -> None:

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from ..core import Node, Rule, refuse, require
+from ..core import Node, Rule, refuse
 from ..core.sizes import larger
 from .checks import check_positive
 from .definition import Param
@@ -83,11 +83,8 @@ def check_window(node: Node) -> None:
     check_positive(node, *(name for name in node.params if name.startswith(sizes)), rule=Rule.positive_parameter)
     if SAME_PADDING in node.flags:
         for name, amount in node.params.items():
-            require(
-                "padding" not in name or amount == 0,
-                f"{SAME_PADDING} cannot go with {name} {amount}",
-                Rule.same_and_explicit_padding,
-            )
+            if "padding" in name and amount != 0:
+                refuse(f"{SAME_PADDING} cannot go with {name} {amount}", Rule.same_and_explicit_padding)
 
 
 def windowed_size(node: Node, height: int, width: int) -> tuple[int, int]:
