@@ -3,6 +3,7 @@
 import textwrap
 from pathlib import Path
 
+from xnn_conform.graph.operator_calls import docstring_of
 from xnn_conform.ops import OPS, Kind, Op, Param
 
 MODULE = Path(__file__).parents[1] / "xnn_conform" / "graph" / "operator_methods.py"
@@ -18,7 +19,7 @@ from math import inf
 from typing import Unpack
 
 from ..core import Value
-from .operator_calls import Output, adds_node
+from .operator_calls import Output, adds_node, like
 
 
 class OperatorMethods:
@@ -32,13 +33,13 @@ def _parameter(param: Param) -> str:
     return f"{param.name}: {kind} | None = None" if param.optional else f"{param.name}: {kind}"
 
 
-def _wrapped(text: str) -> str:
-    return textwrap.fill(text, 120, initial_indent=" " * 8, subsequent_indent=" " * 8, break_long_words=False)
+def _wrapped(text: str, indent: int = 8) -> str:
+    return textwrap.fill(text, 120, initial_indent=" " * indent, subsequent_indent=" " * indent, break_long_words=False)
 
 
-def _method(op: Op) -> str:
+def _signature(op: Op) -> tuple[tuple[str, ...], str]:
     required = len(op.inputs) - op.optional_inputs
-    arguments = [
+    arguments = (
         "self",
         *(f"{name}: Value" for name in op.inputs[:required]),
         *(f"{name}: Value | None = None" for name in op.inputs[required:]),
@@ -47,20 +48,32 @@ def _method(op: Op) -> str:
         *["num_outputs: int | None = None"] * bool(op.optional_outputs),
         "flags: Iterable[str] = ()",
         "**output: Unpack[Output]",
-    ]
-    result = "Value" if len(op.outputs) == 1 else "tuple[Value, ...]"
+    )
+    return arguments, "Value" if len(op.outputs) == 1 else "tuple[Value, ...]"
+
+
+def _docstring(op: Op, indent: int) -> str:
+    return _wrapped(f'"""{docstring_of(op)}"""', indent)
+
+
+def _methods(op: Op, *alike: Op) -> str:
+    """Declares the method of `op`, and after it those of the operators that have the same signature."""
+    arguments, result = _signature(op)
     opening = f"    def {op.name}({', '.join(arguments)}) -> {result}:"
     if len(opening) > 120:
         # Lines break between arguments only.
         lines = _wrapped(" ".join(argument.replace(" ", "~") + "," for argument in arguments)).replace("~", " ")
         opening = f"    def {op.name}(\n{lines}\n    ) -> {result}:"
-    flags = f" Flags: {', '.join(op.flags)}." if op.flags else ""
-    docstring = _wrapped(f'"""{op.summary}.{flags}"""')
-    return f"    @adds_node\n{opening}\n{docstring}\n"
+    declaration = f"    @adds_node\n{opening}\n{_docstring(op, 8)}\n"
+    others = "".join(f'    {one.name} = like({op.name}, "{one.name}")\n{_docstring(one, 4)}\n' for one in alike)
+    return f"{declaration}\n{others}" if others else declaration
 
 
 def module() -> str:
-    return OPENING + "\n".join(map(_method, OPS.values()))
+    groups: dict[object, list[Op]] = {}
+    for op in OPS.values():
+        groups.setdefault(_signature(op), []).append(op)
+    return OPENING + "\n".join(_methods(*group) for group in groups.values())
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What an editor and a type checker see of the library."""
 
+import inspect
 import os
 import re
 import runpy
@@ -28,6 +29,8 @@ passed: bool = xc.check(xc.Case(g, []), xc.GoldenRuntime).verdict is xc.Verdict.
 g.sigmiod(x)  # attr-defined
 xc.Subgrahp()  # attr-defined
 g.add(x, 1.0)  # arg-type
+g.subtract(x, 1.0)  # arg-type
+g.subtract(x)  # call-arg
 g.elu(x)  # call-arg
 g.static_sum(x, reduction_axes=[1], keep_dims=True)  # call-arg
 g.static_sum(x, reduction_axes=1)  # arg-type
@@ -38,6 +41,12 @@ g.output("y", g.even_split(x, split_dim=1))  # arg-type
 def test_the_operator_methods_are_current():
     tool = runpy.run_path(str(ROOT / "tools/operator_methods.py"))
     assert tool["MODULE"].read_text(encoding="utf-8") == tool["module"](), "run tools/operator_methods.py"
+
+
+def test_a_method_that_shares_a_signature_has_its_own_name_and_help():
+    method = xc.Subgraph.subtract
+    assert (method.__name__, method.__doc__) == ("subtract", "`a - b`. Flags: no_broadcast.")
+    assert inspect.signature(method) == inspect.signature(xc.Subgraph.add)
 
 
 def test_each_exported_name_loads():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypedDict, TypeVar, cast
 
 from ..core import Value
-from ..ops import OPS
+from ..ops import OPS, Op
 from .hints import unknown_keyword
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -24,7 +24,16 @@ class Output(TypedDict, total=False):
 
 def adds_node(declaration: Method) -> Method:
     """Gives a method that only declares its arguments the body that adds its operator's node."""
-    op, signature = OPS[declaration.__name__], inspect.signature(declaration)
+    return like(declaration, declaration.__name__)
+
+
+def docstring_of(op: Op) -> str:
+    return f"{op.summary}. Flags: {', '.join(op.flags)}." if op.flags else f"{op.summary}."
+
+
+def like(declaration: Method, operator: str) -> Method:
+    """Makes the method of an operator that takes the same arguments as `declaration`."""
+    op, signature = OPS[operator], inspect.signature(declaration)
     required_inputs = len(op.inputs) - op.optional_inputs
     keywords = [name for name in (*signature.parameters, *Output.__annotations__) if name not in ("self", "output")]
 
@@ -53,4 +62,5 @@ def adds_node(declaration: Method) -> Method:
         )
         return outputs[0] if len(op.outputs) == 1 else outputs
 
+    method.__name__, method.__qualname__, method.__doc__ = op.name, f"Subgraph.{op.name}", docstring_of(op)
     return cast(Method, method)

@@ -8,7 +8,7 @@ from math import inf
 from typing import Unpack
 
 from ..core import Value
-from .operator_calls import Output, adds_node
+from .operator_calls import Output, adds_node, like
 
 
 class OperatorMethods:
@@ -19,163 +19,102 @@ class OperatorMethods:
     ) -> Value:
         """`a + b`. Flags: no_broadcast."""
 
-    @adds_node
-    def subtract(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a - b`. Flags: no_broadcast."""
-
-    @adds_node
-    def multiply(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a * b`. Flags: no_broadcast."""
-
-    @adds_node
-    def divide(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a / b`. int32 division is Euclidean, and gives 0 for `b = 0`. Flags: no_broadcast."""
-
-    @adds_node
-    def maximum(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The larger operand. Flags: no_broadcast."""
-
-    @adds_node
-    def minimum(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The smaller operand. Flags: no_broadcast."""
-
-    @adds_node
-    def copysign(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The magnitude of `a` with the sign of `b`. Flags: no_broadcast."""
-
-    @adds_node
-    def squared_difference(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`(a - b)^2`. Flags: no_broadcast."""
-
-    @adds_node
-    def prelu(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a * b` where `a < 0`, else `a`. Flags: no_broadcast."""
-
-    @adds_node
-    def modulus(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """C's `fmod`; Euclidean for int32; 0 for `b = 0`. Flags: no_broadcast."""
-
-    @adds_node
-    def atan2(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """C's `atan2(a, b)`. Flags: no_broadcast."""
-
-    @adds_node
-    def pow(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """C's `pow(a, b)`. In int32 a negative power is truncated toward zero. Flags: no_broadcast."""
-
-    @adds_node
-    def bitwise_and(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a & b`. Flags: no_broadcast."""
-
-    @adds_node
-    def bitwise_or(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The bits set in either operand. Flags: no_broadcast."""
-
-    @adds_node
-    def bitwise_xor(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a ^ b`. Flags: no_broadcast."""
-
-    @adds_node
-    def shift_left(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a << (b & 31)`. Flags: no_broadcast."""
-
-    @adds_node
-    def shift_right_logical(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a >> (b & 31)`, shifting in zeros. Flags: no_broadcast."""
-
-    @adds_node
-    def shift_right_arithmetic(
-        self, input1: Value, input2: Value, *, output_min: float = -inf, output_max: float = inf,
-        flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`a >> (b & 31)`, shifting in the sign. Flags: no_broadcast."""
+    subtract = like(add, "subtract")
+    """`a - b`. Flags: no_broadcast."""
+    multiply = like(add, "multiply")
+    """`a * b`. Flags: no_broadcast."""
+    divide = like(add, "divide")
+    """`a / b`. int32 division is Euclidean, and gives 0 for `b = 0`. Flags: no_broadcast."""
+    maximum = like(add, "maximum")
+    """The larger operand. Flags: no_broadcast."""
+    minimum = like(add, "minimum")
+    """The smaller operand. Flags: no_broadcast."""
+    copysign = like(add, "copysign")
+    """The magnitude of `a` with the sign of `b`. Flags: no_broadcast."""
+    squared_difference = like(add, "squared_difference")
+    """`(a - b)^2`. Flags: no_broadcast."""
+    prelu = like(add, "prelu")
+    """`a * b` where `a < 0`, else `a`. Flags: no_broadcast."""
+    modulus = like(add, "modulus")
+    """C's `fmod`; Euclidean for int32; 0 for `b = 0`. Flags: no_broadcast."""
+    atan2 = like(add, "atan2")
+    """C's `atan2(a, b)`. Flags: no_broadcast."""
+    pow = like(add, "pow")
+    """C's `pow(a, b)`. In int32 a negative power is truncated toward zero. Flags: no_broadcast."""
+    bitwise_and = like(add, "bitwise_and")
+    """`a & b`. Flags: no_broadcast."""
+    bitwise_or = like(add, "bitwise_or")
+    """The bits set in either operand. Flags: no_broadcast."""
+    bitwise_xor = like(add, "bitwise_xor")
+    """`a ^ b`. Flags: no_broadcast."""
+    shift_left = like(add, "shift_left")
+    """`a << (b & 31)`. Flags: no_broadcast."""
+    shift_right_logical = like(add, "shift_right_logical")
+    """`a >> (b & 31)`, shifting in zeros. Flags: no_broadcast."""
+    shift_right_arithmetic = like(add, "shift_right_arithmetic")
+    """`a >> (b & 31)`, shifting in the sign. Flags: no_broadcast."""
 
     @adds_node
     def convert(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
         """The same number in the output's datatype; to qdint8, quantized row by row; qint8 to qcint8 keeps the
         codes."""
 
+    abs = like(convert, "abs")
+    """`abs(x)`."""
+    negate = like(convert, "negate")
+    """`-x`."""
+    sign = like(convert, "sign")
+    """-1, 0 or 1."""
+    square = like(convert, "square")
+    """`x * x`."""
+    bankers_rounding = like(convert, "bankers_rounding")
+    """The nearest integer, ties to even."""
+    ceiling = like(convert, "ceiling")
+    """`x` rounded up."""
+    floor = like(convert, "floor")
+    """`x` rounded down."""
+    gelu = like(convert, "gelu")
+    """`x/2 * (1 + erf(x / sqrt(2)))`."""
+    approxgelu = like(convert, "approxgelu")
+    """`x/2 * (1 + tanh(sqrt(2/pi) * (x + 0.044715 * x^3)))`."""
+    hardswish = like(convert, "hardswish")
+    """`x * (clamp(x + 3, 0, 6) / 6)`."""
+    sigmoid = like(convert, "sigmoid")
+    """`1 / (1 + exp(-x))`."""
+    tanh = like(convert, "tanh")
+    """`tanh(x)`."""
+    exp = like(convert, "exp")
+    """`e^x`."""
+    log = like(convert, "log")
+    """The natural logarithm."""
+    square_root = like(convert, "square_root")
+    """`sqrt(x)`."""
+    reciprocal_square_root = like(convert, "reciprocal_square_root")
+    """`1 / sqrt(x)`."""
+    cube_root = like(convert, "cube_root")
+    """The real cube root."""
+    sine = like(convert, "sine")
+    """`sin(x)`, in radians."""
+    cosine = like(convert, "cosine")
+    """`cos(x)`, in radians."""
+    bitwise_not = like(convert, "bitwise_not")
+    """`~x`."""
+    popcount = like(convert, "popcount")
+    """How many bits are set."""
+    count_leading_zeros = like(convert, "count_leading_zeros")
+    """How many zero bits precede the first one; 32 for 0."""
+    copy = like(convert, "copy")
+    """The input."""
+    pack_lh = like(convert, "pack_lh")
+    """The input. XNNPACK may repack it as the left operand of a matrix product."""
+    softmax = like(convert, "softmax")
+    """`exp(x) / sum(exp(x))` along the last axis."""
+
     @adds_node
     def clamp(
         self, input: Value, *, min: float = -inf, max: float = inf, flags: Iterable[str] = (), **output: Unpack[Output],
     ) -> Value:
         """`x` held between `min` and `max`."""
-
-    @adds_node
-    def abs(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`abs(x)`."""
-
-    @adds_node
-    def negate(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`-x`."""
-
-    @adds_node
-    def sign(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """-1, 0 or 1."""
-
-    @adds_node
-    def square(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`x * x`."""
-
-    @adds_node
-    def bankers_rounding(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """The nearest integer, ties to even."""
-
-    @adds_node
-    def ceiling(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`x` rounded up."""
-
-    @adds_node
-    def floor(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`x` rounded down."""
 
     @adds_node
     def elu(self, input: Value, *, alpha: float, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
@@ -188,100 +127,21 @@ class OperatorMethods:
         """`negative_slope * x` where `x < 0`, else `x`."""
 
     @adds_node
-    def gelu(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`x/2 * (1 + erf(x / sqrt(2)))`."""
-
-    @adds_node
-    def approxgelu(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`x/2 * (1 + tanh(sqrt(2/pi) * (x + 0.044715 * x^3)))`."""
-
-    @adds_node
-    def hardswish(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`x * (clamp(x + 3, 0, 6) / 6)`."""
-
-    @adds_node
-    def sigmoid(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`1 / (1 + exp(-x))`."""
-
-    @adds_node
-    def tanh(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`tanh(x)`."""
-
-    @adds_node
-    def exp(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`e^x`."""
-
-    @adds_node
-    def log(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """The natural logarithm."""
-
-    @adds_node
-    def square_root(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`sqrt(x)`."""
-
-    @adds_node
-    def reciprocal_square_root(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`1 / sqrt(x)`."""
-
-    @adds_node
-    def cube_root(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """The real cube root."""
-
-    @adds_node
-    def sine(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`sin(x)`, in radians."""
-
-    @adds_node
-    def cosine(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`cos(x)`, in radians."""
-
-    @adds_node
-    def bitwise_not(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`~x`."""
-
-    @adds_node
-    def popcount(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """How many bits are set."""
-
-    @adds_node
-    def count_leading_zeros(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """How many zero bits precede the first one; 32 for 0."""
-
-    @adds_node
     def static_sum(
         self, input: Value, *, reduction_axes: Iterable[int], flags: Iterable[str] = (), **output: Unpack[Output],
     ) -> Value:
         """The sum over the axes. Flags: keep_dims."""
 
-    @adds_node
-    def static_mean(
-        self, input: Value, *, reduction_axes: Iterable[int], flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The mean over the axes; int32 truncates it. Flags: keep_dims."""
-
-    @adds_node
-    def static_max(
-        self, input: Value, *, reduction_axes: Iterable[int], flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The greatest element along the axes. Flags: keep_dims."""
-
-    @adds_node
-    def static_min(
-        self, input: Value, *, reduction_axes: Iterable[int], flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The least element along the axes. Flags: keep_dims."""
-
-    @adds_node
-    def static_sum_squared(
-        self, input: Value, *, reduction_axes: Iterable[int], flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The sum of squares over the axes. Flags: keep_dims."""
-
-    @adds_node
-    def static_mean_squared(
-        self, input: Value, *, reduction_axes: Iterable[int], flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """The mean of squares over the axes. Flags: keep_dims."""
+    static_mean = like(static_sum, "static_mean")
+    """The mean over the axes; int32 truncates it. Flags: keep_dims."""
+    static_max = like(static_sum, "static_max")
+    """The greatest element along the axes. Flags: keep_dims."""
+    static_min = like(static_sum, "static_min")
+    """The least element along the axes. Flags: keep_dims."""
+    static_sum_squared = like(static_sum, "static_sum_squared")
+    """The sum of squares over the axes. Flags: keep_dims."""
+    static_mean_squared = like(static_sum, "static_mean_squared")
+    """The mean of squares over the axes. Flags: keep_dims."""
 
     @adds_node
     def global_average_pooling_1d(
@@ -290,40 +150,21 @@ class OperatorMethods:
     ) -> Value:
         """`static_mean` over the axes [-2]. Flags: keep_dims."""
 
-    @adds_node
-    def global_average_pooling_2d(
-        self, input: Value, *, output_min: float = -inf, output_max: float = inf, flags: Iterable[str] = (),
-        **output: Unpack[Output],
-    ) -> Value:
-        """`static_mean` over the axes [-3, -2]. Flags: keep_dims."""
-
-    @adds_node
-    def global_sum_pooling_1d(
-        self, input: Value, *, output_min: float = -inf, output_max: float = inf, flags: Iterable[str] = (),
-        **output: Unpack[Output],
-    ) -> Value:
-        """`static_sum` over the axes [-2]. Flags: keep_dims."""
-
-    @adds_node
-    def global_sum_pooling_2d(
-        self, input: Value, *, output_min: float = -inf, output_max: float = inf, flags: Iterable[str] = (),
-        **output: Unpack[Output],
-    ) -> Value:
-        """`static_sum` over the axes [-3, -2]. Flags: keep_dims."""
-
-    @adds_node
-    def copy(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """The input."""
-
-    @adds_node
-    def pack_lh(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """The input. XNNPACK may repack it as the left operand of a matrix product."""
+    global_average_pooling_2d = like(global_average_pooling_1d, "global_average_pooling_2d")
+    """`static_mean` over the axes [-3, -2]. Flags: keep_dims."""
+    global_sum_pooling_1d = like(global_average_pooling_1d, "global_sum_pooling_1d")
+    """`static_sum` over the axes [-2]. Flags: keep_dims."""
+    global_sum_pooling_2d = like(global_average_pooling_1d, "global_sum_pooling_2d")
+    """`static_sum` over the axes [-3, -2]. Flags: keep_dims."""
 
     @adds_node
     def static_reshape(
         self, input: Value, *, new_shape: Iterable[int], flags: Iterable[str] = (), **output: Unpack[Output],
     ) -> Value:
         """The same elements in `new_shape`, where one 0 entry is inferred."""
+
+    static_broadcast = like(static_reshape, "static_broadcast")
+    """Repeats the input up to `new_shape`, where a 0 entry keeps the input's size."""
 
     @adds_node
     def static_expand_dims(
@@ -358,12 +199,6 @@ class OperatorMethods:
         """Cuts axis `split_dim` into 2 to 4 equal parts."""
 
     @adds_node
-    def static_broadcast(
-        self, input: Value, *, new_shape: Iterable[int], flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """Repeats the input up to `new_shape`, where a 0 entry keeps the input's size."""
-
-    @adds_node
     def static_slice(
         self, input: Value, *, offsets: Iterable[int], sizes: Iterable[int], flags: Iterable[str] = (),
         **output: Unpack[Output],
@@ -396,11 +231,8 @@ class OperatorMethods:
     ) -> Value:
         """Spreads each pixel's channels over a square of `block_size` pixels."""
 
-    @adds_node
-    def space_to_depth_2d(
-        self, input: Value, *, block_size: int, flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """Gathers each square of `block_size` pixels into one pixel's channels."""
+    space_to_depth_2d = like(depth_to_space_2d, "space_to_depth_2d")
+    """Gathers each square of `block_size` pixels into one pixel's channels."""
 
     @adds_node
     def convolution_2d(
@@ -443,12 +275,8 @@ class OperatorMethods:
         """`[..., K]` times a filter `[N, K]`, plus a bias `[N]`; both may be dynamic. Flags: transpose_weights,
         tensorflow_reshape_2d, fp32_static_weights."""
 
-    @adds_node
-    def fully_connected_sparse(
-        self, input: Value, filter: Value, bias: Value | None = None, *, output_min: float = -inf,
-        output_max: float = inf, flags: Iterable[str] = (), **output: Unpack[Output],
-    ) -> Value:
-        """`fully_connected` with a static filter of mostly zeros."""
+    fully_connected_sparse = like(fully_connected, "fully_connected_sparse")
+    """`fully_connected` with a static filter of mostly zeros."""
 
     @adds_node
     def batch_matrix_multiply(
@@ -498,10 +326,6 @@ class OperatorMethods:
     ) -> Value:
         """Bilinear interpolation, between half-pixel centres unless a flag says otherwise. Flags: align_corners,
         tensorflow_legacy_mode, transient_indirection_buffer."""
-
-    @adds_node
-    def softmax(self, input: Value, *, flags: Iterable[str] = (), **output: Unpack[Output]) -> Value:
-        """`exp(x) / sum(exp(x))` along the last axis."""
 
     @adds_node
     def rope(
