@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from xnn_conform.graph.operator_calls import docstring_of
-from xnn_conform.ops import OPS, Kind, Op, Param
+from xnn_conform.ops import OPS, Op, Param, ParamKind
 
 MODULE = Path(__file__).parents[1] / "xnn_conform" / "graph" / "operator_methods.py"
 
@@ -27,7 +27,7 @@ class OperatorMethods:
 
 
 def _parameter(param: Param) -> str:
-    kind = "Iterable[int]" if param.is_list else "float" if param.kind is Kind.real else "int"
+    kind = "Iterable[int]" if param.is_list else "float" if param.kind is ParamKind.real else "int"
     if param.default is not None:
         return f"{param.name}: {kind} = {param.default}"
     return f"{param.name}: {kind} | None = None" if param.optional else f"{param.name}: {kind}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..core import REALS, Node, Rule, Shape, Value, require
 from .checks import check_not_empty, check_one_datatype, check_rank
-from .definition import Kind, Op, Param
+from .definition import Op, Param, ParamKind
 
 
 def _check(node: Node) -> None:
@@ -64,12 +64,11 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 OPS = (
     Op(
         "scaled_dot_product_attention",
-        "attention",
         "`softmax(capped(query * scale @ key^T) + mask) @ value`; a key without the head axis serves all heads",
         _check,
         _shapes,
         inputs=("query", "key", "value", "scale", "mask"),
-        params=(Param("cap", Kind.real, optional=True),),
+        params=(Param("cap", ParamKind.real, optional=True),),
         datatypes=REALS,
         example=lambda side, channels: {"scale": (channels,), "mask": (side, side)},
     ),

@@ -20,11 +20,14 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 
 def _binary(
-    name: str, summary: str, datatypes: tuple[Datatype, ...], function: Function, twin: str | None = None
+    name: str,
+    summary: str,
+    function: Function,
+    datatypes: tuple[Datatype, ...] = CELL_DATATYPES,
+    twin: str | None = None,
 ) -> Op:
     return Op(
         name,
-        "binary",
         summary,
         _check,
         _shapes,
@@ -58,25 +61,23 @@ def _integer_power(a: Array, b: Array) -> Array:
     return np.where((b < 0) & (abs(a) != 1), 0, a ** abs(b))
 
 
-_ALL, _INT32 = CELL_DATATYPES, (Datatype.int32,)
+_INT32 = (Datatype.int32,)
 
 OPS = (
-    _binary("add", "`a + b`", _ALL, Function(np.add, follows_ieee=True)),
-    _binary("subtract", "`a - b`", _ALL, Function(np.subtract, follows_ieee=True)),
-    _binary("multiply", "`a * b`", _ALL, Function(np.multiply, follows_ieee=True)),
+    _binary("add", "`a + b`", Function(np.add, follows_ieee=True)),
+    _binary("subtract", "`a - b`", Function(np.subtract, follows_ieee=True)),
+    _binary("multiply", "`a * b`", Function(np.multiply, follows_ieee=True)),
     _binary(
         "divide",
         "`a / b`. int32 division is Euclidean, and gives 0 for `b = 0`",
-        _ALL,
         Function(np.divide, _euclidean_quotient, upstream=Accuracy(0, 2.5), follows_ieee=True),
         twin="multiply",
     ),
-    _binary("maximum", "The larger operand", _ALL, Function(_maximum)),
-    _binary("minimum", "The smaller operand", _ALL, Function(_minimum), twin="maximum"),
+    _binary("maximum", "The larger operand", Function(_maximum)),
+    _binary("minimum", "The smaller operand", Function(_minimum), twin="maximum"),
     _binary(
         "copysign",
         "The magnitude of `a` with the sign of `b`",
-        _ALL,
         Function(
             np.copysign,
             lambda a, b: np.where(b < 0, -abs(a), abs(a)),
@@ -88,40 +89,36 @@ OPS = (
     _binary(
         "squared_difference",
         "`(a - b)^2`",
-        _ALL,
         Function(lambda a, b: np.square(a - b), tight=Accuracy(0, 1), upstream=Accuracy(0, 2), follows_ieee=True),
     ),
     _binary(
         "prelu",
         "`a * b` where `a < 0`, else `a`",
-        _ALL,
         Function(lambda a, b: np.where(a < 0, a * b, a), turning_point=0.0),
     ),
     _binary(
         "modulus",
         "C's `fmod`; Euclidean for int32; 0 for `b = 0`",
-        _ALL,
         Function(lambda a, b: np.where(b == 0, 0.0, np.fmod(a, b)), _euclidean_remainder),
     ),
-    _binary("atan2", "C's `atan2(a, b)`", REALS, Function(np.arctan2, tight=Accuracy(0, 3), upstream=Accuracy(0, 3))),
+    _binary("atan2", "C's `atan2(a, b)`", Function(np.arctan2, tight=Accuracy(0, 3), upstream=Accuracy(0, 3)), REALS),
     _binary(
         "pow",
         "C's `pow(a, b)`. In int32 a negative power is truncated toward zero",
-        _ALL,
         # np.power takes a square root for a scalar 0.5, which differs at -0 and -inf.
         Function(np.float_power, _integer_power, tight=Accuracy(0, 3), upstream=Accuracy(0, 3), turning_point=0.0),
     ),
-    _binary("bitwise_and", "`a & b`", _INT32, Function(np.bitwise_and)),
-    _binary("bitwise_or", "The bits set in either operand", _INT32, Function(np.bitwise_or)),
-    _binary("bitwise_xor", "`a ^ b`", _INT32, Function(np.bitwise_xor)),
-    _binary("shift_left", "`a << (b & 31)`", _INT32, Function(lambda a, b: a << (b & 31))),
+    _binary("bitwise_and", "`a & b`", Function(np.bitwise_and), _INT32),
+    _binary("bitwise_or", "The bits set in either operand", Function(np.bitwise_or), _INT32),
+    _binary("bitwise_xor", "`a ^ b`", Function(np.bitwise_xor), _INT32),
+    _binary("shift_left", "`a << (b & 31)`", Function(lambda a, b: a << (b & 31)), _INT32),
     _binary(
         "shift_right_logical",
         "`a >> (b & 31)`, shifting in zeros",
-        _INT32,
         Function(lambda a, b: (a & 0xFFFFFFFF) >> (b & 31)),
+        _INT32,
     ),
     _binary(
-        "shift_right_arithmetic", "`a >> (b & 31)`, shifting in the sign", _INT32, Function(lambda a, b: a >> (b & 31))
+        "shift_right_arithmetic", "`a >> (b & 31)`, shifting in the sign", Function(lambda a, b: a >> (b & 31)), _INT32
     ),
 )

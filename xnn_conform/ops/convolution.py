@@ -5,16 +5,16 @@ from typing import Any
 
 from ..core import Node, Rule, Shape, refuse
 from .checks import check_bounds, check_positive, image_shape
-from .definition import OUTPUT_BOUNDS, Kind, Op, Param
+from .definition import OUTPUT_BOUNDS, Op, Param, ParamKind
 from .weights import check_weights
 from .windows import SAME_PADDING, check_window, height_and_width, paddings, upsampled_size, windowed_size
 
 _GROUPS = (
     Param("groups", default=1),
-    Param("group_input_channels", Kind.size),
-    Param("group_output_channels", Kind.size),
+    Param("group_input_channels", ParamKind.size),
+    Param("group_output_channels", ParamKind.size),
 )
-_DEPTH = (Param("depth_multiplier", default=1), Param("input_channels", Kind.size))
+_DEPTH = (Param("depth_multiplier", default=1), Param("input_channels", ParamKind.size))
 _EXAMPLE_WINDOW = {"kernel_height": 3, "kernel_width": 3}
 
 
@@ -70,7 +70,6 @@ def _depthwise_example(side: int, channels: int) -> dict[str, Any]:
 def _convolution(name: str, summary: str, params: tuple[Param, ...], flags: tuple[str, ...] = (), **facts: Any) -> Op:
     return Op(
         name,
-        "convolution",
         summary,
         _check,
         _shapes,

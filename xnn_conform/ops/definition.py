@@ -12,7 +12,7 @@ from ..core import CELL_DATATYPES, Datatype, Node, Shape, round_floats
 from .functions import Function
 
 
-class Kind(Enum):
+class ParamKind(Enum):
     """What a parameter is. Each member's value is its C type."""
 
     unsigned = "uint32_t"
@@ -26,36 +26,36 @@ class Kind(Enum):
 @dataclass(frozen=True)
 class Param:
     name: str
-    kind: Kind = Kind.unsigned
+    kind: ParamKind = ParamKind.unsigned
     default: float | None = None
     #: Whether it may be absent, although it has no default.
     optional: bool = False
 
     @cached_property
     def is_list(self) -> bool:
-        return self.kind in (Kind.unsigned_list, Kind.signed_list)
+        return self.kind in (ParamKind.unsigned_list, ParamKind.signed_list)
 
     @cached_property
     def integer_range(self) -> range | None:
         """The integers that it, or each of its entries, may be. None if it is real."""
-        if self.kind is Kind.real:
+        if self.kind is ParamKind.real:
             return None
-        return range(-(2**31) if self.kind in (Kind.signed, Kind.signed_list) else 0, 2**32)
+        return range(-(2**31) if self.kind in (ParamKind.signed, ParamKind.signed_list) else 0, 2**32)
 
     def normalize(self, given: Any, *, rounded: bool = True) -> Any:
         """The form that `Node.params` holds. Raises TypeError for a value of the wrong kind."""
         if given is None:
             return self.default
         try:
-            if self.kind is Kind.real:
+            if self.kind is ParamKind.real:
                 return float(round_floats(float(given), Datatype.fp32) if rounded else given)
             return tuple(map(operator.index, given)) if self.is_list else operator.index(given)
         except (TypeError, ValueError, OverflowError):
-            wanted = "a number" if self.kind is Kind.real else "a list of integers" if self.is_list else "an integer"
+            wanted = "a list of integers" if self.is_list else "an integer" if self.integer_range else "a number"
             raise TypeError(f"{self.name} must be {wanted}, not {given!r}") from None
 
 
-OUTPUT_BOUNDS = (Param("output_min", Kind.real, -math.inf), Param("output_max", Kind.real, math.inf))
+OUTPUT_BOUNDS = (Param("output_min", ParamKind.real, -math.inf), Param("output_max", ParamKind.real, math.inf))
 
 ShapeRule = Callable[[Node, Sequence[Shape]], list[Shape]]
 #: Takes the side and the channels of an image. Gives, by their names, the parameters of an ordinary node on that image,
@@ -66,8 +66,6 @@ Example = Callable[[int, int], dict[str, Any]]
 @dataclass(frozen=True)
 class Op:
     name: str
-    #: The group of like operators that it belongs to, such as "pooling". That names its file in `ops/`.
-    family: str
     #: One line for the operator reference.
     summary: str
     #: Refuses what is wrong at build, beyond what the fields below say.
@@ -99,6 +97,8 @@ class Op:
     #: The operator whose code implementations use for this one. Its operands and parameters may differ.
     built_from: str | None = None
     example: Example = lambda side, channels: {}
+    #: The group of like operators that it belongs to, such as "pooling". The table fills in the name of its file.
+    family: str = ""
 
     @property
     def is_layer(self) -> bool:

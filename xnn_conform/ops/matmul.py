@@ -114,7 +114,6 @@ def _batch_multiply_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 def _fully_connected(name: str, summary: str, flags: tuple[str, ...] = (), *, sparse: bool = False) -> Op:
     return Op(
         name,
-        "matmul",
         summary,
         partial(_check_fully_connected, sparse=sparse),
         _fully_connected_shapes,
@@ -138,7 +137,6 @@ OPS = (
     _fully_connected("fully_connected_sparse", "`fully_connected` with a static filter of mostly zeros", sparse=True),
     Op(
         "batch_matrix_multiply",
-        "matmul",
         "`[..., M, K]` times `[..., K, N]`, broadcasting the batch dimensions",
         _check_batch_multiply,
         _batch_multiply_shapes,

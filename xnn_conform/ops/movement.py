@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..core import MAX_RANK, Node, Rule, Shape, refuse, require
 from ..core.sizes import larger, smaller
 from .checks import check_movement, check_rank, resolve_axis
-from .definition import Kind, Op, Param
+from .definition import Op, Param, ParamKind
 
 
 def _concatenate_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
@@ -162,83 +162,75 @@ def _space_to_depth_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 OPS = (
     Op(
         "concatenate",
-        "movement",
         "Joins 2 to 5 inputs along `axis`",
         check_movement,
         _concatenate_shapes,
         inputs=("input1", "input2", "input3", "input4", "input5"),
         optional_inputs=3,
-        params=(Param("axis", Kind.signed),),
+        params=(Param("axis", ParamKind.signed),),
         example=lambda side, channels: {"axis": 3},
     ),
     Op(
         "even_split",
-        "movement",
         "Cuts axis `split_dim` into 2 to 4 equal parts",
         check_movement,
         _even_split_shapes,
         outputs=("output1", "output2", "output3", "output4"),
         optional_outputs=2,
-        params=(Param("split_dim", Kind.signed),),
+        params=(Param("split_dim", ParamKind.signed),),
         example=lambda side, channels: {"input": (1, side, side, channels + channels % 2), "split_dim": 3},
     ),
     Op(
         "static_broadcast",
-        "movement",
         "Repeats the input up to `new_shape`, where a 0 entry keeps the input's size",
         check_movement,
         _broadcast_shapes,
-        params=(Param("new_shape", Kind.unsigned_list),),
+        params=(Param("new_shape", ParamKind.unsigned_list),),
         example=lambda side, channels: {"input": (1, 1, side, channels), "new_shape": (1, side, side, channels)},
     ),
     Op(
         "static_slice",
-        "movement",
         "`sizes` elements from `offsets` on each axis, where size 0 takes the whole axis",
         _check_slice,
         _slice_shapes,
-        params=(Param("offsets", Kind.signed_list), Param("sizes", Kind.unsigned_list)),
+        params=(Param("offsets", ParamKind.signed_list), Param("sizes", ParamKind.unsigned_list)),
         example=lambda side, channels: {"offsets": (0, 1, 0, 0), "sizes": (1, side - 1, side - 1, channels)},
     ),
     Op(
         "static_slice_v3",
-        "movement",
         "Python's `x[begin:end]` on each axis, where end 0 is the axis's end. Every stride must be 1",
         _check_ranges,
         _range_shapes,
         params=(
-            Param("begins", Kind.signed_list),
-            Param("ends", Kind.signed_list),
-            Param("strides", Kind.signed_list, optional=True),
+            Param("begins", ParamKind.signed_list),
+            Param("ends", ParamKind.signed_list),
+            Param("strides", ParamKind.signed_list, optional=True),
         ),
         built_from="static_slice",
         example=lambda side, channels: {"begins": (0, 1, 0, 0), "ends": (1, side, side - 1, channels)},
     ),
     Op(
         "static_transpose",
-        "movement",
         "Output axis `i` is input axis `perm[i]`",
         _check_transpose,
         _transpose_shapes,
-        params=(Param("perm", Kind.unsigned_list),),
+        params=(Param("perm", ParamKind.unsigned_list),),
         example=lambda side, channels: {"perm": (0, 2, 1, 3)},
     ),
     Op(
         "static_constant_pad",
-        "movement",
         "Surrounds the input with the real number `padding_value`",
         _check_pad,
         _pad_shapes,
         params=(
-            Param("pre_paddings", Kind.unsigned_list),
-            Param("post_paddings", Kind.unsigned_list),
-            Param("padding_value", Kind.real, 0.0),
+            Param("pre_paddings", ParamKind.unsigned_list),
+            Param("post_paddings", ParamKind.unsigned_list),
+            Param("padding_value", ParamKind.real, 0.0),
         ),
         example=lambda side, channels: {"pre_paddings": (0, 1, 1, 0), "post_paddings": (0, 1, 1, 0)},
     ),
     Op(
         "depth_to_space_2d",
-        "movement",
         "Spreads each pixel's channels over a square of `block_size` pixels",
         _check_blocks,
         _depth_to_space_shapes,
@@ -247,7 +239,6 @@ OPS = (
     ),
     Op(
         "space_to_depth_2d",
-        "movement",
         "Gathers each square of `block_size` pixels into one pixel's channels",
         _check_blocks,
         _space_to_depth_shapes,

@@ -1,6 +1,7 @@
 """Poolings of `[N, H, W, C]` images, and unpooling."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ..core import Datatype, Node, Rule, Shape, Value, refuse, require
 from .checks import check_bounds, check_one_datatype, check_same_encoding, image_shape
@@ -52,33 +53,28 @@ def _unpooled_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 
 _WINDOW = (*paddings("input_padding"), *height_and_width("pooling"))
-_EXAMPLE_WINDOW = {"pooling_height": 2, "pooling_width": 2}
+_pooling = partial(Op, example=lambda side, channels: {"pooling_height": 2, "pooling_width": 2})
 
 OPS = (
-    Op(
+    _pooling(
         "average_pooling_2d",
-        "pooling",
         "The mean of the window's pixels that are inside the image",
         _check_average,
         _pooled_shapes,
         params=(*_WINDOW, *height_and_width("stride", 1), *OUTPUT_BOUNDS),
         flags=(SAME_PADDING,),
-        example=lambda side, channels: _EXAMPLE_WINDOW,
     ),
-    Op(
+    _pooling(
         "max_pooling_2d",
-        "pooling",
         "The greatest of the window's pixels that are inside the image",
         _check_max,
         _pooled_shapes,
         params=(*_WINDOW, *height_and_width("stride", 1), *height_and_width("dilation", 1), *OUTPUT_BOUNDS),
         selects=True,
         flags=(SAME_PADDING,),
-        example=lambda side, channels: _EXAMPLE_WINDOW,
     ),
-    Op(
+    _pooling(
         "argmax_pooling_2d",
-        "pooling",
         "Each window's first greatest pixel and its index, counted down the columns; padding repeats the edge",
         _check_argmax,
         _pooled_shapes,
@@ -86,17 +82,14 @@ OPS = (
         params=_WINDOW,
         selects=True,
         flags=(SAME_PADDING,),
-        example=lambda side, channels: _EXAMPLE_WINDOW,
     ),
-    Op(
+    _pooling(
         "unpooling_2d",
-        "pooling",
         "Puts each value where its index says, in a window of zeros",
         _check_unpooling,
         _unpooled_shapes,
         inputs=("input_value", "input_index"),
         params=(*paddings("padding"), *height_and_width("pooling")),
         selects=True,
-        example=lambda side, channels: _EXAMPLE_WINDOW,
     ),
 )

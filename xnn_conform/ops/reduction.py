@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..core import MAX_RANK, Node, Rule, Shape, refuse
 from .checks import check_bounds, check_one_datatype, check_rank, resolve_axis
-from .definition import OUTPUT_BOUNDS, Kind, Op, Param
+from .definition import OUTPUT_BOUNDS, Op, Param, ParamKind
 
 #: Each global pooling, as the reduction that it is and its axes.
 GLOBAL_POOLINGS = {
@@ -52,11 +52,10 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 def _reduction(name: str, summary: str, twin: str | None = None) -> Op:
     return Op(
         name,
-        "reduction",
         summary,
         _check_reduction,
         _shapes,
-        params=(Param("reduction_axes", Kind.signed_list),),
+        params=(Param("reduction_axes", ParamKind.signed_list),),
         flags=("keep_dims",),
         twin=twin,
         example=lambda side, channels: {"reduction_axes": (1, 2)},
@@ -68,7 +67,6 @@ def _global_pooling(name: str) -> Op:
     summary = f"`{reduction}` over the axes {list(axes)}"
     return Op(
         name,
-        "reduction",
         summary,
         _check_global_pooling,
         _shapes,

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..core import MAX_RANK, Node, Rule, Shape, Status, refuse, require
 from .checks import check_movement, check_output_rank
-from .definition import Kind, Op, Param
+from .definition import Op, Param, ParamKind
 
 
 def _same_shape(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
@@ -79,48 +79,43 @@ def _split_dim_shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 
 
 OPS = (
-    Op("copy", "reshape", "The input", check_movement, _same_shape),
+    Op("copy", "The input", check_movement, _same_shape),
     Op(
         "pack_lh",
-        "reshape",
         "The input. XNNPACK may repack it as the left operand of a matrix product",
         check_movement,
         _same_shape,
     ),
     Op(
         "static_reshape",
-        "reshape",
         "The same elements in `new_shape`, where one 0 entry is inferred",
         check_movement,
         _reshape_shapes,
-        params=(Param("new_shape", Kind.unsigned_list),),
+        params=(Param("new_shape", ParamKind.unsigned_list),),
         example=lambda side, channels: {"new_shape": (side * side, channels)},
     ),
     Op(
         "static_expand_dims",
-        "reshape",
         "Inserts dimensions of size 1, so that they are the output's `new_axes`",
         check_movement,
         _expand_dims_shapes,
-        params=(Param("new_axes", Kind.unsigned_list),),
+        params=(Param("new_axes", ParamKind.unsigned_list),),
         example=lambda side, channels: {"new_axes": (0,)},
     ),
     Op(
         "fuse_dims",
-        "reshape",
         "Merges `axes_count` dimensions, starting at `axis`",
         _check_fuse_dims,
         _fuse_dims_shapes,
-        params=(Param("axis", Kind.size), Param("axes_count", Kind.size)),
+        params=(Param("axis", ParamKind.size), Param("axes_count", ParamKind.size)),
         example=lambda side, channels: {"axis": 1, "axes_count": 2},
     ),
     Op(
         "split_dim",
-        "reshape",
         "Replaces dimension `axis` by `splits`, where one 0 entry is inferred",
         _check_split_dim,
         _split_dim_shapes,
-        params=(Param("axis", Kind.size), Param("splits", Kind.unsigned_list)),
+        params=(Param("axis", ParamKind.size), Param("splits", ParamKind.unsigned_list)),
         example=lambda side, channels: {"input": (1, side * side, channels), "axis": 1, "splits": (side, side)},
     ),
 )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..core import REALS, Node, Rule, Shape, Status, refuse, require
 from .checks import check_positive, check_same_encoding, image_shape
-from .definition import Kind, Op, Param
+from .definition import Op, Param, ParamKind
 
 
 def _check_size(subject: str, height: int, width: int) -> None:
@@ -33,11 +33,10 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
 OPS = (
     Op(
         "static_resize_bilinear_2d",
-        "resize",
         "Bilinear interpolation, between half-pixel centres unless a flag says otherwise",
         _check,
         _shapes,
-        params=(Param("new_height", Kind.size), Param("new_width", Kind.size)),
+        params=(Param("new_height", ParamKind.size), Param("new_width", ParamKind.size)),
         flags=("align_corners", "tensorflow_legacy_mode", "transient_indirection_buffer"),
         strict_flags=True,
         datatypes=REALS,

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core import Node, Rule, Shape, Status, refuse, require
 from .checks import check_not_empty, check_rank, check_same_datatype
-from .definition import Kind, Op, Param
+from .definition import Op, Param, ParamKind
 
 
 def _check(node: Node) -> None:
@@ -41,12 +41,11 @@ def _example(side: int, channels: int) -> dict[str, Any]:
 OPS = (
     Op(
         "rope",
-        "rope",
         "Multiplies token `t` of `[..., T, heads, C]` by weight row `t`; the halves of C are real and imaginary",
         _check,
         _shapes,
         inputs=("input", "weights"),
-        params=(Param("max_sequence_size", Kind.size, default=0),),
+        params=(Param("max_sequence_size", ParamKind.size, default=0),),
         example=_example,
     ),
 )

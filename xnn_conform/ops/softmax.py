@@ -13,13 +13,4 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [inputs[0]]
 
 
-OPS = (
-    Op(
-        "softmax",
-        "softmax",
-        "`exp(x) / sum(exp(x))` along the last axis",
-        check_one_datatype,
-        _shapes,
-        datatypes=REALS,
-    ),
-)
+OPS = (Op("softmax", "`exp(x) / sum(exp(x))` along the last axis", check_one_datatype, _shapes, datatypes=REALS),)

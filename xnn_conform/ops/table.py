@@ -1,44 +1,25 @@
 """The one list of operators, and the rules that follow from its entries."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from ..core import Datatype, Node, Role, Rule, Shape, Status, Value, refuse
 from ..core.names import check_names, unknown_name
-from . import (
-    attention,
-    binary,
-    convolution,
-    matmul,
-    movement,
-    pooling,
-    reduction,
-    reshape,
-    resize,
-    rope,
-    softmax,
-    unary,
-)
 from .checks import check_output_rank
 from .definition import Op, Param
 from .functions import Function
 
-_FAMILIES = (
-    binary,
-    unary,
-    reduction,
-    reshape,
-    movement,
-    convolution,
-    matmul,
-    pooling,
-    resize,
-    softmax,
-    rope,
-    attention,
+#: Each is a file of this package, which lists its operators in `OPS`.
+FAMILIES = (
+    *("binary", "unary", "reduction", "reshape", "movement"),
+    *("convolution", "matmul", "pooling", "resize", "softmax", "rope", "attention"),
 )
 
-OPS: dict[str, Op] = {op.name: op for family in _FAMILIES for op in family.OPS}
+OPS: dict[str, Op] = {
+    op.name: replace(op, family=family) for family in FAMILIES for op in import_module(f".{family}", __package__).OPS
+}
 
 NODE_FLAGS = sorted({flag for op in OPS.values() for flag in op.flags})
 

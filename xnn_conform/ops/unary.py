@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core import CELL_DATATYPES, REALS, Array, Datatype, Node, Role, Rule, Shape, Status, require
 from .checks import check_bounds, check_one_datatype
-from .definition import Kind, Op, Param
+from .definition import Op, Param, ParamKind
 from .functions import Accuracy, Formula, Function
 
 
@@ -60,12 +60,13 @@ def _shapes(node: Node, inputs: Sequence[Shape]) -> list[Shape]:
     return [shape]
 
 
-def _unary(name: str, summary: str, datatypes: tuple[Datatype, ...], function: Function, **example: float) -> Op:
+def _unary(
+    name: str, summary: str, function: Function, datatypes: tuple[Datatype, ...] = REALS, **example: float
+) -> Op:
     """Makes the record. Each keyword names a real parameter, and gives it an ordinary value."""
-    params = tuple(Param(param, Kind.real) for param in example)
+    params = tuple(Param(param, ParamKind.real) for param in example)
     return Op(
         name,
-        "unary",
         summary,
         _check,
         _shapes,
@@ -120,7 +121,6 @@ EXP_ACCURACY, TANH_ACCURACY = Accuracy(2, 6.5), Accuracy(1, 4.5)
 OPS = (
     Op(
         "convert",
-        "unary",
         "The same number in the output's datatype; to qdint8, quantized row by row; qint8 to qcint8 keeps the codes",
         _check_convert,
         _shapes,
@@ -129,25 +129,23 @@ OPS = (
     ),
     Op(
         "clamp",
-        "unary",
         "`x` held between `min` and `max`",
         _check_clamp,
         _shapes,
-        params=(Param("min", Kind.real, -math.inf), Param("max", Kind.real, math.inf)),
+        params=(Param("min", ParamKind.real, -math.inf), Param("max", ParamKind.real, math.inf)),
         function=Function(_same),  # Bounds are applied to every node's result.
         example=lambda side, channels: {"min": 0, "max": 1},
     ),
-    _unary("abs", "`abs(x)`", _ALL, Function(np.abs, turning_point=0.0, follows_ieee=True, signs_zeros=True)),
-    _unary("negate", "`-x`", _ALL, Function(np.negative, follows_ieee=True)),
-    _unary("sign", "-1, 0 or 1", _ALL, Function(lambda x: np.sign(x) + 0, is_stepped=True)),
-    _unary("square", "`x * x`", _ALL, Function(np.square, turning_point=0.0, follows_ieee=True)),
-    _unary("bankers_rounding", "The nearest integer, ties to even", _ALL, _rounding(np.rint)),
-    _unary("ceiling", "`x` rounded up", _ALL, _rounding(np.ceil)),
-    _unary("floor", "`x` rounded down", _ALL, _rounding(np.floor)),
+    _unary("abs", "`abs(x)`", Function(np.abs, turning_point=0.0, follows_ieee=True, signs_zeros=True), _ALL),
+    _unary("negate", "`-x`", Function(np.negative, follows_ieee=True), _ALL),
+    _unary("sign", "-1, 0 or 1", Function(lambda x: np.sign(x) + 0, is_stepped=True), _ALL),
+    _unary("square", "`x * x`", Function(np.square, turning_point=0.0, follows_ieee=True), _ALL),
+    _unary("bankers_rounding", "The nearest integer, ties to even", _rounding(np.rint), _ALL),
+    _unary("ceiling", "`x` rounded up", _rounding(np.ceil), _ALL),
+    _unary("floor", "`x` rounded down", _rounding(np.floor), _ALL),
     _unary(
         "elu",
         "`alpha * expm1(x)` where `x < 0`, else `x`",
-        REALS,
         Function(
             lambda x, alpha: np.where(x < 0, alpha * np.expm1(x), x),
             tight=Accuracy(0, 3),
@@ -161,7 +159,6 @@ OPS = (
     _unary(
         "leaky_relu",
         "`negative_slope * x` where `x < 0`, else `x`",
-        REALS,
         Function(
             lambda x, negative_slope: np.where(x < 0, negative_slope * x, x),
             upstream=Accuracy(1, 5.5),
@@ -172,19 +169,16 @@ OPS = (
     _unary(
         "gelu",
         "`x/2 * (1 + erf(x / sqrt(2)))`",
-        REALS,
         _gelu(lambda x: x / 2 * _erfc(-x / math.sqrt(2)), -0.7517915246935644),  # 1 + erf(t) would cancel.
     ),
     _unary(
         "approxgelu",
         "`x/2 * (1 + tanh(sqrt(2/pi) * (x + 0.044715 * x^3)))`",
-        REALS,
         _gelu(lambda x: x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))), -0.7524614220710163),
     ),
     _unary(
         "hardswish",
         "`x * (clamp(x + 3, 0, 6) / 6)`",
-        REALS,
         Function(
             lambda x: x * (np.clip(x + 3, 0, 6) / 6),
             tight=Accuracy(1, 2),
@@ -198,17 +192,13 @@ OPS = (
     _unary(
         "sigmoid",
         "`1 / (1 + exp(-x))`",
-        REALS,
         Function(lambda x: 1 / (1 + np.exp(-x)), tight=Accuracy(0, 3), upstream=Accuracy(1.5, 1.5), tested=(-125, 125)),
     ),
-    _unary(
-        "tanh", "`tanh(x)`", REALS, Function(np.tanh, tight=Accuracy(0, 4), upstream=TANH_ACCURACY, tested=(-10, 10))
-    ),
-    _unary("exp", "`e^x`", REALS, Function(np.exp, tight=Accuracy(0, 3), upstream=EXP_ACCURACY, tested=(-10, 10))),
+    _unary("tanh", "`tanh(x)`", Function(np.tanh, tight=Accuracy(0, 4), upstream=TANH_ACCURACY, tested=(-10, 10))),
+    _unary("exp", "`e^x`", Function(np.exp, tight=Accuracy(0, 3), upstream=EXP_ACCURACY, tested=(-10, 10))),
     _unary(
         "log",
         "The natural logarithm",
-        REALS,
         Function(
             np.log,
             tight=Accuracy(0, 3),
@@ -220,7 +210,6 @@ OPS = (
     _unary(
         "square_root",
         "`sqrt(x)`",
-        REALS,
         Function(
             np.sqrt,
             upstream=Accuracy(0, 2.5),
@@ -232,7 +221,6 @@ OPS = (
     _unary(
         "reciprocal_square_root",
         "`1 / sqrt(x)`",
-        REALS,
         Function(
             lambda x: 1 / np.sqrt(x),
             tight=Accuracy(0, 1),
@@ -242,22 +230,20 @@ OPS = (
             specified=_POSITIVE,  # test/unary-ops.h:536
         ),
     ),
-    _unary(
-        "cube_root", "The real cube root", REALS, Function(np.cbrt, tight=Accuracy(0, 2.5), upstream=Accuracy(0, 3))
-    ),
-    _unary("sine", "`sin(x)`, in radians", REALS, _wave(np.sin)),
-    _unary("cosine", "`cos(x)`, in radians", REALS, _wave(np.cos)),
-    _unary("bitwise_not", "`~x`", _INT32, Function(np.invert)),
+    _unary("cube_root", "The real cube root", Function(np.cbrt, tight=Accuracy(0, 2.5), upstream=Accuracy(0, 3))),
+    _unary("sine", "`sin(x)`, in radians", _wave(np.sin)),
+    _unary("cosine", "`cos(x)`, in radians", _wave(np.cos)),
+    _unary("bitwise_not", "`~x`", Function(np.invert), _INT32),
     _unary(
         "popcount",
         "How many bits are set",
-        _INT32,
         Function(lambda x: np.bitwise_count(x & 0xFFFFFFFF).astype(np.int64)),
+        _INT32,
     ),
     _unary(
         "count_leading_zeros",
         "How many zero bits precede the first one; 32 for 0",
-        _INT32,
         Function(lambda x: 32 - np.frexp(x & 0xFFFFFFFF)[1].astype(np.int64)),
+        _INT32,
     ),
 )

@@ -11,7 +11,7 @@ from hypothesis.strategies import SearchStrategy
 
 from ..core import CELL_DATATYPES, MAX_RANK, QUANTIZED, Datatype, Node, Refusal, Role, Status, Value
 from ..graph import Case, infer_shapes, validate
-from ..ops import NODE_FLAGS, OPS, Kind
+from ..ops import NODE_FLAGS, OPS, ParamKind
 from ..ops.definition import Param
 from .builder import Misfit, need
 from .choices import Choices
@@ -31,7 +31,7 @@ _DISTRACTIONS = frozenset(
 #: How often an operator is spoiled, by family. Elementwise operators and reductions are many, but share their few
 #: rules. Layers have rules for each kind of weights.
 _FAMILY_WEIGHTS = {"unary": 0.08, "binary": 0.08, "reduction": 0.3, "convolution": 2.5, "matmul": 2.5}
-_MODULI = {Kind.unsigned: 2**32, Kind.size: 2**64, Kind.unsigned_list: 2**64}
+_MODULI = {ParamKind.unsigned: 2**32, ParamKind.size: 2**64, ParamKind.unsigned_list: 2**64}
 
 
 def invalid_cases(*, scope: Scope = Scope()) -> SearchStrategy[Case]:  # noqa: B008
@@ -121,14 +121,14 @@ def _parameter(draw: Choices, case: Case, node: Node) -> None:
     param = draw.choice(OPS[node.op].params)
     given = node.params[param.name]
     need(given is not None or not param.is_list)
-    signed = param.kind in (Kind.signed, Kind.signed_list)
+    signed = param.kind in (ParamKind.signed, ParamKind.signed_list)
     longest = max((size for step in case.steps for shape in step.shapes.values() for size in shape), default=1)
 
     def other(number: int) -> int:
         options = (0, 0, 1, number + 1, number + 2, max(number - 1, 0), number // 2, 6, 7, 2 * longest + number + 4)
         return draw.between(-8, 7) if signed and draw.chance(0.6) else draw.choice(options)
 
-    if param.kind is Kind.real:
+    if param.kind is ParamKind.real:
         node.params[param.name] = draw.pick(math.nan, math.inf, -math.inf, 0.0, -1.0, 1000.0)
     elif not param.is_list:
         node.params[param.name] = other(given)

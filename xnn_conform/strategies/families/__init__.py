@@ -1,31 +1,8 @@
 """How to add each operator to a growing case. Importing a family fills in its rows of `GROWERS`."""
 
-from . import (
-    attention,
-    binary,
-    convolution,
-    matmul,
-    movement,
-    pooling,
-    reduction,
-    reshape,
-    resize,
-    rope,
-    softmax,
-    unary,
-)
+from importlib import import_module
 
-__all__ = [
-    "attention",
-    "binary",
-    "convolution",
-    "matmul",
-    "movement",
-    "pooling",
-    "reduction",
-    "reshape",
-    "resize",
-    "rope",
-    "softmax",
-    "unary",
-]
+from ...ops.table import FAMILIES
+
+for _family in FAMILIES:
+    import_module(f".{_family}", __name__)
