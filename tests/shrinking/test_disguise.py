@@ -48,7 +48,7 @@ def test_no_name_survives_and_the_case_means_the_same():
     neutral = parse_case(case_text(with_neutral_names(case)))
     assert "secret" not in case_text(neutral)
     assert case_text(case) == before
-    assert list(neutral.subgraph.values) == ["x0", "w0", "w1", "t0", "y0", "t1", "w2", "y1"]
+    assert list(neutral.subgraph.values) == ["x0", "c0", "c1", "t0", "y0", "t1", "c2", "y1"]
     assert neutral.runtimes[0].results == {"y0", "y1"}
     computed = xc.GoldenRuntime(neutral.subgraph).run(neutral.steps[0].inputs)
     np.testing.assert_array_equal(computed["y1"], case.steps[0].outputs["secret_out"])

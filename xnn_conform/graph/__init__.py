@@ -1,6 +1,6 @@
 """Subgraphs, their validation, and cases."""
 
-from .case import NEWER_RUNTIME_FLAGS, RUNTIME_FLAGS, CacheKind, Case, CaseRuntime, FirstCall, Step
+from .case import RUNTIME_FLAGS, CacheKind, Case, CaseRuntime, FirstCall, Step
 from .case_reader import load_case
 from .case_writer import case_text, save_case
 from .examples import example_case
@@ -8,7 +8,6 @@ from .subgraph import Subgraph
 from .validation import infer_shapes, live_nodes, validate
 
 __all__ = [
-    "NEWER_RUNTIME_FLAGS",
     "RUNTIME_FLAGS",
     "CacheKind",
     "Case",

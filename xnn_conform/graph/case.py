@@ -8,15 +8,16 @@ from ..core import Array, Shape, Status
 from .cutting import nodes_behind, subgraph_of
 from .subgraph import Subgraph
 
-#: These came with version 2 of the case format. None of them changes which results are right.
-NEWER_RUNTIME_FLAGS = ("dont_spin_workers", "transient_indirection_buffer", "slow_consistent_arithmetic")
 RUNTIME_FLAGS = (
     "hint_sparse_inference",
     "hint_fp16_inference",
     "force_fp16_inference",
     "basic_profiling",
     "no_operator_fusion",
-    *NEWER_RUNTIME_FLAGS,
+    # None of these changes which results are right.
+    "dont_spin_workers",
+    "transient_indirection_buffer",
+    "slow_consistent_arithmetic",
 )
 
 
@@ -95,7 +96,7 @@ class Case:
     earlier: tuple["Case", ...] = ()
     #: How many times a replay may run the case before it counts as passing.
     attempts: int = 1
-    #: For a finding's case, the fault that it showed, as `triage.rechecking.Sighting` describes one.
+    #: For a finding's case, the fault that it showed, as a `Sighting` describes one.
     shows: dict[str, Any] | None = None
     runtimes: tuple[CaseRuntime, ...] = (CaseRuntime(),)
     #: What they have in common, besides their threads and the addresses of their static data.

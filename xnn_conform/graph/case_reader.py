@@ -30,11 +30,11 @@ _Number = float | Literal["nan", "inf", "-inf"]
 _Shape = Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(max_length=32)]
 
 
-class _Entry(Struct, forbid_unknown_fields=True):
+class _CaseFileEntry(Struct, forbid_unknown_fields=True):
     pass
 
 
-class _Value(_Entry):
+class _ValueEntry(_CaseFileEntry):
     datatype: str
     role: Role = Role.internal
     shape: _Shape | None = None
@@ -48,7 +48,7 @@ class _Value(_Entry):
     pack_to_fp16: bool = False
 
 
-class _Node(_Entry):
+class _NodeEntry(_CaseFileEntry):
     op: str
     inputs: list[str | None]
     outputs: list[str]
@@ -56,12 +56,12 @@ class _Node(_Entry):
     flags: tuple[str, ...] = ()
 
 
-class _Tensor(_Entry):
+class _TensorEntry(_CaseFileEntry):
     shape: _Shape
     data: list[_Number] | None = None
 
 
-class _Step(_Entry):
+class _StepEntry(_CaseFileEntry):
     inputs: dict[str, Any]
     outputs: dict[str, Any] | None = None
     status: Status | None = None
@@ -69,13 +69,13 @@ class _Step(_Entry):
     runtime: Annotated[int, Meta(ge=0)] = 0
 
 
-class _Runtime(_Entry):
+class _RuntimeEntry(_CaseFileEntry):
     results: tuple[str, ...] = ()
     made_late: bool = False
     deleted_early: bool = False
 
 
-class _Case(_Entry):
+class _CaseEntry(_CaseFileEntry):
     format: str
     version: int
     # Entries are checked one by one, so that an error can give the entry's name.
@@ -117,7 +117,7 @@ def parse_case(text: str) -> Case:
 
 def case_from(document: object) -> Case:
     """The case in parsed JSON. Raises ValueError."""
-    return _Reader().case(conform(document, _Case))
+    return _Reader().case(conform(document, _CaseEntry))
 
 
 @contextmanager
@@ -140,7 +140,7 @@ class _Reader:
         self.random = np.random.default_rng(0)
         self.invented_bytes = 0
 
-    def case(self, entry: _Case) -> Case:
+    def case(self, entry: _CaseEntry) -> Case:
         earlier = []
         for index, document in enumerate(entry.earlier):
             with _at(f"earlier[{index}]"):
@@ -154,18 +154,18 @@ class _Reader:
             NODES.check(len(entry.nodes), "the subgraph")
         for name, value in entry.values.items():
             with _at(f"values[{name!r}]"):
-                self.value(name, conform(value, _Value))
+                self.value(name, conform(value, _ValueEntry))
         for index, node in enumerate(entry.nodes):
             with _at(f"nodes[{index}]"):
-                self.subgraph.nodes.append(self.node(conform(node, _Node)))
+                self.subgraph.nodes.append(self.node(conform(node, _NodeEntry)))
         runtimes = []
         for index, runtime in enumerate(entry.runtimes):
             with _at(f"runtimes[{index}]"):
-                runtimes.append(self.runtime(conform(runtime, _Runtime)))
+                runtimes.append(self.runtime(conform(runtime, _RuntimeEntry)))
         steps = []
         for index, step in enumerate(entry.steps):
             with _at(f"steps[{index}]"):
-                steps.append(self.step(conform(step, _Step), runtimes))
+                steps.append(self.step(conform(step, _StepEntry), runtimes))
         return Case(
             self.subgraph,
             steps,
@@ -187,12 +187,12 @@ class _Reader:
 
     def earlier_case(self, document: object) -> Case:
         check_format(document, FORMAT, VERSION)
-        entry = conform(document, _Case)
+        entry = conform(document, _CaseEntry)
         if entry.earlier:
             raise ValueError("an earlier case cannot have earlier cases of its own")
         return self.case(entry)
 
-    def value(self, name: str, entry: _Value) -> None:
+    def value(self, name: str, entry: _ValueEntry) -> None:
         if entry.shape is None and entry.role not in (Role.internal, Role.output):
             raise ValueError(f"a value with the role {entry.role} needs a shape")
         if entry.data is not None and entry.role is not Role.static:
@@ -214,7 +214,7 @@ class _Reader:
             value.data = self.tensor(value, entry.shape or (), entry.data)
             value.data.flags.writeable = False
 
-    def node(self, entry: _Node) -> Node:
+    def node(self, entry: _NodeEntry) -> Node:
         names = entry.inputs[:2] if entry.inputs[2:] == [None] else entry.inputs  # An absent bias.
         return make_node(entry.op, map(self.find, names), map(self.find, entry.outputs), entry.params, entry.flags)
 
@@ -225,12 +225,12 @@ class _Reader:
             raise ValueError(unknown_name("value", name, self.subgraph.values))
         return self.subgraph.values[name]
 
-    def runtime(self, entry: _Runtime) -> CaseRuntime:
+    def runtime(self, entry: _RuntimeEntry) -> CaseRuntime:
         written = {value.name for node in self.subgraph.nodes for value in node.outputs}
         check_names("result", entry.results, sorted(written))
         return CaseRuntime(frozenset(entry.results), entry.made_late, entry.deleted_early)
 
-    def step(self, entry: _Step, runtimes: list[CaseRuntime]) -> Step:
+    def step(self, entry: _StepEntry, runtimes: list[CaseRuntime]) -> Step:
         if entry.runtime >= len(runtimes):
             raise ValueError(f"there is no runtime {entry.runtime}: the last is {len(runtimes) - 1}")
         # Some releases left an array behind when shrinking turned an input-output value into an output.
@@ -252,7 +252,7 @@ class _Reader:
             if name not in values:
                 raise ValueError(unknown_name(role, name, values))
             with _at(f"{role}s[{name!r}]"):
-                entry = conform(given, _Tensor)
+                entry = conform(given, _TensorEntry)
                 if entry.data is None and role is Role.output:
                     raise ValueError("a recorded output needs data")
                 arrays[name] = self.tensor(values[name], entry.shape, entry.data)

@@ -1,6 +1,7 @@
 """Building a subgraph: values, and one method an operator."""
 
 import operator
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -15,6 +16,15 @@ from ..ops import Op, check_node, make_node, output_shapes
 from .hints import unknown_operator
 from .operator_methods import OperatorMethods
 from .value_checks import check_value
+
+_PREFIXES = {
+    Role.input: "x",
+    Role.output: "y",
+    Role.static: "c",
+    Role.internal: "t",
+    Role.persistent: "state",
+    Role.input_output: "io",
+}
 
 
 class Quantization(TypedDict, total=False):
@@ -230,6 +240,15 @@ class Subgraph(OperatorMethods):
             scale=options.get("output_scale", source.scale if alike else None),
             zero_point=options.get("output_zero_point", source.zero_point if alike else 0),
         )
+
+
+def named_by_role(values: Iterable[Value]) -> dict[str, Value]:
+    """Renames each value after its role and its place, such as `x0` or `c2`. Gives them by their new names."""
+    counts, distinct = Counter[Role](), dict.fromkeys(values)
+    for value in distinct:
+        value.name = f"{_PREFIXES[value.role]}{counts[value.role]}"
+        counts[value.role] += 1
+    return {value.name: value for value in distinct}
 
 
 def _declared_shape(name: str, dimensions: Iterable[int]) -> Shape:

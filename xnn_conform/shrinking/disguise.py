@@ -13,7 +13,6 @@ that would tell what the model's is.
 
 import copy
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum, auto
@@ -22,23 +21,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import Array, Datatype, Role, Value, round_floats
+from ..core import Array, Datatype, Value, round_floats
 from ..golden.encoding import accumulator_unit, filter_steps
 from ..graph import Case, Subgraph
+from ..graph.subgraph import named_by_role
 from ..judge.precision import FORMATS
 from ..ops import OPS
 from ..ops.table import pooling_indices
 from .edits import clone
 from .tensors import arrays_of, put_array
 
-_PREFIXES = {
-    Role.input: "x",
-    Role.static: "w",
-    Role.internal: "t",
-    Role.output: "y",
-    Role.persistent: "s",
-    Role.input_output: "io",
-}
 #: The scales that quantizers give these operators' results in every model. Some builds take no other.
 _FIXED_SCALES = {("sigmoid", 2**-8), ("softmax", 2**-8), ("tanh", 2**-7)}
 
@@ -78,12 +70,10 @@ class _Outline(NamedTuple):
 
 
 def with_neutral_names(case: Case) -> Case:
-    """A copy without its note, in which each value is named after its role and its place, such as `x0` or `w2`."""
-    subgraph, counts, names = copy.copy(case.subgraph), Counter[Role](), {}
-    for old, value in subgraph.values.items():
-        value.name = names[old] = f"{_PREFIXES[value.role]}{counts[value.role]}"
-        counts[value.role] += 1
-    subgraph.values = {value.name: value for value in subgraph.values.values()}
+    """A copy without its note, in which each value is named after its role and its place, such as `x0` or `c2`."""
+    subgraph = copy.copy(case.subgraph)
+    subgraph.values = named_by_role(subgraph.values.values())
+    names = dict(zip(case.subgraph.values, subgraph.values, strict=True))
 
     def renamed(arrays: dict[str, Array]) -> dict[str, Array]:
         return {new: arrays[old] for old, new in names.items() if old in arrays}

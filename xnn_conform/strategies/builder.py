@@ -11,7 +11,6 @@ import numpy as np
 from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Refusal, Role, Shape, Value
 from ..golden.encoding import apply_bounds, decode_operand, encode
 from ..golden.formulas import evaluate, only_moves, run_node
-from ..graph import Subgraph
 from ..ops import OPS, check_node, make_node, output_shapes
 from .choices import Choices
 from .data import Domain, Encoding, bounds_for, encoding_for, extent, fill, fp32, store
@@ -155,12 +154,6 @@ class CaseBuilder:
             return plan.length
         size = self.draw.size(plan.size if plan.long else most)
         return plan.side or size
-
-    def subgraph(self) -> Subgraph:
-        subgraph = Subgraph()
-        subgraph.values = {operand.value.name: operand.value for operand in self.operands}
-        subgraph.nodes = self.nodes
-        return subgraph
 
     def encoding(self, datatype: Datatype, low: float, high: float) -> Encoding:
         if datatype not in QUANTIZED:

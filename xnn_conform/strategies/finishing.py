@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core import MAX_RANK, Datatype, Refusal, Role, Rule, Shape
 from ..graph import Case, FirstCall, Step, Subgraph, infer_shapes
+from ..graph.subgraph import named_by_role
 from .builder import CaseBuilder, Operand
 from .choices import Choices
 from .plans import Move
@@ -13,14 +14,6 @@ from .shapes import replaced
 
 _MOST_STEPS = 8
 _FIRST_CALLS = {Move.setup: FirstCall.setup, Move.invoke: FirstCall.invoke}
-_PREFIXES = {
-    Role.input: "x",
-    Role.output: "y",
-    Role.static: "c",
-    Role.internal: "t",
-    Role.persistent: "state",
-    Role.input_output: "io",
-}
 
 
 def loose_ends(b: CaseBuilder) -> list[Operand]:
@@ -36,12 +29,8 @@ def expose(operand: Operand) -> None:
 
 def finish(b: CaseBuilder, *, half_precision: float = 0.0) -> Case:
     """The case, once its outputs are exposed. `half_precision` is the chance of asking for fp16 in place of fp32."""
-    draw = b.draw
-    counts = dict.fromkeys(Role, 0)
-    for value in dict.fromkeys(operand.value for operand in b.operands):
-        value.name = f"{_PREFIXES[value.role]}{counts[value.role]}"
-        counts[value.role] += 1
-    subgraph = b.subgraph()
+    draw, subgraph = b.draw, Subgraph()
+    subgraph.nodes, subgraph.values = b.nodes, named_by_role(operand.value for operand in b.operands)
     _pack_constants(draw, subgraph)
     feeds = {value.name: b.feeds[value]() for value in subgraph.inputs}
     steps = [
