@@ -26,7 +26,7 @@ _LIGHT_LAYER = 2**17
 
 
 class Excerpts:
-    """Nodes are known by their index in the subgraph."""
+    """Cuts groups of nodes out of one model. Nodes are known by their index in the subgraph."""
 
     def __init__(self, model: PartitionedModel, flags: frozenset[str] = frozenset(), threads: int = 1) -> None:
         self.model, self.nodes = model, model.subgraph.nodes
@@ -40,7 +40,7 @@ class Excerpts:
                 self._readers[value].add(index)
 
     def case(self, indices: Collection[int], steps: Sequence[Lookup]) -> Case:
-        """What the rest of the model reads is an output, and so is not fused away."""
+        """Makes a case of these nodes. What the rest of the model reads is an output, and so is not fused away."""
         chosen = set(indices) | self._quantizers(indices)
         part = subgraph_of([self.nodes[index] for index in sorted(chosen)])
         values = part.values.values()
@@ -55,7 +55,7 @@ class Excerpts:
         )
 
     def parts(self, indices: Collection[int]) -> list[list[int]]:
-        """The fewest runtimes that hold these nodes: one ends where a result must pass through any other node."""
+        """Divides these nodes among the fewest runtimes. One ends where a result must pass through any other node."""
         chosen, delegates = set(indices), [origin.delegate for origin in self.model.origins]
         #: The first part that can read each value.
         ready: dict[Value, int] = {}
@@ -105,7 +105,10 @@ class Excerpts:
 
 
 def pieces(case: Case) -> Iterator[tuple[slice | None, Case]]:
-    """The case of one large layer as narrower ones, each with its output channels. Any other comes whole, with None."""
+    """Splits the case of one large layer into narrower ones, and yields each with its output channels.
+
+    Any other case is yielded whole, with None.
+    """
     *quantizers, layer = case.subgraph.nodes
     for channels, piece in by_channels(layer):
         if piece is layer:

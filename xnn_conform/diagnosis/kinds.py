@@ -18,7 +18,10 @@ from ..shrinking.edits import clone
 
 
 class Kinds:
-    """A kind is an operator with its datatypes. The backend has it if it runs an ordinary small node of that kind."""
+    """Finds out which kinds of node a backend has, by running an ordinary small node of each.
+
+    A kind is an operator with its datatypes.
+    """
 
     def __init__(self, worker: Worker, flags: frozenset[str] = frozenset()) -> None:
         self._worker, self._flags = worker, flags
@@ -35,7 +38,7 @@ class Kinds:
         return self._known[kind]
 
     def why_refused(self, case: Case) -> str:
-        """XNNPACK gives only a status. This finds what it is about the case's last node that makes the difference."""
+        """Describes what the backend may object to in the case's last node, since XNNPACK gives only a status."""
         node = case.subgraph.nodes[-1]
         if node.inputs[0].datatype in QUANTIZED and self._accepts(_with_plain_scales(case)):
             return f"{_scales_text(node)}; with scales of 1 the same layer runs"
@@ -46,7 +49,7 @@ class Kinds:
         return f"it takes operands of {shapes}{settings and ', with '}{settings}"
 
     def _accepts(self, case: Case) -> bool:
-        """A crash is no refusal: the model's own node will show it."""
+        """Says whether the backend takes the case. A crash is no refusal, as the model's own node will show it."""
         outcome = self._worker.run(case)
         return not outcome.status and not any(step.status for step in outcome.steps)
 

@@ -51,7 +51,7 @@ class PartTrial:
         self._is_fused: dict[int, bool] = {}
 
     def confirms(self, parts: Sequence[Group]) -> bool:
-        """Whether all give the bits of their nodes run one by one. If not, nothing is recorded."""
+        """Says whether all parts give the same bits as their nodes run one by one. Only then is that recorded."""
         for part in parts:
             steps = self._run(part)[2]
             if not steps or not all(map(_is_as_judged, self._traces, steps)):
@@ -62,7 +62,7 @@ class PartTrial:
         return True
 
     def test(self, part: Group) -> None:
-        """After a fault, what lies on each side of it is tested again, since it may hide another."""
+        """Tests a part. After a fault, the nodes on each side of it are tested again, since it may hide another."""
         known = len(self.left_out)
         if len(part) > 1 or len(self._traces) > 1:  # One node at one size has run already.
             self._test_whole(part)
@@ -146,14 +146,14 @@ class PartTrial:
         self._blame(Culprit(places, *evidence[tuple(group)], [trace.model.sizes for trace in self._traces], stage))
 
     def _run(self, group: Group) -> tuple[Case, Outcome, Steps]:
-        """There are no steps unless all came to an end with outputs of the right shapes."""
+        """Runs a group. It gives no steps unless all came to an end with outputs of the right shapes."""
         case = self._excerpts.case(group, [trace.own.named for trace in self._traces])
         outcome = self._tester.run(case)
         steps = [trace.outputs_of(step) for trace, step in zip(self._traces, outcome.steps, strict=False)]
         return case, outcome, steps if not outcome.incident and len(steps) == len(self._traces) and all(steps) else []
 
     def _differs(self, group: Group, steps: Steps) -> bool:
-        """From the nodes run one by one and, if there are several sizes, from a new runtime for each."""
+        """Says whether the outputs differ from those of single nodes and, with several sizes, of a new runtime."""
         for trace, outputs in zip(self._traces, steps, strict=False):
             if _is_as_judged(trace, outputs):
                 continue

@@ -17,13 +17,13 @@ _LARGEST_LAYER = 2**23
 
 
 def whole_cases(path: Path, dims: Mapping[str, list[int]], has_kind: Capability) -> Iterator[tuple[str, Case]]:
-    """For each signature and size, by name: all parts in one subgraph, with what the host computes as inputs."""
+    """Yields a named case for each signature and size. It holds all parts, with what the host computes as inputs."""
     for name, excerpts, lookup in _evaluated(path, dims, has_kind):
         yield name, excerpts.case(excerpts.indices, [lookup])
 
 
 def distinct_excerpts(path: Path, dims: Mapping[str, list[int]], has_kind: Capability) -> Iterator[Case]:
-    """Each node, and each group that a backend might fuse, once for each of its shapes. The last node names it."""
+    """Yields a case of each node, and of each group that a backend might fuse, once for each of its shapes."""
     seen = set()
     for _, excerpts, lookup in _evaluated(path, dims, has_kind):
         for part in excerpts.parts(excerpts.indices):

@@ -53,7 +53,7 @@ _ONE_TO_ONE: dict[str, Callable[..., Array]] = RESHAPES | {
 
 
 def move(node: Node, inputs: Sequence[Array], filler: Array) -> list[Array]:
-    """`filler` is the element that padding adds."""
+    """Gives the results of a node that only moves elements. `filler` is the element that padding adds."""
     params = node.params
     match node.op:
         case "concatenate":

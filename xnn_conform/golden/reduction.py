@@ -14,7 +14,7 @@ def lowest(x: Array) -> float:
 
 
 def mean(total: Array, count: Array | int) -> Array:
-    """Integers are truncated toward zero."""
+    """Divides a total by its count. Integers are truncated toward zero."""
     quotient: Array = np.sign(total) * (abs(total) // np.maximum(count, 1)) if is_integer(total) else total / count
     return quotient
 

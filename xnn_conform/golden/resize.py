@@ -20,7 +20,7 @@ def samples(node: Node, x: Array, axis: int) -> tuple[Array, Array, Array]:
 
 
 def axis_order(node: Node, x: Array) -> tuple[int, int]:
-    """The axis that shrinks most goes first, so that nothing in between is larger than both input and output."""
+    """Orders the two axes so that nothing in between is larger than both input and output."""
     return (1, 2) if node.params["new_height"] * x.shape[2] < x.shape[1] * node.params["new_width"] else (2, 1)
 
 

@@ -115,7 +115,7 @@ class Case:
         return list(dict.fromkeys(node.op for node in self.subgraph.nodes))
 
     def part(self, runtime: int) -> Subgraph:
-        """What one runtime is made from. Its values and nodes are the subgraph's own, and no copies."""
+        """Gives the subgraph that one runtime is made from. Its values and nodes are the case's own, not copies."""
         results, values = self.runtimes[runtime].results, self.subgraph.values
         nodes = results and nodes_behind(self.subgraph.nodes, (values[name] for name in results if name in values))
         return subgraph_of(nodes, values.values()) if nodes else self.subgraph
@@ -125,7 +125,7 @@ class Case:
         return self.part(self.steps[step].runtime)
 
     def step_before(self, step: int) -> Step | None:
-        """The one before it on the same runtime."""
+        """Gives the previous step on the same runtime, if there is one."""
         return next((one for one in reversed(self.steps[:step]) if one.runtime == self.steps[step].runtime), None)
 
     def check_steps(self) -> None:

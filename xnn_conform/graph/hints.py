@@ -71,7 +71,7 @@ def unknown_operator(name: str, methods: Collection[str]) -> str:
 
 
 def unknown_keyword(op: Op, keyword: str, known: Sequence[str]) -> str:
-    """`known` lists the keywords of the operator's method."""
+    """Words the error for a wrong keyword. `known` lists the keywords of the operator's method."""
     problem, word = f"unknown keyword {keyword!r}", keyword.lower().replace("_", "")
     patterns = [pattern for foreign, pattern in _KEYWORDS.items() if re.fullmatch(foreign, word)]
     if meant := [name for name in known if any(re.match(pattern, name) for pattern in patterns)]:

@@ -229,7 +229,7 @@ class Subgraph(OperatorMethods):
         return node.outputs
 
     def _new_output(self, op: Op, slot: int, source: Value, options: dict[str, Any]) -> Value:
-        """An output is encoded as the first input is, unless the caller says otherwise."""
+        """Makes an output that is encoded as the first input is, unless the caller says otherwise."""
         if op.outputs[slot : slot + 1] == ("output_index",):
             return self.internal(Datatype.int32)
         usual = Datatype.fp32 if source.datatype is Datatype.qdint8 else source.datatype

@@ -62,12 +62,12 @@ def earlier_twin(case: Case, runtime: int) -> int | None:
 
 
 def may_find_cache_closed(case: Case, runtime: int) -> bool:
-    """A finalized cache takes no weights: if soft, none that are new (xnnpack.h:2323)."""
+    """Says whether a runtime has weights for a finalized cache. A soft one only refuses new ones (xnnpack.h:2323)."""
     if case.weights_cache not in (CacheKind.soft, CacheKind.hard) or not is_late(case, runtime):
         return False
     return case.weights_cache == CacheKind.hard or earlier_twin(case, runtime) is None
 
 
 def shares_workspace(case: Case) -> bool:
-    """Builds with persistent values keep them in the workspace, where all its runtimes would see the same ones."""
+    """Says whether the runtimes share a workspace. With persistent values they do not, as those are kept in it."""
     return case.shared_workspace and all(value.role is not Role.persistent for value in case.subgraph.values.values())

@@ -72,7 +72,7 @@ def live_nodes(subgraph: Subgraph) -> list[Node]:
 
 
 def _blame(subgraph: Subgraph, node: Node, refusal: Refusal) -> Refusal:
-    """Names the node. A backend may drop an unused node before it looks at it."""
+    """Makes a refusal that names the node. It is lenient if the node is unused, as a backend may drop that unseen."""
     index = subgraph.nodes.index(node)
     return Refusal(
         refusal.status,

@@ -72,7 +72,7 @@ CAVEAT_SOURCES = {
 
 
 def caveats_of(case: Case) -> frozenset[Caveat]:
-    """Of numbers, only those that the case itself holds are looked at, not what its nodes compute."""
+    """Finds the caveats of a case. It looks at the numbers that the case holds, not at those that its nodes compute."""
     found = set()
     if not DEPRECATED_FLAGS.isdisjoint(case.flags):
         found.add(Caveat.deprecated_flag)
@@ -108,7 +108,7 @@ def has_unaligned_rows(node: Node) -> bool:
 
 
 def _of_declared_ranks(case: Case) -> Iterator[Caveat]:
-    """Declared sizes are placeholders, but XNNPACK goes by declared ranks while it defines nodes."""
+    """Yields the caveats of the declared ranks, which XNNPACK goes by while it defines nodes."""
     try:
         declared = infer_shapes(case.subgraph, {})
     except Refusal as refusal:
@@ -171,7 +171,7 @@ def _has_allowed_scales(node: Node) -> bool:
 
 
 def _has_symmetric_weights(node: Node) -> bool:
-    """Some kernels add two products in 16 bits, so XNNPACK tests these operators with weights from -127 up."""
+    """Says whether XNNPACK tests the operator only with weights from -127 up, as some kernels add in 16 bits."""
     return OPS[node.op].family == "convolution" or node.op == "batch_matrix_multiply"
 
 

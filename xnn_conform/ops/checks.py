@@ -30,7 +30,7 @@ def check_one_datatype(node: Node) -> None:
 
 
 def check_same_encoding(values: Sequence[Value]) -> None:
-    """For operators that move stored elements without looking at what they stand for."""
+    """Refuses values that differ in datatype or quantization, for operators that only move stored elements."""
     check_same_datatype(values)
     first = values[0]
     for other in values[1:]:
@@ -49,7 +49,7 @@ def check_rank(value: Value, shape: Shape, least: int, most: int = MAX_RANK, *, 
 
 
 def check_not_empty(value: Value, shape: Shape, trailing: int) -> None:
-    """A layer's batch may be empty, but not the `trailing` dimensions that it works on."""
+    """Refuses an empty dimension among the `trailing` ones that a layer works on. Its batch may be empty."""
     if not all(shape[-trailing:]):
         refuse(
             f"{value.name!r} of shape {list(shape)} has an empty dimension that is not a batch", Rule.empty_dimension

@@ -62,7 +62,7 @@ def make_node(
     params: Mapping[str, Any] | None = None,
     flags: Iterable[str] = (),
 ) -> Node:
-    """Fills in defaults. An unknown name or a mistyped parameter raises; an invalid node does not."""
+    """Makes a node, filling in defaults. An unknown name or a mistyped parameter raises; an invalid node does not."""
     known = {param.name: param for param in find_op(op).params}
     given = params or {}
     for name in given:
@@ -125,7 +125,7 @@ def _check_param(param: Param, given: Any) -> None:
 
 
 def _advice(param: Param) -> str:
-    """For a negative number, which NumPy would take where XNNPACK's argument is unsigned."""
+    """Explains what to write for a negative number, which NumPy would take where XNNPACK's argument is unsigned."""
     if param.name in ("new_shape", "splits", "sizes"):
         return "; write 0, not -1, for a size that follows from the input"
     return "; it cannot be negative"

@@ -24,7 +24,7 @@ Pass = Callable[[Case, Fault], Iterator[Edit]]
 
 
 def clone(case: Case) -> Case:
-    """A copy to edit, with nothing recorded. Arrays are shared, so replace them; never write to them."""
+    """Makes a copy to edit, with nothing recorded. Arrays are shared, so replace them; never write to them."""
     steps = [step.unrecorded() for step in case.steps]
     return replace(case, subgraph=copy.copy(case.subgraph), steps=steps, status=None)
 
@@ -50,7 +50,7 @@ def tidied(edited: Case, original: Case) -> Case:
 
 
 def change(case: Case, how: Callable[..., object], *arguments: object) -> Edit:
-    """The edit that calls `how(copy, *arguments)` on a copy of the case."""
+    """Makes the edit that calls `how(copy, *arguments)` on a copy of the case."""
 
     def edit() -> Case:
         edited = clone(case)
@@ -61,7 +61,7 @@ def change(case: Case, how: Callable[..., object], *arguments: object) -> Edit:
 
 
 def set_fields(case: Case, things: Iterable[Value | Node | Step], **fields: object) -> Edit:
-    """The edit that gives some of the case's values, nodes or steps these fields."""
+    """Makes the edit that gives some of the case's values, nodes or steps these fields."""
     chosen = set(things)
 
     def parts(one: Case) -> list[Value | Node | Step]:
@@ -89,7 +89,7 @@ def can_expose(value: Value) -> bool:
 
 
 def exposed(case: Case) -> Case:
-    """With every intermediate as an output, which leaves a backend nothing to fuse."""
+    """Makes a copy in which every intermediate value is an output, which leaves a backend nothing to fuse."""
     edited = clone(case)
     for node in edited.subgraph.nodes:
         for value in filter(can_expose, node.outputs):
@@ -110,7 +110,7 @@ def has_history(case: Case) -> bool:
 
 
 def unshared(case: Case) -> Case | None:
-    """With runtimes that share nothing, and are made by the usual calls. None if the case is like that already."""
+    """Makes a copy whose runtimes share nothing and are made by the usual calls. Gives None if nothing would change."""
     if case.weights_cache or case.shared_workspace or case.shared_subgraph or case.entry_points:
         return replace(
             case, weights_cache=None, shared_workspace=False, shared_subgraph=False, entry_points=frozenset()
@@ -119,7 +119,7 @@ def unshared(case: Case) -> Case | None:
 
 
 def step_alone(case: Case, index: int) -> Case:
-    """One step on a runtime that was declared with that step's shapes, and so has no history."""
+    """Makes a copy that has only one step and is declared with that step's shapes, so that it has no history."""
     edited = clone(case)
     edited.steps = [replace(edited.steps[index], first_call=FirstCall.reshape)]
     for value in edited.subgraph.values.values():
@@ -131,7 +131,7 @@ def step_alone(case: Case, index: int) -> Case:
 
 
 def golden_values(case: Case, names: Collection[str]) -> list[dict[str, Array]] | None:
-    """What golden computes for these values at each step, or None if it refuses."""
+    """Computes these values at each step with golden. Gives None if golden refuses the case."""
     subgraph = copy.copy(case.subgraph)
     for value in subgraph.values.values():
         if value.role in (Role.internal, Role.output):
@@ -146,9 +146,10 @@ def golden_values(case: Case, names: Collection[str]) -> list[dict[str, Array]] 
 
 
 def with_nodes(case: Case, indices: Collection[int], *, expose: bool = True) -> Case | None:
-    """Only these nodes. What the others computed for them becomes an input, with golden's data.
+    """Makes a copy with only these nodes, or gives None if that cannot be done.
 
-    With `expose`, what they computed for the others becomes an output. None if that cannot be done.
+    What the others computed for them becomes an input, with golden's data. With `expose`, what they computed for the
+    others becomes an output.
     """
     part = Subgraph()
     part.values, part.nodes = case.subgraph.values, [case.subgraph.nodes[index] for index in sorted(indices)]
@@ -173,7 +174,7 @@ def with_nodes(case: Case, indices: Collection[int], *, expose: bool = True) -> 
 
 
 def with_operator(case: Case, index: int, op: str) -> Case:
-    """With one node replaced by another of its family, keeping the parameters and flags that both have."""
+    """Makes a copy with one node replaced by another of its family. Parameters and flags that both have are kept."""
     edited = clone(case)
     old = edited.subgraph.nodes[index]
     params = old.params | ({"reduction_axes": GLOBAL_POOLINGS[old.op][1]} if old.op in GLOBAL_POOLINGS else {})
@@ -183,7 +184,7 @@ def with_operator(case: Case, index: int, op: str) -> Case:
 
 
 def with_stand_in(case: Case, index: int, op: str) -> Case | None:
-    """With a unary `op` in place of one node. It reads an intermediate value that the node read, or a new input."""
+    """Makes a copy with a unary `op` in place of one node. It reads that node's internal operand, or a new input."""
     edited = clone(case)
     subgraph = edited.subgraph
     node = subgraph.nodes[index]
@@ -201,7 +202,7 @@ def with_stand_in(case: Case, index: int, op: str) -> Case | None:
 
 
 def with_varied_inputs(case: Case) -> Case:
-    """With small whole numbers of both signs in every input that is not quantized."""
+    """Makes a copy with small whole numbers of both signs in every input that is not quantized."""
     edited = clone(case)
     for step in edited.steps:
         for value in edited.subgraph.inputs:
@@ -212,9 +213,9 @@ def with_varied_inputs(case: Case) -> Case:
 
 
 def as_floats(case: Case, datatype: Datatype, only: Datatype | None = None) -> Case:
-    """With every value, or `only` those of one type, in a float type. Stored integers are taken as numbers.
+    """Makes a copy with every value, or `only` those of one type, in a float type.
 
-    Pooling indices stay as they are.
+    Stored integers are taken as numbers. Pooling indices stay as they are.
     """
     edited = clone(case)
     indices = {value for node in edited.subgraph.nodes for value in pooling_indices(node)}
@@ -229,7 +230,7 @@ def as_floats(case: Case, datatype: Datatype, only: Datatype | None = None) -> C
 
 
 def with_other_signedness(case: Case) -> Case:
-    """The same numbers, with qint8 and quint8 exchanged."""
+    """Makes a copy that holds the same numbers, with qint8 and quint8 exchanged."""
     edited = clone(case)
     for value in edited.subgraph.values.values():
         if value.datatype in QUANTIZED:

@@ -27,7 +27,7 @@ _WIDER = {
 
 
 def with_ordinary_numbers(case: Case) -> Case:
-    """With 1 in place of each element that is extreme, or that XNNPACK does not test."""
+    """Makes a copy with 1 in place of each element that is extreme, or that XNNPACK does not test."""
     edited = clone(case)
     for node in edited.subgraph.nodes:
         for value, step, array in list(arrays_of(edited)):
@@ -39,7 +39,7 @@ def with_ordinary_numbers(case: Case) -> Case:
 
 
 def with_ordinary_scales(case: Case) -> Case:
-    """With every scale at 1, if that takes a caveat away."""
+    """Makes a copy with every scale at 1 if that takes a caveat away. Otherwise gives the case itself."""
     edited = clone(case)
     for value in edited.subgraph.values.values():
         value.scale = None if value.scale is None else 1.0
@@ -49,7 +49,7 @@ def with_ordinary_scales(case: Case) -> Case:
 
 
 def ordinary_numbers(case: Case, fault: Fault) -> Iterator[Edit]:
-    """Comes before tensors are cut, which might leave only a fault that needs an extreme element or scale."""
+    """Replaces extreme elements and scales. It runs early, as cut tensors might leave only a fault that needs those."""
     caveats = caveats_of(case)
     for plainer in (with_ordinary_numbers, with_ordinary_scales) if caveats else ():
         if caveats_of(plainer(case)) < caveats:

@@ -60,7 +60,7 @@ def _quantization_settings(value: Value) -> int:
 
 
 def fingerprint(case: Case) -> Hashable:
-    """Is equal for cases that are the same. An array counts by a hash of its bytes, so that this stays small."""
+    """Gives a value that is equal for equal cases. An array counts by a hash of its bytes, so that this stays small."""
     values = [
         (_PLAIN_FIELDS(one), *map(_brief, (one.data, one.scales, one.zero_points)))
         for one in case.subgraph.values.values()

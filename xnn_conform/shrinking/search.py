@@ -83,12 +83,15 @@ class Minimizer(Generic[T]):
 
 
 def shortest_start(items: Sequence[T], shows: Callable[[Sequence[T]], bool]) -> Sequence[T]:
-    """The fewest first items that show what all of them do, by bisection."""
+    """Finds, by bisection, the fewest first items that show what all of them show."""
     return items[: 1 + bisect_left(range(len(items) - 1), True, key=lambda last: shows(items[: last + 1]))]
 
 
 def fewest(items: Sequence[T], shows: Callable[[Sequence[T]], bool], most_singly: int) -> Sequence[T]:
-    """The earliest and fewest items that show what all do. If at most `most_singly` are left, each is tried too."""
+    """Finds the earliest and fewest items that show what all of them show.
+
+    If bisection leaves at most `most_singly`, it also tries without each of those.
+    """
     search = Minimizer(items, shows, lambda some: [len(some)], tuple)
     shortest_start(items, search.consider)
     shortest_start(search.best[::-1], lambda end: search.consider(end[::-1]))

@@ -125,7 +125,7 @@ def fewer_nodes(case: Case, fault: Fault) -> Iterator[Edit]:
 
 
 def one_node_of(suspects: Collection[str]) -> Pass:
-    """A short cut, for operators that have been seen to fail alone."""
+    """Makes the pass that tries each node of these operators alone. It is a short cut for those seen to fail alone."""
 
     def candidates(case: Case, fault: Fault) -> Iterator[Edit]:
         nodes = case.subgraph.nodes
@@ -137,7 +137,7 @@ def one_node_of(suspects: Collection[str]) -> Pass:
 
 
 def plainer_readers(case: Case, fault: Fault) -> Iterator[Edit]:
-    """A last node is often there only to read a value that has gone wrong, which any node can do."""
+    """Tries `negate` in place of each last node, which is often there only to read a value that has gone wrong."""
     nodes = case.subgraph.nodes
     read = {value for node in nodes for value in node.inputs}
     for index, node in enumerate(nodes):
@@ -154,7 +154,7 @@ def _negate_instead(case: Case, index: int, name: str) -> None:
 
 
 def _cone(case: Case, output: str | None) -> set[int]:
-    """The nodes that one output depends on; that any does, if none is named."""
+    """Finds the nodes that one output depends on, or that any output does if none is named."""
     values = case.subgraph.values.values()
     ends = (value for value in values if value.is_state or (value.is_output and output in (None, value.name)))
     behind = set(nodes_behind(case.subgraph.nodes, ends))

@@ -44,7 +44,7 @@ def put_array(case: Case, name: str, step: int | None, array: Array) -> None:
 
 
 def _cuts(size: int) -> list[slice]:
-    """Parts of an axis to keep, smallest first. A tail bug needs a remainder, hence the sizes just below."""
+    """Lists parts of an axis to keep, smallest first. Sizes just below the whole keep a bug that needs a remainder."""
     tried = 1, 2, 3, size // 2, size * 7 // 8, size - 16, size - 4, size - 1
     lengths = sorted({length for length in tried if 0 < length < size})
     tails = [slice(size - length, size) for length in (1, (size + 1) // 2, size - 1) if 0 < length < size]
@@ -53,7 +53,7 @@ def _cuts(size: int) -> list[slice]:
 
 
 def smaller_everywhere(case: Case, fault: Fault) -> Iterator[Edit]:
-    """Dimensions of equal size are likely tied to each other, so they are cut together."""
+    """Cuts all dimensions of one size together, since those are likely to be tied to each other."""
     for size in sorted({size for _, _, array in arrays_of(case) for size in array.shape}, reverse=True):
         for cut in _cuts(size):
             yield change(case, _cut_everywhere, size, cut, None)
@@ -164,7 +164,7 @@ def _redeclare(case: Case, rule: Callable[[Shape], Shape], other_lists: tuple[st
 
 
 def _follow_filters(case: Case) -> None:
-    """A convolution's parameters repeat its filter's shape."""
+    """Makes each convolution's parameters agree with the shape of its filter."""
     for node in case.subgraph.nodes:
         if OPS[node.op].family == "convolution" and len(node.inputs) > 1 and len(node.inputs[1].shape or ()) == 4:
             _follow_filter(node, node.inputs[1].shape or ())
@@ -186,7 +186,7 @@ def _follow_filter(node: Node, shape: Shape) -> None:
 
 
 def with_other_ranks(case: Case, name: str, step: int | None) -> Iterator[Case]:
-    """With one array, static or of that step, first given a leading axis of length 1, and then rid of such an axis."""
+    """Yields copies in which one array, static or of that step, has gained or lost an axis of length 1."""
     for value, place, array in arrays_of(case):
         if value.name == name and place in (None, step):
             others = [array[None], array.squeeze(array.shape.index(1))] if 1 in array.shape else [array[None]]

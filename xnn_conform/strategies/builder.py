@@ -222,14 +222,14 @@ class CaseBuilder:
         return self._track(value, self.timeline.constant(shape), lambda: np.zeros(shape, encoding.datatype.storage))
 
     def input_output(self, encoding: Encoding, shapes: History, domain: Domain) -> Operand:
-        """The caller must go on to write it."""
+        """Adds an input-output value. The caller must go on to write it."""
         need(self.draw.allows("input_output"))
         operand = self.input(encoding, shapes, domain)
         operand.value.role = Role.input_output
         return operand
 
     def value(self, encoding: Encoding, role: Role = Role.internal, shape: Shape | None = None) -> Value:
-        """It gets its name when the case is finished."""
+        """Makes a value without a name, which it gets when the case is finished."""
         return Value("", encoding.datatype, role, shape, scale=encoding.scale, zero_point=encoding.zero_point)
 
     def add(
@@ -284,7 +284,7 @@ class CaseBuilder:
         return self.operands[-len(outputs) :]
 
     def _shared(self, op: str, inputs: tuple[Operand, ...]) -> tuple[Operand, ...]:
-        """Perhaps with one operand replaced by another of the node's, or by any value that looks the same."""
+        """Gives the operands, perhaps with one replaced by another of the node's, or by a value that looks the same."""
         if not self.sharing or len(inputs) < 2 or op == "unpooling_2d" or not self.draw.chance(self.sharing):
             return inputs
         # A rewrite that absorbs the node which computes a value is what a second reader of that value upsets.

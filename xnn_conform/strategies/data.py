@@ -121,7 +121,7 @@ def store(numbers: Array, encoding: Encoding) -> Array:
 
 
 def _clip(numbers: Array, low: float, high: float) -> Array:
-    """Several times faster than NumPy's own on small arrays."""
+    """Does what `np.clip` does, several times faster on small arrays."""
     return np.asarray(np.minimum(np.maximum(numbers, low), high))
 
 

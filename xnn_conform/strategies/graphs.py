@@ -192,7 +192,7 @@ def _any_operator(b: CaseBuilder, datatype: Datatype) -> str:
 
 
 def _any_tensor(b: CaseBuilder, last: Operand) -> Operand:
-    """Usually the last result; else one that another node may be reading already."""
+    """Picks a tensor to grow from: usually the last result, else one that another node may be reading already."""
     if not b.draw.chance(0.3):
         return last
     usable = [x for x in b.operands if x.datatype in CELL_DATATYPES and not x.abandoned]
@@ -213,7 +213,7 @@ def _choose_outputs(b: CaseBuilder, last: list[Operand]) -> bool:
 
 
 def _shuffle(b: CaseBuilder) -> None:
-    """Rewrites and memory plans go by the order of values and of nodes, so neither is always that of creation."""
+    """Perhaps reorders the values and the nodes, since rewrites and memory plans go by their order."""
     of_values, of_nodes, details, nodes = b.draw.chance(0.25), b.draw.chance(0.3), b.draw.details(), b.nodes
     if of_values:
         b.operands = details.sample(b.operands, len(b.operands))

@@ -82,7 +82,7 @@ def _valid_case(draw: Choices) -> Case:
 
 @lru_cache(maxsize=1)
 def _cell_weights(cells: frozenset[tuple[str, Datatype]] | None) -> dict[tuple[str, Datatype], float]:
-    """There are hundreds, and they are the same for a whole batch."""
+    """Weighs each cell. The result is cached, as there are hundreds, and they are the same for a whole batch."""
     return {cell: _FAMILY_WEIGHTS.get(OPS[cell[0]].family, 1) for cell in Scope(cells).running_cells()}
 
 
@@ -218,9 +218,9 @@ def _quantization(draw: Choices, case: Case, node: Node) -> None:
 
 
 def _weights_zero_point(draw: Choices, case: Case, node: Node) -> None:
-    """Unlike other values, most filters and biases may have only one or two zero points."""
+    """Shifts the zero point of a filter or a bias. Unlike other values, most of those allow only one or two."""
     weights = [value for value in node.inputs[1:] if value.datatype.has_scale]
-    need(weights and OPS[node.op].family in ("convolution", "matmul"))
+    need(weights and OPS[node.op].multiplies)
     draw.choice(weights).zero_point += draw.pick(1, 3, -3, 20)
 
 

@@ -44,9 +44,11 @@ def operator_case(op: str, datatype: Datatype, scope: Scope, source: Source) -> 
     if source.turn and runs:
         plan = scheduled_plan(op, datatype, source.turn, scope)
     else:
-        # Layers have more ways to be cut up than the rest, and reach them with fewer elements.
-        is_layer = OPS[op].family in ("convolution", "matmul", "attention")
-        plan = draw_plan(draw, large=runs * (0.12 if is_layer else 0.03), most_size=15_000 if is_layer else 40_000)
+        # Products have more ways to be cut up than the rest, and reach them with fewer elements.
+        has_products = OPS[op].family in ("convolution", "matmul", "attention")
+        plan = draw_plan(
+            draw, large=runs * (0.12 if has_products else 0.03), most_size=15_000 if has_products else 40_000
+        )
     if plan.plain_numbers:
         draw = Choices(source, replace(draw.scope, avoid=scope.avoid | _FLATTENING))
     case = finish(lone_operator(draw, op, datatype, plan), half_precision=0.25 if OPS[op].multiplies else 0.12)
@@ -81,7 +83,7 @@ def lone_operator(draw: Choices, op: str, datatype: Datatype, plan: Plan) -> Cas
 
 
 def _add_siblings(b: CaseBuilder, op: str, datatype: Datatype, plan: Plan) -> None:
-    """They make the same decisions wherever those fit, so that a backend seldom refuses one and takes the rest."""
+    """Adds the plan's other nodes. They repeat its decisions where those fit, so a backend seldom refuses just one."""
     if not plan.siblings:
         return
     first, draw, number = b.plan, b.draw, b.draw.between(0, 2**32)

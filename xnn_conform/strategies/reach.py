@@ -14,9 +14,10 @@ Plans = Refusal | Sequence[dict[Value, Shape] | Refusal]
 
 
 def traits(case: Case, plans: Plans | None = None) -> set[str]:
-    """Each is `group: label`. The group `pair` has `a > b` where a node `b` reads what a node `a` wrote.
+    """Lists what a case exercises, each as `group: label`.
 
-    A caller that has the `plans` saves their being worked out again.
+    The group `pair` has `a > b` where a node `b` reads what a node `a` wrote. A caller that has the `plans` saves their
+    being worked out again.
     """
     return {*_graph_traits(case), *_step_traits(case, plans or _plans(case))}
 

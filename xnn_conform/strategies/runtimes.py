@@ -23,7 +23,10 @@ _CACHES = {CacheKind.soft: 4, CacheKind.hard: 2, CacheKind.provider: 5}
 
 
 def vary_calls(draw: Choices, case: Case, *, several: float, room: int = 4) -> None:
-    """`several` is the chance of several runtimes, unless the graph has layers. Up to `room` nodes may be added."""
+    """Varies a case's entry points, runtimes and weights cache, in place. Up to `room` nodes may be added.
+
+    `several` is the chance of several runtimes, unless the graph has layers.
+    """
     layers = [node for node in case.subgraph.nodes if _has_static_weights(node)]
     chance = 0.3 if layers else several
     is_varied, has_several = draw.feature("entry_points", 0.75), draw.feature("several_runtimes", chance)
@@ -40,7 +43,7 @@ def vary_calls(draw: Choices, case: Case, *, several: float, room: int = 4) -> N
 
 
 def _has_static_weights(node: Node) -> bool:
-    return OPS[node.op].family in ("convolution", "matmul") and len(node.inputs) > 1 and node.inputs[1].is_static
+    return OPS[node.op].multiplies and len(node.inputs) > 1 and node.inputs[1].is_static
 
 
 def _element_count(case: Case) -> int:

@@ -101,7 +101,7 @@ class Drawn(Source):
 
 @st.composite
 def _in_a_span(draw: st.DrawFn, make: Callable[[st.DrawFn], T]) -> T:
-    """Hypothesis takes whatever is drawn meanwhile as one unit."""
+    """Calls `make` so that Hypothesis takes whatever it draws as one unit."""
     return make(draw)
 
 

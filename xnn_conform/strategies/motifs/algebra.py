@@ -39,14 +39,14 @@ def limit(b: CaseBuilder, x: Operand) -> Operand:
 
 @motif(8, image(Dim(fixed=True)), ANY_DATATYPE | {Datatype.qint8: 5, Datatype.quint8: 3})
 def bounded_layer(b: CaseBuilder, x: Operand) -> Operand:
-    """Folding a clamp into a layer is hardest where the clamp also requantizes."""
+    """Adds a layer and a clamp. Folding them is hardest where the clamp also requantizes."""
     y = limit(b, one_of(b, _BOUNDED_LAYERS, x))
     return limit(b, y) if b.draw.chance(0.25) else y
 
 
 @motif(4)
 def stacked_bounds(b: CaseBuilder, x: Operand) -> Operand:
-    """Ranges that nest, overlap, or have nothing in common."""
+    """Adds several bounds in a row, whose ranges nest, overlap, or have nothing in common."""
     if b.draw.chance(0.4):
         low, high = bounds_for(b.draw.details(), x.sample) if b.draw.allows("bounds") else (-math.inf, math.inf)
         op = choose_op(b, ARITHMETIC[:3], x.datatype)
@@ -82,7 +82,7 @@ def _matrices(b: CaseBuilder) -> Form:
 
 @motif(4, _matrices, ANY_DATATYPE | {Datatype.fp32: 12, Datatype.fp16: 4})
 def matrix_twice(b: CaseBuilder, x: Operand) -> Operand:
-    """The same for products, most of which need a square matrix."""
+    """Adds a product with one value as both of its operands. Most such products need a square matrix."""
     draw, domain = b.draw, Domain(-1, 1, whole=b.exact)
     need(x.rank() >= 2)
     sides = [max(math.isqrt(shape[-2] * shape[-1]), 2) for shape in x.shapes]
@@ -126,7 +126,7 @@ def _known_constant(b: CaseBuilder, x: Operand) -> Operand:
 
 @motif(5)
 def propagated_constant(b: CaseBuilder, x: Operand) -> Operand:
-    """What becomes of zeros and ones in a few nodes decides what a later node is rewritten to."""
+    """Passes zeros or ones through a few nodes, which decides what a later node may be rewritten to."""
     draw, constant = b.draw, _known_constant(b, x)
 
     def transformed() -> Operand:

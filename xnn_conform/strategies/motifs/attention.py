@@ -26,7 +26,7 @@ def _swap(b: CaseBuilder, x: Operand, first: int, second: int) -> Operand:
 
 
 def _keys_or_values(b: CaseBuilder, datatype: Datatype, shapes: list[Shape]) -> Operand:
-    """Given as they are, or with their heads or their channels yet to be moved."""
+    """Adds an operand with these shapes, which may be the transpose of one with its heads or channels elsewhere."""
     axes = b.draw.pick(None, None, (-2, -1), (-3, -2))
     if axes is None or len(shapes[0]) < -axes[0]:
         return b.operand(datatype, shapes, Domain(-1, 1), static=0.2)

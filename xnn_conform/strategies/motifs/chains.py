@@ -39,7 +39,7 @@ def _pointwise(b: CaseBuilder, chain: list[Operand], ops: tuple[str, ...]) -> Op
 
 @motif(7, datatypes=ANY_DATATYPE | {T.qint8: 9, T.quint8: 6, T.bf16: 2})
 def pointwise_chain(b: CaseBuilder, x: Operand) -> Operand:
-    """From 8 bits to 8 bits, such a chain is one table look-up."""
+    """Adds a chain of functions of one tensor. From 8 bits to 8 bits, such a chain is one table look-up."""
     chain, length, start = [x], _length(b), len(b.nodes)
     ops = _PLAIN_UNARY if length < 5 else (*GENTLE * 5, *_PLAIN_UNARY)
     while len(b.nodes) - start < length:
@@ -99,7 +99,7 @@ def diamond(b: CaseBuilder, x: Operand) -> Operand:
 
 @motif(2, image(Dim()))
 def every_result_read(b: CaseBuilder, x: Operand) -> Operand:
-    """Each output of a node goes to a reader, so that the backend must size them all itself at every reshape."""
+    """Gives each output of a node a reader, so that the backend must size them all itself at every reshape."""
     one_of(b, ("argmax_pooling_2d", "even_split"), x)
     results = [y for y in b.operands if y.value in b.nodes[-1].outputs]
     return [one_of(b, GENTLE, y) for y in results][-1]

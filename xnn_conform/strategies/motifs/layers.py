@@ -33,7 +33,7 @@ def _matrices(b: CaseBuilder) -> Form:
 
 @motif(4, _IMAGE, _COMMON, alone=3)
 def padded_window(b: CaseBuilder, x: Operand) -> Operand:
-    """Only zeros around the pixels of a convolution's input are the same as its own padding."""
+    """Adds a padding and then a window. Only zeros around a convolution's pixels are the same as its own padding."""
     draw = b.draw
     image_sides(x)
 
@@ -167,7 +167,7 @@ def mobile_block(b: CaseBuilder, x: Operand) -> Operand:
 
 
 def _plain_convolution(b: CaseBuilder, x: Operand, window: Window, flags: list[str], columns: int | None) -> Operand:
-    """With weights of its own datatype and a single group, or depthwise if there are no `columns`."""
+    """Adds a convolution with one group and weights of its own datatype. It is depthwise if there are no `columns`."""
     taps, channels = (window[0].kernel, window[1].kernel), x.size(3)
     params = window_params(window, "input_padding", kernel="kernel", stride="subsampling", dilation="dilation")
     if columns:

@@ -55,7 +55,7 @@ def _row_axis(b: CaseBuilder, x: Operand) -> int:
 
 @motif(2.5, _rows, FLOAT_DATATYPES | {Datatype.fp32: 12}, alone=10)
 def layer_normalization(b: CaseBuilder, x: Operand) -> Operand:
-    """With or without the centring, which makes it RMS normalization."""
+    """Adds a layer normalization, or without the centring an RMS normalization."""
     draw, axis = b.draw, _row_axis(b, x)
     centred = b.add("subtract", x, _over_rows(b, "static_mean", x, axis)) if draw.chance(0.7) else x
     if draw.chance(0.3):

@@ -14,7 +14,7 @@ _OTHERS = ("softmax", "static_transpose", "fully_connected", "static_sum", "stat
 
 @motif(3)
 def carried_state(b: CaseBuilder, x: Operand) -> Operand:
-    """Reads and writes in any order, so that moving or removing a copy changes which write a read sees."""
+    """Reads and writes a state in any order, so that moving or removing a copy changes which write a read sees."""
     draw, at_hand = b.draw, [x]
     if draw.allows("persistent") and not draw.feature("input_output", 0.5):
         if len(set(x.shapes)) > 1:
