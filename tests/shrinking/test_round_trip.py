@@ -18,7 +18,7 @@ from xnn_conform.shrinking import ESSENTIALS, OUTLINE, POLISH, edits
 from xnn_conform.shrinking.disguise import stand_ins, with_neutral_names
 from xnn_conform.shrinking.numbers import with_ordinary_numbers
 from xnn_conform.shrinking.structure import plainer_readers
-from xnn_conform.shrinking.tensors import arrays_of, element_count, with_other_ranks
+from xnn_conform.shrinking.tensors import element_count
 
 
 def contents(thing):
@@ -64,8 +64,6 @@ def experiments(case, draw):
     yield edits.with_stand_in(case, index, "negate")
     yield edits.with_nodes(case, range(index + 1))
     yield with_neutral_names(draw.choice(list(stand_ins(case))))
-    for value, _, _ in list(arrays_of(case))[:2]:
-        yield from with_other_ranks(case, value.name, step)
 
 
 @np.errstate(all="ignore")

@@ -94,9 +94,9 @@ def _one_scale_a_tensor(case: Case) -> None:
 
 
 def element_grades(array: Array) -> Array:
-    """How unusual each element is: 1 is the plainest, then 0, then the element's place, then small whole numbers."""
+    """Grades how unusual each element is. The plainest is 1, then 0, the element's place, and small integers."""
     x = array.astype(np.float64).ravel()
-    grades = 3 + (x != np.rint(x)) + 2 * ~(np.abs(x) < _ORDINARY)
+    grades: Array = 3 + (x != np.rint(x)) + 2 * ~(np.abs(x) < _ORDINARY)
     grades[x == _counting(x.size, 7)] = 2
     grades[(x == 0) & ~np.signbit(x)] = 1
     grades[x == 1] = 0

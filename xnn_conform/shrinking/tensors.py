@@ -9,7 +9,7 @@ from ..core import Array, Node, Role, Shape, Value
 from ..graph import Case
 from ..judge import Fault
 from ..ops import OPS
-from .edits import Edit, Pass, change, clone
+from .edits import Edit, Pass, change
 
 #: Parameters whose entries are sizes of dimensions.
 _SIZE_LISTS = ("new_shape", "sizes", "splits")
@@ -183,14 +183,3 @@ def _follow_filter(node: Node, shape: Shape) -> None:
         if shape[0] % (params["groups"] or 1):
             params["groups"] = 1
         params["group_output_channels"], params["group_input_channels"] = shape[0] // (params["groups"] or 1), shape[3]
-
-
-def with_other_ranks(case: Case, name: str, step: int | None) -> Iterator[Case]:
-    """Yields copies in which one array, static or of that step, has gained or lost an axis of length 1."""
-    for value, place, array in arrays_of(case):
-        if value.name == name and place in (None, step):
-            others = [array[None], array.squeeze(array.shape.index(1))] if 1 in array.shape else [array[None]]
-            for other in others:
-                edited = clone(case)
-                put_array(edited, name, place, other)
-                yield edited
