@@ -17,7 +17,7 @@ from ..strategies.graphs import MAX_NODES, graph_case, lone_motif_case
 from ..strategies.invalid import invalid_case
 from ..strategies.operators import operator_case
 from ..strategies.schedules import stream_number
-from ..strategies.sources import Seeded, Source, Turn, strategy_of
+from ..strategies.sources import DecisionSource, Seeded, Turn, strategy_of
 
 #: A *cell* of the matrix is one operator in one datatype. `results.Cell` has what its cases showed.
 CellKey = tuple[str, Datatype]
@@ -69,7 +69,7 @@ class Task:
     def cases(self) -> list[Case]:
         return [self.case(index) for index in range(self.examples)]
 
-    def generate(self, source: Source) -> Case:
+    def generate(self, source: DecisionSource) -> Case:
         """A case for this task's target and scope."""
         if self.target == GRAPHS and (self.batch + 1) % _LONE_MOTIFS_EVERY == 0:
             return lone_motif_case(self.scope, source)

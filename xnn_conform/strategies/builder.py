@@ -15,7 +15,7 @@ from ..ops import OPS, check_node, make_node, output_shapes
 from .choices import Choices
 from .data import Domain, Encoding, bounds_for, encoding_for, extent, fill, fp32, store
 from .plans import Long, Move, Plan
-from .shapes import Form, History, Timeline
+from .shapes import History, ShapeForm, Timeline
 from .sources import MOST_TRIES
 
 T = TypeVar("T")
@@ -165,7 +165,7 @@ class CaseBuilder:
             return encoding._replace(scale=fp32(encoding.scale * ratio))
         return encoding
 
-    def source(self, datatype: Datatype | Encoding, form: Form, domain: Domain) -> Operand:
+    def source(self, datatype: Datatype | Encoding, form: ShapeForm, domain: Domain) -> Operand:
         """A new input with a history of its own."""
         return self.input(datatype, self.timeline.history(form), domain)
 

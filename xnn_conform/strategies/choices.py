@@ -15,7 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from .scope import Scope
-from .sources import LEVELS, MOST_TRIES, Seeded, Source
+from .sources import LEVELS, MOST_TRIES, DecisionSource, Seeded
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ _VECTOR_WIDTHS = (4, 8, 16, 32, 64)
 
 
 class Choices:
-    def __init__(self, source: Source, scope: Scope) -> None:
+    def __init__(self, source: DecisionSource, scope: Scope) -> None:
         self.source, self.scope = source, scope
         self.fraction = source.fraction
 

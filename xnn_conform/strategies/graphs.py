@@ -23,7 +23,7 @@ from .motifs.table import ANY_DATATYPE, choose_op, either_way, one_of
 from .plans import Long, Plan, draw_plan
 from .runtimes import vary_calls
 from .scope import Scope
-from .sources import MOST_TRIES, Source, strategy_of
+from .sources import MOST_TRIES, DecisionSource, strategy_of
 
 #: Half of the operators are elementwise, so choosing a family first gives the others their turn.
 _FAMILIES = {
@@ -44,7 +44,7 @@ def graph_cases(*, max_nodes: int = MAX_NODES, scope: Scope = Scope()) -> Search
     return strategy_of(partial(graph_case, max_nodes, scope))
 
 
-def graph_case(max_nodes: int, scope: Scope, source: Source) -> Case:
+def graph_case(max_nodes: int, scope: Scope, source: DecisionSource) -> Case:
     draw = Choices(source, scope)
     if draw.chance(0.02) and max_nodes >= sparse_networks.MOST_NODES and sparse_networks.is_in_scope(draw):
         case = sparse_networks.sparse_network(draw)
@@ -54,7 +54,7 @@ def graph_case(max_nodes: int, scope: Scope, source: Source) -> Case:
     return case
 
 
-def lone_motif_case(scope: Scope, source: Source) -> Case:
+def lone_motif_case(scope: Scope, source: DecisionSource) -> Case:
     """One motif with nothing to upset it, so that a rewrite takes it, and often large enough to be cut into blocks."""
     draw = Choices(source, scope)
     plan, motif = draw_plan(draw, large=0)._replace(most_steps=3), MOTIFS[draw.weighted(_WEIGHTS_ALONE)]

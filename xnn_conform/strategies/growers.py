@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..core import Datatype
 from .builder import CaseBuilder, Operand
 from .data import Domain
-from .shapes import Form
+from .shapes import ShapeForm
 
 #: Adds the named operator after a tensor, with whatever other operands it takes. Gives its first output.
 Grow = Callable[[CaseBuilder, str, Operand], Operand]
@@ -15,7 +15,7 @@ DomainRule = Callable[[CaseBuilder, str, Datatype], Domain]
 
 class Grower(NamedTuple):
     grow: Grow
-    form: Callable[[CaseBuilder], Form]
+    form: Callable[[CaseBuilder], ShapeForm]
     domain: DomainRule
 
 
@@ -46,7 +46,7 @@ def comparable(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
 
 
 def grower(
-    ops: str | Iterable[str], form: Form | Callable[[CaseBuilder], Form], domain: DomainRule = anything
+    ops: str | Iterable[str], form: ShapeForm | Callable[[CaseBuilder], ShapeForm], domain: DomainRule = anything
 ) -> Callable[[Grow], Grow]:
     def register(grow: Grow) -> Grow:
         for op in [ops] if isinstance(ops, str) else ops:

@@ -22,7 +22,7 @@ from .operators import lone_operator
 from .plans import draw_plan
 from .scope import Scope
 from .shapes import replaced
-from .sources import MOST_TRIES, Source, strategy_of
+from .sources import MOST_TRIES, DecisionSource, strategy_of
 
 #: What would only add ways for a case to fail that have nothing to do with its flaw.
 _DISTRACTIONS = frozenset(
@@ -40,7 +40,7 @@ def invalid_cases(*, scope: Scope = Scope()) -> SearchStrategy[Case]:  # noqa: B
     return strategy_of(partial(invalid_case, scope))
 
 
-def invalid_case(scope: Scope, source: Source) -> Case:
+def invalid_case(scope: Scope, source: DecisionSource) -> Case:
     draw = Choices(source, dataclasses.replace(scope, avoid=scope.avoid | _DISTRACTIONS))
     return draw.first_fit(_try_invalid)
 

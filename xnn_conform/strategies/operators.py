@@ -18,7 +18,7 @@ from .plans import Plan, draw_plan
 from .runtimes import vary_calls
 from .schedules import scheduled_plan
 from .scope import Scope
-from .sources import Source, strategy_of
+from .sources import DecisionSource, strategy_of
 
 _SUMMING = ("convolution", "matmul", "reduction")
 #: What `Plan.plain_numbers` leaves out.
@@ -39,7 +39,7 @@ def operator_cases(op: str, datatype: str, *, scope: Scope = Scope()) -> SearchS
     return strategy_of(partial(operator_case, op, first, scope))
 
 
-def operator_case(op: str, datatype: Datatype, scope: Scope, source: Source) -> Case:
+def operator_case(op: str, datatype: Datatype, scope: Scope, source: DecisionSource) -> Case:
     draw, runs = Choices(source, Scope(avoid=scope.avoid)), datatype in OPS[op].datatypes
     if source.turn and runs:
         plan = scheduled_plan(op, datatype, source.turn, scope)

@@ -29,7 +29,7 @@ FREE = Dim(may_be_empty=True)
 BATCH = Dim(may_be_empty=True, weight=0.45)
 
 
-class Form(NamedTuple):
+class ShapeForm(NamedTuple):
     """The shapes that an operator takes: any number of `leading` dimensions, then `trailing`."""
 
     trailing: tuple[Dim, ...] = ()
@@ -44,8 +44,8 @@ class Form(NamedTuple):
         return (self.leading,) * (rank - len(self.trailing)) + self.trailing
 
 
-def image(channels: Dim, side: Dim = Dim(), bulk: float = 3.0) -> Form:  # noqa: B008 - a Dim is immutable
-    return Form((side, side, channels), BATCH, 4, 4, bulk=bulk)
+def image(channels: Dim, side: Dim = Dim(), bulk: float = 3.0) -> ShapeForm:  # noqa: B008 - a Dim is immutable
+    return ShapeForm((side, side, channels), BATCH, 4, 4, bulk=bulk)
 
 
 #: A dimension's share of a tensor's elements: some are 1, most are alike, and a few take nearly all.
@@ -126,7 +126,7 @@ class Timeline:
 
         return self._follow(make, change) if probability else [make()] * len(self)
 
-    def history(self, form: Form) -> History:
+    def history(self, form: ShapeForm) -> History:
         wanderer = self.draw.between(0, MAX_RANK - 1) if Move.wander in self.moves else 0
         shapes = self._follow(lambda: self._first(form), partial(self._moved, form, wanderer))
         if Move.empty in self.moves:
@@ -147,7 +147,7 @@ class Timeline:
                 entries.append(self.draw.group(partial(change, entries[-1], move)))
         return entries
 
-    def _rank(self, form: Form) -> int:
+    def _rank(self, form: ShapeForm) -> int:
         plan = self.plan
         least, greatest = max(form.least_rank, len(form.trailing)), form.greatest_rank
         if plan.rank is not None:
@@ -158,7 +158,7 @@ class Timeline:
             greatest = max(least, min(greatest, 4))
         return self.draw.weighted({rank: _RANK_WEIGHTS[rank] for rank in range(least, greatest + 1)})
 
-    def _first(self, form: Form) -> Shape:
+    def _first(self, form: ShapeForm) -> Shape:
         """The declared shape, with what the plan asks of it."""
         plan, sizes = self.plan, list(self._fresh(form, self._rank(form)))
         dims = form.dims(len(sizes))
@@ -176,7 +176,7 @@ class Timeline:
             sizes[-1] = plan.channels[0]
         return tuple(map(_round_up, sizes, dims))
 
-    def _fresh(self, form: Form, rank: int) -> Shape:
+    def _fresh(self, form: ShapeForm, rank: int) -> Shape:
         """Shares out the elements at random, so that any dimension may be the long one, or 1."""
         draw, dims = self.draw, form.dims(rank)
         count = self._budget(form) * (1 if self.plan.least_elements else draw.along({0: 0, 0.1: 0.3, 1: 1}))
@@ -190,10 +190,10 @@ class Timeline:
             sizes = [side if dim.weight else 1 for dim in dims]
         return tuple(map(_round_up, sizes, dims))
 
-    def _budget(self, form: Form) -> float:
+    def _budget(self, form: ShapeForm) -> float:
         return self.plan.size * (1 if self.plan.long or self.plan.least_elements else form.bulk)
 
-    def _moved(self, form: Form, wanderer: int, shape: Shape, move: Move) -> Shape:
+    def _moved(self, form: ShapeForm, wanderer: int, shape: Shape, move: Move) -> Shape:
         dims = form.dims(len(shape))
         if move in (Move.increment, Move.next_axis):
             return self._stepped(dims, shape, move)
@@ -224,13 +224,13 @@ class Timeline:
         shape = replaced(shape, old, _round_up(self.draw.between(1, 3), dims[old]))
         return replaced(shape, new, _round_up(self.plan.length + self.draw.between(0, TILE), dims[new]))
 
-    def _resized(self, form: Form, shape: Shape, axis: int) -> int:
+    def _resized(self, form: ShapeForm, shape: Shape, axis: int) -> int:
         size = shape[axis]
         room = 3 * self._budget(form) * size / math.prod(shape)
         options = (1, size // 2, size - 1, self.draw.size(room), size + 1, size * 2, size * 3 + 1)
         return self.draw.choice([other for other in options if other != size and 1 <= other <= max(room, 2)] or [1])
 
-    def _emptied(self, form: Form, shape: Shape) -> Shape:
+    def _emptied(self, form: ShapeForm, shape: Shape) -> Shape:
         axes = [axis for axis, dim in enumerate(form.dims(len(shape))) if dim.may_be_empty and not dim.fixed]
         return replaced(shape, self.draw.choice(axes), 0) if axes else shape
 

@@ -24,7 +24,7 @@ class Turn(NamedTuple):
     number: int
 
 
-class Source(ABC):
+class DecisionSource(ABC):
     """A supply of decisions. Each is a fraction, and a smaller one gives a simpler case."""
 
     #: Seeds the bulk data, such as the elements of tensors.
@@ -41,7 +41,7 @@ class Source(ABC):
         """The first result of `make` that is not None. Its decisions are shrunk as one."""
 
 
-class Seeded(Source):
+class Seeded(DecisionSource):
     """A pseudo-random stream: the fastest source."""
 
     def __init__(self, seed: int, turn: Turn | None = None) -> None:
@@ -63,7 +63,7 @@ class Seeded(Source):
 _UP_TO = {count: st.integers(1, count) for count in range(1, LEVELS + 1)}
 
 
-class Drawn(Source):
+class Drawn(DecisionSource):
     """Hypothesis's own draws, one a decision, so that its shrinker can simplify each by itself."""
 
     def __init__(self, draw: st.DrawFn) -> None:
@@ -109,7 +109,7 @@ def _is_final(tried: tuple[Any, bool]) -> bool:
     return tried[1]
 
 
-def strategy_of(generate: Callable[[Source], T]) -> st.SearchStrategy[T]:
+def strategy_of(generate: Callable[[DecisionSource], T]) -> st.SearchStrategy[T]:
     @st.composite
     def cases(draw: st.DrawFn) -> T:
         return generate(Drawn(draw))

@@ -7,14 +7,14 @@ from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..growers import grower
 from ..plans import Long
-from ..shapes import BATCH, Dim, Form, History
+from ..shapes import BATCH, Dim, History, ShapeForm
 
 
-def _form(b: CaseBuilder) -> Form:
+def _form(b: CaseBuilder) -> ShapeForm:
     # If it is steady, only the keys' tokens change, as they do when a model decodes.
     steady = b.draw.chance(0.3 * (not b.plan.long))
     dims = (Dim(steady, weight=0.5), Dim(steady, weight=1.3), Dim(steady, weight=1.2))
-    return Form(dims, BATCH._replace(weight=0 if steady else 0.25, fixed=steady), fixed_rank=steady)
+    return ShapeForm(dims, BATCH._replace(weight=0 if steady else 0.25, fixed=steady), fixed_rank=steady)
 
 
 def _domain(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:

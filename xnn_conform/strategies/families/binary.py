@@ -7,7 +7,7 @@ from ..choices import Choices
 from ..data import Domain
 from ..growers import grower
 from ..plans import Long
-from ..shapes import Form, History, steady_size
+from ..shapes import History, ShapeForm, steady_size
 from .unary import elementwise_domain, positive
 
 BINARY = tuple(op.name for op in OPS.values() if op.family == "binary")
@@ -130,7 +130,7 @@ def _promise(b: CaseBuilder, first: Operand, second: Operand) -> list[str]:
     return b.draw.some(no_broadcast=0.35 * (first.shapes == second.shapes))
 
 
-@grower(BINARY, Form(), _first_domain)
+@grower(BINARY, ShapeForm(), _first_domain)
 def _binary(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw = b.draw
     if draw.feature("repeated_operands", 0.08 * (not b.plan.plain_numbers)):

@@ -7,12 +7,12 @@ from ...core import Shape
 from ..builder import CaseBuilder, Operand
 from ..growers import grower
 from ..plans import Long
-from ..shapes import Dim, Form, image
+from ..shapes import Dim, ShapeForm, image
 from .weights import biases, choose_row, layer_domain, layer_input, output_channels, static_filter
 from .windows import Window, sliding_window, upsampling_window, window_params
 
 
-def _form(b: CaseBuilder, bulk: float = 3.0) -> Form:
+def _form(b: CaseBuilder, bulk: float = 3.0) -> ShapeForm:
     multiple = 1 if b.plan.channels else b.draw.pick(1, 1, 1, 2, 3)  # Leaves room for groups.
     return image(Dim(fixed=True, multiple=multiple, weight=1.3), bulk=bulk)
 

@@ -9,7 +9,7 @@ from ...ops.matmul import BATCH_SCHEMES
 from ..builder import CaseBuilder, Operand, need
 from ..data import Encoding
 from ..growers import grower
-from ..shapes import BATCH, Dim, Form, History, steady_size
+from ..shapes import BATCH, Dim, History, ShapeForm, steady_size
 from .weights import (
     Row,
     biases,
@@ -26,14 +26,14 @@ from .weights import (
 T = Datatype
 
 
-def rows_form(b: CaseBuilder, changing_depth: float = 0.15) -> Form:
+def rows_form(b: CaseBuilder, changing_depth: float = 0.15) -> ShapeForm:
     if kind := b.plan.weights:
         multiple = kind.depth_multiple
         changing_depth = 0.5 * (kind.dynamic and not b.plan.plain_numbers)
     else:
         multiple = b.draw.weighted({1: 5, 2: 3, 32: 2})
     depth = Dim(fixed=not b.draw.chance(changing_depth), multiple=multiple, weight=1.5)
-    return Form((depth,), Dim(may_be_empty=True), b.draw.pick(1, 2, 2, 2), bulk=2)
+    return ShapeForm((depth,), Dim(may_be_empty=True), b.draw.pick(1, 2, 2, 2), bulk=2)
 
 
 def _wants_dynamic(b: CaseBuilder, probability: float) -> bool:
@@ -96,9 +96,9 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.add(op, x, weights, *bias, to=row.output, flags=flags)
 
 
-def _matrices_form(b: CaseBuilder) -> Form:
+def _matrices_form(b: CaseBuilder) -> ShapeForm:
     steady = bool(b.plan.channels) or not _wants_dynamic(b, 0.5)
-    return Form(
+    return ShapeForm(
         (Dim(), Dim(fixed=steady)), BATCH._replace(weight=0.35), greatest_rank=b.draw.pick(3, 4, MAX_RANK), bulk=2
     )
 

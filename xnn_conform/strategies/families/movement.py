@@ -7,10 +7,10 @@ from ..builder import CaseBuilder, Operand, need
 from ..data import Domain, Encoding, extent
 from ..growers import anything, grower
 from ..plans import Long
-from ..shapes import FREE, Dim, Form, History, image, replaced, steady_size
+from ..shapes import FREE, Dim, History, ShapeForm, image, replaced, steady_size
 from .reshape import divisible_form
 
-_RANKED = Form(least_rank=1, fixed_rank=True, bulk=2)
+_RANKED = ShapeForm(least_rank=1, fixed_rank=True, bulk=2)
 
 
 def _moderate_extent(x: Operand) -> tuple[float, float]:
@@ -23,7 +23,7 @@ def domain_like(b: CaseBuilder, x: Operand) -> Domain:
     return anything(b, "", x.datatype)._replace(low=low, high=high)
 
 
-@grower("concatenate", Form(least_rank=1))
+@grower("concatenate", ShapeForm(least_rank=1))
 def _concatenate(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw = b.draw
     need(x.least_rank)
@@ -58,9 +58,9 @@ def _even_split(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.draw.choice(split_evenly(b, x))
 
 
-def _broadcast_form(b: CaseBuilder) -> Form:
+def _broadcast_form(b: CaseBuilder) -> ShapeForm:
     dims = tuple(b.draw.pick(FREE, Dim(fixed=True), Dim(weight=0), Dim(weight=0)) for _ in range(b.draw.between(0, 5)))
-    return Form(dims, Dim(weight=0), greatest_rank=min(len(dims) + 1, MAX_RANK), bulk=0.5)
+    return ShapeForm(dims, Dim(weight=0), greatest_rank=min(len(dims) + 1, MAX_RANK), bulk=0.5)
 
 
 @grower("static_broadcast", _broadcast_form)
@@ -154,7 +154,7 @@ def _pad(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.move(op, x, pre_paddings=before, post_paddings=after, padding_value=filler)
 
 
-def _blocks_form(b: CaseBuilder, *, in_channels: bool) -> Form:
+def _blocks_form(b: CaseBuilder, *, in_channels: bool) -> ShapeForm:
     block = b.draw.pick(2, 2, 3, 4, 5)
     side, channels = (1, block**2) if in_channels else (block, 1)
     hollow = b.draw.chance(0.3)

@@ -9,7 +9,7 @@ from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..growers import comparable, grower, summable
 from ..plans import Long
-from ..shapes import BATCH, FREE, Form
+from ..shapes import BATCH, FREE, ShapeForm
 
 REDUCTIONS = tuple(op.name for op in OPS.values() if op.family == "reduction" and op.name not in GLOBAL_POOLINGS)
 
@@ -26,8 +26,8 @@ def _terms(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
     return domain
 
 
-def _form(b: CaseBuilder) -> Form:
-    return Form(least_rank=b.draw.pick(1, 1, 2, 3, 4), bulk=2)
+def _form(b: CaseBuilder) -> ShapeForm:
+    return ShapeForm(least_rank=b.draw.pick(1, 1, 2, 3, 4), bulk=2)
 
 
 def axes_of(b: CaseBuilder, x: Operand) -> list[int]:
@@ -60,8 +60,8 @@ def _reduce(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.add(op, x, to=to, flags=b.draw.some(keep_dims=0.5), reduction_axes=axes)
 
 
-def _pooling_form(b: CaseBuilder, axes: int) -> Form:
-    return Form((FREE,) * (axes + 1), BATCH, fixed_rank=b.draw.chance(0.8), bulk=2)
+def _pooling_form(b: CaseBuilder, axes: int) -> ShapeForm:
+    return ShapeForm((FREE,) * (axes + 1), BATCH, fixed_rank=b.draw.chance(0.8), bulk=2)
 
 
 @grower(("global_average_pooling_1d", "global_sum_pooling_1d"), partial(_pooling_form, axes=1), _terms)

@@ -6,13 +6,13 @@ from ...core import MAX_RANK
 from ..builder import CaseBuilder, Operand, need
 from ..choices import Choices
 from ..growers import grower
-from ..shapes import FREE, Dim, Form
+from ..shapes import FREE, Dim, ShapeForm
 
 
-def divisible_form(b: CaseBuilder, *multiples: int) -> Form:
+def divisible_form(b: CaseBuilder, *multiples: int) -> ShapeForm:
     """One of the last axes is always a multiple of one of these numbers."""
     trailing = (Dim(multiple=b.draw.choice(multiples), may_be_empty=True), *(FREE,) * b.draw.pick(0, 0, 1, 2))
-    return Form(trailing, fixed_rank=b.draw.chance(0.7))
+    return ShapeForm(trailing, fixed_rank=b.draw.chance(0.7))
 
 
 def _factors(draw: Choices, counts: list[int], length: int) -> list[int]:
@@ -26,12 +26,12 @@ def _factors(draw: Choices, counts: list[int], length: int) -> list[int]:
     return factors
 
 
-@grower(("copy", "pack_lh"), Form())
+@grower(("copy", "pack_lh"), ShapeForm())
 def _copy(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.move(op, x)
 
 
-@grower("static_reshape", lambda b: divisible_form(b, 2, 6, 12) if b.draw.chance(0.7) else Form())
+@grower("static_reshape", lambda b: divisible_form(b, 2, 6, 12) if b.draw.chance(0.7) else ShapeForm())
 def _reshape(b: CaseBuilder, op: str, x: Operand) -> Operand:
     counts = [math.prod(shape) for shape in x.shapes]
     if b.draw.chance(0.5) and set(counts) == {1}:
@@ -39,13 +39,13 @@ def _reshape(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.move(op, x, new_shape=_factors(b.draw, counts, b.draw.pick(1, 2, 2, 3, 3, 4, 4, 5, 6)))
 
 
-@grower("static_expand_dims", Form(greatest_rank=MAX_RANK - 1))
+@grower("static_expand_dims", ShapeForm(greatest_rank=MAX_RANK - 1))
 def _expand_dims(b: CaseBuilder, op: str, x: Operand) -> Operand:
     count = min(b.draw.pick(0, 1, 1, 1, 1, 2, 2, 3, 6), MAX_RANK - x.greatest_rank)
     return b.move(op, x, new_axes=sorted(b.draw.sample(range(x.least_rank + count), count)))
 
 
-@grower("fuse_dims", lambda b: Form(least_rank=b.draw.between(1, 4)))
+@grower("fuse_dims", lambda b: ShapeForm(least_rank=b.draw.between(1, 4)))
 def _fuse_dims(b: CaseBuilder, op: str, x: Operand) -> Operand:
     need(x.least_rank)
     count = min(b.draw.pick(1, 2, 2, 2, 3, 4, 6), x.least_rank)

@@ -3,12 +3,12 @@
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..growers import grower, summable
-from ..shapes import BATCH, Dim, Form, History
+from ..shapes import BATCH, Dim, History, ShapeForm
 
 
-def _form(b: CaseBuilder) -> Form:
+def _form(b: CaseBuilder) -> ShapeForm:
     channels = Dim(fixed=b.draw.chance(0.6 * (not b.plan.long)), multiple=2, weight=2)
-    return Form((Dim(), Dim(), channels), BATCH, bulk=2)
+    return ShapeForm((Dim(), Dim(), channels), BATCH, bulk=2)
 
 
 @grower("rope", _form, summable)

@@ -4,7 +4,7 @@ from ...core import Datatype
 from ..builder import CaseBuilder, Operand
 from ..data import Domain
 from ..growers import grower
-from ..shapes import Dim, Form
+from ..shapes import Dim, ShapeForm
 
 
 def _logits(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
@@ -15,6 +15,6 @@ def _logits(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
     return Domain(*b.draw.choice(ranges), wild=0.05, non_finite=0.12)
 
 
-@grower("softmax", Form((Dim(weight=2.5),), bulk=1.5), _logits)
+@grower("softmax", ShapeForm((Dim(weight=2.5),), bulk=1.5), _logits)
 def _softmax(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.add(op, x)

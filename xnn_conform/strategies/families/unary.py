@@ -7,7 +7,7 @@ from ...ops import OPS, function_of
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain, Encoding, bounds_for, extent, fp32
 from ..growers import grow, grower
-from ..shapes import Form
+from ..shapes import ShapeForm
 
 UNARY = tuple(op.name for op in OPS.values() if op.family == "unary")
 
@@ -37,7 +37,7 @@ def positive(b: CaseBuilder, x: Operand) -> Operand:
     return b.add("add", magnitude, b.scalar(x.datatype, b.draw.pick(0.5, 1, 2)), output_min=-math.inf)
 
 
-@grower(UNARY, Form(), elementwise_domain)
+@grower(UNARY, ShapeForm(), elementwise_domain)
 def _unary(b: CaseBuilder, op: str, x: Operand) -> Operand:
     if b.in_graph and function_of(op).needs_positive:
         x = positive(b, x)
@@ -46,13 +46,13 @@ def _unary(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return b.add(op, x)
 
 
-@grower("clamp", Form(), elementwise_domain)
+@grower("clamp", ShapeForm(), elementwise_domain)
 def _clamp(b: CaseBuilder, op: str, x: Operand) -> Operand:
     low, high = (-math.inf, math.inf) if b.draw.chance(0.1) else bounds_for(b.draw.details(), x.sample)
     return b.add(op, x, to=x.encoding if b.draw.chance(0.4) else None, min=low, max=high)
 
 
-@grower(("elu", "leaky_relu"), Form(), elementwise_domain)
+@grower(("elu", "leaky_relu"), ShapeForm(), elementwise_domain)
 def _sloped(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw = b.draw
     slope = draw.uniform(*draw.weighted({(0.01, 1.0): 6, (1, 4): 2, (-0.1, -2): 2, (1, 1): 1, (0, 0): 1}))
@@ -71,7 +71,7 @@ def quantize_rows(b: CaseBuilder, x: Operand, nonbatch_dims: int) -> Operand:
     return b.add("convert", x, to=rows)
 
 
-@grower("convert", Form(), elementwise_domain)
+@grower("convert", ShapeForm(), elementwise_domain)
 def _convert(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw = b.draw
     if x.datatype is not Datatype.qdint8 and draw.feature("dynamic_quantization", 0.03 if b.in_graph else 0.25):

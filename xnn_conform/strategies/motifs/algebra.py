@@ -11,7 +11,7 @@ from ..families.movement import transposed_operand
 from ..families.reduction import REDUCTIONS
 from ..families.unary import UNARY
 from ..growers import grow
-from ..shapes import BATCH, Dim, Form, image
+from ..shapes import BATCH, Dim, ShapeForm, image
 from .identities import identity
 from .table import ANY_DATATYPE, FLOAT_DATATYPES, choose_op, either_way, motif, one_of
 
@@ -76,8 +76,8 @@ def operand_twice(b: CaseBuilder, x: Operand) -> Operand:
     return b.add(op, x, x)
 
 
-def _matrices(b: CaseBuilder) -> Form:
-    return Form((Dim(), Dim()), BATCH, b.draw.pick(2, 3, 4), 4, fixed_rank=True)
+def _matrices(b: CaseBuilder) -> ShapeForm:
+    return ShapeForm((Dim(), Dim()), BATCH, b.draw.pick(2, 3, 4), 4, fixed_rank=True)
 
 
 @motif(4, _matrices, ANY_DATATYPE | {Datatype.fp32: 12, Datatype.fp16: 4})
@@ -154,8 +154,8 @@ def static_expression(b: CaseBuilder, x: Operand) -> Operand:
     return combine(b, choose_op(b, (*ARITHMETIC, *EXTREMES), x.datatype), *either_way(b, x, constant))
 
 
-def _rows(b: CaseBuilder) -> Form:
-    return Form((Dim(fixed=b.draw.chance(0.7), weight=2),))
+def _rows(b: CaseBuilder) -> ShapeForm:
+    return ShapeForm((Dim(fixed=b.draw.chance(0.7), weight=2),))
 
 
 @motif(2, _rows, FLOAT_DATATYPES, alone=2)

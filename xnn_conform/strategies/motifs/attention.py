@@ -6,13 +6,13 @@ from ...core import Datatype, Shape
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..families.weights import static_filter
-from ..shapes import BATCH, Dim, Form
+from ..shapes import BATCH, Dim, ShapeForm
 from .table import FLOAT_DATATYPES, either_way, motif
 
 
-def _queries(b: CaseBuilder) -> Form:
+def _queries(b: CaseBuilder) -> ShapeForm:
     tokens, channels = Dim(weight=1.3), Dim(fixed=b.draw.chance(0.7))
-    return Form((tokens, channels), BATCH, b.draw.pick(2, 3, 4), 4, fixed_rank=True, bulk=2)
+    return ShapeForm((tokens, channels), BATCH, b.draw.pick(2, 3, 4), 4, fixed_rank=True, bulk=2)
 
 
 def _swapped(sizes: Shape, first: int, second: int) -> Shape:

@@ -13,7 +13,7 @@ from ..families.unary import quantize_rows
 from ..families.weights import filter_domain, filter_encoding
 from ..families.windows import Window, image_sides, sliding_window, window_params
 from ..growers import grow
-from ..shapes import BATCH, Dim, Form, image
+from ..shapes import BATCH, Dim, ShapeForm, image
 from .algebra import ARITHMETIC, limit
 from .chains import GENTLE
 from .table import ANY_DATATYPE, FLOAT_DATATYPES, choose_op, either_way, motif, one_of
@@ -27,8 +27,8 @@ _IMAGE = image(Dim(fixed=True))
 _COMMON = ANY_DATATYPE | {T.bf16: 0.5, T.int32: 0.3}
 
 
-def _matrices(b: CaseBuilder) -> Form:
-    return Form((Dim(), Dim(fixed=b.draw.chance(0.6))), BATCH, greatest_rank=4, fixed_rank=True)
+def _matrices(b: CaseBuilder) -> ShapeForm:
+    return ShapeForm((Dim(), Dim(fixed=b.draw.chance(0.6))), BATCH, greatest_rank=4, fixed_rank=True)
 
 
 @motif(4, _IMAGE, _COMMON, alone=3)

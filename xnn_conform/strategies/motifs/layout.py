@@ -11,7 +11,7 @@ from ..families.pooling import argmax_pool, unpool
 from ..families.reshape import divisible_form
 from ..families.windows import sliding_window
 from ..growers import GROWERS, grow
-from ..shapes import Dim, Form, image
+from ..shapes import Dim, ShapeForm, image
 from .algebra import ARITHMETIC
 from .chains import GENTLE, touched
 from .identities import identity
@@ -19,7 +19,7 @@ from .table import choose_op, either_way, motif, one_of
 
 _RESHAPES = (*["static_reshape"] * 5, *["static_expand_dims"] * 3, "fuse_dims", "split_dim", "copy")
 _MOVES = tuple(op.name for op in OPS.values() if op.family == "movement")
-_RANKED = Form(least_rank=2, greatest_rank=5, fixed_rank=True)
+_RANKED = ShapeForm(least_rank=2, greatest_rank=5, fixed_rank=True)
 
 
 def _same_count(b: CaseBuilder, x: Operand) -> Operand:
@@ -31,7 +31,7 @@ def _same_count(b: CaseBuilder, x: Operand) -> Operand:
     return b.operand(x.datatype, shapes, Domain(-3, 3), static=0.35)
 
 
-@motif(5, Form(greatest_rank=4))
+@motif(5, ShapeForm(greatest_rank=4))
 def reshapes(b: CaseBuilder, x: Operand) -> Operand:
     draw = b.draw
     y = start = _same_count(b, x) if draw.chance(0.6) else x
@@ -78,7 +78,7 @@ def split_and_joined(b: CaseBuilder, x: Operand) -> Operand:
     return b.add(choose_op(b, ARITHMETIC[:3], x.datatype), parts[0], parts[-1]) if draw.chance(0.6) else parts[0]
 
 
-@motif(1.5, Form(least_rank=1))
+@motif(1.5, ShapeForm(least_rank=1))
 def joined_results(b: CaseBuilder, x: Operand) -> Operand:
     """Computed parts, which a backend may have their producers write straight into the whole."""
     parts = [

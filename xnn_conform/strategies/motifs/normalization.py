@@ -8,15 +8,15 @@ from ..data import Domain
 from ..families.binary import special_constant
 from ..families.reduction import REDUCTIONS
 from ..growers import grow
-from ..shapes import Dim, Form
+from ..shapes import Dim, ShapeForm
 from .table import ANY_DATATYPE, FLOAT_DATATYPES, choose_op, either_way, motif, one_of
 
 _SUMS = ("static_sum", "static_mean")
 _MOSTLY_FLOATS = ANY_DATATYPE | {Datatype.fp32: 7, Datatype.fp16: 7}
 
 
-def _rows(b: CaseBuilder) -> Form:
-    return Form((Dim(fixed=b.draw.chance(0.7), weight=3),), greatest_rank=4, bulk=2)
+def _rows(b: CaseBuilder) -> ShapeForm:
+    return ShapeForm((Dim(fixed=b.draw.chance(0.7), weight=3),), greatest_rank=4, bulk=2)
 
 
 def _squared(b: CaseBuilder, x: Operand) -> Operand:
@@ -24,13 +24,13 @@ def _squared(b: CaseBuilder, x: Operand) -> Operand:
     return b.add(op, x) if op == "square" else b.add(op, x, x)
 
 
-@motif(3, Form(least_rank=1), _MOSTLY_FLOATS)
+@motif(3, ShapeForm(least_rank=1), _MOSTLY_FLOATS)
 def sum_of_squares(b: CaseBuilder, x: Operand) -> Operand:
     squares = _squared(b, x) if b.draw.chance(0.85) else grow(b, "squared_difference", x)
     return one_of(b, (*_SUMS * 5, *REDUCTIONS), squares)
 
 
-@motif(3, Form(least_rank=1), _MOSTLY_FLOATS)
+@motif(3, ShapeForm(least_rank=1), _MOSTLY_FLOATS)
 def scaled_sum(b: CaseBuilder, x: Operand) -> Operand:
     total = one_of(b, ("static_sum",) * 6 + REDUCTIONS, _squared(b, x) if b.draw.chance(0.25) else x)
     count = max(x.sample.size // max(total.sample.size, 1), 1)
@@ -38,7 +38,7 @@ def scaled_sum(b: CaseBuilder, x: Operand) -> Operand:
     return b.add(choose_op(b, ("multiply", "divide"), x.datatype), *either_way(b, total, factor))
 
 
-@motif(1, Form(least_rank=2, bulk=2))
+@motif(1, ShapeForm(least_rank=2, bulk=2))
 def reduced_twice(b: CaseBuilder, x: Operand) -> Operand:
     return one_of(b, REDUCTIONS, one_of(b, REDUCTIONS, x))
 

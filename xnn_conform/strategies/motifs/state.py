@@ -6,7 +6,7 @@ from ..data import Domain
 from ..families.binary import BINARY, combine
 from ..families.movement import domain_like
 from ..families.unary import UNARY
-from ..shapes import Dim, Form, replaced, steady_size
+from ..shapes import Dim, ShapeForm, replaced, steady_size
 from .table import choose_op, either_way, motif, one_of
 
 _OTHERS = ("softmax", "static_transpose", "fully_connected", "static_sum", "static_reshape", "rope")
@@ -58,7 +58,7 @@ def updated_buffer(b: CaseBuilder, x: Operand) -> Operand:
     return b.add(node.op, *inputs, to=before.value, flags=node.flags, **node.params)
 
 
-@motif(1, Form((Dim(fixed=True),), fixed_rank=True))
+@motif(1, ShapeForm((Dim(fixed=True),), fixed_rank=True))
 def sliding_window(b: CaseBuilder, x: Operand) -> Operand:
     """A cache drops its oldest entries and takes in new ones, as a model that streams keeps its past."""
     draw, rank = b.draw, x.rank()

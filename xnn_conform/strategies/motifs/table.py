@@ -7,7 +7,7 @@ from ...core import Datatype
 from ...ops import OPS
 from ..builder import CaseBuilder, Operand, need
 from ..growers import grow
-from ..shapes import Form
+from ..shapes import ShapeForm
 
 T = Datatype
 Pattern = Callable[[CaseBuilder, Operand], Operand]
@@ -21,7 +21,7 @@ class Motif(NamedTuple):
     grow: Pattern
     weight: float
     #: What a new input should be, if no tensor at hand will do.
-    form: Callable[[CaseBuilder], Form]
+    form: Callable[[CaseBuilder], ShapeForm]
     datatypes: Mapping[Datatype, float]
     #: Its weight among the graphs of one motif alone. A long pattern is seldom whole in any other, and needs more.
     weight_alone: float
@@ -32,13 +32,13 @@ MOTIFS: dict[str, Motif] = {}
 
 def motif(
     weight: float,
-    form: Form | Callable[[CaseBuilder], Form] | None = None,
+    form: ShapeForm | Callable[[CaseBuilder], ShapeForm] | None = None,
     datatypes: Mapping[Datatype, float] = ANY_DATATYPE,
     *,
     alone: float = 1,
 ) -> Callable[[Pattern], Pattern]:
     def register(pattern: Pattern) -> Pattern:
-        rule = form if callable(form) else lambda _: form or Form()
+        rule = form if callable(form) else lambda _: form or ShapeForm()
         MOTIFS[pattern.__name__] = Motif(pattern, weight, rule, datatypes, alone)
         return pattern
 
