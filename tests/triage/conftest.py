@@ -2,18 +2,32 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from xnn_conform.scheduling.tester import Tester
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
+from xnn_conform.scheduling.batch import run_task
 from xnn_conform.scheduling.tasks import Task
+from xnn_conform.triage.starting import start_tester
+from xnn_conform.triage.triage import Triage
 
 
 @pytest.fixture
 def tester(faulty_backends):
     """Starts a tester on a plug-in backend."""
     with ExitStack() as testers:
-        yield lambda name, known=(): testers.enter_context(Tester(Backend(name), known))
+        yield lambda name: testers.enter_context(start_tester(Backend(name)))
+
+
+@pytest.fixture
+def triage(tester):
+    """Starts the triage of a plug-in backend, with some known failures."""
+    return lambda name, known=(): Triage(tester(name), known)
+
+
+@pytest.fixture
+def run(triage):
+    """Gives the results of a task on a plug-in backend."""
+    return lambda name, task, known=(): run_task(triage(name, known), task).results
 
 
 @pytest.fixture
