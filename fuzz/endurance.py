@@ -12,7 +12,7 @@ import numpy as np
 import xnn_conform as xc
 from xnn_conform.scheduling.tasks import GRAPHS, Task
 
-from .trials import seed_option
+from .support.options import seed_option
 
 _MOST_GROWTH_BYTES = 2**22
 #: Four times the nodes take 4 times as long if planning is linear, and 16 times if it is quadratic.

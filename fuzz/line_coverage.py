@@ -8,11 +8,10 @@ import click
 
 from xnn_conform.graph import Case
 
-from .builds import Build, Line, without_replaced
-from .trials import default_tasks, in_child, jobs_option, run_simd, runnable_isas, seed_option
-
-#: Threads share the counters, and gcov derives most counts from the others: a lost one would invent executions.
-FLAGS = "-Og --coverage -fprofile-update=atomic"
+from .support.builds import COVERAGE_FLAGS, Build, Line, without_replaced
+from .support.child_process import in_child, runnable_isas
+from .support.default_run import default_tasks, run_simd
+from .support.options import jobs_option, seed_option
 
 _TARGET = 0.95
 
@@ -40,7 +39,7 @@ def measure(build: Build, cases: list[Case], isa: str, jobs: int) -> Counter[Lin
 @jobs_option
 def main(isas: tuple[str, ...], seed: int, jobs: int) -> None:
     """Lists the lines that no case executed. Fails if an instruction set is below 95%."""
-    build = Build("coverage", FLAGS)
+    build = Build("coverage", COVERAGE_FLAGS)
     cases = [case for task in default_tasks(seed) for case in task.cases()]
     shares = []
     for isa in isas or runnable_isas():

@@ -114,7 +114,7 @@ def test_a_mistaken_command_is_noticed(tmp_path):
 def test_the_options_named_in_the_text_exist(page):
     commands = [main.get_command(None, name) for name in main.list_commands(None)]
     known = {name for command in commands for option in command.params for name in option.opts}
-    programs = [ROOT / "pytest_xnn_conform.py", *ROOT.glob("fuzz/*.py")]
+    programs = [ROOT / "pytest_xnn_conform.py", *ROOT.glob("fuzz/**/*.py")]
     known |= {"--help", *re.findall(r'"(--[\w-]+)"', "".join(path.read_text(encoding="utf-8") for path in programs))}
     assert set(re.findall(r"`(--\w[\w-]*)", page.read_text(encoding="utf-8"))) - known == set()
 

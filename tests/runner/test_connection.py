@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import xnn_conform as xc
-from fuzz import runner_stream
+from fuzz.fuzzers import runner_stream
 from xnn_conform.backends import Backend
 from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.runner import connection

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
-from fuzz.trials import default_tasks
+from fuzz.support.default_run import default_tasks
 from xnn_conform.findings.conditions import conditions_of
 from xnn_conform.graph import CacheKind, FirstCall, case_text
 from xnn_conform.graph.case_reader import case_from

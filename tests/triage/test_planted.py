@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from tests.plugins import planted_backends as planted
+from fuzz.planted import bugs as planted
 from xnn_conform.findings.known import load_known, write_known
 from xnn_conform.graph.case_reader import parse_case
 from xnn_conform.scheduling.tasks import Task

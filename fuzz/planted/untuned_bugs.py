@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from tests.plugins.planted_backends import Clean, T, by_depth, finished, numbers
 from xnn_conform.golden.encoding import apply_bounds
 from xnn_conform.golden.formulas import evaluate, run_node
+
+from .bugs import Clean, T, by_depth, finished, numbers
 
 
 class DeepConvolution(Clean):

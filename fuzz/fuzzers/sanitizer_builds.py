@@ -12,8 +12,8 @@ from xnn_conform.core import Shape
 from xnn_conform.core.sizes import Tape
 from xnn_conform.runtime.execution import RuntimeFactory
 
-from .builds import Build
-from .trials import runnable_isas
+from ..support.builds import Build
+from ..support.child_process import runnable_isas
 
 _FLAGS = {
     "address": "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -static-libasan",

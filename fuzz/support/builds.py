@@ -12,10 +12,13 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-REPOSITORY = Path(__file__).resolve().parents[1]
+REPOSITORY = Path(__file__).resolve().parents[2]
 
 #: A file, relative to the repository, and a line number.
 Line = tuple[str, int]
+
+#: Threads share the counters, and gcov derives most counts from the others: a lost one would invent executions.
+COVERAGE_FLAGS = "-Og --coverage -fprofile-update=atomic"
 
 _PACKAGE = "kernels/xnn_conform_kernels"
 
@@ -88,7 +91,7 @@ class Build:
         importlib.import_module("xnn_conform.simd")
 
     def take_line_counts(self, units: Iterable[Unit]) -> dict[Unit, Counter[Line]]:
-        """How often each line of each unit has run since the last call. The build needs `--coverage`."""
+        """How often each line of each unit has run since the last call. The build needs `COVERAGE_FLAGS`."""
         counts: dict[Unit, Counter[Line]] = {}
         for unit in units:
             counts[unit] = Counter()

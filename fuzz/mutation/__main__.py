@@ -25,10 +25,12 @@ import msgspec
 from xnn_conform.judge import judge
 from xnn_conform.runtime import BUILT_IN
 
-from .builds import Build
+from ..support.builds import Build
+from ..support.child_process import ChildDiedError, in_child, runnable_isas
+from ..support.default_run import run_simd
+from ..support.options import jobs_option, seed_option
 from .mutants import Mutant, mutants_of
 from .survey import Survey, Trial, digest_of, take_survey
-from .trials import ChildDiedError, in_child, jobs_option, run_simd, runnable_isas, seed_option
 
 _TARGET = 0.95
 _CASE_PROCESSOR_SECONDS, _CASE_CLOCK_SECONDS, _ADDRESS_SPACE = 10, 90, 2**33

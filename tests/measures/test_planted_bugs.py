@@ -2,8 +2,8 @@
 
 import pytest
 
-from fuzz.planted import bugs_in, is_caught
-from tests.plugins import planted_backends as planted
+from fuzz.planted import bugs as planted
+from fuzz.planted.catching import bugs_in, is_caught
 
 #: A race shows by chance, and these tests are seeded.
 BUGS = [bug for bug in bugs_in(planted) if bug is not planted.Race]

@@ -1,4 +1,4 @@
-"""What the tools share: the cases of a default run, and a process to risk on them."""
+"""Calling a function in a process of its own."""
 
 import ctypes
 import os
@@ -10,35 +10,11 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TypeVar
 
-import click
-
-from xnn_conform.backends import Backend
-from xnn_conform.cli.run import run
-from xnn_conform.graph import Case
-from xnn_conform.runtime import Outcome, execute
-from xnn_conform.scheduling.tasks import Task, plan, runs, select_cells
-from xnn_conform.strategies import Scope
-
 T = TypeVar("T")
-
-DEFAULT_EXAMPLES: int = run.make_context("run", []).params["examples"]
-
-seed_option = click.option("--seed", type=int, default=0, show_default=True)
-jobs_option = click.option("--jobs", type=click.IntRange(min=1), default=os.cpu_count(), help="Compilers at once.")
 
 
 class ChildDiedError(Exception):
     pass
-
-
-def default_tasks(seed: int, examples: int = DEFAULT_EXAMPLES) -> list[Task]:
-    """The tasks of `xnn-conform run --seed SEED`."""
-    cells = select_cells()
-    return plan(cells, Scope(cells=frozenset(filter(runs, cells))), seed=seed, examples=examples)
-
-
-def run_simd(case: Case, isa: str) -> Outcome:
-    return execute(case, Backend("simd", isa=isa).create)
 
 
 def runnable_isas() -> list[str]:

@@ -49,7 +49,7 @@ static int fake_clock(struct timespec* now) {
 #define perror(text) ((void)0)
 #define RUNNER_FUZZING
 #define RUNNER_LINKED 0
-#include "../xnn_conform/isolation/runner/runner.c"
+#include "../../xnn_conform/isolation/runner/runner.c"
 #undef mmap
 #undef open
 

@@ -1,4 +1,4 @@
-"""Generated cases under a sanitizer:  python -m fuzz.sanitize address|thread"""
+"""Generated cases under a sanitizer:  python -m fuzz.fuzzers.sanitize address|thread"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,9 +10,10 @@ from xnn_conform.graph import Case, save_case
 from xnn_conform.judge import Expectation, judge_against
 from xnn_conform.runtime import BUILT_IN, execute
 
-from .builds import REPOSITORY
-from .sanitized import fenced_runtime, restart_under
-from .trials import DEFAULT_EXAMPLES, default_tasks, jobs_option, seed_option
+from ..support.builds import REPOSITORY
+from ..support.default_run import DEFAULT_EXAMPLES, default_tasks
+from ..support.options import jobs_option, seed_option
+from .sanitizer_builds import fenced_runtime, restart_under
 
 
 def _input_bytes(case: Case) -> int:

@@ -11,7 +11,7 @@ import click
 from xnn_conform.results import load_results
 from xnn_conform.results.coverage import Coverage
 
-from .block_proofs import STAGES, Block, Program
+from .proofs import STAGES, Block, Program
 
 #: One of XNNPACK's dependencies has a cache.c too.
 FILES = re.compile(r"(^|(?<!cpuinfo)/)src/(subgraph|operator|(runtime|memory-planner|tensor|cache|indirection)\.c$)")

@@ -16,9 +16,9 @@ def library(*kinds):
     """Fails in these ways in turn, and then in the last one. None passes."""
     left = list(kinds)
 
-    def examine(case, expectation):
+    def examine(expectation):
         kind = left.pop(0) if len(left) > 1 else left[0]
-        return None, SimpleNamespace(fault=kind and Fault(kind=kind, summary="", step=0))
+        return SimpleNamespace(judgement=SimpleNamespace(fault=kind and Fault(kind=kind, summary="", step=0)))
 
     return SimpleNamespace(examine=examine, expect=lambda case: None)
 

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from xnn_conform.graph import Case
 from xnn_conform.runtime import Outcome
 
-from .builds import Build, Line, without_replaced
-from .line_coverage import FLAGS
-from .trials import default_tasks, in_child, run_simd
+from ..support.builds import COVERAGE_FLAGS, Build, Line, without_replaced
+from ..support.child_process import in_child
+from ..support.default_run import default_tasks, run_simd
 
 PLANNER = "xnn_conform/simd"
 
@@ -53,7 +53,7 @@ def digest_of(outcome: Outcome) -> bytes:
 
 
 def take_survey(seed: int, isa: str, jobs: int) -> Survey:
-    build = Build("coverage", FLAGS)
+    build = Build("coverage", COVERAGE_FLAGS)
     units = build.units_of(isa)
     build.make(units, jobs)
     build.reset_line_counts()

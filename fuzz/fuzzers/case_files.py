@@ -1,4 +1,4 @@
-"""A coverage-guided fuzzer of case files, through the reader and simd:  python -m fuzz.case_files --seconds 900
+"""Fuzzes the reader of case files, and simd, guided by coverage:  python -m fuzz.fuzzers.case_files --seconds 900
 
 A file must be refused with a FileError, or run without an incident under AddressSanitizer and UBSan.
 """
@@ -26,9 +26,10 @@ from xnn_conform.graph.case_writer import case_text
 from xnn_conform.ops import OPS
 from xnn_conform.runtime import execute
 
-from .builds import REPOSITORY
-from .sanitized import fenced_runtime, restart_under
-from .trials import default_tasks, jobs_option, seed_option
+from ..support.builds import REPOSITORY
+from ..support.default_run import default_tasks
+from ..support.options import jobs_option, seed_option
+from .sanitizer_builds import fenced_runtime, restart_under
 
 _FOLDER = REPOSITORY / "build-fuzz" / "case-files"
 _GUIDES = tuple(f"xnn_conform.{part}." for part in ("graph", "ops", "runtime", "simd"))

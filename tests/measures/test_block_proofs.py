@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from .block_proofs import STAGES, Program
+from fuzz.block_coverage.proofs import STAGES, Program
 
 SOURCE = """
 #include <assert.h>

@@ -4,8 +4,9 @@ import os
 
 import numpy as np
 
-from tests.plugins.planted_backends import Clean, T, by_depth, finished, numbers
 from xnn_conform.golden.formulas import evaluate, run_node
+
+from .bugs import Clean, T, by_depth, finished, numbers
 
 
 class LongSoftmax(Clean):

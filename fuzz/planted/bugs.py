@@ -1,4 +1,4 @@
-"""Golden with one realistic kernel bug each, registered as plug-in backends by the dist-info folder beside it."""
+"""Golden with one realistic kernel bug each. The tests also load these as plug-in backends."""
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""Fuzzes the runner's reader of the stream under AddressSanitizer and UBSan:  python -m fuzz.runner_stream SECONDS
+"""Fuzzes the runner's reader of the stream under sanitizers:  python -m fuzz.fuzzers.runner_stream SECONDS
 
 Needs clang with libFuzzer. It starts from real requests. An input that breaks the runner is left in the current folder.
 """

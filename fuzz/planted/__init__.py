@@ -1,0 +1,1 @@
+"""Measures how often a default run catches a realistic bug that is planted in one of golden's kernels."""

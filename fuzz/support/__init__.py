@@ -1,0 +1,1 @@
+"""What the measures and the fuzzers share."""
