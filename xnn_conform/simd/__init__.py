@@ -1,22 +1,16 @@
 """The SIMD runtime: Python lowers a graph to kernel calls, and C executes them."""
 
-# Importing a family registers its lowerings and rewrites.
+# Importing a family registers its lowerings. Those of fused operations come with the rewrites.
 from . import (  # noqa: F401
     attention,
-    attention_fusion,
     binary,
-    block_fusion,
     convert,
     convolution,
     depthwise,
-    fusion,
     matmul,
     movement,
-    normalization,
     pooling,
-    product_fusion,
     reduction,
-    reshape,
     resize,
     rope,
     softmax,

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..core import Datatype, Shape
 from ..core.sizes import larger, smaller
+from .loops import dense_strides
 from .native import lib
 from .operations import Operation, Tensor
 from .panels import panel_columns
@@ -32,7 +33,7 @@ class View:
     @classmethod
     def of(cls, tensor: Tensor, shape: Shape | None = None) -> "View":
         shape = tensor.shape if shape is None else shape
-        return cls(tensor, shape, tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))))
+        return cls(tensor, shape, tuple(dense_strides(shape)))
 
     def permuted(self, axes: Sequence[int]) -> "View":
         return View(self.tensor, tuple(self.shape[axis] for axis in axes), tuple(self.strides[axis] for axis in axes))

@@ -8,26 +8,21 @@ from ..core import Datatype
 from ..ops import bounds_of
 from .attention import Attention, View, lower_attention
 from .elementwise import UNBOUNDED
-from .operations import Operation, Tensor
+from .operations import Dataflow, Operation, Tensor
 from .planner import Planner, lowering
-from .rewrites import Dataflow, rewrite
 
 
-@rewrite(order=25)
-def fuse_attention(operations: list[Operation]) -> list[Operation]:
-    """In fp32, `softmax((query * scale) @ key^T * factor + mask) @ value` never stores its logits.
+def fuse_attention(node: Operation, flow: Dataflow) -> None:
+    """Makes one operation of an fp32 `softmax((query * scale) @ key^T * factor + mask) @ value`, to store no logits.
 
     The scale, the factor and the mask are optional. Transposes of the operands and the result become strides.
     """
-    flow = Dataflow(operations)
-    replacements: dict[Operation, Operation | None] = {}
-    for node in operations:
-        match = _Match(flow, replacements)
-        if attention := match.attention(node):
-            inputs = tuple(view.tensor for view in attention.views.values() if view is not attention.output)
-            fused = Operation("fused_attention", inputs, (attention.output.tensor,), {"attention": attention})
-            replacements |= dict.fromkeys(match.absorbed) | {node: fused}
-    return [kept for node in operations if (kept := replacements.get(node, node))]
+    match = _Match(flow)
+    if attention := match.attention(node):
+        inputs = tuple(view.tensor for view in attention.views.values() if view is not attention.output)
+        outputs = (attention.output.tensor,)
+        flow.absorbed.update(match.absorbed)
+        flow.replacements[node] = Operation("fused_attention", inputs, outputs, {"attention": attention})
 
 
 @lowering("fused_attention")
@@ -38,8 +33,8 @@ def _lower(plan: Planner, node: Operation) -> None:
 class _Match:
     """Walks up from the second product, collecting the operations that the fused one replaces."""
 
-    def __init__(self, flow: Dataflow, replaced: dict[Operation, Operation | None]) -> None:
-        self.flow, self.replaced = flow, replaced
+    def __init__(self, flow: Dataflow) -> None:
+        self.flow = flow
         self.absorbed: list[Operation] = []
 
     def attention(self, second: Operation) -> Attention | None:
@@ -71,7 +66,8 @@ class _Match:
 
     def producer(self, tensor: Tensor, *ops: str) -> Operation | None:
         node = self.flow.private_producer(tensor)
-        return node if node and node.op in ops and node not in self.replaced and bounds_of(node) == UNBOUNDED else None
+        is_free = node and node.op in ops and not self.flow.is_gone(node) and bounds_of(node) == UNBOUNDED
+        return node if is_free else None
 
     def first_product(self, logits: Tensor) -> tuple[list[Operation], float] | None:
         """The operations from `logits` up to the product of queries and keys, and the factor between."""

@@ -2,7 +2,7 @@
 
 from ..core import QUANTIZED
 from ..ops import OPS, bounds_of
-from .elementwise import Program, emitter, lower_program
+from .elementwise import StepProgram, emitter, lower_program
 from .operations import Operation
 from .planner import Planner, lowering
 from .rescaling import FP32_MAX
@@ -11,7 +11,7 @@ _OPS = [name for name, op in OPS.items() if op.family == "binary"]
 
 
 @emitter(*_OPS)
-def _emit(program: Program, node: Operation) -> None:
+def _emit(program: StepProgram, node: Operation) -> None:
     (y,), datatype = node.outputs, node.outputs[0].datatype
     operands = [program.operand(tensor) for tensor in (y, *node.inputs)]
     is_regular = not any(operand.walk.irregular for operand in operands)
@@ -43,6 +43,6 @@ def _bilinear_form(node: Operation) -> list[float] | None:
     return [c0, c1, c2, 0.0] if is_accurate else None
 
 
-@lowering(*_OPS)
+@lowering(*_OPS, "multiply_add")
 def _lower(plan: Planner, node: Operation) -> None:
     lower_program(plan, [node], node.outputs[0].shape)

@@ -9,12 +9,11 @@ from ..ops.windows import declared_axes
 from .convolution import FilterTaps
 from .depthwise import choose_kernel, pack_filter
 from .memory import aligned
-from .operations import Operation, Tensor
+from .operations import Dataflow, Operation, Tensor
 from .panels import Operands, pack_weights, panel_columns
 from .pixels import image_fields
 from .planner import Planner, divide_up, lowering, round_up
 from .rescaling import bounds_fields, rescaling
-from .rewrites import Dataflow, rewrite
 
 #: The pointwise filters are read again for each row, so they must stay in the second-level cache.
 _FILTER_BYTES = 96 * 1024
@@ -34,27 +33,19 @@ class _Block(NamedTuple):
         return [node for node in self if node]
 
 
-@rewrite(order=40)
-def fuse_mobile_blocks(operations: list[Operation]) -> list[Operation]:
-    """In fp32, the result of a depthwise convolution that only a pointwise one reads is never stored whole.
-
-    Nor is its input, if that comes from a pointwise convolution too.
-    """
-    flow = Dataflow(operations)
-    replacements: dict[Operation, Operation | None] = {}
-    for node in filter(_is_pointwise, operations):
-        depthwise = flow.private_producer(node.inputs[0])
-        if not (depthwise and _is_plain_depthwise(depthwise)):
-            continue
-        expansion = flow.private_producer(depthwise.inputs[0])
-        if expansion and (not _is_pointwise(expansion) or "addend" in expansion.params or expansion in replacements):
-            expansion = None
-        if sum(layer.inputs[1].nbytes for layer in (expansion, node) if layer) <= _FILTER_BYTES:
-            block = _Block(expansion, depthwise, node)
-            inputs = (block.members[0].inputs[0], *(x for member in block.members for x in member.inputs[1:]))
-            replacements |= dict.fromkeys(block.members)
-            replacements[node] = Operation("mobile_block", inputs, node.outputs, {"block": block})
-    return [kept for node in operations if (kept := replacements.get(node, node))]
+def fuse_mobile_block(node: Operation, flow: Dataflow) -> None:
+    """Joins an fp32 depthwise convolution to the pointwise one that alone reads it, and to one before it, if any."""
+    depthwise = flow.private_producer(node.inputs[0]) if _is_pointwise(node) else None
+    if not (depthwise and _is_plain_depthwise(depthwise)):
+        return
+    expansion = flow.private_producer(depthwise.inputs[0])
+    if expansion and (not _is_pointwise(expansion) or "addend" in expansion.params or flow.is_gone(expansion)):
+        expansion = None
+    if sum(layer.inputs[1].nbytes for layer in (expansion, node) if layer) <= _FILTER_BYTES:
+        block = _Block(expansion, depthwise, node)
+        inputs = (block.members[0].inputs[0], *(x for member in block.members for x in member.inputs[1:]))
+        flow.absorbed.update(block.members[:-1])
+        flow.replacements[node] = Operation("mobile_block", inputs, node.outputs, {"block": block})
 
 
 def _is_fp32_layer(node: Operation, op: str) -> bool:

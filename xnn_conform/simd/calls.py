@@ -21,7 +21,7 @@ class Field(NamedTuple):
     type: int | None
 
 
-class Call:
+class KernelCall:
     """Fills a struct from nested dicts and lists. A pointer is None, an array, a `Tensor` or an `Address`.
 
     Where a tensor lives is not known yet, so those pointers are left in `pointers` for the plan to set. Members that

@@ -1,14 +1,14 @@
 """Conversions between datatypes."""
 
 from ..core import Datatype
-from .elementwise import Program, emitter
+from .elementwise import StepProgram, emitter
 from .operations import Operation, Tensor
 from .planner import TASK_BYTES, Planner, divide_up, lowering
 from .unary import lower_unary
 
 
 @emitter("convert")
-def _emit(program: Program, node: Operation) -> None:
+def _emit(program: StepProgram, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
     source, target = program.operand(x), program.operand(y)
     if x.datatype is y.datatype is Datatype.int32:

@@ -15,7 +15,7 @@ from .planner import Planner
 from .rescaling import bounds_fields
 from .tiling import Tiling, Walk
 
-Emitter = Callable[["Program", Operation], None]
+Emitter = Callable[["StepProgram", Operation], None]
 
 UNBOUNDED = (-math.inf, math.inf)
 
@@ -25,7 +25,7 @@ emitter = EMITTERS.register
 
 
 @dataclass(eq=False, slots=True)
-class Operand:
+class StepOperand:
     """A tensor's elements: in its own memory, or a tile at a time in scratch."""
 
     tensor: Tensor
@@ -37,46 +37,46 @@ class Operand:
 
 
 @dataclass(slots=True)
-class _Step:
+class _ProgramStep:
     name: str
     #: The output, then the inputs.
-    operands: Sequence[Operand]
+    operands: Sequence[StepOperand]
     fields: dict[str, Any]
 
 
-class Program:
+class StepProgram:
     """Collects steps. The tensors in `private` are needed nowhere else, so they never leave scratch."""
 
     def __init__(self, isa: Isa, tiling: Tiling, private: Collection[Tensor]) -> None:
         self._isa = isa
         self.tiling = tiling
-        self.steps: list[_Step] = []
+        self.steps: list[_ProgramStep] = []
         self._private = private
-        self._operands: dict[Tensor, Operand] = {}
-        self._widened: dict[Tensor, Operand] = {}
+        self._operands: dict[Tensor, StepOperand] = {}
+        self._widened: dict[Tensor, StepOperand] = {}
 
-    def operand(self, tensor: Tensor) -> Operand:
+    def operand(self, tensor: Tensor) -> StepOperand:
         """The tensor in its own datatype."""
         if tensor not in self._operands:
             if tensor in self._private:
                 self._operands[tensor] = self.scratch_like(tensor, tensor.datatype)
             else:
-                self._operands[tensor] = Operand(tensor, self.tiling.walk(tensor.shape), in_scratch=False)
+                self._operands[tensor] = StepOperand(tensor, self.tiling.walk(tensor.shape), in_scratch=False)
         return self._operands[tensor]
 
-    def scratch_like(self, tensor: Tensor, datatype: Datatype = Datatype.fp32) -> Operand:
+    def scratch_like(self, tensor: Tensor, datatype: Datatype = Datatype.fp32) -> StepOperand:
         walk = self.tiling.walk(tensor.shape)
         column = int(bool(walk.column or walk.irregular))
         row = (self.tiling.tile_columns if column else 1) if walk.row or walk.irregular else 0
         if datatype is not tensor.datatype:
             tensor = Tensor(tensor.name, datatype, shape=tensor.shape)
-        return Operand(tensor, Walk((), row, column), in_scratch=True)
+        return StepOperand(tensor, Walk((), row, column), in_scratch=True)
 
-    def add(self, name: str, y: Operand, *inputs: Operand, **fields: Any) -> None:
+    def add(self, name: str, y: StepOperand, *inputs: StepOperand, **fields: Any) -> None:
         """Adds `STEP(name)`. `fields` are those of `struct xc_step`."""
         for operand in (y, *inputs):
             operand.last_step = len(self.steps)
-        self.steps.append(_Step(name, (y, *inputs), fields))
+        self.steps.append(_ProgramStep(name, (y, *inputs), fields))
 
     def compute(self, name: str, node: Operation, **fields: Any) -> None:
         """Adds the step `name` in the variant for the node's datatype, and holds the result within its bounds.
@@ -101,7 +101,7 @@ class Program:
         if result is not y:
             self.add("encode", y, result)
 
-    def widened(self, tensor: Tensor) -> Operand:
+    def widened(self, tensor: Tensor) -> StepOperand:
         """The tensor with 32-bit elements and regular strides."""
         source = self.operand(tensor)
         if tensor.itemsize == 4 and not source.walk.irregular:
@@ -114,11 +114,17 @@ class Program:
                 self.add("decode", wide, source)
         return self._widened[tensor]
 
-    def _gather(self, wide: Operand, source: Operand) -> None:
+    def _gather(self, wide: StepOperand, source: StepOperand) -> None:
         offsets, length, repeats = self.tiling.runs(source.walk)
         invariant = not source.walk.row and not any(source.walk.outer)
         name = "gather_repeating" if repeats else "gather"
         self.add(name, wide, source, run_offsets=offsets, run_length=length, invariant=invariant)
+
+
+@emitter("multiply_add", "normalize", "normalize_affine")
+def _emit_fused(program: StepProgram, node: Operation) -> None:
+    """Adds the step of an operation that a rewrite has made, and named after that step."""
+    program.compute(node.op, node)
 
 
 def lower_program(
@@ -131,7 +137,7 @@ def lower_program(
     """Adds one call that does `operations`, whose operands all broadcast to `shape`."""
     tensors = [tensor for operation in operations for tensor in (*operation.inputs, *operation.outputs)]
     tiling = Tiling(shape, (tensor.shape for tensor in tensors), whole_rows)
-    program = Program(plan.isa, tiling, private)
+    program = StepProgram(plan.isa, tiling, private)
     for operation in operations:
         EMITTERS[operation.op](program, operation)
     if len(program.steps) == 1:
@@ -153,7 +159,7 @@ def lower_program(
                 plan.allow_in_place(y, x)
 
 
-def _overwritable(program: Program, index: int) -> list[tuple[Tensor, Tensor]]:
+def _overwritable(program: StepProgram, index: int) -> list[tuple[Tensor, Tensor]]:
     """Pairs a step's output with each tensor of its layout whose tile has been read for the last time."""
     y = program.steps[index].operands[0]
     inputs = {operand for step in program.steps[: index + 1] for operand in step.operands[1:]}
@@ -167,12 +173,12 @@ def _overwritable(program: Program, index: int) -> list[tuple[Tensor, Tensor]]:
     ]
 
 
-def _assign_scratch(program: Program) -> int:
+def _assign_scratch(program: StepProgram) -> int:
     """Reuses a tile's memory as soon as it is dead, to stay in cache. Returns the bytes needed."""
     # Room for a tile of fp32, and for the vector that a gather may store past it.
     slot = aligned(4 * program.tiling.tile_rows * program.tiling.tile_columns) + ALIGNMENT
     free: list[int] = []
-    kept: set[Operand] = set()
+    kept: set[StepOperand] = set()
     end = 0
     for index, step in enumerate(program.steps):
         y, *inputs = step.operands
@@ -191,7 +197,7 @@ def _assign_scratch(program: Program) -> int:
     return end
 
 
-def _step_fields(plan: Planner, step: _Step) -> dict[str, Any]:
+def _step_fields(plan: Planner, step: _ProgramStep) -> dict[str, Any]:
     operands = [_operand_fields(operand) for operand in step.operands]
     if "run_offsets" in step.fields and step.operands[1].tensor.datatype is Datatype.int32:
         operands[1]["format"] = {"datatype": lib.XC_FP32}  # Gather the bits as they are.
@@ -199,7 +205,7 @@ def _step_fields(plan: Planner, step: _Step) -> dict[str, Any]:
     return {"function": function, "operand_count": len(operands), "operands": operands, **step.fields}
 
 
-def _operand_fields(operand: Operand) -> dict[str, Any]:
+def _operand_fields(operand: StepOperand) -> dict[str, Any]:
     tensor, walk = operand.tensor, operand.walk
     fields = {
         "row_stride": walk.row * tensor.itemsize,

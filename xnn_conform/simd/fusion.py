@@ -4,63 +4,46 @@ from dataclasses import dataclass, field
 
 from ..core import Datatype, Role, Shape
 from ..ops import bounds_of
-from .elementwise import EMITTERS, UNBOUNDED, Program, emitter, lower_program
+from .elementwise import EMITTERS, UNBOUNDED, lower_program
 from .normalization import ROW_OPS, column_of, fits_program
-from .operations import Operation, Tensor
+from .operations import Dataflow, Operation, Tensor
 from .planner import Planner, lowering
-from .rewrites import Dataflow, rewrite
 from .unary import takes_table
 
 _LONGEST_CHAIN = 32
 
 
-@rewrite(order=10)
-def fold_clamps(operations: list[Operation]) -> list[Operation]:
-    """A clamp narrows the output bounds of the operation before it."""
-    flow = Dataflow(operations)
-    kept = []
-    for node in operations:
-        producer = flow.private_producer(node.inputs[0]) if node.op == "clamp" else None
-        if producer and "output_min" in producer.params and node.inputs[0].format == node.outputs[0].format:
-            low, high = bounds_of(node)
-            bounds = [min(max(bound, low), high) for bound in bounds_of(producer)]
-            producer.params["output_min"], producer.params["output_max"] = bounds
-            producer.outputs = node.outputs
-            flow.producers[node.outputs[0]] = producer
-        else:
-            kept.append(node)
-    return kept
+def fold_clamp(node: Operation, flow: Dataflow) -> None:
+    """Turns a clamp into narrower output bounds of the operation before it."""
+    producer = flow.private_producer(node.inputs[0]) if node.op == "clamp" else None
+    if producer and "output_min" in producer.params and node.inputs[0].format == node.outputs[0].format:
+        low, high = bounds_of(node)
+        bounds = [min(max(bound, low), high) for bound in bounds_of(producer)]
+        producer.params["output_min"], producer.params["output_max"] = bounds
+        producer.outputs = node.outputs
+        flow.producers[node.outputs[0]] = producer
+        flow.absorbed.add(node)
 
 
-@rewrite(order=80)
-def fuse_square_into_sum(operations: list[Operation]) -> list[Operation]:
-    """A float sum or mean of squares needs no tensor of squares."""
-    flow = Dataflow(operations)
-    absorbed = set()
-    for node in operations:
-        if node.op in ("static_sum", "static_mean") and node.inputs[0].datatype.is_float:
-            square = flow.private_producer(node.inputs[0])
-            if square and square.op == "square":
-                node.op, node.inputs = f"{node.op}_squared", square.inputs
-                absorbed.add(square)
-    return [node for node in operations if node not in absorbed]
+def fuse_square_into_sum(node: Operation, flow: Dataflow) -> None:
+    """Lets a float sum or mean do the squaring before it, so that no tensor of squares is stored."""
+    if node.op in ("static_sum", "static_mean") and node.inputs[0].datatype.is_float:
+        square = flow.private_producer(node.inputs[0])
+        if square and square.op == "square":
+            node.op, node.inputs = f"{node.op}_squared", square.inputs
+            flow.absorbed.add(square)
 
 
-@rewrite(order=81)
-def fuse_multiply_into_add(operations: list[Operation]) -> list[Operation]:
-    """An unbounded fp32 product that is only added to something becomes one fused multiply-add."""
-    flow = Dataflow(operations)
-    absorbed = set()
-    for node in operations:
-        if node.op != "add" or node.outputs[0].datatype is not Datatype.fp32:
-            continue
-        for product, addend in (node.inputs, node.inputs[::-1]):
-            multiply = flow.private_producer(product) if product.shape == node.outputs[0].shape else None
-            if multiply and multiply.op == "multiply" and bounds_of(multiply) == UNBOUNDED:
-                node.op, node.inputs = "multiply_add", (*multiply.inputs, addend)
-                absorbed.add(multiply)
-                break
-    return [node for node in operations if node not in absorbed]
+def fuse_multiply_into_add(node: Operation, flow: Dataflow) -> None:
+    """Makes one fused multiply-add of an addition and an unbounded fp32 product that only it reads."""
+    if node.op != "add" or node.outputs[0].datatype is not Datatype.fp32:
+        return
+    for product, addend in (node.inputs, node.inputs[::-1]):
+        multiply = flow.private_producer(product) if product.shape == node.outputs[0].shape else None
+        if multiply and multiply.op == "multiply" and bounds_of(multiply) == UNBOUNDED:
+            node.op, node.inputs = "multiply_add", (*multiply.inputs, addend)
+            flow.absorbed.add(multiply)
+            return
 
 
 @dataclass
@@ -81,9 +64,8 @@ class _Chain:
         return True
 
 
-@rewrite(order=83)
 def fuse_chains(operations: list[Operation]) -> list[Operation]:
-    """Consecutive elementwise operations and row sums run together, tile by tile."""
+    """Joins consecutive elementwise operations and row sums into one operation, which runs tile by tile."""
     flow = Dataflow(operations)
     result = []
     start = 0
@@ -120,13 +102,3 @@ def _lower_chain(plan: Planner, node: Operation) -> None:
     chain: _Chain = node.params["chain"]
     private: set[Tensor] = {member.outputs[0] for member in chain.operations}.difference(node.outputs)
     lower_program(plan, chain.operations, chain.shape, private, whole_rows=chain.whole_rows)
-
-
-@lowering("multiply_add")
-def _lower_multiply_add(plan: Planner, node: Operation) -> None:
-    lower_program(plan, [node], node.outputs[0].shape)
-
-
-@emitter("multiply_add")
-def _emit_multiply_add(program: Program, node: Operation) -> None:
-    program.compute("multiply_add", node)

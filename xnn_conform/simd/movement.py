@@ -1,8 +1,9 @@
-"""Operators that rearrange elements. All but padding are one strided copy for each operand."""
+"""Operators that rearrange elements. A reshape needs no kernel, and most others are one strided copy an operand."""
 
 from collections.abc import Iterable, Sequence
 
 from ..core import Shape
+from ..ops import OPS
 from ..ops.checks import resolve_axis
 from ..ops.movement import slice_ranges
 from .loops import Loop, dense_strides, nest_of, simplified
@@ -51,6 +52,11 @@ def _permute(plan: Planner, node: Operation, shape: Shape, perm: Sequence[int]) 
     (x,), (y,) = node.inputs, node.outputs
     strides = dense_strides(shape, x.itemsize)
     gather(plan, y, x.at(0), tuple(shape[axis] for axis in perm), [strides[axis] for axis in perm])
+
+
+@lowering("store_state", *(name for name, op in OPS.items() if op.family == "reshape"))
+def _lower_reshape(plan: Planner, node: Operation) -> None:
+    plan.alias(node.outputs[0], node.inputs[0])
 
 
 @lowering("static_transpose")

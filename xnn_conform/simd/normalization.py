@@ -2,10 +2,9 @@
 
 from ..core import Datatype, Role, Shape
 from ..ops import bounds_of
-from .elementwise import UNBOUNDED, Program, emitter, lower_program
-from .operations import Operation, Tensor
+from .elementwise import UNBOUNDED, StepProgram, emitter, lower_program
+from .operations import Dataflow, Operation, Tensor
 from .planner import Planner, lowering
-from .rewrites import Dataflow, rewrite
 
 _SUMS = ("static_sum", "static_mean", "static_sum_squared", "static_mean_squared")
 _OWN_OPS = ("row_variance", "normalize", "normalize_affine")
@@ -30,23 +29,17 @@ def fits_program(node: Operation) -> bool:
     return sums_last_axis and x.datatype.is_float and _SHORTEST_ROW <= x.shape[-1] <= _LONGEST_ROW
 
 
-@rewrite(order=82)
-def fuse_layer_normalization(operations: list[Operation]) -> list[Operation]:
-    """In fp32, `x - centre` is never stored if it is only summed in squares and scaled, both row by row."""
-    flow = Dataflow(operations)
-    absorbed: set[Operation] = set()
-    for node in operations:
-        if not _centres_rows(node) or len(readers := flow.consumers[node.outputs[0]]) != 2:
-            continue
-        total, scaling = readers
-        factor = _row_factor(scaling, node.outputs[0])
-        if factor and total.op in ("static_sum_squared", "static_mean_squared") and fits_program(total):
-            total.op, total.inputs, total.params = "row_variance", node.inputs, {"divisor": _divisor(total)}
-            scaling.op, scaling.inputs = "normalize", (*node.inputs, factor)
-            absorbed.add(node)
-            if _merge_into_affine(scaling, flow):
-                absorbed.add(scaling)
-    return [node for node in operations if node not in absorbed]
+def fuse_layer_normalization(node: Operation, flow: Dataflow) -> None:
+    """Absorbs an fp32 `x - centre` into its readers, if they only sum it in squares and scale it, row by row."""
+    if not _centres_rows(node) or len(readers := flow.consumers[node.outputs[0]]) != 2:
+        return
+    total, scaling = readers
+    factor = _row_factor(scaling, node.outputs[0])
+    if factor and total.op in ("static_sum_squared", "static_mean_squared") and fits_program(total):
+        total.op, total.inputs, total.params = "row_variance", node.inputs, {"divisor": _divisor(total)}
+        scaling.op, scaling.inputs = "normalize", (*node.inputs, factor)
+        flow.absorbed.add(node)
+        _merge_into_affine(scaling, flow)
 
 
 def _centres_rows(node: Operation) -> bool:
@@ -64,19 +57,18 @@ def _row_factor(node: Operation, x: Tensor) -> Tensor | None:
     return factor if factor.shape == column_of(x.shape) else None
 
 
-def _merge_into_affine(normalize: Operation, flow: Dataflow) -> bool:
+def _merge_into_affine(normalize: Operation, flow: Dataflow) -> None:
     """Hands its work to the multiply-add that alone reads it, if that has a gain and an offset for each column."""
     (y,) = normalize.outputs
     if not flow.private_producer(y) or bounds_of(normalize) != UNBOUNDED:
-        return False
+        return
     (affine,) = flow.consumers[y]
     if affine.op != "multiply_add" or y is affine.inputs[2] or affine.outputs[0].shape != y.shape:
-        return False
+        return
     coefficients = [x for x in affine.inputs if x is not y]
-    if any(x.shape[-1:] != y.shape[-1:] for x in coefficients):
-        return False
-    affine.op, affine.inputs = "normalize_affine", (*normalize.inputs, *coefficients)
-    return True
+    if all(x.shape[-1:] == y.shape[-1:] for x in coefficients):
+        affine.op, affine.inputs = "normalize_affine", (*normalize.inputs, *coefficients)
+        flow.absorbed.add(normalize)
 
 
 def _divisor(node: Operation) -> int:
@@ -89,16 +81,11 @@ def _lower(plan: Planner, node: Operation) -> None:
 
 
 @emitter(*_SUMS)
-def _emit_sum(program: Program, node: Operation) -> None:
+def _emit_sum(program: StepProgram, node: Operation) -> None:
     name = "row_sum_squared" if node.op.endswith("squared") else "row_sum"
     program.compute(name, node, reduces=True, parameter=_divisor(node))
 
 
 @emitter("row_variance")
-def _emit_variance(program: Program, node: Operation) -> None:
+def _emit_variance(program: StepProgram, node: Operation) -> None:
     program.compute(node.op, node, reduces=True, parameter=node.params["divisor"])
-
-
-@emitter("normalize", "normalize_affine")
-def _emit_normalize(program: Program, node: Operation) -> None:
-    program.compute(node.op, node)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -77,6 +78,31 @@ class Operation(Node):
 
     inputs: tuple[Tensor, ...]
     outputs: tuple[Tensor, ...]
+
+
+class Dataflow:
+    """Who writes and who reads each tensor when a pass of rewrites starts, and what that pass has done away with."""
+
+    def __init__(self, operations: list[Operation]) -> None:
+        #: The operations whose work another has taken over, and those that give their place to a new one.
+        self.absorbed: set[Operation] = set()
+        self.replacements: dict[Operation, Operation] = {}
+        self.producers: dict[Tensor, Operation] = {}
+        self.consumers: defaultdict[Tensor, list[Operation]] = defaultdict(list)
+        for operation in operations:
+            for tensor in operation.inputs:
+                self.consumers[tensor].append(operation)
+            for tensor in operation.outputs:
+                if not tensor.is_state:  # Its readers see what it held before the invoke.
+                    self.producers[tensor] = operation
+
+    def private_producer(self, tensor: Tensor) -> Operation | None:
+        """The operation that writes `tensor`, if it is internal and read only once, so free to disappear."""
+        is_private = tensor.role is Role.internal and len(self.consumers[tensor]) == 1
+        return self.producers[tensor] if is_private else None
+
+    def is_gone(self, node: Operation) -> bool:
+        return node in self.absorbed or node in self.replacements
 
 
 def operations_of(

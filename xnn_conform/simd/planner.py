@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core import Array, Datatype, Role, Shape
 from ..core.registry import Registry
-from .calls import Call
+from .calls import KernelCall
 from .native import Isa
 from .operations import Address, Operation, Tensor
 from .weights import Packed, Packer
@@ -42,7 +42,7 @@ class Planner:
         self.isa = isa
         #: It may decide how work is divided, but never the result.
         self.threads = threads
-        self.calls: list[Call] = []
+        self.calls: list[KernelCall] = []
         #: The name of each lowered operation, and which calls are its own.
         self.spans: list[tuple[str, slice]] = []
         #: A call's index, a tensor that it writes, and one that it may write over.
@@ -66,16 +66,16 @@ class Planner:
     ) -> None:
         """Adds a call of `KERNEL(kernel, struct ...)`, with `scratch` bytes for each thread.
 
-        `fields` fill the struct as `Call` describes, and the rest of it is zero. A tensor is live from the
+        `fields` fill the struct as `KernelCall` describes, and the rest of it is zero. A tensor is live from the
         first call that names it to the last. `label` replaces the kernel's name in `SimdRuntime.kernels`.
         """
-        call = Call(self.isa, kernel, struct, fields, tasks, scratch)
+        call = KernelCall(self.isa, kernel, struct, fields, tasks, scratch)
         call.name = call.name.replace(kernel, label or kernel, 1)
         self.calls.append(call)
 
-    def temporary(self, shape: Shape, datatype: Datatype = Datatype.fp32, **quantization: Any) -> Tensor:
-        """Arena memory, 64-byte aligned. It holds garbage when its first call starts, at every invoke."""
-        return Tensor("temporary", datatype, shape=shape, **quantization)
+    def temporary(self, shape: Shape) -> Tensor:
+        """Makes an aligned fp32 tensor in the arena. It holds garbage when its first call starts, at every invoke."""
+        return Tensor("temporary", Datatype.fp32, shape=shape)
 
     def pack(self, function: Callable[..., Packed], *arguments: Any) -> Packed:
         """`function(*arguments)`, computed once for all reshapes and all runtimes that share a cache.
@@ -112,8 +112,3 @@ class Planner:
         if tensor not in self._places:
             self._places[tensor] = Buffer(tensor), 0
         return self._places[tensor]
-
-
-@lowering("store_state")
-def _store_state(plan: Planner, node: Operation) -> None:
-    plan.alias(node.outputs[0], node.inputs[0])

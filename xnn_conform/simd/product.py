@@ -94,14 +94,14 @@ class Product:
 
 
 def lower_product(plan: Planner, product: Product) -> None:
-    _Call(plan, product).add()
+    _MatmulCall(plan, product).add()
     *factors, addend = product.node.inputs
     (y,) = product.node.outputs
     if "addend" in product.node.params and addend.shape == y.shape and addend not in factors and product.is_whole:
         plan.allow_in_place(y, addend)
 
 
-class _Call:
+class _MatmulCall:
     """Works out one `struct xc_matmul`."""
 
     def __init__(self, plan: Planner, product: Product) -> None:
@@ -259,13 +259,11 @@ class _Call:
         return fields
 
     def static_packing(self, task_rows: int) -> int:
-        packing: int = lib.XC_PACKED
-        if self.operands is Operands.nibbles:
-            if self.b.datatype.bits == 2:
-                packing = lib.XC_PACKED_CRUMBS
-            elif task_rows >= _WIDENING_ROWS:
-                packing = lib.XC_PACKED_NIBBLES
-        return packing
+        if self.operands is not Operands.nibbles:
+            return int(lib.XC_PACKED)
+        if self.b.datatype.bits == 2:
+            return int(lib.XC_PACKED_CRUMBS)
+        return int(lib.XC_PACKED_NIBBLES if task_rows >= _WIDENING_ROWS else lib.XC_PACKED)
 
     def scales(self) -> Array:
         matrices = math.prod(axis.size for axis in self.product.batch if axis.b_stride)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core import QUANTIZED, Datatype, Role
 from ..ops import OPS
-from .elementwise import Program, emitter, lower_program
+from .elementwise import StepProgram, emitter, lower_program
 from .operations import Operation, Tensor
 from .planner import TASK_BYTES, Planner, divide_up, lowering
 
@@ -17,7 +17,7 @@ _ALL_BYTES = np.arange(256, dtype=np.uint8)
 
 
 @emitter(*_OPS)
-def _emit(program: Program, node: Operation) -> None:
+def _emit(program: StepProgram, node: Operation) -> None:
     name, datatype = node.op, node.inputs[0].datatype
     if name in _ROUNDINGS and datatype is Datatype.int32:
         name = "identity"
