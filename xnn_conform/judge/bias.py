@@ -9,7 +9,7 @@ import numpy as np
 from ..core import QUANTIZED, Array, Datatype
 from ..runtime import Exemption
 from .precision import FORMATS
-from .storage import Origin
+from .storage import Computation
 
 #: The chance that a case is called biased when it is not.
 FALSE_ALARM_RATE = 1e-12
@@ -47,7 +47,7 @@ class Bias(NamedTuple):
     missed: Array
 
 
-def is_testable(origin: Origin) -> bool:
+def is_testable(origin: Computation) -> bool:
     datatype, precision = origin.node.outputs[0].datatype, origin.precision
     if precision.profile.rounds_to_nearest:  # A single element would be out of bounds.
         return False
@@ -56,11 +56,11 @@ def is_testable(origin: Origin) -> bool:
     return datatype in (*QUANTIZED, Datatype.fp16) or (datatype is Datatype.fp32 and not precision.halved)
 
 
-def sample_of(outputs: Sequence[tuple[Array, Origin]]) -> Sample:
+def sample_of(outputs: Sequence[tuple[Array, Computation]]) -> Sample:
     return Sample(*map(np.concatenate, zip(*(_sample_of_step(*output) for output in outputs), strict=True)))
 
 
-def _sample_of_step(output: Array, origin: Origin) -> Sample:
+def _sample_of_step(output: Array, origin: Computation) -> Sample:
     value, unrounded = origin.node.outputs[0], origin.unrounded
     low, high = unrounded.low.ravel(), unrounded.high.ravel()
     sign = np.sign(low)
@@ -79,7 +79,7 @@ def _sample_of_step(output: Array, origin: Origin) -> Sample:
     return Sample(output.astype(np.float64).ravel(), (low + high) / 2, nearest * step, step, sign, certain)
 
 
-def _fixed_point_error(origin: Origin) -> Array | float:
+def _fixed_point_error(origin: Computation) -> Array | float:
     """In codes: what XNNPACK's shortest multipliers can lose, the same way for all inputs of one sign."""
     node, source = origin.node, origin.node.inputs[0]
     if source.scale is None or node.outputs[0].datatype not in QUANTIZED:

@@ -12,7 +12,7 @@ from ..runtime import Exemption
 from . import elementwise, integers, pooling, products, reduction, softmax
 from .intervals import Interval
 from .precision import FORMATS, FP16, FP32, Precision
-from .storage import Contents, Origin, dynamically_quantized, store
+from .storage import Computation, Contents, dynamically_quantized, store
 
 #: By operator, or else by family. Each gives the result before the node's bounds and its final rounding.
 _RULES: dict[str, Callable[..., Interval | list[Interval]]] = {
@@ -59,7 +59,7 @@ def computed(node: Node, precision: Precision, inputs: Sequence[Interval]) -> li
     slack = int(not profile.rounds_to_nearest and not OPS[node.op].selects)
     contents = [store(y, value, precision, code_slack=slack) for y, value in zip(results, node.outputs, strict=True)]
     signs = results[0].low if results[0].exact and _specifies_zero_signs(node, precision, operands) else None
-    contents[0] = contents[0]._replace(signs=signs, origin=Origin(node, precision, inputs, results[0]))
+    contents[0] = contents[0]._replace(signs=signs, origin=Computation(node, precision, inputs, results[0]))
     return contents
 
 

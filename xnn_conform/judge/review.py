@@ -16,7 +16,7 @@ from .bias import FEWEST_MISSES, find_bias, is_testable, sample_of
 from .comparison import error_sizes, largest_difference, looseness, wrong_elements
 from .deviations import Deviation, find_deviations, sum_deviations
 from .expectation import Expectation
-from .storage import Contents, Origin
+from .storage import Computation, Contents
 from .verdicts import BadElement, Fault, Judgement, Verdict
 
 #: Statuses that cannot mean "I lack this", when a valid case is run in order.
@@ -41,7 +41,7 @@ class Depth(IntEnum):
 class _Rounded(NamedTuple):
     step: int
     array: Array
-    origin: Origin
+    origin: Computation
     #: How many elements differ from golden's.
     differences: int
 

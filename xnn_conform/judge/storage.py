@@ -15,7 +15,7 @@ from .precision import FORMATS, FP32, Precision
 _TIE_ZONE = 4 * 256 * FP32.epsilon / 2
 
 
-class Origin(NamedTuple):
+class Computation(NamedTuple):
     node: Node
     precision: Precision
     operands: Sequence[Interval]
@@ -31,7 +31,7 @@ class Contents(NamedTuple):
     #: Numbers whose zeros have the sign that the stored ones must have, if that is specified.
     signs: Array | None = None
     #: How it was computed, unless it was only moved.
-    origin: Origin | None = None
+    origin: Computation | None = None
 
 
 def store(result: Interval, value: Value, precision: Precision, *, code_slack: int) -> Contents:
