@@ -9,6 +9,7 @@ import xnn_conform as xc
 from tests.importers.onnx_files import write
 from xnn_conform.diagnosis.rounding import Spread
 from xnn_conform.importers import read_signatures
+from xnn_conform.importers.builder import ModelBuilder
 from xnn_conform.importers.partition import partition
 
 pytest.importorskip("ai_edge_litert")
@@ -84,6 +85,20 @@ def test_a_damaged_pte_file_is_read_or_refused_with_a_reason(tmp_path):
         except xc.FileError:
             refused += 1
     assert refused
+
+
+@pytest.mark.parametrize("file", ["qdq_grouped_conv.onnx", "two_faults.onnx", "rsqrt_of_zero.tflite", "cnn_int8.pte"])
+@pytest.mark.parametrize("mistake", [AttributeError, TypeError])
+def test_a_mistake_of_ours_is_neither_blamed_on_the_file_nor_left_to_the_host(monkeypatch, file, mistake):
+    def append(_builder, _node):
+        raise mistake("ours")
+
+    monkeypatch.setattr(ModelBuilder, "append", append)
+    with pytest.raises(mistake, match="ours"):
+        xc.import_model(FOLDER / file)
+    source = read_signatures(FOLDER / file, [])[0]
+    with pytest.raises(mistake, match="ours"):
+        partition(source, source.usual_sizes(), {})
 
 
 def test_nan_is_explained_only_where_golden_has_it(tmp_path):

@@ -314,3 +314,17 @@ def test_a_missing_extra_is_named_with_its_install_command(tmp_path, monkeypatch
     (tmp_path / name).write_bytes(b"\0" * 8)
     with pytest.raises(xc.FileError, match=f"pip install {package}"):
         xc.import_model(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("node", "message"),
+    [
+        ("Flatten<axis=1.0>(x)", "Mismatched attribute type"),
+        ("Reshape(x, reals)", "Expected:int64 Actual:float"),
+        ("ReduceSum(x, zero)", r"its axes must be a list, not of shape \[\]"),
+    ],
+)
+def test_a_mistyped_node_is_refused_with_the_cause(tmp_path, node, message):
+    path = write(tmp_path, f"(float[2,3] x) => (float[6] y) {{ y = {node} }}", reals=[6.0], zero=0)
+    with pytest.raises(xc.FileError, match=message):
+        xc.import_model(path)

@@ -210,3 +210,11 @@ def test_narrow_weights_keep_their_width(run, tmp_path, bits, datatype):
     x[:, :2] = -128, 127  # Each row is then on its own grid.
     assert model.subgraph.nodes[-1].inputs[1].datatype == datatype and not model.substitutions
     np.testing.assert_allclose(run(model, {"t1": x})[f"t{y}"], x @ codes.T * scales, rtol=1e-5)
+
+
+@pytest.mark.parametrize("op", ["CALL_ONCE", "STABLEHLO_COMPOSITE", "VAR_HANDLE"])
+def test_an_operator_that_lacks_its_options_is_refused(tmp_path, op):
+    w = Writer()
+    y = w.op(op, [w.input((2,))], w.tensor((2,)))
+    with pytest.raises(xc.FileError, match=f"{op} .*its options are missing"):
+        xc.import_model(w.save(tmp_path, y))

@@ -32,18 +32,9 @@ from .tensors import (
 
 Results = Sequence[ModelTensor | None]
 
-#: What a lowering raises for a node that it cannot express, or that is malformed.
-DECLINED = (
-    Unsupported,
-    Refusal,
-    ArithmeticError,
-    AttributeError,
-    LookupError,
-    MemoryError,
-    TypeError,
-    ValueError,
-    struct.error,
-)
+#: What a lowering raises for a node that it cannot express, or whose sizes and indices make no sense. Each reader deals
+#: with a file's mistyped fields itself, so a TypeError or an AttributeError is a mistake of ours, and is not caught.
+DECLINED = (Unsupported, Refusal, ArithmeticError, LookupError, MemoryError, ValueError, struct.error)
 
 
 def reason_for(error: Exception) -> str:
@@ -140,7 +131,9 @@ class ModelBuilder:
 
     def handed_over(self, tensor: ModelTensor, perm: Sequence[int]) -> ModelTensor:
         """A tensor that enters or leaves a ready-made subgraph, with its axes in another order."""
-        return stored_as(self.value(tensor, tuple(perm)), tensor.encoding) if tensor.value else _permuted(tensor, perm)
+        if tensor.value:
+            return stored_as(self.value(tensor, tuple(perm)), tensor.encoding)
+        return tensor if list(perm) == sorted(perm) else rearranged(lambda array: array.transpose(perm), tensor)
 
     def substitute(self, note: str) -> None:
         if note not in self.origin.substitutions:
@@ -231,9 +224,8 @@ class ModelBuilder:
         """What a variable holds when an invoke starts. A persistent value starts as zeros, so `initial` is added."""
         first = self.known(initial, "first value")
         if initial.is_8bit:
-            first = (first.astype(np.float32) - initial.encoding.zero_point) * np.array(
-                initial.encoding.scale, np.float32
-            )
+            scale = np.array(initial.encoding.scale, np.float32)
+            first = (first.astype(np.float32) - initial.encoding.zero_point) * scale
         demand(np.isfinite(first).all(), "its first value is not finite")
         encoding = plain_encoding(first.dtype)
         stored, has_run = (
@@ -250,10 +242,8 @@ class ModelBuilder:
         """What a variable holds when an invoke ends."""
         if stored := self._variables.get(name):
             demand(tensor.shape == stored.shape, f"it changes the shape of the variable to {list(tensor.shape)}")
-            self._write(
-                stored,
-                self.node("convert", tensor, encoding=PLAIN[stored.datatype.storage]) if tensor.is_8bit else tensor,
-            )
+            plain = PLAIN[stored.datatype.storage]
+            self._write(stored, self.node("convert", tensor, encoding=plain) if tensor.is_8bit else tensor)
 
     def output(self, name: str, tensor: ModelTensor) -> None:
         with self.translating(Origin("output", f"output {name!r}")):
@@ -354,8 +344,25 @@ class ModelBuilder:
         return name
 
 
-def _permuted(tensor: ModelTensor, perm: Sequence[int]) -> ModelTensor:
-    return tensor if list(perm) == sorted(perm) else rearranged(lambda array: array.transpose(perm), tensor)
+@dataclass
+class FileNode:
+    """One of the file's nodes as its lowering sees it. `node[slot]` is an input that must be there."""
+
+    b: ModelBuilder
+    op: str
+    inputs: Results
+
+    def __getitem__(self, slot: int) -> ModelTensor:
+        if tensor := self.optional(slot):
+            return tensor
+        raise Unsupported(f"its input {slot} is missing")
+
+    def optional(self, slot: int) -> ModelTensor | None:
+        return self.inputs[slot] if slot < len(self.inputs) else None
+
+    @property
+    def operands(self) -> list[ModelTensor]:
+        return [tensor for tensor in self.inputs if tensor]
 
 
 def stored_as(value: Value, encoding: Encoding, order: Order | None = None) -> ModelTensor:

@@ -9,7 +9,7 @@ import numpy as np
 from ..core import Datatype
 from .arithmetic import binary, convert, unary
 from .builder import ModelBuilder
-from .tensors import PLAIN, Encoding, ModelTensor, computed, plain_encoding
+from .tensors import PLAIN, Encoding, ModelTensor, Unsupported, computed, plain_encoding
 
 FP32, INT32 = Encoding(Datatype.fp32), Encoding(Datatype.int32)
 
@@ -29,7 +29,8 @@ def recode(b: ModelBuilder, x: ModelTensor, encoding: Encoding) -> ModelTensor:
     """The same stored integers under another scale and zero point."""
     if x.value is None or x.encoding == encoding:
         return replace(x, quantization=encoding)
-    assert isinstance(encoding.scale, float)
+    if not isinstance(encoding.scale, float):
+        raise Unsupported("a tensor that is computed cannot have a scale for each channel")
     steps = binary(b, "subtract", codes(b, x, FP32), encoding.zero_point)
     return convert(b, binary(b, "multiply", steps, encoding.scale), encoding)
 

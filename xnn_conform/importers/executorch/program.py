@@ -19,14 +19,11 @@ from ..products import multiply_adds
 from ..source import ImportFailure, Port, Source
 from ..tensors import ModelTensor, Unsupported, computed, constant, demand
 from .delegate import Delegate
+from .flatbuffer import FlatTable, span
 from .kernels import KERNELS, RESHAPES
-from .tables import Table, span
 
 _DTYPES: dict[int, Any] = dict(enumerate(["uint8", "int8", "int16", "int32", "int64", "float16", "float32", "float64"]))
 _DTYPES |= {11: "bool", 15: ml_dtypes.bfloat16, 27: "uint16", 28: "uint32", 29: "uint64"}
-# Members of the union of values, and of the union of instructions.
-_INT, _BOOL, _DOUBLE, _TENSOR, _INT_LIST, _TENSOR_LIST = 2, 3, 4, 5, 7, 10
-_KERNEL_CALL, _DELEGATE_CALL, _MOVE, _JUMP = 1, 2, 3, 4
 
 
 def read_pte(path: Path, data: bytes) -> list[Source]:
@@ -34,7 +31,7 @@ def read_pte(path: Path, data: bytes) -> list[Source]:
         raise FileError(path, "it is not an ExecuTorch model of a known version: the identifier ET12 is missing")
     try:
         program = _Program(memoryview(data))
-        methods = [_Method(program, plan) for plan in program.root.tables(1)]
+        methods = [_Method(program, plan) for plan in program.root.execution_plan]
         # A method with no instructions only returns a constant, such as the size of a vocabulary.
         sources = [
             method.source() for method in sorted(methods, key=lambda method: method.name != "forward") if method.calls
@@ -52,34 +49,34 @@ class _Program:
     """The file. Large data lies in segments after the flatbuffer."""
 
     def __init__(self, data: memoryview) -> None:
-        self.root = root = Table.root(data)
+        self.root = root = FlatTable.root(data, "Program")
         (base,) = struct.unpack_from("<Q", data, 24) if bytes(data[8:12]) == b"eh00" else (0,)
-        sizes = [(base + entry.number(0, "Q"), entry.number(1, "Q")) for entry in root.tables(4)]
-        self._segments = [span(data, start, size) if size else data[:0] for start, size in sizes]
-        self._named_data = {entry.text(0): self._segments[entry.number(1)] for entry in root.tables(7)}
+        self._segments = [span(data, base + one.offset, one.size) if one.size else data[:0] for one in root.segments]
+        self._named_data = {entry.key: self._segments[entry.segment_index] for entry in root.named_data}
 
-    def delegate(self, entry: Table) -> Delegate | None:
-        if entry.text(0) != "XnnpackBackend":
+    def delegate(self, backend: FlatTable) -> Delegate | None:
+        if backend.id != "XnnpackBackend":
             return None
-        is_segment, index = entry.child(1).number(0, "b"), entry.child(1).number(1)
-        blob = self._segments[index] if is_segment else self.root.tables(3)[index].array(0, "B").data
+        is_segment, index = backend.processed.location, backend.processed.index
+        blob = self._segments[index] if is_segment else self.root.backend_delegate_data[index].storage
         return Delegate(blob, self._named_data)
 
-    def data_of(self, tensor: Table) -> memoryview | None:
-        """A constant's bytes, or the first ones of a tensor that the model changes. More may follow them."""
-        extra, index = tensor.table(9), tensor.number(5)
-        demand(not extra or not extra.number(2, "b"), "its weights are in a separate .ptd file")
+    def data_of(self, tensor: FlatTable) -> memoryview | None:
+        """Finds a constant's bytes, or the first contents of a tensor that the model changes. More may follow them."""
+        root, extra, index = self.root, tensor.extra_tensor_info, tensor.data_buffer_idx
+        demand(not extra or not extra.location, "its weights are in a separate .ptd file")
         if not index:
             return None
-        is_mutable = tensor.table(6)
-        offsets = self.root.tables(6)[extra.number(0, "Q") if extra else 0] if is_mutable else self.root.table(5)
-        if offsets and offsets.numbers(1, "Q"):
-            return self._segments[int(offsets.number(0))][offsets.numbers(1, "Q")[index] :]
-        return self.root.tables(2)[int(index)].array(0, "B").data
+        segment = root.constant_segment
+        if tensor.allocation_info:
+            segment = root.mutable_data_segments[extra.mutable_data_segments_idx if extra else 0]
+        if segment and (offsets := segment.offsets):
+            return memoryview(self._segments[segment.segment_index][offsets[index] :])
+        return memoryview(root.constant_buffer[index].storage)
 
 
 @dataclass
-class _Call:
+class _Instruction:
     op: str
     #: Indices of the method's values.
     arguments: list[int]
@@ -87,28 +84,24 @@ class _Call:
 
 
 class _Method:
-    def __init__(self, program: _Program, plan: Table) -> None:
-        self.name, values = plan.text(0), [entry.union(0) for entry in plan.tables(2)]
+    def __init__(self, program: _Program, plan: FlatTable) -> None:
+        self.name, values = plan.name, [entry.val for entry in plan.values]
+        tensors = {index: value for index, value in enumerate(values) if value.kind == "Tensor"}
         #: By index: tensors as they are declared, their axes in the order of storage, and lists of tensors.
-        self.declared: dict[int, ModelTensor] = {}
-        self.orders: dict[int, list[int]] = {}
-        self.lists = {at: table.numbers(0, "i") for at, (kind, table) in enumerate(values) if kind >= _TENSOR_LIST}
-        self.settings = [_setting(values, index) for index in range(len(values))]
-        for index, (kind, table) in enumerate(values):
-            if kind == _TENSOR:
-                self.orders[index] = table.numbers(3, "B")
-                self.declared[index] = _tensor(table, self.orders[index], program.data_of(table))
-        self.inputs = self._named("input", plan.numbers(3, "i"))
-        self.outputs = self._named("output", plan.numbers(4, "i"))
-        operators, backends = [entry.text(0).rpartition("::")[2] for entry in plan.tables(6)], plan.tables(7)
-        self.calls: list[_Call] = []
-        for kind, call in (entry.union(0) for chain in plan.tables(5) for entry in chain.tables(2)):
-            demand(kind not in (_MOVE, _JUMP), f"the method {self.name} has control flow")
-            if kind == _KERNEL_CALL:
-                self.calls.append(_Call(operators[call.number(0, "i")], call.numbers(1, "i")))
-            elif kind == _DELEGATE_CALL:
-                backend = backends[call.number(0, "i")]
-                self.calls.append(_Call(backend.text(0), call.numbers(1, "i"), program.delegate(backend)))
+        self.declared = {index: _tensor(table, program.data_of(table)) for index, table in tensors.items()}
+        self.orders: dict[int, list[int]] = {index: table.dim_order for index, table in tensors.items()}
+        self.lists = {index: value.items for index, value in enumerate(values) if value.kind == "TensorList"}
+        self.settings = [_setting(value, values) for value in values]
+        self.inputs, self.outputs = self._named("input", plan.inputs), self._named("output", plan.outputs)
+        operators, backends = [entry.name.rpartition("::")[2] for entry in plan.operators], plan.delegates
+        self.calls: list[_Instruction] = []
+        for call in (entry.instr_args for chain in plan.chains for entry in chain.instructions):
+            demand(call.kind not in ("MoveCall", "JumpFalseCall"), f"the method {self.name} has control flow")
+            if call.kind == "KernelCall":
+                self.calls.append(_Instruction(operators[call.op_index], call.args))
+            elif call.kind == "DelegateCall":
+                backend = backends[call.delegate_index]
+                self.calls.append(_Instruction(backend.id, call.args, program.delegate(backend)))
 
     def _named(self, role: str, indices: Sequence[int]) -> dict[str, int]:
         """The file gives its inputs and outputs no names."""
@@ -138,14 +131,15 @@ class _Method:
                     host_node = self._host_node(call, operands, written, inputs)
                     results = b.attempt(partial(self._lower, b, call, host_node), partial(replace, host_node))
                 tensors |= {at: b.call(y, f"value {at}") for at, y in zip(written, results, strict=True) if y}
-            tensors |= {at: y for at in set(written) - tensors.keys() if (y := b.stand_in(self.declared[at]))}
+            unknown = (set(written) & self.declared.keys()) - tensors.keys()
+            tensors |= {at: y for at in unknown if (y := b.stand_in(self.declared[at]))}
         for name, index in self.outputs.items():
             if index in tensors:
                 b.output(name, tensors[index])
             elif not b.problems:
                 b.problems.append(f"output {name!r}: nothing computes it")
 
-    def _roles(self, call: _Call, known: Mapping[int, ModelTensor]) -> tuple[list[int], list[int]]:
+    def _roles(self, call: _Instruction, known: Mapping[int, ModelTensor]) -> tuple[list[int], list[int]]:
         """The tensors that a call reads, and those that it writes."""
 
         def tensors(indices: Sequence[int]) -> list[int]:
@@ -185,7 +179,7 @@ class _Method:
         return results
 
     def _host_node(
-        self, call: _Call, operands: Sequence[int], written: Sequence[int], inputs: Sequence[ModelTensor]
+        self, call: _Instruction, operands: Sequence[int], written: Sequence[int], inputs: Sequence[ModelTensor]
     ) -> HostNode:
         declared = [replace(self.declared[index], recipe=None) for index in written]
 
@@ -193,13 +187,16 @@ class _Method:
             demand(call.op in KERNELS and written, "ExecuTorch's kernels are not at hand")
             given = dict(zip(operands, arrays, strict=True))
             arguments = [given.get(at, self.settings[at]) for at in call.arguments[:-1] if at not in written]
-            result = np.asarray(KERNELS[call.op](*arguments)).astype(declared[0].dtype).reshape(declared[0].shape)
+            try:
+                result = np.asarray(KERNELS[call.op](*arguments)).astype(declared[0].dtype).reshape(declared[0].shape)
+            except (AttributeError, TypeError) as error:  # The file alone says how many there are, and of what types.
+                raise Unsupported(f"the kernel here does not take its arguments ({error})") from error
             # A normalization also gives its statistics, which only training reads.
             return [result, *(np.zeros(other.shape, other.dtype) for other in declared[1:])]
 
         return HostNode(inputs, run, declared, partial(multiply_adds, call.op, inputs, channel_axis=1))
 
-    def _lower(self, b: ModelBuilder, call: _Call, node: HostNode) -> Results:
+    def _lower(self, b: ModelBuilder, call: _Instruction, node: HostNode) -> Results:
         """Only for one subgraph of the whole method, of which a kernel must be a reshape or a leading step."""
         inputs = [tensor for tensor in node.operands if tensor]
         if call.op == "embedding":
@@ -211,8 +208,8 @@ class _Method:
         return [computed(lambda *arrays: node.run(*arrays)[0], inputs)]
 
 
-def _tensor(table: Table, order: list[int], data: memoryview | None) -> ModelTensor:
-    code, shape = table.number(0, "b"), tuple(table.numbers(2, "i"))
+def _tensor(table: FlatTable, data: memoryview | None) -> ModelTensor:
+    code, shape, order = table.scalar_type, tuple(table.sizes), table.dim_order
     demand(code in _DTYPES, f"a tensor has the scalar type {code}, which NumPy lacks")
     if sorted(order) != list(range(len(shape))) or min(shape, default=0) < 0:
         raise ValueError("a tensor's shape or order is damaged")
@@ -222,10 +219,8 @@ def _tensor(table: Table, order: list[int], data: memoryview | None) -> ModelTen
     return constant(stored.transpose(np.argsort(order)))
 
 
-def _setting(values: Sequence[tuple[int, Table]], index: int) -> Any:
-    """A value that is a number or a list of integers."""
-    kind, table = values[index]
-    if kind == _INT_LIST:  # It holds the indices of its integers.
-        return [values[item][1].number(0, "q") for item in table.numbers(0, "q")]
-    code = {_INT: "q", _BOOL: "?", _DOUBLE: "d"}.get(kind)
-    return code and table.number(0, code)
+def _setting(value: FlatTable, values: Sequence[FlatTable]) -> Any:
+    """Reads a value that is a number or a list of integers. Any other gives None."""
+    if value.kind == "IntList":  # It holds the indices of its integers.
+        return [values[index].seen_as("Int").value for index in value.items]
+    return value.value if value.kind in ("Int", "Bool", "Double") else None

@@ -10,7 +10,7 @@ from ..arithmetic import binary, convert, unary
 from ..integers import FP32, cast, widened
 from ..movement import reshape, swap_axes
 from ..tensors import ModelTensor, computed, constant, demand, plain_encoding
-from .calls import Call, lowers
+from .calls import LOWERINGS, Call, lowers
 
 _UNARY = {
     "Abs": "abs",
@@ -40,6 +40,19 @@ _BINARY = {
     "Sub": "subtract",
     "Sum": "add",
 }
+_GELUS = {"none": "gelu", "tanh": "approxgelu"}
+
+LOWERINGS.update(
+    Atan=lambda call: binary(call.b, "atan2", call[0], 1),
+    Elu=lambda call: unary(call.b, "elu", call[0], alpha=call.get("alpha", 1.0)),
+    Gelu=lambda call: unary(call.b, _GELUS[call.get("approximate", "none")], call[0]),
+    Identity=lambda call: call[0],
+    LeakyRelu=lambda call: unary(call.b, "leaky_relu", call[0], negative_slope=call.get("alpha", 0.01)),
+    MatMul=lambda call: arithmetic.matmul(call.b, call[0], call[1]),
+    Reciprocal=lambda call: binary(call.b, "divide", 1, call[0]),
+    Relu=lambda call: widened(call.b, [call[0]], functools.partial(unary, call.b, "clamp", min=0)),
+    Tan=lambda call: binary(call.b, "divide", unary(call.b, "sine", call[0]), unary(call.b, "cosine", call[0])),
+)
 
 
 @lowers(*_UNARY)
@@ -104,31 +117,6 @@ def _power(call: Call) -> ModelTensor:
     return binary(b, "pow", x, exponent)
 
 
-@lowers("Reciprocal")
-def _reciprocal(call: Call) -> ModelTensor:
-    return binary(call.b, "divide", 1, call[0])
-
-
-@lowers("Tan")
-def _tangent(call: Call) -> ModelTensor:
-    return binary(call.b, "divide", unary(call.b, "sine", call[0]), unary(call.b, "cosine", call[0]))
-
-
-@lowers("Atan")
-def _arctangent(call: Call) -> ModelTensor:
-    return binary(call.b, "atan2", call[0], 1)
-
-
-@lowers("Gelu")
-def _gelu(call: Call) -> ModelTensor:
-    return unary(call.b, {"none": "gelu", "tanh": "approxgelu"}[call.get("approximate", "none")], call[0])
-
-
-@lowers("Elu")
-def _elu(call: Call) -> ModelTensor:
-    return unary(call.b, "elu", call[0], alpha=call.get("alpha", 1.0))
-
-
 @lowers("Selu")
 def _selu(call: Call) -> ModelTensor:
     curve = unary(call.b, "elu", call[0], alpha=call.get("alpha", 1.6732632423543772))
@@ -141,16 +129,6 @@ def _softplus(call: Call) -> ModelTensor:
     b, x = call.b, call[0]
     decay = unary(b, "exp", unary(b, "negate", unary(b, "abs", x)))
     return binary(b, "add", unary(b, "clamp", x, min=0), unary(b, "log", binary(b, "add", decay, 1)))
-
-
-@lowers("LeakyRelu")
-def _leaky_relu(call: Call) -> ModelTensor:
-    return unary(call.b, "leaky_relu", call[0], negative_slope=call.get("alpha", 0.01))
-
-
-@lowers("Relu")
-def _relu(call: Call) -> ModelTensor:
-    return widened(call.b, [call[0]], functools.partial(unary, call.b, "clamp", min=0))
 
 
 @lowers("Clip")
@@ -194,11 +172,6 @@ def _cast(call: Call) -> ModelTensor:
     return cast(call.b, call[0], plain_encoding(dtype))
 
 
-@lowers("Identity")
-def _identity(call: Call) -> ModelTensor:
-    return call[0]
-
-
 @lowers("Dropout")
 def _dropout(call: Call) -> tuple[ModelTensor, ModelTensor]:
     call.ignore("seed", "is_test")
@@ -206,11 +179,6 @@ def _dropout(call: Call) -> tuple[ModelTensor, ModelTensor]:
     demand(not is_training, "it is in training mode")
     call.ignore("ratio")
     return call[0], constant(np.broadcast_to(True, call[0].shape))
-
-
-@lowers("MatMul")
-def _matmul(call: Call) -> ModelTensor:
-    return arithmetic.matmul(call.b, call[0], call[1])
 
 
 @lowers("Gemm")

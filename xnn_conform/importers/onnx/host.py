@@ -11,6 +11,7 @@ from onnx import helper
 from onnx.reference import ReferenceEvaluator
 
 from ...core import Array
+from ..builder import DECLINED
 from ..tensors import PLAIN, ModelTensor, Unsupported, computed, demand
 from .calls import Call, domain_of, lowers
 
@@ -77,14 +78,14 @@ class HostOperator:
         except Exception as error:  # Its exceptions have no common base.
             try:
                 return self.by_reference(operands)
-            except (Unsupported, ArithmeticError, LookupError, TypeError, ValueError):
-                raise Unsupported(f"ONNX Runtime says: {_first_line(error).rpartition(' : ')[2]}") from error
+            except DECLINED:
+                raise Unsupported(f"ONNX Runtime says: {first_line(error).rpartition(' : ')[2]}") from error
 
     def by_reference(self, operands: Sequence[Array]) -> list[Array]:
         try:
             return self._results(self._reference.run, operands)
-        except (RuntimeError, AssertionError) as error:
-            raise ValueError(_first_line(error)) from error
+        except (AssertionError, AttributeError, RuntimeError, TypeError) as error:  # It checks no operand itself.
+            raise ValueError(first_line(error)) from error
 
     def _results(self, run: Callable[..., Any], operands: Sequence[Array]) -> list[Array]:
         wanted = list(filter(None, self._node.output))
@@ -133,7 +134,7 @@ class HostOperator:
         return self._session
 
 
-def _first_line(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 

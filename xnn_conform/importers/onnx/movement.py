@@ -8,9 +8,17 @@ from .. import movement
 from ..integers import recode
 from ..movement import reshape, transpose
 from ..tensors import ModelTensor, demand
-from .calls import Call, lowers
+from .calls import LOWERINGS, Call, lowers
 
 NHWC, NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
+
+LOWERINGS.update(
+    Flatten=lambda call: movement.flatten(call.b, call[0], call.get("axis", 1)),
+    Squeeze=lambda call: movement.squeeze(call.b, call[0], call.setting("axes", 1)),
+    Tile=lambda call: movement.tile(call.b, call[0], call.setting("repeats", 1)),
+    Transpose=lambda call: transpose(call.b, call[0], call.get("perm", range(call[0].rank)[::-1])),
+    Unsqueeze=lambda call: movement.expand_dims(call.b, call[0], np.ravel(call.setting("axes", 1)).tolist()),
+)
 
 
 @lowers("Reshape")
@@ -20,34 +28,9 @@ def _reshape(call: Call) -> ModelTensor:
     return reshape(call.b, x, [size if size or keeps_zeros else x.shape[axis] for axis, size in enumerate(sizes)])
 
 
-@lowers("Flatten")
-def _flatten(call: Call) -> ModelTensor:
-    return movement.flatten(call.b, call[0], call.get("axis", 1))
-
-
-@lowers("Squeeze")
-def _squeeze(call: Call) -> ModelTensor:
-    return movement.squeeze(call.b, call[0], call.setting("axes", 1))
-
-
-@lowers("Unsqueeze")
-def _unsqueeze(call: Call) -> ModelTensor:
-    return movement.expand_dims(call.b, call[0], np.ravel(call.setting("axes", 1)).tolist())
-
-
-@lowers("Transpose")
-def _transpose(call: Call) -> ModelTensor:
-    return transpose(call.b, call[0], call.get("perm", range(call[0].rank)[::-1]))
-
-
 @lowers("Expand")
 def _expand(call: Call) -> ModelTensor:
     return movement.broadcast(call.b, call[0], np.broadcast_shapes(call[0].shape, tuple(call.setting("shape", 1))))
-
-
-@lowers("Tile")
-def _tile(call: Call) -> ModelTensor:
-    return movement.tile(call.b, call[0], call.setting("repeats", 1))
 
 
 @lowers("Concat")

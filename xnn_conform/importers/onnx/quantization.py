@@ -165,13 +165,12 @@ def _quantized_convolution(call: Call) -> ModelTensor:
     x, weights, result = _quantized_operands(call)
     filter, bias = fixed(call, call[3], "filter"), call.optional(8)
     bias = bias and fixed(call, bias, "bias")
+    computed_as = result
     if filter.dtype == np.int8 and not weights.zero_point:
-        x, signed = convert(call.b, x, as_signed(call.b, x.encoding)), as_signed(call.b, result)
-        bias = bias and replace(bias, quantization=bias_encoding(x.encoding, weights))
-        return convert(call.b, convolve(call, x, replace(filter, quantization=weights), bias, encoding=signed), result)
-    if not _is_native(x, weights, result):
+        x, computed_as = convert(call.b, x, as_signed(call.b, x.encoding)), as_signed(call.b, result)
+    elif not _is_native(x, weights, result):
         filter = _centred(call, filter, constant(weights.zero_point, filter.dtype))
         sums = convolve(call, _centred(call, call[0], call[2]), filter, bias, encoding=INT32)
         return _requantize(call, sums, x, weights, result, x.rank - 2)
     bias = bias and replace(bias, quantization=bias_encoding(x.encoding, weights))
-    return convolve(call, x, replace(filter, quantization=weights), bias, encoding=result)
+    return convert(call.b, convolve(call, x, replace(filter, quantization=weights), bias, encoding=computed_as), result)

@@ -117,6 +117,7 @@ def _fused_dynamic_product(call: Call) -> ModelTensor:
 def _packed_product(call: Call) -> ModelTensor:
     b, bits, zero_point = call.b, call.get("bits", 4), call.optional(3)
     channels, depth, block_size = call.required("N"), call.required("K"), call.required("block_size")
+    demand(all(type(one) is int for one in (bits, channels, depth, block_size)), "its sizes are not of type INT")
     demand(bits in (2, 4, 8) and not call.optional(4), "its codes are of an odd width, or in another order")
     demand(depth % block_size == 0, f"its blocks of {block_size} do not divide {depth}")
     demand(not zero_point or zero_point.dtype == np.uint8, "its zero points are not integers")
@@ -223,6 +224,7 @@ def _codes(dequantizer: Call | None) -> ModelTensor:
 def _bounds(activation: Call) -> dict[str, Any]:
     if activation.op == "Relu":
         return {"output_min": 0}
+    demand(not any(bound and bound.rank for bound in activation.inputs[1:]), "its bounds are not single numbers")
     return {"output_min": activation.setting("min", 1), "output_max": activation.setting("max", 2)}
 
 

@@ -1,7 +1,7 @@
 """Walking an ONNX graph: each node is folded, lowered, expanded into its function body, or left to `prepare`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -24,6 +24,8 @@ _STAND_IN_SIZE = 32
 #: Models for phones start with this custom operator, and do not declare its result.
 _DECODED = {"DecodeImage": ModelTensor((224, 224, 3), np.dtype(np.uint8))}
 _DEEPEST_NESTING = 32
+#: How ONNX's checker and its inference reject a node.
+_REJECTIONS = (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, RuntimeError, ValueError)
 
 
 def opsets_of(owner: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
@@ -89,7 +91,8 @@ class Scope:
     def _run_pattern(self, pattern: Pattern) -> None:
         with nullcontext() if self.is_expansion else self.b.translating(_origin(pattern.main)):
             try:
-                self._bind(pattern.nodes[-1], [pattern.lower(self._call)])
+                with self._checking_on_failure(*pattern.nodes):
+                    self._bind(pattern.nodes[-1], [pattern.lower(self._call)])
                 return
             except DECLINED as error:
                 note = pattern.otherwise and f"{pattern.otherwise}: {reason_for(error)}"
@@ -122,7 +125,7 @@ class Scope:
         op = f"{domain}.{node.op_type}" if domain else node.op_type
         inputs = [self.tensors.get(name) for name in node.input]
         attributes = {entry.name: _decoded(entry) for entry in node.attribute}
-        return Call(self.b, op, self.opsets.get(domain, 0), inputs, list(node.output), attributes, self.ignore_dropout)
+        return Call(self.b, op, inputs, self.opsets.get(domain, 0), list(node.output), attributes, self.ignore_dropout)
 
     def _translate(self, node: onnx.NodeProto) -> Results:
         call, schema = self._call(node), self._schema(node)
@@ -179,7 +182,8 @@ class Scope:
         if call.op not in LOWERINGS:
             assert schema
             return self._expand(self._body(schema, node, call), node, call, defaults, as_one=True)
-        lowered = LOWERINGS[call.op](call)
+        with self._checking_on_failure(node):
+            lowered = LOWERINGS[call.op](call)
         results = [lowered] if isinstance(lowered, ModelTensor) else lowered
         for name, given in call.attributes.items():
             is_default = name in defaults and given == _decoded(defaults[name])
@@ -247,20 +251,40 @@ class Scope:
         is_expansion = as_one or self.is_expansion
         return replace(self, opsets=opsets, tensors=dict(tensors), depth=self.depth + 1, is_expansion=is_expansion)
 
+    @contextmanager
+    def _checking_on_failure(self, *nodes: onnx.NodeProto) -> Iterator[None]:
+        """Asks ONNX whether a TypeError is the fault of these nodes. If it finds nothing wrong, the mistake is ours."""
+        try:
+            yield
+        except (AttributeError, TypeError):
+            context = onnx.checker.C.CheckerContext()
+            context.ir_version, context.opset_imports = onnx.IR_VERSION, dict(self.opsets)
+            try:
+                for node in filter(self._schema, nodes):
+                    onnx.checker.check_node(node, context)
+                    self._output_types(node)
+            except _REJECTIONS as error:
+                raise Unsupported(f"it is malformed: {host.first_line(error)}") from error
+            raise
+
     def _inferred(self, node: onnx.NodeProto) -> Results:
-        """Each output's type and shape, where ONNX knows them."""
-        schema, inputs = self._schema(node), {name: self.tensors.get(name) for name in node.input if name}
-        inferred = {}
-        if schema and all(inputs.values()):
-            types = {name: _type_of(tensor) for name, tensor in inputs.items() if tensor}
-            data = {
-                name: numpy_helper.from_array(tensor.recipe.sample)
-                for name, tensor in inputs.items()
-                if tensor and tensor.recipe and tensor.is_known and tensor.recipe.sample.size <= _LONGEST_SETTING
-            }
-            with suppress(onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError, RuntimeError):
-                inferred = onnx.shape_inference.infer_node_outputs(schema, node, types, data)
-        return [_described(inferred[name], 0) if name in inferred else None for name in node.output]
+        """Gives each output's type and shape, where ONNX knows them."""
+        types = {}
+        with suppress(*_REJECTIONS):
+            types = self._output_types(node)
+        return [_described(types[name], 0) if name in types else None for name in node.output]
+
+    def _output_types(self, node: onnx.NodeProto) -> dict[str, onnx.TypeProto]:
+        inputs = {name: tensor for name in node.input if (tensor := self.tensors.get(name))}
+        if not (schema := self._schema(node)) or inputs.keys() != set(filter(None, node.input)):
+            return {}
+        types = {name: _type_of(tensor) for name, tensor in inputs.items()}
+        data = {
+            name: numpy_helper.from_array(tensor.recipe.sample)
+            for name, tensor in inputs.items()
+            if tensor.recipe and tensor.is_known and tensor.recipe.sample.size <= _LONGEST_SETTING
+        }
+        return onnx.shape_inference.infer_node_outputs(schema, node, types, data)
 
 
 def _origin(node: onnx.NodeProto) -> Origin:

@@ -7,8 +7,8 @@ from typing import Any
 from ai_edge_litert import schema_py_generated as schema
 
 from ...core.registry import Registry
-from ..builder import ModelBuilder
-from ..tensors import Encoding, ModelTensor, Unsupported, demand
+from ..builder import FileNode
+from ..tensors import Encoding, ModelTensor, demand
 
 
 def names_of(enumeration: type) -> dict[int, str]:
@@ -21,26 +21,17 @@ CLAMPS = {"NONE": (None, None), "RELU": (0, None), "RELU6": (0, 6), "RELU_N1_TO_
 
 
 @dataclass
-class Call:
-    b: ModelBuilder
-    op: str
-    inputs: Sequence[ModelTensor | None]
+class Call(FileNode):
     #: The outputs as the file declares them.
     declared: Sequence[ModelTensor]
     #: The options' table, which may be left out if all have their defaults; bytes for a custom operator.
     options: Any
 
-    def __getitem__(self, slot: int) -> ModelTensor:
-        tensor = self.optional(slot)
-        if tensor is None:
-            raise Unsupported(f"its input {slot} is missing")
-        return tensor
-
-    def optional(self, slot: int) -> ModelTensor | None:
-        return self.inputs[slot] if slot < len(self.inputs) else None
-
     def integers(self, slot: int, role: str) -> list[int]:
         return [int(number) for number in self.b.known(self[slot], role).ravel()]
+
+    def integer(self, slot: int, role: str) -> int:
+        return int(self.b.known(self[slot], role).item())
 
     def option(self, name: str, default: Any = 0) -> Any:
         return getattr(self.options, name, default)

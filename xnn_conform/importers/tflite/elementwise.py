@@ -9,7 +9,7 @@ from ...core import Array, Datatype
 from .. import arithmetic, integers
 from ..arithmetic import binary, convert, unary
 from ..tensors import PLAIN, ModelTensor, computed, demand
-from .calls import CLAMPS, Call, lowers
+from .calls import CLAMPS, LOWERINGS, Call, lowers
 
 _UNARY = {
     "ABS": "abs",
@@ -45,10 +45,22 @@ _REDUCTIONS = {"MEAN": "static_mean", "REDUCE_MAX": "static_max", "REDUCE_MIN": 
 #: For arithmetic on shapes.
 _FOLDS = {"ADD": np.add, "MAXIMUM": np.maximum, "MINIMUM": np.minimum, "MUL": np.multiply, "SUB": np.subtract}
 
+LOWERINGS.update(
+    ADD_N=lambda call: functools.reduce(functools.partial(binary, call.b, "add"), call.operands[1:], call[0]),
+    DENSIFY=lambda call: replace(call[0], name=""),  # Sparse tensors are made dense as they are read.
+    ELU=lambda call: _unary_node(call, "elu", alpha=1),
+    GELU=lambda call: _unary_node(call, "approxgelu" if call.option("approximate") else "gelu"),
+    LEAKY_RELU=lambda call: _unary_node(call, "leaky_relu", negative_slope=call.option("alpha")),
+)
+
+
+def _unary_node(call: Call, op: str, **params: float | None) -> ModelTensor:
+    return unary(call.b, op, call[0], encoding=call.encoding, **params)
+
 
 @lowers(*_UNARY)
 def _unary(call: Call) -> ModelTensor:
-    return unary(call.b, _UNARY[call.op], call[0], encoding=call.encoding)
+    return _unary_node(call, _UNARY[call.op])
 
 
 @lowers(*_BINARY)
@@ -62,30 +74,10 @@ def _binary(call: Call) -> ModelTensor:
     return binary(call.b, _BINARY[call.op], *operands, **call.result)
 
 
-@lowers("ADD_N")
-def _sum(call: Call) -> ModelTensor:
-    return functools.reduce(functools.partial(binary, call.b, "add"), filter(None, call.inputs))
-
-
 @lowers("RELU", "RELU6", "RELU_N1_TO_1", "RELU_0_TO_1")
 def _clamp(call: Call) -> ModelTensor:
     low, high = CLAMPS[call.op]
-    return unary(call.b, "clamp", call[0], min=low, max=high, encoding=call.encoding)
-
-
-@lowers("LEAKY_RELU")
-def _leaky_relu(call: Call) -> ModelTensor:
-    return unary(call.b, "leaky_relu", call[0], negative_slope=call.option("alpha"), encoding=call.encoding)
-
-
-@lowers("ELU")
-def _elu(call: Call) -> ModelTensor:
-    return unary(call.b, "elu", call[0], alpha=1, encoding=call.encoding)
-
-
-@lowers("GELU")
-def _gelu(call: Call) -> ModelTensor:
-    return unary(call.b, "approxgelu" if call.option("approximate") else "gelu", call[0], encoding=call.encoding)
+    return _unary_node(call, "clamp", min=low, max=high)
 
 
 def dequantized(x: ModelTensor) -> ModelTensor:
@@ -109,12 +101,6 @@ def _convert(call: Call) -> ModelTensor:
         return dequantized(call[0])
     demand(not call[0].encoding.datatype.has_many_scales, "its input has a scale for each channel")
     return convert(call.b, call[0], call.encoding)
-
-
-@lowers("DENSIFY")
-def _densify(call: Call) -> ModelTensor:
-    """Sparse tensors are made dense as they are read."""
-    return replace(call[0], name="")
 
 
 @lowers("CAST")

@@ -71,8 +71,8 @@ class HostOperator:
 
     def _copied_graph(self, graph: Any) -> Any:
         twin = copy.copy(graph)
-        twin.tensors = list(map(self._copied_tensor, graph.tensors or []))
-        twin.operators = list(map(self._copied_operator, graph.operators or []))
+        twin.tensors = list(map(self._copied_tensor, graph.tensors))
+        twin.operators = list(map(self._copied_operator, graph.operators))
         return twin
 
     def _copied_operator(self, operator: Any) -> Any:

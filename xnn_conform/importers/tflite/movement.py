@@ -7,13 +7,16 @@ import numpy as np
 from .. import movement
 from ..arithmetic import convert
 from ..tensors import ModelTensor, computed, demand
-from .calls import Call, lowers
+from .calls import LOWERINGS, Call, lowers
 from .elementwise import dequantized
 
-
-@lowers("SHAPE")
-def _shape(call: Call) -> ModelTensor:
-    return call.b.sizes_of(call[0], np.array(call[0].shape, call.declared[0].dtype))
+LOWERINGS.update(
+    BROADCAST_TO=lambda call: movement.broadcast(call.b, call[0], tuple(call.integers(1, "shape"))),
+    EXPAND_DIMS=lambda call: movement.expand_dims(call.b, call[0], call.integers(1, "axis")),
+    SHAPE=lambda call: call.b.sizes_of(call[0], np.array(call[0].shape, call.declared[0].dtype)),
+    TILE=lambda call: movement.tile(call.b, call[0], call.integers(1, "multiples")),
+    TRANSPOSE=lambda call: movement.transpose(call.b, call[0], call.integers(1, "permutation")),
+)
 
 
 @lowers("RESHAPE")
@@ -29,30 +32,10 @@ def _squeeze(call: Call) -> ModelTensor:
     return movement.squeeze(call.b, call[0], None if axes is None or not len(axes) else axes.tolist())
 
 
-@lowers("EXPAND_DIMS")
-def _expand_dims(call: Call) -> ModelTensor:
-    return movement.expand_dims(call.b, call[0], call.integers(1, "axis"))
-
-
-@lowers("TRANSPOSE")
-def _transpose(call: Call) -> ModelTensor:
-    return movement.transpose(call.b, call[0], call.integers(1, "permutation"))
-
-
-@lowers("BROADCAST_TO")
-def _broadcast(call: Call) -> ModelTensor:
-    return movement.broadcast(call.b, call[0], tuple(call.integers(1, "shape")))
-
-
-@lowers("TILE")
-def _tile(call: Call) -> ModelTensor:
-    return movement.tile(call.b, call[0], call.integers(1, "multiples"))
-
-
 @lowers("CONCATENATION", "PACK")
 def _concatenate(call: Call) -> ModelTensor:
     demand(not call.option("fusedActivationFunction"), "it fuses an activation")
-    parts, axis = list(filter(None, call.inputs)), call.option("axis")
+    parts, axis = call.operands, call.option("axis")
     if call[0].is_8bit:
         parts = [convert(call.b, part, call.encoding) for part in parts]
     if call.op == "PACK":
@@ -63,14 +46,14 @@ def _concatenate(call: Call) -> ModelTensor:
 @lowers("SPLIT")
 def _split(call: Call) -> list[ModelTensor]:
     x, count = call[1], len(call.declared)
-    axis = x.axis(*call.integers(0, "axis"))
+    axis = x.axis(call.integer(0, "axis"))
     return movement.split(call.b, x, axis, [x.shape[axis] // count] * count)
 
 
 @lowers("SPLIT_V")
 def _split_unevenly(call: Call) -> list[ModelTensor]:
     x, sizes = call[0], call.integers(1, "sizes")
-    axis = x.axis(*call.integers(2, "axis"))
+    axis = x.axis(call.integer(2, "axis"))
     rest = x.shape[axis] - sum(size for size in sizes if size > 0)
     return movement.split(call.b, x, axis, [rest if size < 0 else size for size in sizes])
 

@@ -1,6 +1,5 @@
 """From a TFLite file to its signatures, each of which can be translated."""
 
-import struct
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -19,12 +18,12 @@ def read_tflite(path: Path, data: bytes) -> list[Source]:
     if data[4:8] != b"TFL3":
         raise FileError(path, "it is not a TFLite model: the identifier TFL3 is missing")
     try:
-        file = TfliteFile(schema.ModelT.InitFromPackedBuf(data, 0), data)
+        file = TfliteFile(data)
         signatures = sorted(file.model.signatureDefs or [], key=lambda signature: signature.subgraphIndex)
         if not signatures or signatures[0].subgraphIndex:  # The first subgraph is an entry point in any case.
             signatures.insert(0, schema.SignatureDefT())
         return [_source(file, signature) for signature in signatures]
-    except (struct.error, AttributeError, LookupError, TypeError, ValueError) as error:
+    except (LookupError, ValueError) as error:
         raise FileError(path, "the TFLite model is truncated or damaged") from error
     except Unsupported as error:
         raise ImportFailure([f"the inputs: {error}"]) from error

@@ -1,6 +1,7 @@
 """The tensors of a TFLite file: types, quantization, and dense or sparse elements."""
 
 import math
+import struct
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from ...core import Array, Datatype, Shape
 from ...core.limits import TENSOR_BYTES
-from ..tensors import Encoding, ModelTensor, Recipe, demand, plain_encoding
+from ..tensors import Encoding, ModelTensor, Recipe, Unsupported, demand, plain_encoding
 from .calls import names_of
 
 _TYPES = names_of(schema.TensorType)
@@ -59,12 +60,22 @@ def _quantization(entry: Any, dtype: np.dtype[Any]) -> Encoding | None:
 
 
 class TfliteFile:
-    def __init__(self, model: Any, data: bytes) -> None:
+    """A parsed file. One that is damaged raises ValueError."""
+
+    def __init__(self, data: bytes) -> None:
+        try:
+            model = schema.ModelT.InitFromPackedBuf(data, 0)
+        except (struct.error, AttributeError, TypeError) as error:  # The generated parser checks nothing itself.
+            raise ValueError("an offset is wrong") from error
         self.model, self._data = model, data
+        if not model.subgraphs or model.buffers is None:
+            raise ValueError("the subgraphs or the buffers are missing")
+        for graph in model.subgraphs:
+            graph.tensors, graph.operators = graph.tensors or [], graph.operators or []
         if any(buffer.offset + buffer.size > len(data) for buffer in model.buffers):
             raise ValueError("weights are missing")
         self._op_names = list(map(_op_name, model.operatorCodes or []))
-        operators = [operator for graph in model.subgraphs for operator in graph.operators or []]
+        operators = [operator for graph in model.subgraphs for operator in graph.operators]
         if any(operator.opcodeIndex >= len(self._op_names) for operator in operators):
             raise ValueError("an operator is missing")
 
@@ -117,16 +128,16 @@ def _op_name(code: Any) -> str:
     # Older files have only the second field.
     number = max(code.builtinCode, code.deprecatedBuiltinCode)
     if number == schema.BuiltinOperator.CUSTOM:
-        return str(code.customCode.decode(errors="replace"))
+        return str((code.customCode or b"").decode(errors="replace"))
     return _OPERATORS.get(number, f"builtin {number}")
 
 
 def _densify(elements: Array, shape: Shape, sparsity: Any) -> Array:
     """Walks the levels of the index, each dense or compressed. The last ones are within blocks."""
-    blocked_axes = [] if sparsity.blockMap is None else list(sparsity.blockMap)
+    blocked_axes = listed(sparsity.blockMap)
     places = np.zeros(1, np.int64)  # Of the entries so far, in the dense tensor.
     strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
-    levels = dict(zip(sparsity.traversalOrder.tolist(), sparsity.dimMetadata, strict=True))
+    levels = dict(zip(listed(sparsity.traversalOrder), sparsity.dimMetadata or (), strict=True))
     for block, axis in enumerate(blocked_axes, len(shape)):
         strides.append(strides[axis])
         strides[axis] *= levels[block].denseSize
@@ -135,9 +146,10 @@ def _densify(elements: Array, shape: Shape, sparsity: Any) -> Array:
             demand(len(places) * level.denseSize <= math.prod(shape), "its sparse index is larger than the tensor")
             places = np.add.outer(places, np.arange(level.denseSize) * strides[axis]).ravel()
         else:
-            counts = np.diff(level.arraySegments.values.astype(np.int64))
-            demand(counts.sum() == len(level.arrayIndices.values), "its sparse index is inconsistent")
-            places = places.repeat(counts) + level.arrayIndices.values.astype(np.int64) * strides[axis]
+            segments, indices = (getattr(table, "values", None) for table in (level.arraySegments, level.arrayIndices))
+            if segments is None or indices is None or np.diff(segments.astype(np.int64)).sum() != len(indices):
+                raise Unsupported("its sparse index is inconsistent")
+            places = places.repeat(np.diff(segments.astype(np.int64))) + indices.astype(np.int64) * strides[axis]
     dense = np.zeros(math.prod(shape), elements.dtype)
     dense[places] = elements
     return dense.reshape(shape)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 
 from ...core import Shape
 from ..builder import HostNode, ModelBuilder, Origin, Results
@@ -20,6 +21,9 @@ from .storage import TfliteFile, declared, listed, name_of
 _DEEPEST_NESTING = 32
 #: LiteRT's kernels for these work on the stored codes, and never look at a scale or a zero point.
 _ON_CODES = {"AVERAGE_POOL_2D", "MAX_POOL_2D", "MAXIMUM", "MINIMUM", "PACK", "PAD", "PADV2", "REDUCE_MAX", "REDUCE_MIN"}
+#: The operators that mean nothing without their table of options.
+_OPTIONS = {"CALL_ONCE": schema.CallOnceOptionsT, "VAR_HANDLE": schema.VarHandleOptionsT}
+_OPTIONS["STABLEHLO_COMPOSITE"] = schema.StableHLOCompositeOptionsT
 
 
 def translate(
@@ -63,7 +67,7 @@ class _Walk:
     assigned: dict[str, ModelTensor] = field(default_factory=dict)
 
     def run(self) -> None:
-        for number, operator in enumerate(self.graph.operators or []):
+        for number, operator in enumerate(self.graph.operators):
             op, outputs = self.file.op_name(operator), listed(operator.outputs)
             place = ".".join(map(str, (*self.callers, number)))
             with self.b.translating(Origin(op, f"{op} (operator {place})")):
@@ -86,6 +90,9 @@ class _Walk:
         return self.tensors[index]
 
     def _translate(self, op: str, operator: Any, number: int) -> Results:
+        if op in _OPTIONS:
+            tables = operator.builtinOptions, operator.builtinOptions2
+            demand(any(isinstance(table, _OPTIONS[op]) for table in tables), "its options are missing")
         if op in ("VAR_HANDLE", "READ_VARIABLE", "ASSIGN_VARIABLE"):
             return self._access_variable(op, operator)
         if op == "CALL_ONCE":
