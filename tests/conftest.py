@@ -38,7 +38,10 @@ def compile_toy(tmp_path_factory):
     def build(*options, compiler="cc"):
         out = tmp_path_factory.mktemp("toy") / "toy.so"
         source = TESTS / "runner/toy_library.c"
-        subprocess.run([compiler, "-fPIC", "-funwind-tables", *options, source, "-o", out], check=True)
+        subprocess.run(
+            [compiler, "-fPIC", "-funwind-tables", *options, source, "-o", out, *["-lm"] * ("-c" not in options)],
+            check=True,
+        )
         return str(out)
 
     return build

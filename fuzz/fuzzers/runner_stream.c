@@ -69,7 +69,7 @@ static void mend_checksums(char* stream, size_t size) {
 static void serve(void) {
   for (struct frame frame; receive(&frame); reply(frame.request)) {
     if (frame.request == RUN && request.size >= sizeof(struct header))
-      ((struct header*)request.data)->place = IN_RUNNER;
+      ((struct header*)request.data)->place = IN_RUNNER, ((struct header*)request.data)->is_thorough = false;
     char* spare = request.data + request.size + 1;
     ASAN_POISON_MEMORY_REGION(spare, request.capacity - request.size - 1);
     answer.size = 0;

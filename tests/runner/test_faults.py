@@ -10,12 +10,13 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
+from xnn_conform.findings import group
 from xnn_conform.graph import save_case
 from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.runner.building import SOURCE, build_runner
 from xnn_conform.isolation.runner.isa import NAMES
 from xnn_conform.isolation.starting import start_worker
-from xnn_conform.judge import Verdict
+from xnn_conform.judge import Verdict, judge
 from xnn_conform.reporting.terminal import finding_text
 from xnn_conform.runtime import FaultKind
 from xnn_conform.triage.tester import Tester
@@ -33,7 +34,19 @@ FAULTS = {
     7006: FaultKind.hang,
     7007: FaultKind.runaway_memory,
     7008: FaultKind.wrong_result,
+    7200: FaultKind.overread,
+    7201: FaultKind.overread,
+    7202: FaultKind.overrun,
+    7203: FaultKind.input_modified,
+    7204: FaultKind.leaked_memory,
+    7205: FaultKind.leaked_memory,
+    7206: FaultKind.leaked_thread,
+    7207: FaultKind.leaked_descriptor,
+    7208: FaultKind.float_state,
 }
+#: By the numbers of its `enum habit`.
+_HABITS = "freed blocks", "an arena", "a slow invoke", "a pool", "a kept thread", "a brief thread", "the extra bytes"
+HABITS = {name: number for number, name in enumerate(_HABITS, 6000)}
 #: Debian's name for each cross compiler's target, and the emulator's.
 TARGETS = {"aarch64-linux-gnu": "aarch64", "arm-linux-gnueabihf": "arm", "riscv64-linux-gnu": "riscv64"}
 
@@ -45,7 +58,10 @@ def worker(toy):
 
 
 def kinds_seen(worker, unary):
-    faults = {first: Tester(worker).examine(unary("abs", first, -2), patient=False)[1].fault for first in FAULTS}
+    cases = {first: unary("abs", first, -2) for first in FAULTS}
+    faults = {
+        first: judge(case, worker.run(case, patient=False), worker.profile).fault for first, case in cases.items()
+    }
     return {first: fault and fault.kind for first, fault in faults.items()}
 
 
@@ -53,7 +69,7 @@ def test_each_fault_has_its_kind(worker, unary):
     assert kinds_seen(worker, unary) == FAULTS
 
 
-@pytest.mark.parametrize("offset", [0, 8, 16, -824], ids=["a tag", "a size", "a shape", "the ending"])
+@pytest.mark.parametrize("offset", [0, 8, 16, -848], ids=["a tag", "a size", "a shape", "the ending"])
 def test_a_stray_write_into_the_answer_is_a_finding_and_does_not_end_the_run(worker, unary, monkeypatch, offset):
     wait = worker.client.connection.wait
 
@@ -69,10 +85,21 @@ def test_a_stray_write_into_the_answer_is_a_finding_and_does_not_end_the_run(wor
     assert "over its caller's memory" in investigate(checker, case, fault, 20).summary
 
 
-@pytest.mark.parametrize("first", [6000, 6001, 6002], ids=["freed blocks", "an arena", "a slow invoke"])
+@pytest.mark.parametrize("first", HABITS.values(), ids=HABITS)
 def test_a_harmless_habit_is_no_fault(toy, unary, first):
     with start_worker(Backend("xnnpack", toy)) as worker:
-        assert worker.run(unary("abs", first)).steps[0].outputs["y"] == first
+        outcome = worker.run(unary("abs", first))
+    assert (outcome.incident, outcome.steps[0].outputs["y"]) == (None, first)
+
+
+@pytest.mark.parametrize("first", range(7200, 7209))
+def test_a_quiet_fault_is_the_same_alone_and_after_other_cases_and_hides_no_result(worker, unary, first):
+    case = unary("abs", first, -2)
+    *_, shared = worker.run_many([unary("abs", *range(3000)), unary("abs", 6003), case])
+    alone = worker.run(case, alone=True)
+    assert shared.incident == alone.incident and alone.incident.follows_whole_run
+    assert alone.steps[0].outputs["y"].tolist() == [first, 2]
+    assert first in (7205, 7207, 7208) or "toy_misbehave_quietly" in alone.incident.stack
 
 
 @pytest.mark.slow
@@ -80,6 +107,22 @@ def test_what_a_library_does_once_counts_against_no_case(compile_toy, unary):
     with start_worker(Backend("xnnpack", compile_toy("-shared", "-DHEAVY"))) as worker:
         assert worker.run(unary("abs", -1), patient=False).steps[0].outputs["y"] == 1
         assert worker.run(unary("abs", 7006), patient=False).incident.kind is FaultKind.hang
+
+
+@pytest.mark.parametrize("helper", [1, 3], ids=["from its loading", "from its first use"])
+def test_a_thread_that_a_library_keeps_is_no_fault(compile_toy, unary, helper):
+    with start_worker(Backend("xnnpack", compile_toy("-shared", f"-DHELPER={helper}"))) as worker:
+        for alone in (True, False, False):
+            outcome = worker.run(unary("abs", -1), alone=alone)
+            assert (outcome.incident, outcome.steps[0].outputs["y"]) == (None, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("helper", "first"), [(1, 7006), (2, -1)])
+def test_a_hang_after_a_fork_lost_a_thread_is_an_error_and_no_finding(compile_toy, unary, helper, first):
+    backend = Backend("xnnpack", compile_toy("-shared", f"-DHELPER={helper}"))
+    with pytest.raises(WorkerError, match="starts threads as it is loaded"), start_worker(backend) as worker:
+        worker.run(unary("abs", first))
 
 
 @pytest.mark.parametrize(("first", "seconds"), [(7006, 0.03), pytest.param(7100, 0.6, marks=pytest.mark.slow)])
@@ -108,7 +151,8 @@ def test_the_stack_reaches_replay_and_the_finding(worker, invoke, toy, unary):
     line = "Stack, innermost first: toy_misbehave, xnn_invoke_runtime."
     assert line in invoke("replay", "crash.json", "--library", toy).stdout
     checker = Tester(worker)
-    assert line in finding_text(investigate(checker, crash, checker.check(crash).fault), Path())
+    (finding,) = group([investigate(checker, crash, checker.check(crash).fault)])
+    assert line in finding_text(finding, Path())
 
 
 def test_cases_in_flight_behind_a_crash_are_unharmed_and_in_order(worker, unary):
@@ -162,5 +206,6 @@ def test_a_runner_for_another_machine_sees_the_same(compile_toy, tmp_path, unary
     ) as worker:
         assert re.search(rf"\({machine}\b.*\), emulated by QEMU", worker.identity["cpu"])
         assert Tester(worker).check(unary("abs", -1, 2, -3)).verdict is Verdict.PASS
-        assert kinds_seen(worker, unary) == FAULTS
+        # QEMU maps all of a 32-bit program's address space at the start, so leaked pages do not show there.
+        assert kinds_seen(worker, unary) == FAULTS | ({7205: None} if machine == "arm" else {})
         assert worker.run(unary("abs", 7001)).incident.stack[0] == "toy_misbehave"

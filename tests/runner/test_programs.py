@@ -1,5 +1,6 @@
 """C programs of the toy's faults, which need no real build."""
 
+import signal
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -49,12 +50,18 @@ def twice(case, first, first_call):
         (7005, FirstCall.invoke, "the input x was changed"),
         (7008, FirstCall.invoke, "of y is -nan"),
         (7009, FirstCall.setup, "to a buffer from before the last setup"),
+        (7204, FirstCall.reshape, "bytes"),
+        (7206, FirstCall.setup, "threads"),
+        (7207, FirstCall.invoke, "descriptors"),
+        (7208, FirstCall.reshape, "the floating-point mode"),
+        *((first, call, "") for first, call in zip(range(7200, 7204), [*FirstCall, FirstCall.invoke], strict=True)),
     ],
 )
 def test_a_program_shows_the_fault_and_no_other(worker, run_program, unary, first, first_call, complaint):
     case = twice(unary("abs", 1, -2), first, first_call)
     fault = judge(case, worker.run(case), worker.profile).fault
-    assert complaint in run_program(program_for(worker, case, fault)).stderr
+    ended = run_program(program_for(worker, case, fault))
+    assert complaint in ended.stderr and ended.returncode == (1 if complaint else -signal.SIGSEGV)
     harmless = twice(unary("abs", 1, -2), first + 0.5, first_call)
     if fault.element:
         fault = replace(fault, element=replace(fault.element, low=0.0, high=8000.0))

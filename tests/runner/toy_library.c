@@ -3,10 +3,15 @@
 // abs misbehaves when its first element is one of `enum fault`. negate loses its third element. square does
 // so only when it is held to a set without AVX.
 #include <assert.h>
+#include <fcntl.h>
+#include <fenv.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 #ifdef __x86_64__
@@ -15,10 +20,29 @@
 
 enum { SUCCESS = 0, UNSUPPORTED = 4, FP32 = 1, MOST_DIMENSIONS = 6 };
 enum operation { ABS, NEGATE, SQUARE };
-enum habit { CHURN = 6000, ARENA, SLOW };  // These are no faults.
+enum habit {
+  CHURN = 6000,
+  ARENA,
+  SLOW,
+  POOL,
+  KEPT_THREAD,
+  BRIEF_THREAD,
+  EXTRA_BYTES
+};  // These are no faults.
 enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, GREED, UNWRITTEN };
 enum { STALE_WRITE = 7009, SLEEP = 7100 };
 enum refused_length { IN_RESHAPE = 6101, IN_SETUP, IN_INVOKE };
+enum quiet_fault {
+  READ_BEFORE = 7200,
+  READ_PAST,
+  STORE_BACK,
+  BORROW,
+  LEAK,
+  LEAK_PAGES,
+  LEAK_THREAD,
+  LEAK_FILE,
+  ROUND_UP
+};
 
 struct graph {
   uint32_t node_count, input, output;
@@ -68,6 +92,26 @@ __attribute__((constructor)) static void toy_load(void) { held = memset(malloc(6
 static void toy_use(void) {
   static bool is_warm;
   if (!is_warm) toy_work(2.5), is_warm = true;
+}
+#elif defined(HELPER)
+// It starts a thread as it is loaded (1, 2) or first used (3). With 2 and 3, each invoke waits for that
+// thread.
+static sem_t asked, answered;
+static pthread_t helper;
+
+static void* toy_help(void* unused) {
+  for (;;)
+    sem_wait(&asked), sem_post(&answered);
+}
+
+__attribute__((constructor)) static void toy_load(void) {
+  sem_init(&asked, 0, 0), sem_init(&answered, 0, 0);
+  if (HELPER < 3) pthread_create(&helper, NULL, toy_help, NULL);
+}
+
+static void toy_use(void) {
+  if (!helper) pthread_create(&helper, NULL, toy_help, NULL);
+  if (HELPER > 1) sem_post(&asked), sem_wait(&answered);
 }
 #else
 static void toy_use(void) {}
@@ -126,6 +170,38 @@ int xnn_setup_runtime_v2(struct graph* graph, size_t count, const struct binding
   return SUCCESS;
 }
 
+static void* toy_idle(void* is_brief) {
+  while (usleep(10000), !is_brief)
+    continue;
+  return NULL;
+}
+
+static void toy_start_thread(bool is_brief) {
+  pthread_t thread;
+  if (!pthread_create(&thread, NULL, toy_idle, is_brief ? &thread : NULL)) pthread_detach(thread);
+}
+
+static void toy_keep_things(volatile float* x, size_t count) {
+  static void* pool[64];
+  static size_t uses;
+  if (x[0] == POOL) free(pool[uses % 64]), pool[uses++ % 64] = malloc(100);
+  if (x[0] == KEPT_THREAD && !uses++) toy_start_thread(false);
+  if (x[0] == BRIEF_THREAD) toy_start_thread(true);
+  if (x[0] == EXTRA_BYTES) (void)x[count + 3];
+}
+
+static void toy_misbehave_quietly(volatile float* x, volatile float* y, size_t count) {
+  if (x[0] == READ_BEFORE) (void)x[-1];
+  if (x[0] == READ_PAST) (void)x[count + 4];
+  if (x[0] == STORE_BACK) y[count] = y[count];
+  if (x[0] == BORROW) x[0] = 0, x[0] = BORROW;
+  if (x[0] == LEAK) *(volatile char*)malloc(1) = 0;
+  if (x[0] == LEAK_PAGES) mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (x[0] == LEAK_THREAD) toy_start_thread(false);
+  if (x[0] == LEAK_FILE) open("/dev/null", O_RDONLY);
+  if (x[0] == ROUND_UP) fesetround(FE_UPWARD);
+}
+
 static void toy_misbehave(float* x, float* y, size_t count) {
   if (x[0] == CRASH) *(volatile float*)16 = 0;
   assert(x[0] != ASSERTION);
@@ -161,6 +237,9 @@ int xnn_invoke_runtime(struct graph* graph) {
   if (count) graph->y[count - 1] += graph->x[count - 1] == 31337;  // No branch gives this one away.
   if (count > 2 && (graph->operation == NEGATE || (graph->operation == SQUARE && squares_wrongly())))
     graph->y[2] = 12345;
-  if (count && graph->operation == ABS) toy_misbehave(graph->x, graph->y, count);
+  if (!count || graph->operation != ABS) return SUCCESS;
+  toy_keep_things(graph->x, count);
+  toy_misbehave_quietly(graph->x, graph->y, count);
+  toy_misbehave(graph->x, graph->y, count);
   return SUCCESS;
 }

@@ -42,6 +42,14 @@ class FaultKind(StrEnum):
 
 #: These are declared when a case has used up its time or its memory.
 PAST_A_LIMIT = (FaultKind.hang, FaultKind.runaway_memory)
+LEAKS = (FaultKind.leaked_memory, FaultKind.leaked_thread, FaultKind.leaked_descriptor)
+
+
+class Fence(StrEnum):
+    """The end of each buffer at which an inaccessible page lies."""
+
+    end = auto()
+    start = auto()
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,10 @@ class Incident:
     stack: tuple[str, ...] = ()
     #: For a case that met a limit, about how long that takes on an idle machine. It is not read from a clock.
     waited: float = 0.0
+    #: Whether the case had already run once to its end, so that the rest of the outcome is complete.
+    follows_whole_run: bool = False
+    #: If it was seen in a run with an inaccessible page at one end of each buffer, that end.
+    fence: Fence | None = None
 
 
 @dataclass

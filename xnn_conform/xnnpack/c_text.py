@@ -11,6 +11,7 @@ import numpy as np
 
 from ..core import Array, Value
 from ..graph import Case
+from ..runtime.outcome import Fence
 from .api import EXTRA_BYTES, UNJUDGED
 from .calls import (
     ApiCall,
@@ -37,8 +38,8 @@ _PLAIN = ("datatype", "type", "cap_type", "dims", "count", "num_dims", "id_out")
 class CNames:
     """Gives the variables of a program their names, and declares each when it is first named."""
 
-    def __init__(self, case: Case) -> None:
-        self._case, taken = case, case.subgraph.values
+    def __init__(self, case: Case, fence: Fence | None) -> None:
+        self._case, self._fence, taken = case, fence, case.subgraph.values
         spare = (name for number in count() if (name := f"value{number}") not in taken)
         self._stems = {
             value: name if re.fullmatch(r"[A-Za-z]\w{0,39}", name, re.ASCII) else next(spare)
@@ -69,19 +70,27 @@ class CNames:
 
     def data(self, data: Data) -> str:
         """Much padding is added when the program runs, so that neither its text nor its executable holds it."""
-        if data.place not in self._data_names:
-            name, flat, shift = f"{self.of(data.owner)}_{data.kind}", data.elements, int(self._case.least_aligned)
-            name += str(len(self.declarations)) * (name in self.declarations)
-            if data.size - flat.nbytes <= _MOST_WRITTEN_PADDING:
-                whole = np.concatenate([np.zeros(shift, flat.dtype), flat, np.tile(flat[-1:], data.repeats)])
-                self.declarations[name] = _array_definition(name, whole, data.spare_bytes, "_Alignas(64) " * shift)
-                self._data_names[data.place] = name + " + 1" * shift
-            else:
-                sizes = flat.itemsize, flat.size, data.repeats, data.spare_bytes, flat.itemsize * shift
-                self.declarations[name] = f"{_array_definition(name, flat)}\nstatic void* {name}_padded;"
-                self._data_names[data.place] = f"{name}_padded"
-                return f"{name}_padded = padded({name}, {', '.join(map(str, sizes))})"
-        return self._data_names[data.place]
+        if data.place in self._data_names:
+            return self._data_names[data.place]
+        name, flat, shift = f"{self.of(data.owner)}_{data.kind}", data.elements, int(self._case.least_aligned)
+        name += str(len(self.declarations)) * (name in self.declarations)
+        is_written_out, misalignment = data.size - flat.nbytes <= _MOST_WRITTEN_PADDING, flat.itemsize * shift
+        if is_written_out:
+            whole = np.concatenate([np.zeros(shift, flat.dtype), flat, np.tile(flat[-1:], data.repeats)])
+            self.declarations[name] = _array_definition(name, whole, data.spare_bytes, "_Alignas(64) " * shift)
+            text = name + " + 1" * shift
+        else:
+            self.declarations[name] = _array_definition(name, flat)
+            text = f"padded({name}, {flat.itemsize}, {flat.size}, {data.repeats}, {data.spare_bytes}, {misalignment})"
+        if self._fence:
+            room = self.fenced(data.size - EXTRA_BYTES, EXTRA_BYTES, 64, misalignment)
+            text = f"copy_read_only({room}, {text}, {data.size})"
+        elif is_written_out:
+            return self._data_names.setdefault(data.place, text)
+        return f"{self._data_names.setdefault(data.place, self.variable('void*', f'{name}_copy'))} = {text}"
+
+    def fenced(self, size: int | str, slack: int, alignment: int, remainder: int) -> str:
+        return f"fenced(/*at_start=*/{int(self._fence is Fence.start)}, {size}, {slack}, {alignment}, {remainder})"
 
 
 def comment(text: str) -> str:

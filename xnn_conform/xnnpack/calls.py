@@ -96,6 +96,10 @@ class FunctionAddress:
     name: str
 
 
+class ThreadCount(int):
+    """The size of a thread pool."""
+
+
 class ExternalId(NamedTuple):
     """The id that the caller chose for an input or an output."""
 

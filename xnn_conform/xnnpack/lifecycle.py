@@ -32,6 +32,7 @@ from .calls import (
     List,
     NewHandle,
     Reported,
+    ThreadCount,
     flag_set,
     unsupported,
 )
@@ -95,7 +96,7 @@ class Lifecycle:
         self._creator = self._choose_creator(threads)
         self._moves_pool = False
         if threads > 1:
-            self._share_threads(threads)
+            self._share_threads(ThreadCount(threads))
         if "xnn_check_fingerprint" in self._wanted and dialect.functions.issuperset(_FINGERPRINTING):
             self._check_fingerprints()
         # With `shared_subgraph`, a runtime is made from the subgraph of its earlier twin, which is then kept.

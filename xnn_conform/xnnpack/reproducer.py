@@ -31,7 +31,9 @@ from ..runtime.operations import (
     StepOperation,
     operations_of,
 )
+from ..runtime.outcome import LEAKS
 from . import c_text
+from .api import EXTRA_BYTES
 from .c_sources import joined
 from .calls import ApiCall, Dialect
 from .lifecycle import Lifecycle
@@ -63,7 +65,7 @@ _NEEDS = {
         name: f"void {name}(void);  // Only its address is taken."
         for name in ("xnn_create_threadpool_v2", "xnn_get_fingerprint_by_idx", "xnn_check_fingerprint")
     },
-    **{path.stem: f'#include "{path.name}"' for path in sorted(_PARTS.glob("*.c")) if path.stem != "tensor"},
+    **{path.stem: f'#include "{path.name}"' for path in sorted(_PARTS.glob("*.c"))},
 }
 _SYSTEM_INCLUDE = re.compile(r"^#include <.*\n", re.MULTILINE)
 _PROGRAM = """{heading}
@@ -114,8 +116,9 @@ class _Printer:
 
     def __init__(self, case: Case, fault: "Fault", dialect: Dialect) -> None:
         self.case, self.fault = case, fault
-        self.lifecycle, self.names = Lifecycle(case, dialect, case.threads), c_text.CNames(case)
-        self.is_guarded = fault.kind in _MEMORY_FAULTS
+        self.fence = fault.incident.fence if fault.incident else None
+        self.lifecycle, self.names = Lifecycle(case, dialect, case.threads), c_text.CNames(case, self.fence)
+        self.is_guarded = fault.kind in _MEMORY_FAULTS and not self.fence
         self.shapes, self.most_bytes = _right_shapes(case, fault), hex(plausible_bytes(case))
 
     def statements(self) -> Iterator[str]:
@@ -126,7 +129,16 @@ class _Printer:
         # What goes wrong only on a later step is often a pointer into a block that has been freed.
         has_history = self.fault.kind is FaultKind.wrong_result and (len(self.case.runtimes) > 1 or self.fault.step)
         yield f"int built = xnn_initialize({'&checking_allocator' if self.is_guarded or has_history else 'NULL'});"
-        for operation in _up_to(operations_of(self.case), self.fault.step):
+        if self.fault.kind in LEAKS:
+            body = textwrap.indent("\n".join(self.operations(operations_of(self.case))), "  ")
+            yield f"for (int round = 0; round <= ROUNDS; round++) {{\n{body}\n  check_leaks(round);\n  built = 0;\n}}"
+        else:
+            yield from self.operations(_up_to(operations_of(self.case), self.fault.step))
+        if self.fault.kind is FaultKind.float_state:
+            yield 'if (float_mode(0)) FAULT("the floating-point mode is left changed");'
+
+    def operations(self, operations: list[CaseOperation]) -> Iterator[str]:
+        for operation in operations:
             status = _status_of(operation)
             if operation.after and operation.call != "close" and status != _status_of(operation.after):
                 yield f"\nint {status} = {_status_of(operation.after)};"
@@ -153,13 +165,19 @@ class _Printer:
         for value, _ in self.lifecycle.external_ids(operation):
             tensor, array = self.names.tensor(operation.runtime, value), operation.inputs.get(value)
             width, poison = value.datatype.storage.itemsize, f"{poison_byte(value.datatype):#x}"
-            if isinstance(operation, Bind):
-                size = f"reported_bytes(&{tensor}, {width}, {self.most_bytes})" if array is None else array.nbytes
-                function = "new_guarded_buffer" if self.is_guarded else "new_buffer"
-                yield f"{function}(&{tensor}, {size}, {poison}, {width * self.case.least_aligned});"
+            size = f"reported_bytes(&{tensor}, {width}, {self.most_bytes})" if array is None else array.nbytes
+            shift = width * self.case.least_aligned
+            if isinstance(operation, Bind) and self.fence:
+                slack = EXTRA_BYTES * (not value.is_output)
+                yield f"{tensor}.data = {self.names.fenced(f'{tensor}.bytes = {size}', slack, width + shift, shift)};"
+            elif isinstance(operation, Bind):
+                # A search for leaks must not count the buffers, so they are kept off the heap.
+                function = "new_guarded_buffer" if self.is_guarded or self.fault.kind in LEAKS else "new_buffer"
+                yield f"{function}(&{tensor}, {size}, {poison}, {shift});"
             if array is not None:
-                yield f"memcpy({tensor}.data, {self.names.input(value, operation.step, array)}, {array.nbytes});"
-            elif isinstance(operation, Refill):
+                function = "copy_read_only" if self.fence and not value.is_output else "memcpy"
+                yield f"{function}({tensor}.data, {self.names.input(value, operation.step, array)}, {size});"
+            elif isinstance(operation, Refill) or self.fence:
                 yield f"memset({tensor}.data, {poison}, {tensor}.bytes);"
 
     def checks(self, operation: CaseOperation) -> Iterator[str]:
@@ -184,7 +202,7 @@ class _Printer:
             tensor, name = self.names.tensor(operation.runtime, value), self.names.of(value)
             if self.is_guarded:
                 yield f"check_buffer(&{tensor}, {poison_byte(value.datatype):#x});"
-            if fault.kind is FaultKind.input_modified and not value.is_output:
+            if fault.kind is FaultKind.input_modified and not self.fence and not value.is_output:
                 given = self.names.input(value, operation.step, operation.inputs[value])
                 yield f'if (memcmp({tensor}.data, {given}, {tensor}.bytes)) FAULT("the input {name} was changed");'
             if fault.element and fault.wrong is not None and value.name == fault.output:

@@ -3,12 +3,14 @@
 import errno
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from ...core import Array, Refusal, Shape, Value
 from ...runtime import FaultKind, Incident, Outcome
 from ...runtime.operations import CaseOperation, StepOperation, outcome_of
+from ...runtime.outcome import Fence
 from ...xnnpack.calls import ApiCall, Reported
 from ...xnnpack.native import check_status
 from ..deaths import Death, incident_of
@@ -27,12 +29,20 @@ _HEAP_DAMAGE = {
     Damage.AFTER_ITS_LIFE: "it wrote to a block that it had freed",
     Damage.BAD_FREE: "it freed a block twice, or something that is no block",
 }
-_BUFFER_DAMAGE = {
-    Damage.PAST_THE_END: (FaultKind.overrun, "wrote past the end of {!r}"),
-    Damage.BEFORE_THE_START: (FaultKind.overrun, "wrote before the start of {!r}"),
-    Damage.AFTER_ITS_LIFE: (FaultKind.overrun, "wrote to the buffer that {!r} had before the last setup"),
-    Damage.CHANGED: (FaultKind.input_modified, "changed the input {!r}"),
+_FAILED_CHECKS = {
+    Damage.PAST_THE_END: (FaultKind.overrun, "wrote past the end of {}"),
+    Damage.BEFORE_THE_START: (FaultKind.overrun, "wrote before the start of {}"),
+    Damage.AFTER_ITS_LIFE: (FaultKind.overrun, "wrote to the buffer that {} had before the last setup"),
+    Damage.CHANGED: (FaultKind.input_modified, "wrote to {}, which it may only read"),
+    Damage.READ_PAST_THE_END: (FaultKind.overread, "read more than XNN_EXTRA_BYTES past the end of {}"),
+    Damage.READ_BEFORE_THE_START: (FaultKind.overread, "read before the start of {}"),
+    Damage.LEAKED_MEMORY: (FaultKind.leaked_memory, "leaked memory"),
+    Damage.LEAKED_THREAD: (FaultKind.leaked_thread, "left a thread running"),
+    Damage.LEAKED_DESCRIPTOR: (FaultKind.leaked_descriptor, "left a file descriptor open"),
+    Damage.FLOAT_MODE: (FaultKind.float_state, "left the floating-point mode changed"),
 }
+#: By the number of a pass's layout.
+_FENCES = dict(enumerate(Fence, 1))
 
 #: Names the functions on the stack of a reply.
 StackReader = Callable[[Reply], tuple[str, ...]]
@@ -73,12 +83,14 @@ def read_outcome(program: CaseProgram, reply: Reply, stack: StackReader) -> Outc
                 when = operation.call, operation.step
                 incident = Incident(FaultKind.exception, f"misbehaved: {error}", *when, stack=(meaning.function,))
                 break
-        else:
+        elif not isinstance(meaning, BufferSlot):  # The profile is not judged.
             raise OverwrittenError
     outcome = outcome_of(program.operations, refusals, outputs)
     if not incident and reply.ending is not Ending.FINISHED:
         incident = _incident(program, reply, shapes, stack)
-    if incident:
+        if reply.passes:
+            outcome.incident = replace(incident, follows_whole_run=True, fence=_FENCES.get(reply.layout))
+    if incident and not outcome.incident:
         outcome = Outcome(steps=outcome.steps, incident=incident)
     outcome.coverage = coverage
     outcome.called = frozenset(refusing if refusing or incident else [*program.functions, "xnn_initialize"])
@@ -96,12 +108,12 @@ def _incident(
     call, step = program.stages[reply.stage].call, program.stages[reply.stage].step
     if reply.ending is Ending.CHECK_FAILED:
         subject = program.meanings[reply.tag]
-        if isinstance(subject, Reported):
+        if isinstance(subject, Reported) and reply.code == Damage.TOO_LARGE:
             detail = f"reported the shape {list(shapes[subject.runtime, subject.value])} for {subject.value.name!r}"
             return Incident(FaultKind.garbage_shape, detail, call, step)
-        assert isinstance(subject, BufferSlot)
-        kind, detail = _BUFFER_DAMAGE[Damage(reply.code)]
-        return Incident(kind, detail.format(subject.name), call, step)
+        kind, detail = _FAILED_CHECKS[Damage(reply.code)]
+        name = subject.name if isinstance(subject, BufferSlot) else ""
+        return Incident(kind, detail.format(name), call, step, stack=stack(reply))
     death = Death(call, step, reply.last_words, limit=_LIMITS.get(reply.ending), stack=stack(reply))
     if reply.ending in (Ending.SIGNALLED, Ending.OUT_OF_TIME):
         death.signal = signal_name(reply.code)

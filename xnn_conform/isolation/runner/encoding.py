@@ -39,6 +39,7 @@ from ...xnnpack.calls import (
     NewId,
     Reported,
     Struct,
+    ThreadCount,
     unsupported,
 )
 from ...xnnpack.lifecycle import Lifecycle
@@ -46,19 +47,20 @@ from .program import (
     ADDRESS,
     BUFFER,
     CHECK,
-    COMPARE,
     COPY,
-    EXTEND,
     FILL,
     FLOAT,
+    INPUT,
     MEASURE,
     MOST_DIMENSIONS,
     NUMBER,
+    OUTPUT,
     SEND,
-    SEND_BUFFER,
     STAGE,
+    STATIC_DATA,
     STORED_ID,
     STORED_WORD,
+    THREAD_COUNT,
     RunnerProgram,
 )
 
@@ -79,8 +81,9 @@ class Target:
 
 
 class BufferSlot(NamedTuple):
-    """What the program has for one input or output of one runtime. It is the tag of that buffer too."""
+    """What the program has for one buffer, such as an input of one runtime. It is the tag of that buffer too."""
 
+    #: For messages.
     name: str
     value: Value | None
     tag: int
@@ -117,6 +120,7 @@ class CaseProgram(RunnerProgram):
         statics, self.static_bytes = self.lifecycle.static_data(), 0
         owners = [*self.lifecycle.handles, *case.subgraph.values.values(), *[data.place for data in statics]]
         self.variables.update(zip(owners, count(self.reserve(8 * len(owners)), 8)))
+        self.variable_bytes = self._size
         for data in statics:
             self._place(data)
 
@@ -153,12 +157,16 @@ class CaseProgram(RunnerProgram):
         self.call(self.target.addresses[function], (*arguments, ADDRESS, size))
 
     def _place(self, data: Data) -> None:
-        number, elements = next(self._buffer_numbers), np.ascontiguousarray(data.elements)
+        name = (
+            repr(data.owner.name)
+            if data.kind == "data"
+            else f"the {data.kind.replace('_', ' ')} of {data.owner.name!r}"
+        )
+        slot, elements = self._slot(name, None, self.variables[data.place]), np.ascontiguousarray(data.elements)
         alignment = _ALIGNMENT, elements.itemsize if self.case.least_aligned else 0
-        self.code += BUFFER, number, NUMBER, data.size, 0, *alignment, self.variables[data.place]
-        self.code += FILL, number, elements.nbytes, self.store(elements.view(np.uint8).data)
-        if data.repeats:
-            self.code += EXTEND, number, elements.nbytes, elements.itemsize, data.repeats
+        self.code += BUFFER, slot.buffer, slot.tag, STATIC_DATA, NUMBER, data.size, 0, *alignment, slot.address
+        repeated = elements.itemsize * bool(data.repeats), data.repeats
+        self.code += FILL, slot.buffer, elements.nbytes, self.store(elements.view(np.uint8).data), *repeated
         self.static_bytes += data.size
 
     def _write_step(self, operation: StepOperation) -> None:
@@ -183,7 +191,9 @@ class CaseProgram(RunnerProgram):
         ids, word = self.lifecycle.external_ids(operation), self.target.word_size
         array = self.store(b"".join([number.to_bytes(2 * word, "little") for _, number in ids]))
         self.variables[Bindings, operation.runtime] = array
-        slots = {value: self._slot(value.name, value, array + (2 * at + 1) * word) for at, (value, _) in enumerate(ids)}
+        slots = {
+            value: self._slot(repr(value.name), value, array + (2 * at + 1) * word) for at, (value, _) in enumerate(ids)
+        }
         return self._slots.setdefault(operation.runtime, slots)
 
     def _slot(self, name: str, value: Value | None, address: int) -> BufferSlot:
@@ -203,11 +213,12 @@ class CaseProgram(RunnerProgram):
                 )
                 # Unless it must be least aligned, it ends as near its guard page as it can, and starts where it may.
                 alignment = (2 * width, width) if least_aligned else (width, 0)
-                self.code += BUFFER, slot.buffer, *size, poison_byte(datatype), *alignment, slot.address
+                self.code += BUFFER, slot.buffer, slot.tag, OUTPUT if value.is_output else INPUT
+                self.code += *size, poison_byte(datatype), *alignment, slot.address
             if array is not None:
-                self.code += FILL, slot.buffer, array.nbytes, self._stored(operation.step, value, array)
+                self.code += FILL, slot.buffer, array.nbytes, self._stored(operation.step, value, array), 0, 0
             elif not is_new:
-                self.code += FILL, slot.buffer, 0, 0
+                self.code += FILL, slot.buffer, 0, 0, 0, 0
 
     def _stored(self, step: int, value: Value, array: Any) -> int:
         if (step, value) not in self.variables:
@@ -216,11 +227,9 @@ class CaseProgram(RunnerProgram):
 
     def _check_buffers(self, operation: StepOperation, slots: dict[Value, BufferSlot]) -> None:
         for value, slot in slots.items():
-            self.code += CHECK, slot.tag, slot.buffer
-            if value.is_output:
-                self.code += SEND_BUFFER, slot.tag, slot.buffer
-            else:
-                self.code += COMPARE, slot.tag, slot.buffer, self.variables[operation.step, value]
+            self.code += CHECK, slot.buffer
+            if not value.is_output:
+                self.code.append(self.variables[operation.step, value])
         self.code += SEND, self.tag(END_OF_STEP), 0, 0
 
     def _read_profile(self, runtime: int) -> None:
@@ -228,9 +237,9 @@ class CaseProgram(RunnerProgram):
         for topic in range(len(PROFILE_TOPICS) * ("xnn_get_runtime_profiling_info" in self.target.addresses)):
             slot = self._slot("the profile", None, self.reserve())
             self.ask_profile(runtime, topic, (NUMBER, 0), (NUMBER, 0), slot.size)
-            self.code += BUFFER, slot.buffer, STORED_WORD, slot.size, 0, 8, 0, slot.address
+            self.code += BUFFER, slot.buffer, slot.tag, OUTPUT, STORED_WORD, slot.size, 0, 8, 0, slot.address
             self.ask_profile(runtime, topic, (STORED_WORD, slot.size), (STORED_WORD, slot.address), slot.size)
-            self.code += CHECK, slot.tag, slot.buffer
+            self.code += CHECK, slot.buffer
 
     def _write_calls(self, calls: Iterable[ApiCall]) -> None:
         variables = self.variables
@@ -290,6 +299,7 @@ _ENCODERS: defaultdict[type, Callable[[CaseProgram, Any, str], tuple[int, int]]]
         type(None): lambda *_: (NUMBER, 0),
         Constant: lambda program, given, ctype: (NUMBER, _word(program._formats[ctype], given.number)),
         ExternalId: lambda program, given, _: (NUMBER, given.number),
+        ThreadCount: lambda program, given, _: (THREAD_COUNT, given),
         NewId: lambda program, given, _: (ADDRESS, program.variables[given.value]),
         NewHandle: lambda program, given, _: (ADDRESS, program.variables[given.handle]),
         Data: lambda program, given, _: (STORED_WORD, program.variables[given.place]),

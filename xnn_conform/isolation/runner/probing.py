@@ -1,5 +1,6 @@
 """Trying tiny cases in a runner, to find out what its library is and how fast its machine."""
 
+import signal
 from collections.abc import Mapping
 from itertools import takewhile
 
@@ -7,17 +8,22 @@ from ...core import Array, Refusal
 from ...graph import Case
 from ...runtime.execution import PLAUSIBLE_BYTES
 from ...xnnpack.calls import Dialect
+from ..errors import WorkerError
 from .client import Client
 from .connection import RunnerRequest
 from .decoding import read_outcome
 from .encoding import CaseProgram, Target
-from .program import ADDRESS, NUMBER, SEND, Reply, RunnerProgram, RunPlace
+from .program import ADDRESS, NUMBER, SEND, Ending, Reply, RunnerProgram, RunPlace
 
 _LIMIT_SECONDS = 10.0
 #: A library may warm up, and take memory to keep, when it is first used.
 _FIRST_LIMIT_SECONDS, _LIMIT_BYTES = 60.0, 2**32
 #: At native speed, the trials take well under this much processor time.
 _NATIVE_SECONDS = 0.02
+_LOST_THREADS = (
+    "a case did not return, and the library may not be at fault: it starts threads as it is loaded or initialized,"
+    " and the forked process in which a case runs lacks them. Start them on first use, or again with pthread_atfork"
+)
 
 
 class RunnerTrials:
@@ -28,6 +34,12 @@ class RunnerTrials:
         self.functions = frozenset(addresses)
         self._harmless: list[RunnerProgram] = []
         self._processor_seconds: list[float] = []
+        self._loses_threads = self._keeps_threads = client.set_up(RunnerProgram()).kept_threads > 0
+
+    def check_hang(self) -> None:
+        """Raises WorkerError if a hang may be a wait for a thread that the library lost in a fork."""
+        if self._loses_threads:
+            raise WorkerError(_LOST_THREADS)
 
     def outputs(self, case: Case, dialect: Dialect) -> dict[str, Array] | None:
         try:
@@ -58,11 +70,11 @@ class RunnerTrials:
 
         An emulator then has the common code translated before it forks, instead of translating it in each child.
         What a library does once, when it is first used, is then done too. The slowest trial may hold that work, so it
-        is not counted.
+        is not counted. A library that keeps a thread is left to warm up in each child, as a fork would lose it.
         """
         connection = self._client.connection
         connection.send(RunnerRequest.RENEW)
-        for program in self._harmless:
+        for program in () if self._keeps_threads else self._harmless:
             connection.send(RunnerRequest.RUN, program.encode(RunPlace.IN_RUNNER), _FIRST_LIMIT_SECONDS)
         return max(sum(sorted(self._processor_seconds)[:-1]) / _NATIVE_SECONDS, 1.0)
 
@@ -70,8 +82,18 @@ class RunnerTrials:
         return CaseProgram(Target(self._addresses, self._client.word_size, dialect), case, 1, PLAUSIBLE_BYTES)
 
     def _run(self, program: RunnerProgram) -> Reply:
-        seconds = _LIMIT_SECONDS if self._processor_seconds else _FIRST_LIMIT_SECONDS
-        request = program.encode(RunPlace.IN_SHARED_CHILD, seconds, _LIMIT_BYTES)
-        reply = Reply(self._client.connection.ask(RunnerRequest.RUN, request))
+        def run_for(seconds: float) -> Reply:
+            request = program.encode(RunPlace.IN_SHARED_CHILD, seconds, _LIMIT_BYTES)
+            return Reply(self._client.connection.ask(RunnerRequest.RUN, request))
+
+        # A wait for a lost thread uses no processor time, and would sit out the usual limit on the clock.
+        if (
+            self._loses_threads
+            and (brief := run_for(0.1)).ending is Ending.OUT_OF_TIME
+            and brief.code == signal.SIGKILL
+        ):
+            self.check_hang()
+        reply = run_for(_LIMIT_SECONDS if self._processor_seconds else _FIRST_LIMIT_SECONDS)
+        self._keeps_threads |= reply.kept_threads > 0
         self._processor_seconds.append(reply.processor_seconds)
         return reply

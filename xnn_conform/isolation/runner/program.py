@@ -8,19 +8,20 @@ from enum import IntEnum
 from ..errors import WorkerError
 from .connection import Body
 
-STAGE, CALL, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, EXTEND = range(10)
-CHECK, COMPARE, SEND_BUFFER, COVERAGE = range(10, 14)
+STAGE, CALL, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, CHECK, COVERAGE = range(11)
+#: The roles of a buffer.
+OUTPUT, INPUT, STATIC_DATA = range(3)
 #: The kinds of argument. An address, a stored id and a stored word are given as offsets into the program's memory.
-NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD = range(5)
+NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD, THREAD_COUNT = range(6)
 MOST_DIMENSIONS = 64
 
 _MOST_FRAMES = 48
 _LARGE_DATA = 2**18
 _ZEROS = bytes(8)
-_HEADER = struct.Struct("<6Q")
+_HEADER = struct.Struct("<8Q")
 _RECORD, _FRAME = struct.Struct("<IIQ"), struct.Struct("<2Q")
 #: The size of the child's last words, then `struct report` up to its frames.
-_TRAILER = struct.Struct("<8Q")
+_TRAILER = struct.Struct("<7Qq3Q")
 _TRAILER_SIZE = _TRAILER.size + _MOST_FRAMES * _FRAME.size
 
 
@@ -63,6 +64,12 @@ class Damage(IntEnum):
     CHANGED = 3
     BAD_FREE = 4
     TOO_LARGE = 5
+    READ_PAST_THE_END = 6
+    READ_BEFORE_THE_START = 7
+    LEAKED_MEMORY = 8
+    LEAKED_THREAD = 9
+    LEAKED_DESCRIPTOR = 10
+    FLOAT_MODE = 11
 
 
 class RunnerProgram:
@@ -71,6 +78,8 @@ class RunnerProgram:
         #: In pieces, so that large data is sent from where it lies. Its first word takes results that nothing reads.
         self._memory: list[bytearray | memoryview] = [tail := bytearray(8)]
         self._tail, self._size = tail, len(tail)
+        #: Its memory starts with this many bytes that each pass clears.
+        self.variable_bytes = 0
         #: What each tag stands for. The runner keeps 0 for itself.
         self.meanings: list[object] = [None]
 
@@ -103,10 +112,17 @@ class RunnerProgram:
         self.code += arguments
 
     def encode(
-        self, place: RunPlace, seconds: float = 0, memory: int = 2**60, threads: int = 1, heap: Heap = Heap.CHECKED
+        self,
+        place: RunPlace,
+        seconds: float = 0,
+        memory: int = 2**60,
+        threads: int = 1,
+        heap: Heap = Heap.CHECKED,
+        is_thorough: bool = False,
     ) -> Body:
-        """`seconds` is the limit on processor time; 0 is none."""
-        header = _HEADER.pack(place, round(seconds * 1000), min(memory, 2**60), threads, heap, len(self.code))
+        """`seconds` is the limit on processor time; 0 is none. If it `is_thorough`, it has several passes."""
+        limits = round(seconds * 1000), min(memory, 2**60)
+        header = _HEADER.pack(place, *limits, threads, heap, is_thorough, self.variable_bytes, len(self.code))
         return [b"".join([header, array("Q", self.code), self._memory[0]]), *self._memory[1:]]
 
 
@@ -120,7 +136,8 @@ class OverwrittenError(WorkerError):
 class Reply:
     def __init__(self, answer: bytes) -> None:
         self._answer, trailer = memoryview(answer), len(answer) - _TRAILER_SIZE
-        log_size, ending, self.code, self.stage, self.tag, nanoseconds, _, count = _TRAILER.unpack_from(answer, trailer)
+        log_size, ending, self.code, self.stage, self.tag, *rest = _TRAILER.unpack_from(answer, trailer)
+        self.passes, self.layout, self.kept_threads, nanoseconds, _, count = rest
         if ending >= len(Ending):
             raise OverwrittenError
         self.ending = Ending(ending)

@@ -32,6 +32,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -89,7 +90,9 @@
 #include "parts/heap.c"
 #include "parts/buffers.c"
 #include "parts/coverage.c"
+#include "../../xnnpack/program_parts/float_mode.c"
 #include "parts/programs.c"
+#include "parts/passes.c"
 #include "parts/children.c"
 #include "../../xnnpack/caller/caller.c"
 #include "parts/library.c"
@@ -107,6 +110,7 @@ int main(void) {
   report = mmap(NULL, sizeof(*report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (report == MAP_FAILED) quit("cannot map shared memory");
   buffers = (void*)map_pages(round_up(MOST_BUFFERS * sizeof(*buffers), page_size()));
+  own_threads = count_threads();
   write_all(host_out, GREETING, strlen(GREETING));
   for (struct frame frame; receive(&frame); reply(frame.request)) {
     answer.size = 0;

@@ -33,6 +33,8 @@ from .timing import Stopwatch
 
 #: Enough to hide a round trip of some tens of milliseconds, and to send all that share a child in one go.
 _IN_FLIGHT = 32
+#: The runner runs a case this many times, each within the limits.
+_PASSES = 3
 #: For putting static data in place. With its padding, that of an invalid case may be far larger than the case.
 _SECONDS_A_BYTE = 1e-8
 
@@ -55,7 +57,7 @@ class RunnerWorker(Worker):
         except LibraryError as error:
             raise WorkerError(str(error)) from error
         try:
-            trials = RunnerTrials(self.client, addresses)
+            self._trials = trials = RunnerTrials(self.client, addresses)
             probed = probe(trials)
             self.dialect, self.profile = probed.dialect, probed.profile
             self._slowdown = trials.warm_up()
@@ -132,6 +134,12 @@ class RunnerWorker(Worker):
         incident = self._receive(sent).incident
         return incident.stack if incident and incident.signal == "SIGSEGV" else ()
 
+    def _settled(self, case: Case, outcome: Outcome, patient: bool) -> Outcome:
+        outcome = super()._settled(case, outcome, patient)
+        if outcome.incident and outcome.incident.kind is FaultKind.hang and patient:
+            self._trials.check_hang()
+        return outcome
+
     def _run(self, case: Case, limits: Limits, alone: bool) -> Outcome:
         return self._receive(self._send(case, limits, alone))
 
@@ -150,8 +158,8 @@ class RunnerWorker(Worker):
         seconds = max(limits.seconds, min(self._least_seconds * (1 + self._false_hangs), USUAL_SECONDS))
         seconds = (seconds + program.static_bytes * _SECONDS_A_BYTE) * self._slowdown
         place = RunPlace.IN_NEW_CHILD if alone else RunPlace.IN_SHARED_CHILD
-        body = program.encode(place, seconds, limits.memory, threads, heap)
-        return _Sent(program, self.client.connection.send(RunnerRequest.RUN, body, seconds * CLOCK_FACTOR))
+        body = program.encode(place, seconds, limits.memory, threads, heap, is_thorough=heap is Heap.CHECKED)
+        return _Sent(program, self.client.connection.send(RunnerRequest.RUN, body, _PASSES * seconds * CLOCK_FACTOR))
 
     def _receive(self, sent: _Sent | Outcome) -> Outcome:
         if isinstance(sent, Outcome):

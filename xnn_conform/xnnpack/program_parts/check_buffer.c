@@ -1,4 +1,4 @@
-#include "margins.c"
+#include "check_bytes.c"
 #include "tensor.c"
 
 static void check_buffer(const struct tensor* tensor, int poison) {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "margins.c"
+#include "check_bytes.c"
 
 // The library's blocks hold nonsense until they are set and once they are freed, and marked bytes follow
 // them.

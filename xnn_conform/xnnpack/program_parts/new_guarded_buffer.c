@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "margins.c"
+#include "marks.c"
 #include "tensor.c"
 
 // Poisons the old buffer and the new one, which lies between marked bytes and before an inaccessible page.

@@ -1,19 +1,38 @@
-// The report of a program, mapped pages, growing bytes, and whole reads and writes.
+// The report of a program and its stack, mapped pages, growing bytes, and whole reads and writes.
 
 // Why a program stopped.
 // clang-format off
 enum ending { FINISHED, SIGNALLED, EXITED, OUT_OF_TIME, OUT_OF_MEMORY, HEAP_DAMAGED, CHECK_FAILED, OWN_LIMIT };
+enum damage { PAST_THE_END, BEFORE_THE_START, AFTER_ITS_LIFE, CHANGED, BAD_FREE, TOO_LARGE, READ_PAST_THE_END,
+              READ_BEFORE_THE_START, LEAKED_MEMORY, LEAKED_THREAD, LEAKED_DESCRIPTOR, FLOAT_MODE };
 // clang-format on
-enum damage { PAST_THE_END, BEFORE_THE_START, AFTER_ITS_LIFE, CHANGED, BAD_FREE, TOO_LARGE };
 enum { MOST_FRAMES = 48 };
 
 // Shared with each child, which notes here what the host must hear even if the child dies.
 static volatile struct report {
-  uint64_t ending, code;  // The code is a signal, an exit status, an errno or a damage.
-  uint64_t stage, tag;    // The number of the stage under way, and the host's name for the buffer at fault.
+  uint64_t ending, code;    // The code is a signal, an exit status, an errno or a damage.
+  uint64_t stage, tag;      // The number of the stage under way, and the host's name for the buffer at fault.
+  uint64_t passes, layout;  // How many have ended, and the layout of the one under way.
+  int64_t kept_threads;     // How many the library has running at the end.
   uint64_t processor_nanoseconds, answer_size, frame_count;
   uint64_t frames[MOST_FRAMES][2];  // An address in a function, and the function's start if it is known.
 }* report;
+
+static uint64_t passes_run;  // Of all programs.
+
+static void note_frame(uintptr_t address, uintptr_t start) {
+  report->frames[report->frame_count][0] = address, report->frames[report->frame_count][1] = start;
+  report->frame_count++;
+}
+
+static _Unwind_Reason_Code runner_unwound(struct _Unwind_Context* frame, void* unused) {
+  (void)unused;
+  int interrupted = 0;  // Otherwise the address follows a call, and may be past the function's end.
+  const uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
+  if (interrupted) report->frame_count = 0;  // The frames so far were the handler's.
+  note_frame(address - !interrupted, _Unwind_GetRegionStart(frame));
+  return report->frame_count < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
 
 static size_t page_size(void) { return getauxval(AT_PAGESZ); }
 
@@ -46,6 +65,8 @@ static _Noreturn void stop(enum ending ending, uint64_t code) {
 }
 #endif
 
+static int64_t own_mapped_bytes;
+
 // Memory with an inaccessible page behind it.
 static char* map_pages(size_t size) {
   char* pages = mmap(NULL, size + page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -56,11 +77,12 @@ static char* map_pages(size_t size) {
   }
   if (size >= 4 << 20)
     madvise(pages, size, MADV_HUGEPAGE);  // Small pages cost more than a model's arithmetic.
+  own_mapped_bytes += size + page_size();
   return pages;
 }
 
 static void unmap_pages(char* pages, size_t size) {
-  if (pages) munmap(pages, size + page_size());
+  if (pages) munmap(pages, size + page_size()), own_mapped_bytes -= size + page_size();
 }
 
 // Growing bytes. They are kept off the heap, which the library may damage.

@@ -14,25 +14,12 @@ struct child {
 static struct bytes request, child_log;
 static int host_in = -1, host_out = -1;
 
-static void note_frame(uintptr_t address, uintptr_t start) {
-  report->frames[report->frame_count][0] = address, report->frames[report->frame_count][1] = start;
-  report->frame_count++;
-}
-
-static _Unwind_Reason_Code runner_unwound(struct _Unwind_Context* frame, void* unused) {
-  (void)unused;
-  int interrupted = 0;  // Otherwise the address follows a call, and may be past the function's end.
-  const uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
-  if (interrupted) report->frame_count = 0;  // The frames so far were the handler's.
-  note_frame(address - !interrupted, _Unwind_GetRegionStart(frame));
-  return report->frame_count < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
 static void runner_on_signal(int number, siginfo_t* info, void* context) {
   static atomic_flag taken = ATOMIC_FLAG_INIT;
-  (void)info, (void)context;
+  (void)context;
   while (atomic_flag_test_and_set(&taken))
     pause();  // Several threads may crash at once.
+  if (report->ending == FINISHED && number == SIGSEGV) explain_fault(info->si_addr);
   if (report->ending == FINISHED) report->ending = SIGNALLED, report->code = number;
 #ifdef __arm__  // Its C code often has no tables to unwind by.
   note_frame(((ucontext_t*)context)->uc_mcontext.arm_pc, 0);
@@ -48,14 +35,6 @@ static void check_room_for_threads(uint64_t threads) {
   void* room = size > SIZE_MAX ? MAP_FAILED : mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (room == MAP_FAILED) stop(OWN_LIMIT, EAGAIN);
   munmap(room, size);
-}
-
-static uint64_t time_limit, first_peak;  // Of the program that is running.
-
-static uint64_t peak_resident_bytes(void) {
-  struct rusage usage = {0};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss * UINT64_C(1024);
 }
 
 // A short limit on time runs out before any limit on memory, so it is the pace that tells the two apart.
@@ -82,10 +61,7 @@ static _Noreturn void runner_serve_as_child(int requests) {
     const struct header header = header_of(request.data, size);
     if (header.threads > 1) check_room_for_threads(header.threads);
     memory_limit = header.memory_limit, time_limit = header.milliseconds, first_peak = peak_resident_bytes();
-    const struct timeval limit = {header.milliseconds / 1000, header.milliseconds % 1000 * 1000};
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = limit}, NULL);
     runner_run_program(request.data, size);
-    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     record(0, NULL, 0);  // So that a write always follows, which wakes the runner.
     report->answer_size = answer_sent + answer.size;
     flush_answer();
@@ -146,7 +122,7 @@ static void run_in(struct child* child, const struct header* header) {
   const uint64_t size = request.size;
   if (write_all(child->requests, &size, sizeof(size))) write_all(child->requests, request.data, size);
   const uint64_t started = nanoseconds(CLOCK_MONOTONIC) / 1000000;
-  uint64_t last_look = 0, first_resident = 0;
+  uint64_t last_look = 0, pass_started = 0, passes = 0, first_resident = 0;
   while (!report->answer_size || answer.size < report->answer_size) {
     struct pollfd files[] = {{child->answers, POLLIN, 0}, {child->log, POLLIN, 0}, {host_out, 0, 0}};
     poll(files, COUNT(files), POLL_MILLISECONDS);
@@ -164,7 +140,9 @@ static void run_in(struct child* child, const struct header* header) {
     last_look = elapsed;
     const uint64_t resident = resident_bytes(child->pid);  // It counts what did not come from our malloc too.
     if (!first_resident) first_resident = resident;
-    const bool too_long = header->milliseconds && elapsed > header->milliseconds * CLOCK_FACTOR + 1000;
+    if (passes != report->passes) passes = report->passes, pass_started = elapsed;
+    const bool too_long =
+        header->milliseconds && elapsed - pass_started > header->milliseconds * CLOCK_FACTOR + 1000;
     if (too_long || resident > first_resident + header->memory_limit) {
       end_child(child, true);
       if (report->ending == FINISHED)

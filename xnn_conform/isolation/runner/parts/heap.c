@@ -12,7 +12,14 @@ enum heap_mode { UNCHECKED, CHECKED, FENCED };
 static enum heap_mode heap_mode = CHECKED;
 static uint64_t memory_limit = UINT64_MAX / 4;
 
+static uint64_t leaking_stage;
+
+// Later passes repeat what the first did to the heap.
+static bool checks_heap(void) { return heap_mode != UNCHECKED && !report->passes; }
+
 #ifdef RUNNER_SYSTEM_HEAP
+static int64_t live_blocks(void) { return -1; }
+static bool trace_first_live_block(void) { return false; }
 static void check_heap(void) {}
 static void rewind_heap(void) {}
 #else
@@ -26,6 +33,7 @@ struct block {
   uintptr_t seal;
   struct block* previous;
   size_t size;
+  uint32_t pass, number;  // The number counts within the pass.
   bool freed;
   struct block* freed_before;  // Of the same size, if it is small.
   char* mapping;               // The pages that were mapped for it, if any.
@@ -37,7 +45,9 @@ static struct {
   atomic_flag lock;
   char *top, *end;
   struct block *last, *last_before_program;
-  int64_t growth, chunk_bytes;            // In this program.
+  int64_t growth, chunk_bytes;  // In this pass.
+  int64_t live_blocks;
+  uint32_t last_number, traced_number;
   struct block* last_freed[SMALL_BLOCK];  // In this program, by size.
 } heap = {.lock = ATOMIC_FLAG_INIT};
 
@@ -94,9 +104,21 @@ static void rewind_heap(void) {
     heap.last = block.previous, heap.top = block.old_top, heap.end = block.old_end;
     unmap_pages(block.mapping, block.mapping_size);
   }
-  heap.last_before_program = heap.last, heap.growth = heap.chunk_bytes = 0;
+  heap.last_before_program = heap.last, heap.growth = heap.chunk_bytes = heap.last_number = 0;
   memset(heap.last_freed, 0, sizeof(heap.last_freed));
   atomic_flag_clear(&heap.lock);
+}
+
+// Gives -1 if the heap is not ours.
+static int64_t live_blocks(void) { return __interceptor_malloc ? -1 : heap.live_blocks; }
+
+// Has the next pass note the stack at which it takes a block that leaks: the first that is left of a pass
+// long enough ago for any cache to have let go of it.
+static bool trace_first_live_block(void) {
+  for (struct block* block = heap.last; block; block = block->previous) {
+    if (!block->freed && block->pass == passes_run - 4) heap.traced_number = block->number;
+  }
+  return heap.traced_number;
 }
 
 // These two find `needed` bytes for a block, and give the place of its data.
@@ -126,7 +148,12 @@ EXPORTED void* memalign(size_t alignment, size_t size) {
   if (size > 4 * memory_limit || size > SIZE_MAX / 4 || alignment > LARGE_BLOCK) return errno = ENOMEM, NULL;
   if (alignment < 16) alignment = 16;
   const size_t needed = sizeof(struct block) + HEAP_MARGIN + alignment + size + HEAP_MARGIN;
+  if (heap.traced_number && heap.traced_number == heap.last_number + 1) {
+    heap.traced_number = 0, leaking_stage = report->stage;
+    _Unwind_Backtrace(runner_unwound, NULL);
+  }
   lock_heap();
+  heap.live_blocks++, heap.last_number++;
   if ((heap.growth += filled_size(size)) > (int64_t)memory_limit) stop(OUT_OF_MEMORY, 0);
   if (heap.chunk_bytes > MOST_FRESH_BYTES && size < SMALL_BLOCK && alignment == 16 && heap.last_freed[size]) {
     struct block* reused = heap.last_freed[size];
@@ -135,7 +162,12 @@ EXPORTED void* memalign(size_t alignment, size_t size) {
     atomic_flag_clear(&heap.lock);
     return memset(data_of(reused), UNSET, size);
   }
-  struct block block = {.previous = heap.last, .size = size, .old_top = heap.top, .old_end = heap.end};
+  struct block block = {.previous = heap.last,
+                        .size = size,
+                        .pass = passes_run,
+                        .number = heap.last_number,
+                        .old_top = heap.top,
+                        .old_end = heap.end};
   char* data = heap_mode == FENCED ? place_before_fence(&block, needed, alignment)
                                    : place_on_top(&block, needed, alignment);
   if (size < LARGE_BLOCK) heap.chunk_bytes += block.mapping_size;
@@ -155,7 +187,7 @@ EXPORTED void free(void* data) {
   if ((uintptr_t)data % 16 || block->seal != seal_of(block) || block->freed) runner_heap_damaged(BAD_FREE);
   lock_heap();
   runner_check_block(block);
-  block->freed = true, heap.growth -= filled_size(block->size);
+  block->freed = true, heap.live_blocks--, heap.growth -= filled_size(block->size);
   if (block->size < SMALL_BLOCK) {
     block->freed_before = heap.last_freed[block->size], heap.last_freed[block->size] = block;
   }

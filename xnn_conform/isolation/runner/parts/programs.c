@@ -4,14 +4,17 @@
 
 struct header {
   uint64_t place;  // Where it runs: an `enum place`.
-  uint64_t milliseconds, memory_limit, threads, heap_mode, code_words;
+  uint64_t milliseconds, memory_limit, threads, heap_mode;
+  uint64_t is_thorough;     // Whether it has more passes than one.
+  uint64_t variable_bytes;  // Its memory starts with these, and each pass clears them.
+  uint64_t code_words;
 };
 
 // The operands of each are listed where `runner_operate` carries it out.
 // clang-format off
-enum operation { STAGE, CALL, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, EXTEND, CHECK, COMPARE, SEND_BUFFER, COVERAGE };
+enum operation { STAGE, CALL, REPEAT, COPY, SEND, CLOCK, MEASURE, BUFFER, FILL, CHECK, COVERAGE };
 // clang-format on
-enum argument { NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD };
+enum argument { NUMBER, FLOAT, ADDRESS, STORED_ID, STORED_WORD, THREAD_COUNT };
 enum { MOST_WORDS = 26, MOST_FLOATS = 4, MOST_DIMENSIONS = 64 };
 
 struct program {
@@ -40,7 +43,12 @@ static void record(uint64_t tag, const void* data, size_t size) {
   append(&answer, data, size);
 }
 
-static uint64_t coverage_tag;  // 0 unless the program has asked for its coverage.
+static void record_once(uint64_t tag, const void* data, size_t size) {
+  if (!report->passes) record(tag, data, size);
+}
+
+static uint64_t mode_changed_in;  // The first stage that left the floating-point mode changed, or 0.
+static uint64_t coverage_tag;     // 0 unless the program has asked for its coverage.
 
 // Comes last in a program's answer, even if the program crashes.
 static void send_coverage(void) {
@@ -69,6 +77,8 @@ static uintptr_t next_argument(struct program* program, uint64_t kind) {
   int32_t id;  // Signed, since riscv64 passes every 32-bit integer so.
   uintptr_t word;
   if (kind == NUMBER || kind == FLOAT) return next_word(program);
+  if (kind == THREAD_COUNT)  // Threads that spin cost far more than a case, so later passes have only two.
+    return word = next_word(program), report->passes ? 2 : word;
   if (kind == ADDRESS) return (uintptr_t)next_place(program, 0);
   if (kind == STORED_ID) return memcpy(&id, next_place(program, sizeof(id)), sizeof(id)), id;
   if (kind == STORED_WORD) return memcpy(&word, next_place(program, sizeof(word)), sizeof(word)), word;
@@ -78,8 +88,9 @@ static uintptr_t next_argument(struct program* program, uint64_t kind) {
 static struct buffer* next_buffer(struct program* program, bool must_exist) {
   const uint64_t index = next_word(program);
   if (index >= MOST_BUFFERS) stop(OWN_LIMIT, ENOMEM);
-  if (must_exist && buffers[index][0].program != programs_run)
+  if (must_exist && buffers[index][0].pass != passes_run)
     quit("a program uses a buffer that it did not make");
+  if (index >= buffer_count) buffer_count = index + 1;
   return buffers[index];
 }
 
@@ -110,9 +121,8 @@ static void begin_stage(struct program* program) {
   if (!is_made || (unless && stages_made.data[unless])) {
     program->next = program->stage_end;
   } else {
-    if (heap_mode != UNCHECKED) check_heap();
+    if (checks_heap()) check_heap();
     report->stage = stages_made.size;
-    if (answer.size) flush_answer();
   }
   append(&stages_made, &is_made, 1);
 }
@@ -138,9 +148,11 @@ static void runner_make_call(struct program* program) {
     }
   }
   const uintptr_t result = runner_call(function, words, floats);
+  if (!mode_changed_in && float_mode(0)) mode_changed_in = report->stage;
   memcpy(result_place, &result, sizeof(result));
   if (tag && (int32_t)result != 0) {
-    record(tag, &result, sizeof(int32_t));
+    record_once(tag, &result, sizeof(int32_t));
+    flush_answer();
     stages_made.data[report->stage] = false;
     program->next = program->stage_end >= program->next ? program->stage_end : program->code_words;
   }
@@ -153,13 +165,13 @@ static void measure(struct program* program) {
   report->tag = next_word(program);
   memcpy(shape, next_place(program, sizeof(shape)), sizeof(shape));
   const size_t rank = shape[0] < MOST_DIMENSIONS ? shape[0] : MOST_DIMENSIONS;
-  record(report->tag, shape + 1, rank * sizeof(size_t));
   uint64_t size = next_word(program);
   double extent = size;  // Counts an empty dimension as 1.
   for (size_t axis = 1; axis <= rank; axis++)
     size *= shape[axis], extent *= shape[axis] ? shape[axis] : 1;
-  if (extent > (double)next_word(program) || rank > MOST_DIMENSIONS / 2)
-    flush_answer(), stop(CHECK_FAILED, TOO_LARGE);
+  const bool is_too_large = extent > (double)next_word(program) || rank > MOST_DIMENSIONS / 2;
+  (is_too_large ? record : record_once)(report->tag, shape + 1, rank * sizeof(size_t));
+  if (is_too_large) flush_answer(), stop(CHECK_FAILED, TOO_LARGE);
   if (size > SIZE_MAX / 2) stop(OWN_LIMIT, ENOMEM);
   memcpy(next_place(program, sizeof(size_t)), &(size_t){size}, sizeof(size_t));
 }
@@ -183,9 +195,10 @@ static void runner_operate(struct program* program, uint64_t started) {
       memmove(to, next_place(program, size), size);
       return;
     }
-    case SEND: {  // tag, size, from
+    case SEND: {  // tag, size, from. The answer so far is then safe from a crash.
       const uint64_t tag = next_word(program), size = next_word(program);
-      record(tag, next_place(program, size), size);
+      record_once(tag, next_place(program, size), size);
+      flush_answer();
       return;
     }
     case CLOCK: {  // tag, a clockid_t
@@ -197,48 +210,32 @@ static void runner_operate(struct program* program, uint64_t started) {
     case MEASURE:
       measure(program);
       return;
-    case BUFFER: {  // buffer, size as an argument, poison, alignment, remainder, where its address goes
+    case BUFFER: {  // buffer, tag, role, size as an argument, poison, alignment, remainder, where its address
+                    // goes
       struct buffer* pair = next_buffer(program, false);
+      const uint64_t tag = next_word(program), role = next_word(program);
       const uint64_t size = next_argument(program, next_word(program)), poison = next_word(program);
       const uint64_t alignment = next_word(program), remainder = next_word(program);
       if (alignment > MARGIN || remainder >= alignment) quit("a program asks for an impossible alignment");
-      const char* data = new_buffer(pair, size, poison & 0xFF, alignment, remainder);
+      const char* data = new_buffer(pair, tag, role, size, poison & 0xFF, alignment, remainder);
       memcpy(next_place(program, sizeof(data)), &data, sizeof(data));
       return;
     }
-    case FILL: {  // buffer, size, from. With a size of 0, the buffer is poisoned.
-      const struct buffer* buffer = next_buffer(program, true);
+    case FILL: {  // buffer, size, from, the size of the last element, how often to repeat that
+      struct buffer* buffer = next_buffer(program, true);
       const uint64_t size = next_word(program);
-      if (size > buffer->size) quit("a program overfills a buffer");
-      memcpy(buffer->data, next_place(program, size), size);
-      if (!size && buffer->poison) memset(buffer->data, buffer->poison, buffer->size);
-      return;
-    }
-    case EXTEND: {  // buffer, the size of what was filled, the size of its last element, how often to repeat
-                    // that
-      const struct buffer* buffer = next_buffer(program, true);
-      const uint64_t size = next_word(program), width = next_word(program), repeats = next_word(program);
-      if (!width || width > size || size > buffer->size || repeats > (buffer->size - size) / width)
+      const char* from = next_place(program, size);
+      const uint64_t width = next_word(program), repeats = next_word(program);
+      if (size > buffer->size || width > size || (width && repeats > (buffer->size - size) / width))
         quit("a program overfills a buffer");
-      for (size_t done = width, all = (1 + repeats) * width; done < all; done *= 2)
-        memcpy(buffer->data + size - width + done, buffer->data + size - width,
-               done < all - done ? done : all - done);
+      fill_buffer(buffer, from, size, width, repeats);
       return;
     }
-    case CHECK:  // tag, buffer
-      report->tag = next_word(program);
-      check_buffer(next_buffer(program, true));
-      return;
-    case COMPARE: {  // tag, buffer, what it must hold
-      report->tag = next_word(program);
+    case CHECK: {  // buffer, and for an input what it must hold. An output is sent.
       const struct buffer* buffer = next_buffer(program, true);
-      if (memcmp(buffer->data, next_place(program, buffer->size), buffer->size)) stop(CHECK_FAILED, CHANGED);
-      return;
-    }
-    case SEND_BUFFER: {  // tag, buffer
-      const uint64_t tag = next_word(program);
-      const struct buffer* buffer = next_buffer(program, true);
-      record(tag, buffer->data, buffer->size);
+      const bool is_output = buffer->role == OUTPUT;
+      check_buffer(buffer, is_output ? NULL : next_place(program, buffer->size));
+      if (is_output) record_once(buffer->tag, buffer->data, buffer->size);
       return;
     }
     case COVERAGE: {  // tag
@@ -256,29 +253,4 @@ static struct header header_of(const char* request, size_t size) {
   if (header.code_words > (size - sizeof(header)) / sizeof(uint64_t))
     quit("a program is shorter than its code");
   return header;
-}
-
-static void runner_run_program(char* request, size_t size) {
-  const struct header header = header_of(request, size);
-  const size_t memory_start = sizeof(header) + header.code_words * sizeof(uint64_t);
-  struct program program = {(uint64_t*)(request + sizeof(header)),
-                            header.code_words,
-                            0,
-                            request + memory_start,
-                            size - memory_start,
-                            0};
-  const uint64_t started = nanoseconds(CLOCK_MONOTONIC),
-                 processor_started = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
-  programs_run++;
-  stages_made.size = report->stage = 0;
-  append(&stages_made, &(char){true}, 1);
-  heap_mode = header.heap_mode;
-  rewind_heap();
-  for (size_t i = 0; i < region_count; i++)
-    memset(regions[i].counters, 0, regions[i].count * regions[i].width);
-  while (program.next < program.code_words)
-    runner_operate(&program, started);
-  if (heap_mode != UNCHECKED) check_heap();
-  send_coverage();
-  report->processor_nanoseconds = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - processor_started;
 }

@@ -1,4 +1,4 @@
-enum { MARGIN = 256, MARK = 0x4F };
+#include "marks.c"
 
 static void check_bytes(const char* start, size_t size, int byte, const char* what) {
   for (size_t i = 0; i < size; i++) {

@@ -1,0 +1,1 @@
+enum { MARGIN = 256, MARK = 0x4F };
