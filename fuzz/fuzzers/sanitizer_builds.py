@@ -49,7 +49,7 @@ def fenced_runtime() -> RuntimeFactory:
     """A simd runtime with poison between the blocks of its arena, which to AddressSanitizer is one allocation."""
     from xnn_conform.simd import SimdRuntime, memory
     from xnn_conform.simd.native import address_of
-    from xnn_conform.simd.plan import Plan
+    from xnn_conform.simd.plan import KernelPlan
 
     process = ctypes.CDLL(None)
 
@@ -57,9 +57,9 @@ def fenced_runtime() -> RuntimeFactory:
         def __init__(self, *arguments: Any, **keywords: Any) -> None:
             super().__init__(*arguments, **keywords)
             #: Where they start, counted from the first block of each plan's arena.
-            self.fences: dict[Plan, list[int]] = {}
+            self.fences: dict[KernelPlan, list[int]] = {}
 
-        def _make_plan(self, tape: Tape, inputs: dict[str, Shape]) -> Plan:
+        def _make_plan(self, tape: Tape, inputs: dict[str, Shape]) -> KernelPlan:
             starts = [0]
 
             def place_apart(blocks: Iterable[memory.Block]) -> int:

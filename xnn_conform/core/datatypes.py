@@ -55,12 +55,12 @@ class Datatype(StrEnum):
 
     @cached_property
     def bits(self) -> int:
-        """How many an element takes in XNNPACK's memory."""
+        """How many bits an element takes in XNNPACK's memory."""
         return _PACKED_BITS.get(self) or 8 * self.storage.itemsize
 
     @cached_property
     def is_packed(self) -> bool:
-        """Whether several elements share a byte there."""
+        """Whether several elements share a byte in XNNPACK's memory."""
         return self in _PACKED_BITS
 
     @cached_property

@@ -19,7 +19,7 @@ Instruction = tuple[str, int, int]
 
 
 class Tape:
-    """Instruction `i` writes register `i`. Nothing is written down twice."""
+    """A record of arithmetic on sizes. Instruction `i` writes register `i`, and none is recorded twice."""
 
     def __init__(self) -> None:
         self.instructions: list[Instruction] = []
@@ -32,7 +32,7 @@ class Tape:
         return self.write(("input", position, 0), value)
 
     def settled(self, size: "Size | int") -> Any:
-        """A size that is pinned already as a plain number, which is faster to compute with. Any other as it is."""
+        """Turns a size that is pinned already into a plain number, which is faster to compute with."""
         if (
             isinstance(size, Size)
             and ("require_equal", size.register, self._constants.get(size.value)) in self._results
@@ -61,12 +61,12 @@ class Tape:
 
 
 def _pinning(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
-    """An operator that a tape cannot repeat, and its reflection."""
+    """Makes the method, and its reflection, for an operator that a tape cannot repeat."""
     return (lambda size, other: function(int(size), other)), (lambda size, other: function(other, int(size)))
 
 
 def _arithmetic(name: str, function: Callable[[Any, Any], Any], neutral: int | None = None) -> tuple[Any, Any]:
-    """An operator and its reflection. Commutative ones share an order, so that `2 * n` and `n * 2` are one size."""
+    """Makes an operator's method and its reflection. `2 * n` and `n * 2` become one size, and so do such sums."""
 
     def forward(size: "Size", other: Any) -> Any:
         if type(other) is Size:
@@ -173,7 +173,7 @@ class Size:
 
 
 def untraced(size: Size | int) -> int:
-    """Its value now, unpinned. That may guide only a choice that is right for every size."""
+    """Gives a size's present value without pinning it. Use that only for a choice that is right for every size."""
     return size.value if isinstance(size, Size) else size
 
 

@@ -54,7 +54,7 @@ class Spread:
 
     @np.errstate(all="ignore")
     def difference(self, name: str, given: Array) -> Difference:
-        """Raises ValueError if `given` cannot be that output."""
+        """Compares a user's output with golden's and with the spread. Raises ValueError if it cannot be that output."""
         _check_comparable(name, given, right := self._right[name])
         last_rounding = _last_rounding(self._model, name, right, self._bounds)
         return _difference(name, given, right, [run[name] for run in self._runs], last_rounding)
@@ -108,7 +108,7 @@ def _disturbed_run(
 
 
 def _noise(random: np.random.Generator, numbers: Array) -> Array:
-    """From -1 to 1, and equal for equal numbers: a flat region is rounded alike, and no pooling averages that out."""
+    """Draws noise from -1 to 1. Equal numbers get the same, as they are rounded alike: no pooling averages that out."""
     mixed = np.array(numbers, np.float64, ndmin=1).view(np.uint64)
     for factor in random.integers(2**63, size=2, dtype=np.uint64):
         mixed = (mixed ^ mixed >> 32) * (2 * factor + 1)

@@ -20,7 +20,7 @@ _FEWEST_NUMBERS, _MOST_NODES = 64, 128
 
 
 def turns_of(dims: Mapping[str, Sequence[int]]) -> list[dict[str, int]]:
-    """A dimension with fewer sizes than another stays at its last."""
+    """Lists the sizes of each turn. A dimension with fewer sizes than another stays at its last."""
     turns = range(max(map(len, dims.values()), default=1))
     return [{symbol: sizes[min(turn, len(sizes) - 1)] for symbol, sizes in dims.items()} for turn in turns]
 
@@ -62,7 +62,7 @@ def in_turn(
 def redrawn(
     first: PartitionedModel, given: Mapping[str, Array], seed: int, has_kind: Capability
 ) -> list[PartitionedModel]:
-    """The same model with other seeds, if one draw of its inputs is too few numbers to show much."""
+    """Makes the same model with other seeds, if one draw of its inputs is too few numbers to show much."""
     shapes = first.source.shapes(first.sizes)
     numbers = sum(math.prod(shape) for name, shape in shapes.items() if name not in given)
     draws = numbers and min(_FEWEST_NUMBERS // numbers, _MOST_NODES // max(len(first.subgraph.nodes), 8))
@@ -74,7 +74,7 @@ def redrawn(
 def _grown(
     first: PartitionedModel, symbols: Sequence[str], at: Callable[[Mapping[str, int]], PartitionedModel]
 ) -> PartitionedModel | None:
-    """The first growth that is affordable and that the model takes. Many declare more than they can do."""
+    """Grows the model to the first sizes that are affordable and that work. Many declare more than they can do."""
     elements = sum(math.prod(node.outputs[0].shape or ()) for node in first.subgraph.nodes)
     batches, tried = first.source.batch_symbols, [dict.fromkeys(symbols, 1)]
     for batch, other in _GROWTHS:

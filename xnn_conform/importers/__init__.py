@@ -41,7 +41,7 @@ def import_model(
 
 
 def read_signatures(path: Path, names: Sequence[str], *, ignore_dropout: bool = False) -> list[Source]:
-    """The file's entry points that have these names, or all of them."""
+    """Reads the file's entry points that have these names, or all of them."""
     sources = _read(path, ignore_dropout)
     known = [source.signature for source in sources if source.signature]
     for name in names:
@@ -51,7 +51,7 @@ def read_signatures(path: Path, names: Sequence[str], *, ignore_dropout: bool = 
 
 
 def is_model(path: Path) -> bool:
-    """Whether its name or its first bytes say so."""
+    """Tells whether a file is a model, by its suffix or its first bytes."""
     return path.suffix.lower() in _KIND_BY_SUFFIX or kind_of(read_head(path) or b"") in MODELS
 
 

@@ -5,21 +5,21 @@ from typing import Any
 
 from .builder import ModelBuilder, stored_as
 from .movement import order_of, squeeze, swap_axes, with_rank
-from .tensors import Encoding, ModelTensor, constant
+from .tensors import ModelTensor, ValueType, constant
 
 
 def unary(b: ModelBuilder, op: str, x: ModelTensor, **settings: Any) -> ModelTensor:
     return b.node(op, x, order=order_of(x), **settings)
 
 
-def convert(b: ModelBuilder, x: ModelTensor, encoding: Encoding) -> ModelTensor:
+def convert(b: ModelBuilder, x: ModelTensor, encoding: ValueType) -> ModelTensor:
     return x if x.encoding == encoding else unary(b, "convert", x, encoding=encoding)
 
 
 def binary(
     b: ModelBuilder, op: str, first: ModelTensor | float, second: ModelTensor | float, **settings: Any
 ) -> ModelTensor:
-    """A number takes the other operand's type."""
+    """Adds a binary node. An operand that is a plain number gets the type of the other."""
     dtype = next(operand.dtype for operand in (first, second) if isinstance(operand, ModelTensor))
     operands = [
         operand if isinstance(operand, ModelTensor) else constant(operand, dtype) for operand in (first, second)
@@ -31,7 +31,7 @@ def binary(
 
 
 def one_for_zero(b: ModelBuilder, x: ModelTensor) -> ModelTensor:
-    """Makes a divisor of a tensor that is never negative."""
+    """Replaces each 0 by 1 in a tensor that is never negative, so that it can be a divisor."""
     return binary(b, "add", x, binary(b, "subtract", 1, unary(b, "sign", x)))
 
 
@@ -42,7 +42,7 @@ def reduce(
     axes: Sequence[int],
     *,
     keep: bool = True,
-    encoding: Encoding | None = None,
+    encoding: ValueType | None = None,
 ) -> ModelTensor:
     reduced = {x.axis(axis) for axis in axes}
     if not reduced:
@@ -56,14 +56,14 @@ def reduce(
     return stored_as(b.value(result), result.encoding, tuple(map(sorted(kept).index, kept)))
 
 
-def softmax(b: ModelBuilder, x: ModelTensor, axis: int, encoding: Encoding | None = None) -> ModelTensor:
+def softmax(b: ModelBuilder, x: ModelTensor, axis: int, encoding: ValueType | None = None) -> ModelTensor:
     axis = x.axis(axis)
     order = (*(other for other in order_of(x) if other != axis), axis)
     return b.node("softmax", x, order=order, encoding=encoding)
 
 
-def matmul(b: ModelBuilder, left: ModelTensor, right: ModelTensor, encoding: Encoding | None = None) -> ModelTensor:
-    """NumPy's `matmul`."""
+def matmul(b: ModelBuilder, left: ModelTensor, right: ModelTensor, encoding: ValueType | None = None) -> ModelTensor:
+    """Adds the nodes that compute NumPy's `matmul`."""
     if right.rank == 1:
         return squeeze(b, matmul(b, left, swap_axes(b, with_rank(b, right, 2), 0, 1), encoding), [-1])
     if right.rank == 2 and right.is_constant:

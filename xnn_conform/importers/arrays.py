@@ -13,7 +13,7 @@ from ..core.files import FileError, parsing, read_bytes
 
 
 def read_arrays(entries: Sequence[str], names: Sequence[str]) -> dict[str, Array]:
-    """Each entry is `[NAME=]FILE`. A lone array needs no name if `names` has only one."""
+    """Reads the arrays of entries of the form `[NAME=]FILE`. A lone array needs no name if `names` has only one."""
     arrays: dict[str, Array] = {}
     for entry in entries:
         name, _, rest = entry.partition("=")

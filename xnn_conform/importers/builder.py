@@ -17,11 +17,11 @@ from .attention import AttentionParameters
 from .stepping import golden_results
 from .tensors import (
     PLAIN,
-    Encoding,
     ModelTensor,
     Order,
     Recipe,
     Unsupported,
+    ValueType,
     computed,
     constant,
     demand,
@@ -111,7 +111,7 @@ class ModelBuilder:
         self._positions = itertools.count()
         self._variables: dict[str, Value] = {}
         self._output_names = set(output_names)
-        self._values: dict[tuple[object, Order, Encoding], Value] = {}
+        self._values: dict[tuple[object, Order, ValueType], Value] = {}
 
     @contextmanager
     def translating(self, origin: Origin) -> Iterator[None]:
@@ -130,7 +130,7 @@ class ModelBuilder:
         return lower()
 
     def handed_over(self, tensor: ModelTensor, perm: Sequence[int]) -> ModelTensor:
-        """A tensor that enters or leaves a ready-made subgraph, with its axes in another order."""
+        """Permutes the axes of a tensor that enters or leaves a ready-made subgraph."""
         if tensor.value:
             return stored_as(self.value(tensor, tuple(perm)), tensor.encoding)
         return tensor if list(perm) == sorted(perm) else rearranged(lambda array: array.transpose(perm), tensor)
@@ -139,12 +139,14 @@ class ModelBuilder:
         if note not in self.origin.substitutions:
             self.origin.substitutions.append(note)
 
-    def input(self, name: str, shape: Shape, dtype: np.dtype[Any], quantization: Encoding | None = None) -> ModelTensor:
+    def input(
+        self, name: str, shape: Shape, dtype: np.dtype[Any], quantization: ValueType | None = None
+    ) -> ModelTensor:
         sample = self.example.get(name, np.broadcast_to(np.zeros((), dtype), shape))
         return from_recipe(Recipe(sample, frozenset([name])), quantization, name)
 
     def known(self, tensor: ModelTensor, role: str) -> Array:
-        """The elements of an operand that the subgraph needs at definition, such as axes or a filter."""
+        """Gives the elements of an operand that the subgraph needs at definition, such as axes or a filter."""
         if tensor.recipe is None or not all(isinstance(source, str) for source in tensor.recipe.sources):
             raise Unsupported(f"its {role} must be constant, but is computed by the model")
         for name in sorted(map(str, tensor.recipe.sources)):
@@ -153,15 +155,15 @@ class ModelBuilder:
         return tensor.recipe.sample
 
     def condition(self, tensor: ModelTensor) -> bool:
-        """Which branch the model takes."""
+        """Reads the condition that decides which branch the model takes."""
         return bool(self.known(tensor, "condition").item())
 
     def sizes_of(self, tensor: ModelTensor, sizes: Array) -> ModelTensor:
-        """Numbers that are read off a tensor's shape."""
+        """Makes a tensor of numbers that were read off a tensor's shape."""
         return from_recipe(Recipe(sizes, follows_sizes=self.open_sizes and not tensor.is_constant))
 
     def folded(self, result: ModelTensor, operands: Sequence[ModelTensor]) -> ModelTensor:
-        """Computes now what nodes would from `operands`, which are all known."""
+        """Computes `result` now, with golden, since all of its `operands` are known."""
         return result if result.recipe else computed(lambda *_: self._sample(self.value(result)), operands)
 
     def note_lookup(self, indices: ModelTensor, rows: int) -> None:
@@ -170,7 +172,7 @@ class ModelBuilder:
                 self.index_limits[source] = min(rows, self.index_limits.get(source, rows))
 
     def stand_in(self, declared: ModelTensor) -> ModelTensor | None:
-        """Takes the place of a refused node's output, so that the nodes after it can still be checked."""
+        """Makes a tensor in place of a refused node's output, so that the nodes after it can still be checked."""
         if declared.dtype not in PLAIN:
             return None
         value = self.internal(declared.encoding)
@@ -182,7 +184,7 @@ class ModelBuilder:
         op: str,
         *operands: ModelTensor | None,
         order: Order | None = None,
-        encoding: Encoding | None = None,
+        encoding: ValueType | None = None,
         flags: Sequence[str] = (),
         **params: Any,
     ) -> ModelTensor:
@@ -194,7 +196,7 @@ class ModelBuilder:
         return stored_as(value, encoding, order)
 
     def value(self, tensor: ModelTensor, order: Order | None = None) -> Value:
-        """The subgraph's value that holds `tensor` with its axes in `order`."""
+        """Gives the subgraph's value that holds `tensor` with its axes in `order`, and adds what that takes."""
         order = order or tuple(range(tensor.rank))
         if tensor.value is None:
             if order != tuple(range(tensor.rank)) and not tensor.is_constant:
@@ -221,7 +223,7 @@ class ModelBuilder:
         return tensor if tensor.name else replace(tensor, name=name)
 
     def read_variable(self, name: str, initial: ModelTensor) -> ModelTensor:
-        """What a variable holds when an invoke starts. A persistent value starts as zeros, so `initial` is added."""
+        """Gives what a variable holds as an invoke starts. A persistent value starts at 0, so this adds `initial`."""
         first = self.known(initial, "first value")
         if initial.is_8bit:
             scale = np.array(initial.encoding.scale, np.float32)
@@ -239,7 +241,7 @@ class ModelBuilder:
         return self.node("convert", held, encoding=initial.encoding) if initial.is_8bit else held
 
     def write_variable(self, name: str, tensor: ModelTensor) -> None:
-        """What a variable holds when an invoke ends."""
+        """Stores what a variable holds at the end of an invoke."""
         if stored := self._variables.get(name):
             demand(tensor.shape == stored.shape, f"it changes the shape of the variable to {list(tensor.shape)}")
             plain = PLAIN[stored.datatype.storage]
@@ -270,12 +272,12 @@ class ModelBuilder:
         self.origins[node] = self.origin
         self._writers |= dict.fromkeys(node.outputs, node)
 
-    def internal(self, encoding: Encoding) -> Value:
-        """Its name follows from its origin, so that it is the same at other sizes."""
+    def internal(self, encoding: ValueType) -> Value:
+        """Defines an internal value. It is named after its origin, so that it has the same name at other sizes."""
         return self.subgraph.internal(name=self._free_name(f"#{self.origin.label}"), **encoding.settings)
 
     def _sample(self, wanted: Value) -> Array:
-        """What golden computes for a value, from the inputs at hand."""
+        """Computes a value with golden, from the inputs at hand."""
         pending = [wanted]
         while pending:
             value = pending[-1]
@@ -295,7 +297,7 @@ class ModelBuilder:
         return self._writers[value].inputs if value in self._writers else ()
 
     def _admit(self, node: Node) -> None:
-        """A builder that partitions has more reasons to decline a node."""
+        """Raises if the node must be declined although it is valid. Only a builder that partitions does that."""
 
     def _keep(self, nodes: list[Node]) -> None:
         subgraph = self.subgraph
@@ -308,7 +310,7 @@ class ModelBuilder:
     def _write(self, persistent: Value, tensor: ModelTensor) -> None:
         self.append(make_node("copy", [self.value(tensor)], [persistent], {}, ()))
 
-    def _transpose(self, value: Value, perm: Order, encoding: Encoding) -> Value:
+    def _transpose(self, value: Value, perm: Order, encoding: ValueType) -> Value:
         shape = value.shape or ()
         moved = [axis for axis in perm if shape[axis] != 1]
         if moved == sorted(moved) and all(shape) and not self.open_sizes:
@@ -324,11 +326,16 @@ class ModelBuilder:
         self.feeds[name] = tensor.recipe
         return self.subgraph.input(name, shape=tensor.shape, **tensor.encoding.settings)
 
-    def _constant(self, elements: Array, name: str, encoding: Encoding) -> Value:
+    def _constant(self, elements: Array, name: str, encoding: ValueType) -> Value:
         return self.subgraph.constant(elements, name=name, **encoding.settings)
 
     def _add(
-        self, op: str, inputs: Sequence[Value], encoding: Encoding, params: Mapping[str, Any], flags: Sequence[str] = ()
+        self,
+        op: str,
+        inputs: Sequence[Value],
+        encoding: ValueType,
+        params: Mapping[str, Any],
+        flags: Sequence[str] = (),
     ) -> Value:
         output = self.internal(encoding)
         self.append(make_node(op, inputs, [output], params, flags))
@@ -365,8 +372,8 @@ class FileNode:
         return [tensor for tensor in self.inputs if tensor]
 
 
-def stored_as(value: Value, encoding: Encoding, order: Order | None = None) -> ModelTensor:
-    """The tensor that `value` holds with its axes in `order`."""
+def stored_as(value: Value, encoding: ValueType, order: Order | None = None) -> ModelTensor:
+    """Wraps a value as the tensor that it holds with its axes in `order`."""
     stored = value.shape or ()
     order = order or tuple(range(len(stored)))
     shape = tuple(stored[order.index(axis)] for axis in range(len(order)))

@@ -9,13 +9,13 @@ import numpy as np
 from ..core import Datatype
 from .arithmetic import binary, convert, unary
 from .builder import ModelBuilder
-from .tensors import PLAIN, Encoding, ModelTensor, Unsupported, computed, plain_encoding
+from .tensors import PLAIN, ModelTensor, Unsupported, ValueType, computed, plain_encoding
 
-FP32, INT32 = Encoding(Datatype.fp32), Encoding(Datatype.int32)
+FP32, INT32 = ValueType(Datatype.fp32), ValueType(Datatype.int32)
 
 
-def codes(b: ModelBuilder, x: ModelTensor, encoding: Encoding = INT32) -> ModelTensor:
-    """The integers that an 8-bit tensor stores, whatever scale and zero point its value has."""
+def codes(b: ModelBuilder, x: ModelTensor, encoding: ValueType = INT32) -> ModelTensor:
+    """Gives the integers that an 8-bit tensor stores, whatever scale and zero point its value has."""
     if x.is_constant:
         return computed(lambda array: array.astype(encoding.datatype.storage), [x])
     if x.encoding == plain_encoding(x.dtype):
@@ -25,8 +25,8 @@ def codes(b: ModelBuilder, x: ModelTensor, encoding: Encoding = INT32) -> ModelT
     return convert(b, binary(b, "add", steps, x.encoding.zero_point), encoding)
 
 
-def recode(b: ModelBuilder, x: ModelTensor, encoding: Encoding) -> ModelTensor:
-    """The same stored integers under another scale and zero point."""
+def recode(b: ModelBuilder, x: ModelTensor, encoding: ValueType) -> ModelTensor:
+    """Gives a tensor with the same stored integers under another scale and zero point."""
     if x.value is None or x.encoding == encoding:
         return replace(x, quantization=encoding)
     if not isinstance(encoding.scale, float):
@@ -36,7 +36,7 @@ def recode(b: ModelBuilder, x: ModelTensor, encoding: Encoding) -> ModelTensor:
 
 
 def wrap(b: ModelBuilder, x: ModelTensor, dtype: np.dtype[Any]) -> ModelTensor:
-    """The low 8 bits of an int32 tensor."""
+    """Keeps the low 8 bits of an int32 tensor."""
     if dtype == np.uint8:
         x = binary(b, "bitwise_and", x, 255)
     else:
@@ -44,8 +44,8 @@ def wrap(b: ModelBuilder, x: ModelTensor, dtype: np.dtype[Any]) -> ModelTensor:
     return convert(b, x, plain_encoding(dtype))
 
 
-def cast(b: ModelBuilder, x: ModelTensor, encoding: Encoding) -> ModelTensor:
-    """A C cast: of the stored integers, not of the real numbers that they may stand for."""
+def cast(b: ModelBuilder, x: ModelTensor, encoding: ValueType) -> ModelTensor:
+    """Casts as C does. That converts the stored integers, and not the real numbers that they may stand for."""
     dtype = encoding.datatype.storage
     if x.dtype == dtype:
         return x
@@ -68,7 +68,7 @@ def widened(b: ModelBuilder, operands: Sequence[ModelTensor], compute: Callable[
 
 
 def truncated_remainder(b: ModelBuilder, x: ModelTensor, y: ModelTensor) -> ModelTensor:
-    """It has the sign of `x`: the Euclidean remainder less `abs(y)`, where `x` is negative and that is not 0."""
+    """Computes C's `x % y`. Where `x` is negative, that is a non-zero Euclidean remainder less `abs(y)`."""
     remainder = binary(b, "modulus", x, y)
     is_negative = binary(b, "shift_right_logical", x, 31)
     excess = binary(b, "multiply", binary(b, "multiply", is_negative, unary(b, "sign", remainder)), unary(b, "abs", y))
@@ -80,14 +80,14 @@ def truncated_quotient(b: ModelBuilder, x: ModelTensor, y: ModelTensor) -> Model
 
 
 def floored_remainder(b: ModelBuilder, x: ModelTensor, y: ModelTensor) -> ModelTensor:
-    """It has the sign of `y`."""
+    """Computes Python's `x % y`, which has the sign of `y`."""
     remainder = binary(b, "modulus", x, y)
     negative_y = binary(b, "bitwise_and", y, binary(b, "shift_right_arithmetic", y, 31))
     return binary(b, "add", remainder, binary(b, "multiply", unary(b, "sign", remainder), negative_y))
 
 
 def shift(b: ModelBuilder, x: ModelTensor, count: ModelTensor, *, left: bool) -> ModelTensor:
-    """A count outside 0 to 31 shifts every bit out, where XNNPACK would take its low five bits."""
+    """Shifts `x`. A count outside 0 to 31 shifts every bit out, where XNNPACK would take its low five bits."""
     outside = unary(b, "sign", binary(b, "shift_right_logical", count, 5))
     if left:
         return binary(b, "multiply", binary(b, "shift_left", x, count), binary(b, "subtract", 1, outside))

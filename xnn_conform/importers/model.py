@@ -76,7 +76,7 @@ class Model:
         return prepared
 
     def random_inputs(self, seed: int = 0) -> dict[str, Array]:
-        """Inputs for `prepare`: those given as the example, and seeded ones for the rest."""
+        """Makes inputs for `prepare`: those given as the example, and seeded ones for the rest."""
         # Nodes compute with an int32 input of the subgraph, so it is no mask.
         limits = {value.name: 100 for value in self.subgraph.inputs if value.datatype is Datatype.int32}
         return self._source.seeded_inputs(self.dims, seed, limits | self._index_limits) | self._example
@@ -92,7 +92,7 @@ class Model:
         return builder
 
     def _feeds_for(self, sizes: Mapping[str, int]) -> dict[str, Recipe]:
-        """At other sizes, the subgraph is right only if translating afresh would give its equal."""
+        """Gives the recipes of the subgraph's inputs at these sizes. It raises if those need another subgraph."""
         key = frozenset(sizes.items())
         if key not in self._feeds:
             builder = self._translate(sizes, self._pinned)
@@ -122,7 +122,7 @@ def _serves_for(old: Subgraph, new: Subgraph) -> bool:
 
 
 def _action(node: Node) -> object:
-    """What a node does. For a reshape, the shape of its output says it all."""
+    """Gives what two nodes must share to do the same. For a reshape, the shape of its output is enough."""
     return "reshape" if OPS[node.op].family == "reshape" else (node.op, node.params, node.flags, len(node.inputs))
 
 

@@ -16,7 +16,7 @@ _MOST_SLICES = 256
 
 
 def order_of(*tensors: ModelTensor) -> Order:
-    """The order in which the first of the largest computed tensors is stored, so that it need not move."""
+    """Picks the order of axes for a node: that of its first computed operand of full rank, which then need not move."""
     rank = max(tensor.rank for tensor in tensors)
     stored = [tensor for tensor in tensors if tensor.value and tensor.rank == rank]
     return stored[0].order if stored else tuple(range(rank))
@@ -39,7 +39,7 @@ def swap_axes(b: ModelBuilder, x: ModelTensor, first: int, second: int) -> Model
 
 
 def reshape(b: ModelBuilder, x: ModelTensor, sizes: Sequence[int]) -> ModelTensor:
-    """One of `sizes` may be -1."""
+    """Reshapes as NumPy does, so one of `sizes` may be -1."""
     shape = np.broadcast_to(0, x.shape).reshape(sizes).shape
     if shape == x.shape:
         return x
@@ -108,7 +108,7 @@ def split(b: ModelBuilder, x: ModelTensor, axis: int, sizes: Sequence[int]) -> l
 
 
 def select(b: ModelBuilder, x: ModelTensor, slices: Sequence[slice]) -> ModelTensor:
-    """`x[slices]`: one crop, and more nodes for each axis with a step."""
+    """Computes `x[slices]`, with one crop, and more nodes for each axis that has a step."""
     ranges = [range(size)[part] for size, part in zip(x.shape, slices, strict=True)]
     spans = [part if part.step == 1 else range(size) for size, part in zip(x.shape, ranges, strict=True)]
     x = crop(b, x, [span.start for span in spans], [len(span) for span in spans])
@@ -120,7 +120,7 @@ def select(b: ModelBuilder, x: ModelTensor, slices: Sequence[slice]) -> ModelTen
 
 
 def take(b: ModelBuilder, x: ModelTensor, axis: int, indices: Array) -> ModelTensor:
-    """The elements at a list of non-negative `indices` along an axis."""
+    """Picks the elements at a list of non-negative `indices` along an axis."""
     size, count = x.shape[axis], len(indices)
     if not count:
         return _empty(x, _along(x.shape, axis, 0))
@@ -136,7 +136,7 @@ def take(b: ModelBuilder, x: ModelTensor, axis: int, indices: Array) -> ModelTen
 
 
 def gather(b: ModelBuilder, x: ModelTensor, axis: int, indices: ModelTensor) -> ModelTensor:
-    """NumPy's `take`, for constant indices."""
+    """Computes NumPy's `take`, for constant indices."""
     picks = b.known(indices, "indices").ravel().astype(np.int64)
     taken = take(b, x, axis, np.where(picks < 0, picks + x.shape[axis], picks))
     return reshape(b, taken, (*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
@@ -210,7 +210,7 @@ def pad_from_inside(
 
 
 def flatten(b: ModelBuilder, x: ModelTensor, axis: int) -> ModelTensor:
-    """A matrix whose columns are the axes from `axis` on."""
+    """Reshapes to a matrix whose columns are the axes from `axis` on."""
     return reshape(b, x, (math.prod(x.shape[:axis]), math.prod(x.shape[axis:])))
 
 

@@ -16,7 +16,7 @@ from ..graph import Subgraph, validate
 from .builder import DECLINED, HostNode, ModelBuilder, Origin, Results, reason_for
 from .source import ImportFailure, Source, seeded
 from .stepping import golden_results
-from .tensors import Encoding, ModelTensor, Recipe, Unsupported, computed, demand, from_recipe
+from .tensors import ModelTensor, Recipe, Unsupported, ValueType, computed, demand, from_recipe
 
 #: Whether the backend has a node's kind: its operator, on its datatypes.
 Capability = Callable[[Node], bool]
@@ -139,7 +139,9 @@ class _PartitionBuilder(ModelBuilder):
         #: What must be computed although no output depends on it.
         self._kept: list[Recipe] = []
 
-    def input(self, name: str, shape: Shape, dtype: np.dtype[Any], quantization: Encoding | None = None) -> ModelTensor:
+    def input(
+        self, name: str, shape: Shape, dtype: np.dtype[Any], quantization: ValueType | None = None
+    ) -> ModelTensor:
         return from_recipe(Recipe(self.samples[name], frozenset([name])), quantization, name)
 
     def condition(self, tensor: ModelTensor) -> bool:
@@ -213,7 +215,7 @@ class _PartitionBuilder(ModelBuilder):
         authors = [origin for recipe, origin in self._authors.items() if recipe in needed]
         self.hosted = sorted({*self.hosted, *authors}, key=lambda origin: origin.position)
 
-    def _constant(self, elements: Array, name: str, encoding: Encoding) -> Value:
+    def _constant(self, elements: Array, name: str, encoding: ValueType) -> Value:
         value = self.subgraph.internal(shape=elements.shape, name=name, **encoding.settings)
         value.role, value.data = Role.static, elements.astype(encoding.datatype.storage, copy=False)
         return value
@@ -257,7 +259,7 @@ def _run(node: HostNode, operands: Sequence[ModelTensor]) -> Results:
 
 
 def kind_text(node: Node) -> str:
-    """Such as `qint8 softmax`, or `convolution_2d of qdint8 and qcint8 to fp32`."""
+    """Words a node's kind, such as `qint8 softmax`, or `convolution_2d of qdint8 and qcint8 to fp32`."""
     operands = list(dict.fromkeys(value.datatype for value in node.inputs[:2]))
     result = node.outputs[0].datatype
     return f"{result} {node.op}" if operands == [result] else f"{node.op} of {' and '.join(operands)} to {result}"

@@ -11,7 +11,7 @@ _RECURRENCE = re.compile(r"lstm|gru|rnn|svdf")
 
 
 def multiply_adds(op: str, operands: Results, results: Results, *, channel_axis: int) -> int:
-    """An estimate from the operator's name, which is much the same in every format. Only products count."""
+    """Estimates a node's multiply-adds from its operator's name, which is much the same in every format."""
     arrays = [tensor.shape for tensor in operands if tensor and tensor.rank > 1 and all(tensor.shape)]
     result = next((tensor.shape for tensor in results if tensor and tensor.rank and all(tensor.shape)), None)
     name = op.lower().replace("quantizelinear", "")

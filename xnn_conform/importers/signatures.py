@@ -12,7 +12,7 @@ def input_names(sources: Sequence[Source]) -> list[str]:
 
 
 def inputs_by_source(sources: Sequence[Source], arrays: Mapping[str, Array]) -> list[dict[str, Array]]:
-    """Each array goes to every signature that has an input of its name, which it fits. Some signature must."""
+    """Gives each array to every signature that has an input of its name and shape. It raises if there is none."""
     shares: list[dict[str, Array]] = [{} for _ in sources]
     for name, array in arrays.items():
         complaints = []

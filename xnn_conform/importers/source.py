@@ -98,12 +98,12 @@ class Source:
         return {symbol: int(size) for symbol, size in dims.items()}
 
     def usual_sizes(self) -> dict[str, int]:
-        """What the file suggests, or else 1."""
+        """Gives each symbolic dimension the size that the file suggests, or else 1."""
         usual = {dim: size for port in self.ports for dim, size in zip(port.dims, port.usual, strict=False)}
         return {symbol: usual.get(symbol) or 1 for symbol in self.symbols}
 
     def tested_sizes(self, given: Mapping[str, int]) -> dict[str, int]:
-        """`given`, with a size that is worth testing for each other symbol."""
+        """Completes `given` with a size that is worth testing for each other symbol."""
         sizes = {
             symbol: _TESTED_SIZE if size == 1 and symbol not in self.batch_symbols else size
             for symbol, size in self.usual_sizes().items()
@@ -112,7 +112,7 @@ class Source:
         return sizes | totals | dict(given)
 
     def sums(self) -> dict[str, list[str]]:
-        """The mask of a decoder with a key cache spans the cached tokens and the new ones. No file declares that."""
+        """Finds the symbols that are sums of others: a decoder's mask spans the cached tokens and the new ones."""
         others = [port for port in self.ports if not port.is_mask]
         terms = [symbol for symbol in self.symbols if any(symbol in port.dims[1:] for port in others)]
         has_cache = any(len(port.dims) > 2 and term in port.dims for port in others for term in terms)
@@ -129,7 +129,7 @@ class Source:
         }
 
     def seeded_inputs(self, sizes: Mapping[str, int], seed: int, limits: Mapping[str, int]) -> dict[str, Array]:
-        """An integer input stays below its entry in `limits`."""
+        """Draws an array for each input. An integer input stays below its entry in `limits`."""
         random, shapes = np.random.default_rng(seed), self.shapes(sizes)
         return {port.name: seeded(random, shapes[port.name], port.dtype, limits.get(port.name)) for port in self.ports}
 

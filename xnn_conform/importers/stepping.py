@@ -14,7 +14,7 @@ _WEIGHTS_AT_ONCE = 2**17
 
 
 def by_channels(node: Node) -> Iterator[tuple[slice, Node]]:
-    """A large `fully_connected` as narrower ones, each with the output channels that it gives. Others stay whole."""
+    """Cuts a large `fully_connected` into narrower ones, each with its output channels. Other nodes stay whole."""
     is_separable = node.op == "fully_connected" and not node.flags and all(value.is_static for value in node.inputs[1:])
     # The input is converted anew for each piece, so a piece should not be smaller than that.
     most = max(_WEIGHTS_AT_ONCE, math.prod(node.inputs[0].shape or ()))
@@ -39,13 +39,13 @@ def _rows_of(weights: Value, rows: slice) -> Value:
 
 @np.errstate(all="ignore")
 def golden_results(node: Node, operands: Sequence[Array]) -> list[Array]:
-    """What golden stores in a node's outputs."""
+    """Computes what golden stores in a node's outputs."""
     pieces = [run_node(piece, arrays) for piece, arrays in _with_operands(node, operands)]
     return pieces[0] if len(pieces) == 1 else [np.concatenate([piece[0] for piece in pieces], -1)]
 
 
 def unrounded_result(node: Node, operands: Sequence[Array]) -> Array:
-    """The numbers that a computing node has before it stores them."""
+    """Computes a node's result as it is before it is rounded and stored."""
     pieces = [
         evaluate(piece, [decode_operand(piece, slot, array) for slot, array in enumerate(arrays)])[0]
         for piece, arrays in _with_operands(node, operands)

@@ -23,7 +23,7 @@ def demand(condition: object, reason: str) -> None:
 
 
 @dataclass(frozen=True)
-class Encoding:
+class ValueType:
     """A datatype with its quantization."""
 
     datatype: Datatype
@@ -38,28 +38,28 @@ class Encoding:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """As a subgraph takes them to define a value."""
+        """The keywords with which a subgraph defines a value of this encoding."""
         return {name: setting for name, setting in vars(self).items() if name != "bits"}
 
 
 #: XNNPACK has no plain 8-bit integers, but a quantized type with scale 1 holds the same numbers.
-PLAIN: dict[np.dtype[Any], Encoding] = {
-    datatype.storage: Encoding(datatype, 1.0 if datatype.has_scale else None) for datatype in CELL_DATATYPES
+PLAIN: dict[np.dtype[Any], ValueType] = {
+    datatype.storage: ValueType(datatype, 1.0 if datatype.has_scale else None) for datatype in CELL_DATATYPES
 }
 
 
-def plain_encoding(dtype: DTypeLike) -> Encoding:
+def plain_encoding(dtype: DTypeLike) -> ValueType:
     dtype = np.dtype(dtype)
     demand(dtype in PLAIN, f"XNNPACK has no {dtype} tensors")
     return PLAIN[dtype]
 
 
-def bias_encoding(x: Encoding, weights: Encoding) -> Encoding:
-    """A quantized layer's bias counts in units of the input's scale times the filter's."""
+def bias_encoding(x: ValueType, weights: ValueType) -> ValueType:
+    """Gives the encoding of a quantized layer's bias, whose unit is the input's scale times the filter's."""
     units = np.multiply(weights.scale or 1, x.scale or 1)
     if weights.datatype.has_many_scales:
-        return Encoding(Datatype.qcint32, tuple(units.tolist()))
-    return Encoding(Datatype.qint32, float(units))
+        return ValueType(Datatype.qcint32, tuple(units.tolist()))
+    return ValueType(Datatype.qint32, float(units))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class Recipe:
         done: dict["Recipe", Array],
         disturb: Callable[["Recipe", Array], Array] | None = None,
     ) -> Array:
-        """`arrays` has the sources. It does not recurse, since a model may leave thousands of nodes to the host."""
+        """Computes the elements from the sources in `arrays`. It does not recurse, since chains can be very long."""
         pending = [self]
         while pending:
             recipe = pending[-1]
@@ -115,7 +115,7 @@ class ModelTensor:
     recipe: Recipe | None = None
     value: Value | None = None
     order: Order = ()
-    quantization: Encoding | None = None
+    quantization: ValueType | None = None
     name: str = ""
 
     @property
@@ -123,7 +123,7 @@ class ModelTensor:
         return len(self.shape)
 
     @property
-    def encoding(self) -> Encoding:
+    def encoding(self) -> ValueType:
         return self.quantization or plain_encoding(self.dtype)
 
     @property
@@ -156,11 +156,11 @@ class ModelTensor:
         return int(axis) % self.rank
 
 
-def from_recipe(recipe: Recipe, quantization: Encoding | None = None, name: str = "") -> ModelTensor:
+def from_recipe(recipe: Recipe, quantization: ValueType | None = None, name: str = "") -> ModelTensor:
     return ModelTensor(recipe.sample.shape, recipe.sample.dtype, recipe, quantization=quantization, name=name)
 
 
-def constant(elements: ArrayLike, dtype: DTypeLike | None = None, quantization: Encoding | None = None) -> ModelTensor:
+def constant(elements: ArrayLike, dtype: DTypeLike | None = None, quantization: ValueType | None = None) -> ModelTensor:
     return from_recipe(Recipe(np.asarray(elements, dtype)), quantization)
 
 
@@ -180,5 +180,5 @@ def computed(function: Callable[..., ArrayLike], operands: Sequence[ModelTensor]
 
 
 def rearranged(function: Callable[[Array], Array], tensor: ModelTensor) -> ModelTensor:
-    """`computed`, for a function that only moves elements."""
+    """Applies a function that only moves elements, as `computed` does, and keeps the quantization and the name."""
     return replace(computed(function, [tensor]), quantization=tensor.quantization, name=tensor.name)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core import Array, Datatype, round_floats
 from .builder import ModelBuilder
-from .tensors import Encoding, ModelTensor, constant, demand
+from .tensors import ModelTensor, ValueType, constant, demand
 
 _BLOCK_MULTIPLE = 32
 _ZERO_OF_4_BITS = 8
@@ -32,7 +32,7 @@ class QuantizedWeights:
         return np.asarray(self._blocks() * self.scales[..., None], np.float32).reshape(self.codes.shape)
 
     def filter(self, b: ModelBuilder, *, may_pack: bool) -> ModelTensor:
-        """`may_pack` says whether the layer takes codes of fewer than 8 bits, as only a fully connected one does."""
+        """Makes the filter of a layer. Only a fully connected one `may_pack` codes into fewer than 8 bits."""
         depth = self.codes[0].size
         packs = may_pack and self.bits <= 4 and depth % 2 == 0
         block_size = depth // self.scales.shape[1] if self.is_blockwise else 0
@@ -47,7 +47,7 @@ class QuantizedWeights:
             b.substitute("the scales of its blocks are rounded to bf16")
         datatype = Datatype.qbint4 if block_size else _BY_CHANNEL[bits]
         zero_point = _ZERO_OF_4_BITS if bits == 4 else 0
-        encoding = Encoding(datatype, tuple(scales.ravel().tolist()), zero_point, block_size=block_size)
+        encoding = ValueType(datatype, tuple(scales.ravel().tolist()), zero_point, block_size=block_size)
         encoding = replace(encoding, scale_datatype=exact[0]) if exact else encoding
         stored = ((codes + zero_point) % 2**bits if packs else codes).reshape(self.codes.shape)
         return replace(constant(stored, datatype.storage, encoding), name=self.name)
@@ -56,7 +56,7 @@ class QuantizedWeights:
         return self.codes.reshape(*self.scales.shape, -1)
 
     def _symmetric(self, b: ModelBuilder, bits: int) -> tuple[Array, Array]:
-        """Codes that fit `bits` about 0, and positive scales."""
+        """Rewrites the weights as codes that fit `bits` about 0, with positive scales."""
         codes, scales, most = self._blocks(), self.scales.astype(np.float32), 2 ** (bits - 1) - 1
         if (scales <= 0).any():
             codes, scales = codes * np.sign(scales).astype(np.int16)[..., None], np.where(scales, abs(scales), 1)
@@ -69,5 +69,5 @@ class QuantizedWeights:
 
 
 def quantize_rows(b: ModelBuilder, x: ModelTensor, row_rank: int = 1) -> ModelTensor:
-    """The input of a dynamically quantized layer: each row, or each image, gets a scale of its own at each invoke."""
-    return b.node("convert", x, encoding=Encoding(Datatype.qdint8, num_nonbatch_dims=row_rank))
+    """Converts a layer's input to qdint8, which gives each row, or each image, a scale of its own at each invoke."""
+    return b.node("convert", x, encoding=ValueType(Datatype.qdint8, num_nonbatch_dims=row_rank))

@@ -39,7 +39,7 @@ class Window:
 def convolution(
     b: ModelBuilder, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None, window: Window, **settings: Any
 ) -> ModelTensor:
-    """The filter is OHWI. The number of groups follows from the channels."""
+    """Adds a convolution with an OHWI filter. The number of groups follows from the channels."""
     groups = x.shape[3] // filter.shape[3]
     params = window.params("input_padding", "kernel", "subsampling") | _channels(filter, groups)
     return b.node("convolution_2d", x, filter, bias, **params, **settings)
@@ -48,7 +48,7 @@ def convolution(
 def depthwise(
     b: ModelBuilder, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None, window: Window, **settings: Any
 ) -> ModelTensor:
-    """The filter is 1HWO."""
+    """Adds a depthwise convolution with a 1HWO filter."""
     params = window.params("input_padding", "kernel", "subsampling")
     params |= {"input_channels": x.shape[3], "depth_multiplier": filter.shape[3] // x.shape[3]}
     return b.node("depthwise_convolution_2d", x, filter, bias, **params, **settings)
@@ -63,7 +63,7 @@ def deconvolution(
     adjustment: Pair,
     **settings: Any,
 ) -> ModelTensor:
-    """The filter is OHWI."""
+    """Adds a deconvolution with an OHWI filter."""
     params = window.params("padding", "kernel", "upsampling") | _channels(filter, x.shape[3] // filter.shape[3])
     params |= {"adjustment_height": adjustment[0], "adjustment_width": adjustment[1]}
     return b.node("deconvolution_2d", x, filter, bias, **params, **settings)

@@ -80,7 +80,7 @@ def _sample_of_step(output: Array, origin: Computation) -> Sample:
 
 
 def _fixed_point_error(origin: Computation) -> Array | float:
-    """In codes: what XNNPACK's shortest multipliers can lose, the same way for all inputs of one sign."""
+    """Gives the codes that XNNPACK's shortest multipliers can lose, the same way for all inputs of one sign."""
     node, source = origin.node, origin.node.inputs[0]
     if source.scale is None or node.outputs[0].datatype not in QUANTIZED:
         return 0

@@ -42,7 +42,7 @@ class Deviation:
 
     @property
     def key(self) -> tuple[str, Datatype, tuple[NumberClass, ...], NumberClass, NumberClass]:
-        """Equal for deviations of one kind."""
+        """What deviations of one kind have in common."""
         return self.op, self.datatype, self.operands, self.got, self.expected
 
     def __str__(self) -> str:
@@ -50,7 +50,7 @@ class Deviation:
 
 
 def sum_deviations(deviations: Iterable[Deviation]) -> tuple[Deviation, ...]:
-    """One of each kind, in order, with the counts added up and the first example."""
+    """Merges the deviations of each kind into one, with the counts added up and the first example."""
     kinds: dict[object, Deviation] = {}
     for deviation in deviations:
         earlier = kinds.get(deviation.key)
@@ -59,7 +59,7 @@ def sum_deviations(deviations: Iterable[Deviation]) -> tuple[Deviation, ...]:
 
 
 def find_deviations(output: Array, golden: Array, allowed: Contents) -> list[Deviation]:
-    """Those of an elementwise node's float output, at the elements whose operands are known for certain."""
+    """Finds the deviations in an elementwise node's float output, at the elements whose operands are certain."""
     if allowed.origin is None:
         return []
     node, operands = allowed.origin.node, allowed.origin.operands
@@ -94,6 +94,6 @@ def find_deviations(output: Array, golden: Array, allowed: Contents) -> list[Dev
 
 
 def _classify(x: Array, datatype: Datatype) -> Array:
-    """Each number's place in `NumberClass`."""
+    """Gives the index of each number's class in `NumberClass`."""
     tests = [np.isnan(x), x == np.inf, x == -np.inf, x == 0, abs(x) < FORMATS[datatype].smallest_normal, x > 0, x < 0]
     return np.select(tests, list(range(len(tests))))

@@ -24,7 +24,7 @@ def bound(node: Node, precision: Precision, *operands: Interval) -> Interval:
 
 
 def true_range(node: Node, operands: Sequence[Interval]) -> Interval:
-    """What the formula gives over all the numbers in the operands."""
+    """Computes the range of the exact formula over all the numbers in the operands."""
     formula, turning_point = partial(elementwise, node), function_of(node.op).turning_point
     first, last = operands[0], operands[-1]
     samples = [operand.ends() for operand in operands]
@@ -64,7 +64,7 @@ def _across_jumps(op: str, a: Interval, b: Interval, y: Interval) -> Interval:
 
 
 def _unspecified(node: Node, precision: Precision, operands: Sequence[Interval], y: Interval) -> Array:
-    """Where a backend that does not define special values may give anything."""
+    """Marks the elements for which a backend that does not define special values may give anything."""
     function = function_of(node.op)
     if function.follows_ieee and node.inputs[0].datatype.is_float and node.outputs[0].datatype.is_float:
         return np.array(False)

@@ -39,7 +39,7 @@ def _is_undefined_upstream(node: Node) -> bool:
 
 
 def _or_true_value(ours: Interval, node: Node, operands: Sequence[Array]) -> Interval:
-    """Either neighbour of a fraction will do. Where our result has wrapped, another may saturate."""
+    """Widens our result to both integers beside the true value. It is open where ours wrapped and others may not."""
     reals = [operand.astype(np.float64) for operand in operands]
     (true,) = evaluate(node, reals)
     overflows = ~(abs(true - ours.low) < 1) | (abs(_dividend(node, reals[0])) >= 2**31)
@@ -56,7 +56,7 @@ def _dividend(node: Node, x: Array) -> Array:
 
 
 def _unspecified(node: Node, operands: Sequence[Array]) -> Array:
-    """Where a backend that does not define special values may give anything."""
+    """Marks the elements for which a backend that does not define special values may give anything."""
     a, b = operands[0], operands[-1]
     match node.op:
         case "divide" | "modulus":  # XNNPACK's tests draw no INT_MIN (src/xnnpack/buffer.h:986).

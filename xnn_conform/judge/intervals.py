@@ -82,7 +82,7 @@ class Interval:
         return Interval(np.asarray(function(self.low), np.float64), np.asarray(function(self.high), np.float64))
 
     def clipped(self, least: float, greatest: float) -> "Interval":
-        """An open element stays open, since it may be NaN."""
+        """Clips both ends. An open element stays open, since it may be NaN."""
         clipped = self.map(lambda ends: np.minimum(np.maximum(ends, least), greatest))
         return clipped if self.exact else clipped.opened(self.is_open)
 
@@ -90,14 +90,14 @@ class Interval:
         return Interval.spanning(end for x in (self, other) for end in ([x.low] if x.exact else [x.low, x.high]))
 
     def widened(self, error: Array | float) -> "Interval":
-        """An infinite error opens a finite element. Ends that are not finite stay as they are."""
+        """Moves each finite end outwards by `error`. An infinite error opens a finite element."""
         low, high = self.low, self.high
         if np.isfinite(error).all():
             return Interval(np.asarray(low - error), np.asarray(high + error))
         return Interval(np.where(np.isfinite(low), low - error, low), np.where(np.isfinite(high), high + error, high))
 
     def where(self, condition: Array, other: "Interval") -> "Interval":
-        """`other` where the condition holds."""
+        """Takes the elements of `other` where the condition holds."""
         if not np.count_nonzero(condition):  # On small arrays, that is four times as fast as `any`.
             return self
         return Interval(np.where(condition, other.low, self.low), np.where(condition, other.high, self.high))
@@ -106,7 +106,7 @@ class Interval:
         return self.where(condition, _OPEN)
 
     def finite_part(self) -> "Interval":
-        """With 0 in place of each element that is not finite."""
+        """Puts 0 in place of each element that is not finite."""
         return self.where(~self.is_finite, _ZERO)
 
 

@@ -11,7 +11,7 @@ from .verdicts import Judgement
 
 
 def judge_against(expectation: Expectation, outcome: Outcome, depth: Depth = Depth.EVERYTHING) -> Judgement:
-    """For several outcomes of one case, whose intervals are then worked out only once."""
+    """Judges an outcome against an expectation, whose intervals are worked out once for all outcomes of its case."""
     return Review(expectation, outcome, depth).judgement()
 
 

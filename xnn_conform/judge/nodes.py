@@ -33,7 +33,7 @@ _RULES: dict[str, Callable[..., Interval | list[Interval]]] = {
 
 
 def computed(node: Node, precision: Precision, inputs: Sequence[Interval]) -> list[Contents]:
-    """What the outputs of a node that does arithmetic may hold."""
+    """Bounds the outputs of a node that does arithmetic."""
     source, target, profile = node.inputs[0], node.outputs[0], precision.profile
     if source.datatype is target.datatype is Datatype.int32 and node.op != "unpooling_2d":
         return [Contents(y, y) for y in integers.bound(node, precision, *inputs)]
@@ -79,7 +79,7 @@ def _specifies_zero_signs(node: Node, precision: Precision, operands: Sequence[I
 
 
 def moved(node: Node, precision: Precision, inputs: Sequence[Contents]) -> list[Contents]:
-    """What the outputs of a node that only moves elements may hold."""
+    """Bounds the outputs of a node that only moves elements."""
     target = node.outputs[0]
     filler = inputs[0]
     if "padding_value" in node.params:

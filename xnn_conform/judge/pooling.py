@@ -13,12 +13,12 @@ from .reduction import summed
 
 
 def _unspecified(x: Interval, precision: Precision) -> Array:
-    """1 where the dependants are open. XNNPACK tests finite pixels (test/subgraph/max-pooling-2d.cc:123)."""
+    """Marks pixels that leave a result open. XNNPACK tests finite ones (test/subgraph/max-pooling-2d.cc:123)."""
     return 1.0 * (x.is_open if precision.profile.defines_special_values else ~x.is_finite)
 
 
 def _in_padding(node: Node, precision: Precision, x: Interval) -> Array:
-    """The windows that hold no pixel, if those are open (test/subgraph/stencil.h:61)."""
+    """Marks the windows that hold no pixel, if their results are open (test/subgraph/stencil.h:61)."""
     return np.asarray(not precision.profile.defines_special_values and pooling.pixels_inside(node, x.low) == 0)
 
 

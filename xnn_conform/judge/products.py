@@ -97,7 +97,7 @@ def _with_narrowed_scales(node: Node, w: Interval) -> Interval:
 
 
 def _term_weights(node: Node, w: Interval) -> Array:
-    """The size of each weight. Codes and real zero points may be summed apart, and then each counts in full."""
+    """Gives the size of each weight. Codes and real zero points may be summed apart, and then each counts in full."""
     weights = node.inputs[1]
     if weights.zero_points is None or weights.scales is None:
         return w.magnitude

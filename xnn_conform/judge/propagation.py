@@ -30,7 +30,7 @@ class Propagation:
 
     @np.errstate(all="ignore")
     def run(self, step: Step) -> dict[str, Contents]:
-        """What each output may hold."""
+        """Carries a step's inputs through the graph, and gives what each output may hold."""
         self.given |= {value: step.inputs[value.name] for value in self.subgraph.inputs}
         self.written = {value: held for value, held in self.written.items() if not value.is_input}
         for node in self.nodes:
@@ -74,7 +74,7 @@ class Propagation:
 
 
 def _other_reading(node: Node, value: Value, elements: Array) -> Array | None:
-    """A layer's filter or bias as it is declared, where we follow XNNPACK in reading it otherwise."""
+    """Reads a layer's filter or bias as it is declared, if we follow XNNPACK in reading it otherwise."""
     if not OPS[node.op].multiplies:
         return None
     if is_narrowed(node, value):  # The header says only that these are given in fp32 (xnnpack.h:82).

@@ -35,7 +35,7 @@ class Contents(NamedTuple):
 
 
 def store(result: Interval, value: Value, precision: Precision, *, code_slack: int) -> Contents:
-    """`code_slack` is by how many codes a quantized result may miss the nearest."""
+    """Rounds a result into a value. `code_slack` is by how many codes a quantized result may miss the nearest."""
     if value.datatype is Datatype.qdint8:
         return Contents(result, result)
     if value.datatype is Datatype.int32:

@@ -77,7 +77,7 @@ _FIELD_TYPES = {
 
 @functools.cache
 def field_of(struct: str, *path: str | int) -> Field:
-    """A step of the path is a member's name, or a position in a struct or an array."""
+    """Locates a member of a struct. A step of the path is a member's name, or a position in a struct or an array."""
     ctype: Any = ffi.typeof(f"struct {struct}")
     offset = 0
     for step in path:

@@ -60,13 +60,13 @@ class Cells:
 
     @classmethod
     def windows(cls, vertical: Taps, horizontal: Taps, channels: int) -> "Cells":
-        """Each row is copied by itself."""
+        """Makes cells for which each row is copied by itself."""
         line = horizontal.taps * channels
         return cls(vertical, horizontal, Layout.dense(vertical.outputs, horizontal.outputs), vertical.taps * line, line)
 
     @classmethod
     def pixels(cls, vertical: Taps, horizontal: Taps, channels: int, *, in_place: bool) -> "Cells":
-        """Rows overlap in the image, which is padded unless it is read in place."""
+        """Makes cells that are pixels, so that rows overlap. The image is padded, unless it is read in place."""
         height, width = (axis.inputs if in_place else axis.extent for axis in (vertical, horizontal))
         return cls(
             Taps(vertical.inputs, height, origin=vertical.origin),
@@ -78,7 +78,7 @@ class Cells:
         )
 
     def task_elements(self, shape: tuple[int, int, int], task_rows: int) -> int:
-        """No task stages more elements than this, if the rows have this many images, lines and rows a line."""
+        """Bounds how many elements a task stages. `shape` has the images, the lines, and the rows of a line."""
         (images, height, width), (row, line, image) = shape, self.layout
         steps = task_rows - 1
         # A step to the next line or image may skip cells. Tasks of whole lines or images start with no such step.

@@ -47,7 +47,7 @@ def _lower_convolution(plan: Planner, node: Operation) -> None:
 
 @lowering("deconvolution_2d")
 def _lower_deconvolution(plan: Planner, node: Operation) -> None:
-    """Outputs that are a whole number of strides apart use the same taps, so they are a convolution."""
+    """Lowers to several convolutions, since outputs that are a whole number of strides apart use the same taps."""
     inputs, outputs = node.inputs[0].shape[1:3], node.outputs[0].shape[1:3]
     verticals, horizontals = (list(_phases(*axis)) for axis in zip(declared_axes(node), inputs, outputs, strict=True))
     reached = math.prod(sum(phase.taps.outputs for phase in phases) for phases in (verticals, horizontals))

@@ -58,7 +58,7 @@ def _stored(weights: Tensor, bias: Tensor | None) -> tuple[Array, Array]:
 
 
 def _pack_numbers(weights: Tensor, bias: Tensor | None, narrowed: tuple[Datatype | None, ...], lanes: int) -> Array:
-    """`narrowed` has the type that the filter, and then the bias, is first rounded to, if any."""
+    """Packs a filter and a bias that are not codes. `narrowed` has the type that each is first rounded to, if any."""
     parts = list(_stored(weights, bias))
     for index, datatype in enumerate(narrowed):
         if datatype:
@@ -71,7 +71,7 @@ def _pack_numbers(weights: Tensor, bias: Tensor | None, narrowed: tuple[Datatype
 
 
 def _pack_codes(weights: Tensor, bias: Tensor | None, input_zero_point: int, unit: float, lanes: int) -> Array:
-    """`unit` is the input's scale over the output's."""
+    """Packs a quantized filter and its bias. `unit` is the input's scale over the output's."""
     taps, biases = (part.astype(np.int64) for part in _stored(weights, bias))
     taps -= weights.zero_point
     scales = np.full(biases.size, weights.scale) if weights.scales is None else weights.scales.astype(np.float64)
@@ -85,7 +85,7 @@ def _pack_codes(weights: Tensor, bias: Tensor | None, input_zero_point: int, uni
 
 
 def _in_blocks(rows: list[Array], lanes: int) -> Array:
-    """Rows of 32-bit numbers, one for each channel, in the order that kernels/depthwise.h describes."""
+    """Arranges rows of 32-bit numbers, one for each channel, in the order that kernels/depthwise.h describes."""
     table = np.concatenate([row.view(np.int32) for row in rows])
     channels = table.shape[1]
     firsts = np.minimum(np.arange(divide_up(channels, lanes)) * lanes, max(channels - lanes, 0))

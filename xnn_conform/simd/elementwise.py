@@ -56,7 +56,7 @@ class StepProgram:
         self._widened: dict[Tensor, StepOperand] = {}
 
     def operand(self, tensor: Tensor) -> StepOperand:
-        """The tensor in its own datatype."""
+        """Gives the operand that holds a tensor in its own datatype."""
         if tensor not in self._operands:
             if tensor in self._private:
                 self._operands[tensor] = self.scratch_like(tensor, tensor.datatype)
@@ -102,7 +102,7 @@ class StepProgram:
             self.add("encode", y, result)
 
     def widened(self, tensor: Tensor) -> StepOperand:
-        """The tensor with 32-bit elements and regular strides."""
+        """Gives an operand that holds the tensor with 32-bit elements and regular strides, adding a step if needed."""
         source = self.operand(tensor)
         if tensor.itemsize == 4 and not source.walk.irregular:
             return source
@@ -174,7 +174,7 @@ def _overwritable(program: StepProgram, index: int) -> list[tuple[Tensor, Tensor
 
 
 def _assign_scratch(program: StepProgram) -> int:
-    """Reuses a tile's memory as soon as it is dead, to stay in cache. Returns the bytes needed."""
+    """Places the tiles in scratch, and gives the bytes needed. Memory is reused at once, to stay in cache."""
     # Room for a tile of fp32, and for the vector that a gather may store past it.
     slot = aligned(4 * program.tiling.tile_rows * program.tiling.tile_columns) + ALIGNMENT
     free: list[int] = []

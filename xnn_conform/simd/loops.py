@@ -23,7 +23,7 @@ def dense_strides(shape: Shape, element: int = 1) -> list[int]:
 
 
 def simplified(loops: Iterable[Loop]) -> list[Loop]:
-    """Loops given from the outermost, as few as do the same, from the innermost."""
+    """Merges loops where that does the same. They are given from the outermost, and returned from the innermost."""
     result: list[Loop] = []
     for loop in reversed([loop for loop in loops if loop.size != 1]):
         inner = result[-1] if result else None

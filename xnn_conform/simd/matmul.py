@@ -73,7 +73,7 @@ def _strides(shape: Shape, rank: int) -> list[int]:
 
 
 def _dequantized(plan: Planner, a: Tensor) -> Tensor:
-    """For a qdint8 tensor whose quantized rows are not the product's: its scale changes within a sum."""
+    """Converts a qdint8 tensor to fp32, for a product within whose sums its scale would change."""
     reals = plan.temporary(a.shape)
     plan.lower(Operation("convert", (a,), (reals,)))
     return reals

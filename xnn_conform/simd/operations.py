@@ -108,7 +108,7 @@ class Dataflow:
 def operations_of(
     subgraph: Subgraph, shapes: Mapping[Value, Shape], statics: Mapping[Value, Tensor]
 ) -> list[Operation]:
-    """Writes to a persistent or input-output value go to fresh tensors, and a final copy stores the last of them."""
+    """Turns nodes into operations. Writes to state go to fresh tensors, and a final copy stores the last of them."""
     latest = dict(statics)
     for value, shape in shapes.items():
         if value.is_input or value.is_state:

@@ -53,13 +53,13 @@ def choose_operands(isa: Isa, a: Tensor, b: Tensor) -> Operands:
 
 
 def panel_columns(isa: Isa, columns: int) -> int:
-    """As wide as a tile allows, but even, so that the last panel is not much narrower than the others."""
+    """Chooses a panel's width: as wide as a tile allows, but so that the last panel is not much narrower."""
     vectors = divide_up(columns, isa.lanes)
     return divide_up(vectors, divide_up(vectors, isa.constant("tile_vectors"))) * isa.lanes
 
 
 def scales_of(weights: Tensor, matrices: int, columns: int) -> Array:
-    """`[matrices, columns, blocks]`."""
+    """Gives the weights' scales in the shape `[matrices, columns, blocks]`."""
     if weights.scales is None:
         return np.full((matrices, columns, 1), weights.scale, np.float32)
     return weights.scales.reshape(matrices, columns, -1)
@@ -68,7 +68,7 @@ def scales_of(weights: Tensor, matrices: int, columns: int) -> Array:
 def pack_weights(
     weights: Tensor, arrange: Arrangement, operands: Operands, width: int, narrowed: Datatype | None, nibble_bias: int
 ) -> tuple[Array, Array | None]:
-    """Panels `width` columns wide, `[matrices, panels, ...]`, and the sums of `struct xc_right`."""
+    """Packs panels `width` columns wide, `[matrices, panels, ...]`, and gives the sums of `struct xc_right` too."""
     assert weights.data is not None
     numbers = arrange(weights.data)
     matrices, columns, segments, depth = numbers.shape
@@ -102,7 +102,7 @@ def pack_weights(
 
 
 def _real_sums(blocks: Array, width: int) -> Array:
-    """Rounded after each block like the kernel's own sums, so that those of a row of zeros cancel exactly."""
+    """Sums the blocks, rounding after each like the kernel, so that the sums for a row of zeros cancel exactly."""
     sums = np.zeros(round_up(len(blocks), width), np.float32)
     for block in blocks.T:
         sums[: len(block)] += block
@@ -110,14 +110,14 @@ def _real_sums(blocks: Array, width: int) -> Array:
 
 
 def pack_block_scales(weights: Tensor, width: int, datatype: Datatype) -> Array:
-    """`[panels, blocks, width]`, in the 16-bit type that they were rounded to."""
+    """Packs the scales as `[panels, blocks, width]`, in the 16-bit type that they were rounded to."""
     columns = weights.shape[0]
     scales = np.pad(scales_of(weights, 1, columns)[0], [(0, -columns % width), (0, 0)])
     return scales.astype(datatype.storage).view(np.uint16).reshape(-1, width, scales.shape[1]).swapaxes(1, 2)
 
 
 def _as_crumbs(nibbles: Array) -> Array:
-    """Each nibble keeps its low two bits, and takes those of the panel's next row as its high two."""
+    """Packs 2-bit codes: each nibble keeps its low two bits, and takes those of the next row as its high two."""
     packed: Array = nibbles[:, :, 0::2] & 0x33
     packed[:, :, : nibbles.shape[2] // 2] |= (nibbles[:, :, 1::2] & 0x33) << 2
     return packed

@@ -1,7 +1,8 @@
 """A lowered graph with its memory assigned: what one cffi call executes, and another gives new sizes."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from ..core import Array, Role, Shape
@@ -13,9 +14,10 @@ from .planner import Buffer, Planner
 
 #: The bases of a plan's pointers are the address 0, the arena, and then the caller's buffers.
 _ABSOLUTE, _ARENA, _EXTERNALS = range(3)
+_MOST_PLANS = 32
 
 
-class Plan:
+class KernelPlan:
     """Its arena is the runtime's, shared with other plans: each thread's scratch, then the tensors.
 
     It serves all sizes of the inputs that meet the conditions on `tape`, which its lowerings wrote to.
@@ -67,12 +69,12 @@ class Plan:
         self._tape, self._tables = _native_tape(tape, fields, pointers)
 
     def resize(self, sizes: Any) -> bool:
-        """Takes the tape's inputs in order. After False, the plan is of no use until that gives True."""
+        """Sets the inputs' sizes, and tells whether the plan fits them. If not, it cannot run until a resize fits."""
         fits: bool = lib.xc_tape_resize(self._tape, sizes)
         return fits
 
     def now(self, size: Size | int) -> int:
-        """What a size from the time of planning is since the last resize."""
+        """Gives the value that a size from the time of planning has had since the last resize."""
         return self._tape.registers[size.register] if isinstance(size, Size) else size
 
     @property
@@ -85,6 +87,36 @@ class Plan:
 
     def bind(self, arena: Array, externals: Mapping[str, Array]) -> None:
         lib.xc_tape_bind(self._tape, [0, address_of(arena), *(address_of(externals[name]) for name in self._externals)])
+
+
+class Plans:
+    """The plans that a runtime keeps. Each leaves the inputs' dimensions open, but 0 and 1 need plans of their own."""
+
+    def __init__(self) -> None:
+        #: Each with the ranks of its inputs, from the most recently used.
+        self._plans: list[tuple[KernelPlan, list[int]]] = []
+
+    def __len__(self) -> int:
+        return len(self._plans)
+
+    def fit(self, inputs: Mapping[str, Shape], make: Callable[[Tape, dict[str, Shape]], KernelPlan]) -> KernelPlan:
+        """A plan that is sized for these shapes. If there is none, it calls `make` with them, traced on a new tape."""
+        ranks, sizes = list(map(len, inputs.values())), list(chain.from_iterable(inputs.values()))
+        if max(sizes, default=0) < 2**63:  # Planning refuses any other.
+            native_sizes = ffi.new("int64_t[]", sizes)
+            for index, (plan, its_ranks) in enumerate(self._plans):
+                if its_ranks == ranks and plan.resize(native_sizes):
+                    self._plans.insert(0, self._plans.pop(index))
+                    return plan
+
+        tape = Tape()
+        all_open = (tape.input(position, size) for position, size in enumerate(sizes))
+        traced = (size if size.value > 1 else int(size) for size in all_open)
+        plan = make(tape, {name: tuple(islice(traced, len(shape))) for name, shape in inputs.items()})
+        fits = plan.resize(sizes)
+        assert fits, "a plan fits the shapes that it was made for"
+        self._plans = [(plan, ranks), *self._plans[: _MOST_PLANS - 1]]
+        return plan
 
 
 def _address(struct: Any, member: str) -> int:
@@ -112,7 +144,7 @@ def _code(operation: str) -> int:
 
 
 def _arena_blocks(planner: Planner) -> dict[Buffer, memory.Block]:
-    """Each internal buffer's lifetime. One that is written over another shares its block."""
+    """Finds each internal buffer's lifetime. One that is written over another shares its block."""
     blocks: dict[Buffer, memory.Block] = {}
     for index, call in enumerate(planner.calls):
         for _, address in call.pointers:

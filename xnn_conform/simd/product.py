@@ -165,7 +165,7 @@ class _MatmulCall:
         return self.plan.isa.constant("row_columns") if has_kernel and self.width == self.full_width else 0
 
     def choose_cells(self) -> tuple[Cells, bool, int, int]:
-        """The cells that take the least copying, whether that is none, and the rows and columns of a task."""
+        """Gives the cells that take the least copying, whether that is none, and the rows and columns of a task."""
         product = self.product
         axes = vertical, horizontal = product.vertical, product.horizontal
         windows = Cells.windows(*axes, product.channels)
@@ -199,13 +199,13 @@ class _MatmulCall:
         return smaller(round_up(rows, unit), product.rows), divide_up(panels, column_tasks) * width
 
     def block_words(self, task_rows: int) -> int:
-        """All the words, unless several tiles would each read a panel that is too large for the cache."""
+        """Chooses how many words go at once: all, unless several tiles would each read a panel too big to cache."""
         blocks = if_less(self.tile_rows, task_rows, divide_up(4 * self.words * self.width, _BLOCK_B_BYTES), 1)
         segment_blocks = larger(divide_up(blocks, max(self.segments, 1)), 1)
         return if_less(1, blocks, round_up(divide_up(self.segment_words, segment_blocks), ALIGNMENT // 4), self.words)
 
     def lines(self, cells: Cells) -> dict[str, int]:
-        """Lines are as long as they can be: tiles do not cross them."""
+        """Cuts the rows into lines, as long as they can be, since tiles do not cross them."""
         images, height, width = self.product.shape
         if not all(layout.is_even(height, width) for layout in (cells.layout, self.product.y_layout)):
             return {"line_rows": width, "image_lines": height}

@@ -14,9 +14,8 @@ from .forks import lock_owners
 from .half_precision import insert_roundings, round_static
 from .native import ffi, lib, select_isa
 from .operations import Tensor, operations_of
-from .plan import Plan
+from .plan import KernelPlan, Plans
 from .planner import Planner
-from .plans import Plans
 from .rewrites import apply_rewrites
 from .weights import Packer, WeightsCache
 from .workspace import Workspace, allocate
@@ -65,7 +64,7 @@ class SimdRuntime(Runtime):
         #: The workspace's arena when the plan was last bound. Another runtime may have replaced it since.
         self._bound_arena: Array | None = None
         self._plans = Plans()
-        self._plan: Plan | None = None
+        self._plan: KernelPlan | None = None
         self._native_plan: Any = ffi.NULL
 
     @property
@@ -116,7 +115,7 @@ class SimdRuntime(Runtime):
         tensor = Tensor.of(value, data=np.require(value.data, requirements=["C", "A"]))
         return round_static(tensor) if "force_fp16_inference" in self.flags else tensor
 
-    def _make_plan(self, tape: Tape, inputs: dict[str, Shape]) -> Plan:
+    def _make_plan(self, tape: Tape, inputs: dict[str, Shape]) -> KernelPlan:
         shapes = {
             value: tuple(map(tape.settled, shape)) for value, shape in infer_shapes(self.subgraph, inputs).items()
         }
@@ -131,7 +130,7 @@ class SimdRuntime(Runtime):
         except MemoryError as error:
             raise Refusal(Status.out_of_memory, str(error)) from None
         outputs = {name: shapes[value] for name, value in self._outputs.items()}
-        return Plan(planner, tape, outputs, self._persistents, self._pool, "basic_profiling" in self.flags)
+        return KernelPlan(planner, tape, outputs, self._persistents, self._pool, "basic_profiling" in self.flags)
 
 
 def _create_pool(threads: int) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 from ...core import Array, Datatype, Value
 from ...ops import OPS, make_node
 from ..builder import ModelBuilder, Origin, stored_as
-from ..tensors import Encoding, ModelTensor, Unsupported, constant, demand
+from ..tensors import ModelTensor, Unsupported, ValueType, constant, demand
 from .flatbuffer import FlatTable, span
 
 _NO_VALUE = 2**32 - 1
@@ -101,7 +101,7 @@ class Delegate:
         self.input_ids, self.output_ids = self._externals(_EXTERNAL_INPUT), self._externals(_EXTERNAL_OUTPUT)
 
     def translate(self, b: ModelBuilder, inputs: Sequence[ModelTensor], call: int) -> list[ModelTensor]:
-        """`call` numbers the calls of a method from 1."""
+        """Adds the delegate's nodes, and gives its outputs. `call` numbers the calls of a method from 1."""
         values = {
             key: b.value(replace(tensor, quantization=self._encoding(key)))
             for key, tensor in zip(self.input_ids, inputs, strict=True)
@@ -132,23 +132,23 @@ class Delegate:
         keys = [key for key, (tensor, _) in self._values.items() if tensor.flags & flag]
         return sorted(keys, key=lambda key: self._values[key][0].external_id)
 
-    def _encoding(self, key: int) -> Encoding:
+    def _encoding(self, key: int) -> ValueType:
         tensor, params = self._values[key]
         code = tensor.datatype
         demand(code in _DATATYPES, f"the value {key} has the datatype {code}, which a subgraph here cannot have")
         datatype = Datatype(_DATATYPES[code])
         if not params:
-            return Encoding(datatype)
+            return ValueType(datatype)
         if params.kind == "PerTensor":
-            return Encoding(datatype, params.scale, params.zero_point)
+            return ValueType(datatype, params.scale, params.zero_point)
         if params.kind == "PerToken":
-            return Encoding(datatype, num_nonbatch_dims=params.num_nonbatch_dims)
+            return ValueType(datatype, num_nonbatch_dims=params.num_nonbatch_dims)
         demand(params.kind != "Opaque", f"the value {key} has an unknown kind of quantization")
         block_size, dtype = (params.group_size, ml_dtypes.bfloat16) if params.kind == "PerGroup" else (0, np.float32)
         buffer = params.scale_buffer_idx
         scales = np.frombuffer(self._buffer(buffer), dtype).astype(np.float32).tolist() if buffer else params.scale
         zero_point = 8 if datatype.is_4bit else 0
-        return Encoding(datatype, tuple(scales), zero_point, params.channel_dim, block_size=block_size)
+        return ValueType(datatype, tuple(scales), zero_point, params.channel_dim, block_size=block_size)
 
     def _constant(self, key: int) -> ModelTensor:
         tensor, encoding = self._values[key][0], self._encoding(key)

@@ -104,7 +104,7 @@ class _Method:
                 self.calls.append(_Instruction(backend.id, call.args, program.delegate(backend)))
 
     def _named(self, role: str, indices: Sequence[int]) -> dict[str, int]:
-        """The file gives its inputs and outputs no names."""
+        """Names the tensors among the inputs or the outputs by position, since the file gives them no names."""
         return {f"{role}_{number}": index for number, index in enumerate(indices) if index in self.declared}
 
     def source(self) -> Source:
@@ -140,7 +140,7 @@ class _Method:
                 b.problems.append(f"output {name!r}: nothing computes it")
 
     def _roles(self, call: _Instruction, known: Mapping[int, ModelTensor]) -> tuple[list[int], list[int]]:
-        """The tensors that a call reads, and those that it writes."""
+        """Sorts a call's arguments into the tensors that it reads and those that it writes."""
 
         def tensors(indices: Sequence[int]) -> list[int]:
             return [at for index in indices for at in self.lists.get(index, [index]) if at in self.declared]
@@ -164,7 +164,7 @@ class _Method:
         inputs: Sequence[ModelTensor],
         number: int,
     ) -> Results:
-        """XNNPACK sees each tensor with its axes in the order of storage."""
+        """Adds a delegate's subgraph, which sees each tensor with its axes in the order of storage."""
         stored = [b.handed_over(x, self.orders[index]) for index, x in zip(operands, inputs, strict=True)]
         results = []
         for index, y in zip(written, delegate.translate(b, stored, number), strict=True):
@@ -197,7 +197,7 @@ class _Method:
         return HostNode(inputs, run, declared, partial(multiply_adds, call.op, inputs, channel_axis=1))
 
     def _lower(self, b: ModelBuilder, call: _Instruction, node: HostNode) -> Results:
-        """Only for one subgraph of the whole method, of which a kernel must be a reshape or a leading step."""
+        """Lowers a kernel call that is a reshape or a leading step. A builder that partitions leaves it to the host."""
         inputs = [tensor for tensor in node.operands if tensor]
         if call.op == "embedding":
             b.note_lookup(inputs[1], inputs[0].shape[0])

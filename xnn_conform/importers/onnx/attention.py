@@ -10,7 +10,7 @@ from ..attention import AttentionParameters
 from ..integers import FP32, cast
 from ..movement import reshape, swap_axes
 from ..tensors import ModelTensor, constant, demand
-from .calls import Call, lowers
+from .calls import OnnxCall, lowers
 
 _DEFAULT_DOMAIN_OPSETS = range(11, 19)
 _NAMES = ("query", "key", "value", "query_weight", "key_weight", "value_weight", "attn_mask", "out_proj_weight")
@@ -18,7 +18,7 @@ _NAMES_OF_BIASES = ("query_bias", "key_bias", "value_bias", "out_proj_bias")
 
 
 @lowers("NPUMultiHeadAttention", "npu.NPUMultiHeadAttention")
-def _attention(call: Call) -> tuple[ModelTensor, ...]:
+def _attention(call: OnnxCall) -> tuple[ModelTensor, ...]:
     b = call.b
     if call.op.startswith("npu."):
         demand(call.opset == 1, f"the domain npu must be imported at version 1, not {call.opset or 'left out'}")
@@ -50,19 +50,19 @@ def _attention(call: Call) -> tuple[ModelTensor, ...]:
     return _project(call, context, 7, 11), nothing_dropped, query, key, value, scores, weights, context
 
 
-def _bias(call: Call, slot: int) -> ModelTensor | None:
-    """torch_npu writes an absent bias as a tensor of no elements."""
+def _bias(call: OnnxCall, slot: int) -> ModelTensor | None:
+    """Gives a bias, or None if it is absent, which torch_npu writes as a tensor of no elements."""
     bias = call.optional(slot)
     return bias if bias and all(bias.shape) else None
 
 
-def _project(call: Call, rows: ModelTensor, weight_slot: int, bias_slot: int) -> ModelTensor:
+def _project(call: OnnxCall, rows: ModelTensor, weight_slot: int, bias_slot: int) -> ModelTensor:
     weights, bias = call[weight_slot], _bias(call, bias_slot)
     return call.b.node("fully_connected", rows, weights, bias and cast(call.b, bias, rows.encoding))
 
 
-def _check_shapes(call: Call, parameters: AttentionParameters) -> tuple[int, int, int, int]:
-    """Gives the shape of the scores."""
+def _check_shapes(call: OnnxCall, parameters: AttentionParameters) -> tuple[int, int, int, int]:
+    """Checks the shapes and types of the inputs, and gives the shape of the scores."""
     for slot, name in enumerate(_NAMES):
         demand(call.optional(slot), f"its input {name} is missing")
     query, width = call[0], parameters.attn_head_num * parameters.attn_dim_per_head

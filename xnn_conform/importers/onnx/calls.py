@@ -12,7 +12,7 @@ _SINGLE_NUMBERS = ("max", "min", "ratio", "training_mode", "value")
 
 
 @dataclass
-class Call(FileNode):
+class OnnxCall(FileNode):
     opset: int
     #: The outputs' names; one that is not wanted has none.
     outputs: Sequence[str]
@@ -42,7 +42,7 @@ class Call(FileNode):
         return self.b.known(tensor, name).tolist()
 
 
-Lowering = Callable[[Call], ModelTensor | Sequence[ModelTensor | None]]
+Lowering = Callable[[OnnxCall], ModelTensor | Sequence[ModelTensor | None]]
 
 #: An operator outside the default domain is named `domain.Operator`.
 LOWERINGS = Registry[Lowering]()

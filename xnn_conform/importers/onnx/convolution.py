@@ -13,25 +13,25 @@ from ..movement import transpose
 from ..tensors import ModelTensor, constant, demand
 from ..weights import quantize_rows
 from ..windows import Pair, Window
-from .calls import Call, lowers
+from .calls import OnnxCall, lowers
 from .movement import NCHW, NHWC
 
 
-def to_image(call: Call, x: ModelTensor) -> ModelTensor:
-    """NHWC, with a height of 1 if there is one spatial axis."""
+def to_image(call: OnnxCall, x: ModelTensor) -> ModelTensor:
+    """Transposes to NHWC, with a height of 1 if there is one spatial axis."""
     demand(x.rank in (3, 4), f"it has {x.rank - 2} spatial axes, and XNNPACK has 2")
     if x.rank == 3:
         return movement.expand_dims(call.b, transpose(call.b, x, (0, 2, 1)), [1])
     return transpose(call.b, x, NHWC)
 
 
-def from_image(call: Call, image: ModelTensor) -> ModelTensor:
+def from_image(call: OnnxCall, image: ModelTensor) -> ModelTensor:
     if call[0].rank == 3:
         return transpose(call.b, movement.squeeze(call.b, image, [1]), (0, 2, 1))
     return transpose(call.b, image, NCHW)
 
 
-def fixed(call: Call, tensor: ModelTensor, role: str) -> ModelTensor:
+def fixed(call: OnnxCall, tensor: ModelTensor, role: str) -> ModelTensor:
     return replace(constant(call.b.known(tensor, role)), name=tensor.name, quantization=tensor.quantization)
 
 
@@ -40,7 +40,7 @@ def _pair(entries: Sequence[int], neutral: int) -> Pair:
     return int(height), int(width)
 
 
-def _declared_window(call: Call, kernel: Sequence[int]) -> Window:
+def _declared_window(call: OnnxCall, kernel: Sequence[int]) -> Window:
     pads = call.get("pads", [0] * 4)
     return Window(
         _pair(kernel, 1),
@@ -56,7 +56,7 @@ def _share_padding(window: Window, totals: Sequence[int], *, extra_after: bool) 
     return replace(window, before=halves, after=rests) if extra_after else replace(window, before=rests, after=halves)
 
 
-def _window(call: Call, image: ModelTensor, kernel: Sequence[int]) -> Window:
+def _window(call: OnnxCall, image: ModelTensor, kernel: Sequence[int]) -> Window:
     window, mode = _declared_window(call, kernel), call.get("auto_pad", "NOTSET")
     demand(mode in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"), f"its auto_pad is {mode!r}")
     if mode == "NOTSET":
@@ -69,7 +69,7 @@ def _window(call: Call, image: ModelTensor, kernel: Sequence[int]) -> Window:
 
 
 def convolve(
-    call: Call,
+    call: OnnxCall,
     x: ModelTensor,
     weights: ModelTensor,
     bias: ModelTensor | None,
@@ -77,7 +77,7 @@ def convolve(
     quantizes: bool = False,
     **settings: Any,
 ) -> ModelTensor:
-    """`weights` and `bias` are constant. If it `quantizes`, each image gets a scale of its own at each invoke."""
+    """Adds a convolution with constant weights. If it `quantizes`, each image gets its own scale at each invoke."""
     image, filter, groups = to_image(call, x), to_image(call, weights), call.get("group", 1)
     demand(image.shape[3] == groups * filter.shape[3], "its filter does not fit the input's channels and groups")
     call.ignore("kernel_shape")
@@ -92,13 +92,13 @@ def convolve(
 
 
 @lowers("Conv")
-def _convolution(call: Call) -> ModelTensor:
+def _convolution(call: OnnxCall) -> ModelTensor:
     bias = call.optional(2)
     return convolve(call, call[0], fixed(call, call[1], "filter"), bias and fixed(call, bias, "bias"))
 
 
 @lowers("ConvTranspose")
-def _deconvolution(call: Call) -> ModelTensor:
+def _deconvolution(call: OnnxCall) -> ModelTensor:
     groups, bias = call.get("group", 1), call.optional(2)
     stored = call.b.known(call[1], "filter")  # Input channels, output channels of a group, and the kernel.
     demand(stored.shape[0] == call[0].shape[1], "its filter does not fit the input's channels")
@@ -108,9 +108,9 @@ def _deconvolution(call: Call) -> ModelTensor:
 
 
 def deconvolve(
-    call: Call, x: ModelTensor, weights: ModelTensor, bias: ModelTensor | None, **settings: Any
+    call: OnnxCall, x: ModelTensor, weights: ModelTensor, bias: ModelTensor | None, **settings: Any
 ) -> ModelTensor:
-    """`weights` have their output channels first."""
+    """Adds a deconvolution, whose `weights` have their output channels first."""
     image, filter = to_image(call, x), to_image(call, weights)
     call.ignore("kernel_shape")
     window, mode = _declared_window(call, filter.shape[1:3]), call.get("auto_pad", "NOTSET")
@@ -124,8 +124,8 @@ def deconvolve(
     return from_image(call, windows.deconvolution(call.b, image, filter, bias, window, adjustment, **settings))
 
 
-def _ceiling_padding(call: Call, image: ModelTensor, window: Window) -> Window:
-    """With `ceil_mode` a last, partial window counts, unless it starts in the padding."""
+def _ceiling_padding(call: OnnxCall, image: ModelTensor, window: Window) -> Window:
+    """Pads the end so that, with `ceil_mode`, a last partial window counts, unless it starts in the padding."""
     if not call.get("ceil_mode") or call.get("auto_pad", "NOTSET") != "NOTSET":
         return window
     after = []
@@ -140,7 +140,7 @@ def _ceiling_padding(call: Call, image: ModelTensor, window: Window) -> Window:
 
 
 @lowers("MaxPool")
-def _max_pooling(call: Call) -> ModelTensor:
+def _max_pooling(call: OnnxCall) -> ModelTensor:
     call.ignore("storage_order")  # It is for the indices, which are refused.
     image = to_image(call, call[0])
     window = _ceiling_padding(call, image, _window(call, image, call.required("kernel_shape")))
@@ -148,7 +148,7 @@ def _max_pooling(call: Call) -> ModelTensor:
 
 
 @lowers("AveragePool")
-def _average_pooling(call: Call) -> ModelTensor:
+def _average_pooling(call: OnnxCall) -> ModelTensor:
     b, image = call.b, to_image(call, call[0])
     declared = _window(call, image, call.required("kernel_shape"))
     window = _ceiling_padding(call, image, declared)

@@ -10,7 +10,7 @@ from ..arithmetic import binary, convert, unary
 from ..integers import FP32, cast, widened
 from ..movement import reshape, swap_axes
 from ..tensors import ModelTensor, computed, constant, demand, plain_encoding
-from .calls import LOWERINGS, Call, lowers
+from .calls import LOWERINGS, OnnxCall, lowers
 
 _UNARY = {
     "Abs": "abs",
@@ -56,19 +56,19 @@ LOWERINGS.update(
 
 
 @lowers(*_UNARY)
-def _unary(call: Call) -> ModelTensor:
+def _unary(call: OnnxCall) -> ModelTensor:
     return widened(call.b, [call[0]], functools.partial(unary, call.b, _UNARY[call.op]))
 
 
 @lowers(*_BINARY)
-def _binary(call: Call) -> ModelTensor:
+def _binary(call: OnnxCall) -> ModelTensor:
     combine = functools.partial(binary, call.b, _BINARY[call.op])
     plain_encoding(call[0].dtype)
     return widened(call.b, call.operands, lambda *operands: functools.reduce(combine, operands))
 
 
 @lowers("PRelu")
-def _prelu(call: Call) -> ModelTensor:
+def _prelu(call: OnnxCall) -> ModelTensor:
     x, slope = call[0], call[1]
     if call.opset < 7 and slope.rank == 1 and x.rank > 2:  # Until then, there was a slope for each channel.
         slope = reshape(call.b, slope, (-1, *(1,) * (x.rank - 2)))
@@ -76,20 +76,20 @@ def _prelu(call: Call) -> ModelTensor:
 
 
 @lowers("Mean")
-def _mean(call: Call) -> ModelTensor:
+def _mean(call: OnnxCall) -> ModelTensor:
     total = functools.reduce(functools.partial(binary, call.b, "add"), call.operands)
     return binary(call.b, "divide", total, len(call.operands))
 
 
 @lowers("Div")
-def _divide(call: Call) -> ModelTensor:
+def _divide(call: OnnxCall) -> ModelTensor:
     if call[0].is_float:
         return binary(call.b, "divide", call[0], call[1])
     return widened(call.b, [call[0], call[1]], functools.partial(integers.truncated_quotient, call.b))
 
 
 @lowers("Mod")
-def _modulus(call: Call) -> ModelTensor:
+def _modulus(call: OnnxCall) -> ModelTensor:
     b, x, y, truncated = call.b, call[0], call[1], call.get("fmod", 0)
     if not x.is_float:
         remainder = integers.truncated_remainder if truncated else integers.floored_remainder
@@ -100,13 +100,13 @@ def _modulus(call: Call) -> ModelTensor:
 
 
 @lowers("BitShift")
-def _shift(call: Call) -> ModelTensor:
+def _shift(call: OnnxCall) -> ModelTensor:
     left = call.required("direction") == "LEFT"
     return widened(call.b, [call[0], call[1]], functools.partial(integers.shift, call.b, left=left))
 
 
 @lowers("Pow")
-def _power(call: Call) -> ModelTensor:
+def _power(call: OnnxCall) -> ModelTensor:
     b, x, exponent = call.b, call[0], call[1]
     if exponent.scalar == 2 and exponent.rank <= x.rank:
         return unary(b, "square", x)
@@ -118,21 +118,21 @@ def _power(call: Call) -> ModelTensor:
 
 
 @lowers("Selu")
-def _selu(call: Call) -> ModelTensor:
+def _selu(call: OnnxCall) -> ModelTensor:
     curve = unary(call.b, "elu", call[0], alpha=call.get("alpha", 1.6732632423543772))
     return binary(call.b, "multiply", curve, call.get("gamma", 1.0507009873554805))
 
 
 @lowers("Softplus")
-def _softplus(call: Call) -> ModelTensor:
-    """As `max(x, 0) + log(1 + exp(-abs(x)))`, since ONNX's own definition overflows."""
+def _softplus(call: OnnxCall) -> ModelTensor:
+    """Computes `max(x, 0) + log(1 + exp(-abs(x)))`, since ONNX's own definition overflows."""
     b, x = call.b, call[0]
     decay = unary(b, "exp", unary(b, "negate", unary(b, "abs", x)))
     return binary(b, "add", unary(b, "clamp", x, min=0), unary(b, "log", binary(b, "add", decay, 1)))
 
 
 @lowers("Clip")
-def _clip(call: Call) -> ModelTensor:
+def _clip(call: OnnxCall) -> ModelTensor:
     b, x = call.b, call[0]
     bounds = {}
     for slot, name in enumerate(("min", "max"), 1):
@@ -147,8 +147,8 @@ def _clip(call: Call) -> ModelTensor:
 
 
 @lowers("Where")
-def _where(call: Call) -> ModelTensor:
-    """As `x ** c * y ** (1 - c)`: a power of 0 is 1 even for NaN, so nothing leaks from the side not chosen."""
+def _where(call: OnnxCall) -> ModelTensor:
+    """Computes `x ** c * y ** (1 - c)`. A power of 0 is 1 even for NaN, so nothing leaks from the side not chosen."""
     b, condition, dtype = call.b, call[0], call[1].dtype
     demand(not b.partitions, "XNNPACK has no node for it")  # No delegate would go to these lengths.
     demand(condition.recipe, "XNNPACK has no booleans, so its condition must follow from the inputs alone")
@@ -163,7 +163,7 @@ def _where(call: Call) -> ModelTensor:
 
 
 @lowers("Cast", "CastLike")
-def _cast(call: Call) -> ModelTensor:
+def _cast(call: OnnxCall) -> ModelTensor:
     call.ignore("saturate", "round_mode")  # These are for 8-bit floats.
     dtype = call[1].dtype if call.op == "CastLike" else helper.tensor_dtype_to_np_dtype(call.required("to"))
     if call[0].is_constant and call[0].dtype.kind in "biuf":
@@ -173,7 +173,7 @@ def _cast(call: Call) -> ModelTensor:
 
 
 @lowers("Dropout")
-def _dropout(call: Call) -> tuple[ModelTensor, ModelTensor]:
+def _dropout(call: OnnxCall) -> tuple[ModelTensor, ModelTensor]:
     call.ignore("seed", "is_test")
     is_training = call.setting("training_mode", 2, False) and call.setting("ratio", 1, 0.5)
     demand(not is_training, "it is in training mode")
@@ -182,7 +182,7 @@ def _dropout(call: Call) -> tuple[ModelTensor, ModelTensor]:
 
 
 @lowers("Gemm")
-def _gemm(call: Call) -> ModelTensor:
+def _gemm(call: OnnxCall) -> ModelTensor:
     b, addend, alpha, beta = call.b, call.optional(2), call.get("alpha", 1.0), call.get("beta", 1.0)
     demand(call[0].is_float or (alpha, beta) == (1, 1), "it scales integers")
     left = swap_axes(b, call[0], -1, -2) if call.get("transA") and call[0].rank > 1 else call[0]

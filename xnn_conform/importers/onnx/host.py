@@ -13,7 +13,7 @@ from onnx.reference import ReferenceEvaluator
 from ...core import Array
 from ..builder import DECLINED
 from ..tensors import PLAIN, ModelTensor, Unsupported, computed, demand
-from .calls import Call, domain_of, lowers
+from .calls import OnnxCall, domain_of, lowers
 
 #: Their result is not a function of their inputs, or not of those alone.
 _NEVER = {"Bernoulli", "Dropout", "If", "Loop", "Multinomial", "Scan", "SequenceMap"}
@@ -25,12 +25,12 @@ _REDEFINED_AT = {"Hardmax": 13, "LogSoftmax": 13, "Softmax": 13, "Resize": 11, "
 _REDEFINED_AT |= {"BatchNormalization": 14}  # Before that, the reference takes its momentum for a sign of training.
 
 
-def can_fold(call: Call) -> bool:
-    """Whether no input's elements matter."""
+def can_fold(call: OnnxCall) -> bool:
+    """Tells whether the node can be computed during import, because no input's elements matter to it."""
     return call.op not in _NEVER and all(tensor.is_known for tensor in call.operands)
 
 
-def can_prepare(call: Call) -> bool:
+def can_prepare(call: OnnxCall) -> bool:
     """Whether it is a leading step: a look-up, a comparison, or work on a type that XNNPACK lacks."""
     if call.op in _NEVER or not call.operands or not all(tensor.recipe for tensor in call.operands):
         return False
@@ -46,9 +46,9 @@ def has_reference(node: onnx.NodeProto, opset: int) -> bool:
     return opset >= _REDEFINED_AT.get(node.op_type, 0) and not has_legacy_broadcast
 
 
-def evaluate(node: onnx.NodeProto, opsets: Mapping[str, int], call: Call) -> list[ModelTensor | None]:
-    """The node's outputs as recipes that use ONNX's reference implementation."""
-    operator = HostOperator(node, [name for name in node.input if name], opsets)
+def evaluate(node: onnx.NodeProto, opsets: Mapping[str, int], call: OnnxCall) -> list[ModelTensor | None]:
+    """Gives the node's outputs as recipes that use ONNX's reference implementation."""
+    operator = OnnxHostOperator(node, [name for name in node.input if name], opsets)
 
     def result(slot: int, *arrays: Array) -> Array:
         return operator.by_reference(arrays)[slot]
@@ -56,7 +56,7 @@ def evaluate(node: onnx.NodeProto, opsets: Mapping[str, int], call: Call) -> lis
     return [computed(partial(result, slot), call.operands) if name else None for slot, name in enumerate(node.output)]
 
 
-class HostOperator:
+class OnnxHostOperator:
     """One node, run by ONNX Runtime if that is installed and has it, or else by the reference implementation."""
 
     def __init__(
@@ -139,10 +139,10 @@ def first_line(error: Exception) -> str:
 
 
 @lowers("Shape")
-def _shape(call: Call) -> ModelTensor:
+def _shape(call: OnnxCall) -> ModelTensor:
     return call.b.sizes_of(call[0], np.array(call[0].shape[call.get("start", 0) : call.get("end")], np.int64))
 
 
 @lowers("Size")
-def _size(call: Call) -> ModelTensor:
+def _size(call: OnnxCall) -> ModelTensor:
     return call.b.sizes_of(call[0], np.array(np.prod(call[0].shape), np.int64))

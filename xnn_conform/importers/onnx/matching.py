@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import onnx
 
 from ..tensors import ModelTensor
-from .calls import Call
+from .calls import OnnxCall
 
 #: Gives a node's operands and attributes, once the nodes before it have been translated.
-Resolver = Callable[[onnx.NodeProto], Call]
+Resolver = Callable[[onnx.NodeProto], OnnxCall]
 
 
 @dataclass
@@ -34,12 +34,12 @@ class GraphIndex:
         self._readers = Counter([*exposed, *(name for node in nodes for name in (*node.input, *captured(node)))])
 
     def producer(self, name: str, *ops: str) -> onnx.NodeProto | None:
-        """The node that computes `name`, if it is one of `ops`, or with none given, of the default domain."""
+        """Finds the node that computes `name`, if it is of the default domain, and one of `ops` if any are given."""
         node = self._producers.get(name)
         return node if node and any(is_a(node, op) for op in ops or [node.op_type]) else None
 
     def private(self, name: str, *ops: str) -> onnx.NodeProto | None:
-        """The same, if it has no other output and one reader."""
+        """Finds the `producer` of `name`, if that has no other output and `name` has one reader."""
         node = self.producer(name, *ops)
         return node if node and len(node.output) == 1 and self._readers[name] == 1 else None
 
@@ -62,7 +62,7 @@ def either_way(node: onnx.NodeProto) -> list[Sequence[str]]:
 
 
 def captured(node: onnx.NodeProto) -> list[str]:
-    """The names that the branches of a node read."""
+    """Lists the names that the branches of a node read."""
     graphs = [attribute.g for attribute in node.attribute]
     inner = [name for graph in graphs for part in graph.node for name in (*part.input, *captured(part))]
     return inner + [entry.name for graph in graphs for entry in graph.output]

@@ -8,7 +8,7 @@ from .. import movement
 from ..integers import recode
 from ..movement import reshape, transpose
 from ..tensors import ModelTensor, demand
-from .calls import LOWERINGS, Call, lowers
+from .calls import LOWERINGS, OnnxCall, lowers
 
 NHWC, NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
 
@@ -22,26 +22,26 @@ LOWERINGS.update(
 
 
 @lowers("Reshape")
-def _reshape(call: Call) -> ModelTensor:
+def _reshape(call: OnnxCall) -> ModelTensor:
     x, keeps_zeros = call[0], call.get("allowzero", 0)
     sizes = call.setting("shape", 1)
     return reshape(call.b, x, [size if size or keeps_zeros else x.shape[axis] for axis, size in enumerate(sizes)])
 
 
 @lowers("Expand")
-def _expand(call: Call) -> ModelTensor:
+def _expand(call: OnnxCall) -> ModelTensor:
     return movement.broadcast(call.b, call[0], np.broadcast_shapes(call[0].shape, tuple(call.setting("shape", 1))))
 
 
 @lowers("Concat")
-def _concatenate(call: Call) -> ModelTensor:
+def _concatenate(call: OnnxCall) -> ModelTensor:
     encoding = next((part for part in call.operands if part.value), call[0]).encoding
     parts = [recode(call.b, part, encoding) if part.is_8bit else part for part in call.operands]
     return movement.concatenate(call.b, parts, call.required("axis"))
 
 
 @lowers("Split")
-def _split(call: Call) -> list[ModelTensor]:
+def _split(call: OnnxCall) -> list[ModelTensor]:
     x = call[0]
     axis, count = x.axis(call.get("axis", 0)), call.get("num_outputs", len(call.outputs))
     whole, most = x.shape[axis], math.ceil(x.shape[axis] / count)
@@ -50,7 +50,7 @@ def _split(call: Call) -> list[ModelTensor]:
 
 
 @lowers("Slice")
-def _slice(call: Call) -> ModelTensor:
+def _slice(call: OnnxCall) -> ModelTensor:
     x, starts, ends = call[0], call.setting("starts", 1), call.setting("ends", 2)
     axes, steps = call.setting("axes", 3, range(len(starts))), call.setting("steps", 4, [1] * len(starts))
     slices = [slice(None)] * x.rank
@@ -61,7 +61,7 @@ def _slice(call: Call) -> ModelTensor:
 
 
 @lowers("Gather")
-def _gather(call: Call) -> ModelTensor:
+def _gather(call: OnnxCall) -> ModelTensor:
     x, indices = call[0], call[1]
     call.b.note_lookup(indices, x.shape[x.axis(call.get("axis", 0))])
     demand(
@@ -73,7 +73,7 @@ def _gather(call: Call) -> ModelTensor:
 
 
 @lowers("Pad")
-def _pad(call: Call) -> ModelTensor:
+def _pad(call: OnnxCall) -> ModelTensor:
     x, counts, mode = call[0], call.setting("pads", 1), call.get("mode", "constant")
     axes = call.setting("axes", 3, range(x.rank))
     before, after = [0] * x.rank, [0] * x.rank
@@ -89,7 +89,7 @@ def _pad(call: Call) -> ModelTensor:
 
 
 @lowers("DepthToSpace")
-def _depth_to_space(call: Call) -> ModelTensor:
+def _depth_to_space(call: OnnxCall) -> ModelTensor:
     b, x, block = call.b, transpose(call.b, call[0], NHWC), call.required("blocksize")
     if call.get("mode", "DCR") == "CRD":
         x = _regroup_channels(call, x, x.shape[3] // block**2)
@@ -97,7 +97,7 @@ def _depth_to_space(call: Call) -> ModelTensor:
 
 
 @lowers("SpaceToDepth")
-def _space_to_depth(call: Call) -> ModelTensor:
+def _space_to_depth(call: OnnxCall) -> ModelTensor:
     b, x, block = call.b, transpose(call.b, call[0], NHWC), call.required("blocksize")
     x = b.node("space_to_depth_2d", x, block_size=block) if block != 1 else x
     if call.get("mode", "DCR") == "CRD":
@@ -105,7 +105,7 @@ def _space_to_depth(call: Call) -> ModelTensor:
     return transpose(b, x, NCHW)
 
 
-def _regroup_channels(call: Call, x: ModelTensor, rows: int) -> ModelTensor:
+def _regroup_channels(call: OnnxCall, x: ModelTensor, rows: int) -> ModelTensor:
     """Transposes the channels, seen as a matrix with so many rows."""
     matrices = reshape(call.b, x, (*x.shape[:3], rows, -1))
     return reshape(call.b, movement.swap_axes(call.b, matrices, 3, 4), x.shape)

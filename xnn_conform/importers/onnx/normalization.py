@@ -10,7 +10,7 @@ from ..builder import ModelBuilder
 from ..integers import FP32
 from ..movement import reshape
 from ..tensors import ModelTensor, computed, demand
-from .calls import Call, lowers
+from .calls import OnnxCall, lowers
 
 _LARGEST = float(np.finfo(np.float32).max)
 
@@ -27,13 +27,13 @@ _REDUCTIONS = {
 }
 
 
-def _reduced_axes(call: Call) -> Sequence[int]:
+def _reduced_axes(call: OnnxCall) -> Sequence[int]:
     keeps_all = call.get("noop_with_empty_axes", 0)
     return call.setting("axes", 1) or (() if keeps_all else range(call[0].rank))
 
 
 @lowers(*_REDUCTIONS)
-def _reduce(call: Call) -> ModelTensor:
+def _reduce(call: OnnxCall) -> ModelTensor:
     b, (before, reduction, after) = call.b, _REDUCTIONS[call.op]
     demand(
         not call[0].is_8bit or call.op in ("ReduceMax", "ReduceMin"), "XNNPACK's 8-bit sums saturate, and do not wrap"
@@ -49,7 +49,7 @@ def _reduce(call: Call) -> ModelTensor:
 def _shifted_log_sum_exp(
     b: ModelBuilder, x: ModelTensor, axes: Sequence[int]
 ) -> tuple[ModelTensor, ModelTensor, ModelTensor]:
-    """The greatest finite element, `x` less that, and the logarithm of the sum of its exponentials, all in fp32."""
+    """Computes in fp32 the greatest finite element, `x` less that, and the logarithm of the sum of its exponentials."""
     demand(x.is_float, f"XNNPACK has no exponential of {x.dtype}")
     x = convert(b, x, FP32)
     peak = unary(b, "clamp", reduce(b, "static_max", x, axes), min=-_LARGEST, max=_LARGEST)
@@ -66,7 +66,7 @@ def _shifted_log_sum_exp(
 
 
 @lowers("ReduceLogSumExp")
-def _log_sum_exp(call: Call) -> ModelTensor:
+def _log_sum_exp(call: OnnxCall) -> ModelTensor:
     axes = _reduced_axes(call)
     peak, _, logarithm = _shifted_log_sum_exp(call.b, call[0], axes)
     result = convert(call.b, binary(call.b, "add", logarithm, peak), call[0].encoding)
@@ -74,13 +74,13 @@ def _log_sum_exp(call: Call) -> ModelTensor:
 
 
 @lowers("GlobalAveragePool", "GlobalMaxPool")
-def _global_pooling(call: Call) -> ModelTensor:
+def _global_pooling(call: OnnxCall) -> ModelTensor:
     reduction = "static_max" if call.op == "GlobalMaxPool" else "static_mean"
     return reduce(call.b, reduction, call[0], range(2, call[0].rank))
 
 
 @lowers("Softmax", "LogSoftmax")
-def _softmax(call: Call) -> ModelTensor:
+def _softmax(call: OnnxCall) -> ModelTensor:
     b, x = call.b, call[0]
     axis = x.axis(call.get("axis", -1 if call.opset >= 13 else 1))
     if call.opset < 13 and axis != x.rank - 1:  # Until then, all the axes from `axis` on were one.
@@ -94,7 +94,7 @@ def _softmax(call: Call) -> ModelTensor:
 def _standardize(
     b: ModelBuilder, x: ModelTensor, axes: Sequence[int], epsilon: float
 ) -> tuple[ModelTensor, ModelTensor, ModelTensor]:
-    """`x` with mean 0 and variance 1, its mean, and its standard deviation. The last two are fp32."""
+    """Gives `x` with mean 0 and variance 1, its mean, and its standard deviation. The last two are fp32."""
     wide = convert(b, x, FP32)
     mean = reduce(b, "static_mean", wide, axes)
     centred = binary(b, "subtract", wide, mean)
@@ -113,7 +113,7 @@ def _by_channel(b: ModelBuilder, parameter: ModelTensor, rank: int) -> ModelTens
 
 
 @lowers("LayerNormalization")
-def _layer_normalization(call: Call) -> tuple[ModelTensor, ...]:
+def _layer_normalization(call: OnnxCall) -> tuple[ModelTensor, ...]:
     b, x = call.b, call[0]
     axes = range(x.axis(call.get("axis", -1)), x.rank)
     standard, mean, deviation = _standardize(b, x, axes, call.get("epsilon", 1e-5))
@@ -121,14 +121,14 @@ def _layer_normalization(call: Call) -> tuple[ModelTensor, ...]:
 
 
 @lowers("InstanceNormalization")
-def _instance_normalization(call: Call) -> ModelTensor:
+def _instance_normalization(call: OnnxCall) -> ModelTensor:
     b, x = call.b, call[0]
     standard, _, _ = _standardize(b, x, range(2, x.rank), call.get("epsilon", 1e-5))
     return _affine(b, standard, _by_channel(b, call[1], x.rank), _by_channel(b, call[2], x.rank))
 
 
 @lowers("BatchNormalization")
-def _batch_normalization(call: Call) -> ModelTensor:
+def _batch_normalization(call: OnnxCall) -> ModelTensor:
     b, x, epsilon = call.b, call[0], call.get("epsilon", 1e-5)
     call.ignore("momentum")
     demand(not call.get("training_mode"), "it is in training mode")
@@ -142,7 +142,7 @@ def _batch_normalization(call: Call) -> ModelTensor:
 
 
 @lowers("LpNormalization")
-def _lp_normalization(call: Call) -> ModelTensor:
+def _lp_normalization(call: OnnxCall) -> ModelTensor:
     demand(call[0].is_float, f"XNNPACK cannot normalize {call[0].dtype}")
     b, x, axes, power = call.b, convert(call.b, call[0], FP32), [call.get("axis", -1)], call.get("p", 2)
     demand(power in (1, 2), f"p is {power}")

@@ -14,7 +14,7 @@ from .matching import GraphIndex, Pattern, Resolver, either_way, is_a
 
 
 def gelu(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
-    """`x * 0.5 * (1 + Erf(x / sqrt(2)))`, with the products in any order."""
+    """Matches `x * 0.5 * (1 + Erf(x / sqrt(2)))`, with the products in any order."""
     for inner, outer in either_way(last) if is_a(last, "Mul") else ():
         if not (product := graph.private(inner, "Mul")):
             continue
@@ -34,7 +34,7 @@ def _gelu_of(slot: int, nodes: list[onnx.NodeProto]) -> Pattern:
 
 
 def linear(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
-    """A product with constant weights, and its bias."""
+    """Matches a product with constant weights, and its bias."""
     if not (found := product_and_bias(graph, last)):
         return None
     product, bias = found
@@ -56,7 +56,7 @@ def product_and_bias(graph: GraphIndex, last: onnx.NodeProto) -> tuple[onnx.Node
 
 
 def log_sum_exp(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
-    """The heart of a spelled-out LogSoftmax, which would lose small results if it were rounded at each step."""
+    """Matches `Log(ReduceSum(Exp(x)))`, which would lose small results if it were rounded at each step."""
     total = graph.private(last.input[0], "ReduceSum") if is_a(last, "Log") else None
     if not total or not (exponential := graph.private(total.input[0], "Exp")):
         return None
@@ -71,7 +71,7 @@ def log_sum_exp(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
 
 
 def _one_plus_erf(graph: GraphIndex, name: str) -> tuple[str, list[onnx.NodeProto]] | None:
-    """The `x` of `1 + Erf(x / sqrt(2))`, and the three nodes."""
+    """Matches `1 + Erf(x / sqrt(2))`, and gives the name of `x` and the three nodes."""
     total = graph.private(name, "Add")
     erf = total and graph.private(_beside(graph, total, 1.0), "Erf")
     scaling = erf and graph.private(erf.input[0], "Div", "Mul")
@@ -85,7 +85,7 @@ def _one_plus_erf(graph: GraphIndex, name: str) -> tuple[str, list[onnx.NodeProt
 
 
 def _beside(graph: GraphIndex, node: onnx.NodeProto, number: float) -> str:
-    """The operand other than the constant `number`."""
+    """Names the operand that stands beside the constant `number`, or gives an empty name."""
     return next((other for name, other in either_way(node) if _equals(graph, name, number)), "")
 
 

@@ -12,9 +12,9 @@ from .. import arithmetic, movement
 from ..arithmetic import binary, convert, unary
 from ..builder import ModelBuilder
 from ..integers import recode
-from ..tensors import Encoding, ModelTensor, Unsupported, bias_encoding, constant, demand
+from ..tensors import ModelTensor, Unsupported, ValueType, bias_encoding, constant, demand
 from ..weights import QuantizedWeights, quantize_rows
-from .calls import LOWERINGS, Call, lowers
+from .calls import LOWERINGS, OnnxCall, lowers
 from .convolution import convolve, deconvolve
 from .matching import GraphIndex, Pattern, Resolver, either_way, is_a
 from .patterns import product_and_bias
@@ -28,7 +28,7 @@ _IN_FLOATS = "it is tested on floats, between a dequantization and a quantizatio
 
 
 def statically_quantized(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
-    """An operator between DequantizeLinear and QuantizeLinear. It may have a bias and an activation of its own."""
+    """Matches an operator between DequantizeLinear and QuantizeLinear, with its bias and activation, if any."""
     if not is_a(last, "QuantizeLinear") or not (main := graph.private(last.input[0])):
         return None
     nodes, activation, bias = [main, last], None, None
@@ -54,7 +54,7 @@ def statically_quantized(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | N
 
 
 def weights_only(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
-    """A matrix product of floats with weights that come from DequantizeLinear."""
+    """Matches a matrix product of floats with weights that come from DequantizeLinear."""
     main, bias = product_and_bias(graph, last) or (last, None)
     if not (is_a(main, "MatMul") or is_a(main, "Gemm")) or len(main.input) < 2 or not graph.constant(main.input[1]):
         return None
@@ -70,7 +70,7 @@ def weights_only(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
 
 
 def dynamically_quantized(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | None:
-    """DynamicQuantizeLinear, an integer product, a cast, a multiplication by both scales, and perhaps a bias."""
+    """Matches DynamicQuantizeLinear, an integer product, a cast, a multiplication by both scales, and any bias."""
     for name, bias_name in either_way(last) if is_a(last, "Add") else ():
         scaling, bias = graph.private(name, "Mul"), graph.constant(bias_name)
         if scaling and bias and bias.rank == 1 and (pattern := _rescaled_product(graph, scaling, bias)):
@@ -106,7 +106,7 @@ def _dynamic_layer(
 
 
 @lowers("com.microsoft.DynamicQuantizeMatMul")
-def _fused_dynamic_product(call: Call) -> ModelTensor:
+def _fused_dynamic_product(call: OnnxCall) -> ModelTensor:
     demand(call.b.approximates and call[1].rank == 2, "XNNPACK quantizes each row by itself, and not the whole tensor")
     weights = _weights(call.b, call[1], call[2], call.optional(3), channel_axis=1)
     call.b.substitute("its input is quantized row by row, not as one tensor")
@@ -114,7 +114,7 @@ def _fused_dynamic_product(call: Call) -> ModelTensor:
 
 
 @lowers("com.microsoft.MatMulNBits")
-def _packed_product(call: Call) -> ModelTensor:
+def _packed_product(call: OnnxCall) -> ModelTensor:
     b, bits, zero_point = call.b, call.get("bits", 4), call.optional(3)
     channels, depth, block_size = call.required("N"), call.required("K"), call.required("block_size")
     demand(all(type(one) is int for one in (bits, channels, depth, block_size)), "its sizes are not of type INT")
@@ -139,7 +139,7 @@ def _packed_product(call: Call) -> ModelTensor:
 
 
 @lowers("com.microsoft.QLinearAdd", "com.microsoft.QLinearMul")
-def _quantized_binary(call: Call) -> ModelTensor:
+def _quantized_binary(call: OnnxCall) -> ModelTensor:
     first, second, result = (encoding_of(call, call[at], call.optional(at + 1), call[0].dtype) for at in (1, 4, 6))
     operands = recode(call.b, call[0], first), recode(call.b, call[3], second)
     return binary(call.b, _BINARY[call.op[-3:]], *operands, encoding=result)
@@ -161,7 +161,11 @@ def _dynamic_product(
 
 
 def _static_layer(
-    call: Call, dequantizers: list[Call | None], bias: ModelTensor | None, result: Encoding, bounds: dict[str, Any]
+    call: OnnxCall,
+    dequantizers: list[OnnxCall | None],
+    bias: ModelTensor | None,
+    result: ValueType,
+    bounds: dict[str, Any],
 ) -> ModelTensor:
     b, x, source = call.b, _codes(dequantizers[0]), dequantizers[1]
     if source is None:
@@ -187,7 +191,7 @@ def _static_layer(
 
 
 def _static_operator(
-    call: Call, dequantizers: list[Call | None], result: Encoding, bounds: dict[str, Any]
+    call: OnnxCall, dequantizers: list[OnnxCall | None], result: ValueType, bounds: dict[str, Any]
 ) -> ModelTensor:
     b, x = call.b, _codes(dequantizers[0])
     if call.op in _BINARY:
@@ -212,8 +216,8 @@ def _static_operator(
     return convert(b, moved, result)
 
 
-def _codes(dequantizer: Call | None) -> ModelTensor:
-    """What a DequantizeLinear reads, with its scale and zero point."""
+def _codes(dequantizer: OnnxCall | None) -> ModelTensor:
+    """Gives the input of a DequantizeLinear, with that node's scale and zero point."""
     if dequantizer is None:
         raise Unsupported("one of its operands is not quantized")
     encoding = encoding_of(dequantizer, dequantizer[1], dequantizer.optional(2), dequantizer[0].dtype)
@@ -221,14 +225,14 @@ def _codes(dequantizer: Call | None) -> ModelTensor:
     return recode(dequantizer.b, dequantizer[0], encoding)
 
 
-def _bounds(activation: Call) -> dict[str, Any]:
+def _bounds(activation: OnnxCall) -> dict[str, Any]:
     if activation.op == "Relu":
         return {"output_min": 0}
     demand(not any(bound and bound.rank for bound in activation.inputs[1:]), "its bounds are not single numbers")
     return {"output_min": activation.setting("min", 1), "output_max": activation.setting("max", 2)}
 
 
-def _channel_axis(layer: Call) -> int:
+def _channel_axis(layer: OnnxCall) -> int:
     """The axis of a layer's weights that its output channels run along."""
     if layer.op == "Gemm":
         is_plain = not layer.get("transA") and layer.get("alpha", 1) == layer.get("beta", 1) == 1
@@ -242,7 +246,7 @@ def _bias(b: ModelBuilder, bias: ModelTensor | None, weights: QuantizedWeights) 
     return bias and constant(b.known(bias, "bias"))
 
 
-def _dequantized_weights(source: Call, channel_axis: int) -> QuantizedWeights:
+def _dequantized_weights(source: OnnxCall, channel_axis: int) -> QuantizedWeights:
     if source[1].scalar is None:
         axis, block_size = source[0].axis(source.get("axis", 1)), source.get("block_size", 0)
         wanted = 1 - channel_axis if block_size else channel_axis
@@ -254,7 +258,7 @@ def _dequantized_weights(source: Call, channel_axis: int) -> QuantizedWeights:
 def _weights(
     b: ModelBuilder, stored: ModelTensor, scale: ModelTensor, zero_point: ModelTensor | None, *, channel_axis: int
 ) -> QuantizedWeights:
-    """The scale and the zero point are one number, one for each channel, or a matrix with one for each block."""
+    """Reads quantized weights. The scale and zero point are one number, one for each channel, or one for each block."""
     bits = {"int8": 8, "uint8": 8, "int4": 4, "uint4": 4}.get(stored.dtype.name)
     if bits is None:
         raise Unsupported(f"XNNPACK has no {stored.dtype} weights")

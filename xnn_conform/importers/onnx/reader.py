@@ -14,7 +14,7 @@ from ...core.files import FileError, read_bytes
 from ..builder import DECLINED, ModelBuilder
 from ..source import ImportFailure, Port, Source
 from ..tensors import ModelTensor, constant
-from .translation import Scope, opsets_of
+from .translation import GraphScope, opsets_of
 
 
 def parse_onnx(path: Path, data: bytes) -> onnx.ModelProto:
@@ -34,7 +34,7 @@ def parse_onnx(path: Path, data: bytes) -> onnx.ModelProto:
 
 
 def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source:
-    """It keeps no reference to `model`, which holds a second copy of the weights."""
+    """Makes a model ready to translate. The result does not refer to `model`, which has a copy of the weights."""
     whole, opsets = model.graph, opsets_of(model)
     # Old files list their initializers among the inputs.
     initialized = {tensor.name for tensor in whole.initializer}
@@ -57,7 +57,7 @@ def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source
 
     def translate(b: ModelBuilder, shapes: Mapping[str, Shape]) -> None:
         inputs = {port.name: b.input(port.name, shapes[port.name], port.dtype) for port in ports}
-        scope = Scope(b, opsets, functions, ignore_dropout, {**constants, **inputs})
+        scope = GraphScope(b, opsets, functions, ignore_dropout, {**constants, **inputs})
         scope.run_graph(graph)
         for name in output_names:
             if name not in scope.tensors:
@@ -85,7 +85,7 @@ def _port(entry: onnx.ValueInfoProto) -> Port:
 
 
 def _tensors(message: Message) -> Iterator[onnx.TensorProto]:
-    """Every tensor, however deep: initializers, attributes, branches and functions."""
+    """Yields every tensor in initializers, attributes, branches and functions, however deep."""
     if isinstance(message, onnx.TensorProto):
         yield message
         return

@@ -8,7 +8,7 @@ import numpy as np
 from ...core import Array
 from .. import movement
 from ..tensors import ModelTensor, Unsupported, demand
-from .calls import Call, lowers
+from .calls import OnnxCall, lowers
 from .convolution import from_image, to_image
 
 _ROUNDINGS: dict[str, Callable[[Array], Array]] = {
@@ -22,7 +22,7 @@ _BILINEAR = {(): "half_pixel", ("align_corners",): "align_corners", ("tensorflow
 
 
 @lowers("Resize", "Upsample")
-def _resize(call: Call) -> ModelTensor:
+def _resize(call: OnnxCall) -> ModelTensor:
     x, mode, is_old = call[0], call.get("mode", "nearest"), call.opset < 11
     demand(mode in ("nearest", "linear"), f"XNNPACK has no {mode} interpolation")
     rule = call.get("coordinate_transformation_mode", "asymmetric" if is_old else "half_pixel")
@@ -48,7 +48,7 @@ def _resize(call: Call) -> ModelTensor:
     raise Unsupported(f"XNNPACK cannot sample where {rule} does for the scales {np.round(scales, 4).tolist()}")
 
 
-def _targets(call: Call) -> tuple[list[float], list[int]]:
+def _targets(call: OnnxCall) -> tuple[list[float], list[int]]:
     """The scale and the output size of each axis."""
     x = call[0]
     axes = [x.axis(axis) for axis in call.get("axes", range(x.rank))]
@@ -67,7 +67,7 @@ def _targets(call: Call) -> tuple[list[float], list[int]]:
 
 
 def _positions(rule: str, old: int, new: int, scale: float) -> Array:
-    """Where each output samples the input."""
+    """Computes where each output samples the input."""
     index = np.arange(new, dtype=np.float64)
     centres = (index + 0.5) / scale - 0.5
     rules = {

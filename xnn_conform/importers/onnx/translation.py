@@ -14,7 +14,7 @@ from ..builder import DECLINED, HostNode, ModelBuilder, Origin, Results, reason_
 from ..products import multiply_adds
 from ..tensors import ModelTensor, Unsupported, constant, demand
 from . import host, patterns, quantized_layers
-from .calls import LOWERINGS, Call, domain_of
+from .calls import LOWERINGS, OnnxCall, domain_of
 from .matching import GraphIndex, Pattern, captured
 
 #: An operand that sets a shape is never larger.
@@ -33,7 +33,7 @@ def opsets_of(owner: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
 
 
 @dataclass
-class Scope:
+class GraphScope:
     """The tensors of a graph, a branch or a function body. One that a refused node left unknown is None."""
 
     b: ModelBuilder
@@ -75,7 +75,7 @@ class Scope:
                 self._run(step)
 
     def _with_patterns(self, nodes: Sequence[onnx.NodeProto], graph: GraphIndex) -> Iterable[onnx.NodeProto | Pattern]:
-        """From the last node back, so that the longest pattern wins."""
+        """Replaces groups of nodes by their patterns. It looks from the last node back, so that the longest wins."""
         matchers = [quantized_layers.statically_quantized, quantized_layers.weights_only]
         matchers += [quantized_layers.dynamically_quantized] if self.b.approximates else []
         matchers += [patterns.gelu, patterns.linear, patterns.log_sum_exp]
@@ -120,12 +120,14 @@ class Scope:
             if name:
                 self.tensors[name] = self.b.call(tensor, name) if tensor and not self.is_expansion else tensor
 
-    def _call(self, node: onnx.NodeProto) -> Call:
+    def _call(self, node: onnx.NodeProto) -> OnnxCall:
         domain = domain_of(node.domain)
         op = f"{domain}.{node.op_type}" if domain else node.op_type
         inputs = [self.tensors.get(name) for name in node.input]
         attributes = {entry.name: _decoded(entry) for entry in node.attribute}
-        return Call(self.b, op, inputs, self.opsets.get(domain, 0), list(node.output), attributes, self.ignore_dropout)
+        return OnnxCall(
+            self.b, op, inputs, self.opsets.get(domain, 0), list(node.output), attributes, self.ignore_dropout
+        )
 
     def _translate(self, node: onnx.NodeProto) -> Results:
         call, schema = self._call(node), self._schema(node)
@@ -170,10 +172,10 @@ class Scope:
             or _DECODED.get(node.op_type)
             for name, inferred in zip(node.output, self._inferred(node), strict=True)
         ]
-        run = host.HostOperator(node, names, self.opsets, list(self.functions.values()))
+        run = host.OnnxHostOperator(node, names, self.opsets, list(self.functions.values()))
         return HostNode(operands, run, declared, partial(multiply_adds, node.op_type, operands, channel_axis=1))
 
-    def _lower(self, node: onnx.NodeProto, call: Call, schema: defs.OpSchema | None) -> Results:
+    def _lower(self, node: onnx.NodeProto, call: OnnxCall, schema: defs.OpSchema | None) -> Results:
         defaults = {
             name: entry.default_value
             for name, entry in (schema.attributes if schema else {}).items()
@@ -192,8 +194,8 @@ class Scope:
             demand(not name or (slot < len(results) and results[slot]), f"its output {slot} cannot be computed")
         return results
 
-    def _with_recipes(self, node: onnx.NodeProto, call: Call, results: Results) -> Results:
-        """Integers may yet turn out to index a table, so `prepare` must be able to compute them too."""
+    def _with_recipes(self, node: onnx.NodeProto, call: OnnxCall, results: Results) -> Results:
+        """Gives int32 results a recipe too. They may turn out to index a table, and then `prepare` computes them."""
         if not any(result and result.dtype == np.int32 and not result.recipe for result in results):
             return results
         twins = host.evaluate(node, self.opsets, call)
@@ -207,8 +209,8 @@ class Scope:
         except defs.SchemaError:
             return None
 
-    def _body(self, schema: defs.OpSchema, node: onnx.NodeProto, call: Call) -> onnx.FunctionProto:
-        """The operator's definition in terms of simpler ones."""
+    def _body(self, schema: defs.OpSchema, node: onnx.NodeProto, call: OnnxCall) -> onnx.FunctionProto:
+        """Fetches ONNX's definition of the operator in terms of simpler ones."""
         demand(_has_body(schema), "XNNPACK has no node for it")
         signatures: Any = schema  # The stubs leave these methods out.
         if signatures.has_function:
@@ -226,7 +228,7 @@ class Scope:
         self,
         function: onnx.FunctionProto,
         node: onnx.NodeProto,
-        call: Call,
+        call: OnnxCall,
         defaults: Mapping[str, onnx.AttributeProto],
         *,
         as_one: bool,
@@ -240,13 +242,15 @@ class Scope:
         scope._run_nodes(body, wanted)
         return [scope.tensors.get(name) for name in function.output]
 
-    def _branch(self, call: Call) -> Results:
+    def _branch(self, call: OnnxCall) -> Results:
         graph = call.required("then_branch" if self.b.condition(call[0]) else "else_branch")
         scope = self._nested(self.opsets, self.tensors, as_one=not self.b.partitions)
         scope.run_graph(graph)
         return [scope.tensors[entry.name] for entry in graph.output]
 
-    def _nested(self, opsets: Mapping[str, int], tensors: Mapping[str, ModelTensor | None], *, as_one: bool) -> "Scope":
+    def _nested(
+        self, opsets: Mapping[str, int], tensors: Mapping[str, ModelTensor | None], *, as_one: bool
+    ) -> "GraphScope":
         demand(self.depth < _DEEPEST_NESTING, "its functions call each other without end")
         is_expansion = as_one or self.is_expansion
         return replace(self, opsets=opsets, tensors=dict(tensors), depth=self.depth + 1, is_expansion=is_expansion)
@@ -292,7 +296,7 @@ def _origin(node: onnx.NodeProto) -> Origin:
 
 
 def _described(declaration: onnx.TypeProto, open_size: int) -> ModelTensor | None:
-    """A tensor with no elements. A dimension that is left open gets `open_size`."""
+    """Makes a tensor without elements from its declaration. A dimension that is left open gets `open_size`."""
     declared = declaration.tensor_type
     shape = tuple(dim.dim_value or open_size for dim in declared.shape.dim)
     if not declared.elem_type or not declared.HasField("shape") or min(shape, default=1) < 1:
@@ -315,7 +319,7 @@ def _type_of(tensor: ModelTensor) -> onnx.TypeProto:
 
 
 def _instantiate(node: onnx.NodeProto, given: Mapping[str, onnx.AttributeProto], absent: set[str]) -> onnx.NodeProto:
-    """A node of a function's body, with the caller's attributes put in and its absent inputs left out."""
+    """Copies a node of a function's body, with the caller's attributes put in and its absent inputs left out."""
     inputs = ["" if name in absent else name for name in node.input]
     copy = helper.make_node(node.op_type, inputs, node.output, domain=node.domain, overload=node.overload or None)
     for attribute in node.attribute:

@@ -8,7 +8,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from ...core.registry import Registry
 from ..builder import FileNode
-from ..tensors import Encoding, ModelTensor, demand
+from ..tensors import ModelTensor, ValueType, demand
 
 
 def names_of(enumeration: type) -> dict[int, str]:
@@ -21,7 +21,7 @@ CLAMPS = {"NONE": (None, None), "RELU": (0, None), "RELU6": (0, 6), "RELU_N1_TO_
 
 
 @dataclass
-class Call(FileNode):
+class TfliteCall(FileNode):
     #: The outputs as the file declares them.
     declared: Sequence[ModelTensor]
     #: The options' table, which may be left out if all have their defaults; bytes for a custom operator.
@@ -37,7 +37,7 @@ class Call(FileNode):
         return getattr(self.options, name, default)
 
     @property
-    def encoding(self) -> Encoding:
+    def encoding(self) -> ValueType:
         return self.declared[0].encoding
 
     @property
@@ -49,7 +49,7 @@ class Call(FileNode):
         return {"encoding": self.encoding, "output_min": low, "output_max": high}
 
 
-Lowering = Callable[[Call], ModelTensor | Sequence[ModelTensor]]
+Lowering = Callable[[TfliteCall], ModelTensor | Sequence[ModelTensor]]
 
 LOWERINGS = Registry[Lowering]()
 lowers = LOWERINGS.register

@@ -9,7 +9,7 @@ from ...core import Array, Datatype
 from .. import arithmetic, integers
 from ..arithmetic import binary, convert, unary
 from ..tensors import PLAIN, ModelTensor, computed, demand
-from .calls import CLAMPS, LOWERINGS, Call, lowers
+from .calls import CLAMPS, LOWERINGS, TfliteCall, lowers
 
 _UNARY = {
     "ABS": "abs",
@@ -54,17 +54,17 @@ LOWERINGS.update(
 )
 
 
-def _unary_node(call: Call, op: str, **params: float | None) -> ModelTensor:
+def _unary_node(call: TfliteCall, op: str, **params: float | None) -> ModelTensor:
     return unary(call.b, op, call[0], encoding=call.encoding, **params)
 
 
 @lowers(*_UNARY)
-def _unary(call: Call) -> ModelTensor:
+def _unary(call: TfliteCall) -> ModelTensor:
     return _unary_node(call, _UNARY[call.op])
 
 
 @lowers(*_BINARY)
-def _binary(call: Call) -> ModelTensor:
+def _binary(call: TfliteCall) -> ModelTensor:
     operands, is_bounded = [call[0], call[1]], call.option("fusedActivationFunction")
     if call.op in _FOLDS and call[0].is_known and call[1].is_known and not is_bounded and not call[0].is_8bit:
         return computed(_FOLDS[call.op], operands)
@@ -75,13 +75,13 @@ def _binary(call: Call) -> ModelTensor:
 
 
 @lowers("RELU", "RELU6", "RELU_N1_TO_1", "RELU_0_TO_1")
-def _clamp(call: Call) -> ModelTensor:
+def _clamp(call: TfliteCall) -> ModelTensor:
     low, high = CLAMPS[call.op]
     return _unary_node(call, "clamp", min=low, max=high)
 
 
 def dequantized(x: ModelTensor) -> ModelTensor:
-    """The real numbers of a constant, or of rows looked up in one."""
+    """Computes the real numbers of a constant, or of rows looked up in one."""
     encoding = x.encoding
 
     def decode(array: Array) -> Array:
@@ -96,7 +96,7 @@ def dequantized(x: ModelTensor) -> ModelTensor:
 
 
 @lowers("DEQUANTIZE", "QUANTIZE")
-def _convert(call: Call) -> ModelTensor:
+def _convert(call: TfliteCall) -> ModelTensor:
     if call[0].is_constant and call.encoding.datatype is Datatype.fp32:
         return dequantized(call[0])
     demand(not call[0].encoding.datatype.has_many_scales, "its input has a scale for each channel")
@@ -104,7 +104,7 @@ def _convert(call: Call) -> ModelTensor:
 
 
 @lowers("CAST")
-def _cast(call: Call) -> ModelTensor:
+def _cast(call: TfliteCall) -> ModelTensor:
     x, dtype = call[0], call.declared[0].dtype
     if x.is_known or (x.recipe and x.dtype not in PLAIN):
         return replace(computed(lambda array: array.astype(dtype), [x]), quantization=call.declared[0].quantization)
@@ -113,13 +113,13 @@ def _cast(call: Call) -> ModelTensor:
 
 
 @lowers(*_REDUCTIONS)
-def _reduce(call: Call) -> ModelTensor:
+def _reduce(call: TfliteCall) -> ModelTensor:
     axes, keep = call.integers(1, "axes"), call.option("keepDims")
     return arithmetic.reduce(call.b, _REDUCTIONS[call.op], call[0], axes, keep=keep, encoding=call.encoding)
 
 
 @lowers("SOFTMAX")
-def _softmax(call: Call) -> ModelTensor:
+def _softmax(call: TfliteCall) -> ModelTensor:
     b, x, beta = call.b, call[0], call.option("beta")
     if beta == 1:
         return arithmetic.softmax(b, x, -1, call.encoding)

@@ -18,7 +18,7 @@ from ..tensors import Unsupported
 from .storage import TfliteFile, listed
 
 
-class HostOperator:
+class LitertOperator:
     def __init__(self, file: TfliteFile, graph: Any, operator: Any, fed: Sequence[int]) -> None:
         """`fed` are the operands that the caller supplies. The others are the file's constants and zeroed state."""
         self._file, self._graph, self._operator, self._fed = file, graph, operator, fed
@@ -26,7 +26,7 @@ class HostOperator:
         self._tensors: dict[int, Any] = {}
 
     def __call__(self, *operands: Array) -> list[Array]:
-        """In a child process, since LiteRT trusts the file, and some of its kernels crash on public ones."""
+        """Runs the operator in a child process, since LiteRT trusts the file, and some public files crash it."""
         ours, theirs = Pipe(duplex=False)
         child = get_context("fork").Process(target=_invoke, args=(self._content, operands, theirs), daemon=True)
         with ours:

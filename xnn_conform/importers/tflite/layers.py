@@ -11,20 +11,20 @@ from .. import arithmetic, movement, windows
 from ..tensors import ModelTensor, bias_encoding, demand
 from ..weights import QuantizedWeights, quantize_rows
 from ..windows import Pair, Window
-from .calls import Call, lowers
+from .calls import TfliteCall, lowers
 
 #: MediaPipe's custom operator counts from 1, as LiteRT's C interface does.
 _CUSTOM_SAME = 1
 
 
-def _window(call: Call, kernel: Pair) -> Window:
+def _window(call: TfliteCall, kernel: Pair) -> Window:
     stride = call.option("strideH"), call.option("strideW")
     dilation = call.option("dilationHFactor", 1), call.option("dilationWFactor", 1)
     return Window(kernel, stride, dilation, same=call.option("padding") == schema.Padding.SAME)
 
 
-def _weights(call: Call, filter: ModelTensor, channel_axis: int) -> QuantizedWeights:
-    """With `channel_axis`, which must be the one that has the scales, moved to the front."""
+def _weights(call: TfliteCall, filter: ModelTensor, channel_axis: int) -> QuantizedWeights:
+    """Reads quantized weights, and moves `channel_axis`, which must be the one that has the scales, to the front."""
     encoding, codes = filter.encoding, np.moveaxis(call.b.known(filter, "filter"), channel_axis, 0)
     demand(filter.dtype == np.int8 and not encoding.zero_point, "its weights have a zero point")
     scales = np.array(encoding.scale, np.float32)
@@ -37,9 +37,9 @@ def _weights(call: Call, filter: ModelTensor, channel_axis: int) -> QuantizedWei
 
 
 def _operands(
-    call: Call, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None, channel_axis: int = 0
+    call: TfliteCall, x: ModelTensor, filter: ModelTensor, bias: ModelTensor | None, channel_axis: int = 0
 ) -> tuple[ModelTensor, ModelTensor, ModelTensor | None]:
-    """Gives the three the encodings that XNNPACK's layers take."""
+    """Converts a layer's input, filter and bias to the encodings that XNNPACK's layers take."""
     is_hybrid = x.is_float and filter.is_8bit
     if is_hybrid or (filter.is_8bit and filter.encoding.bits < 8):
         weights = _weights(call, filter, channel_axis)
@@ -56,15 +56,15 @@ def _operands(
 
 
 @lowers("CONV_2D", "DEPTHWISE_CONV_2D")
-def _convolution(call: Call) -> ModelTensor:
+def _convolution(call: TfliteCall) -> ModelTensor:
     layer = windows.convolution if call.op == "CONV_2D" else windows.depthwise
     _, height, width, _ = call[1].shape
     operands = _operands(call, call[0], call[1], call.optional(2), 0 if call.op == "CONV_2D" else 3)
     return layer(call.b, *operands, _window(call, (height, width)), **call.result)
 
 
-def _deconvolve(call: Call, x: ModelTensor, bias: ModelTensor | None, window: Window, sizes: Pair) -> ModelTensor:
-    """The padding is that of the convolution which would turn an image of `sizes` back into `x`."""
+def _deconvolve(call: TfliteCall, x: ModelTensor, bias: ModelTensor | None, window: Window, sizes: Pair) -> ModelTensor:
+    """Adds a deconvolution, padded like the convolution that would turn an image of `sizes` back into `x`."""
     full = (np.array(x.shape[1:3]) - 1) * window.stride + window.span
     totals = np.maximum(full - sizes, 0)
     (top, left), (bottom, right) = (totals // 2).tolist(), (totals - totals // 2).tolist()
@@ -75,13 +75,13 @@ def _deconvolve(call: Call, x: ModelTensor, bias: ModelTensor | None, window: Wi
 
 
 @lowers("TRANSPOSE_CONV")
-def _deconvolution(call: Call) -> ModelTensor:
+def _deconvolution(call: TfliteCall) -> ModelTensor:
     (_, rows, columns, _), (_, height, width, _) = call.integers(0, "output shape"), call[1].shape
     return _deconvolve(call, call[2], call.optional(3), _window(call, (height, width)), (rows, columns))
 
 
 @lowers("Convolution2DTransposeBias")
-def _mediapipe_deconvolution(call: Call) -> ModelTensor:
+def _mediapipe_deconvolution(call: TfliteCall) -> ModelTensor:
     demand(isinstance(call.options, bytes) and len(call.options) >= 12, "its options are not three integers")
     padding, stride_width, stride_height = struct.unpack_from("<3i", call.options)
     x, (_, height, width, _) = call[0], call[1].shape
@@ -95,21 +95,21 @@ def _mediapipe_deconvolution(call: Call) -> ModelTensor:
 
 
 @lowers("MAX_POOL_2D", "AVERAGE_POOL_2D")
-def _pooling(call: Call) -> ModelTensor:
+def _pooling(call: TfliteCall) -> ModelTensor:
     layer = windows.max_pooling if call.op == "MAX_POOL_2D" else windows.average_pooling
     window = _window(call, (call.option("filterHeight"), call.option("filterWidth")))
     return layer(call.b, call[0], window, **call.result)
 
 
 @lowers("FULLY_CONNECTED")
-def _fully_connected(call: Call) -> ModelTensor:
+def _fully_connected(call: TfliteCall) -> ModelTensor:
     demand(not call.option("weightsFormat"), "its weights are shuffled")
     x = call[0] if call.option("keepNumDims") else movement.reshape(call.b, call[0], (-1, call[1].shape[1]))
     return call.b.node("fully_connected", *_operands(call, x, call[1], call.optional(2)), **call.result)
 
 
 @lowers("BATCH_MATMUL")
-def _batch_matmul(call: Call) -> ModelTensor:
+def _batch_matmul(call: TfliteCall) -> ModelTensor:
     b, right = call.b, call[1]
     left = movement.swap_axes(b, call[0], -1, -2) if call.option("adjX") else call[0]
     if right.is_8bit and right.is_constant and (left.is_float or right.encoding.datatype.has_many_scales):
@@ -119,7 +119,7 @@ def _batch_matmul(call: Call) -> ModelTensor:
     return arithmetic.matmul(b, left, right, call.encoding)
 
 
-def _product_with_weights(call: Call, left: ModelTensor, channel_axis: int) -> ModelTensor:
+def _product_with_weights(call: TfliteCall, left: ModelTensor, channel_axis: int) -> ModelTensor:
     b, weights = call.b, _weights(call, call[1], channel_axis)
     filter = weights.filter(b, may_pack=call[1].rank == 2)
     rows = quantize_rows(b, left) if left.is_float else left

@@ -7,7 +7,7 @@ import numpy as np
 from .. import movement
 from ..arithmetic import convert
 from ..tensors import ModelTensor, computed, demand
-from .calls import LOWERINGS, Call, lowers
+from .calls import LOWERINGS, TfliteCall, lowers
 from .elementwise import dequantized
 
 LOWERINGS.update(
@@ -20,20 +20,20 @@ LOWERINGS.update(
 
 
 @lowers("RESHAPE")
-def _reshape(call: Call) -> ModelTensor:
+def _reshape(call: TfliteCall) -> ModelTensor:
     sizes = call.optional(1)
     given = call.integers(1, "shape") if sizes and sizes.rank == 1 else call.option("newShape", None)
     return movement.reshape(call.b, call[0], call.declared[0].shape if given is None else list(given))
 
 
 @lowers("SQUEEZE")
-def _squeeze(call: Call) -> ModelTensor:
+def _squeeze(call: TfliteCall) -> ModelTensor:
     axes = call.option("squeezeDims", None)
     return movement.squeeze(call.b, call[0], None if axes is None or not len(axes) else axes.tolist())
 
 
 @lowers("CONCATENATION", "PACK")
-def _concatenate(call: Call) -> ModelTensor:
+def _concatenate(call: TfliteCall) -> ModelTensor:
     demand(not call.option("fusedActivationFunction"), "it fuses an activation")
     parts, axis = call.operands, call.option("axis")
     if call[0].is_8bit:
@@ -44,14 +44,14 @@ def _concatenate(call: Call) -> ModelTensor:
 
 
 @lowers("SPLIT")
-def _split(call: Call) -> list[ModelTensor]:
+def _split(call: TfliteCall) -> list[ModelTensor]:
     x, count = call[1], len(call.declared)
     axis = x.axis(call.integer(0, "axis"))
     return movement.split(call.b, x, axis, [x.shape[axis] // count] * count)
 
 
 @lowers("SPLIT_V")
-def _split_unevenly(call: Call) -> list[ModelTensor]:
+def _split_unevenly(call: TfliteCall) -> list[ModelTensor]:
     x, sizes = call[0], call.integers(1, "sizes")
     axis = x.axis(call.integer(2, "axis"))
     rest = x.shape[axis] - sum(size for size in sizes if size > 0)
@@ -59,21 +59,21 @@ def _split_unevenly(call: Call) -> list[ModelTensor]:
 
 
 @lowers("UNPACK")
-def _unpack(call: Call) -> list[ModelTensor]:
+def _unpack(call: TfliteCall) -> list[ModelTensor]:
     x = call[0]
     axis = x.axis(call.option("axis"))
     return [movement.squeeze(call.b, part, [axis]) for part in movement.split(call.b, x, axis, [1] * x.shape[axis])]
 
 
 @lowers("SLICE")
-def _slice(call: Call) -> ModelTensor:
+def _slice(call: TfliteCall) -> ModelTensor:
     offsets, sizes = call.integers(1, "begin"), call.integers(2, "size")
     axes = zip(call[0].shape, offsets, sizes, strict=True)
     return movement.crop(call.b, call[0], offsets, [whole - start if size < 0 else size for whole, start, size in axes])
 
 
 @lowers("STRIDED_SLICE")
-def _strided_slice(call: Call) -> ModelTensor:
+def _strided_slice(call: TfliteCall) -> ModelTensor:
     for name in ("ellipsisMask", "newAxisMask", "offset"):
         demand(not call.option(name), f"its option {name} is set")
     x, slices, dropped = call[0], [slice(None)] * call[0].rank, []
@@ -91,7 +91,7 @@ def _strided_slice(call: Call) -> ModelTensor:
 
 
 @lowers("GATHER", "EMBEDDING_LOOKUP")
-def _gather(call: Call) -> ModelTensor:
+def _gather(call: TfliteCall) -> ModelTensor:
     demand(not call.option("batchDims"), "it has batch dimensions")
     table, indices = (call[0], call[1]) if call.op == "GATHER" else (call[1], call[0])
     axis = table.axis(call.option("axis"))
@@ -108,7 +108,7 @@ def _gather(call: Call) -> ModelTensor:
 
 
 @lowers("PAD", "PADV2", "MIRROR_PAD")
-def _pad(call: Call) -> ModelTensor:
+def _pad(call: TfliteCall) -> ModelTensor:
     counts = call.integers(1, "paddings")
     before, after, filler = counts[::2], counts[1::2], call.optional(2)
     if call.op == "MIRROR_PAD":
@@ -119,12 +119,12 @@ def _pad(call: Call) -> ModelTensor:
 
 
 @lowers("DEPTH_TO_SPACE", "SPACE_TO_DEPTH")
-def _blocks(call: Call) -> ModelTensor:
+def _blocks(call: TfliteCall) -> ModelTensor:
     return call.b.node(f"{call.op.lower()}_2d", call[0], block_size=call.option("blockSize"))
 
 
 @lowers("RESIZE_BILINEAR")
-def _resize_bilinear(call: Call) -> ModelTensor:
+def _resize_bilinear(call: TfliteCall) -> ModelTensor:
     height, width = call.integers(1, "size")
     flag = "align_corners" if call.option("alignCorners") else "tensorflow_legacy_mode"
     flags = [] if call.option("halfPixelCenters") else [flag]
@@ -132,7 +132,7 @@ def _resize_bilinear(call: Call) -> ModelTensor:
 
 
 @lowers("RESIZE_NEAREST_NEIGHBOR")
-def _resize_nearest(call: Call) -> ModelTensor:
+def _resize_nearest(call: TfliteCall) -> ModelTensor:
     x, aligned = call[0], int(call.option("alignCorners"))
     for axis, new in enumerate(call.integers(1, "size"), 1):
         old = x.shape[axis]

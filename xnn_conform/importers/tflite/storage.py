@@ -12,7 +12,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from ...core import Array, Datatype, Shape
 from ...core.limits import TENSOR_BYTES
-from ..tensors import Encoding, ModelTensor, Recipe, Unsupported, demand, plain_encoding
+from ..tensors import ModelTensor, Recipe, Unsupported, ValueType, demand, plain_encoding
 from .calls import names_of
 
 _TYPES = names_of(schema.TensorType)
@@ -33,7 +33,7 @@ def listed(numbers: Sequence[int] | None) -> list[int]:
 
 
 def declared(entry: Any, *, is_constant: bool = False) -> ModelTensor:
-    """A tensor's shape, type and quantization, with no elements."""
+    """Reads a tensor's shape, type and quantization, without its elements."""
     kind, name, shape = _TYPES.get(entry.type, str(entry.type)), name_of(entry), tuple(listed(entry.shape))
     demand(kind in _DTYPES or (is_constant and kind in _PACKED_BITS), f"the tensor {name!r} has the type {kind}")
     demand(min(shape, default=0) >= 0, f"the tensor {name!r} has the shape {list(shape)}")
@@ -46,17 +46,17 @@ def declared(entry: Any, *, is_constant: bool = False) -> ModelTensor:
     )
 
 
-def _quantization(entry: Any, dtype: np.dtype[Any]) -> Encoding | None:
+def _quantization(entry: Any, dtype: np.dtype[Any]) -> ValueType | None:
     given = entry.quantization
     if not given or given.scale is None or not len(given.scale) or dtype not in (np.int8, np.uint8, np.int32):
         return None
     zero_points = np.zeros(1, int) if given.zeroPoint is None or not len(given.zeroPoint) else given.zeroPoint
     if len(given.scale) == 1:
         datatype = Datatype.qint32 if dtype == np.int32 else plain_encoding(dtype).datatype
-        return Encoding(datatype, float(given.scale[0]), int(zero_points[0]))
+        return ValueType(datatype, float(given.scale[0]), int(zero_points[0]))
     demand(dtype != np.uint8 and not zero_points.any(), f"the channels of {name_of(entry)!r} have zero points")
     datatype = Datatype.qcint32 if dtype == np.int32 else Datatype.qcint8
-    return Encoding(datatype, tuple(given.scale.tolist()), channel_dim=given.quantizedDimension)
+    return ValueType(datatype, tuple(given.scale.tolist()), channel_dim=given.quantizedDimension)
 
 
 class TfliteFile:
@@ -83,7 +83,7 @@ class TfliteFile:
         return self._op_names[int(operator.opcodeIndex)]
 
     def data_of(self, entry: Any) -> Array:
-        """A buffer lies inside the flatbuffer, or after it in a large file."""
+        """Finds a tensor's bytes, which lie inside the flatbuffer, or after it in a large file."""
         buffer = self.model.buffers[entry.buffer]
         if buffer.offset > 1:
             return np.frombuffer(self._data, np.uint8, buffer.size, buffer.offset)
@@ -112,8 +112,8 @@ class TfliteFile:
             return _densify(elements, tensor.shape, entry.sparsity)
         return elements.reshape(tensor.shape)
 
-    def _blocks(self, graph: Any, entry: Any) -> Encoding:
-        """Each run of `blockSize` codes along a row has a scale, and the scales are a tensor of their own."""
+    def _blocks(self, graph: Any, entry: Any) -> ValueType:
+        """Reads a blockwise quantization. Each `blockSize` codes of a row have a scale, kept in another tensor."""
         blocks, name, shape = entry.quantization.details, name_of(entry), listed(entry.shape)
         demand(isinstance(blocks, schema.BlockwiseQuantizationT), f"the tensor {name!r} has a custom quantization")
         demand(blocks.zeroPoints < 0, f"the blocks of {name!r} have zero points")
@@ -121,7 +121,7 @@ class TfliteFile:
         along_rows = len(shape) == 2 and scales.size * blocks.blockSize == math.prod(shape)
         demand(along_rows and shape[1] % blocks.blockSize == 0, f"the blocks of {name!r} do not divide its rows")
         bits = _PACKED_BITS.get(_TYPES[entry.type], 8)
-        return Encoding(Datatype.qbint4, tuple(scales.ravel().tolist()), block_size=blocks.blockSize, bits=bits)
+        return ValueType(Datatype.qbint4, tuple(scales.ravel().tolist()), block_size=blocks.blockSize, bits=bits)
 
 
 def _op_name(code: Any) -> str:
@@ -133,7 +133,7 @@ def _op_name(code: Any) -> str:
 
 
 def _densify(elements: Array, shape: Shape, sparsity: Any) -> Array:
-    """Walks the levels of the index, each dense or compressed. The last ones are within blocks."""
+    """Expands a sparse tensor. Each level of its index is dense or compressed, and the last are within blocks."""
     blocked_axes = listed(sparsity.blockMap)
     places = np.zeros(1, np.int64)  # Of the entries so far, in the dense tensor.
     strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]

@@ -14,8 +14,8 @@ from ..builder import HostNode, ModelBuilder, Origin, Results
 from ..integers import recode
 from ..products import multiply_adds
 from ..tensors import ModelTensor, Unsupported, constant, demand
-from .calls import LOWERINGS, Call
-from .host import HostOperator
+from .calls import LOWERINGS, TfliteCall
+from .host import LitertOperator
 from .storage import TfliteFile, declared, listed, name_of
 
 _DEEPEST_NESTING = 32
@@ -81,7 +81,7 @@ class _Walk:
                     self.tensors[index] = result and self.b.call(result, name_of(self.graph.tensors[index]))
 
     def tensor(self, index: int) -> ModelTensor | None:
-        """A refused operator's output gets a stand-in if XNNPACK has its type, so later ones can be checked."""
+        """Looks a tensor up. A refused operator's output gets a stand-in, so that later operators can be checked."""
         entry = self.graph.tensors[index]
         if index not in self.tensors:
             self.tensors[index] = self.file.constant(self.graph, entry)
@@ -112,7 +112,7 @@ class _Walk:
             encodings = {tensor.encoding for tensor in (*inputs, *outputs) if tensor and tensor.is_8bit}
             demand(len(encodings) < 2, "it works on the stored codes, but its tensors differ in scale or zero point")
         options = operator.builtinOptions if operator.customOptions is None else bytes(operator.customOptions)
-        lowered = LOWERINGS[op](Call(self.b, op, inputs, outputs, options))
+        lowered = LOWERINGS[op](TfliteCall(self.b, op, inputs, outputs, options))
         results = [lowered] if isinstance(lowered, ModelTensor) else lowered
         demand(len(results) == len(outputs), f"it has {len(outputs)} outputs, not {len(results)}")
         if self.b.partitions and all(tensor.is_known for tensor in inputs if tensor):
@@ -132,7 +132,7 @@ class _Walk:
         return recode(self.b, result, output.encoding)
 
     def _inline(self, options: Any, inputs: Results, number: int) -> Results:
-        """A composite is defined by a subgraph of plain operators."""
+        """Translates the subgraph of plain operators that defines a composite."""
         callee = self._callee(options.decompositionSubgraphIndex, number)
         callee.tensors |= zip(listed(callee.graph.inputs), inputs, strict=True)
         known = len(self.b.subgraph.nodes)
@@ -173,7 +173,7 @@ class _Walk:
         operands = [self.tensors.get(index) or self._declared(index) for index in indices]
         return HostNode(
             [self.tensors[index] for index in fed],
-            HostOperator(self.file, self.graph, operator, fed),
+            LitertOperator(self.file, self.graph, operator, fed),
             outputs,
             partial(multiply_adds, op, operands, channel_axis=-1),
         )
