@@ -98,7 +98,7 @@ def test_a_quiet_fault_is_the_same_alone_and_after_other_cases_and_hides_no_resu
     *_, shared = worker.run_many([unary("abs", *range(3000)), unary("abs", 6003), case])
     alone = worker.run(case, alone=True)
     assert shared.incident == alone.incident and alone.incident.follows_whole_run
-    assert alone.steps[0].outputs["y"].tolist() == [first, 2]
+    assert alone.steps[0].outputs["y"].tolist() == [first, 2] and "xnn_invoke_runtime" in alone.called
     assert first in (7205, 7207, 7208) or "toy_misbehave_quietly" in alone.incident.stack
 
 

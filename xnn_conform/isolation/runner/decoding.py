@@ -88,9 +88,10 @@ def read_outcome(program: CaseProgram, reply: Reply, stack: StackReader) -> Outc
     outcome = outcome_of(program.operations, refusals, outputs)
     if not incident and reply.ending is not Ending.FINISHED:
         incident = _incident(program, reply, shapes, stack)
-        if reply.passes:
+        if reply.passes:  # The first pass ran to its end.
             outcome.incident = replace(incident, follows_whole_run=True, fence=_FENCES.get(reply.layout))
-    if incident and not outcome.incident:
+            incident = None
+    if incident:
         outcome = Outcome(steps=outcome.steps, incident=incident)
     outcome.coverage = coverage
     outcome.called = frozenset(refusing if refusing or incident else [*program.functions, "xnn_initialize"])
