@@ -15,7 +15,7 @@ from xnn_conform.isolation.runner.client import Client
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Verdict
 from xnn_conform.results import load_results
-from xnn_conform.scheduling.campaign import Settings
+from xnn_conform.scheduling.campaign import CampaignSettings
 from xnn_conform.scheduling.isas import run_on_each
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the sets are x86-64's")
@@ -89,7 +89,7 @@ def test_bench_skips_changing_shapes_on_a_library_that_is_held_to_a_set(invoke, 
 
 def test_a_set_that_fails_to_start_leaves_the_earlier_ones_results(toy):
     backends = [Backend("xnnpack", toy, isa=name) for name in ("sse2", "avx512")]
-    settings = Settings(backends[0], [("abs", xc.Datatype.fp32)], seed=1, examples=1, jobs=1, command="")
+    settings = CampaignSettings(backends[0], [("abs", xc.Datatype.fp32)], seed=1, examples=1, jobs=1, command="")
     results = run_on_each(backends, settings, lambda finding: None, lambda share, cases: None)
     assert results.cells[0].verdict is Verdict.PASS
     assert results.incomplete

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -74,14 +75,14 @@ def test_an_older_function_is_called_only_where_it_means_the_same(axis, function
 @pytest.mark.parametrize("way", WAYS)
 def test_the_runner_and_this_process_agree(way, checker_2026, library):
     case = two_runtimes(**way)
-    outcome, judgement = checker_2026.examine(case)
-    assert judgement.verdict == "pass" and case.entry_points <= outcome.called
+    examined = checker_2026.examine(checker_2026.expect(case))
+    assert examined.judgement.verdict == "pass" and case.entry_points <= examined.outcome.called
     assert xc.check(case, xc.XnnpackRuntime, library=library).verdict == "pass"
 
 
 def test_consistent_arithmetic_is_compared_with_one_thread():
     class Threaded:
-        rival = None
+        worker = SimpleNamespace(rival=None)
 
         def run(self, case, **options):
             return Outcome(steps=[StepOutcome({"y": np.float32([np.nan, 0.0, case.threads])})])
