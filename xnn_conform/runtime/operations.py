@@ -49,7 +49,7 @@ class CloseShared(CaseOperation):
 
 @dataclass(eq=False)
 class StepOperation(CaseOperation):
-    call = "invoke"
+    call: ClassVar[CallName] = "invoke"
     step: int = 0
     #: Those of its runtime. A value may be both.
     inputs: Mapping[Value, Array] = field(default_factory=dict)

@@ -210,8 +210,7 @@ static void runner_operate(struct program* program, uint64_t started) {
     case MEASURE:
       measure(program);
       return;
-    case BUFFER: {  // buffer, tag, role, size as an argument, poison, alignment, remainder, where its address
-                    // goes
+    case BUFFER: {  // buffer, tag, role, size as an argument, poison, alignment, remainder, place for address
       struct buffer* pair = next_buffer(program, false);
       const uint64_t tag = next_word(program), role = next_word(program);
       const uint64_t size = next_argument(program, next_word(program)), poison = next_word(program);
