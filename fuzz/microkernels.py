@@ -6,14 +6,16 @@ A microkernel counts as selectable if XNNPACK puts it in one of its configs unde
 
 import re
 import subprocess
-import sys
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
+import click
+
 from xnn_conform.backends import Backend
 from xnn_conform.isolation.runner.loading import each_isa, start
-from xnn_conform.reporting import load_saved
+
+from .support.saved_coverage import load_coverage
 
 _MICROKERNEL = re.compile(r"xnn_\w+_ukernel\w*")
 
@@ -36,18 +38,24 @@ def selected(backend: Backend) -> set[str]:
     return {kernels[word] for word in memoryview(b"".join(configs)).cast("Q") if word in kernels}
 
 
+@click.command()
+@click.argument("results", type=click.Path(exists=True, path_type=Path))
+@click.argument("library", type=click.Path(exists=True, dir_okay=False))
 def main(results: Path, library: str) -> None:
-    (coverage,) = load_saved(results).coverage.values()
+    """Prints how many of the microkernels that LIBRARY can select were executed by the run that saved RESULTS."""
+    coverage = load_coverage(results)
     never_reached = {function for file in coverage.by_file() for function in file.never_reached}
     executed = {function for functions in coverage.blocks.values() for function in functions} - never_reached
     selectable = set().union(*map(selected, each_isa(Backend("xnnpack", library, isa="all"))))
+    if not selectable:
+        raise click.UsageError(f"{library} selects no microkernel that has a symbol")
     missed = defaultdict(list)
     for name in sorted(selectable - executed):
         missed[name.partition("_ukernel")[0]].append(name)
-    print("Missed:", ", ".join(f"{family} ({len(names)})" for family, names in missed.items()))
+    click.echo("Missed: " + ", ".join(f"{family} ({len(names)})" for family, names in missed.items()))
     count = len(selectable & executed)
-    print(f"Executed {count} of {len(selectable)} selectable microkernels: {count / len(selectable):.1%}.")
+    click.echo(f"Executed {count} of {len(selectable)} selectable microkernels: {count / len(selectable):.1%}.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main()

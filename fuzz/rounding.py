@@ -3,12 +3,12 @@
 LiteRT's three sets of kernels differ only by rounding. Golden with a fault planted in one layer does not.
 """
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import click
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
@@ -78,7 +78,10 @@ def _verdict(spread: Spread, outputs: Mapping[str, Array]) -> str:
     return "rounding, within the margin"
 
 
-def main(paths: list[Path]) -> None:
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def main(paths: tuple[Path, ...]) -> None:
+    """Prints, for each set of kernels and each planted fault, whether its difference from golden counts as rounding."""
     counts = Counter[tuple[str, str]]()
     for path in paths:
         source = read_signatures(path, [])[0]
@@ -96,4 +99,4 @@ def main(paths: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main(list(map(Path, sys.argv[1:])))
+    main()

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from xnn_conform.results import load_results
 from xnn_conform.results.coverage import Coverage
 
+from ..support.saved_coverage import load_coverage
 from .proofs import STAGES, Block, Program
 
 #: One of XNNPACK's dependencies has a cache.c too.
@@ -44,6 +44,11 @@ def _lines_of(file: str) -> list[str]:
     return Path(file).read_text(encoding="utf-8").splitlines() if Path(file).exists() else []
 
 
+def share_of(reached: dict[Block, bool]) -> str:
+    count = sum(reached.values())
+    return f"{count:,} of {len(reached):,} basic blocks: {count / len(reached):.1%}"
+
+
 def explain(reached: dict[Block, bool], program: Program) -> None:
     lines = dict(program.blocks)
     files = {block.file for block in lines}
@@ -51,7 +56,7 @@ def explain(reached: dict[Block, bool], program: Program) -> None:
     if reached.keys() != {block for block in lines if FILES.search(block.file)}:
         raise click.UsageError("the bitcode has other blocks than the library of the run")
     proofs, count = program.unreachable(), sum(reached.values())
-    click.echo(f"{count:,} of {len(reached):,} basic blocks: {count / len(reached):.1%}")
+    click.echo(share_of(reached))
     missed = [block for block in reached if not reached[block]]
     click.echo("Out of reach:")
     reasons = Counter(proofs[block] for block in missed if block in proofs)
@@ -76,16 +81,13 @@ def explain(reached: dict[Block, bool], program: Program) -> None:
 )
 def main(folder: Path, bitcode: Path | None) -> None:
     """Prints the figure for the results in FOLDER."""
-    coverages = list(load_results(folder / "results.json").coverage.values())
-    if len(coverages) != 1:
-        raise click.UsageError("the results must be those of one library that was built with -fsanitize-coverage")
-    reached = dict(counted_blocks(coverages[0]))
+    reached = dict(counted_blocks(load_coverage(folder)))
+    if not reached:
+        raise click.UsageError("the library has no counters in XNNPACK's graph and operator code")
     if bitcode:
         explain(reached, Program(bitcode))
     else:
-        click.echo(
-            f"{sum(reached.values()):,} of {len(reached):,} basic blocks: {sum(reached.values()) / len(reached):.1%}"
-        )
+        click.echo(share_of(reached))
 
 
 if __name__ == "__main__":

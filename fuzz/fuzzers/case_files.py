@@ -26,12 +26,12 @@ from xnn_conform.graph.case_writer import case_text
 from xnn_conform.ops import OPS
 from xnn_conform.runtime import execute
 
-from ..support.builds import REPOSITORY
+from ..support.builds import WORK_FOLDER
 from ..support.default_run import default_tasks
 from ..support.options import jobs_option, seed_option
 from .sanitizer_builds import fenced_runtime, restart_under
 
-_FOLDER = REPOSITORY / "build-fuzz" / "case-files"
+_FOLDER = WORK_FOLDER / "case-files"
 _GUIDES = tuple(f"xnn_conform.{part}." for part in ("graph", "ops", "runtime", "simd"))
 _MOST_FILE_BYTES, _MOST_TENSOR_BYTES, _MOST_THREADS = 8192, 2**18, 3
 

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import click
 import numpy as np
 
 from xnn_conform.graph import Case, FirstCall, Step, Subgraph
@@ -49,5 +50,12 @@ def main(seconds: int) -> int:
         return subprocess.run([target, corpus, f"-max_total_time={seconds}", "-print_final_stats=1"]).returncode
 
 
+@click.command()
+@click.argument("seconds", type=click.IntRange(min=1))
+def command(seconds: int) -> None:
+    """Fuzzes for SECONDS, and fails if an input breaks the runner."""
+    sys.exit(main(seconds))
+
+
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1])))
+    command()

@@ -10,7 +10,7 @@ from xnn_conform.graph import Case, save_case
 from xnn_conform.judge import Expectation, judge_against
 from xnn_conform.runtime import BUILT_IN, execute
 
-from ..support.builds import REPOSITORY
+from ..support.builds import WORK_FOLDER
 from ..support.default_run import DEFAULT_EXAMPLES, default_tasks
 from ..support.options import jobs_option, seed_option
 from .sanitizer_builds import fenced_runtime, restart_under
@@ -45,7 +45,7 @@ def main(sanitizer: str, isas: tuple[str, ...], examples: int, seed: int, jobs: 
         expectation = Expectation(case, BUILT_IN)
         for isa in isas:
             if fault := judge_against(expectation, execute(case, partial(create, isa=isa))).fault:
-                save_case(case, path := REPOSITORY / "build-fuzz" / f"{sanitizer}.json")
+                save_case(case, path := WORK_FOLDER / f"{sanitizer}.json")
                 raise click.ClickException(f"{path} on {isa}: {fault.summary}")
         count += 1
     click.echo(f"{sanitizer}: {count} cases on {', '.join(isas)} with no report")

@@ -13,6 +13,8 @@ from itertools import takewhile
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+#: Where the tools keep their builds and what they find.
+WORK_FOLDER = REPOSITORY / "build-fuzz"
 
 #: A file, relative to the repository, and a line number.
 Line = tuple[str, int]
@@ -46,7 +48,7 @@ class Build:
     """Compiles a copy of the sources, which a tool may edit, in `build-fuzz/NAME`."""
 
     def __init__(self, name: str, flags: str) -> None:
-        self.sources = REPOSITORY / "build-fuzz" / name
+        self.sources = WORK_FOLDER / name
         self.folder = self.sources / "build"
         self.flags = shlex.split(flags)
         for part in ("kernels", "xnn_conform"):
