@@ -90,7 +90,8 @@ def test_the_case_file_and_the_known_failures_open(folder):
     (folder / "case.json").write_text(blocks("docs/formats.md", "json")[0])
     assert CliRunner().invoke(main, ["check", "case.json"]).stdout.startswith("PASS")
     (folder / "known.toml").write_text(blocks("docs/xnnpack.md", "toml")[0])
-    assert [entry.cause.effect for entry in load_known("known.toml")] == ["wrong"]
+    place("case.json", tomllib.loads(Path("known.toml").read_text())["failure"][0]["case"])
+    assert [entry.symptoms[0].effect for entry in load_known("known.toml")] == ["wrong_result"]
 
 
 def test_every_command_line_is_still_understood():

@@ -6,6 +6,7 @@ its commands wrote.
 """
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from xnn_conform.cli import main
 from xnn_conform.findings.known import load_known
 from xnn_conform.graph import case_text
 from xnn_conform.output_folder import Claim
+from xnn_conform.reporting import Comparison
 from xnn_conform.results import load_results, merge, results_text
 
 ROOT = Path(__file__).parents[2]
@@ -52,27 +54,44 @@ def test_every_case_file_opens_whole(release):
             assert json.loads(case_text(case)) == stored | {"version": 2}, path
 
 
+def assert_opens_whole(path, tmp_path):
+    """Findings are grouped afresh, so each stored one is looked for among the forms. Gives those pairs."""
+    stored, results = json.loads(path.read_text()), load_results(path)
+    written = json.loads(text := results_text(results))
+    forms = {form["id"]: form for finding in written["findings"] for form in finding["variants"]}
+    objects, findings = {form.id: form for form in results.forms}, stored.pop("findings")
+    for old in findings:
+        form = objects[old["id"]]
+        derived = {"kind": form.kind, "class": form.fault_class, "case": form.case, "program": form.program}
+        kept = {key: old[key] for key in old.keys() - {"cause", "clues", "repeats", "variants", "hits"}}
+        assert_holds(kept, forms[old["id"]] | derived | {"needs": form.needs}, old["id"])
+        for variant in old.get("variants", ()):
+            assert any(all(one[key] == variant[key] for key in variant.keys() - {"suspect"}) for one in forms.values())
+    for old, tally in zip([*stored["cells"], *stored["suites"]], results.tallies, strict=True):
+        assert set(old.pop("findings")) <= {form.id for form in results.forms_in(tally)}
+    assert_holds(stored | {"version": 3}, written, path)
+
+    (tmp_path / "again.json").write_text(text)
+    assert load_results(tmp_path / "again.json") == results
+    merged = merge([results])
+    assert [tally.verdict for tally in merged.tallies] == [tally.verdict for tally in results.tallies]
+    assert sum(finding.hits for finding in merged.findings) == sum(old["hits"] for old in findings)
+    assert {form.case_text for form in merged.forms} >= {old["case_text"] for old in findings}
+    assert Comparison(results, results).exit_code == 0
+    return [(old, objects[old["id"]]) for old in findings]
+
+
 @pytest.mark.parametrize("name", ["bench", "simd", "xnnpack-2024", "xnnpack-2026"])
 def test_results_open_whole(release, tmp_path, name):
-    path = release / "reports" / name / "results.json"
-    stored, results = json.loads(path.read_text()), load_results(path)
-    del stored["version"]
-    for old, new in zip(stored["findings"], results.findings, strict=True):
-        cause = old.pop("cause")
-        assert (list(new.cause.ops), list(new.cause.datatypes)) == (cause.get("ops", []), cause.get("datatypes", []))
-        assert len(new.cause.conditions) == len(cause.get("conditions", []))
-        new.cause.check_names()
-        assert (new.cause.assertion or "") in cause.get("symptom", "")
-        assert (new.intermittent is None) == old.pop("repeats")
-    assert_holds(stored, json.loads(results_text(results)), name)
-    (tmp_path / "results.json").write_text(results_text(results))
-    assert load_results(tmp_path / "results.json") == results
-    assert sum(finding.hits for finding in merge([results]).findings) == sum(old["hits"] for old in stored["findings"])
+    for old, form in assert_opens_whole(release / "reports" / name / "results.json", tmp_path):
+        form.identity.check_names()
+        assert (form.identity.assertion or "") in old["cause"].get("symptom", "")
+        assert (form.intermittent is None) == old["repeats"]
 
 
 def test_a_missing_check_gets_the_id_of_its_rule(release):
-    findings = load_results(release / "reports/xnnpack-2026/results.json").findings
-    rules = [finding.cause.rule for finding in findings if finding.cause.effect == "unchecked"]
+    forms = load_results(release / "reports/xnnpack-2026/results.json").forms
+    rules = [form.identity.rule for form in forms if form.identity.effect == "unchecked"]
     assert len(set(rules) - {None}) > 10
 
 
@@ -80,8 +99,18 @@ def test_known_failures_open_whole(release):
     path = release / "reports/xnnpack-2026/known.toml"
     stored, entries = msgspec.toml.decode(path.read_bytes())["failure"], load_known(path)
     for old, new in zip(stored, entries, strict=True):
-        assert Path(new.case) == path.parent / old.pop("case")
-        assert_holds(old, msgspec.to_builtins(new), new.case)
+        assert (new.case, new.reason) == (path.parent / old["case"], old["reason"])
+        assert old["cause"]["effect"] in new.symptoms[0].effect
+        assert (new.symptoms[0].assertion or "") in old["cause"].get("symptom", "")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif("XNN_CONFORM_TEST_2026" not in os.environ, reason="needs a real build")
+def test_the_known_failures_of_7147ee5_excuse_their_own_cases_on_their_own_build(release, tmp_path):
+    words = ["run", "--op", "abs", "--datatype", "fp32", "--examples", "1", "--seed", "0", "--out", str(tmp_path)]
+    words += ["--library", os.environ["XNN_CONFORM_TEST_2026"]]
+    run = command([*words, "--known", str(release / "reports/xnnpack-2026/known.toml")])
+    assert run.exit_code == 0, run.stdout
 
 
 def command(words):
@@ -97,12 +126,21 @@ def test_the_case_files_of_c228865_open_whole(written):
 
 @pytest.mark.parametrize("name", ["first", "second", "shard1", "shard2", "model"])
 def test_the_results_of_c228865_open_whole(written, name):
-    path = written / name / "results.json"
-    stored, results = json.loads(path.read_text()), load_results(path)
-    del stored["version"]
-    assert_holds(stored, json.loads(results_text(results)), name)
-    path.write_text(results_text(results))
-    assert load_results(path) == results
+    assert_opens_whole(written / name / "results.json", written)
+
+
+def test_results_that_c228865_took_over_from_7147ee5_open_alike(release, tmp_path):
+    """That release gave such findings a title and a new kind of cause, but no variants."""
+    path = release / "reports/xnnpack-2026/results.json"
+    stored, forms = json.loads(path.read_text()), {form.id: form for form in load_results(path).forms}
+    for old in stored["findings"]:
+        form = forms[old["id"]]
+        cause = {key: given for key, given in old["cause"].items() if key != "symptom"}
+        old |= {"cause": cause | form.identity.symptom_fields(), "title": form.title, "variants": []}
+    (tmp_path / "results.json").write_text(json.dumps(stored | {"version": 2}))
+    assert {form.id: form.identity for form in load_results(tmp_path).forms} == {
+        name: form.identity for name, form in forms.items()
+    }
 
 
 def test_the_known_failures_of_c228865_open_whole(written):
@@ -110,15 +148,15 @@ def test_the_known_failures_of_c228865_open_whole(written):
     stored = msgspec.toml.decode(path.read_bytes())["failure"]
     assert len(stored) == 2
     for old, new in zip(stored, load_known(path), strict=True):
-        assert Path(new.case) == written / old.pop("case")
-        assert_holds(old, msgspec.to_builtins(new), new.case)
+        assert (new.case, new.reason) == (written / old["case"], old["reason"])
+        assert_holds(old["identity"], msgspec.to_builtins(new.identity), new.case)
 
 
 @pytest.mark.parametrize(
     ("words", "exit_code", "said"),
     [
         ("report first --out first", 1, "2 findings"),
-        ("report second --baseline first", 1, "3 new, 0 fixed, 2 still failing"),
+        ("report second --baseline first", 1, "new, 0 fixed, 2 still failing, 0 not checked"),
         ("report first --baseline first", 0, "No regression"),
         ("report shard1 shard2", 1, "square_root"),
         ("report model", 1, "FAIL"),

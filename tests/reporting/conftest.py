@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 
 from xnn_conform import Case, Datatype, Step, Subgraph
-from xnn_conform.findings.causes import Cause
-from xnn_conform.findings.classes import FaultClass
-from xnn_conform.findings.symptoms import Effect
+from xnn_conform.findings import BadOutput, Clues, Effect, FaultClass, Form, Identity
 from xnn_conform.graph import case_text
 from xnn_conform.judge import Verdict
-from xnn_conform.results import BadOutput, Cell, Finding, Results, Run, Suite, Timing, merge
+from xnn_conform.results import Cell, Results, Run, Suite, Timing, merge
 from xnn_conform.runtime import FaultKind
 
 SUBJECT = {"backend": "simd", "variant": "avx2"}
@@ -26,23 +24,25 @@ def cell(op="abs", datatype="fp32", verdict="pass", **changes):
 
 
 def finding(op="abs", *, name="x", datatype="fp32", **changes):
+    """A form that is a finding by itself. `changes` may also name the fields of its identity."""
     subgraph = Subgraph()
     subgraph.output("y", getattr(subgraph, op)(subgraph.input(name, datatype, (2, 9))))
     numbers = {"got": "7", "expected": "1", "low": "1", "high": "1"}
+    identity = Identity(effect=Effect.wrong_result, kind=FaultKind.wrong_result, fault_class=FaultClass.bug, ops=(op,))
+    identity = identity.with_changes(**{key: changes.pop(key) for key in changes.keys() & Identity.__struct_fields__})
     fields = {
         "id": f"{op}-wrong",
         "title": f"Wrong result in {op}",
-        "kind": FaultKind.wrong_result,
-        "fault_class": FaultClass.bug,
+        "identity": identity,
+        "clues": Clues(ops=identity.ops),
         "ops": [op],
         "summary": "The tail is wrong.",
-        "cause": Cause(effect=Effect.wrong_result, ops=(op,)),
-        "case": f"findings/{changes.get('id', f'{op}-wrong')}.json",
         "case_text": case_text(Case(subgraph, [Step({name: np.ones((2, 9), Datatype(datatype).storage)})])),
         "step": 0,
         "output": BadOutput(name="y", shape=(2, 9), index=(0, 8), wrong_count=2, wrong=[8, 17], **numbers),
+        "seen_in": (f"{op}.fp32",),
     }
-    return Finding(**SUBJECT | fields | changes)
+    return Form(**SUBJECT | fields | changes)
 
 
 def timing(invoke=1e-3, **changes):
@@ -50,13 +50,13 @@ def timing(invoke=1e-3, **changes):
 
 
 def results(*parts):
-    """Results made of runs, cells, suites, findings and timings. Each finding gets its failing cell."""
-    runs, cells, suites, findings, timings = (
-        [part for part in parts if isinstance(part, kind)] for kind in (Run, Cell, Suite, Finding, Timing)
+    """Results made of runs, cells, suites, forms and timings. Each form gets the failing cell that first showed it."""
+    runs, cells, suites, forms, timings = (
+        [part for part in parts if isinstance(part, kind)] for kind in (Run, Cell, Suite, Form, Timing)
     )
-    for one in findings:
-        cells.append(cell(one.ops[0], verdict="fail", findings=[one.id], backend=one.backend, variant=one.variant))
-    return merge([Results(runs=runs or [run()], cells=cells, suites=suites, findings=findings, timings=timings)])
+    for one in forms:
+        cells += [cell(one.ops[0], verdict="fail", backend=one.backend, variant=one.variant) for _ in one.seen_in[:1]]
+    return merge([Results(runs=runs or [run()], cells=cells, suites=suites, forms=forms, timings=timings)])
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from xnn_conform.findings import FaultClass
 from xnn_conform.judge import Verdict
 from xnn_conform.reporting import Comparison, summary_text, write_reports
 from xnn_conform.results import Replay, ReplayOutcome, Suite
@@ -43,7 +44,7 @@ def test_a_baseline_does_not_hide_outputs_that_rounding_cannot_explain(make):
     assert changes(results, make.results(make.cell())) == ([], 1)
 
 
-def test_findings_match_by_cause_across_builds(make):
+def test_findings_match_by_identity_across_builds(make):
     before = make.results(make.finding(variant="old"), make.finding("negate", variant="old"))
     after = make.results(make.finding(id="renamed"), make.cell("negate"), make.finding("exp"))
     expected = [("new", "exp-wrong"), ("still failing", "abs-wrong")]
@@ -61,8 +62,17 @@ def test_what_was_not_tested_is_not_called_fixed(make):
 @pytest.mark.parametrize(("seed", "exit_code"), [(1, 1), (2, 0)])
 def test_an_old_fault_in_another_cell_is_excused_by_another_seed(make, seed, exit_code):
     before = make.results(make.finding(), make.cell(datatype="fp16"))
-    spread = make.cell(datatype="fp16", verdict="fail", findings=["abs-wrong"])
-    assert Comparison(make.results(make.run(seed=seed), make.finding(), spread), before).exit_code == exit_code
+    spread = make.cell(datatype="fp16", verdict="fail")
+    after = make.results(make.run(seed=seed), make.finding(seen_in=("abs.fp32", "abs.fp16")), spread)
+    assert Comparison(after, before).exit_code == exit_code
+
+
+def test_an_old_form_neither_excuses_nor_aggravates_a_new_one_in_its_finding(make):
+    old, new = make.finding(listed="one"), make.finding(id="new", listed="one", fault_class=FaultClass.edge)
+    before, after = make.results(old), make.results(old, new)
+    assert (len(after.findings), Comparison(after, before).exit_code) == (1, 1)
+    after.fail_on = (FaultClass.bug,)
+    assert Comparison(after, before).exit_code == 0
 
 
 @pytest.mark.parametrize(
@@ -140,8 +150,8 @@ def test_every_report_names_the_baseline_and_lists_each_group(make, tmp_path):
 
 
 def test_graphs_of_other_operators_say_nothing_about_a_finding(make):
-    def graphs(verdict, *findings):
-        return Suite(backend="simd", variant="avx2", name="graphs", counts={verdict: 5}, findings=list(findings))
+    def graphs(verdict):
+        return Suite(backend="simd", variant="avx2", name="graphs", counts={verdict: 5})
 
-    before = make.results(make.finding(), graphs(Verdict.FAIL, "abs-wrong"))
+    before = make.results(make.finding(seen_in=("abs.fp32", "graphs")), graphs(Verdict.FAIL))
     assert ("not checked", "abs-wrong") in changes(make.results(make.cell("add"), graphs(Verdict.PASS)), before)[0]

@@ -14,16 +14,14 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 from xnn_conform.core import CELL_DATATYPES
-from xnn_conform.findings.causes import Cause
-from xnn_conform.findings.classes import FaultClass
-from xnn_conform.findings.symptoms import Effect
+from xnn_conform.findings import Effect, FaultClass
 from xnn_conform.reporting import write_reports
 from xnn_conform.runtime import FaultKind
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 MARKUP = "</pre></script><img src=x>\"'&amp;"
 LONG = "very_long_" * 20
-ANY_UNARY_IN_THREADS = Cause(effect=Effect.memory, ops=("any unary",), conditions=("threads",))
+ANY_UNARY_IN_THREADS = {"effect": Effect.memory, "ops": ("any unary",), "conditions": ("threads",)}
 
 pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver on PATH")
 
@@ -57,9 +55,10 @@ def results(make):
             datatype="fp16",
             kind=FaultKind.crash,
             hits=9,
-            cause=ANY_UNARY_IN_THREADS,
+            seen_in=("exp.fp32", "tanh.fp32"),
+            **ANY_UNARY_IN_THREADS,
         ),
-        make.cell("tanh", verdict="fail", findings=["exp-wrong"]),
+        make.cell("tanh", verdict="fail"),
         make.cell("negate", variant="portable"),
         make.timing(workload=LONG, peer=MARKUP, ratio=2.0, peak_share=0.5),
         make.timing(2e-5, workload="slow.one", peer=MARKUP, ratio=0.5),

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from xnn_conform import Case, Subgraph, load_case
+from xnn_conform.findings import BadOutput
 from xnn_conform.findings.fault_list import FAULT_CASES
 from xnn_conform.reporting.drawing import draw
 from xnn_conform.reporting.error_map import ErrorMap, error_map
 from xnn_conform.reporting.reach import pairs_by_family, traits_by_group
 from xnn_conform.reporting.speed import speed_tables
-from xnn_conform.results import BadOutput
 
 
 def test_every_node_and_operand_is_drawn_without_overlap():

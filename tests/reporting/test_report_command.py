@@ -74,7 +74,8 @@ def test_the_baseline_is_never_overwritten(report, make):
 
 
 def test_findings_are_written_only_in_the_folder(report, make):
-    assert report("a --out out", a=make.results(make.finding(case="../elsewhere.json"))).exit_code == 1
+    Path("a").write_text(results_text(make.results(make.finding())).replace("findings/abs-wrong", "../elsewhere"))
+    assert report("a --out out").exit_code == 1
     assert json.loads(Path("out/results.json").read_text())["findings"][0]["case"] == "findings/abs-wrong.json"
     assert report("b --out out", b=make.results(make.finding(id="../../elsewhere"))).exit_code == 2
     assert not Path("elsewhere.json").exists()
@@ -89,13 +90,13 @@ def test_a_bad_file_gets_one_line(report, text):
 
 
 def test_a_bad_file_does_not_stop_the_others_and_is_never_replaced(report, make):
-    Path("results.json").write_text('{"format": "xnn-conform/results", "version": 3}')
+    Path("results.json").write_text('{"format": "xnn-conform/results", "version": 4}')
     run = report("results.json a --out out", a=make.results(make.run(), make.cell(), make.finding()))
     assert run.exit_code == 2
     assert "results.json could not be read" in Path("out/report.md").read_text()
     assert Path("out/findings/abs-wrong.json").exists()
     assert report("results.json a --out .").exit_code == 2
-    assert json.loads(Path("results.json").read_text())["version"] == 3
+    assert json.loads(Path("results.json").read_text())["version"] == 4
 
 
 @pytest.mark.parametrize(

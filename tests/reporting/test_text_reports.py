@@ -7,12 +7,10 @@ from markdown_it import MarkdownIt
 
 from xnn_conform import Datatype
 from xnn_conform.core.files import FileError
-from xnn_conform.findings import Frequency
-from xnn_conform.findings.causes import Cause
-from xnn_conform.findings.symptoms import Effect
+from xnn_conform.findings import Effect, Frequency
 from xnn_conform.judge import Deviation, Verdict
 from xnn_conform.judge.deviations import NumberClass
-from xnn_conform.reporting import remove_superseded, summary_text, write_findings, write_reports
+from xnn_conform.reporting import remove_superseded, summary_text, write_forms, write_reports
 from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.tables import totals
 from xnn_conform.results import Suite, load_results, merge
@@ -23,7 +21,7 @@ MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"
 def test_the_folder_has_every_report_and_keeps_other_files(make, tmp_path):
     (tmp_path / "findings").mkdir()
     (tmp_path / "findings" / "notes.json").write_text("mine")
-    results = make.results(make.finding(program="findings/abs-wrong.c", program_text="int main;"))
+    results = make.results(make.finding(program_text="int main;"))
     write_reports(results, tmp_path)
     assert {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.*")} == {
         *("report.html", "report.md", "results.json", "junit.xml"),
@@ -32,9 +30,28 @@ def test_the_folder_has_every_report_and_keeps_other_files(make, tmp_path):
     assert load_results(tmp_path / "results.json") == results
 
 
+def test_a_long_case_or_program_is_in_its_own_file_and_once_in_the_results(make, tmp_path):
+    case, program = make.finding().case_text + " " * 1_000_000, "// padding\n" * 100_000
+    results = make.results(make.finding(case_text=case, program_text=program))
+    write_reports(results, tmp_path)
+    sizes = {path.name: path.stat().st_size for path in tmp_path.rglob("*.*")}
+    assert (sizes.pop("abs-wrong.json"), sizes.pop("abs-wrong.c")) == (len(case), len(program))
+    assert sizes.pop("results.json") < len(json.dumps([case, program])) + 10_000
+    assert max(sizes.values()) < 100_000
+    assert load_results(tmp_path) == results
+
+
+def test_private_numbers_are_in_one_file_alone(make, tmp_path):
+    results = make.results(make.finding(private=True, private_text="0.123456789"))
+    write_reports(results, tmp_path)
+    holders = [path.name for path in tmp_path.rglob("*.*") if "0.123456789" in path.read_text()]
+    assert holders == ["abs-wrong.private.json"]
+    assert all("findings/abs-wrong.private.json" in text for text in every_report(results, tmp_path))
+
+
 def test_only_this_runs_superseded_findings_are_removed(make, tmp_path):
     earlier, superseded, final = (make.finding(id=name, program_text="c") for name in ("earlier", "draft", "final"))
-    write_findings([earlier, superseded, final], tmp_path)
+    write_forms([earlier, superseded, final], tmp_path)
     remove_superseded([superseded, final], make.results(final), tmp_path)
     assert sorted(path.stem for path in tmp_path.glob("findings/*")) == ["earlier", "earlier", "final", "final"]
 
@@ -74,8 +91,9 @@ def test_text_stays_text_in_markdown(make, tmp_path, text):
 
 
 def test_markdown_fits_a_comment(make, tmp_path):
-    causes = [Cause(effect=Effect.abort, assertion=str(number)) for number in range(200)]
-    findings = [make.finding(id=f"f{cause.assertion}", cause=cause, summary="long " * 150) for cause in causes]
+    findings = [
+        make.finding(id=f"f{n}", effect=Effect.abort, assertion=f"x < {n}", summary="long " * 150) for n in range(200)
+    ]
     write_reports(make.results(*findings), tmp_path)
     text = (tmp_path / "report.md").read_text()
     assert len(text.encode()) < 65_536
@@ -101,8 +119,7 @@ def test_junit_has_one_case_a_cell(make, tmp_path):
 
 
 def test_junit_fails_on_a_finding_that_no_cell_lists(make, tmp_path):
-    results = make.results(make.cell())
-    results.findings.append(make.finding())
+    results = make.results(make.cell(), make.finding(seen_in=()))
     write_reports(results, tmp_path)
     assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("failures") == "1"
 
@@ -114,7 +131,7 @@ def every_report(results, folder):
 
 @pytest.mark.parametrize("verdict", ["fail", "known", "pass"])
 def test_failing_cases_without_a_finding_are_no_pass(make, tmp_path, verdict):
-    results = make.results(make.cell(verdict="fail", findings=["lost"]))
+    results = make.results(make.cell(verdict="fail"))
     results.cells[0].verdict = Verdict(verdict)
     assert results.exit_code == 1
     assert all("Cases failed in abs.fp32" in text for text in every_report(results, tmp_path))
@@ -181,8 +198,8 @@ def test_the_text_for_an_issue_stands_alone(make, tmp_path):
 
 @pytest.mark.parametrize(("known", "word"), [("We know.", "known"), (None, "fail")])
 def test_the_totals_name_a_failure_alike_for_operators_and_for_graphs(make, known, word):
-    finding, counts = make.finding(known=known), {Verdict.PASS: 4, Verdict.FAIL: 1}
-    graphs = Suite(backend="simd", variant="avx2", name="graphs", examples=5, counts=counts, findings=[finding.id])
+    finding, counts = make.finding(known=known, seen_in=("abs.fp32", "graphs")), {Verdict.PASS: 4, Verdict.FAIL: 1}
+    graphs = Suite(backend="simd", variant="avx2", name="graphs", examples=5, counts=counts)
     results = make.results(finding, graphs)
     assert [row[3] for row in totals(results).rows] == [f"operators: 1 {word}", f"cases: 4 pass, 1 {word}"]
     assert f" 1 {word}</span>" in html_text(results, None).partition('id="suites"')[2]

@@ -7,7 +7,7 @@ from msgspec.structs import replace as replace_struct
 
 import xnn_conform as xc
 from xnn_conform.findings.classes import class_of
-from xnn_conform.results import load_results, merge
+from xnn_conform.results import Results, load_results, merge
 
 
 @pytest.fixture
@@ -21,18 +21,18 @@ def classes(results):
     return sorted(finding.fault_class for finding in results.findings)
 
 
-def test_a_fault_that_needs_an_extreme_value_is_an_edge_case(tester, given, with_a_huge_input):
-    (finding,) = tester("HugeSigmoid").run(given(with_a_huge_input)).findings
+def test_a_fault_that_needs_an_extreme_value_is_an_edge_case(run, given, with_a_huge_input):
+    (finding,) = run("HugeSigmoid", given(with_a_huge_input)).findings
     assert (finding.fault_class, finding.title) == ("edge", "sigmoid(1.7e38) gives NaN instead of 1 in fp32")
 
 
-def test_a_fault_that_only_had_an_extreme_value_or_a_deprecated_flag_is_a_bug(tester, given, with_a_huge_input):
+def test_a_fault_that_only_had_an_extreme_value_or_a_deprecated_flag_is_a_bug(run, given, with_a_huge_input):
     case = replace(with_a_huge_input, flags=frozenset(["hint_fp16_inference"]))
-    assert classes(tester("GrossSigmoid").run(given(case))) == ["bug"]
+    assert classes(run("GrossSigmoid", given(case))) == ["bug"]
 
 
-def test_an_edge_case_hides_no_bug_in_the_same_output(tester, given, with_a_huge_input):
-    assert "bug" in classes(tester("HugeAndSlightSigmoid").run(given(with_a_huge_input)))
+def test_an_edge_case_hides_no_bug_in_the_same_output(run, given, with_a_huge_input):
+    assert "bug" in classes(run("HugeAndSlightSigmoid", given(with_a_huge_input)))
 
 
 def test_a_broken_precondition_is_hardening_only_from_its_step_on():
@@ -42,12 +42,11 @@ def test_a_broken_precondition_is_hardening_only_from_its_step_on():
     assert [class_of(xc.Case(g, steps), step) for step in (0, 1, 2)] == ["bug", "hardening", "hardening"]
 
 
-def test_no_two_findings_share_a_title(tester, given, chain):
-    results = tester("GrossSigmoid").run(given(chain("sigmoid")))
-    (finding,) = results.findings
-    twin = replace_struct(finding, id="sigmoid-12345678", cause=finding.cause.with_changes(ops=("tanh",)), clues=[])
-    results.findings.append(twin)
-    titles = [one.title for one in merge([merge([results])]).findings]
+def test_no_two_findings_share_a_title(run, given, chain):
+    results = run("GrossSigmoid", given(chain("sigmoid")))
+    (finding,) = results.forms
+    twin = replace_struct(finding, id="sigmoid-12345678", listed="another_fault")
+    titles = [one.title for one in merge([merge([results, Results(forms=[twin])])]).findings]
     assert sorted(titles) == sorted(f"{finding.title} [{one.id[-8:]}]" for one in (finding, twin))
 
 
@@ -62,8 +61,8 @@ def test_fail_on_decides_the_exit_code_of_each_command(command, faulty_backends,
         assert codes(*replay)[: len(expected)] == expected
         assert codes("check", f"{backend}/case.json")[: len(expected)] == expected
 
-    run = ("run", "--backend", "GrossSigmoid", "--op", "sigmoid", "--datatype", "fp32", "--examples", 3, "--seed", 0)
-    tolerant = command(*run, "--fail-on", "hardening")
+    words = ("run", "--backend", "GrossSigmoid", "--op", "sigmoid", "--datatype", "fp32", "--examples", 3, "--seed", 0)
+    tolerant = command(*words, "--fail-on", "hardening")
     assert tolerant.returncode == 0
     assert "Only findings of the class hardening fail this run" in tolerant.stdout
     out = tmp_path / "xnn-conform-out"
@@ -74,8 +73,8 @@ def test_fail_on_decides_the_exit_code_of_each_command(command, faulty_backends,
 
 
 @pytest.mark.slow
-def test_bisect_tells_a_findings_own_fault_from_any_other(command, tester, given, chain, tmp_path):
-    (finding,) = tester("SlightSigmoid").run(given(chain("sigmoid"))).findings
+def test_bisect_tells_a_findings_own_fault_from_any_other(command, run, given, chain, tmp_path):
+    (finding,) = run("SlightSigmoid", given(chain("sigmoid"))).findings
     (tmp_path / "case.json").write_text(finding.case_text)
     backends = [("--backend", name) for name in ("golden", "SlightSigmoid", "GrossSigmoid")]
     (tmp_path / "broken.so").write_text("half a build")

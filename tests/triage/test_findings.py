@@ -6,8 +6,8 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.findings.causes import Cause
 from xnn_conform.findings.conditions import broken_rule
+from xnn_conform.findings.grouping import belong_together
 from xnn_conform.isolation.errors import WorkerError
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Fault
@@ -21,11 +21,11 @@ pytestmark = pytest.mark.usefixtures("faulty_backends")
 
 def finding_of(backend, case, tmp_path):
     with start_worker(Backend(backend)) as worker:
-        checker = Tester(worker)
-        finding = investigate(checker, case, checker.check(case).fault)
+        tester = Tester(worker)
+        finding = investigate(tester, case, tester.check(case).fault)
         (tmp_path / "case.json").write_text(finding.case_text)
         shrunk = xc.load_case(tmp_path / "case.json")
-        assert checker.check(shrunk).fault.kind == finding.kind
+        assert tester.check(shrunk).fault.kind == finding.kind
     return finding, shrunk
 
 
@@ -71,19 +71,19 @@ def test_a_kill_from_outside_blames_no_case(chain):
 def test_a_skipped_tail_shrinks_to_one_node_and_a_few_elements(chain, tmp_path):
     finding, shrunk = finding_of("SkippedTail", chain("add", "floor", "add", shapes=[(8,), (1003,), (16,)]), tmp_path)
     assert (finding.ops, len(shrunk.steps), shrunk.steps[0].shapes) == (["floor"], 1, {"v1": (9,)})
-    assert (finding.cause.ops, finding.cause.datatypes, finding.needs) == (("any unary",), (), [])
+    assert (finding.identity.ops, finding.clues.datatypes, finding.needs) == (("any unary",), (), [])
     assert finding.output.index == (8,)
 
 
 def test_a_crash_is_shrunk_like_any_other(chain, tmp_path):
     finding, shrunk = finding_of("Crash", chain("add", "abs", "negate", datatype="int32"), tmp_path)
-    assert finding.ops == list(finding.cause.ops) == ["abs"]
+    assert finding.ops == list(finding.identity.ops) == ["abs"]
     assert [array.size for array in shrunk.steps[0].inputs.values()] == [3]
 
 
-def test_an_assertion_is_its_own_cause(chain, tmp_path):
+def test_an_identity_names_the_assertion(chain, tmp_path):
     finding, _ = finding_of("Abort", chain("abs"), tmp_path)
-    assert (finding.cause.ops, finding.cause.assertion) == ((), "n < 3")
+    assert finding.identity.assertion == "n < 3"
 
 
 def test_a_finding_says_that_it_needs_fusion(chain, tmp_path):
@@ -114,23 +114,26 @@ def test_a_refusal_that_follows_from_a_wrong_shape_is_filed_as_that_shape(chain,
 
 
 def test_a_dropped_node_is_one_cause_whatever_its_operator_and_the_source_type(tmp_path):
-    def cause(source, op):
+    def form(source, op):
         g = xc.Subgraph()
         g.output("y", getattr(g, op)(g.convert(g.input("x", source, (2,)), output_datatype="fp32")))
         case = xc.Case(g, [xc.Step({"x": np.array([1, 2], xc.Datatype(source).storage)})])
-        return finding_of("DroppedAfterConvert", case, tmp_path)[0].cause
+        return finding_of("DroppedAfterConvert", case, tmp_path)[0]
 
-    first = cause("fp16", "sine")
-    assert (first, first.ops) == (cause("bf16", "tanh"), ("any unary", "convert"))
+    first = form("fp16", "sine")
+    assert belong_together(first, form("bf16", "tanh"))
+    assert first.clues.ops == ("any unary", "convert")
 
 
-def test_a_missing_check_of_the_dataflow_is_one_cause_whatever_the_operators(chain):
+def test_a_missing_check_of_the_dataflow_has_one_identity_whatever_the_operators(chain):
     case = chain("softmax")
     case.subgraph.nodes.append(copy.copy(case.subgraph.nodes[0]))
     crash = Fault(FaultKind.crash, "The backend died.", rule=broken_rule(case, None).rule)
-    assert Experiments(case, crash, lambda edited: False).cause == Cause(effect="unchecked", rule="written_twice")
+    identity = Experiments(case, crash, lambda edited: False).find_identity()
+    assert (identity.effect, identity.rule, identity.ops, identity.datatypes) == ("unchecked", "written_twice", (), ())
 
 
 def test_a_fault_that_any_reader_shows_is_one_cause(chain, tmp_path):
-    first, second = (finding_of("HiddenAbs", chain("abs", op), tmp_path)[0].cause for op in ("softmax", "add"))
-    assert (first, first.ops) == (second, ("abs", "any unary"))
+    first, second = (finding_of("HiddenAbs", chain("abs", op), tmp_path)[0] for op in ("softmax", "add"))
+    assert belong_together(first, second)
+    assert first.clues.ops == ("abs", "any unary")

@@ -9,7 +9,6 @@ from xnn_conform.findings.known import load_known, write_known
 from xnn_conform.graph.case_reader import parse_case
 from xnn_conform.scheduling.tasks import Task
 from xnn_conform.triage.repetition import Failure
-from xnn_conform.triage.triage import Triage
 
 BUGS = defaultdict(list)
 for bug in planted.Clean.__subclasses__():
@@ -19,18 +18,17 @@ for bug in planted.Clean.__subclasses__():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("op", BUGS)
-def test_each_bug_is_red_until_its_own_file_lists_it(op, tester, tmp_path):
+def test_each_bug_is_red_until_its_own_file_lists_it(op, run, triage, tmp_path):
     cases, known = {}, {}
     for bug in BUGS[op]:
         name, datatype = bug.__name__, (bug.datatypes or [planted.T.fp32])[0]
-        results = tester(name).run(Task((op, datatype), seed=0, examples=25))
+        results = run(name, Task((op, datatype), seed=0, examples=25))
         assert results.exit_code == 1, name
         cases[name] = parse_case(results.findings[0].case_text)
-        write_known(tmp_path / f"{name}.toml", results.findings)
+        write_known(tmp_path / f"{name}.toml", results.forms)
         known[name] = load_known(tmp_path / f"{name}.toml")
     for name in cases if len(cases) > 1 else ():
         for listed in known:
-            backend = tester(name, known[listed])
-            triage = Triage(backend.checker, backend.excuses, lambda finding: None)
-            finding = triage.finding_for(Failure(cases[name], backend.checker.check(cases[name]).fault))
-            assert (finding.known is not None) == (name == listed), (name, listed)
+            backend = triage(name, known[listed])
+            form = backend.form_of(Failure(cases[name], backend.tester.check(cases[name]).fault))
+            assert (form.known is not None) == (name == listed), (name, listed)

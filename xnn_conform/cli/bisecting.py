@@ -16,6 +16,7 @@ from ..reporting.plain_text import one_line
 from ..triage.tester import Tester
 
 GOOD, BAD, CANNOT_TELL = 0, 1, 125
+_WORDS = {GOOD: "GOOD", BAD: "BAD", CANNOT_TELL: "SKIP"}
 #: git gives up at any code above 127, where it would take our usual 2 for a bad commit.
 GIVE_UP = 130
 
@@ -23,26 +24,20 @@ GIVE_UP = 130
 def bisect(file: str, backend: Backend) -> int:
     case = load_case(file)
     try:
-        recorded = [conform(case.shows, Sighting)] if case.shows else noted_sightings(case.note)
+        recorded = (conform(case.shows, Sighting),) if case.shows else noted_sightings(case, case.note)
     except ValueError as error:
         raise FileError(file, f"shows: {error}") from error
     with Tester(start_worker(backend)) as tester:
         fault, is_same, doubt = tester.recheck(case, recorded)
-    if fault and is_same:
-        return _answer(BAD, f"BAD {file}  {fault.summary}")
-    if fault or doubt:
-        return _answer(CANNOT_TELL, f"SKIP {file}  {f'It fails in another way. {fault.summary}' if fault else doubt}")
-    return _answer(GOOD, f"GOOD {file}")
-
-
-def _answer(exit_code: int, line: str) -> int:
-    click.echo(one_line(line))
+    exit_code = BAD if is_same else CANNOT_TELL if fault or doubt else GOOD
+    remark = f"{'' if is_same else 'It fails in another way. '}{fault.summary}" if fault else doubt
+    click.echo(one_line(f"{_WORDS[exit_code]} {file} {remark}"))
     return exit_code
 
 
 @contextmanager
 def no_blame_for_trouble() -> Iterator[None]:
-    """A library that is missing or will not load says nothing about the fault."""
+    """Turns errors into git's exit codes. A library that is missing or will not load says nothing about the fault."""
     try:
         yield
     except (click.ClickException, FileError, WorkerError, OSError, MemoryError) as error:

@@ -11,7 +11,7 @@ from ..core.files import FileError
 from ..destinations import check_replaceable, check_writable
 from ..findings.known import load_known, write_known
 from ..output_folder import PREVIOUS_RESULTS, RESULTS
-from ..results import Results
+from ..results import Results, load_results, results_file
 
 _OPTIONS = (
     click.option(
@@ -56,11 +56,11 @@ class Excuses:
             if to_write.exists():
                 load_known(to_write)
         replaced = [(out / name).resolve() for name in (RESULTS, PREVIOUS_RESULTS)]
-        if baseline and reporting.results_file(baseline).resolve() in replaced:
+        if baseline and results_file(baseline).resolve() in replaced:
             raise click.UsageError(
                 f"the report would replace the baseline {baseline}; choose another folder with --out"
             )
-        self.baseline = reporting.load_saved(baseline) if baseline else None
+        self.baseline = load_results(baseline) if baseline else None
 
     def check_backend(self, name: str) -> None:
         if self._baseline_path and self.baseline and all(run.backend != name for run in self.baseline.runs):
@@ -80,4 +80,4 @@ class Excuses:
         try:
             return reporting.Comparison(results, self.baseline, str(self._baseline_path))
         except ValueError as error:
-            raise FileError(reporting.results_file(self._baseline_path), str(error)) from error
+            raise FileError(results_file(self._baseline_path), str(error)) from error

@@ -14,6 +14,7 @@ from ..output_folder import PREVIOUS_RESULTS, RESULTS
 from ..reporting.entries import entries_of
 from ..reporting.facets import FACETS, MOST_CASES, Selection
 from ..reporting.wording import subjects
+from ..results import load_results, results_file
 from .excuses import Excuses
 from .options import CannotRun, fail_on_option, limit_option, out_option
 
@@ -62,7 +63,7 @@ def report(
     files, unread = [], []
     for path in paths:
         try:
-            files.append((path, reporting.load_saved(path)))
+            files.append((path, load_results(path)))
         except FileError as error:
             if error.path.resolve() == destination:  # It may be newer than this version: do not write over it.
                 raise
@@ -79,7 +80,7 @@ def report(
     except ValueError as error:
         raise click.UsageError(str(error)) from error
     comparison = Excuses(out, baseline).compare(results)
-    read = {reporting.results_file(path).resolve() for path in paths}
+    read = {results_file(path).resolve() for path in paths}
     if files[1:] and destination in read and (out / PREVIOUS_RESULTS).resolve() not in read:
         shutil.copy(destination, out / PREVIOUS_RESULTS)  # The merged results take the place of this input.
     reporting.publish(results, out, click.echo, comparison, selection)

@@ -18,7 +18,7 @@ from ..destinations import check_writable
 from ..findings import FaultClass, Form
 from ..judge import Verdict
 from ..ops import OPS
-from ..results import Results
+from ..results import Results, results_file
 from ..results.plans import CasePlan, digest_of
 from ..stops import stops_put_off
 from .backend_options import backend_options, lacking_isas
@@ -193,7 +193,7 @@ def run(
             dims=tuple(sorted((name, tuple(sizes)) for name, sizes in parse_dims(dims).items())),
             has_corpus=bool(corpus),
             known=digest_of(known) if known else None,
-            baseline=digest_of(reporting.results_file(baseline)) if baseline else None,
+            baseline=digest_of(results_file(baseline)) if baseline else None,
         )
 
     saved: list[Form] = []

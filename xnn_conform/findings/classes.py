@@ -29,12 +29,12 @@ class FaultClass(StrEnum):
 
 
 def chosen_classes(names: Collection[str]) -> tuple[FaultClass, ...]:
-    """To name none is to choose all."""
+    """Gives the classes with these names, or all of them if there is no name."""
     return tuple(one for one in FaultClass if one in names or not names)
 
 
 def class_of(case: Case, step: int | None) -> FaultClass:
-    """Goes by all that a case does up to its failing step, which for a shrunk case is what its fault needs."""
+    """Classifies a fault by all that its case does up to the failing step. A shrunk case has only what it needs."""
     steps = range(len(case.steps) if step is None else step + 1)
     if any(broken_rule(case, index) for index in [None, *steps]):
         return FaultClass.hardening
@@ -46,7 +46,7 @@ def class_of(case: Case, step: int | None) -> FaultClass:
 
 
 def class_of_record(case: Case, fault: Fault) -> FaultClass:
-    """For outputs recorded elsewhere, where no experiment can be made. If in doubt, it is the graver class."""
+    """Classifies a fault in recorded outputs, on which no experiment can be made. In doubt, it is the graver class."""
     if fault.rule:
         return FaultClass.hardening
     ordinary = with_ordinary_numbers(case)
@@ -56,7 +56,7 @@ def class_of_record(case: Case, fault: Fault) -> FaultClass:
 
 
 def _all_wrong_elements_differ(case: Case, other: Case, fault: Fault) -> bool:
-    """Whether the right value of each wrong element is another one in `other`."""
+    """Says whether the right value of each wrong element is another one in `other`."""
     if fault.wrong is None or fault.output is None or fault.step is None:
         return False
     ours, theirs = (golden_values(one, [fault.output]) for one in (case, other))

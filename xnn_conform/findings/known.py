@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from ..core.file_kinds import FileKind
 from ..core.files import FileError, check_format, conform, parsing, read_bytes, read_text, write_text
+from ..graph import load_case
 from .forms import Form
 from .identity import Identity
 from .symptoms import Symptom
@@ -68,13 +69,12 @@ def load_known(path: os.PathLike[str] | str) -> tuple[KnownFailure, ...]:
 def _known_failure(number: int, given: object, folder: Path) -> KnownFailure:
     try:
         entry = conform(given, _Entry)
+        case = folder / entry.case
         if entry.identity and not entry.cause:
             entry.identity.check_names()
-            return KnownFailure(entry.reason, folder / entry.case, (entry.identity,), entry.identity)
+            return KnownFailure(entry.reason, case, (entry.identity,), entry.identity)
         if entry.cause and not entry.identity:
-            return KnownFailure(
-                entry.reason, folder / entry.case, entry.cause.symptoms(folder / entry.case, entry.reason)
-            )
+            return KnownFailure(entry.reason, case, entry.cause.accepted_symptoms(load_case(case), entry.reason))
         raise ValueError("it needs an `identity`, or else the `cause` of version 1")
     except ValueError as error:
         raise ValueError(f"failure {number}: {error}") from error
@@ -95,14 +95,19 @@ def write_known(path: Path, forms: Iterable[Form]) -> int:
             digest = hashlib.sha256(form.case_text.encode()).hexdigest()[:8]
             case = f"{path.stem}.cases/{'-'.join([*form.ops[:2], form.kind, digest])}.json"
             write_text(path.parent / case, form.case_text)
-            failures = document.setdefault("failure", tomlkit.aot())
-            entry = tomlkit.table() if isinstance(failures, tomlkit.items.AoT) else tomlkit.inline_table()
-            entry.update(reason=form.known or form.summary, case=case)
-            for key, given in msgspec.to_builtins(form.identity).items():
-                entry.append(tomlkit.key(["identity", key]), given)
-            failures.append(entry)
+            _append(document.setdefault("failure", tomlkit.aot()), form, case)
     write_text(path, tomlkit.dumps(document))
     return len(identities) - before
+
+
+def _append(failures: list[Any], form: Form, case: str) -> None:
+    entry, identity = {"reason": form.known or form.summary, "case": case}, msgspec.to_builtins(form.identity)
+    if isinstance(failures, tomlkit.items.AoT):
+        failures.append(entry)
+        for key, given in identity.items():
+            failures[-1].append(tomlkit.key(["identity", key]), given)
+    else:  # The user wrote a list of inline tables, to which tomlkit cannot add dotted keys.
+        failures.append(entry | {"identity": identity})
 
 
 def _breadth(form: Form) -> tuple[list[str], int, float]:

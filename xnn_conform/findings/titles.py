@@ -101,7 +101,7 @@ def _effect(fault: Fault) -> str:
 
 
 def _expression(case: Case, fault: Fault) -> str:
-    """The graph as nested calls. An intermediate value that is read twice keeps its name, and is given after."""
+    """Writes the graph as nested calls. An intermediate value that is read twice keeps its name, and is given after."""
     nodes = case.subgraph.nodes
     if not 0 < len(nodes) <= _MOST_NODES:
         return f"A graph of {len(nodes)} nodes"
@@ -126,7 +126,7 @@ def _expression(case: Case, fault: Fault) -> str:
 
 
 def _operand(value: Value, fed: Array | None, node: Node, fault: Fault) -> str:
-    """Its one number, if it has one and the numbers matter. Otherwise its shape."""
+    """Gives an operand's one number, if it has one and the numbers matter, or else its shape."""
     array = value.data if fed is None else fed
     shape = list(value.shape or () if array is None else array.shape)
     numbers_matter = fault.kind in (FaultKind.wrong_result, FaultKind.hang, FaultKind.crash)
@@ -136,7 +136,7 @@ def _operand(value: Value, fed: Array | None, node: Node, fault: Fault) -> str:
 
 
 def _told_apart(got: float, right: float) -> tuple[str, str]:
-    """With as few digits as show the difference."""
+    """Writes two numbers with as few digits as show their difference."""
     pairs = ((_number(got, digits), _number(right, digits)) for digits in (3, 5, 7))
     return next((pair for pair in pairs if pair[0] != pair[1]), (_number(got, 10), _number(right, 10)))
 

@@ -37,7 +37,7 @@ class Collector:
             write_forms(batch.results.findings, self.folder)
 
     def finish(self) -> tuple[str, bool]:
-        """Writes the reports. Gives their summary, and whether the gates may pass, going by more than their tests."""
+        """Writes the reports. Gives their summary, and False if pytest must fail although no test did."""
         batches = [batch for by_label in self.batches.values() for batch in by_label.values()]
         results = merge(batch.results for batch in batches)
         results.runs = _one_a_machine(batches)

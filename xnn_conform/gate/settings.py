@@ -81,7 +81,7 @@ def _by_label(tasks: list[Task]) -> dict[str, Task]:
 
 
 def _command(settings: _MarkerSettings) -> str:
-    """The command line that runs the same cases."""
+    """Gives the command line that runs the same cases."""
     words = ["xnn-conform", "run"]
     for key, given in msgspec.structs.asdict(settings).items():
         if isinstance(given, tuple):

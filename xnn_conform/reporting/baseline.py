@@ -1,14 +1,15 @@
 """What changed between a baseline and newer results."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..findings import Finding, Form
+from ..findings import Finding, Form, Identity
 from ..findings.grouping import belong_together
 from ..judge import Verdict
 from ..results import Cell, Replay, ReplayOutcome, Results, Suite, Timing
 from ..results.baselines import case_digest, counterpart
+from .plain_text import some
 
 #: A change of time counts once it passes this share, plus twice the spreads of the two measurements.
 LEAST_CHANGE = 0.10
@@ -18,7 +19,7 @@ _FAILING = (Verdict.FAIL, Verdict.KNOWN)
 
 
 class Kind(StrEnum):
-    """In the order of the report."""
+    """The kinds of change, in the order of the report."""
 
     NEW = "new"
     FAILING = "newly failing"
@@ -60,37 +61,49 @@ class Change:
     detail: str
     #: The ids of the newer results' findings that show it.
     findings: tuple[str, ...] = ()
+    #: Whether all the failures behind it are of classes that `--fail-on` leaves out.
+    is_tolerated: bool = False
+
+    @property
+    def fails_run(self) -> bool:
+        return self.kind.is_regression and not self.is_tolerated
 
 
 class Comparison:
-    """Raises ValueError if the two have nothing in common, since that would pass whatever went wrong."""
+    """Compares results with a baseline. Raises ValueError if they have nothing in common, as anything would pass."""
 
     def __init__(self, results: Results, baseline: Results, name: str = "") -> None:
         self.results, self.baseline, self.name = results, baseline, name
-        tested = {one.subject: one for one in (*results.tallies, *results.findings, *results.timings, *results.replays)}
+        tested = {one.subject: one for one in (*results.tallies, *results.forms, *results.timings, *results.replays)}
         self._earlier = {subject: counterpart(one, results.runs, baseline) for subject, one in tested.items()}
         self._old_tallies = {(tally.subject, tally.label): tally for tally in baseline.tallies}
         self._old_timings = {(timing.subject, timing.workload, timing.threads): timing for timing in baseline.timings}
         # Of several runs that replayed one case, one that saw it fail decides.
         failures_last = sorted(results.replays, key=lambda replay: replay.identity is not None)
         replays = {(replay.subject, replay.case): replay for replay in failures_last}
-        #: By a subject and the id of an old finding, the replay of each of its cases, or None.
-        self._replays: dict[tuple[str, str], list[Replay | None]] = {
-            (subject, old.id): [replays.get((subject, case_digest(form.case_text))) for form in old.forms]
-            for subject in self._earlier
-            for old in self._old_findings(subject)
-        }
-        self.has_replays = any(map(any, self._replays.values()))
+        #: The baseline's findings, each with the subject that it is compared on and the replay of each of its cases.
+        self._old = [
+            (subject, old, [replays.get((subject, case_digest(form.case_text))) for form in old.forms])
+            for subject, earlier in self._earlier.items()
+            for old in baseline.findings
+            if old.subject == earlier
+        ]
+        self.has_replays = any(any(replayed) for _, _, replayed in self._old)
         if not any([self.has_replays, *map(self._old_tally, results.tallies), *map(self._old_timing, results.timings)]):
             raise ValueError("it has no operator, suite or workload of the same backend as the results")
 
+        #: The keys of the newer forms that the baseline has too.
+        self._old_keys = {form.key for one in self._old for form in self._forms_like(*one)}
         #: The ids of the newer findings that the baseline excuses.
-        self.excused = {finding.id for finding in results.findings if not self._new_forms(finding)}
-        fates = [self._fate(subject, old) for subject in self._earlier for old in self._old_findings(subject)]
+        self.excused = {finding.id for finding in results.findings if not self._new_forms(finding.forms)}
+        fates = [self._fate(*one) for one in self._old]
         self._fixed = {(fate.subject, fate.what) for fate in fates if fate.kind is Kind.FIXED}
         changes = [*self._new_findings(), *fates, *self._tallies(), *self._timings(), *self._untested()]
         self.changes = sorted(changes, key=lambda change: list(Kind).index(change.kind))
-        self.regressions = [change for change in self.changes if change.kind.is_regression and self._counts(change)]
+        self.regressions = [change for change in self.changes if change.fails_run]
+        self.groups: dict[tuple[Topic, Kind], list[Change]] = {}
+        for change in self.changes:
+            self.groups.setdefault((change.topic, change.kind), []).append(change)
 
     @property
     def exit_code(self) -> int:
@@ -98,70 +111,59 @@ class Comparison:
             return 1
         return 2 if self.results.incomplete else 0
 
-    @property
-    def groups(self) -> dict[tuple[Topic, Kind], list[Change]]:
-        groups: dict[tuple[Topic, Kind], list[Change]] = {}
-        for change in self.changes:
-            groups.setdefault((change.topic, change.kind), []).append(change)
-        return groups
-
-    def _counts(self, change: Change) -> bool:
-        """Not if all its new findings are of a class that does not fail this run."""
-        new = [finding for finding in self.results.new_findings if finding.id in change.findings]
-        return not new or any(finding.is_of(self.results.fail_on) for finding in new)
-
     def _old_tally(self, tally: Cell | Suite) -> Cell | Suite | None:
         return self._old_tallies.get((self._earlier[tally.subject], tally.label))
 
     def _old_timing(self, timing: Timing) -> Timing | None:
         return self._old_timings.get((self._earlier[timing.subject], timing.workload, timing.threads))
 
-    def _old_findings(self, subject: str) -> list[Finding]:
-        return [old for old in self.baseline.findings if old.subject == self._earlier[subject]]
-
-    def _new_forms(self, finding: Finding) -> list[Form]:
-        earlier = self._old_findings(finding.subject)
-        return [form for form in finding.forms if not any(self._is_same_bug(old, form) for old in earlier)]
-
-    def _is_same_bug(self, old: Finding, new: Form) -> bool:
-        """Compares identities. A replay tells those that an old finding has on this backend."""
-        replays = filter(None, self._replays[new.subject, old.id])
-        identities = [replay.identity for replay in replays if replay.outcome is ReplayOutcome.fails]
+    def _forms_like(self, subject: str, old: Finding, replays: list[Replay | None]) -> list[Form]:
+        """Gives the newer forms that match an old finding. Its replays tell the identities that it has today."""
+        identities = [one.identity for one in replays if one and one.identity and one.outcome is ReplayOutcome.fails]
         identities += [form.identity for form in old.forms]
-        return any(identity and identity.matches(new.identity) for identity in identities)
+        present = (form for form in self.results.forms if form.subject == subject)
+        return [form for form in present if any(identity.matches(form.identity) for identity in identities)]
+
+    def _new_forms(self, forms: list[Form]) -> list[Form]:
+        return [form for form in forms if form.key not in self._old_keys]
+
+    def _tolerates(self, forms: list[Form]) -> bool:
+        classes = {form.fault_class for form in forms if form.known is None}
+        return bool(classes) and classes.isdisjoint(self.results.fail_on)
 
     def _new_findings(self) -> Iterator[Change]:
         for one in self.results.new_findings:
-            if forms := self._new_forms(one):
-                yield Change(Topic.FINDING, Kind.NEW, one.subject, one.id, forms[0].summary, (one.id,))
+            if new := self._new_forms(one.forms):
+                yield Change(
+                    Topic.FINDING, Kind.NEW, one.subject, one.id, new[0].summary, (one.id,), self._tolerates(new)
+                )
 
-    def _fate(self, subject: str, old: Finding) -> Change:
-        """What became of one of the baseline's findings."""
-
-        def change(kind: Kind, detail: str, findings: list[Finding] | None = None) -> Change:
-            return Change(Topic.FINDING, kind, subject, old.id, detail, tuple(one.id for one in findings or ()))
-
+    def _fate(self, subject: str, old: Finding, replays: list[Replay | None]) -> Change:
+        """Says what became of one of the baseline's findings."""
         present = [finding for finding in self.results.findings if finding.subject == subject]
-        replays = self._replays[subject, old.id]
+
+        def change(kind: Kind, detail: str, shown: Collection[Identity | None] = ()) -> Change:
+            ids = (one.id for one in present if any(form.identity in shown for form in one.forms))
+            return Change(Topic.FINDING, kind, subject, old.id, detail, tuple(ids))
+
         if failed := next((replay for replay in replays if replay and replay.identity), None):
-            shown = [one for one in present if any(form.identity == failed.identity for form in one.forms)]
             how = "Its case now fails in another way. " if failed.outcome is ReplayOutcome.fails_otherwise else ""
-            return change(Kind.STILL_FAILING, how + failed.detail, shown)
-        if again := [one for one in present if any(self._is_same_bug(old, form) for form in one.forms)]:
-            return change(Kind.STILL_FAILING, again[0].summary, again)
+            return change(Kind.STILL_FAILING, how + failed.detail, [failed.identity])
+        if again := self._forms_like(subject, old, replays):
+            return change(Kind.STILL_FAILING, again[0].summary, [form.identity for form in again])
         if all(replay and replay.outcome is ReplayOutcome.passes for replay in replays):
             return change(Kind.FIXED, f"Was: {old.summary}")
         if any(replays):
             doubts = (replay.detail for replay in replays if replay and replay.detail)
             return change(Kind.NOT_CHECKED, next(doubts, "Only some of its cases were replayed."))
-        if alike := [one for one in present if belong_together(old, one)]:
+        if alike := [one.identity for one in present if belong_together(old, one)]:
             return change(Kind.NOT_CHECKED, "Its case was not replayed, and a finding like it shows.", alike)
         if self._was_tested_again(subject, old):
             return change(Kind.NOT_SEEN, f"Was: {old.summary}")
         return change(Kind.NOT_CHECKED, "Its case was not replayed, and what showed it was not tested again.")
 
     def _was_tested_again(self, subject: str, old: Finding) -> bool:
-        """A suite's graphs hold only the operators that the run selected, so those must have been tested too."""
+        """Says whether a cell or suite that showed a finding was run again, in a run that had its operators."""
         tested = [tally for tally in self.results.tallies if tally.subject == subject and tally.judged]
         has_ops = {tally.op for tally in tested if isinstance(tally, Cell)}.issuperset(old.ops)
         return has_ops and any(one and old in self.baseline.findings_in(one) for one in map(self._old_tally, tested))
@@ -176,8 +178,8 @@ class Comparison:
                 # The reason is that of one unsupported or inconclusive case, which need not have decided the verdict.
                 reason = f": {tally.reason}" if tally.reason and set(tally.counts) == {tally.verdict} else ""
                 detail = f"Was {old.verdict}, now {tally.verdict}{reason}."
-                ids = tuple(finding.id for finding in self.results.findings_in(tally))
-                yield Change(Topic.VERDICT, kind, tally.subject, tally.label, detail, ids)
+                ids, forms = tuple(one.id for one in self.results.findings_in(tally)), self.results.forms_in(tally)
+                yield Change(Topic.VERDICT, kind, tally.subject, tally.label, detail, ids, self._tolerates(forms))
 
     def _kind_of_change(self, old: Cell | Suite, new: Cell | Suite) -> Kind | None:
         if new.verdict in (old.verdict, Verdict.KNOWN):
@@ -195,9 +197,9 @@ class Comparison:
         return Kind.UNSUPPORTED if old.verdict in (Verdict.PASS, *_FAILING) else None
 
     def _met_old_bugs(self, tally: Cell | Suite) -> bool:
-        """Another seed, or a replay, may meet an old bug in a cell that happened to pass before."""
+        """Says whether a cell that passed before now fails only as another seed, or a replay, met an old bug in it."""
         reseeded = {run.seed for run in self.results.runs} != {run.seed for run in self.baseline.runs}
-        are_old = all(one.known is not None or one.id in self.excused for one in self.results.findings_in(tally))
+        are_old = all(form.known is not None for form in self._new_forms(self.results.forms_in(tally)))
         return (reseeded or not tally.counts.get(Verdict.FAIL)) and are_old
 
     def _timings(self) -> Iterator[Change]:
@@ -213,15 +215,11 @@ class Comparison:
                 for other, before in pairs
                 if other.subject != new.subject and (other.workload, other.threads) == (new.workload, new.threads)
             ]
+            kind, remark = Kind.SLOWER if growth > 1 else Kind.FASTER, f"where noise explains a factor of {noise:.2f}"
             if not same_cpu:
                 kind, remark = Kind.UNCLEAR, "but on another processor"
             elif growth > 1 and others and growth <= noise * min(others):
                 kind, remark = Kind.UNCLEAR, f"but the backend timed beside it takes {min(others):.2f}x"
-            else:
-                kind, remark = (
-                    Kind.SLOWER if growth > 1 else Kind.FASTER,
-                    f"where noise explains a factor of {noise:.2f}",
-                )
             what = new.workload + (f" on {new.threads} threads" if new.threads > 1 else "")
             yield Change(Topic.TIME, kind, new.subject, what, f"Takes {growth:.2f}x the time, {remark}.")
 
@@ -229,6 +227,5 @@ class Comparison:
         for subject, earlier in self._earlier.items():
             labels = {tally.label for tally in self.results.tallies if tally.subject == subject}
             gone = [old.label for old in self.baseline.tallies if old.subject == earlier and old.label not in labels]
-            if gone:
-                what = ", ".join(gone[:3]) + (f" and {len(gone) - 3} more" if gone[3:] else "")
+            if what := some(gone):
                 yield Change(Topic.VERDICT, Kind.UNCLEAR, subject, what, "In the baseline, but not tested this time.")

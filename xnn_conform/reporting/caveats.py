@@ -27,7 +27,7 @@ CAVEAT_WORDS = {
 
 
 def caveat_lines(finding: Form) -> list[str]:
-    """With the lines of XNNPACK that exclude the case, so that a reader can check the class."""
+    """Says why its class is edge, with the lines of XNNPACK that exclude the case, so that a reader can check."""
     if finding.fault_class is not FaultClass.edge:
         return []
     try:
@@ -35,8 +35,6 @@ def caveat_lines(finding: Form) -> list[str]:
     except ValueError:  # It may come from a newer version.
         return []
     found = frozenset[Caveat]().union(*map(caveats_of, (*case.earlier, case)))
-    if not found:
-        return []
     reasons = ", and ".join(f"{CAVEAT_WORDS[one]} ({CAVEAT_SOURCES[one]})" for one in Caveat if one in found)
     commit = "" if found == {Caveat.extreme_number} else " The files are those of XNNPACK's commit 75db3c0."
-    return [f"Its class is edge because its case has {reasons}.{commit}"]
+    return [f"Its class is edge because its case has {reasons}.{commit}"] if found else []

@@ -22,7 +22,7 @@ _WIDTH = 120
 
 
 def diagnosis_text(diagnosis: Diagnosis, run: ModelRun) -> str:
-    """What keeps the model from loading comes first."""
+    """Gives the table and the summary of one model. Whatever keeps it from loading comes first."""
     sections = [
         _remarks("Refused, so that the model does not load", run.refused),
         _table(diagnosis),
@@ -35,7 +35,7 @@ def diagnosis_text(diagnosis: Diagnosis, run: ModelRun) -> str:
 
 
 def verdict_text(results: Results, comparison: Comparison | None, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
-    """The last line. Each diagnosis comes with the words that tell it from the others, if there are several."""
+    """Gives the last line. Each diagnosis comes with the words that tell it from the others, if there are any."""
     differences = [one for run in results.models for one in run.differences]
     if differing := [one.output for one in differences if not one.is_rounding]:
         verdict = f"rounding does not explain {some(map(repr, differing))}"
@@ -49,7 +49,7 @@ def verdict_text(results: Results, comparison: Comparison | None, diagnoses: Seq
 def _problems(
     results: Results, comparison: Comparison | None, diagnoses: Sequence[tuple[str, Diagnosis]]
 ) -> Iterator[str]:
-    """The gravest first."""
+    """Yields what is wrong, the gravest first."""
     tolerated = ""
     if not results.new_findings:
         tolerated = ", but every finding is a known failure"

@@ -47,7 +47,7 @@ class Drawing:
 
 
 def draw(case: Case, step: int | None, wrong_output: str | None) -> Drawing | None:
-    """Values show their shapes and data at `step`. An invalid graph is drawn too, with its shapes as declared."""
+    """Lays out a graph, with the shapes and data of `step`. An invalid one gets its shapes as declared."""
     if not 0 < len(case.subgraph.nodes) <= MOST_NODES:
         return None
     shown_step = case.steps[step or 0] if 0 <= (step or 0) < len(case.steps) else Step({})
@@ -161,7 +161,7 @@ def _place(layers: list[list[Box]]) -> int:
 
 
 def _edge(box: Box, port: int) -> str:
-    """Operands enter from left to right, in the order of the operator's arguments."""
+    """Gives the path to one operand of a box. Operands enter from left to right, in the order of the arguments."""
     points = [(box.x + box.width * ((port + 1) / (len(box.sources) + 1) - 0.5), box.y - 1)]
     source = box.sources[port]
     while source.kind == "bend":

@@ -18,7 +18,7 @@ STATUSES = ("new", "old", "known")
 @dataclass
 class Entry:
     results: Results
-    #: One cause's finding on each build or instruction set of a backend that shows it. The first is told in full.
+    #: One fault's finding on each build or instruction set of a backend that shows it. The first is told in full.
     findings: list[Finding]
     #: The ids of the findings that a baseline excuses.
     excused: Collection[str] = ()
@@ -64,8 +64,8 @@ class Entry:
     @cached_property
     def seen_in(self) -> list[Cell | Suite]:
         """One cell or suite for each label under which a case showed it."""
-        keys = {form.key for finding in self.findings for form in finding.forms}
-        shown = (one for one in self.results.tallies if any(form.key in keys for form in self.results.forms_in(one)))
+        ids = {finding.id for finding in self.findings}
+        shown = (one for one in self.results.tallies if any(found.id in ids for found in self.results.findings_in(one)))
         return list({one.label: one for one in shown}.values())
 
     @cached_property
@@ -77,32 +77,23 @@ class Entry:
 
     @cached_property
     def datatypes(self) -> list[str]:
-        """Those of its graph's values."""
+        """The datatypes of its graph's values."""
         values = self.case.subgraph.values.values() if self.case else ()
         return list(dict.fromkeys(str(value.datatype) for value in values))
 
     def takes(self, other: Finding) -> bool:
-        """Whether `other` is this cause again, on another build or instruction set."""
-        finding = self.finding
-        return (
-            other.backend == finding.backend
-            and (other.known is not None) == self.is_known
-            and other.fault_class is finding.fault_class
-            and all(other.subject != one.subject for one in self.findings)
-            and belong_together(finding, other)
-        )
+        """Says whether `other` is this fault again, on another build or instruction set."""
+        own = self.finding
+        is_peer = len({(one.backend, one.known is None, one.fault_class) for one in (own, other)}) == 1
+        return is_peer and all(other.subject != one.subject for one in self.findings) and belong_together(own, other)
 
 
 def entries_of(results: Results, comparison: Comparison | None = None) -> list[Entry]:
-    """In the order of `STATUSES`, then by class, then the most frequent."""
+    """Gives the entries in the order of `STATUSES`, then by class, and then the most frequent first."""
     entries: list[Entry] = []
     for finding in results.findings:
         if entry := next((entry for entry in entries if entry.takes(finding)), None):
             entry.findings.append(finding)
         else:
             entries.append(Entry(results, [finding], comparison.excused if comparison else ()))
-    return sorted(entries, key=_place)
-
-
-def _place(entry: Entry) -> tuple[int, int, int]:
-    return STATUSES.index(entry.status), entry.finding.fault_class.rank, -entry.hits
+    return sorted(entries, key=lambda one: (STATUSES.index(one.status), one.finding.fault_class.rank, -one.hits))

@@ -26,11 +26,7 @@ def error_map(output: BadOutput) -> ErrorMap | None:
     positions = [position for position in output.wrong if 0 <= position < height * width]
     if not positions or width < 0:
         return None
-    down, across = _ceiling(height, _MOST_DOWN), _ceiling(width, _MOST_ACROSS)
+    down, across = math.ceil(height / _MOST_DOWN), math.ceil(width / _MOST_ACROSS)
     squares = sorted({(position % width // across, position // width // down) for position in positions})
     unknown_from = max(positions) // width // down if len(positions) < output.wrong_count else None
-    return ErrorMap(_ceiling(width, across), _ceiling(height, down), (down, across), squares, unknown_from)
-
-
-def _ceiling(dividend: int, divisor: int) -> int:
-    return -(-dividend // divisor)
+    return ErrorMap(math.ceil(width / across), math.ceil(height / down), (down, across), squares, unknown_from)

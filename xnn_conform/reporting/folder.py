@@ -1,4 +1,4 @@
-"""Reading and writing a folder of reports. Each file is replaced whole, and whatever else is in the folder stays."""
+"""Writing a folder of reports. Each file is replaced whole, and whatever else is in the folder stays."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -6,22 +6,15 @@ from pathlib import Path
 from ..core.files import FileError, write_text
 from ..findings import Finding, Form
 from ..output_folder import MARKDOWN_MARK, RESULTS
-from ..results import Results, load_results, results_text
+from ..results import Results, results_text
 from ..stops import stops_put_off
 from .baseline import Comparison
 from .facets import Selection
 from .html import html_text
 from .junit import junit_text
 from .markdown import issue_text, markdown_text
-from .terminal import finding_text, summary_text, unsaved_finding_text
-
-
-def results_file(path: Path) -> Path:
-    return path / RESULTS if path.is_dir() else path
-
-
-def load_saved(path: Path) -> Results:
-    return load_results(results_file(path))
+from .plain_text import printable
+from .terminal import finding_text, summary_text
 
 
 @stops_put_off()
@@ -47,7 +40,8 @@ def save_finding(finding: Finding, folder: Path) -> str:
     try:
         write_forms([finding], folder)
     except FileError as error:
-        return unsaved_finding_text(finding, error)
+        advice = f"    Its case could not be saved ({error}). To replay it, save this as {finding.case}:"
+        return "\n".join([finding_text(finding, Path()), printable(advice), printable(finding.case_text)])
     return finding_text(finding, folder)
 
 
@@ -67,7 +61,7 @@ def write_results(results: Results, folder: Path) -> None:
 
 
 def write_forms(forms: Iterable[Form], folder: Path) -> None:
-    """Files are named by the form's id, which is checked on loading, so none can land outside the folder."""
+    """Writes the files of forms. They are named by ids, which are checked on loading, so none can land elsewhere."""
     for form in forms:
         for path, text in _files(form).items():
             write_text(folder / path, text)

@@ -11,13 +11,13 @@ from markupsafe import Markup
 from ..core import CELL_DATATYPES
 from ..ops import OPS
 from ..results import Cell, Results, Run
+from ..results.storing import LONGEST_COPIED
 from . import facets, plain_text, reach, speed, tables, wording
 from .baseline import Comparison
 from .caveats import caveat_lines
 from .drawing import Drawing, draw
 from .entries import Entry, entries_of
 from .error_map import error_map
-from .listed import listed_lines
 from .markdown import issue_text
 
 
@@ -56,13 +56,8 @@ def _template() -> Template:
     families = Counter(op.family for op in OPS.values())
     environment.globals.update(wording=wording, speed=speed, family_sizes=families, cell_command=_cell_command)
     environment.globals.update(facets=facets, facet_values=_facet_values, drawing_of=_drawing, error_map=error_map)
-    environment.globals.update(issue_text=issue_text, listed_lines=listed_lines, caveat_lines=caveat_lines)
-    environment.filters.update(
-        counted=plain_text.count,
-        duration=plain_text.duration,
-        percent=plain_text.percent,
-        significant=plain_text.significant,
-    )
+    environment.globals.update(issue_text=issue_text, caveat_lines=caveat_lines, LONGEST_COPIED=LONGEST_COPIED)
+    environment.filters.update(counted=plain_text.count, duration=plain_text.duration, percent=plain_text.percent)
     return environment.get_template("report.html")
 
 
@@ -76,7 +71,7 @@ def _facet_values(entry: Entry) -> str:
 
 
 def _matrix(results: Results) -> dict[str, dict[str, dict[str, dict[str, Cell]]]]:
-    """The cells by family, operator, datatype and subject."""
+    """Gives the cells by family, operator, datatype and subject."""
     matrix: dict[str, dict[str, dict[str, dict[str, Cell]]]] = defaultdict(dict)
     places = {op: place for place, op in enumerate(OPS)}
     for cell in sorted(results.cells, key=lambda cell: places.get(cell.op, len(places))):
@@ -86,7 +81,7 @@ def _matrix(results: Results) -> dict[str, dict[str, dict[str, dict[str, Cell]]]
 
 
 def _cell_command(cell: Cell, runs: list[Run]) -> str:
-    """The run's command, narrowed to one cell. A cell's cases do not depend on what else is selected."""
+    """Gives the run's command, narrowed to one cell. A cell's cases do not depend on what else is selected."""
     command = next((run.command for run in runs if run.command.startswith("xnn-conform run")), None)
     if command is None or cell.op not in OPS:
         return ""

@@ -12,17 +12,16 @@ from . import wording
 from .baseline import Comparison
 from .entries import entries_of
 from .models import difference_text
-from .plain_text import one_line, printable
+from .plain_text import printable
 from .terminal import finding_text
 
 
 def junit_text(results: Results, comparison: Comparison | None = None) -> str:
     root = Element("testsuites", name="xnn-conform")
     tallied = {finding.id for tally in results.tallies for finding in results.findings_in(tally)}
-
-    # Of the findings that fail the run.
+    # The text of each finding that fails the run.
     texts = {
-        finding.id: "\n    ".join(filter(None, [finding_text(finding, Path()), one_line(wording.spread(entry))]))
+        finding.id: finding_text(finding, Path(), wording.spread(entry))
         for entry in entries_of(results)
         for finding in entry.findings
         if finding.known is None and finding.is_of(results.fail_on)
@@ -79,9 +78,7 @@ def _add_comparison(suite: Element, comparison: Comparison) -> None:
     for change in comparison.changes:
         case = _add_case(suite, f"{change.kind}: {change.what} on {change.subject}")
         if not change.kind.is_improvement:
-            SubElement(
-                case, "failure" if change in comparison.regressions else "skipped", message=printable(change.detail)
-            )
+            SubElement(case, "failure" if change.fails_run else "skipped", message=printable(change.detail))
     SubElement(suite, "system-out").text = printable("\n".join(wording.baseline_lines(comparison)))
 
 

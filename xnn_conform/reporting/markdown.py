@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from ..findings import Finding
 from ..results import Results, Run
+from ..results.storing import LONGEST_COPIED
 from . import tables, wording
 from .baseline import Comparison
-from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .facets import counts_text
-from .listed import listed_lines
 from .plain_text import count, one_line, printable
 
 #: GitHub refuses a comment of more than 65,536 characters.
@@ -20,7 +19,7 @@ _MOST_ROWS = 120
 
 
 def markdown_text(results: Results, comparison: Comparison | None) -> str:
-    """Blocks come in order of importance, and one that no longer fits is left to the HTML report."""
+    """Gives the report. Blocks come in order of importance, and one that no longer fits is left out."""
     kept, room, left_out = [], MOST_BYTES, False
     for block in _blocks(results, comparison):
         size = len(block.encode()) + 2
@@ -67,31 +66,25 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
     for title, table in tables.never_called(results).items():
         yield from _folded(_text(title), table)
     for title, table in tables.coverage(results).items():  # The functions' names would not fit.
-        yield from _folded(_text(title), tables.Table(table.headers[:-1], [row[:-1] for row in table.rows]))
+        yield from _folded(_text(title), tables.TextTable(table.headers[:-1], [row[:-1] for row in table.rows]))
 
 
 def _changes(comparison: Comparison, *, regressions: bool) -> Iterator[str]:
     for (topic, kind), changes in comparison.groups.items():
         if kind.is_regression == regressions:
-            yield from _folded(wording.group_title(topic, kind, changes), tables.changes(changes), is_open=regressions)
+            table = tables.TextTable(
+                ["what", "backend", "detail"], [[one.what, one.subject, one.detail] for one in changes]
+            )
+            yield from _folded(wording.group_title(topic, kind, changes), table, is_open=regressions)
 
 
 def _finding(entry: Entry) -> str:
     finding = entry.finding
     heading = f"### {finding.fault_class}: {_text(finding.title)} ({_text(finding.subject)})"
-    remarks = _text(" ".join([*_evidence(finding), wording.spread(entry)]))
-    listed, command = _text(" ".join(listed_lines(finding))), _fenced(wording.replay_command(finding))
+    remarks = _text(" ".join([*wording.evidence(finding), wording.spread(entry)]))
+    listed, command = _text(" ".join(wording.listed_lines(finding))), _fenced(wording.replay_command(finding))
     forms = _forms("It also shows in these ways:", wording.first_forms(finding))
     return "\n\n".join(filter(None, [heading, _text(finding.summary), remarks, listed, *forms, command]))
-
-
-def _evidence(finding: Finding) -> list[str]:
-    return [
-        *wording.circumstances(finding),
-        *caveat_lines(finding),
-        *wording.stack_lines(finding.stack),
-        *wording.code_lines(finding),
-    ]
 
 
 def _forms(caption: str, forms: Sequence[str]) -> list[str]:
@@ -99,22 +92,18 @@ def _forms(caption: str, forms: Sequence[str]) -> list[str]:
 
 
 def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
-    """A report of one finding, for a reader who does not have xnn-conform."""
+    """Gives a report of one finding, for a reader who does not have xnn-conform."""
     run = next((run for run in runs if run.subject == finding.subject), None)
-    facts = [finding.summary, *_evidence(finding)]
-    blocks = [f"# {_text(finding.title)}", _text(" ".join(facts))]
-    blocks += map(_text, listed_lines(finding, with_cause=True))
+    blocks = [f"# {_text(finding.title)}", _text(" ".join([finding.summary, *wording.evidence(finding)]))]
+    blocks += map(_text, wording.listed_lines(finding, with_cause=True))
     blocks += _forms("These failures seem to have the same cause:", wording.first_forms(finding))
     if run:
         build = [run.identity.get("file", run.subject)]
         build += [f"{key} {run.identity[key]}" for key in ("sha256", "isa") if key in run.identity]
         blocks.append(_text(f"Seen with {', '.join(build)}, on {run.cpu}."))
-    if finding.program_text:
-        blocks += [
-            "This program shows it. It exits with 0 if the library is right.",
-            _fenced(finding.program_text, "c"),
-        ]
-    elif len(finding.case_text) > wording.LONGEST_SHOWN:
+    if (program := finding.program_text) and len(program) <= LONGEST_COPIED:
+        blocks += ["This program shows it. It exits with 0 if the library is right.", _fenced(program, "c")]
+    elif len(finding.case_text) > LONGEST_COPIED:
         blocks.append(f"`xnn-conform replay` shows it with {_text(finding.case)}, which is too long to paste.")
     elif finding.identity.private:
         blocks += ["This case file has its graph, with stand-ins for the numbers.", _fenced(finding.case_text, "json")]
@@ -123,28 +112,27 @@ def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _findings_table(entries: list[Entry]) -> tables.Table:
+def _findings_table(entries: list[Entry]) -> tables.TextTable:
     rows = []
     for entry in entries:
         finding = entry.finding
         what = " ".join([finding.known or finding.summary, *wording.circumstances(finding)])
         if finding.listed:
             what += f" It is probably the listed fault {finding.listed}."
-        rows.append(
-            [finding.fault_class, finding.title, wording.short_names(entry.results, entry.shows_on), what, finding.case]
-        )
-    return tables.Table(["class", "finding", "backend", "what", "case"], rows)
+        shows_on = wording.short_names(entry.results, entry.shows_on)
+        rows.append([finding.fault_class, finding.title, shows_on, what, finding.case])
+    return tables.TextTable(["class", "finding", "backend", "what", "case"], rows)
 
 
-def _folded(summary: str, table: tables.Table, *, is_open: bool = False) -> Iterator[str]:
+def _folded(summary: str, table: tables.TextTable, *, is_open: bool = False) -> Iterator[str]:
     if table.rows:
         start = f"<details{' open' if is_open else ''}><summary>{summary}</summary>"
         parts = [start, _text(table.caption), _table(table), "</details>"]
         yield "\n\n".join(filter(None, parts))
 
 
-def _table(table: tables.Table) -> str:
-    """Unpadded, since every character counts towards the limit."""
+def _table(table: tables.TextTable) -> str:
+    """Writes a table without padding, since every character counts towards the limit."""
     left_out = len(table.rows[_MOST_ROWS:])
     rows = [*table.rows[:_MOST_ROWS], *([[f"and {left_out:,} more"]] if left_out else [])]
     lines = [f"| {' | '.join(map(_text, row))} |" for row in (table.headers, *rows)]
@@ -153,7 +141,7 @@ def _table(table: tables.Table) -> str:
 
 
 def _text(text: str) -> str:
-    """Plain text that stays plain: no markup, link, mention or block can start in it."""
+    """Escapes text so that no markup, link, mention or block can start in it."""
     markup = r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]"
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(markup, r"\\\g<0>", one_line(text)))
 

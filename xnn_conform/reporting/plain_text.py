@@ -21,7 +21,7 @@ def count(number: int, noun: str) -> str:
 
 
 def some(names: Iterable[str]) -> str:
-    """The first few, and how many more there are."""
+    """Lists the first few names, and how many more there are."""
     distinct = list(dict.fromkeys(names))
     more = len(distinct[_MOST_NAMED:])
     return ", ".join(distinct[:_MOST_NAMED]) + (f" and {more:,} more" if more else "")

@@ -25,6 +25,6 @@ def traits_by_group(reach: dict[str, int]) -> dict[str, dict[str, int]]:
 
 
 def pairs_by_family(reach: dict[str, int]) -> Counter[tuple[str, str]]:
-    """How many different pairs of operators, one feeding the other, were reached between each two families."""
+    """Counts, for each two families, the different pairs of operators that were reached, one feeding the other."""
     pairs = (trait.removeprefix(f"{_PAIR}: ").partition(" > ") for trait in reach if trait.startswith(f"{_PAIR}: "))
     return Counter((OPS[first].family, OPS[then].family) for first, _, then in pairs if first in OPS and then in OPS)

@@ -12,7 +12,7 @@ _MOST_LISTED = 20
 
 
 def gather(files: Sequence[tuple[Path, Results]]) -> Results:
-    """The sum of the files. A repeated shard is a FileError, as its cases would count twice."""
+    """Adds up the files. A repeated shard is a FileError, as its cases would count twice."""
     parts = [part for _, part in files]
     shards: dict[tuple[str, int, object], dict[int, Path]] = defaultdict(dict)
     for path, part in files:
@@ -35,7 +35,7 @@ def gather(files: Sequence[tuple[Path, Results]]) -> Results:
 
 
 def _campaign(run: Run) -> object:
-    """Equal for the shards of one run, and for two copies of an unsharded one."""
+    """Gives a key that is equal for the shards of one run, and for two copies of an unsharded one."""
     if run.shard[1] == 1:
         return run.command, run.started, run.seconds
     return run.seed, run.tool_version, run.plan

@@ -31,16 +31,11 @@ class SpeedTable:
         return geometric_mean(self.ratios)
 
     @property
-    def by_ratio(self) -> list[Timing]:
-        """The workloads that have a speed-up, the worst first."""
-        return sorted((ours for ours, _ in self.rows if ours.ratio and ours.ratio > 0), key=lambda one: one.ratio or 0)
-
-    @property
     def has_peak(self) -> bool:
         return any(ours.peak_share is not None for ours, _ in self.rows)
 
     def place(self, ratio: float) -> float:
-        """Where a ratio lies on the chart's logarithmic axis, from 0 to 100."""
+        """Says where a ratio lies on the chart's logarithmic axis, from 0 to 100."""
         logs = [0.0, *map(math.log2, self.ratios)]
         low, high = min(*logs, -0.5), max(*logs, 0.5)
         return round(100 * (math.log2(ratio) - low) / (high - low), 1)
@@ -86,7 +81,8 @@ def speed_title(table: SpeedTable) -> str:
 
 
 def speed_summary(table: SpeedTable) -> str:
-    worst, best = (f"{one.workload} ({speed_up(one, None)})" for one in (table.by_ratio[0], table.by_ratio[-1]))
+    workloads = {ours.ratio: ours.workload for ours, _ in table.rows}
+    worst, best = (f"{workloads[ratio]} ({significant(ratio)}x)" for ratio in (min(table.ratios), max(table.ratios)))
     middle = f"The median speed-up is {significant(median(table.ratios))}x over {count(len(table.ratios), 'workload')}"
     others = f"and the geometric mean {significant(table.mean)}x. The worst is {worst}, and the best is {best}."
     return f"{middle}, {others}" if table.ratios[1:] else f"{middle}."

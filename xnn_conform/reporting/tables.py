@@ -7,7 +7,6 @@ from ..results import Results
 from ..xnnpack.api import SIGNATURES
 from ..xnnpack.unexercised import reason_for
 from . import wording
-from .baseline import Change
 from .models import remark_rows
 from .plain_text import count, duration, percent
 from .reach import pairs_by_family, traits_by_group
@@ -16,15 +15,15 @@ from .wording import SYMBOLS, subjects, verdict_counts, verdicts_of
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     headers: list[str]
     rows: list[list[str]]
     #: What a reader needs in order to read it.
     caption: str = ""
 
 
-def totals(results: Results) -> Table:
-    """A row for each datatype and each suite of each subject."""
+def totals(results: Results) -> TextTable:
+    """Has a row for each datatype and each suite of each subject."""
     rows = []
     for subject in subjects(results):
         cells = [cell for cell in results.cells if cell.subject == subject]
@@ -37,11 +36,13 @@ def totals(results: Results) -> Table:
             if suite.subject == subject:
                 verdicts = f"cases: {verdict_counts(wording.case_verdicts(suite))}"
                 rows.append([subject, suite.name, f"{suite.judged:,}", verdicts, percent(suite.worst_error)])
-    return Table(["backend", "tested", "cases judged", "verdicts", "allowed error used"], rows, wording.ERROR_CAPTION)
+    return TextTable(
+        ["backend", "tested", "cases judged", "verdicts", "allowed error used"], rows, wording.ERROR_CAPTION
+    )
 
 
-def matrix(results: Results, subject: str) -> Table:
-    """Each cell's verdict, and the largest difference from the reference where there was any."""
+def matrix(results: Results, subject: str) -> TextTable:
+    """Shows each cell's verdict, and the largest difference from the reference where there was any."""
     cells = {(cell.op, cell.datatype): cell for cell in results.cells if cell.subject == subject}
     datatypes = list(dict.fromkeys(datatype for _, datatype in cells))
 
@@ -56,11 +57,11 @@ def matrix(results: Results, subject: str) -> Table:
     legend = ", ".join(f"{symbol} {verdict}" for verdict, symbol in SYMBOLS.items())
     caption = f"{subject}: {legend}, ~ thin. "
     caption += "A number is the largest difference from the NumPy reference, in codes if the datatype is quantized."
-    return Table(["operator", *datatypes], rows, caption)
+    return TextTable(["operator", *datatypes], rows, caption)
 
 
-def differences(results: Results) -> Table:
-    """The subjects side by side, in the cells and suites on whose verdict they do not agree."""
+def differences(results: Results) -> TextTable:
+    """Shows the subjects side by side, in the cells and suites on whose verdict they do not agree."""
     verdicts: dict[str, dict[str, str]] = defaultdict(dict)
     for tally in results.tallies:
         verdicts[tally.label][tally.subject] = str(tally.verdict)
@@ -70,40 +71,30 @@ def differences(results: Results) -> Table:
         for label, row in verdicts.items()
         if len(set(row.values())) > 1
     ]
-    return Table(["verdicts that differ", *(wording.short_names(results, [subject]) for subject in tested)], rows)
+    return TextTable(["verdicts that differ", *(wording.short_names(results, [subject]) for subject in tested)], rows)
 
 
-def changes(group: list[Change]) -> Table:
-    return Table(["what", "backend", "detail"], [[one.what, one.subject, one.detail] for one in group])
-
-
-def gaps(results: Results) -> dict[str, Table]:
-    """What a pass leaves out, by title."""
+def gaps(results: Results) -> dict[str, TextTable]:
+    """Gives, by title, the tables of what a pass leaves out."""
     titled = {"Thinly tested": _thin(results), "Deviations from IEEE 754 or C's library": _deviations(results)}
     headers = ["the file's operator", "backend", "nodes", "were", "the first of them"]
-    titled["Nodes not judged as the model has them"] = Table(headers, remark_rows(results))
+    titled["Nodes not judged as the model has them"] = TextTable(headers, remark_rows(results))
     return {f"{title} ({len(table.rows):,})": table for title, table in titled.items() if table.rows}
 
 
-def never_called(results: Results) -> dict[str, Table]:
-    """By title, a table of the public functions of each library that no case called."""
-
-    def why(function: str) -> str:
-        usual = (
-            "no case of this run completed a call to it" if function in SIGNATURES else "this release does not know it"
-        )
-        return reason_for(function) or usual
-
+def never_called(results: Results) -> dict[str, TextTable]:
+    """Gives, by title, a table of the public functions of each library that no case called."""
+    usual = {True: "no case of this run completed a call to it", False: "this release does not know it"}
     titled = {}
     for library, calls in results.calls.items():
-        rows = [[function, why(function)] for function, cases in calls.items() if not cases]
+        rows = [[name, reason_for(name) or usual[name in SIGNATURES]] for name, cases in calls.items() if not cases]
         title = f"The run called {len(calls) - len(rows)} of the {len(calls)} public functions of the library {library}"
-        titled[title] = Table(["function never called", "why"], rows, "The operator API is not counted.")
+        titled[title] = TextTable(["function never called", "why"], rows, "The operator API is not counted.")
     return titled
 
 
-def _deviations(results: Results) -> Table:
-    """A row for each operator of each subject. Datatypes that deviate in the same way share an example."""
+def _deviations(results: Results) -> TextTable:
+    """Has a row for each operator of each subject. Datatypes that deviate in the same way share an example."""
     rows = []
     for subject, found in results.deviations.items():
         for op in dict.fromkeys(one.op for one in found):
@@ -116,18 +107,18 @@ def _deviations(results: Results) -> Table:
     caption = (
         "These differ from IEEE 754 or C's library. They are not findings, since the backend may give any value there."
     )
-    return Table(["deviations in", "backend", "elements", "examples"], rows, caption)
+    return TextTable(["deviations in", "backend", "elements", "examples"], rows, caption)
 
 
-def _thin(results: Results) -> Table:
+def _thin(results: Results) -> TextTable:
     rows = [
         [one.label, one.subject, f"{one.judged} of {one.wanted}", one.reason] for one in results.tallies if one.thin
     ]
     caption = "Fewer cases were judged than were asked for, since the others were unsupported or inconclusive."
-    return Table(["thinly tested", "backend", "cases judged", "one reason"], rows, caption)
+    return TextTable(["thinly tested", "backend", "cases judged", "one reason"], rows, caption)
 
 
-def speed(results: Results) -> Table:
+def speed(results: Results) -> TextTable:
     groups = speed_tables(results.timings)
     peers = {id(ours): theirs for group in groups for ours, theirs in group.rows}
     rows = [
@@ -149,21 +140,21 @@ def speed(results: Results) -> Table:
     times = ["invoke", "spread", "create", "reshape", "first result"]
     headers = ["workload", "backend", "threads", *times, "rate", "of peak", "speed-up"]
     summaries = [f"{speed_title(group)}: {speed_summary(group)}" for group in groups if group.ratios[1:]]
-    return Table(headers, rows, " ".join([speed_caption(results.timings), *summaries]))
+    return TextTable(headers, rows, " ".join([speed_caption(results.timings), *summaries]))
 
 
-def reach(results: Results) -> Table:
+def reach(results: Results) -> TextTable:
     rows = [
         [group, "; ".join(f"{name} ({cases:,})" for name, cases in counts.items())]
         for group, counts in traits_by_group(results.reach).items()
     ]
     if pairs := pairs_by_family(results.reach).total():
         rows.append(["operator pairs", f"{pairs:,} different"])
-    return Table(["trait", "reached (cases)"], rows)
+    return TextTable(["trait", "reached (cases)"], rows)
 
 
-def coverage(results: Results) -> dict[str, Table]:
-    """By title, a table of each library's source files, the least reached first."""
+def coverage(results: Results) -> dict[str, TextTable]:
+    """Gives, by title, a table of each library's source files, the least reached first."""
     titled = {}
     for library, covered in results.coverage.items():
         files = sorted(covered.by_file(), key=lambda one: one.reached - one.blocks)
@@ -181,5 +172,5 @@ def coverage(results: Results) -> dict[str, Table]:
         never = count(sum(len(one.never_reached) for one in files), "function")
         title = f"Coverage of the library {library}: {reached:,} of {blocks:,} basic blocks; {never} never reached"
         caption = "The files with the most blocks left come first. A case that kills its process counts for nothing."
-        titled[title] = Table(["source file", "blocks reached", "share", "functions never reached"], rows, caption)
+        titled[title] = TextTable(["source file", "blocks reached", "share", "functions never reached"], rows, caption)
     return titled

@@ -6,16 +6,13 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from ..core.files import FileError
 from ..findings import Finding
 from ..judge import Judgement, Verdict
 from ..results import Results
 from . import tables, wording
 from .baseline import Comparison
-from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .facets import Selection, counts_text
-from .listed import listed_lines
 from .plain_text import count, one_line, printable
 
 _CAPTION_WIDTH, _COLUMN_WIDTH = 110, 70
@@ -25,17 +22,12 @@ _WORDS = {Verdict.PASS: "PASS", Verdict.REFUSED: "PASS", Verdict.FAIL: "FAIL"}
 def summary_text(
     results: Results, folder: Path, comparison: Comparison | None = None, selection: Selection | None = None
 ) -> str:
-    """The verdict comes last, where a terminal leaves it in sight."""
+    """Gives the summary. Its verdict comes last, where a terminal leaves it in sight."""
     selection = selection or Selection()
-    overview = [
-        tables.totals(results),
-        tables.differences(results),
-        tables.speed(results),
-        *tables.gaps(results).values(),
-    ]
-    sections = [_table(table) for table in overview if table.rows and not selection.narrows]
-    titles = tables.never_called(results) | tables.coverage(results)
-    sections += [] if selection.narrows else [one_line(f"{title}.") for title in titles]
+    overview = [tables.totals(results), tables.differences(results), tables.speed(results)]
+    sections = [_table(table) for table in (*overview, *tables.gaps(results).values()) if table.rows]
+    sections += (one_line(f"{title}.") for title in tables.never_called(results) | tables.coverage(results))
+    sections = [] if selection.narrows else sections
     sections += _findings(entries_of(results, comparison), folder, selection)
     if comparison:
         sections += changes_text(comparison, with_lists=not selection.narrows)
@@ -45,24 +37,16 @@ def summary_text(
     return "\n\n".join(sections)
 
 
-def finding_text(finding: Finding, folder: Path) -> str:
-    lines = [
-        one_line(f"{finding.fault_class}: {finding.title} ({finding.subject})"),
-        *map(one_line, [finding.summary, *wording.circumstances(finding), *wording.stack_lines(finding.stack)]),
-        *map(one_line, [*caveat_lines(finding), *wording.code_lines(finding), *listed_lines(finding)]),
-        *(one_line(f"Also: {form}") for form in wording.first_forms(finding)),
-        printable(wording.replay_command(finding, folder)),
-    ]
-    return "\n    ".join(lines)
-
-
-def unsaved_finding_text(finding: Finding, error: FileError) -> str:
-    advice = f"    Its case could not be saved ({error}). To replay it, save this as {finding.case}:"
-    return "\n".join([finding_text(finding, Path()), printable(advice), printable(finding.case_text)])
+def finding_text(finding: Finding, folder: Path, spread: str = "") -> str:
+    """Tells of a finding in a few lines. `spread` says on which subjects it shows."""
+    lines = [f"{finding.fault_class}: {finding.title} ({finding.subject})", finding.summary, *wording.evidence(finding)]
+    lines += [*wording.listed_lines(finding), *(f"Also: {form}" for form in wording.first_forms(finding))]
+    closing = [printable(wording.replay_command(finding, folder)), one_line(spread)]
+    return "\n    ".join(filter(None, [*map(one_line, lines), *closing]))
 
 
 def judgement_text(file: str, judgement: Judgement) -> str:
-    """What `replay` and `check` say of one case file."""
+    """Gives what `replay` and `check` say of one case file."""
     remarks = [judgement.fault.summary if judgement.fault else judgement.reason]
     if judgement.verdict is Verdict.REFUSED:
         remarks = [f"rightly refused, so no output was judged: {judgement.reason}"]
@@ -77,8 +61,7 @@ def judgement_text(file: str, judgement: Judgement) -> str:
 
 def _findings(entries: list[Entry], folder: Path, selection: Selection) -> Iterator[str]:
     chosen = selection.apply(entries)
-    for entry in chosen:
-        yield "\n    ".join(filter(None, [finding_text(entry.finding, folder), one_line(wording.spread(entry))]))
+    yield from (finding_text(entry.finding, folder, wording.spread(entry)) for entry in chosen)
     closing = [f"The filter leaves {len(chosen):,} of {count(len(entries), 'finding')}."] if selection.narrows else []
     if chosen[1:]:
         closing.append(counts_text(chosen))
@@ -87,7 +70,7 @@ def _findings(entries: list[Entry], folder: Path, selection: Selection) -> Itera
 
 
 def changes_text(comparison: Comparison, *, with_lists: bool) -> Iterator[str]:
-    """Regressions come last, nearest to the verdict."""
+    """Yields the changes since the baseline. Regressions come last, nearest to the verdict."""
     several = len({change.subject for change in comparison.changes}) > 1
     for (topic, kind), changes in reversed(comparison.groups.items()) if with_lists else ():
         lines = [f"{one.what}{f' on {one.subject}' if several else ''}: {one.detail}" for one in changes]
@@ -95,7 +78,7 @@ def changes_text(comparison: Comparison, *, with_lists: bool) -> Iterator[str]:
     yield "\n".join(map(one_line, wording.baseline_lines(comparison)))
 
 
-def _table(table: tables.Table) -> str:
+def _table(table: tables.TextTable) -> str:
     # Only the last column is wrapped, since only it may hold sentences.
     rows = [[*map(one_line, row[:-1]), textwrap.fill(one_line(row[-1]), _COLUMN_WIDTH)] for row in table.rows]
     text = tabulate(rows, table.headers, disable_numparse=True)

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from ..findings import FaultClass, Finding, Form
+from ..findings import FaultClass, Finding
+from ..findings.fault_list import listed_faults
 from ..findings.identity import any_of_family
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Cell, Results, Tally
 from ..runtime import FaultKind
 from .baseline import Change, Comparison, Kind, Topic
+from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .models import model_notices
 from .plain_text import count, some
@@ -49,25 +51,21 @@ CLASS_MEANINGS = {
     FaultClass.hardening: "the caller breaks a stated precondition, and the library accepts that or crashes",
 }
 
-#: Words for those conditions of a cause whose names say too little.
-_CONDITIONS = {"history": "after other shapes", "bounds": "output bounds", "threads": "several threads"}
 _NEEDS = {
     "fusion": "It shows only when nodes are fused or share memory: it passes once its intermediate values are outputs.",
     "history": "It shows only after earlier shapes on the same runtime: it passes on a new runtime.",
     "threads": "It shows only on several threads: it passes on one.",
 }
 _MOST_FORMS = 3
-#: In characters. Reports give only the path of a longer case file.
-LONGEST_SHOWN = 40_000
 
 
 def subjects(results: Results) -> list[str]:
-    """What was tested, in the order of the runs."""
+    """Gives the names of what was tested, in the order of the runs."""
     return list(dict.fromkeys(one.subject for one in (*results.runs, *results.tallies)))
 
 
 def standing(results: Results, comparison: Comparison | None) -> str:
-    """One word for the whole, in step with the exit code."""
+    """Gives the word for the whole run that goes with its exit code."""
     return ("PASS", "FAIL", "INCOMPLETE")[(comparison or results).exit_code]
 
 
@@ -102,7 +100,7 @@ def _what_was_found(results: Results) -> str:
 
 
 def notices(results: Results) -> list[str]:
-    """What a reader must know before trusting the headline."""
+    """Gives the sentences that a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
     lines += [*results.missing, *model_notices(results)]
     if never := results.never_judged:
@@ -132,7 +130,7 @@ def left_out(isas: Sequence[str]) -> str:
 
 
 def baseline_lines(comparison: Comparison) -> list[str]:
-    """What the baseline is, and what became of the findings."""
+    """Says what the baseline is, and what became of its findings."""
     baseline = comparison.baseline
     tested = some(f"{run.subject} of {run.started[:10]}" for run in baseline.runs)
     counts = Counter(change.kind for change in comparison.changes if change.topic is Topic.FINDING)
@@ -163,19 +161,19 @@ def verdicts_of(tallies: Iterable[Tally]) -> Counter[Verdict]:
 
 
 def case_verdicts(tally: Tally) -> dict[Verdict, int]:
-    """Results count every failing case as `fail`. Reports say `known` where all of a tally's findings are."""
+    """Gives a tally's counts of cases, with `known` in place of `fail` if all of its failures are known."""
     failing = Verdict.KNOWN if tally.verdict is Verdict.KNOWN else Verdict.FAIL
     return {failing if verdict == Verdict.FAIL else verdict: cases for verdict, cases in tally.counts.items()}
 
 
 def why_tolerated(finding: Finding) -> str:
-    """For one that is known, or of a class that does not fail the run."""
+    """Says why a finding that is known, or of a class that --fail-on leaves out, does not fail the run."""
     return f"{finding.fault_class}: {finding.title}." if finding.known is None else finding.known
 
 
 def circumstances(finding: Finding) -> list[str]:
-    """Sentences on what it takes to see a finding, beyond running its graph once."""
-    sentences = [_NEEDS.get(need, f"It needs {need}.") for need in finding.needs]
+    """Says what it takes to see a finding, beyond running its graph once."""
+    sentences = [_NEEDS[need] for need in finding.needs]
     if finding.earlier_cases:
         earlier = count(finding.earlier_cases, "earlier case")
         sentences.append(f"The case passes alone, and fails after {earlier} in the same process.")
@@ -190,12 +188,26 @@ def stack_lines(stack: Sequence[str]) -> list[str]:
     return [f"Stack, innermost first: {', '.join(stack)}."] if stack else []
 
 
-def code_lines(finding: Form) -> list[str]:
-    return [f"Its case runs {', '.join(finding.ran)}."] if finding.ran else []
+def evidence(finding: Finding) -> list[str]:
+    """Gives the sentences that follow a finding's summary in the text reports."""
+    ran = [f"Its case runs {', '.join(finding.ran)}."] if finding.ran else []
+    return [*circumstances(finding), *stack_lines(finding.stack), *caveat_lines(finding), *ran]
+
+
+def listed_lines(finding: Finding, *, with_cause: bool = False) -> list[str]:
+    """Says which of the faults on the list of XNNPACK's a finding probably is."""
+    if not finding.listed:
+        return []
+    lines = [f"It is probably {finding.listed} on xnn-conform's list of XNNPACK's faults."]
+    if fault := listed_faults().get(finding.listed):  # Results may come from a version with another list.
+        lines[0] += f" {fault.summary}"
+        if with_cause and fault.cause:
+            lines.append(f"A trial fix of commit 75db3c0 confirmed that fault's cause. {fault.cause}")
+    return [line.replace("`", "") for line in lines]
 
 
 def other_forms(finding: Finding) -> list[str]:
-    """The titles of the other failures that it groups. One of each further kind of fault comes first."""
+    """Gives the titles of its other forms. One of each further kind of fault comes first."""
     own, *others = finding.forms
     titles: dict[FaultKind, list[str]] = {}
     for form in sorted(others, key=lambda form: form.kind is own.kind):
@@ -211,7 +223,7 @@ def first_forms(finding: Finding) -> list[str]:
 
 
 def spread(entry: Entry) -> str:
-    """On which of a backend's builds or instruction sets a finding shows. Empty if there is only one."""
+    """Says on which of a backend's builds or instruction sets a finding shows. Empty if there is only one."""
     parts = {"Shows on": entry.shows_on, "Its case passes on": entry.passes_on, "Not seen on": entry.not_seen_on}
     if sum(map(len, parts.values())) == 1:
         return ""
@@ -219,14 +231,14 @@ def spread(entry: Entry) -> str:
 
 
 def short_names(results: Results, chosen: Iterable[str]) -> str:
-    """Where all subjects are one library, their instruction sets are enough to tell them apart."""
+    """Lists some subjects. Where all are one library, their instruction sets are enough to name them."""
     one_library = len({run.identity.get("sha256") for run in results.runs}) == 1
     isas = {run.subject: run.identity.get("isa") for run in results.runs if one_library}
     return ", ".join(isas.get(subject) or subject for subject in chosen)
 
 
 def connection(cell: Cell, entry: Entry) -> str:
-    """Why a cell leads to a finding whose graph lacks the cell's operator or datatype. Empty if it has both."""
+    """Says why a cell leads to a finding whose graph lacks the cell's operator or datatype. Empty if it has both."""
     finding = entry.finding
     if cell.op in finding.ops:
         if cell.datatype in entry.datatypes or not entry.datatypes:
@@ -237,10 +249,6 @@ def connection(cell: Cell, entry: Entry) -> str:
         family = OPS[cell.op].family
         return f"Several {family} operators fail in this way, {cell.op} among them. It is shown with {smallest}."
     return f"A case of {cell.op} failed in the same way. The fault does not need {cell.op}: it shows with {smallest}."
-
-
-def condition(name: str) -> str:
-    return _CONDITIONS.get(name, name.replace("_", " "))
 
 
 def replay_command(finding: Finding, folder: Path = Path()) -> str:

@@ -3,9 +3,8 @@
 from .coverage import Coverage
 from .merging import merge
 from .models import Difference, ModelRun, Remark
-from .provenance import describe_run
-from .schema import Cell, Replay, ReplayOutcome, Results, Run, Suite, Tally, Timing
-from .storing import load_results, results_text
+from .schema import Cell, Replay, ReplayOutcome, Results, Run, Suite, Tally, Timing, describe_run
+from .storing import load_results, results_file, results_text
 
 __all__ = [
     "Cell",
@@ -23,5 +22,6 @@ __all__ = [
     "describe_run",
     "load_results",
     "merge",
+    "results_file",
     "results_text",
 ]

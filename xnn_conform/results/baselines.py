@@ -8,7 +8,7 @@ from .schema import Results, Run
 
 
 def counterpart(tested: Subject, runs: Sequence[Run], baseline: Results) -> str:
-    """The baseline's name for a subject of `runs`, or else the subject's own.
+    """Gives the subject of the baseline with which a subject of `runs` is compared, or else the subject itself.
 
     A rebuilt library has a new hash, so the backend's only variant will do, or its only one for that instruction set.
     """

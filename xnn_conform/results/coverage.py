@@ -25,7 +25,7 @@ class Coverage(Struct, frozen=True):
 
     @classmethod
     def of(cls, points: Sequence[tuple[str, str]], reached: int) -> Self:
-        """From the file and the function of each point, and one bit for each."""
+        """Makes it from the file and the function of each point, and one bit for each that says if it was reached."""
         blocks: dict[str, dict[str, int]] = {}
         for (file, function), count in sorted(Counter(points).items()):
             blocks.setdefault(file, {})[function] = count
@@ -45,7 +45,7 @@ class Coverage(Struct, frozen=True):
 
 
 def union(parts: Iterable[Coverage]) -> Coverage:
-    """Of runs on one library. Those that could not name its functions as the first did are left out."""
+    """Adds up the coverage of one library. Parts that name its functions otherwise than the first are left out."""
     first, *others = parts
     bits = int.from_bytes(first.reached, "little")
     for other in others:

@@ -2,17 +2,19 @@
 
 import copy
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import TypeVar
 
 from ..core import CELL_DATATYPES
 from ..findings import Form, union
-from ..judge import Deviation, Verdict, sum_deviations
+from ..judge import Verdict, sum_deviations
 from ..ops import OPS
 from . import coverage
 from .schema import Cell, Results, Suite, Tally
 
 T = TypeVar("T", Cell, Suite)
+V = TypeVar("V")
 
 _CELL_ORDER = {cell: place for place, cell in enumerate((op, str(t)) for op in OPS for t in CELL_DATATYPES)}
 
@@ -20,6 +22,7 @@ _CELL_ORDER = {cell: place for place, cell in enumerate((op, str(t)) for op in O
 def merge(parts: Iterable[Results]) -> Results:
     """Gives the sum of `parts`. Their order decides nothing but the order of runs and timings."""
     parts = list(parts)
+    deviations = [(subject, found) for subject, found in _by_key(part.deviations for part in parts) if any(found)]
     merged = Results(
         runs=[run for part in parts for run in part.runs],
         cells=_add_up([cell for part in parts for cell in part.cells]),
@@ -27,14 +30,12 @@ def merge(parts: Iterable[Results]) -> Results:
         forms=union(form for part in parts for form in part.forms),
         timings=[timing for part in parts for timing in part.timings],
         models=[model for part in parts for model in part.models],
-        reach=dict(sorted(sum((Counter(part.reach) for part in parts), Counter[str]()).items())),
+        reach=_add_up_counts(part.reach for part in parts),
         fixed=sorted({reason for part in parts for reason in part.fixed}),
-        deviations=_add_up_deviations(parts),
-        calls=_add_up_calls(parts),
-        coverage={
-            library: coverage.union(part.coverage[library] for part in parts if library in part.coverage)
-            for library in sorted({library for part in parts for library in part.coverage})
-        },
+        # The first example of each kind is kept, and which that is must not depend on the order of the parts.
+        deviations={subject: sum_deviations(sorted(chain(*found), key=str)) for subject, found in deviations},
+        calls={library: _add_up_counts(calls) for library, calls in _by_key(part.calls for part in parts)},
+        coverage={library: coverage.union(each) for library, each in _by_key(part.coverage for part in parts)},
         replays=sorted((one for part in parts for one in part.replays), key=lambda one: (one.subject, one.case)),
     )
     merged.cells.sort(key=lambda cell: (cell.subject, _CELL_ORDER.get((cell.op, cell.datatype), len(_CELL_ORDER))))
@@ -70,18 +71,14 @@ def _add_up(tallies: list[T]) -> list[T]:
     return list(totals.values())
 
 
-def _add_up_calls(parts: list[Results]) -> dict[str, dict[str, int]]:
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for part in parts:
-        for library, calls in part.calls.items():
-            totals[library].update(calls)  # Unlike adding, this keeps the functions that were never called.
-    return {library: dict(sorted(calls.items())) for library, calls in sorted(totals.items())}
+def _by_key(mappings: Iterable[Mapping[str, V]]) -> list[tuple[str, list[V]]]:
+    """Gives each key that any of the mappings has, in order, with all its values."""
+    values = defaultdict(list)
+    for mapping in mappings:
+        for key, value in mapping.items():
+            values[key].append(value)
+    return sorted(values.items())
 
 
-def _add_up_deviations(parts: list[Results]) -> dict[str, tuple[Deviation, ...]]:
-    by_subject: dict[str, list[Deviation]] = defaultdict(list)
-    for part in parts:
-        for subject, deviations in part.deviations.items():
-            by_subject[subject] += deviations
-    # The first example of each kind is kept, and which that is must not depend on the order of the parts.
-    return {subject: sum_deviations(sorted(found, key=str)) for subject, found in sorted(by_subject.items()) if found}
+def _add_up_counts(mappings: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    return {key: sum(counts) for key, counts in _by_key(mappings)}

@@ -14,7 +14,7 @@ MARGIN = 3
 
 
 class Remark(Struct, frozen=True):
-    """About some of the file's nodes that have one operator, or one reason."""
+    """Says what became of some of the file's nodes, which have one operator or one reason."""
 
     #: Several are joined by commas.
     op: str
@@ -83,6 +83,6 @@ class Share(NamedTuple):
 
 
 def shares_of(models: Sequence[ModelRun]) -> dict[tuple[str, str], Share]:
-    """By file and subject."""
+    """Gives the share that was judged, by file and subject."""
     keys = dict.fromkeys((one.file, one.subject) for one in models)
     return {key: Share.of([one for one in models if (one.file, one.subject) == key]) for key in keys}

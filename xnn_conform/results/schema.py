@@ -1,11 +1,13 @@
 """What a run found: the contents of `results.json`."""
 
 from collections import defaultdict
+from datetime import UTC, datetime
 from enum import StrEnum, auto
 from functools import cached_property
 
 from msgspec import Struct, field
 
+from .. import __version__
 from ..findings import FaultClass, Finding, Form, Identity, Subject, group
 from ..judge import Deviation, Judgement, Verdict
 from ..ops import OPS
@@ -41,6 +43,19 @@ class Run(Subject, kw_only=True):
     lacking_isas: list[str] = field(default_factory=list)
     #: The operators and datatypes that the user asked for by name.
     named: list[str] = field(default_factory=list)
+
+
+def describe_run(backend: str, identity: dict[str, str], command: str) -> Run:
+    """Gives the record of a run that starts now. `identity` is a worker's."""
+    return Run(
+        backend=backend,
+        variant=identity.get("variant", ""),
+        identity={key: text for key, text in identity.items() if key not in ("variant", "cpu")},
+        command=command,
+        tool_version=__version__,
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        cpu=identity.get("cpu", ""),
+    )
 
 
 class Tally(Subject, kw_only=True):
@@ -231,7 +246,7 @@ class Results(Struct, kw_only=True, dict=True):
         return [name for backend, name in named if not self._has_judged(backend, name)]
 
     def _has_judged(self, backend: str, name: str) -> bool:
-        """One instruction set is enough. A pair that is invalid need only have been tried."""
+        """Says whether a valid case was judged, on any instruction set. An invalid pair need only have been tried."""
         cells = [cell for cell in self.cells if cell.backend == backend and name in (cell.op, cell.datatype)]
         valid = [cell for cell in cells if cell.op in OPS and cell.datatype in OPS[cell.op].datatypes]
         return any(cell.judged > cell.counts.get(Verdict.REFUSED, 0) for cell in valid) if valid else bool(cells)

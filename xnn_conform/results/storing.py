@@ -13,8 +13,13 @@ import msgspec
 from ..core.file_kinds import FileKind
 from ..core.files import FileError, conform, json_text, read_json
 from ..findings import Finding, Form
-from .migrations import MIGRATIONS, plan_from_command
+from ..findings.forms import simplicity
+from ..output_folder import RESULTS
+from .migrations import migrate, plan_from_command
 from .schema import FORMAT, VERSION, Results
+
+#: In characters. A longer case or program is stored once, with its form, and reports give only the path of its file.
+LONGEST_COPIED = 40_000
 
 
 class _StoredFinding(msgspec.Struct):
@@ -35,24 +40,29 @@ def results_text(results: Results) -> str:
 
 
 def _stored_finding(finding: Finding) -> dict[str, Any]:
-    forms = list(map(_stored_form, finding.forms))
-    derived = {name: getattr(finding, name) for name in ("title", "hits", "kind", "needs", "case", "program")}
-    return forms[0] | derived | {"class": finding.fault_class, "variants": forms}
+    """Gives the fields of its first form, those that are derived, and its forms. Private numbers are left out."""
+    forms = msgspec.to_builtins(finding.forms)
+    for form in forms:
+        del form["private_text"]
+    first = {key: one for key, one in forms[0].items() if not isinstance(one, str) or len(one) <= LONGEST_COPIED}
+    derived = {name: getattr(finding, name) for name in ("id", "title", "hits", "kind", "needs", "case", "program")}
+    return first | derived | {"class": finding.fault_class, "variants": forms}
 
 
-def _stored_form(form: Form) -> dict[str, Any]:
-    stored: dict[str, Any] = msgspec.to_builtins(form)
-    del stored["private_text"]
-    return stored
+def results_file(path: os.PathLike[str] | str) -> Path:
+    """Gives the `results.json` of a folder of reports, or else the path itself."""
+    return Path(path, RESULTS) if Path(path).is_dir() else Path(path)
 
 
 def load_results(path: os.PathLike[str] | str) -> Results:
-    document = read_json(Path(path), FileKind.results, FORMAT, VERSION)
+    """Reads a file of results of any version, or the one in a folder of reports."""
+    path = results_file(path)
+    document = read_json(path, FileKind.results, FORMAT, VERSION)
     try:
-        for version in range(document["version"], VERSION):
-            document = MIGRATIONS[version](document)
+        migrate(document)
         results = conform(document | {"version": VERSION, "forms": []}, Results)
-        results.forms = [form for finding in conform(document, _StoredFindings).findings for form in finding.variants]
+        findings = conform(document, _StoredFindings).findings
+        results.forms = sorted((form for finding in findings for form in finding.variants), key=simplicity)
         for run in results.runs:
             if run.shard[1] > 1 and not run.plan:
                 run.plan = plan_from_command(run.command)
