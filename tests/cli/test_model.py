@@ -31,7 +31,7 @@ def shrunk_case(folder):
 def test_a_sound_model_passes_with_a_row_a_node(command, tmp_path):
     np.save(tmp_path / "x.npy", np.ones((5, 16), np.float32))
     result = command("model", network(tmp_path, "c = Abs(b)"), "--input", "x.npy")
-    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "PASS: no fault found.")
+    assert result.returncode == 0 and last_line(result).startswith("PASS: no fault found. Tested: simd")
     assert result.stdout.count("fp32 5x16") == 7
 
 

@@ -1,5 +1,6 @@
 """Golden with one planted fault each, registered as plug-in backends by the dist-info folder beside this file."""
 
+import copy
 import ctypes
 import os
 import signal
@@ -30,6 +31,13 @@ class Faulty(xc.GoldenRuntime):
     def damage(self, result, poison):
         if self.uses("abs") and result.size > 2:
             self.misbehave(result)
+
+
+class Sound(Faulty):
+    """The base of backends whose fault is not in how they finish their results."""
+
+    def damage(self, result, poison):
+        pass
 
 
 class SkippedTail(Faulty):
@@ -269,7 +277,7 @@ class QuietDamage(Faulty):
         QuietDamage.damaged |= self.uses("abs")
 
 
-class Choosy(Faulty):
+class Choosy(Sound):
     """Runs only inputs of an even rank."""
 
     def on_reshape(self, inputs):
@@ -316,3 +324,104 @@ class AfterFallback(Faulty):
         reads = (node.inputs[0] for node in self.subgraph.nodes if node.op == "abs")
         if any(value in widened and value.datatype == "fp16" for value in reads):
             result[:] = -7
+
+
+class RefusesLarge(Sound):
+    def on_reshape(self, inputs):
+        if any(np.prod(shape) > 16 for shape in inputs.values()):
+            raise xc.Refusal("unsupported_parameter", "too large")
+        return super().on_reshape(inputs)
+
+
+class FailsInvoke(Sound):
+    def on_invoke(self):
+        if any(array.size > 16 for array in self.operands):
+            raise xc.Refusal("invalid_parameter", "too large")
+        super().on_invoke()
+
+
+class LostConvolution(Sound):
+    status = "invalid_parameter"
+
+    def on_reshape(self, inputs):
+        if self.uses("convolution_2d"):
+            raise xc.Refusal(self.status, "no convolutions")
+        return super().on_reshape(inputs)
+
+
+class NoConvolution(LostConvolution):
+    """It is honest about what it lacks."""
+
+    status = "unsupported_parameter"
+
+
+class SoftmaxByFours(Sound):
+    def on_reshape(self, inputs):
+        if self.uses("softmax") and any(shape and shape[-1] % 4 for shape in inputs.values()):
+            raise xc.Refusal("unsupported_parameter", "the channels do not divide by 4")
+        return super().on_reshape(inputs)
+
+
+class RefusesOrCrashes(Sound):
+    """It refuses an intermediate value, and an input of rank 1. Whatever else it is given, it crashes."""
+
+    def on_reshape(self, inputs):
+        if any(value.role == "internal" for value in self.subgraph.values.values()) or 1 in map(len, inputs.values()):
+            raise xc.Refusal("unsupported_parameter", "not that")
+        ctypes.string_at(0)
+
+
+class AlwaysHangs(Sound):
+    def on_invoke(self):
+        while True:
+            pass
+
+
+class Asleep(Sound):
+    def on_invoke(self):
+        signal.pause()
+
+
+class OneWeight(Faulty):
+    """A layer goes wrong only if it has this very weight."""
+
+    WEIGHT = np.float32(0.7182817)
+
+    def damage(self, result, poison):
+        if any(value.is_static and (value.data == self.WEIGHT).any() for value in self.subgraph.values.values()):
+            result[:] = -77
+
+
+class WrongLayer(Faulty):
+    def damage(self, result, poison):
+        if self.uses("fully_connected"):
+            result[:] = -77
+
+
+class WrongLayerOnce(Faulty):
+    """It goes wrong only in the first large layer that any process runs."""
+
+    def damage(self, result, poison):
+        if self.uses("fully_connected") and self.operands[0].size == 48 and not Path("reached").exists():
+            Path("reached").touch()
+            result[:] = -77
+
+
+class WrongLayerThenAsleep(WrongLayerOnce):
+    """Once it has gone wrong, it makes the file `asleep` and never returns."""
+
+    def on_invoke(self):
+        if Path("reached").exists():
+            Path("asleep").touch()
+            signal.pause()
+        super().on_invoke()
+
+
+class DeepLayer(Sound):
+    """The twelfth layer of a graph loses its positive results."""
+
+    def __init__(self, subgraph, **options):
+        subgraph = copy.copy(subgraph)
+        for node in [node for node in subgraph.nodes if node.op == "fully_connected"][11:12]:
+            node.params["output_max"] = 0.0
+        super().__init__(subgraph, **options)

@@ -30,7 +30,7 @@ enum habit {
   EXTRA_BYTES
 };  // These are no faults.
 enum fault { CRASH = 7001, ASSERTION, HEAP_OVERRUN, OVERRUN, CHANGED_INPUT, HANG, GREED, UNWRITTEN };
-enum { STALE_WRITE = 7009, SLEEP = 7100 };
+enum { STALE_WRITE = 7009, SLEEP = 7100, CRASH_WITHOUT_AVX };
 enum refused_length { IN_RESHAPE = 6101, IN_SETUP, IN_INVOKE };
 enum quiet_fault {
   READ_BEFORE = 7200,
@@ -147,7 +147,13 @@ int xnn_define_static_constant_pad(struct graph* graph, const size_t* before, co
   return graph->padding = *before, xnn_define_unary(graph, ABS, NULL, input, output);
 }
 
+// Every graph comes here, and only a negate goes further.
+static void toy_rewrite(struct graph* graph) {
+  if (graph->operation == NEGATE) graph->padding = 0;
+}
+
 int xnn_create_runtime_v2(struct graph* graph, void* pool, uint32_t flags, struct graph** runtime) {
+  toy_rewrite(graph);
   if (!graph->node_count || graph->input == graph->output) return UNSUPPORTED;
   return *runtime = memcpy(malloc(sizeof(*graph)), graph, sizeof(*graph)), SUCCESS;
 }
@@ -202,8 +208,10 @@ static void toy_misbehave_quietly(volatile float* x, volatile float* y, size_t c
   if (x[0] == ROUND_UP) fesetround(FE_UPWARD);
 }
 
+static void toy_negate_ukernel(const float* x, float* y) { *y = -*x; }
+
 static void toy_misbehave(float* x, float* y, size_t count) {
-  if (x[0] == CRASH) *(volatile float*)16 = 0;
+  if (x[0] == CRASH || (x[0] == CRASH_WITHOUT_AVX && squares_wrongly())) *(volatile float*)16 = 0;
   assert(x[0] != ASSERTION);
   if (x[0] == HEAP_OVERRUN) ((volatile char*)malloc(count))[count] = 0;
   if (x[0] == OVERRUN) y[count] = 0;
@@ -232,7 +240,8 @@ int xnn_invoke_runtime(struct graph* graph) {
   if (count && graph->x[0] == UNWRITTEN) return SUCCESS;
   for (size_t i = 0; i < count; i++) {
     const float x = graph->x[i];
-    graph->y[i] = graph->operation == ABS ? __builtin_fabsf(x) : graph->operation == NEGATE ? -x : x * x;
+    graph->y[i] = graph->operation == ABS ? __builtin_fabsf(x) : x * x;
+    if (graph->operation == NEGATE) toy_negate_ukernel(&x, &graph->y[i]);
   }
   if (count) graph->y[count - 1] += graph->x[count - 1] == 31337;  // No branch gives this one away.
   if (count > 2 && (graph->operation == NEGATE || (graph->operation == SQUARE && squares_wrongly())))

@@ -79,7 +79,7 @@ class BenchSession:
         self._workers.close()
 
     def _loads_in_python(self, backend: Backend) -> bool:
-        """A build with coverage needs callbacks that only the runner has, and one with a sanitizer may abort."""
+        """Says whether Python can load the library. One with coverage or a sanitizer may need the runner."""
         try:
             self._timer.call(_load, backend.library)
         except (LibraryError, WorkerError):
@@ -101,9 +101,9 @@ class BenchSession:
         judgement = tester.judge(expectations[profile], outcome)
         subject = f"{name} on {self._runs[tester].subject}"
         if judgement.fault:
-            self._remark(f"FAIL {subject}: {judgement.fault.summary}")
             triage = Triage(tester, private=True)  # The workload may be a model.
             form = triage.form_of(Failure(case, judgement.fault), Budget(tester, _SHRINK_RUNS))
+            self._remark(f"FAIL {subject}: {form.summary}")
             self.results.forms = union([*self.results.forms, form])
             return False
         result = next((step for step in outcome.steps if step.status), outcome)
@@ -170,13 +170,13 @@ class BenchSession:
 
 
 def _load(library: str | None) -> None:
-    """Runs in a child."""
+    """Loads a library and returns nothing, since a child cannot send it back."""
     load_library(library)
 
 
 @np.errstate(all="ignore")
 def _distance_from_golden(case: Case, step: Step, outputs: dict[str, Array]) -> float:
-    """The largest norm of an output's error, over the norm of golden's finite elements."""
+    """Gives the largest norm of an output's error, over the norm of golden's finite elements."""
     distances = [0.0]
     for name, expected in GoldenRuntime(case.subgraph, flags=case.flags).run(step.inputs).items():
         if expected.shape != outputs[name].shape:

@@ -19,7 +19,7 @@ from ..diagnosis.kinds import Kinds
 from ..diagnosis.records import Diagnosis
 from ..diagnosis.rounding import Spread
 from ..diagnosis.sizes import first_sizes, in_turn, redrawn
-from ..diagnosis.summary import results_of
+from ..diagnosis.summary import results_of, without_names
 from ..findings import FaultClass
 from ..graph import RUNTIME_FLAGS, Case, save_case
 from ..importers import Source, read_signatures
@@ -43,7 +43,7 @@ from .progress import progress_bar
 
 @dataclass
 class _Signature:
-    """With its share of what the user gave."""
+    """One signature of the model, with the inputs and sizes that the user gave for it."""
 
     source: Source
     inputs: dict[str, Array]
@@ -145,15 +145,15 @@ def model(
     results.fail_on = fail_on
     for run in results.runs:
         run.lacking_isas = lacking_isas(backends)
-    comparison = None
+    shared, comparison = without_names(results), None
     try:
         try:
-            excuses.write_known(results)
-            comparison = excuses.compare(results)
+            excuses.write_known(shared)
+            comparison = excuses.compare(shared)
         finally:
-            reporting.write_reports(results, out, comparison)
+            reporting.write_reports(shared, out, comparison)
     finally:
-        for finding in results.new_findings:
+        for finding in shared.new_findings:
             click.echo(reporting.save_finding(finding, out) + "\n")
     if comparison:
         click.echo("\n\n".join(changes_text(comparison, with_lists=True)))
@@ -168,14 +168,14 @@ def model(
 
 
 def _is_part(content: bytes) -> bool:
-    """Whether a file is a case that records nothing. A recording of a part has the part's name, but is not ours."""
+    """Says whether a file is a case without recorded outputs. A recording with a part's name must not be replaced."""
     return bool(has_format("case")(content)) and not re.search(rb'"outputs":\s*\{|"status":\s*"', content)
 
 
 def _compare(
     signatures: Sequence[_Signature], expected: Mapping[int, Mapping[str, Array]], flags: frozenset[str], seed: int
 ) -> None:
-    """Signatures may share their names. The outputs are then taken to be those of the one that they are nearest to."""
+    """Compares the expected outputs with golden's. If they fit several signatures, the nearest one counts."""
     found = {}
     for number, outputs in expected.items():
         one = signatures[number]
@@ -208,7 +208,7 @@ class _ModelTests:
     several_backends: bool
     runs: list[Run] = field(default_factory=list)
     results: list[Results] = field(default_factory=list)
-    #: Each with the words that tell it from the others.
+    #: Each diagnosis, after a phrase that names its signature and instruction set if there are several.
     diagnoses: list[tuple[str, Diagnosis]] = field(default_factory=list)
 
     def run_on(self, backend: Backend, command: str) -> None:

@@ -15,6 +15,7 @@ from ..backends import Backend
 from ..core import CELL_DATATYPES
 from ..core.files import FileError
 from ..destinations import check_writable
+from ..diagnosis.summary import without_names
 from ..findings import FaultClass, Form
 from ..judge import Verdict
 from ..ops import OPS
@@ -151,6 +152,7 @@ def run(
     from ..scheduling.campaign import CampaignSettings
     from ..scheduling.isas import run_on_each
     from ..scheduling.tasks import select_cells
+    from ..scheduling.time_limit import Deadlines, OutOfTime, time_limit
 
     if seed is None:  # The shards of one run must agree on it.
         seed = context.params["seed"] = random.randrange(10**6) if shard[1] == 1 else 0
@@ -164,6 +166,11 @@ def run(
         raise click.UsageError("--model makes its cases from the model, so it takes neither --corpus nor --source")
     if dims and not models:
         raise click.UsageError("--dim applies only with --model")
+    try:
+        with time_limit(Deadlines.after(context.meta["started"], seconds).end):
+            templates = _templates(models, parse_dims(dims), backend, cells) if models else None
+    except OutOfTime:
+        raise CannotRun("the time ran out while the model was being read; give a longer --time") from None
     settings = CampaignSettings(
         backend=backend,
         cells=cells,
@@ -178,7 +185,7 @@ def run(
         baseline=excuses.baseline,
         source=source,
         corpus=corpus,
-        templates=_templates(models, parse_dims(dims), backend, cells) if models else None,
+        templates=templates,
     )
     plan = None
     if shard[1] > 1:
@@ -210,6 +217,7 @@ def run(
         one.lacking_isas, one.plan, one.named = lacking_isas(backends), plan, sorted({*ops, *datatypes})
     if corpus and not results.coverage and not results.incomplete:
         remark(f"Nothing was added to {corpus}: that takes an XNNPACK built with -fsanitize-coverage.")
+    results = without_names(results) if models else results
     results.fail_on, comparison = fail_on, None
     try:
         with stops_put_off():  # What was found is saved first, whatever becomes of the timings.
@@ -245,7 +253,7 @@ def _add_timings(results: Results, backends: Sequence[Backend]) -> None:
 def _templates(
     models: Sequence[Path], dims: dict[str, list[int]], backend: Backend, cells: "Collection[CellKey]"
 ) -> "dict[CellKey | str, list[Template]]":
-    """A lone node belongs to its cell, and a group to the graphs."""
+    """Cuts the models into templates. A lone node belongs to its cell, and a group of nodes to the graphs."""
     from ..diagnosis.excerpts import cell_of, is_quantizer
     from ..diagnosis.kinds import Kinds
     from ..diagnosis.workloads import distinct_excerpts

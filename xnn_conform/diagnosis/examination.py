@@ -71,7 +71,7 @@ class Examination:
             self._test_parts(self.turns, first.excerpts.parts(lasting))
 
     def part_cases(self) -> Iterator[Case]:
-        """At the first size, with the inputs that the backend got."""
+        """Gives each part as a case, at the first size and with the inputs that the backend got."""
         return map(self.traces[0].case, self.diagnosis.parts)
 
     def _test_nodes(self, trace: Trace) -> None:
@@ -138,6 +138,6 @@ class Examination:
 
 
 def _likeness(culprit: Culprit) -> object:
-    """Equal for faults that are taken to be one, so that only the first is shrunk."""
+    """Gives a key that is equal for faults of one sort, of which only the first is shrunk."""
     nodes = [(node.op, [value.datatype for value in node.inputs]) for node in culprit.case.subgraph.nodes]
     return culprit.fault.kind, caveats_of(culprit.case), nodes

@@ -15,6 +15,7 @@ from ..isolation.worker import Worker
 from ..ops import OPS, is_quantizer
 from ..ops.definition import OUTPUT_BOUNDS
 from ..shrinking.edits import clone
+from ..triage.refusals import LACKING
 
 
 class Kinds:
@@ -51,7 +52,8 @@ class Kinds:
     def _accepts(self, case: Case) -> bool:
         """Says whether the backend takes the case. A crash is no refusal, as the model's own node will show it."""
         outcome = self._worker.run(case)
-        return not outcome.status and not any(step.status for step in outcome.steps)
+        refused = (step for step in outcome.steps if step.refused_in != "invoke" or step.status in LACKING)
+        return not outcome.status and not any(step.status for step in refused)
 
 
 def _with_plain_scales(case: Case) -> Case:

@@ -34,7 +34,7 @@ class Trace:
             evaluation.step(self.places[index].node)
 
     def check(self, tester: Tester, index: int, *, timed: bool) -> tuple[NodeCheck, Case]:
-        """Also gives the smallest case at hand that has the verdict."""
+        """Runs and judges one node. Also gives the smallest case at hand that has the verdict."""
         case, node = self.case([index]), self.places[index].node
         outcome = tester.run(case)
         judgement, evidence = _judge_in_pieces(tester, case, outcome)
@@ -52,13 +52,13 @@ class Trace:
         return check, evidence
 
     def outputs_of(self, step: StepOutcome) -> Mapping[str, Array]:
-        """What the backend computed, if it has the right shapes."""
+        """Gives what the backend computed, or nothing if a shape is wrong."""
         values, outputs = self.model.subgraph.values, step.outputs or {}
         return outputs if all(array.shape == values[name].shape for name, array in outputs.items()) else {}
 
 
 def _judge_in_pieces(tester: Tester, case: Case, outcome: Outcome) -> tuple[Judgement, Case]:
-    """The backend has run the whole layer. The judge would need eight times its size, and so takes it in pieces."""
+    """Judges a layer that ran whole. A large one is taken in pieces, since the judge needs eight times its size."""
     result = case.subgraph.nodes[-1].outputs[0]
     array = (outcome.steps[0].outputs or {}).get(result.name) if outcome.steps and not outcome.incident else None
     cut = list(pieces(case)) if array is not None and array.shape == result.shape else []

@@ -1,24 +1,29 @@
-"""A diagnosis as results, which the usual reports and a baseline understand."""
+"""Turning a diagnosis into results, which the usual reports and a baseline understand."""
 
+import dataclasses
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-import msgspec
+from msgspec.structs import replace
 
 from ..core import Datatype
 from ..importers.builder import Origin
 from ..importers.partition import kind_text
-from ..judge import Verdict, sum_deviations
+from ..judge import Deviation, Verdict, sum_deviations
 from ..ops.work import multiply_adds
 from ..results import Cell, ModelRun, Remark, Results, Run, Suite
 from .excerpts import cell_of
 from .records import Diagnosis, Stage
 
 _CUT_OFF = "nothing runs it, since the type or the shape of an earlier result is unknown"
+_HOST_FAILED = "The host cannot run it either, so its results are seeded"
+#: Messages quote every name. What the format's own runtime says follows no such rule, so all of it goes.
+_NAMES = re.compile(rf"""(?<!\w)('[^']*'|"[^"]*")|(?<={_HOST_FAILED}: ).*""", re.DOTALL)
 
 
 def results_of(diagnosis: Diagnosis, file: str, run: Run) -> Results:
-    """Each node is a case of its cell. It has no `runs`, since one run may test several signatures."""
+    """Counts each node as a case of its cell. The results have no `runs`, since a run may test several signatures."""
     cells: dict[tuple[str, Datatype], Cell] = {}
     suites = {stage: Suite(backend=run.backend, variant=run.variant, name=stage) for stage in Stage}
     checks = [*diagnosis.nodes, *diagnosis.repeated_nodes]
@@ -31,13 +36,44 @@ def results_of(diagnosis: Diagnosis, file: str, run: Run) -> Results:
     forms = []
     for culprit in diagnosis.culprits:
         tally = suites[culprit.stage] if culprit.stage else cells[cell_of(culprit.places[-1].node)]
-        forms += [msgspec.structs.replace(form, seen_in=(tally.label,)) for form in culprit.forms]
+        forms += [replace(form, seen_in=(tally.label,)) for form in culprit.forms]
     return Results(
         cells=list(cells.values()),
         suites=[suite for suite in suites.values() if suite.examples],
         forms=forms,
         deviations={run.subject: sum_deviations(one for check in checks for one in check.judgement.deviations)},
         models=[_model_run(diagnosis, file, run)],
+    )
+
+
+def without_names(results: Results) -> Results:
+    """Gives a copy that may be shared: its remarks quote no name or number from a model. Its forms have none anyway."""
+
+    def plain(text: str) -> str:
+        return _NAMES.sub("…", text)
+
+    def remarks(given: list[Remark]) -> list[Remark]:
+        return [replace(one, node=plain(one.node), reason=plain(one.reason)) for one in given]
+
+    def general(one: Deviation) -> Deviation:
+        example = f"{one.op}({', '.join(one.operands)}) gives {one.got}, not {one.expected}"
+        return dataclasses.replace(one, example=example.replace("_infinity", " infinity"))
+
+    models = [
+        replace(
+            run,
+            **{name: remarks(getattr(run, name)) for name in ("refused", "hosted", "unjudged", "substituted")},
+            suspects=list(map(plain, run.suspects)),
+            differences=[replace(one, output=f"output {number}") for number, one in enumerate(run.differences, 1)],
+        )
+        for run in results.models
+    ]
+    return replace(
+        results,
+        models=models,
+        cells=[replace(cell, reason=plain(cell.reason)) for cell in results.cells],
+        suites=[replace(suite, reason=plain(suite.reason)) for suite in results.suites],
+        deviations={subject: tuple(map(general, found)) for subject, found in results.deviations.items()},
     )
 
 
@@ -84,14 +120,11 @@ def _model_run(diagnosis: Diagnosis, file: str, run: Run) -> ModelRun:
 
 
 def _host_reason(origin: Origin) -> str:
-    failure = (
-        origin.host_failure and f". The host cannot run it either, so its results are seeded: {origin.host_failure}"
-    )
-    return origin.host_reason + failure
+    return origin.host_reason + (origin.host_failure and f". {_HOST_FAILED}: {origin.host_failure}")
 
 
 def _by_operator(entries: Iterable[tuple[Origin, str]], *, apart: bool = False) -> list[Remark]:
-    """One entry for each of the file's operators, with its first node's reason; or `apart`, for each reason."""
+    """Gives one remark for each of the file's operators, with its first node's reason. `apart` groups by reason."""
     firsts: dict[object, tuple[Origin, str]] = {}
     ops: dict[object, list[str]] = defaultdict(list)
     for origin, reason in entries:

@@ -160,7 +160,7 @@ class Review:
             yield from self.refused_valid(None, status, self.outcome.message)
 
     def invalid(self, step: int | None, refusal: Refusal, status: Status | None) -> Iterator[Fault]:
-        """We refuse the graph or this step. `status` is the backend's refusal, or None if it accepted."""
+        """Judges an invalid graph or step. `status` is the backend's refusal, or None if it accepted."""
         subject = _subject(step, "invalid")
         lenient = refusal.lenient or refusal.rule in self.profile.waived_rules
         may_accept = refusal.rule is Rule.limit or (lenient and not self.profile.checks_every_rule)
@@ -289,7 +289,7 @@ def changes_a_rank(case: Case, step: Step) -> bool:
 
 
 def _gravest(faults: Sequence[Fault]) -> Fault | None:
-    """A wrong shape or status, or else the earliest of the largest errors, so that a slight one hides no gross one."""
+    """Picks a wrong shape or status, or else the earliest of the largest errors. No slight one hides a gross one."""
     for fault in faults:
         if fault.element is None:
             return fault

@@ -37,7 +37,7 @@ _CASES_A_PROCESS = 32
 _LARGEST_KEPT = 50_000
 #: A batch is cut short once it has waited for hangs for this many seconds, as `Incident.waited` counts them.
 LONGEST_WAIT = 40
-#: As a set of coverage points.
+#: The set of all coverage points, as an integer with every bit set.
 EVERY_POINT = -1
 
 
@@ -114,12 +114,16 @@ class _Batch:
         return FinishedBatch(merge([results]), self.task.batch, self.reached, self.corpus_cases, self.partial)
 
     def _may_go_on(self, *_: object) -> bool:
+        return not self._cut_short_by_hangs() and self.campaign.deadlines.may_start()
+
+    def _cut_short_by_hangs(self) -> bool:
+        """Says whether the batch has waited too long, and then marks it as partial."""
         if self.tester.waited > self.longest_wait:
             self.partial = f"the backend keeps hanging in {self.tally.label}"
-        return self.campaign.deadlines.may_start() and not self.partial
+        return self.partial is not None
 
     def _cases_to_draw(self) -> int:
-        """An unsupported or inconclusive case tests nothing, so another is drawn in its place."""
+        """Gives how many cases to run next. One that was unsupported or inconclusive is replaced by another."""
         wanted, drawn, judged = self.task.examples, self.tally.examples, self.tally.judged
         most = max(wanted * _DRAWS_A_CASE if judged else wanted, FIRST_DRAWS)
         return int(max(min(wanted - judged, min(most, self.task.most_cases) - drawn, _CASES_A_PROCESS), 0))
@@ -136,10 +140,13 @@ class _Batch:
     def _settle_pending(self) -> None:
         """Counts the cases that shared a process, and turns their failures into forms."""
         before: list[Examined] = []
+        passes_none = all(ran.judgement.verdict is not Verdict.PASS for ran in self.pending)
         while self.pending:
             ran, forms = self.pending[0], list[Form]()
             if _is_overdue(ran):
-                if self.partial and self.forms:  # Each would take as long again, and the run has its failure.
+                is_hopeless = passes_none and any(form.known is None for form in self.forms)
+                # Each would take as long again, and the run has its failure.
+                if (is_hopeless and self._cut_short_by_hangs()) or (self.partial and self.forms):
                     self.pending.popleft()
                     continue
                 if form := self.triage.recognize(ran):

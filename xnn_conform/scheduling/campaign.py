@@ -29,7 +29,7 @@ from .time_limit import Deadlines, OutOfTime, time_limit
 
 #: How often a timed run updates what steers it, once it is well under way.
 _STEERING_SECONDS = 2.0
-#: The run ends once this many batches have been cut short by hangs, since all the others might be too.
+#: The run ends once this many batches have been cut short by hangs, or one if the backend has passed no case.
 _MOST_CUT_SHORT = 3
 
 
@@ -61,7 +61,7 @@ class CampaignSettings:
 def run_campaign(
     settings: CampaignSettings, on_form: Callable[[Form], None], on_progress: Callable[[float, int], None]
 ) -> Results:
-    """Runs it. `on_form` hears of each form once, and `on_progress` of the share that is done and the cases so far.
+    """Runs a campaign. `on_form` gets each form once, and `on_progress` the share that is done and the cases so far.
 
     Raises WorkerError if the backend cannot be started. Once it has been, an interruption gives partial results.
     """
@@ -87,6 +87,7 @@ class _Campaign:
         self.cases = 0
         #: Why each batch that was cut short leaves the run incomplete.
         self.cut_short: list[str] = []
+        self.most_cut_short = _MOST_CUT_SHORT
 
     def run(self) -> Results:
         settings = self.settings
@@ -117,7 +118,7 @@ class _Campaign:
         return CampaignState(list(seen), self.deadlines, covered, self.settings.backend.threads)
 
     def note(self, form: Form) -> None:
-        """Hears of a form while its task is still running."""
+        """Records a form while its task is still running."""
         if form.key not in self.announced:
             self.announced.add(form.key)
             self.unreported[form.key] = form
@@ -159,6 +160,7 @@ class _Campaign:
             planned = template_tasks(settings.templates, settings.seed, settings.examples)
         else:
             scope = self.probe(pool, settings.cells)
+            self.most_cut_short = _MOST_CUT_SHORT if scope.cells else 1
             planned = plan(
                 settings.cells, scope, seed=settings.seed, examples=settings.examples, source=settings.source
             )
@@ -169,7 +171,7 @@ class _Campaign:
             self.take_batch(done, number / len(tasks))
 
     def may_start(self, _task: Task) -> bool:
-        return self.deadlines.may_start() and len(self.cut_short) < _MOST_CUT_SHORT
+        return self.deadlines.may_start() and len(self.cut_short) < self.most_cut_short
 
     def run_until_deadline(self, pool: Pool, stored: Sequence[Task]) -> None:
         settings, (index, count) = self.settings, self.settings.shard

@@ -35,7 +35,7 @@ class Corpus:
         self._read: set[Path] = set()
 
     def offer(self, text: str | None, points: int) -> None:
-        """Keeps a case if it reaches a point that no other does. One that came from here needs no text."""
+        """Keeps a case if it reaches a point that no other does. `text` is None for one that is stored already."""
         if text and points & ~self.covered:
             path = self.folder / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
             write_text(path, text)
@@ -43,7 +43,7 @@ class Corpus:
         self.covered |= points
 
     def arrivals(self) -> list[Task]:
-        """Tasks for the cases that others have put in the folder since the last call."""
+        """Gives tasks for the cases that others have put in the folder since the last call."""
         first_batch = len(self._read)
         paths = sorted(set(self.folder.glob("[!.]*.json")) - self._read)
         self._read.update(paths)

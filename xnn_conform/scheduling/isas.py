@@ -25,7 +25,7 @@ def run_on_each(
     on_form: Callable[[Form], None],
     on_progress: Callable[[float, int], None],
 ) -> Results:
-    """As `run_campaign`. The sets get the same cases, or else equal shares of the time, each with a seed of its own."""
+    """Runs a campaign on each set. They get the same cases or, in a timed run, equal times and different seeds."""
     if len(backends) == 1:
         return run_campaign(replace(settings, backend=backends[0]), on_form, on_progress)
     parts: list[Results] = []
@@ -66,7 +66,7 @@ def run_on_each(
 
 
 def _try_on(backend: Backend, run: Run, forms: Sequence[Form]) -> None:
-    """Notes in each form what its case does on another set. That the set's own campaign missed it says little."""
+    """Notes in each form what its case does on another set, whose own campaign may have missed it by chance."""
     with start_tester(backend) as tester:
         for form in forms:
             fault = tester.check(parse_case(form.case_text)).fault

@@ -33,7 +33,7 @@ _REPEAT_SECONDS = 1
 
 
 class Pool:
-    """Unlike the standard pools, it hears of forms while a job runs, and can be stopped at any moment.
+    """Runs jobs in processes. Unlike the standard pools, it passes on forms during a job, and can stop at any moment.
 
     A backend that has not started by `end`, on the monotonic clock, is a WorkerError.
     """

@@ -24,7 +24,7 @@ def scope_of(
     cells = list(filter(runs, cells))
     if tester.worker.profile.complete:
         return Scope(cells=frozenset(cells))
-    lacking, waited = Scope(avoid=_lacking_features(tester)), tester.waited
+    waited, lacking = tester.waited, Scope(avoid=_lacking_features(tester))
     # A backend that keeps us waiting so long will do so in those cells' own tasks too, which then end the run.
     tasks = (Task(cell, seed, examples, 0, lacking, source) for cell in cells if tester.waited - waited < LONGEST_WAIT)
     passing = (task.target for task in tasks if _passes_one(tester, task))

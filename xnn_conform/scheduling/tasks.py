@@ -53,7 +53,7 @@ class Task:
         return self.target if isinstance(self.target, str) else ".".join(self.target)
 
     def case(self, index: int) -> Case:
-        """The case at any index, even past `examples`."""
+        """Gives the case at any index, even past `examples`."""
         if self.source == "hypothesis":
             block, place = divmod(index, _BLOCK)
             return _drawn_by_hypothesis(self, block)[place]
@@ -63,14 +63,14 @@ class Task:
 
     @property
     def most_cases(self) -> float:
-        """How many indices have a case."""
+        """The number of cases that it has. Only stored cases can run out."""
         return math.inf
 
     def cases(self) -> list[Case]:
         return [self.case(index) for index in range(self.examples)]
 
     def generate(self, source: DecisionSource) -> Case:
-        """A case for this task's target and scope."""
+        """Draws a case for this task's target and scope."""
         if self.target == GRAPHS and (self.batch + 1) % _LONE_MOTIFS_EVERY == 0:
             return lone_motif_case(self.scope, source)
         if self.target == GRAPHS:
@@ -106,7 +106,7 @@ def _drawn_by_hypothesis(task: Task, block: int) -> list[Case]:
 
 
 def select_cells(ops: Sequence[str] = (), datatypes: Sequence[str] = ()) -> list[CellKey]:
-    """The cells that pass both filters; an empty filter passes all."""
+    """Gives the cells that pass both filters. An empty filter passes all."""
     return [
         (op, datatype)
         for op in OPS
@@ -116,14 +116,14 @@ def select_cells(ops: Sequence[str] = (), datatypes: Sequence[str] = ()) -> list
 
 
 def runs(cell: CellKey) -> bool:
-    """Whether the cell's operator takes its datatype. If not, its cases are to be refused."""
+    """Says whether the cell's operator takes its datatype. If not, its cases are to be refused."""
     return cell[1] in OPS[cell[0]].datatypes
 
 
 def plan(
     cells: Sequence[CellKey], scope: Scope, *, seed: int, examples: int, source: SourceName = "stream"
 ) -> list[Task]:
-    """One task a cell, then the suites over `scope`, in proportion to how much of the matrix is selected."""
+    """Gives a task for each cell, then the suites over `scope`, in proportion to how much of the matrix is selected."""
     features = Scope(avoid=scope.avoid)
     tasks = [Task(cell, seed, examples if runs(cell) else min(examples, 5), 0, features, source) for cell in cells]
     if scope.cells:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core import Array
 from ..graph import Case, FirstCall, Step, Subgraph
+from ..shrinking.disguise import with_neutral_names
 from .tasks import BATCHES_A_SHARD, CellKey, Task
 
 _SAMPLE_SIZE = 4096
@@ -25,7 +26,8 @@ class Template:
 
     @staticmethod
     def of(case: Case) -> "Template":
-        subgraph, arrays, random = copy.copy(case.subgraph), dict(case.steps[0].inputs), np.random.default_rng(0)
+        case = with_neutral_names(case)
+        subgraph, arrays, random = case.subgraph, dict(case.steps[0].inputs), np.random.default_rng(0)
         for value in subgraph.values.values():
             if value.data is not None and value.data.size > _SETTING_SIZE:
                 arrays[value.name], value.data = value.data, None
@@ -50,7 +52,7 @@ class Template:
 
 
 def _input(random: np.random.Generator, sample: Array, shape: tuple[int, ...]) -> Array:
-    """Elements like the model's, or spread evenly over their range, or only its ends."""
+    """Draws elements from the model's own, or evenly over their range, or from the two ends of that range."""
     finite = sample[np.isfinite(sample)].astype(np.float64)
     style = random.choice(["like", "like", "even", "ends"]) if finite.size else "like"
     if style == "like":
@@ -73,7 +75,7 @@ class TemplateTask(Task):
 
 
 def template_tasks(templates: Templates, seed: int, examples: int, batch: int = 0) -> list[Task]:
-    """Each template gets at least one case."""
+    """Gives one task for each target, with at least one case for each of its templates."""
     return [
         TemplateTask(target, seed, max(examples, len(its)), batch, templates=its) for target, its in templates.items()
     ]

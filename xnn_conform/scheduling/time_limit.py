@@ -11,11 +11,11 @@ _REPEAT_SECONDS = 1
 
 
 class OutOfTime(BaseException):
-    """Like KeyboardInterrupt, it can come at any line. A worker that it interrupts cannot be used again."""
+    """Raised at any line when the time is up. A worker that it interrupts cannot be used again."""
 
 
 class Deadlines(NamedTuple):
-    """On the monotonic clock."""
+    """The times at which a run must stop, on the monotonic clock."""
 
     #: No case is started after this.
     last_start: float = math.inf
@@ -24,7 +24,7 @@ class Deadlines(NamedTuple):
 
     @staticmethod
     def after(started: float, seconds: float | None) -> "Deadlines":
-        """Gives those of a run, which may take a tenth longer and five seconds. That includes writing its reports."""
+        """Gives a run's deadlines. With writing its reports, it may take a tenth longer than asked and five seconds."""
         return Deadlines(started + seconds, started + 1.05 * seconds + 1.5) if seconds else Deadlines()
 
     def may_start(self, *_: object) -> bool:

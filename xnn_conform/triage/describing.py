@@ -21,7 +21,7 @@ from .investigation import Investigation
 _MOST_WRONG_POSITIONS = 4096
 #: A case with more elements gets no C program, since no one could read it.
 _LARGEST_PROGRAM = 20_000
-_STAND_IN = "The fault needs a private model's own numbers. This case has stand-ins, on which it may not show."
+_STAND_IN = "The fault has shown only on a private model's own numbers. This case has stand-ins for them."
 _PRIVATE = "PRIVATE: this case holds numbers and names from your model. Do not share it unless you may share the model."
 
 

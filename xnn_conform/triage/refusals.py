@@ -1,4 +1,4 @@
-"""Telling a refusal that is a fault from one of something that the backend lacks."""
+"""Deciding whether a backend may refuse a valid case because it lacks something, or whether that is a fault."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from ..core import Datatype, Status
 from ..findings.conditions import cell_of, conditions_of
 from ..graph import Case
 from ..graph.examples import example_case
-from ..judge import Expectation, Fault, Judgement, caveats_of
+from ..judge import Depth, Expectation, Fault, Judgement, caveats_of, judge_against
 from ..judge.review import changes_a_rank, fault_of_incident
 from ..ops import OPS
 from ..runtime import FaultKind, Outcome
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 #: The channels and the side of the examples that a backend must run all or none of.
 _ORDINARY_SIZES = ((1, 3), (5, 3), (32, 4), (19, 7))
-#: With these a plug-in says that it lacks something, in whichever call it comes to see that.
-_LACKING = (Status.unsupported_parameter, Status.unsupported_hardware)
+#: The statuses with which a plug-in says that it lacks something. It may give them in any call, even in invoke.
+LACKING = (Status.unsupported_parameter, Status.unsupported_hardware)
 
 
 def needless_refusal(
@@ -43,46 +43,54 @@ def needless_refusal(
         return Fault(FaultKind.wrong_status, f"{refusal}, {why}.", step, status=status, other_case=other)
 
     is_in_invoke = step is not None and outcome.steps[step].refused_in == "invoke"
-    if is_in_invoke and (tester.backend.name == "xnnpack" or status not in _LACKING):
-        return fault("in invoke, after a reshape and a setup that succeeded")
+    if is_in_invoke and (tester.backend.name == "xnnpack" or status not in LACKING):
+        return fault("when it is invoked after a good reshape and setup")
     if tester.is_xnnpack and _is_plain_fp32(case):
         return fault("although XNNPACK's own tests run such a node")
     for way, other, other_step in _other_ways(case, step):
         result = tester.run(other)
-        if result.incident:
+        if result.incident and _is_fault(tester, other, result):
             died = fault_of_incident(result.incident, f", when it is run {way}")
             return replace(died, summary=f"{refusal}. {died.summary}", step=step, other_case=other)
         steps = result.steps if other_step is None else result.steps[other_step : other_step + 1]
         if any(one.outputs is not None for one in steps):
             return fault(f"yet runs it {way}")
-    if (cell := cell_of(case)) and (refused := tester.wrongly_refused_examples(*cell)):
-        if _outline(case) in map(_outline, refused):
-            return fault("although it is an ordinary node of an operator that the backend has")
-        return fault("and refuses an ordinary node of this operator too", refused[0])
+    if (cell := cell_of(case)) and (failing := tester.failing_examples(*cell)):
+        if _outline(case) in map(_outline, failing):
+            return fault("although it is an ordinary node, which the backend must run")
+        return fault("and fails on an ordinary node of this operator", failing[0])
     return None
 
 
-def wrongly_refused_examples(tester: "Tester", op: str, datatype: Datatype) -> list[Case]:
-    """Gives the examples of an operator that the backend refuses, if it runs others or is bound to have it."""
+def failing_examples(tester: "Tester", op: str, datatype: Datatype) -> list[Case]:
+    """Gives the examples of an operator on which the backend crashes, or which it has no right to refuse."""
     examples = _examples(op, datatype)
-    outcomes = [tester.worker.run(case, alone=False, patient=False) for case in examples]
-    statuses = [None if one.was_never_asked or one.incident else _status(one) for one in outcomes]
-    has_it = any(step.outputs is not None for one in outcomes for step in one.steps)
-    return [
-        case
-        for case, status in zip(examples, statuses, strict=True)
-        if status and (has_it or (tester.is_xnnpack and must_run_example(op, datatype, status)))
-    ]
+    outcomes = [tester.worker.run(case, alone=True) for case in examples]
+    has_operator = any(step.outputs is not None for one in outcomes for step in one.steps)
+
+    def fails(case: Case, outcome: Outcome) -> bool:
+        status = outcome.status or next((step.status for step in outcome.steps if step.status), None)
+        if status is None or outcome.incident or outcome.was_never_asked:
+            return outcome.incident is not None and _is_fault(tester, case, outcome)
+        if tester.backend.name == "xnnpack":
+            return has_operator or (tester.is_xnnpack and must_run_example(op, datatype, status))
+        # A plug-in may lack any operator. But one that calls the plainest fp32 node invalid has lost it.
+        return has_operator or (
+            status not in LACKING and datatype is Datatype.fp32 and must_run_example(op, datatype, status)
+        )
+
+    return [case for case, outcome in zip(examples, outcomes, strict=True) if fails(case, outcome)]
+
+
+def _is_fault(tester: "Tester", case: Case, ended: Outcome) -> bool:
+    """Says whether a crash counts. The backend's profile may exempt the case."""
+    return judge_against(tester.expect(case), ended, Depth.SHAPES).fault is not None
 
 
 @cache
 def _examples(op: str, datatype: Datatype) -> list[Case]:
     sizes = _ORDINARY_SIZES if datatype in OPS[op].datatypes else ()
     return [example_case(op, datatype, channels, side) for channels, side in sizes]
-
-
-def _status(outcome: Outcome) -> Status | None:
-    return outcome.status or next((step.status for step in outcome.steps if step.status), None)
 
 
 def _outline(case: Case) -> object:

@@ -70,6 +70,6 @@ def measure(tester: Tester, failure: Failure, budget: Budget) -> Failure:
 
 
 def with_fewer_attempts(failure: Failure) -> Failure:
-    """For shrinking an intermittent fault."""
+    """Lowers the attempts of an intermittent failure to what shrinking needs."""
     attempts = math.ceil(failure.case.attempts * _EXPECTED_IN_SHRINKING / _EXPECTED_FAILURES)
     return failure._replace(case=replace(failure.case, attempts=attempts))

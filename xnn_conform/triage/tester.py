@@ -13,7 +13,7 @@ from ..judge import Depth, Expectation, Fault, Judgement, Verdict, judge_against
 from ..runtime import XNNPACK, Outcome
 from ..shrinking.tensors import element_count
 from .consistency import CONSISTENT_ARITHMETIC, inconsistency
-from .refusals import needless_refusal, wrongly_refused_examples
+from .refusals import failing_examples, needless_refusal
 
 #: How far the judge has to look for a fault with each effect. For the others, statuses and shapes are enough.
 _DEPTHS = {Effect.wrong_result: Depth.BOUNDS, Effect.biased: Depth.EVERYTHING}
@@ -23,7 +23,7 @@ _ELEMENTS_OF_A_RUN = 20_000
 _RUNS_A_SECOND = 200
 #: Damage to memory does not show every time, nor always in one way.
 _RECHECKS = 3
-STAND_IN_DOUBT = "Its case has stand-in numbers, and the fault needs those of a private model."
+STAND_IN_DOUBT = "Its case has stand-in numbers, and the fault has shown only on those of a private model."
 
 
 class Examined(NamedTuple):
@@ -49,20 +49,20 @@ class Recheck(NamedTuple):
 
 
 class Tester:
-    """Owns a worker. To the judge's verdict it adds the faults that take further runs to see."""
+    """Runs cases on one worker and judges them. It also finds the faults that take further runs to see."""
 
     __test__ = False  # Not a pytest class.
 
     def __init__(self, worker: Worker) -> None:
         self.worker, self.backend = worker, worker.backend
         self.subject = Subject(backend=worker.backend.name, variant=worker.identity["variant"])
-        #: Of all runs so far. It does not depend on the clock, so a slow machine shrinks as far as a fast one.
+        #: The cost of all runs so far. It ignores the clock, so a slow machine shrinks as far as a fast one.
         self.cost = 0.0
         #: The seconds of all the limits that have run out.
         self.waited = 0.0
-        #: Not a plug-in or YNNPACK, for which nothing that is known of XNNPACK's own code holds.
+        #: False for a plug-in and for YNNPACK, since what is known of XNNPACK's own code does not hold for them.
         self.is_xnnpack = worker.backend.name == "xnnpack" and worker.profile == XNNPACK
-        self.wrongly_refused_examples = cache(partial(wrongly_refused_examples, self))
+        self.failing_examples = cache(partial(failing_examples, self))
 
     def __enter__(self) -> Self:
         return self
@@ -74,7 +74,7 @@ class Tester:
         self.worker.close()
 
     def options(self) -> list[str]:
-        """Gives the words that make a command test as this does."""
+        """Gives the command-line options that choose this backend."""
         return self.backend.options()
 
     def expect(self, case: Case) -> Expectation:

@@ -22,7 +22,7 @@ from .trials import BUDGET, Budget
 
 
 class Triage:
-    """That of one backend. `on_form` hears of each form at once.
+    """Turns one backend's failures into forms, and calls `on_form` with each as soon as it is made.
 
     If the cases are `private`, as those of a model are, the forms get neutral names and stand-in numbers.
     """
@@ -152,7 +152,7 @@ class Triage:
         return self.tester.recheck(load_case(entry.case), entry.symptoms)
 
     def _identity_excused_by(self, entry: KnownFailure) -> Identity | None:
-        """An entry excuses nothing unless its case still fails as recorded, or could not be expected to."""
+        """Gives what an entry excuses. Its case must still fail as recorded, or be intermittent or private."""
         fault, is_same, _ = self.recheck(entry)
         if fault is None:
             is_elusive = entry.identity and (entry.identity.private or load_case(entry.case).attempts > 1)
