@@ -12,9 +12,11 @@ from xnn_conform.backends import Backend
 from xnn_conform.graph.examples import example_case
 from xnn_conform.scheduling.batch import CampaignState, run_task
 from xnn_conform.scheduling.campaign import CampaignSettings, run_campaign
-from xnn_conform.scheduling.corpus import CORPUS, StoredTask
+from xnn_conform.scheduling.corpus import CORPUS, Corpus, StoredTask
+from xnn_conform.scheduling.steering import Steering
 from xnn_conform.scheduling.tasks import Task, select_cells
 from xnn_conform.scheduling.time_limit import Deadlines, OutOfTime, time_limit
+from xnn_conform.strategies import Scope
 from xnn_conform.triage.investigation import Investigation
 from xnn_conform.triage.starting import start_tester
 from xnn_conform.triage.triage import Triage
@@ -54,6 +56,26 @@ def test_failures_are_kept_unshrunk_when_the_time_runs_out(faulty_backends, monk
             (path := tmp_path / "case.json").write_text(form.case_text)
             assert tester.check(xc.load_case(path)).fault
     assert done.partial is None
+
+
+def test_a_large_failing_case_is_written_only_if_no_small_one_is(faulty_backends, monkeypatch):
+    monkeypatch.setattr(Investigation, "run", run_out_of_time)
+    passing, small, large = example_case("abs", "fp32"), *(example_case("negate", "fp32", n) for n in (1, 4000))
+    with start_tester(Backend("FloatNegate")) as tester:
+        both, alone = (
+            run_task(Triage(tester), StoredTask(CORPUS, 0, 2, stored=cases)).results
+            for cases in ((small, large), (passing, large))
+        )
+    assert both.suites[0].counts == {"fail": 2}
+    assert [form.identity.elements for form in (*both.forms, *alone.forms)] == [16, 64_000]
+
+
+def test_a_timed_run_starts_with_its_corpus_and_reads_it_only_while_there_is_time(tmp_path):
+    xc.save_case(example_case("abs", "fp32"), tmp_path / "case.json")
+    assert Corpus(tmp_path, select_cells()).arrivals(Deadlines(last_start=0).may_start) == []
+    steering = Steering(select_cells(), Scope(), seed=1, examples=25, shard=1)
+    steering.add_stored(Corpus(tmp_path, select_cells()).arrivals())
+    assert steering.next_task().label == CORPUS
 
 
 @pytest.mark.slow

@@ -33,7 +33,7 @@ FIRST_DRAWS = 6
 _DRAWS_A_CASE = 10
 #: A new process costs more than most cases, so up to this many share one. That also shows what one leaves for the next.
 _CASES_A_PROCESS = 32
-#: In elements, for a case that goes into the corpus.
+#: In elements, for a case that goes into the corpus or is kept unshrunk beside another.
 _LARGEST_KEPT = 50_000
 #: A batch is cut short once it has waited for hangs for this many seconds, as `Incident.waited` counts them.
 LONGEST_WAIT = 40
@@ -144,7 +144,7 @@ class _Batch:
         while self.pending:
             ran, forms = self.pending[0], list[Form]()
             if _is_overdue(ran):
-                is_hopeless = passes_none and any(form.known is None for form in self.forms)
+                is_hopeless = passes_none and self._has_new_form()
                 # Each would take as long again, and the run has its failure.
                 if (is_hopeless and self._cut_short_by_hangs()) or (self.partial and self.forms):
                     self.pending.popleft()
@@ -163,13 +163,21 @@ class _Batch:
             before = [] if ran.outcome.incident else [*before, ran]
 
     def _give_up_pending(self) -> None:
-        """Counts what is left when the time has run out. Failures are kept as they are."""
-        for ran in self.pending:
+        """Counts what is left when the time has run out. Failures are kept as they are, the smallest first.
+
+        A large case takes seconds and megabytes to write, so it is only counted if the batch has a new form already.
+        """
+        pending = list(self.pending)
+        for ran in [*pending[:1], *sorted(pending[1:], key=lambda one: element_count(one.case))]:
+            is_spare = element_count(ran.case) > _LARGEST_KEPT and self._has_new_form()
             if _is_overdue(ran):
                 self.partial = f"a case of {self.tally.label} was overdue when the time ran out, and may be a hang"
             else:
-                fault = ran.judgement.fault
+                fault = None if is_spare else ran.judgement.fault
                 self._count(ran, [self.triage.give_up(Failure(ran.case, fault))] if fault else [])
+
+    def _has_new_form(self) -> bool:
+        return any(form.known is None for form in self.forms)
 
     def _check_golden(self, ran: Examined) -> tuple[Examined, list[Form]]:
         """Judges the reference too, as every run on one of our own runtimes does."""

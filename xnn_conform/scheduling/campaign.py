@@ -91,7 +91,7 @@ class _Campaign:
 
     def run(self) -> Results:
         settings = self.settings
-        stored = self.corpus.arrivals() if self.corpus else []  # A bad file stops the run here.
+        stored = self.corpus.arrivals(self.deadlines.may_start) if self.corpus else []  # A bad file stops the run.
         with Pool(settings.jobs, self.start_triage, self.deadlines.end, self.note) as pool:
             identity, points = pool.run_one(_describe)
             run = describe_run(settings.backend.name, identity, settings.command)

@@ -1,8 +1,9 @@
 """The corpus: a folder of the case files that reached new code. Runs may share it, even at the same time."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from ..core import CELL_DATATYPES
@@ -42,12 +43,12 @@ class Corpus:
             self._read.add(path)
         self.covered |= points
 
-    def arrivals(self) -> list[Task]:
+    def arrivals(self, has_time: Callable[[Path], bool] = bool) -> list[Task]:
         """Gives tasks for the cases that others have put in the folder since the last call."""
         first_batch = len(self._read)
         paths = sorted(set(self.folder.glob("[!.]*.json")) - self._read)
         self._read.update(paths)
-        cases = tuple(filter(self._is_selected, map(load_case, paths)))
+        cases = tuple(filter(self._is_selected, map(load_case, takewhile(has_time, paths))))
         parts = (cases[start : start + _CASES_A_TASK] for start in range(0, len(cases), _CASES_A_TASK))
         return [StoredTask(CORPUS, 0, len(part), batch, stored=part) for batch, part in enumerate(parts, first_batch)]
 

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from ..findings import Form
@@ -45,7 +45,7 @@ _MANY_PATHS = ("convolution", "matmul", "pooling")
 
 
 class Steering:
-    """Graphs are made of the cells in which a case has passed so far. `lacking` has the features that none may use."""
+    """Chooses tasks. Graphs use the cells that have passed a case so far, and none of the features in `lacking`."""
 
     def __init__(self, cells: Sequence[CellKey], lacking: Scope, *, seed: int, examples: int, shard: int) -> None:
         self.cells = [cell for cell in cells if runs(cell)] or list(cells)
@@ -60,12 +60,12 @@ class Steering:
         self.waiting[_FIRST_LOOK] += self.random.sample(first, len(first))
 
     def add_planned(self, cells: Sequence[CellKey]) -> None:
-        """A short run does not get through them, so the cells with the most paths tend to come first."""
+        """Queues the tasks of an untimed run. Cells with more paths tend to come first, as the time may not suffice."""
         ordered = sorted(filter(runs, cells), key=lambda cell: self.random.random() / _variety(cell))
         self.waiting[_PLANNED] += (Task(cell, self.seed, self.examples, scope=self.lacking) for cell in ordered)
 
-    def add_stored(self, tasks: Iterable[Task]) -> None:
-        self.waiting[_FIRST_LOOK] += tasks
+    def add_stored(self, tasks: Sequence[Task]) -> None:
+        self.waiting[_FIRST_LOOK].extendleft(reversed(tasks))
 
     def learn(self, results: Results) -> None:
         tallies = {(cell.op, cell.datatype): cell for cell in results.cells}
@@ -86,7 +86,7 @@ class Steering:
                 self.uses.update(dict.fromkeys(trait.removeprefix("pair: ").split(" > "), count))
 
     def next_task(self) -> Task:
-        """Of the kind that is furthest behind its share of the time."""
+        """Gives a task of the kind that is furthest behind its share of the time."""
         has_work = {GRAPHS: self.passing, INVALID: self.passing, _CELLS: self.cells} | self.waiting
         kind = min(filter(has_work.get, _SHARES), key=lambda kind: self.seconds[kind] / _SHARES[kind])
         task = self.waiting[kind].popleft() if kind in self.waiting else self._fresh_task(kind)
@@ -117,7 +117,7 @@ class Steering:
 
 
 def _failure_counts(forms: Sequence[Form]) -> Counter[str | CellKey]:
-    """How many failures each feature has brought about, or else each cell by itself."""
+    """Counts the failures that each feature has brought about, and the others by their cell."""
     failures: Counter[str | CellKey] = Counter()
     for form in forms:
         if not form.identity.rule:  # Otherwise only an invalid case shows it.
@@ -128,18 +128,18 @@ def _failure_counts(forms: Sequence[Form]) -> Counter[str | CellKey]:
 
 @cache
 def _variety(cell: CellKey) -> int:
-    """Windows, kinds of weights and target datatypes each multiply the paths through a cell."""
+    """Estimates the paths through a cell, which windows, kinds of weights and target datatypes multiply."""
     op, _ = cell
     return 4 * max(len(weight_kinds(*cell)), 1) if op == "convert" or OPS[op].family in _MANY_PATHS else 1
 
 
 def _seems_lacking(cell: CellKey, tally: Tally | None) -> bool:
-    """A few cases say little of a layer with several kinds of weights."""
+    """Says whether all cases so far were unsupported. That says too little if there are several kinds of weights."""
     return bool(tally and tally.counts.keys() == {Verdict.UNSUPPORTED}) and len(weight_kinds(*cell)) <= 1
 
 
 def _weight(cell: CellKey, tally: Tally | None) -> float:
-    """How much another batch of a cell is worth: little if it is refused or keeps failing, less as it is tried."""
+    """Gives the worth of another batch of a cell: little if it is refused or keeps failing, less as it is tried."""
     variety = _variety(cell)
     if tally is None:
         return variety
