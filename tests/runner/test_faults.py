@@ -209,3 +209,10 @@ def test_a_runner_for_another_machine_sees_the_same(compile_toy, tmp_path, unary
         # QEMU maps all of a 32-bit program's address space at the start, so leaked pages do not show there.
         assert kinds_seen(worker, unary) == FAULTS | ({7205: None} if machine == "arm" else {})
         assert worker.run(unary("abs", 7001)).incident.stack[0] == "toy_misbehave"
+
+
+def test_a_leak_hides_no_wrong_result(worker, unary):
+    case = unary("abs", 7204, 31337)
+    outcome = worker.run(case)
+    assert outcome.incident.kind is FaultKind.leaked_memory
+    assert judge(case, outcome, worker.profile).fault.kind is FaultKind.wrong_result

@@ -3,14 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
-from xnn_conform.triage.excuses import Excuses
 
 import xnn_conform as xc
-from xnn_conform.findings.fault_list import FAULT_CASES, listed_faults, with_listed_fault
+from xnn_conform.findings.fault_list import FAULT_CASES, listed_faults
 from xnn_conform.isolation.starting import start_worker
-from xnn_conform.triage.repetition import Failure
+from xnn_conform.results import load_results
 from xnn_conform.triage.tester import Tester
 from xnn_conform.triage.triage import Triage, class_by_experiment, investigate
 
@@ -59,9 +57,8 @@ def class_on(checker, case):
     return fault and class_by_experiment(checker, case, fault)
 
 
-def finding_of(checker, case):
-    failure = Failure(case, checker.check(case).fault)
-    return Triage(checker, Excuses(checker, ()), lambda finding: None).finding_for(failure)
+def form_of(checker, case):
+    return investigate(checker, case, checker.check(case).fault)
 
 
 @pytest.mark.parametrize("name", NO_FAULTS)
@@ -96,21 +93,22 @@ def test_each_fault_has_its_listed_class(checker_2026):
 
 @pytest.mark.parametrize("name", ["broadcast_dropped", "three_clamps", "pad_after_fp16_fallback", "exp_large"])
 def test_a_listed_fault_is_recognized_and_not_excused(checker_2026, name):
-    finding = finding_of(checker_2026, listed_case(name))
-    assert (finding.variants[0].listed, finding.known) == (name, None)
+    form = form_of(checker_2026, listed_case(name))
+    assert (form.listed, form.known) == (name, None)
 
 
 def test_a_fault_is_not_claimed_on_a_build_where_its_own_case_passes(checker_2024, checker_2026):
-    case = listed_case("disjoint_clamps")
-    finding = investigate(checker_2024, case, checker_2024.check(case).fault)
-    assert with_listed_fault(checker_2024, finding).variants[0].listed == "disjoint_clamps"
-    assert with_listed_fault(checker_2026, finding).variants[0].listed is None
+    form = form_of(checker_2024, listed_case("disjoint_clamps"))
+    assert form.listed == "disjoint_clamps"
+    assert Triage(checker_2026).listed_fault(form) is None
 
 
-def test_bounds_that_are_ignored_are_not_taken_for_an_infinite_bound(checker_2024):
-    """The 2024 build has both faults, and on later builds the second gives findings with the first one's identity."""
-    graph = xc.Subgraph()
-    x = graph.input("x", "int32", [])
-    graph.output("y", graph.divide(x, graph.input("z", "int32", []), output_max=0))
-    case = xc.Case(graph, [xc.Step({"x": np.array(65536, np.int32), "z": np.array(1, np.int32)})])
-    assert finding_of(checker_2024, case).variants[0].listed in (None, "bf16_bounds_ignored")
+def test_a_split_run_gives_the_findings_of_the_whole(command, tmp_path, checker_2026):
+    ops = [word for op in ("static_broadcast", "clamp", "max_pooling_2d", "copy", "add") for word in ("--op", op)]
+    run = ("run", "--library", checker_2026.backend.library, "--seed", 3, "--examples", 40, "--datatype", "qint8", *ops)
+    command(*run, "--out", "whole")
+    for shard in "312":
+        command(*run, "--shard", f"{shard}/3", "--out", shard)
+    command("report", *"312", "--out", "merged")
+    whole, merged = (load_results(tmp_path / name / "results.json").findings for name in ("whole", "merged"))
+    assert merged == whole and len(whole) > 2

@@ -74,6 +74,12 @@ class Trait(StrEnum):
     closed_cache = auto()
     #: The graph itself is invalid, and not only the shapes of a step.
     invalid_graph = auto()
+    #: The last axis of each input keeps its declared size in every step.
+    same_channels = auto()
+    #: An input gets another rank than it was declared with.
+    rank_changes = auto()
+    #: The last axis of an input is odd in the last step.
+    odd_channels = auto()
 
 
 _MANY_NODES = 7
@@ -138,7 +144,10 @@ def largest_tensor(case: Case) -> int:
 
 
 def traits_of(case: Case, fault: Fault) -> tuple[Trait, ...]:
-    nodes = case.subgraph.nodes
+    nodes, values = case.subgraph.nodes, case.subgraph.values
+    steps = [
+        [(values[name].shape or (), got) for name, got in step.shapes.items() if name in values] for step in case.steps
+    ]
     readers = Counter(value for node in nodes for value in set(node.inputs))
     present = {
         Trait.fork: any(count > 1 and value.role is Role.internal for value, count in readers.items()),
@@ -146,6 +155,9 @@ def traits_of(case: Case, fault: Fault) -> tuple[Trait, ...]:
         Trait.in_create: fault.incident is not None and fault.incident.call == "create",
         Trait.nothing_runs: len(nodes) > 1 and not live_nodes(case.subgraph),
         Trait.closed_cache: fault.step is not None and may_find_cache_closed(case, case.steps[fault.step].runtime),
+        Trait.same_channels: all(declared[-1:] == got[-1:] for step in steps for declared, got in step),
+        Trait.rank_changes: any(len(declared) != len(got) for step in steps for declared, got in step),
+        Trait.odd_channels: any(got[-1] % 2 for step in steps[-1:] for _, got in step if got),
         Trait.invalid_graph: fault.rule is not None and broken_rule(case, None) is not None,
     }
     return tuple(trait for trait, holds in present.items() if holds)

@@ -6,45 +6,35 @@ Being on the list excuses nothing. Only a user's own known-failure file or basel
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
-from .causes import Cause, cause_of
+from .causes import Cause, description_of
 from .classes import FaultClass
-from .forms import Clues, Form
+from .forms import Clues
 from .identity import Identity
 
 _LIST = Path(__file__).parents[1] / "xnnpack/faults.toml"
 FAULT_CASES = _LIST.with_suffix("")
-_FORMS = _LIST.with_name("fault_forms.jsonl")
 
 
-class ListedForm(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
-    """A form that a listed fault is known to give."""
-
-    fault: str
-    identity: Identity
-    #: Its shrunk case, as a case file holds it.
-    case: dict[str, Any]
-    clues: Clues = Clues(ops=("none",))
-
-
-class ListedFault(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ListedFault(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=True):
     """What one fix would mend."""
 
     #: The name of its first case. Results store it.
     id: str
     fault_class: FaultClass = field(name="class")
     summary: str
-    #: Where it lies in commit 75db3c0, if a trial fix has confirmed that.
+    #: Where it lies in commit 75db3c0, if that has been traced.
     cause: str = ""
+    #: A form is probably this fault if one of these covers its description.
+    signs: tuple[Cause, ...]
     #: By the name of a file in `FAULT_CASES` and then by build, the x86 sets and Arm models on which that case fails.
     cases: dict[str, dict[str, tuple[str, ...]]]
 
     def processors(self, build: str) -> list[str]:
-        """Those on which any of its cases fails."""
+        """Gives those on which any of its cases fails."""
         return list(dict.fromkeys(name for builds in self.cases.values() for name in builds.get(build, ())))
 
 
@@ -54,18 +44,8 @@ def listed_faults() -> dict[str, ListedFault]:
     return {fault.id: fault for fault in msgspec.convert(entries, list[ListedFault])}
 
 
-@cache
-def listed_forms() -> list[ListedForm]:
-    return msgspec.json.Decoder(ListedForm).decode_lines(_FORMS.read_bytes())
-
-
-@cache
-def _causes() -> list[tuple[Cause, ListedForm]]:
-    causes = ((cause_of(form.identity, form.clues, "xnnpack"), form) for form in listed_forms())
-    return sorted(causes, key=lambda pair: pair[0].size, reverse=True)
-
-
-def listed_like(form: Form) -> list[ListedForm]:
-    """Gives the listed forms whose causes cover that of `form`, the most particular first."""
-    own = cause_of(form.identity, form.clues, form.backend)
-    return [listed for cause, listed in _causes() if cause.covers(own)]
+def listed_like(identity: Identity, clues: Clues) -> list[ListedFault]:
+    """Gives the faults that have a sign which covers a form, the one with the most particular sign first."""
+    description = description_of(identity, clues)
+    signs = [(sign, fault) for fault in listed_faults().values() for sign in fault.signs if sign.covers(description)]
+    return [fault for _, fault in sorted(signs, key=lambda pair: -len(pair[0].ops) - len(pair[0].facts))]

@@ -56,8 +56,6 @@ class Clues(Struct, frozen=True, kw_only=True, omit_defaults=True):
     datatypes: tuple[str, ...] = ()
     #: Further facts about the case, by the names in `conditions.Trait`.
     traits: tuple[str, ...] = ()
-    #: The backend's function that made the first stray access to memory, if that is known.
-    function: str = ""
 
 
 class Form(Subject, kw_only=True):

@@ -1,11 +1,11 @@
 """Grouping forms into findings. It only shapes a report: each form keeps its strict identity."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import msgspec
 
-from .causes import Cause, cause_of
+from .causes import RULES, Cause, GroupingRule, cause_of
 from .classes import FaultClass
 from .forms import Form, simplicity
 
@@ -20,8 +20,8 @@ class Finding(Form, kw_only=True):
         return not {form.fault_class for form in self.forms}.isdisjoint(classes)
 
 
-def own_cause(form: Form) -> Cause:
-    return cause_of(form.identity, form.clues, form.backend)
+def own_cause(form: Form, rules: tuple[GroupingRule, ...] = RULES) -> Cause:
+    return cause_of(form.identity, form.clues, rules)
 
 
 def belong_together(one: Form, other: Form) -> bool:
@@ -31,21 +31,27 @@ def belong_together(one: Form, other: Form) -> bool:
     return own_cause(one).covers(own_cause(other)) or own_cause(other).covers(own_cause(one))
 
 
-def group(forms: Iterable[Form], cause: Callable[[Form], Cause] = own_cause) -> list[Finding]:
+def group(forms: Iterable[Form], rules: tuple[GroupingRule, ...] = RULES) -> list[Finding]:
     """Gives one finding for each bug of each subject, the gravest first. The order of the forms decides nothing.
 
-    The forms of a listed fault are one finding. Any other form joins the most general one whose cause covers its own.
+    The forms of a listed fault are one finding. Any other form joins a more general one whose cause covers its own.
     It never joins by way of a third form, since chains of likenesses would end by joining everything.
     """
     peers: dict[object, dict[Cause, list[Form]]] = defaultdict(dict)
-    places = sorted(((cause(form), form) for form in forms), key=lambda pair: (pair[0].size, simplicity(pair[1])))
+    places = sorted(
+        ((own_cause(form, rules), form) for form in forms), key=lambda pair: (pair[0].size, simplicity(pair[1]))
+    )
     for own, form in places:
         heads = peers[form.subject, form.known is None, form.listed]
-        head = next((head for head in heads if form.listed or head.covers(own)), own)
+        head = max((head for head in heads if form.listed or head.covers(own)), key=_particularity, default=own)
         heads.setdefault(head, []).append(form)
     findings = sorted((_finding(forms) for heads in peers.values() for forms in heads.values()), key=_place)
     _tell_apart(findings)
     return findings
+
+
+def _particularity(cause: Cause) -> tuple[int, tuple[int, int, int]]:
+    return cause.size[-1], cause.size
 
 
 def _finding(forms: list[Form]) -> Finding:

@@ -69,6 +69,8 @@ class Review:
     @np.errstate(all="ignore")
     def judgement(self) -> Judgement:
         case, fault = self.expectation.case, _gravest(list(self.faults()))
+        if not fault and (late := self.outcome.incident) and late.follows_whole_run:  # A leak hides no wrong result.
+            fault = next(self.incident(late), None)
         if fault and Exemption.private_packing in self.profile.exemptions and "pack_lh" in case.ops:
             return Judgement(
                 Verdict.INCONCLUSIVE, reason=f"pack_lh is not public, so this is no fault: {fault.summary}"
@@ -114,7 +116,7 @@ class Review:
 
     def faults(self) -> Iterator[Fault]:
         outcome, refusal = self.outcome, self.expectation.refusal
-        if outcome.incident:
+        if outcome.incident and not outcome.incident.follows_whole_run:
             yield from self.incident(outcome.incident)
         elif refusal:
             yield from self.invalid_graph(refusal)

@@ -12,7 +12,7 @@ from ..findings.conditions import Condition, broken_rule, traits_of
 from ..findings.identity import ANY_FLOAT, QUANTIZED_CODES, any_of_family, apparent_identity
 from ..graph import Case
 from ..judge import Fault
-from ..ops import OPS
+from ..ops import OPS, is_quantizer
 from ..runtime import FaultKind
 from ..shrinking import edits
 
@@ -39,18 +39,17 @@ class Experiments:
         self._identity = self._identity or self._generalize()
         return self._identity
 
-    def find_clues(self, function: str) -> Clues:
-        """Runs the further experiments that only grouping needs. `function` made the first stray access."""
+    def find_clues(self) -> Clues:
+        """Runs the further experiments that only grouping needs."""
         identity, nodes = self.find_identity(), self.case.subgraph.nodes
-        clues = Clues(ops=identity.ops, traits=traits_of(self.case, self.fault), function=function)
-        if self.case.earlier or identity.effect is Effect.unchecked:
+        clues = Clues(ops=identity.ops, traits=traits_of(self.case, self.fault))
+        if self.case.earlier or not identity.ops:
             return clues
         # A convert that quantizes a layer's input is a part of that layer.
-        places = [index for index, node in enumerate(nodes) if node.outputs[0].datatype is not Datatype.qdint8]
-        ops = (
-            [self._stand_in_or_name(index) for index in places] if len(places) > 1 else [self._names[i] for i in places]
-        )
-        return msgspec.structs.replace(clues, ops=tuple(sorted(ops)), datatypes=self._needed_datatypes(identity))
+        places = [index for index, node in enumerate(nodes) if not is_quantizer(node)] or range(len(nodes))
+        ops = map(self._stand_in_or_name if len(places) > 1 else self._names.__getitem__, places)
+        datatypes = () if identity.effect is Effect.unchecked else self._needed_datatypes(identity)
+        return msgspec.structs.replace(clues, ops=tuple(sorted(ops)), datatypes=datatypes)
 
     def controls(self) -> dict[Condition, Case]:
         """Gives, for each need that the case may have, a case that computes the same without it."""
@@ -108,10 +107,6 @@ class Experiments:
         edited = edits.with_stand_in(self.case, index, "negate")
         if edited and self._fails_with_some_numbers(edited):
             return "any unary"
-        if self.case.subgraph.nodes[index].outputs[0].datatype in (Datatype.fp16, Datatype.bf16):
-            edited = edits.with_stand_in(self.case, index, "cube_root")
-            if edited and self._fails_with_some_numbers(edited):
-                return name + "|widened"
         return name
 
     def _fails_with_operator(self, index: int, op: str) -> bool:

@@ -111,9 +111,7 @@ class Investigation:
             # Shrinking leaves so small an overrun that it often stays within its block's alignment, short of the fence.
             stacks = (self.tester.worker.first_stray_write(one) for one in (case, outline) if one)
             self.stray = next(filter(None, stacks), ())
-        elif fault.incident and fault.kind is FaultKind.crash and not case.earlier:
-            self.stray = fault.incident.stack
-        self.clues = experiments.find_clues(self.stray[0] if self.stray else "")
+        self.clues = experiments.find_clues()
         self.ran = kernels_and_rewrites(self.tester, case)
 
     def _start_from(self, case: Case, fault: Fault, *, alone: bool) -> None:

@@ -5,10 +5,9 @@ from functools import cache
 
 from ..findings import FaultClass, Form, Identity, Symptom, symptom_of
 from ..findings.classes import class_of
-from ..findings.fault_list import ListedForm, listed_like
+from ..findings.fault_list import FAULT_CASES, ListedFault, listed_like
 from ..findings.known import KnownFailure
 from ..graph import Case, load_case
-from ..graph.case_reader import case_from
 from ..judge import Fault
 from ..judge.caveats import DEPRECATED_FLAGS, caveats_of
 from ..ops import OPS
@@ -94,8 +93,7 @@ class Triage:
         return self._classify(describe(investigation)) if investigation.recognize() else None
 
     def _classify(self, form: Form) -> Form:
-        if self.tester.is_xnnpack:
-            form.listed = next((one.fault for one in listed_like(form) if self._has_listed(one)), None)
+        form.listed = self.listed_fault(form)
         form.known = self._reason_for(form, self._known_identities(form.identity, form.ops))
         self._under_way = None
         return self._announce(form)
@@ -166,9 +164,15 @@ class Triage:
 
     # Listed faults
 
-    def _shows_listed(self, listed: ListedForm) -> bool:
-        """Says whether this build has a listed fault. The case is small, so a short wait shows a hang."""
-        return self.tester.recheck(case_from(listed.case), [listed.identity], patient=False).is_same
+    def listed_fault(self, form: Form) -> str | None:
+        """Gives the fault that a form probably is, among those on XNNPACK's list that this build has."""
+        like = listed_like(form.identity, form.clues) if self.tester.is_xnnpack else []
+        return next((fault.id for fault in like if self._has_listed(fault)), None)
+
+    def _shows_listed(self, listed: ListedFault) -> bool:
+        """Says whether this build has a listed fault. Its cases are small, so a short wait shows a hang."""
+        cases = (load_case(FAULT_CASES / f"{name}.json") for name in listed.cases)
+        return any(self.tester.recheck(case, (), patient=False).fault for case in cases)
 
 
 @cache
