@@ -4,7 +4,8 @@ import pytest
 
 from xnn_conform.findings import FaultClass
 from xnn_conform.judge import Verdict
-from xnn_conform.reporting import Comparison, summary_text, write_reports
+from xnn_conform.reporting import Comparison, write_reports
+from xnn_conform.reporting.terminal import summary_text
 from xnn_conform.results import Replay, ReplayOutcome, Suite
 from xnn_conform.results.baselines import case_digest
 from xnn_conform.results.models import Difference, ModelRun

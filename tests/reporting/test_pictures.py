@@ -9,7 +9,7 @@ from xnn_conform.findings.fault_list import FAULT_CASES
 from xnn_conform.reporting.drawing import draw
 from xnn_conform.reporting.error_map import ErrorMap, error_map
 from xnn_conform.reporting.reach import pairs_by_family, traits_by_group
-from xnn_conform.reporting.speed import speed_tables
+from xnn_conform.reporting.speed import speed_summary, speed_tables
 
 
 def test_every_node_and_operand_is_drawn_without_overlap():
@@ -54,7 +54,7 @@ def test_a_peer_is_charted_beside_its_subject(make):
     theirs = make.timing(workload="a", backend="golden", variant="")
     (table,) = speed_tables([*ours, theirs])
     assert table.rows == [(ours[0], theirs), (ours[1], None)]
-    assert table.mean == pytest.approx(2)
+    assert "geometric mean 2x. The worst is b (0.5x), and the best is a (8x)." in speed_summary(table)
     assert [table.place(ratio) for ratio in (0.5, 1, 8)] == [0, 25, 100]
 
 

@@ -10,9 +10,10 @@ from xnn_conform.core.files import FileError
 from xnn_conform.findings import Effect, Frequency
 from xnn_conform.judge import Deviation, Verdict
 from xnn_conform.judge.deviations import NumberClass
-from xnn_conform.reporting import remove_superseded, summary_text, write_forms, write_reports
+from xnn_conform.reporting import remove_superseded, write_forms, write_reports
 from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.tables import totals
+from xnn_conform.reporting.terminal import summary_text
 from xnn_conform.results import Suite, load_results, merge
 
 MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"

@@ -13,33 +13,29 @@ from ..findings.known import load_known, write_known
 from ..output_folder import PREVIOUS_RESULTS, RESULTS
 from ..results import Results, load_results, results_file
 
-_OPTIONS = (
-    click.option(
-        "--known",
-        type=click.Path(path_type=Path),
-        metavar="FILE",
-        help="Accept the failures that this file lists, so that they do not give the exit code 1.",
-    ),
-    click.option(
-        "--write-known",
-        type=click.Path(dir_okay=False, path_type=Path),
-        metavar="FILE",
-        help="Add this run's findings to a file for --known. The file is made if it does not exist.",
-    ),
-    click.option(
-        "--baseline",
-        type=click.Path(path_type=Path),
-        metavar="RESULTS",
-        help="Compare with an earlier run, given as its folder or its results.json, and replay its findings. "
-        "Only a regression then gives the exit code 1.",
-    ),
+_known_option = click.option(
+    "--known",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Accept the failures that this file lists, so that they do not give the exit code 1.",
+)
+_write_known_option = click.option(
+    "--write-known",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Add this run's findings to a file for --known. The file is made if it does not exist.",
+)
+baseline_option = click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    metavar="RESULTS",
+    help="Compare with an earlier run, given as its folder or its results.json. A command that runs cases also replays "
+    "its findings. Only a regression then gives the exit code 1.",
 )
 
 
 def excuse_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return _known_option(_write_known_option(baseline_option(command)))
 
 
 class Excuses:

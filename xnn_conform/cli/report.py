@@ -15,7 +15,7 @@ from ..reporting.entries import entries_of
 from ..reporting.facets import FACETS, MOST_CASES, Selection
 from ..reporting.wording import subjects
 from ..results import load_results, results_file
-from .excuses import Excuses
+from .excuses import Excuses, baseline_option
 from .options import CannotRun, fail_on_option, limit_option, out_option
 
 
@@ -28,12 +28,7 @@ def _facet_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command()
 @click.argument("paths", metavar="RESULTS...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--baseline",
-    type=click.Path(path_type=Path),
-    metavar="RESULTS",
-    help="Say what changed since this earlier run. Only a regression then gives the exit code 1.",
-)
+@baseline_option
 @_facet_options
 @click.option("--search", default="", metavar="WORDS", help="List only the findings that mention all of these words.")
 @click.option(

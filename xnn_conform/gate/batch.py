@@ -4,10 +4,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import pytest
 
-from ..core.files import FileError
+from ..core.files import FileError, json_text
 from ..isolation.errors import WorkerError
 from ..judge import Verdict
 from ..reporting.terminal import finding_text
@@ -54,7 +53,7 @@ class Testers(ExitStack):
             del self._triages[gate]
             raise
         run.partial = done.partial
-        return msgspec.structs.replace(done.results, runs=[run])
+        return merge([Results(runs=[run]), done.results])
 
     def _triage(self, gate: Gate) -> Triage:
         if gate not in self._triages:
@@ -84,9 +83,7 @@ class Batch:
         except (WorkerError, FileError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         results.fail_on = self._gate.fail_on
-        self.encoded_results = msgspec.json.encode(
-            BatchResults(self._gate.name, self._label, len(self._gate.labels), results)
-        ).decode()
+        self.encoded_results = json_text(BatchResults(self._gate.name, self._label, len(self._gate.labels), results))
         if results.failing_findings:
             pytest.fail("\n\n".join(finding_text(one, self._out) for one in results.failing_findings), pytrace=False)
         if results.unexplained:

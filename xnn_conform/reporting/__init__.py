@@ -3,7 +3,6 @@
 from .baseline import Comparison
 from .folder import publish, remove_superseded, save_finding, write_forms, write_reports, write_results
 from .shards import gather
-from .terminal import summary_text
 
 __all__ = [
     "Comparison",
@@ -11,7 +10,6 @@ __all__ = [
     "publish",
     "remove_superseded",
     "save_finding",
-    "summary_text",
     "write_forms",
     "write_reports",
     "write_results",

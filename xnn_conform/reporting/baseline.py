@@ -134,9 +134,8 @@ class Comparison:
     def _new_findings(self) -> Iterator[Change]:
         for one in self.results.new_findings:
             if new := self._new_forms(one.forms):
-                yield Change(
-                    Topic.FINDING, Kind.NEW, one.subject, one.id, new[0].summary, (one.id,), self._tolerates(new)
-                )
+                is_tolerated = self._tolerates(new)
+                yield Change(Topic.FINDING, Kind.NEW, one.subject, one.id, new[0].summary, (one.id,), is_tolerated)
 
     def _fate(self, subject: str, old: Finding, replays: list[Replay | None]) -> Change:
         """Says what became of one of the baseline's findings."""

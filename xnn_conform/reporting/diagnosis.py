@@ -86,10 +86,7 @@ def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
     if len(run.sizes) == 1:
         yield "No other size was run. To run several in turn, repeat --dim."
     yield f"Judged: {share_text(Share.of([run]))}."
-    for title, checks in {
-        "Nodes alone": diagnosis.nodes,
-        "With other sizes or seeds": diagnosis.repeated_nodes,
-    }.items():
+    for title, checks in (("Nodes alone", diagnosis.nodes), ("With other sizes or seeds", diagnosis.repeated_nodes)):
         if checks:
             yield f"{title}: {wording.verdict_counts(Counter(check.judgement.verdict for check in checks))}."
     if loose := [check for check in diagnosis.nodes if check.judgement.unconstrained]:
@@ -126,9 +123,8 @@ def _remarks(title: str, remarks: Sequence[Remark]) -> str:
         f"{one.count:,} {one.op}, such as {one.node}: {one.reason}." if one.count > 1 else f"{one.node}: {one.reason}."
         for one in remarks
     ]
-    indents = {"initial_indent": " " * 4, "subsequent_indent": " " * 8}
-    wrapped = [textwrap.fill(one_line(line), _WIDTH, break_on_hyphens=False, **indents) for line in lines]  # type: ignore[arg-type]
-    return "\n".join([f"{title}:", *wrapped]) if remarks else ""
+    wrapper = textwrap.TextWrapper(_WIDTH, " " * 4, " " * 8, break_on_hyphens=False)
+    return "\n".join([f"{title}:", *(wrapper.fill(one_line(line)) for line in lines)]) if remarks else ""
 
 
 def _sizes(turns: Sequence[Mapping[str, int]]) -> str:

@@ -25,7 +25,6 @@ class Facet:
         return Counter(value for entry in entries for value in dict.fromkeys(self.values(entry)))
 
 
-#: Every report counts findings by the first.
 FACETS = (
     Facet("class", "class", lambda entry: [entry.finding.fault_class], list(FaultClass)),
     Facet("kind", "kind", lambda entry: [entry.finding.kind], list(FaultKind)),
@@ -38,18 +37,20 @@ FACETS = (
 MOST_CASES = "cases"
 
 
+def values_of(entry: Entry) -> dict[str, list[str]]:
+    return {facet.name: list(dict.fromkeys(facet.values(entry))) for facet in FACETS}
+
+
 def search_text(entry: Entry) -> str:
     finding = entry.finding
     words = [finding.title, finding.summary, finding.known or "", *(one.id for one in entry.findings)]
-    words += [finding.listed or "", *finding.ran]
-    words += [value for facet in FACETS for value in facet.values(entry)]
+    words += [finding.listed or "", *finding.ran, *(value for values in values_of(entry).values() for value in values)]
     return " ".join([*words, *(tally.label for tally in entry.seen_in)]).lower()
 
 
 def counts_text(entries: Sequence[Entry]) -> str:
-    facet = FACETS[0]
-    counts = ", ".join(f"{count:,} {value}" for value, count in sorted(facet.counts(entries).items()))
-    return f"Findings by {facet.noun}: {counts}."
+    counts = sorted(Counter(entry.finding.fault_class for entry in entries).items())
+    return f"Findings by class: {', '.join(f'{count:,} {name}' for name, count in counts)}."
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,5 @@ class Selection:
 
     def _admits(self, entry: Entry) -> bool:
         wanted = {**self.wanted, "status": self.wanted.get("status") or ["new"]}
-        asked = ((facet, values) for facet in FACETS if (values := wanted.get(facet.name)))
-        has_values = all(not set(values).isdisjoint(facet.values(entry)) for facet, values in asked)
+        has_values = all(set(values) & set(values_of(entry)[name]) for name, values in wanted.items() if values)
         return has_values and all(word in search_text(entry) for word in self.search.lower().split())

@@ -1,6 +1,5 @@
 """The HTML report: one file that needs nothing else, and that reads in full without its script."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from functools import cache
@@ -15,8 +14,8 @@ from ..results.storing import LONGEST_COPIED
 from . import facets, plain_text, reach, speed, tables, wording
 from .baseline import Comparison
 from .caveats import caveat_lines
-from .drawing import Drawing, draw
-from .entries import Entry, entries_of
+from .drawing import draw
+from .entries import entries_of
 from .error_map import error_map
 from .markdown import issue_text
 
@@ -55,19 +54,10 @@ def _template() -> Template:
     )
     families = Counter(op.family for op in OPS.values())
     environment.globals.update(wording=wording, speed=speed, family_sizes=families, cell_command=_cell_command)
-    environment.globals.update(facets=facets, facet_values=_facet_values, drawing_of=_drawing, error_map=error_map)
+    environment.globals.update(facets=facets, draw=draw, error_map=error_map)
     environment.globals.update(issue_text=issue_text, caveat_lines=caveat_lines, LONGEST_COPIED=LONGEST_COPIED)
     environment.filters.update(counted=plain_text.count, duration=plain_text.duration, percent=plain_text.percent)
     return environment.get_template("report.html")
-
-
-def _drawing(entry: Entry) -> Drawing | None:
-    output = entry.finding.output
-    return draw(entry.case, entry.finding.step, output.name if output else None) if entry.case else None
-
-
-def _facet_values(entry: Entry) -> str:
-    return json.dumps({facet.name: list(dict.fromkeys(facet.values(entry))) for facet in facets.FACETS})
 
 
 def _matrix(results: Results) -> dict[str, dict[str, dict[str, dict[str, Cell]]]]:

@@ -83,12 +83,12 @@ def _finding(entry: Entry) -> str:
     heading = f"### {finding.fault_class}: {_text(finding.title)} ({_text(finding.subject)})"
     remarks = _text(" ".join([*wording.evidence(finding), wording.spread(entry)]))
     listed, command = _text(" ".join(wording.listed_lines(finding))), _fenced(wording.replay_command(finding))
-    forms = _forms("It also shows in these ways:", wording.first_forms(finding))
-    return "\n\n".join(filter(None, [heading, _text(finding.summary), remarks, listed, *forms, command]))
+    return "\n\n".join(filter(None, [heading, _text(finding.summary), remarks, listed, *_forms(finding), command]))
 
 
-def _forms(caption: str, forms: Sequence[str]) -> list[str]:
-    return [caption, "\n".join(f"- {_text(form)}" for form in forms)] if forms else []
+def _forms(finding: Finding) -> list[str]:
+    forms = "\n".join(f"- {_text(form)}" for form in wording.first_forms(finding))
+    return ["It also shows in these ways:", forms] if forms else []
 
 
 def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
@@ -96,7 +96,7 @@ def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
     run = next((run for run in runs if run.subject == finding.subject), None)
     blocks = [f"# {_text(finding.title)}", _text(" ".join([finding.summary, *wording.evidence(finding)]))]
     blocks += map(_text, wording.listed_lines(finding, with_cause=True))
-    blocks += _forms("These failures seem to have the same cause:", wording.first_forms(finding))
+    blocks += _forms(finding)
     if run:
         build = [run.identity.get("file", run.subject)]
         build += [f"{key} {run.identity[key]}" for key in ("sha256", "isa") if key in run.identity]

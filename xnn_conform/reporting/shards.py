@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..core.files import FileError
-from ..results import Results, Run, merge
+from ..results import Results, merge
 
 _MOST_LISTED = 20
 
@@ -18,7 +18,9 @@ def gather(files: Sequence[tuple[Path, Results]]) -> Results:
     for path, part in files:
         for run in part.runs:
             index, total = run.shard
-            seen = shards[run.subject, total, _campaign(run)]
+            # This is equal for the shards of one run, and for two copies of an unsharded one.
+            campaign = (run.seed, run.tool_version, run.plan) if total > 1 else (run.command, run.started, run.seconds)
+            seen = shards[run.subject, total, campaign]
             if index in seen:
                 what = f"shard {index}/{total}" if total > 1 else "this run"
                 raise FileError(path, f"{what} of {run.subject} is repeated: {seen[index]} has it too")
@@ -32,10 +34,3 @@ def gather(files: Sequence[tuple[Path, Results]]) -> Results:
             given = ", ".join(dict.fromkeys(map(str, seen.values())))
             results.missing.append(f"Missing shards of {subject}: {listed}, with the seed and options of {given}.")
     return results
-
-
-def _campaign(run: Run) -> object:
-    """Gives a key that is equal for the shards of one run, and for two copies of an unsharded one."""
-    if run.shard[1] == 1:
-        return run.command, run.started, run.seconds
-    return run.seed, run.tool_version, run.plan

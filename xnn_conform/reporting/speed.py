@@ -27,10 +27,6 @@ class SpeedTable:
         return [ours.ratio for ours, _ in self.rows if ours.ratio and ours.ratio > 0]
 
     @property
-    def mean(self) -> float:
-        return geometric_mean(self.ratios)
-
-    @property
     def has_peak(self) -> bool:
         return any(ours.peak_share is not None for ours, _ in self.rows)
 
@@ -84,7 +80,8 @@ def speed_summary(table: SpeedTable) -> str:
     workloads = {ours.ratio: ours.workload for ours, _ in table.rows}
     worst, best = (f"{workloads[ratio]} ({significant(ratio)}x)" for ratio in (min(table.ratios), max(table.ratios)))
     middle = f"The median speed-up is {significant(median(table.ratios))}x over {count(len(table.ratios), 'workload')}"
-    others = f"and the geometric mean {significant(table.mean)}x. The worst is {worst}, and the best is {best}."
+    mean = significant(geometric_mean(table.ratios))
+    others = f"and the geometric mean {mean}x. The worst is {worst}, and the best is {best}."
     return f"{middle}, {others}" if table.ratios[1:] else f"{middle}."
 
 

@@ -62,11 +62,10 @@ def judgement_text(file: str, judgement: Judgement) -> str:
 def _findings(entries: list[Entry], folder: Path, selection: Selection) -> Iterator[str]:
     chosen = selection.apply(entries)
     yield from (finding_text(entry.finding, folder, wording.spread(entry)) for entry in chosen)
-    closing = [f"The filter leaves {len(chosen):,} of {count(len(entries), 'finding')}."] if selection.narrows else []
+    if selection.narrows:
+        yield f"The filter leaves {len(chosen):,} of {count(len(entries), 'finding')}."
     if chosen[1:]:
-        closing.append(counts_text(chosen))
-    if closing:
-        yield " ".join(closing)
+        yield counts_text(chosen)
 
 
 def changes_text(comparison: Comparison, *, with_lists: bool) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, zip_longest
 from pathlib import Path
 
 from ..findings import FaultClass, Finding
@@ -12,31 +11,22 @@ from ..findings.identity import any_of_family
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Cell, Results, Tally
-from ..runtime import FaultKind
 from .baseline import Change, Comparison, Kind, Topic
 from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .models import model_notices
 from .plain_text import count, some
 
-#: A verdict is never told by colour alone.
-SYMBOLS = {
-    Verdict.PASS: "✓",
-    Verdict.FAIL: "✗",
-    Verdict.KNOWN: "!",
-    Verdict.REFUSED: "∅",
-    Verdict.UNSUPPORTED: "·",
-    Verdict.INCONCLUSIVE: "?",
+#: The symbol and the meaning of each verdict, which is never told by colour alone.
+LEGEND = {
+    Verdict.PASS: ("✓", "every judged result is right"),
+    Verdict.FAIL: ("✗", "has a new finding"),
+    Verdict.KNOWN: ("!", "has only known failures"),
+    Verdict.REFUSED: ("∅", "invalid, and rightly refused"),
+    Verdict.UNSUPPORTED: ("·", "the backend lacks it"),
+    Verdict.INCONCLUSIVE: ("?", "too little could be judged"),
 }
-
-MEANINGS = {
-    Verdict.PASS: "every judged result is right",
-    Verdict.FAIL: "has a new finding",
-    Verdict.KNOWN: "has only known failures",
-    Verdict.REFUSED: "invalid, and rightly refused",
-    Verdict.UNSUPPORTED: "the backend lacks it",
-    Verdict.INCONCLUSIVE: "too little could be judged",
-}
+SYMBOLS = {verdict: symbol for verdict, (symbol, _) in LEGEND.items()}
 
 #: What a cell is called where a reader meets it first.
 PAIR = "operator-datatype pair"
@@ -106,10 +96,8 @@ def notices(results: Results) -> list[str]:
     if never := results.never_judged:
         lines.append(f"No valid case of {some(never)} was judged, although that was asked for by name.")
     if tolerated := len(results.new_findings) - len(results.failing_findings):
-        gated = " and ".join(results.fail_on)
-        lines.append(
-            f"Only findings of the class {gated} fail this run, so it tolerates {count(tolerated, 'other finding')}."
-        )
+        gated, others = " and ".join(results.fail_on), count(tolerated, "other finding")
+        lines.append(f"Only findings of the class {gated} fail this run, so it tolerates {others}.")
     lines += [left_out(run.lacking_isas) for run in results.runs if run.lacking_isas]
     if unexplained := results.unexplained:
         lines.append(f"Cases failed in {some(one.label for one in unexplained)}, but no finding of theirs was kept.")
@@ -207,13 +195,10 @@ def listed_lines(finding: Finding, *, with_cause: bool = False) -> list[str]:
 
 
 def other_forms(finding: Finding) -> list[str]:
-    """Gives the titles of its other forms. One of each further kind of fault comes first."""
+    """Gives the titles of its other forms. Those with another kind of fault come first."""
     own, *others = finding.forms
-    titles: dict[FaultKind, list[str]] = {}
-    for form in sorted(others, key=lambda form: form.kind is own.kind):
-        if form.title != own.title:
-            titles.setdefault(form.kind, []).append(form.title)
-    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*titles.values())))))
+    others.sort(key=lambda form: form.kind is own.kind)
+    return list(dict.fromkeys(form.title for form in others if form.title != own.title))
 
 
 def first_forms(finding: Finding) -> list[str]:

@@ -49,16 +49,16 @@ def _from_version_2(finding: Document, tallies: list[Document]) -> None:
     own = (one for one in tallies if finding["id"] in one.get("findings", ()) and "fail" in one.get("counts", ()))
     labels = sorted({tally.get("name") or f"{tally['op']}.{tally['datatype']}" for tally in own})
     shared = {key: finding[key] for key in _SHARED_KEYS if key in finding} | {"seen_in": labels}
-    first, *others = sorted(
-        finding.get("variants") or [{}], key=lambda one: one.get("case_text") != finding["case_text"]
-    )
-    if first.get("case_text") != finding["case_text"]:  # As in every finding that began in version 1.
-        first, others = {"identity": msgspec.to_builtins(_identity_from_cause(finding))}, finding.get("variants", [])
+    variants = finding.get("variants", [])  # A finding that began in version 1 has none.
+    first = next((one for one in variants if one["case_text"] == finding["case_text"]), None)
+    others = [one for one in variants if one is not first]
+    first = first or {"identity": msgspec.to_builtins(_identity_from_cause(finding))}
     hits = max(finding.get("hits", 1) - len(others), 1)
     finding["variants"] = [finding | shared | _form_fields(first) | {"hits": hits}]
     for variant in others:
-        case = parse_case(variant["case_text"])
-        fields = shared | _form_fields(variant) | {"ops": case.ops, "earlier_cases": len(case.earlier)}
+        case = msgspec.json.decode(variant["case_text"])  # It must open even if it is no valid case.
+        ops = list(dict.fromkeys(node["op"] for node in case["nodes"]))
+        fields = shared | _form_fields(variant) | {"ops": ops, "earlier_cases": len(case.get("earlier", ()))}
         finding["variants"].append(msgspec.to_builtins(conform(fields, Form).named()))
 
 

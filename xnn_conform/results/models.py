@@ -77,9 +77,8 @@ class Share(NamedTuple):
     @property
     def is_little(self) -> bool:
         of_nodes = self.judged_nodes / max(self.nodes, 1)
-        return (
-            of_nodes < _FEWEST_NODES or (of_nodes if self.arithmetic is None else self.arithmetic) < _LEAST_ARITHMETIC
-        )
+        of_arithmetic = of_nodes if self.arithmetic is None else self.arithmetic
+        return of_nodes < _FEWEST_NODES or of_arithmetic < _LEAST_ARITHMETIC
 
 
 def shares_of(models: Sequence[ModelRun]) -> dict[tuple[str, str], Share]:
