@@ -29,6 +29,7 @@ def replayed(triage, old):
 def through_version_1(form, path):
     """Stores a form as the first release stored a finding, and loads it."""
     finding = {name: getattr(form, name) for name in ("backend", "id", "kind", "ops", "summary", "case_text", "step")}
+    finding["case_text"] = json.dumps({key: one for key, one in json.loads(form.case_text).items() if key != "shows"})
     finding["cause"] = {"effect": "wrong", "ops": form.ops, "datatypes": ["fp32"]}
     path.write_text(json.dumps({"format": "xnn-conform/results", "version": 1, "findings": [finding]}))
     return load_results(path).forms[0]

@@ -8,7 +8,7 @@ import click
 from ..backends import Backend
 from ..core.files import FileError, conform
 from ..findings import Sighting
-from ..findings.version1 import noted_sightings
+from ..findings.version1 import accepted_symptoms
 from ..graph import load_case
 from ..isolation.errors import WorkerError
 from ..isolation.starting import start_worker
@@ -24,7 +24,7 @@ GIVE_UP = 130
 def bisect(file: str, backend: Backend) -> int:
     case = load_case(file)
     try:
-        recorded = (conform(case.shows, Sighting),) if case.shows else noted_sightings(case, case.note)
+        recorded = (conform(case.shows, Sighting),) if case.shows else accepted_symptoms(case, case.note)
     except ValueError as error:
         raise FileError(file, f"shows: {error}") from error
     with Tester(start_worker(backend)) as tester:

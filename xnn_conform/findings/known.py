@@ -17,7 +17,7 @@ from ..graph import load_case
 from .forms import Form
 from .identity import Identity
 from .symptoms import Symptom
-from .version1 import StoredCause
+from .version1 import StoredCause, accepted_symptoms
 
 FORMAT = "xnn-conform/known-failures"
 VERSION = 2
@@ -74,7 +74,9 @@ def _known_failure(number: int, given: object, folder: Path) -> KnownFailure:
             entry.identity.check_names()
             return KnownFailure(entry.reason, case, (entry.identity,), entry.identity)
         if entry.cause and not entry.identity:
-            return KnownFailure(entry.reason, case, entry.cause.accepted_symptoms(load_case(case), entry.reason))
+            loaded = load_case(case)
+            symptoms = accepted_symptoms(loaded, f"{loaded.note} {entry.reason}", entry.cause.as_symptom(loaded, None))
+            return KnownFailure(entry.reason, case, symptoms)
         raise ValueError("it needs an `identity`, or else the `cause` of version 1")
     except ValueError as error:
         raise ValueError(f"failure {number}: {error}") from error

@@ -21,8 +21,9 @@ _EFFECTS = {"wrong": Effect.wrong_result, "status": Effect.wrong_status}
 _WRONG_ELEMENT = re.compile(r"(?:In step (\d+),|The output) '(.*?)' has (\S+) at \[([\d, ]*)\] where (\S+) is right")
 #: Errors of this size and above are all alike.
 _GROSS = 0.2
-#: That version guarded less of the memory, so it saw a stray access only by what followed from it.
+#: That version guarded less of the memory, so it saw a stray access only by what followed. Nor did it look for leaks.
 _GARBAGE = (Effect.wrong_result, Effect.wrong_shape, Effect.memory)
+_SEEN_TODAY_AS = {**dict.fromkeys((*_GARBAGE, Effect.hang), _GARBAGE), Effect.wrong_status: (Effect.leftover,)}
 
 
 class StoredCause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -31,17 +32,6 @@ class StoredCause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     datatypes: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
     symptom: str = ""
-
-    def accepted_symptoms(self, case: Case, reason: str) -> tuple[Symptom, ...]:
-        """Gives the ways in which the case of a known failure may fail."""
-        symptom = self.as_symptom(case, None)
-        if symptom.effect is Effect.wrong_result and (slight := noted_sightings(case, f"{case.note} {reason}")):
-            return slight
-        if symptom.effect in (*_GARBAGE, Effect.hang) and not symptom.signal:
-            return (symptom, *(Symptom(effect=effect) for effect in _GARBAGE))
-        if symptom.effect is Effect.wrong_status:  # That version did not look for leaks, which now come first.
-            return symptom, Symptom(effect=Effect.leftover)
-        return (symptom,)
 
     def as_symptom(self, case: Case, step: int | None) -> Symptom:
         fields: dict[str, Any] = {"effect": Effect(_EFFECTS.get(self.effect, self.effect))}
@@ -61,10 +51,14 @@ class StoredCause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         return Symptom(**fields)
 
 
-def noted_sightings(case: Case, note: str) -> tuple[Sighting, ...]:
-    """Gives the sighting that a note tells of, if that is a slight error. A gross one may have been garbage."""
-    error = noted_error(case, note)
-    return (Sighting(effect=Effect.wrong_result, error=error),) if error and error < _GROSS else ()
+def accepted_symptoms(case: Case, note: str, symptom: Symptom | None = None) -> tuple[Symptom, ...]:
+    """Gives the ways in which a case of version 1 may show its fault today. Empty if nothing tells of the fault."""
+    if (error := noted_error(case, note)) and error < _GROSS:
+        return (Sighting(effect=Effect.wrong_result, error=error),)
+    if symptom is None:
+        return ()
+    others = () if symptom.signal else _SEEN_TODAY_AS.get(symptom.effect, ())
+    return (symptom, *(Symptom(effect=effect) for effect in others))
 
 
 @np.errstate(all="ignore")

@@ -6,6 +6,7 @@ import msgspec
 
 from ..findings import Form
 from ..findings.known import KnownFailure
+from ..findings.version1 import accepted_symptoms
 from ..graph import load_case
 from ..graph.case_reader import parse_case
 from ..results import Replay, ReplayOutcome, Results, Run
@@ -36,7 +37,8 @@ def replay(triage: Triage, old: Form) -> Results:
         case = parse_case(old.case_text)
     except ValueError as error:
         return Results(replays=[record(outcome=ReplayOutcome.undecided, detail=f"Its case cannot be read: {error}")])
-    fault, is_same, doubt = triage.tester.recheck(case, [old.identity])
+    recorded = [old.identity] if case.shows else accepted_symptoms(case, old.summary, old.identity)
+    fault, is_same, doubt = triage.tester.recheck(case, recorded)
     if fault:
         triage.seen = [old.identity]
         form = triage.form_of(Failure(case, fault))
