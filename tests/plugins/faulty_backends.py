@@ -261,6 +261,12 @@ class Flaky(Faulty):
         return count % 5 == 1
 
 
+class FlakyCrash(Flaky):
+    def damage(self, result, poison):
+        if self.uses("abs") and self.is_due(self.count()):
+            ctypes.string_at(0)
+
+
 class OnlyOnce(Flaky):
     def is_due(self, count):
         return count == 1

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from xnn_conform import Datatype
 from xnn_conform.core.files import FileError
-from xnn_conform.findings import Effect, Frequency
+from xnn_conform.findings import Frequency
 from xnn_conform.judge import Deviation, Verdict
 from xnn_conform.judge.deviations import NumberClass
 from xnn_conform.reporting import remove_superseded, write_forms, write_reports
@@ -92,9 +92,7 @@ def test_text_stays_text_in_markdown(make, tmp_path, text):
 
 
 def test_markdown_fits_a_comment(make, tmp_path):
-    findings = [
-        make.finding(id=f"f{n}", effect=Effect.abort, assertion=f"x < {n}", summary="long " * 150) for n in range(200)
-    ]
+    findings = [make.finding(id=f"f{n}", listed=f"fault_{n}", summary="long " * 150) for n in range(200)]
     write_reports(make.results(*findings), tmp_path)
     text = (tmp_path / "report.md").read_text()
     assert len(text.encode()) < 65_536

@@ -132,13 +132,24 @@ def test_a_case_that_feeds_its_output_still_opens(triage, chain, tmp_path, versi
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("backend", ["Crash", "Overrun", "Lingering", "QuietDamage", "Flaky"])
-def test_a_file_keeps_the_run_that_wrote_it_green(command, faulty_backends, monkeypatch, tmp_path, backend):
-    monkeypatch.setenv("FLAKY_COUNT", str(tmp_path / "count"))
-    words = f"run --backend {backend} --op abs --op negate --datatype fp32 --examples 4 --seed 0 --jobs 1 --threads 2"
+@pytest.mark.parametrize("backend", ["Crash", "Overrun", "Lingering", "QuietDamage"])
+def test_a_file_keeps_the_run_that_wrote_it_green(command, faulty_backends, backend):
+    words = f"run --backend {backend} --op abs --op negate --datatype fp32 --examples 4 --seed 0 --jobs 1"
     assert command(*words.split(), "--write-known", "known.toml").returncode == 1
     again = command(*words.split(), "--known", "known.toml")
     assert (again.returncode, "no longer fails" in again.stdout) == (0, False), again.stdout
+
+
+@pytest.mark.parametrize("backend", ["Flaky", pytest.param("FlakyCrash", marks=pytest.mark.slow)])
+def test_an_intermittent_fault_is_excused_and_never_called_fixed(
+    run, triage, given, chain, known_for, monkeypatch, tmp_path, backend
+):
+    monkeypatch.setenv("FLAKY_COUNT", str(counter := tmp_path / "count"))
+    case = chain("abs", threads=2, shapes=[(3,)])
+    known = known_for(backend, case)
+    counter.write_text("...")  # It now strikes another of the cases.
+    assert standing(run(backend, given(case, examples=5), known)) == ["known"]
+    assert not review_known(triage("golden", known), known[0]).fixed
 
 
 ENTRY = '[[failure]]\nreason = "r"\ncase = "c.json"\n'

@@ -3,7 +3,9 @@
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.graph.case_reader import parse_case
 from xnn_conform.scheduling.batch import run_task
+from xnn_conform.shrinking.tensors import element_count
 from xnn_conform.triage.triage import investigate
 
 
@@ -53,7 +55,7 @@ def test_shrinking_is_budgeted_in_runs(tester, chain):
     runs, sizes = [], []
     for budget in (5, 5, 2000):
         before = backend.cost
-        sizes.append(investigate(backend, case, fault, budget).identity.elements)
+        sizes.append(element_count(parse_case(investigate(backend, case, fault, budget).case_text)))
         runs.append(backend.cost - before)
     assert pytest.approx(runs[0]) == runs[1] < 25 < runs[2]
     assert sizes[0] == sizes[1] > 4 * sizes[2]
