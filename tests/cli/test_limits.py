@@ -12,6 +12,8 @@ import pytest
 from xnn_conform.core import Refusal
 from xnn_conform.core.files import FileError, read_bytes, write_text
 from xnn_conform.core.limits import FACTOR_VARIABLE, NODES, Limit
+from xnn_conform.reporting import write_reports
+from xnn_conform.results import Results
 
 GOOD = Path(__file__).parents[1] / "cases" / "vectors" / "abs.fp32.json"
 
@@ -84,7 +86,7 @@ def test_a_mistyped_factor_is_named(monkeypatch):
 
 @pytest.mark.slow
 def test_a_full_disk_leaves_neither_an_old_report_nor_part_of_a_new_one(tmp_path):
-    (tmp_path / "report.html").write_text("old")
+    write_reports(Results(), tmp_path)
     run = limited(resource.RLIMIT_FSIZE, 8000, "run", "--op", "abs", "--datatype", "fp32", "--out", tmp_path)
     assert run.returncode == 2
     assert run.stderr.splitlines()[-1].startswith(f"Error: {tmp_path / 'report.html'}: cannot write")

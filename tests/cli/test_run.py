@@ -131,9 +131,11 @@ def test_the_example_plugin(command, tmp_path, monkeypatch):
     (info / "METADATA").write_text("Name: tiny\n")
     (info / "entry_points.txt").write_text(f"[{group}]\ntiny = {backends['tiny']}\n")
     monkeypatch.setenv("PYTHONPATH", f"{example}{os.pathsep}{info.parent}", prepend=os.pathsep)
-    assert command("run", *ABS, "--op", "add", "--backend", "tiny", "--examples", 50).returncode == 0
+    run = command("run", *ABS, "--op", "add", "--backend", "tiny", "--examples", 50)
+    assert run.returncode == 2 and "no valid case of add was judged" in run.stderr
     verdicts = {cell["op"]: cell["verdict"] for cell in results_in(tmp_path / "xnn-conform-out")["cells"]}
     assert verdicts == {"abs": "pass", "add": "unsupported"}
+    assert command("run", "--backend", "tiny", "--datatype", "fp32", "--seed", 1, "--examples", 2).returncode == 0
 
 
 @pytest.mark.slow

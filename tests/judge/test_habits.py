@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.backends import Backend
 from xnn_conform.judge import judge
 from xnn_conform.runtime import FaultKind, Incident, Outcome, StepOutcome, execute
 from xnn_conform.triage.tester import Tester
@@ -115,7 +116,9 @@ def test_a_backend_may_keep_a_declared_rank_but_not_a_declared_size(profile, sha
                 raise xc.Refusal("invalid_parameter", "not as declared")
             return super().on_reshape(inputs)
 
-    worker = SimpleNamespace(backend=None, profile=profile, run=lambda case, **_: execute(case, Rigid))
+    worker = SimpleNamespace(
+        backend=Backend("rigid"), identity={"variant": ""}, profile=profile, run=lambda case, **_: execute(case, Rigid)
+    )
     case = replace(int32_case("negate", [1, 2]), steps=[xc.Step({"x0": np.ones(shape, np.int32)})])
     assert Tester(worker).check(case).verdict == verdict
 
