@@ -24,7 +24,8 @@ def test_every_case_is_refused_somewhere(cases):
         assert outcome.status or any(step.status for step in outcome.steps)
 
 
-def test_both_statuses_come_at_build_and_at_a_step(cases):
+def test_both_statuses_come_at_build_and_at_a_step():
+    cases = Task(INVALID, 0, 300).cases()  # Hypothesis repeats itself too much to be sure of a rare flaw.
     assert {trait for case in cases for trait in traits(case) if trait.startswith("refusal")} == {
         f"refusal: {status}_parameter at {place}"
         for status in ("invalid", "unsupported")

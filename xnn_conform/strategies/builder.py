@@ -13,8 +13,8 @@ from ..golden.encoding import apply_bounds, decode_operand, encode
 from ..golden.formulas import evaluate, only_moves, run_node
 from ..ops import OPS, check_node, make_node, output_shapes
 from .choices import Choices
-from .data import Domain, Encoding, bounds_for, encoding_for, extent, fill, fp32, store
-from .plans import Long, Move, Plan
+from .data import Domain, Encoding, biting_bounds, bounds_for, encoding_for, extent, fill, fp32, store
+from .plans import Bounds, Long, Move, Numbers, Plan
 from .shapes import History, ShapeForm, Timeline
 from .sources import MOST_TRIES
 
@@ -114,17 +114,29 @@ class CaseBuilder:
         #: The chance that a node reads a value that is there already in place of one that was meant for it.
         self.sharing = 0.0
         self._sampled = 0
+        self._agreed: dict[str, Any] | None = {} if plan.siblings else None
 
     @property
     def room(self) -> int:
         """How many more nodes may be added."""
         return self.max_nodes - len(self.nodes)
 
-    def follow(self, plan: Plan, draw: Choices) -> None:
-        """What is added from now on has another plan and other draws, but the same steps."""
+    def follow(self, plan: Plan) -> None:
+        """What is added from now on has another plan, but the same steps."""
         self.plan = self.timeline.plan = plan
-        self.draw = self.timeline.draw = draw
-        self.size, self.exact = plan.size, self.exact and not plan.even
+        self.size = plan.size
+
+    def alike(self, what: str, decide: Callable[[], T]) -> T:
+        """A decision that the nodes of a plan and its siblings share, since a backend takes all of them or none."""
+        if self._agreed is None:
+            return decide()
+        decision: T = self._agreed.setdefault(what, decide())
+        return decision
+
+    def flags(self, **probabilities: float) -> list[str]:
+        """Those of these flags that the plan asks for, or else each with its own chance."""
+        planned = self.plan.flags
+        return self.draw.some(**probabilities) if planned is None else [x for x in probabilities if x in planned]
 
     def attempt(self, grow: Callable[[], T], tries: int = 1) -> T | None:
         """Runs `grow` until it fits, taking back whatever a misfit had added."""
@@ -152,6 +164,8 @@ class CaseBuilder:
         plan = self.plan
         if plan.long is Long.own and may_be_long:
             return plan.length
+        if plan.outputs:
+            return plan.outputs
         size = self.draw.size(plan.size if plan.long else most)
         return plan.side or size
 
@@ -315,20 +329,27 @@ class CaseBuilder:
         """Fits the node's bounds and its output's quantization to what it computes. The result gives that."""
         output = node.outputs[0]
         bounded = may_bound and "output_min" in node.params and not self.plain
-        bounded = bounded and self.draw.feature("bounds", 0.15 if self.in_graph else 0.3)
+        planned = self.plan.bounds
+        chance = planned is not Bounds.none if planned else 0.15 if self.in_graph else 0.3
+        bounded = bounded and self.draw.feature("bounds", chance)
         limited = self.in_graph and output.datatype is not Datatype.int32
         unscaled = output.datatype in QUANTIZED and output.scale is None
         if not (bounded or limited or unscaled):
             return partial(_run, node, inputs)
         results = evaluate(node, [decode_operand(node, slot, x.stored) for slot, x in enumerate(inputs)])
+        sample = results[0]
         if bounded:
-            low, high = bounds_for(self.draw.details(), results[0])
-            node.params.update(output_min=fp32(low), output_max=fp32(high))
-            results[0] = apply_bounds(node, results[0])
+            low, high = (biting_bounds if planned else bounds_for)(self.draw.details(), sample)
+            node.params.update(output_min=fp32(low), output_max=math.inf if planned is Bounds.lower else fp32(high))
+            results[0] = apply_bounds(node, sample)
+            # Codes beyond the bounds are what shows that a clamp is lost.
+            sample = (
+                np.array([low, high]) + np.array([-0.2, 0.2]) * (high - low) if planned is Bounds.both else results[0]
+            )
         if limited:
             need(np.abs(results[0]).max(initial=0) <= _LARGEST_IN_GRAPH)
         if unscaled:
-            _, output.scale, output.zero_point = self._result_encoding(output.datatype, results[0], inputs[0])
+            _, output.scale, output.zero_point = self._result_encoding(output.datatype, sample, inputs[0])
         return lambda: [encode(value, numbers) for value, numbers in zip(node.outputs, results, strict=True)]
 
     def _result_encoding(self, datatype: Datatype, sample: Array, source: Operand) -> Encoding:
@@ -338,7 +359,7 @@ class CaseBuilder:
             low, high = (min(max(end, -reach), reach) for end in (low, high))
         # Equal quantizations may have a kernel of their own.
         fits_source = source.datatype is datatype and 30 < (high - low) / (source.value.scale or 1) < 500
-        own, alike = self.encoding(datatype, low, high), self.draw.chance(0.2)
+        own, alike = self.encoding(datatype, low, high), self.draw.chance(0.2) and self.plan.bounds is not Bounds.both
         return source.encoding if fits_source and alike else own
 
     def _histories(self, node: Node, inputs: tuple[Operand, ...]) -> list[History]:
@@ -366,6 +387,9 @@ class CaseBuilder:
     def _prepare(self, datatype: Datatype | Encoding, domain: Domain) -> tuple[Encoding, Domain]:
         if self.in_graph:
             domain = domain._replace(wild=0.0, non_finite=0.0)
+        if numbers := self.plan.numbers:
+            pattern = "magnitudes" if numbers is Numbers.spread else "uniform"
+            domain = domain._replace(pattern=pattern, wild=float(numbers is Numbers.extreme))
         if isinstance(datatype, Encoding):
             return datatype, domain
         encoding = self.encoding(datatype, domain.low, domain.high)

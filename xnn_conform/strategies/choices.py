@@ -5,21 +5,34 @@ And what is drawn for one thing is drawn next to it, in a number of draws that d
 Above all, a simpler case must not take more draws, which Hypothesis counts as worse: write `chance(p) and size == 1`.
 """
 
+import hashlib
 import itertools
 import math
 from bisect import bisect
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.random.bit_generator import ISeedSequence
 
+from ..core import Array
 from .scope import Scope
 from .sources import LEVELS, MOST_TRIES, DecisionSource, Seeded
 
 T = TypeVar("T")
 
 _VECTOR_WIDTHS = (4, 8, 16, 32, 64)
+
+
+class _HashedSeed(ISeedSequence):
+    """Stands in for NumPy's `SeedSequence`, which takes longer to make than a small tensor takes to fill."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Array:
+        return np.frombuffer(hashlib.sha256(b"%d" % self.seed).digest(), dtype, n_words)
 
 
 class Choices:
@@ -61,7 +74,7 @@ class Choices:
     @cached_property
     def arrays(self) -> np.random.Generator:
         """For bulk data. Use that of a `details` stream, so that one tensor's size does not change another's data."""
-        return np.random.default_rng(self.source.data_seed)
+        return np.random.Generator(np.random.SFC64(_HashedSeed(self.source.data_seed)))
 
     def chance(self, probability: float) -> bool:
         return self.fraction() >= 1 - probability

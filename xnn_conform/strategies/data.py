@@ -14,6 +14,7 @@ _INT32_LANDMARKS = np.array(
 )
 _CODE_RANGES = {datatype: datatype.code_range for datatype in Datatype if datatype.storage.kind in "iu"}
 _PATTERNS = {"uniform": 14, "landmarks": 3, "halves": 2, "magnitudes": 2, "ramp": 1}
+_ALL_PATTERNS = _PATTERNS | {"constant": 0.6}
 
 
 class Domain(NamedTuple):
@@ -31,6 +32,8 @@ class Domain(NamedTuple):
     sparsity: float = 0.0
     #: Whether few elements come near the ends of the range. Otherwise any part of a long row has the same maximum.
     has_outliers: bool = False
+    #: One of `_PATTERNS`, or None for any.
+    pattern: str | None = None
 
 
 class Encoding(NamedTuple):
@@ -49,8 +52,9 @@ def fp32(number: float) -> float:
 
 def extent(sample: Array) -> tuple[float, float]:
     """The range of the finite elements."""
-    is_finite = np.isfinite(sample)
-    finite = sample if is_finite.all() else sample[is_finite]
+    if sample.size and math.isfinite((greatest := float(sample.max())) - (least := float(sample.min()))):
+        return least, greatest
+    finite = sample[np.isfinite(sample)]
     return (float(finite.min()), float(finite.max())) if finite.size else (-1.0, 1.0)
 
 
@@ -95,6 +99,19 @@ def bounds_for(draw: Choices, sample: Array) -> tuple[float, float]:
     )
 
 
+def biting_bounds(draw: Choices, sample: Array) -> tuple[float, float]:
+    """Bounds that cut off about a fifth of the sample's distinct numbers at each end."""
+    some = sample.ravel()[:: sample.size // 200 | 1]
+    distinct = np.unique(some[np.abs(some) < 1e30])
+    if distinct.size < 2:
+        return bounds_for(draw, sample)
+    if distinct.size < 4:
+        least, greatest = float(distinct[0]), float(distinct[-1])
+        return 0.75 * least + 0.25 * greatest, 0.25 * least + 0.75 * greatest
+    cut = max(int(distinct.size * draw.uniform(0.12, 0.25)), 1)
+    return float(distinct[cut]), float(distinct[-1 - cut])
+
+
 def fill(draw: Choices, encoding: Encoding, shape: Shape, domain: Domain) -> Array:
     """An array of stored elements. `draw` is a stream of details."""
     datatype, count = encoding.datatype, math.prod(shape)
@@ -104,7 +121,8 @@ def fill(draw: Choices, encoding: Encoding, shape: Shape, domain: Domain) -> Arr
         numbers = _pattern(draw, count, domain, whole=domain.whole or datatype is Datatype.int32)
     array = store(numbers, encoding)
     if count and draw.feature("extreme_values", domain.wild):
-        _scatter(draw, array, _extremes(draw, datatype, count), draw.pick(0.2, 0.5, 1.0))
+        places = _some_places(draw, count, draw.pick(0.2, 0.5, 1.0))
+        array[places] = _extremes(draw, datatype, places.size)
     if count and datatype.is_float and draw.feature("non_finite", domain.non_finite):
         specials = draw.pick((np.inf,), (-np.inf,), (np.inf, -np.inf, np.nan))
         array[draw.arrays.integers(count, size=len(specials))] = specials
@@ -112,40 +130,59 @@ def fill(draw: Choices, encoding: Encoding, shape: Shape, domain: Domain) -> Arr
 
 
 def store(numbers: Array, encoding: Encoding) -> Array:
-    """Stored elements near these real numbers."""
+    """Stored elements near these real numbers, which it may overwrite."""
     datatype = encoding.datatype
-    if datatype.is_float:
-        return numbers.astype(datatype.storage)
-    codes = np.rint(numbers / encoding.scale) + encoding.zero_point if encoding.scale else np.rint(numbers)
-    return np.asarray(_clip(codes, *_CODE_RANGES[datatype]), datatype.storage)
+    if not datatype.is_float:
+        if encoding.scale:
+            numbers /= encoding.scale
+            numbers += encoding.zero_point
+        _clip(np.rint(numbers, out=numbers), *_CODE_RANGES[datatype])
+    return numbers.astype(datatype.storage, copy=False)
 
 
-def _clip(numbers: Array, low: float, high: float) -> Array:
-    """Does what `np.clip` does, several times faster on small arrays."""
-    return np.asarray(np.minimum(np.maximum(numbers, low), high))
+def _clip(numbers: Array, low: float, high: float) -> None:
+    """Does in place what `np.clip` does, several times faster on small arrays."""
+    np.minimum(np.maximum(numbers, low, out=numbers), high, out=numbers)
+
+
+def _random_integers(draw: Choices, count: int, dtype: str) -> Array:
+    """Any integers of this type. Cutting up raw bits is several times faster than NumPy's distributions."""
+    words = draw.arrays.bit_generator.random_raw(count * np.dtype(dtype).itemsize // 8 + 1)
+    return np.asarray(words.view(dtype)[:count])
+
+
+def _uniform(draw: Choices, count: int, low: float, high: float) -> Array:
+    """Evenly spread numbers. They are fp32, for speed, unless large integers or their range might need more."""
+    numbers = _random_integers(draw, count, "i4").astype(np.float32 if -(2**15) < low <= high < 2**15 else np.float64)
+    numbers *= (high - low) / 2**32
+    if low != -high:
+        numbers += (low + high) / 2
+    return numbers
 
 
 def _pattern(draw: Choices, count: int, domain: Domain, *, whole: bool) -> Array:
     low, high = domain.low, domain.high
-    pattern = draw.weighted(_PATTERNS | {"constant": 0.6 * draw.allows("extreme_values")})
+    pattern = domain.pattern or draw.weighted(_ALL_PATTERNS if draw.allows("extreme_values") else _PATTERNS)
     if whole:
         low, high = math.ceil(low), max(math.floor(high), math.ceil(low))
-        numbers = np.floor(draw.arrays.uniform(low, high + 1, count))
+        numbers = _uniform(draw, count, low + 0.005, high + 0.995)  # So that no rounding takes one outside.
+        np.floor(numbers, out=numbers)
     else:
-        numbers = draw.arrays.uniform(low, high, count)
+        numbers = _uniform(draw, count, low, high)
         if pattern == "halves" and high - low > 2:
-            numbers = _clip(np.rint(numbers * 2) / 2, low, high)
+            _clip(numbers := np.rint(numbers * 2) / 2, low, high)
         elif pattern == "magnitudes":
-            numbers = _clip(numbers * np.exp2(draw.arrays.uniform(-10, 0, count)), low, high)
+            numbers *= np.exp2(_uniform(draw, count, -10, 0))
+            _clip(numbers, low, high)
     if pattern == "landmarks":
         landmarks = np.array([min(max(number, low), high) for number in (low, high, 0.0, -0.0, 1.0, -1.0)], float)
-        _scatter(draw, numbers, _pick_from(draw, landmarks, count), 0.3)
+        _scatter(draw, numbers, landmarks, 0.3)
     elif pattern == "ramp":
         numbers.sort()
     elif pattern == "constant":
         numbers[1:] = numbers[:1]
     if domain.sparsity:
-        numbers[draw.arrays.random(count) < domain.sparsity] = 0
+        numbers[_some_places(draw, count, domain.sparsity)] = 0
     return numbers
 
 
@@ -157,29 +194,30 @@ def _with_outliers(draw: Choices, count: int, domain: Domain) -> Array:
     return np.asarray(np.interp(numbers, (numbers.min(), numbers.max()), (domain.low, domain.high)))
 
 
-def _pick_from(draw: Choices, options: Array, count: int) -> Array:
-    return options.take((draw.arrays.random(count) * len(options)).astype(np.intp))
+def _some_places(draw: Choices, count: int, share: float) -> Array:
+    """Indices below `count`, each with the chance `share`."""
+    return np.asarray((_random_integers(draw, count, "u2") < round(share * 2**16)).nonzero()[0])
 
 
-def _scatter(draw: Choices, array: Array, others: Array, share: float) -> None:
-    np.copyto(array, others, where=draw.arrays.random(array.size) < share)
+def _scatter(draw: Choices, array: Array, options: Array, share: float) -> None:
+    """Replaces about this share of the elements, each by any of a few options."""
+    places = _some_places(draw, array.size, share)
+    array[places] = options.take(_random_integers(draw, places.size, "u2") % len(options))
 
 
 def _extremes(draw: Choices, datatype: Datatype, count: int) -> Array:
     """Finite elements from all over the datatype's range, half or all of them from its landmarks."""
-    rng = draw.arrays
     if datatype.is_float:
         limits = ml_dtypes.finfo(datatype.storage)  # type: ignore[no-untyped-call]
         largest, normal, tiniest = float(limits.max), float(limits.tiny), float(limits.smallest_subnormal)
         edge = math.log(largest)
         landmarks = np.array([0, 0, tiniest, normal / 2, normal, 0.5, 1, 2.5, largest**0.5, largest / 2, largest])
         low, high = draw.pick((tiniest, largest), (1e-3, 1e4), (largest / 8, largest), (edge * 0.97, edge * 1.01))
-        numbers = np.minimum(np.exp(rng.uniform(math.log(low), math.log(high), count)), largest)
+        numbers = np.minimum(np.exp(draw.arrays.uniform(math.log(low), math.log(high), count)), largest)
     else:
-        least, greatest = datatype.code_range
-        landmarks = _INT32_LANDMARKS if datatype is Datatype.int32 else np.array([least, greatest])
-        numbers = rng.integers(least, greatest + 1, count)
-    _scatter(draw, numbers, _pick_from(draw, landmarks, count), draw.pick(0.5, 0.5, 1.0))
+        landmarks = _INT32_LANDMARKS if datatype is Datatype.int32 else np.array(datatype.code_range)
+        numbers = _random_integers(draw, count, datatype.storage.str)
+    _scatter(draw, numbers, landmarks, draw.pick(0.5, 0.5, 1.0))
     if datatype.is_float:
-        numbers[rng.random(count) < 0.4] *= -1
+        numbers[_some_places(draw, count, 0.4)] *= -1
     return numbers.astype(datatype.storage)

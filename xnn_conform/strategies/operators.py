@@ -10,11 +10,11 @@ from ..core import CELL_DATATYPES, Datatype
 from ..graph import Case
 from ..ops import OPS, find_op
 from . import families  # noqa: F401 - fills in the growers
-from .builder import CaseBuilder
+from .builder import CaseBuilder, Operand
 from .choices import Choices
 from .finishing import expose, finish, insert_refused_step, loose_ends
 from .growers import start_with
-from .plans import Plan, draw_plan
+from .plans import Numbers, Plan, draw_plan
 from .runtimes import vary_calls
 from .schedules import scheduled_plan
 from .scope import Scope
@@ -23,6 +23,8 @@ from .sources import DecisionSource, strategy_of
 _SUMMING = ("convolution", "matmul", "reduction")
 #: What `Plan.plain_numbers` leaves out.
 _FLATTENING = frozenset({"extreme_scales", "extreme_values", "force_fp16", "non_finite", "refused_steps"})
+#: What a crossed case leaves out too. A runtime might get only some of its nodes, and a refusal would cost them all.
+_COSTING_NODES = frozenset({"pack_to_fp16", "several_runtimes"})
 #: After this many tries that miss the plan's length or number of elements, half as much will do.
 _PATIENCE = 40
 
@@ -50,11 +52,13 @@ def operator_case(op: str, datatype: Datatype, scope: Scope, source: DecisionSou
             draw, large=runs * (0.12 if has_products else 0.03), most_size=15_000 if has_products else 40_000
         )
     if plan.plain_numbers:
-        draw = Choices(source, replace(draw.scope, avoid=scope.avoid | _FLATTENING))
+        wanted = {"extreme_values", "non_finite"} if plan.numbers is Numbers.extreme else set()
+        spared = _FLATTENING - wanted | (_COSTING_NODES if plan.rows else set())
+        draw = Choices(source, replace(draw.scope, avoid=scope.avoid | spared))
     case = finish(lone_operator(draw, op, datatype, plan), half_precision=0.25 if OPS[op].multiplies else 0.12)
     insert_refused_step(draw, case, 0.15 * runs)
     if runs:
-        vary_calls(draw, case, several=0.03)
+        vary_calls(draw, case, several=0.03, consistent=plan.consistent)
     return case
 
 
@@ -65,15 +69,15 @@ def lone_operator(draw: Choices, op: str, datatype: Datatype, plan: Plan) -> Cas
 
     def build(draw: Choices) -> CaseBuilder | None:
         b = CaseBuilder(draw, _eased(draw, plan, next(tries) // patience), in_graph=False)
-        # The rounding of thousands of terms would excuse a lost one, and in 16 bits any result.
-        if plan.length > 256 and datatype.is_float and OPS[op].family in _SUMMING:
-            b.exact |= datatype is not Datatype.fp32 or draw.chance(0.5)
-        elif plan.plain_numbers and OPS[op].family not in _SUMMING:
-            b.exact = False  # Among a few whole numbers, a wrong element is often right by chance.
-        return b if b.attempt(partial(start_with, b, op, datatype)) else None
+        return b if b.attempt(partial(_add_node, b, op, datatype)) else None
 
     b = draw.first_fit(build)
-    _add_siblings(b, op, datatype, plan)
+    first = b.plan
+    for sibling in plan.siblings:
+        b.follow(sibling._replace(moves=plan.moves))
+        b.max_nodes = len(b.nodes) + 3
+        b.attempt(partial(_add_node, b, op, datatype), _PATIENCE)
+    b.follow(first)
     results = loose_ends(b)
     if len(results) > 1 and draw.feature("dead_nodes", 0.25 * (not plan.plain_numbers)):
         results.remove(draw.choice(results))
@@ -82,18 +86,16 @@ def lone_operator(draw: Choices, op: str, datatype: Datatype, plan: Plan) -> Cas
     return b
 
 
-def _add_siblings(b: CaseBuilder, op: str, datatype: Datatype, plan: Plan) -> None:
-    """Adds the plan's other nodes. They repeat its decisions where those fit, so a backend seldom refuses just one."""
-    if not plan.siblings:
-        return
-    first, draw, number = b.plan, b.draw, b.draw.between(0, 2**32)
-    for sibling in plan.siblings:
-        for tries in range(_PATIENCE):
-            b.follow(sibling._replace(moves=plan.moves, plain_numbers=plan.plain_numbers), draw.stream(number + tries))
-            b.max_nodes = len(b.nodes) + 3
-            if b.attempt(partial(start_with, b, op, datatype)):
-                break
-    b.follow(first, draw)
+def _add_node(b: CaseBuilder, op: str, datatype: Datatype) -> Operand:
+    plan, is_summing = b.plan, OPS[op].family in _SUMMING
+    if plan.numbers or plan.even:
+        b.exact = plan.numbers is Numbers.whole
+    elif plan.length > 256 and datatype.is_float and is_summing:
+        # The rounding of thousands of terms would excuse a lost one, and in 16 bits any result.
+        b.exact |= datatype is not Datatype.fp32 or b.draw.chance(0.5)
+    elif plan.plain_numbers and not is_summing:
+        b.exact = False  # Among a few whole numbers, a wrong element is often right by chance.
+    return start_with(b, op, datatype)
 
 
 def _eased(draw: Choices, plan: Plan, halvings: int) -> Plan:

@@ -43,9 +43,46 @@ class Long(StrEnum):
     each_axis = auto()
     #: The number of pixels in a sliding window.
     window = auto()
-    #: The last dimension that may change. The others are odd, so incrementing it gives the total every remainder too.
-    #: A reduction takes the plan's `axis`.
-    sweep = auto()
+
+
+class Bounds(StrEnum):
+    """Which of a node's bounds cut into its results."""
+
+    none = auto()
+    lower = auto()
+    both = auto()
+
+
+class Numbers(StrEnum):
+    """What a node's operands hold."""
+
+    #: Spread evenly over a modest range.
+    ordinary = auto()
+    #: Small whole numbers, whose sums have no rounding error to hide a lost term in.
+    whole = auto()
+    #: From a wide range, at ten binary magnitudes.
+    spread = auto()
+    #: Also the ends of the datatype's range, subnormals, and now and then an infinity or a NaN.
+    extreme = auto()
+
+
+class Padding(StrEnum):
+    none = auto()
+    #: Half of the window on every side.
+    even = auto()
+    #: At the top and on the right only.
+    uneven = auto()
+    same = auto()
+
+
+class Partner(StrEnum):
+    """A binary operator's other operand."""
+
+    same = auto()
+    scalar = auto()
+    scalar_first = auto()
+    row = auto()
+    column = auto()
 
 
 class Weights(NamedTuple):
@@ -62,7 +99,7 @@ class Weights(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """What is None here is left to the draws."""
+    """What is None or 0 here is left to the draws."""
 
     #: Roughly the most elements that an input has, apart from a long dimension.
     size: int
@@ -77,12 +114,36 @@ class Plan(NamedTuple):
     rank: int | None = None
     #: The least number of elements in the result.
     least_elements: int = 0
-    #: A layer's input channels, or as few more as its weights allow, and its output channels in each of `groups`.
-    channels: tuple[int, int] | None = None
+    #: The input's dimensions, or as little more as the operator needs. With `rows`, it has only those that are given.
+    #: A sliding window makes `height` and `rows` the result's. A convolution has `channels` in each group.
+    batch: int = 0
+    height: int = 0
+    rows: int = 0
+    channels: int = 0
+    #: The dimension that the operator brings in: the output channels in each group, the keys, a padding.
+    outputs: int = 0
     groups: int = 1
-    #: The side and the stride of a square window, with the padding that real models give it.
-    window: tuple[int, int] | None = None
+    multiplier: int = 1
+    #: A window's height and width. If it is given, so are the three that follow.
+    kernel: tuple[int, int] | None = None
+    strides: tuple[int, int] = (1, 1)
+    dilations: tuple[int, int] = (1, 1)
+    padding: Padding = Padding.none
+    #: Those to reduce, or a permutation.
+    axes: tuple[int, ...] | None = None
+    partner: Partner | None = None
+    #: What a convert gives.
+    target: Datatype | None = None
+    #: The node's flags, apart from those that choose no other kernel.
+    flags: tuple[str, ...] | None = None
+    bias: bool | None = None
+    bounds: Bounds | None = None
+    numbers: Numbers | None = None
+    #: Whether the runtime is asked for consistent arithmetic.
+    consistent: bool | None = None
     weights: Weights | None = None
+    #: Which of the rows of datatypes with such weights a layer has, counting from the commonest and going round.
+    datatypes: int | None = None
     #: The size of every dimension, so that any value fits in the place of any other.
     side: int | None = None
     #: Whether to leave out the numbers that can flatten a whole result, as no other case would make up for this one.
@@ -97,10 +158,14 @@ class Plan(NamedTuple):
         """The limit on any one tensor."""
         if self.least_elements:
             return self.least_elements * 3 // 2
+        if self.rows:
+            return 400_000
         return max(min(24 * self.size, 200_000), min(60 * self.length, 200_000), 3 * self.length) + 8000
 
 
 TILE = 16
+#: As a number of groups: as many as there are channels, each with one output.
+EACH_CHANNEL = 0
 FEW_THREADS, MANY_THREADS = (2, 3, 4, 5, 7), (8, 9, 12, 16)
 #: Small sizes, by the share of cases that are smaller.
 SMALL_SIZES = {0: 2, 0.1: 15, 0.25: 45, 0.5: 120, 0.75: 280, 0.92: 700, 1: 2000}

@@ -22,10 +22,11 @@ _CREATORS = {
 _CACHES = {CacheKind.soft: 4, CacheKind.hard: 2, CacheKind.provider: 5}
 
 
-def vary_calls(draw: Choices, case: Case, *, several: float, room: int = 4) -> None:
+def vary_calls(draw: Choices, case: Case, *, several: float, room: int = 4, consistent: bool | None = None) -> None:
     """Varies a case's entry points, runtimes and weights cache, in place. Up to `room` nodes may be added.
 
-    `several` is the chance of several runtimes, unless the graph has layers.
+    `several` is the chance of several runtimes, unless the graph has layers. `consistent` says whether to ask for
+    consistent arithmetic, and None leaves that to chance.
     """
     layers = [node for node in case.subgraph.nodes if _has_static_weights(node)]
     chance = 0.3 if layers else several
@@ -38,8 +39,10 @@ def vary_calls(draw: Choices, case: Case, *, several: float, room: int = 4) -> N
         case.weights_cache = draw.weighted(_CACHES)
     if is_varied:
         case.entry_points = _entry_points(draw, case)
-        flags = draw.some(dont_spin_workers=0.15, transient_indirection_buffer=0.15, slow_consistent_arithmetic=0.08)
+        flags = draw.some(dont_spin_workers=0.15, transient_indirection_buffer=0.15)
         case.flags = case.flags.union(flags)
+    if draw.feature("entry_points", 0.06 if consistent is None else consistent):
+        case.flags |= {"slow_consistent_arithmetic"}
 
 
 def _has_static_weights(node: Node) -> bool:

@@ -23,6 +23,8 @@ class Dim(NamedTuple):
     may_be_empty: bool = False
     #: Its share of the tensor's elements, beside the other dimensions.
     weight: float = 1.0
+    #: Its first size, where the operator works that out from the plan.
+    size: int = 0
 
 
 FREE = Dim(may_be_empty=True)
@@ -160,7 +162,13 @@ class Timeline:
 
     def _first(self, form: ShapeForm) -> Shape:
         """The declared shape, with what the plan asks of it."""
-        plan, sizes = self.plan, list(self._fresh(form, self._rank(form)))
+        plan = self.plan
+        if plan.rows:
+            given = (*(1,) * MAX_RANK, *filter(None, (plan.batch, plan.height, plan.rows, plan.channels)))
+            dims = form.dims(max(len(given) - MAX_RANK, form.least_rank, len(form.trailing)))
+            sizes = [dim.size or size for dim, size in zip(dims, given[-len(dims) :], strict=True)]
+            return tuple(map(_round_up, sizes, dims))
+        sizes = list(self._fresh(form, self._rank(form)))
         dims = form.dims(len(sizes))
         free = _stretchable(dims)
         if plan.long is Long.axis and sizes:
@@ -169,11 +177,8 @@ class Timeline:
             sizes[free[0]] = plan.length
         elif plan.long is Long.window:
             sizes[1:3] = (math.isqrt(plan.length) + 1 + size for size in sizes[1:3])
-        elif plan.long is Long.sweep and free:
-            sizes = [size | 1 for size in sizes]
-            sizes[free[-1]] = plan.length * dims[free[-1]].multiple
         if plan.channels and not (plan.long is Long.axis and plan.axis == -1):
-            sizes[-1] = plan.channels[0]
+            sizes[-1] = plan.channels
         return tuple(map(_round_up, sizes, dims))
 
     def _fresh(self, form: ShapeForm, rank: int) -> Shape:

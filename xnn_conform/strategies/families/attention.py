@@ -6,13 +6,12 @@ from ...core import Datatype
 from ..builder import CaseBuilder, Operand, need
 from ..data import Domain
 from ..growers import grower
-from ..plans import Long
 from ..shapes import BATCH, Dim, History, ShapeForm
 
 
 def _form(b: CaseBuilder) -> ShapeForm:
     # If it is steady, only the keys' tokens change, as they do when a model decodes.
-    steady = b.draw.chance(0.3 * (not b.plan.long))
+    steady = b.draw.chance(0.3 * (not b.plan.long and not b.plan.rows))
     dims = (Dim(steady, weight=0.5), Dim(steady, weight=1.3), Dim(steady, weight=1.2))
     return ShapeForm(dims, BATCH._replace(weight=0 if steady else 0.25, fixed=steady), fixed_rank=steady)
 
@@ -43,7 +42,7 @@ def _attention(b: CaseBuilder, op: str, query: Operand) -> Operand:
     keys = timeline.varying(lambda: b.dimension(most_keys, may_be_long=long_keys), 0.6)
     most_depth = min((4 * b.size + 100) / max(rows, *keys), 150)
     depths = timeline.varying(lambda: b.dimension(most_depth, may_be_long=not long_keys), 0.2)
-    if b.plan.least_elements or b.plan.long is Long.sweep:
+    if b.plan.least_elements or b.plan.rows:
         depths = query.sizes(-1)
     b.check_size([(rows, max(keys))])
     need(rows * max(keys) * max(channels, *depths) <= 40 * b.plan.most_elements)

@@ -1,18 +1,27 @@
 """Elementwise operators of two inputs, broadcast in every way."""
 
+from collections.abc import Callable
+
 from ...core import MAX_RANK, Datatype, Shape
 from ...ops import OPS
 from ..builder import CaseBuilder, Operand, need
 from ..choices import Choices
 from ..data import Domain
 from ..growers import grower
-from ..plans import Long
+from ..plans import Partner
 from ..shapes import History, ShapeForm, steady_size
 from .unary import elementwise_domain, positive
 
 BINARY = tuple(op.name for op in OPS.values() if op.family == "binary")
 
 _DIVISIONS = ("divide", "modulus", "atan2")
+_PARTNER_SHAPES: dict[Partner, Callable[[Shape], Shape]] = {
+    Partner.same: lambda shape: shape,
+    Partner.scalar: lambda shape: (1,),
+    Partner.scalar_first: lambda shape: (1,),
+    Partner.row: lambda shape: shape[-1:],
+    Partner.column: lambda shape: (*shape[:-1], 1),
+}
 
 
 def _first_domain(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
@@ -102,8 +111,8 @@ def partner_for(b: CaseBuilder, op: str, x: Operand) -> Operand:
     if kind == "special" and not (b.in_graph and (op in _DIVISIONS or op == "pow")):
         return special_constant(b, x)
     domain = second_domain(b, op, x.datatype)
-    if b.plan.long is Long.sweep:  # A partner that stretches the result would change its remainders.
-        return b.input(x.datatype, b.draw.pick(x.shapes, x.shapes, b.timeline.constant((1,))), domain)
+    if b.plan.partner:
+        return b.operand(x.datatype, [_PARTNER_SHAPES[b.plan.partner](shape) for shape in x.shapes], domain, 0.3)
     if kind == "input":
         return b.input(x.datatype, broadcast_history(b, x), domain)
     return b.static(x.datatype, static_partner_shape(b, x), domain)
@@ -138,4 +147,5 @@ def _binary(b: CaseBuilder, op: str, x: Operand) -> Operand:
     other = partner_for(b, op, x)
     # The operands of these are drawn for their roles, so they change sides less often.
     lopsided = op in _DIVISIONS or op == "pow" or op.startswith("shift")
-    return combine(b, op, other, x) if draw.chance(0.25 if lopsided else 0.45) else combine(b, op, x, other)
+    is_first = b.plan.partner is Partner.scalar_first if b.plan.partner else draw.chance(0.25 if lopsided else 0.45)
+    return combine(b, op, other, x) if is_first else combine(b, op, x, other)

@@ -6,15 +6,15 @@ from typing import Any
 from ...core import Shape
 from ..builder import CaseBuilder, Operand
 from ..growers import grower
-from ..plans import Long
+from ..plans import EACH_CHANNEL, Long
 from ..shapes import Dim, ShapeForm, image
 from .weights import biases, choose_row, layer_domain, layer_input, output_channels, static_filter
-from .windows import Window, sliding_window, upsampling_window, window_params
+from .windows import Window, sized_for_window, sliding_window, upsampling_window, window_params
 
 
 def _form(b: CaseBuilder, bulk: float = 3.0) -> ShapeForm:
     multiple = 1 if b.plan.channels else b.draw.pick(1, 1, 1, 2, 3)  # Leaves room for groups.
-    return image(Dim(fixed=True, multiple=multiple, weight=1.3), bulk=bulk)
+    return image(Dim(fixed=True, multiple=multiple, weight=1.3, size=b.plan.channels * b.plan.groups), bulk=bulk)
 
 
 def _layer(b: CaseBuilder, op: str, x: Operand, shape: Shape, channel_dim: int, **settings: Any) -> Operand:
@@ -30,8 +30,10 @@ def _layer(b: CaseBuilder, op: str, x: Operand, shape: Shape, channel_dim: int, 
 
 def _grouped_layer(b: CaseBuilder, op: str, x: Operand, window: Window, pixels: int, **settings: Any) -> Operand:
     groups = b.draw.divisor(x.size(3)) if b.draw.chance(0.45) and not b.plan.channels else b.plan.groups
+    groups = groups or x.size(3)
     taps, inputs = (window[0].kernel, window[1].kernel), x.size(3) // groups
-    outputs = output_channels(b, pixels * groups, math.prod(taps) * x.size(3), groups)
+    is_depthwise = b.plan.groups == EACH_CHANNEL
+    outputs = 1 if is_depthwise else output_channels(b, pixels * groups, math.prod(taps) * x.size(3), groups)
     settings |= {"groups": groups, "group_input_channels": inputs, "group_output_channels": outputs}
     return _layer(b, op, x, (groups * outputs, *taps, inputs), 0, **settings)
 
@@ -45,20 +47,20 @@ def convolve(b: CaseBuilder, op: str, x: Operand, window: Window, flags: list[st
         return _grouped_layer(b, op, x, window, max(x.largest // channels // 2, 1), flags=flags, **params)
     if b.plan.long is Long.own:
         multiplier = b.plan.length // channels + 1
-    else:  # Planned channels are to be the output's too.
-        multiplier = 1 if b.plan.channels else b.draw.pick(1, 1, 2, 2, 3, b.draw.size(12 // channels))
+    else:
+        multiplier = b.plan.multiplier if b.plan.channels else b.draw.pick(1, 1, 2, 2, 3, b.draw.size(12 // channels))
     shape = (1, window[0].kernel, window[1].kernel, channels * multiplier)
     return _layer(b, op, x, shape, 3, flags=flags, input_channels=channels, depth_multiplier=multiplier, **params)
 
 
-@grower(("convolution_2d", "depthwise_convolution_2d"), _form, layer_domain)
+@grower(("convolution_2d", "depthwise_convolution_2d"), lambda b: sized_for_window(b, _form(b)), layer_domain)
 def _convolution(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return convolve(b, op, x, *sliding_window(b, x))
 
 
 @grower("deconvolution_2d", lambda b: _form(b, 1.0), layer_domain)
 def _deconvolution(b: CaseBuilder, op: str, x: Operand) -> Operand:
-    window = rows, columns = upsampling_window(b, x, tiled=b.draw.chance(0.2))
+    window = rows, columns = upsampling_window(b, x, tiled=b.draw.chance(0.2) and not b.plan.kernel)
     params = window_params(window, "padding", kernel="kernel", stride="upsampling", dilation="dilation")
     if b.draw.chance(0.5):
         params["adjustment_height"] = b.draw.between(0, rows.stride - 1)

@@ -68,10 +68,10 @@ def _filter(b: CaseBuilder, op: str, row: Row, shapes: History, transposed: bool
 def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw, dense, depths = b.draw, op == "fully_connected", x.sizes(-1)
     need(all(depths))
-    # Planned channels share a case with many others, so they go without the options that libraries often refuse.
-    is_planned = bool(b.plan.channels)
+    # A layer of a table may share a case with many others, so it goes without options that libraries often refuse.
+    is_planned = bool(b.plan.bounds or b.plan.channels)
     flattened = 0.02 if b.in_graph else 0 if is_planned else 0.12
-    flags = draw.some(transpose_weights=0.3, tensorflow_reshape_2d=flattened) if dense else []
+    flags = b.flags(transpose_weights=0.3, tensorflow_reshape_2d=flattened) if dense else []
     if "tensorflow_reshape_2d" in flags and x.datatype is not T.qdint8 and draw.chance(0.6 * (not b.plan.long)):
         depths = [draw.divisor(math.gcd(*map(math.prod, x.shapes)))] * len(depths)
     steady = len(set(depths)) == 1
@@ -82,7 +82,7 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
         flags = [flag for flag in flags if flag != "transpose_weights"]
     narrowed = row.input is row.output and row.input in (T.fp16, T.bf16)
     if dense and narrowed and row.filter is T.fp32:
-        flags += draw.some(fp32_static_weights=0.4)
+        flags += b.alike("narrowing", lambda: draw.some(fp32_static_weights=0.4))
 
     dynamic = (_wants_dynamic(b, 0.25) and dense and row.filter is row.input) or not steady
     fixed_bias = not dynamic if is_planned else draw.chance(0.6 if dynamic else 0.9)
@@ -150,7 +150,7 @@ def _converted_matrices(b: CaseBuilder, shapes: History, depth: int, *, transpos
 def _batch_multiply(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw = b.draw
     need(all(x.sizes(-2)) and all(x.sizes(-1)))
-    flags = draw.some(transpose_a=0 if b.plan.plain_numbers else 0.02 if b.in_graph else 0.25, transpose_b=0.45)
+    flags = b.flags(transpose_a=0 if b.plan.plain_numbers else 0.02 if b.in_graph else 0.25, transpose_b=0.45)
     depths = x.sizes(-2 if "transpose_a" in flags else -1)
     steady, depth = len(set(depths)) == 1, max(depths)
     first, second, output = _batch_datatypes(b, x, steady=steady)
@@ -170,6 +170,6 @@ def _batch_multiply(b: CaseBuilder, op: str, x: Operand) -> Operand:
         other = static_filter(b, second, shapes[0], channel_dim=channel_dim, depth=depth, channels=channels)
     else:
         domain = filter_domain(b, second, depth)
-        encoding = filter_encoding(b, second, domain) if draw.chance(0.6) else second
+        encoding = filter_encoding(b, second, domain) if draw.chance(0.6) or b.plan.rows else second
         other = b.operand(encoding, shapes, domain, static=static)
     return b.add(op, x, other, to=output, flags=flags)

@@ -59,6 +59,8 @@ def _even_split(b: CaseBuilder, op: str, x: Operand) -> Operand:
 
 
 def _broadcast_form(b: CaseBuilder) -> ShapeForm:
+    if b.plan.rows:
+        return ShapeForm((Dim(weight=0, size=1), FREE, FREE))
     dims = tuple(b.draw.pick(FREE, Dim(fixed=True), Dim(weight=0), Dim(weight=0)) for _ in range(b.draw.between(0, 5)))
     return ShapeForm(dims, Dim(weight=0), greatest_rank=min(len(dims) + 1, MAX_RANK), bulk=0.5)
 
@@ -123,7 +125,7 @@ def _transpose(b: CaseBuilder, op: str, x: Operand) -> Operand:
     perm = b.draw.sample(range(rank), rank)
     if b.draw.chance(0.7) and perm == sorted(perm):
         perm[-2:] = perm[:-3:-1]
-    return b.move(op, x, perm=perm)
+    return b.move(op, x, perm=b.plan.axes or perm)
 
 
 def transposed_operand(b: CaseBuilder, encoding: Encoding, shapes: History, domain: Domain, static: float) -> Operand:
@@ -145,6 +147,8 @@ def _pad(b: CaseBuilder, op: str, x: Operand) -> Operand:
         )
 
     before, after = paddings(), paddings()
+    if b.plan.outputs:
+        before, after = replaced(before, -1, b.plan.outputs), replaced(after, -1, b.plan.outputs)
     if b.plan.long is Long.own:
         before, after = draw.sample([replaced(before, draw.between(0, rank - 1), b.plan.length), after], 2)
 

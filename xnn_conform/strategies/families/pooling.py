@@ -1,11 +1,13 @@
 """Poolings and unpooling."""
 
+from functools import partial
+
 from ...core import Datatype
 from ..builder import CaseBuilder, Operand
 from ..data import Domain
 from ..growers import comparable, grower, summable
 from ..shapes import Dim, image
-from .windows import Window, sliding_window, upsampling_window, window_params
+from .windows import Window, sized_for_window, sliding_window, upsampling_window, window_params
 
 _IMAGE = image(Dim(weight=1.2), bulk=4)
 
@@ -18,8 +20,8 @@ def pool(b: CaseBuilder, op: str, x: Operand, window: Window, flags: list[str]) 
     return b.move(op, x, flags=flags, **params)
 
 
-@grower("average_pooling_2d", _IMAGE, summable)
-@grower("max_pooling_2d", _IMAGE, comparable)
+@grower("average_pooling_2d", partial(sized_for_window, form=_IMAGE), summable)
+@grower("max_pooling_2d", partial(sized_for_window, form=_IMAGE), comparable)
 def _pooling(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return pool(b, op, x, *sliding_window(b, x, dilated=op == "max_pooling_2d"))
 
@@ -37,7 +39,7 @@ def argmax_pool(b: CaseBuilder, x: Operand, window: Window, flags: list[str]) ->
     return b.add_many("argmax_pooling_2d", (x,), [x.encoding, Datatype.int32], flags, params)
 
 
-@grower("argmax_pooling_2d", _IMAGE, _with_ties)
+@grower("argmax_pooling_2d", partial(sized_for_window, form=_IMAGE, tiled=True), _with_ties)
 def _argmax_pooling(b: CaseBuilder, op: str, x: Operand) -> Operand:
     return argmax_pool(b, x, *sliding_window(b, x, dilated=False, tiled=True))[0]
 

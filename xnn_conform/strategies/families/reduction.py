@@ -37,8 +37,8 @@ def axes_of(b: CaseBuilder, x: Operand) -> list[int]:
     axes = draw.sample(range(rank), draw.pick(1, 1, draw.between(1, rank), draw.between(1, rank)))
     if draw.chance(0.3) and len(axes) == 1:
         axes = [rank - 1]
-    if b.plan.long is Long.sweep:
-        return [b.plan.axis]
+    if b.plan.axes:
+        return list(b.plan.axes)
     if b.plan.long is Long.axis and b.plan.plain_numbers and b.plan.length > 2**16:
         axes = list({*axes, rank - 1})  # The longest sum, which is where an accumulator overflows.
     if rank != x.greatest_rank:  # A mix of signs could name one axis twice.
@@ -51,13 +51,15 @@ def _reduce(b: CaseBuilder, op: str, x: Operand) -> Operand:
     axes = axes_of(b, x)
     if b.in_graph and op not in ("static_sum", "static_sum_squared"):  # Of nothing, the others give NaN or infinity.
         need(all(all(x.sizes(axis)) for axis in axes) or b.draw.chance(0.1))
-    if len(axes) < MAX_RANK and b.draw.chance(0.06):  # An axis may be named twice, also once from each end.
+    # An axis may be named twice, also once from each end. Older builds refuse that, and would lose a crossed case.
+    if len(axes) < MAX_RANK and b.draw.chance(0.06) and not b.plan.axes:
         again, rank = b.draw.choice(axes), x.least_rank
         if rank == x.greatest_rank and b.draw.chance(0.5):
             again += rank if again < 0 else -rank
         axes.insert(b.draw.between(0, len(axes)), again)
-    to = x.encoding if op in ("static_max", "static_min") and b.draw.chance(0.4) else None
-    return b.add(op, x, to=to, flags=b.draw.some(keep_dims=0.5), reduction_axes=axes)
+    # XNNPACK's kernels for these cannot requantize, so crossed nodes do not ask them to.
+    to = x.encoding if op in ("static_max", "static_min") and (b.draw.chance(0.4) or b.plan.axes) else None
+    return b.add(op, x, to=to, flags=b.flags(keep_dims=0.5), reduction_axes=axes)
 
 
 def _pooling_form(b: CaseBuilder, axes: int) -> ShapeForm:
@@ -69,4 +71,4 @@ def _pooling_form(b: CaseBuilder, axes: int) -> ShapeForm:
 def _global_pooling(b: CaseBuilder, op: str, x: Operand) -> Operand:
     # For a foreign backend, a step of another rank than the declared one is open.
     need(not b.in_graph or x.least_rank == x.greatest_rank)
-    return b.add(op, x, flags=b.draw.some(keep_dims=0.5))
+    return b.add(op, x, flags=b.flags(keep_dims=0.5))

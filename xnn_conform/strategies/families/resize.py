@@ -16,5 +16,5 @@ def _resize(b: CaseBuilder, op: str, x: Operand) -> Operand:
     )
     if b.plan.long is Long.own:
         height, width = (height, b.plan.length) if b.plan.axis == -1 else (b.plan.length, width)
-    mode = draw.pick([], ["align_corners"], ["tensorflow_legacy_mode"])
+    mode = draw.pick([], ["align_corners"], ["tensorflow_legacy_mode"]) if b.plan.flags is None else [*b.plan.flags]
     return b.move(op, x, flags=mode + draw.some(transient_indirection_buffer=0.2), new_height=height, new_width=width)

@@ -7,7 +7,7 @@ from ..shapes import BATCH, Dim, History, ShapeForm
 
 
 def _form(b: CaseBuilder) -> ShapeForm:
-    channels = Dim(fixed=b.draw.chance(0.6 * (not b.plan.long)), multiple=2, weight=2)
+    channels = Dim(fixed=b.draw.chance(0.6 * (not b.plan.long and not b.plan.rows)), multiple=2, weight=2)
     return ShapeForm((Dim(), Dim(), channels), BATCH, bulk=2)
 
 

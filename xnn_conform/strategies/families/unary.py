@@ -5,8 +5,9 @@ import math
 from ...core import CELL_DATATYPES, Datatype
 from ...ops import OPS, function_of
 from ..builder import CaseBuilder, Operand, need
-from ..data import Domain, Encoding, bounds_for, extent, fp32
+from ..data import Domain, Encoding, biting_bounds, bounds_for, extent, fp32
 from ..growers import grow, grower
+from ..plans import Numbers
 from ..shapes import ShapeForm
 
 UNARY = tuple(op.name for op in OPS.values() if op.family == "unary")
@@ -22,6 +23,8 @@ def elementwise_domain(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
             *((0.25, 4) if b.in_graph else draw.pick((0.01, 2), (0.5, 10), (0.1, 1000))), wild=0.3, non_finite=0.1
         )
     reach = draw.pick(1, 2, 4) if b.in_graph else draw.pick(1, 3, 6, 10, 20, 100 if op != "exp" else 8)
+    if b.plan.numbers is Numbers.spread:
+        reach = 100 if op != "exp" else 10
     if op in ("sine", "cosine", "convert") and not b.in_graph and draw.chance(0.3):
         reach = draw.pick(300, 10**4)
     return Domain(-reach, reach, whole=b.exact and (b.in_graph or op == "convert"), wild=0.3, non_finite=0.15)
@@ -48,7 +51,8 @@ def _unary(b: CaseBuilder, op: str, x: Operand) -> Operand:
 
 @grower("clamp", ShapeForm(), elementwise_domain)
 def _clamp(b: CaseBuilder, op: str, x: Operand) -> Operand:
-    low, high = (-math.inf, math.inf) if b.draw.chance(0.1) else bounds_for(b.draw.details(), x.sample)
+    is_open, bounds = b.draw.chance(0.1) and not b.plan.rows, biting_bounds if b.plan.rows else bounds_for
+    low, high = (-math.inf, math.inf) if is_open else bounds(b.draw.details(), x.sample)
     return b.add(op, x, to=x.encoding if b.draw.chance(0.4) else None, min=low, max=high)
 
 
@@ -74,6 +78,8 @@ def quantize_rows(b: CaseBuilder, x: Operand, nonbatch_dims: int) -> Operand:
 @grower("convert", ShapeForm(), elementwise_domain)
 def _convert(b: CaseBuilder, op: str, x: Operand) -> Operand:
     draw = b.draw
+    if b.plan.target:
+        return b.add(op, x, to=b.plan.target)
     if x.datatype is not Datatype.qdint8 and draw.feature("dynamic_quantization", 0.03 if b.in_graph else 0.25):
         # qdint8 cannot be an output, and most backends read it only in a layer.
         if draw.chance(0.5) and not b.plan.least_elements:

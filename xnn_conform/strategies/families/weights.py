@@ -74,7 +74,9 @@ def planned_or_weighted(b: CaseBuilder, weights: Mapping[SchemeT, float]) -> Sch
     usable = {row: weight for row, weight in weights.items() if weight}
     need(usable)
     planned = {row: weight for row, weight in usable.items() if b.plan.weights and _kind(row) == b.plan.weights[:2]}
-    return b.draw.weighted(planned or usable)
+    if planned and b.plan.datatypes is not None:
+        planned = {sorted(planned, key=planned.__getitem__, reverse=True)[b.plan.datatypes % len(planned)]: 1}
+    return b.alike("datatypes", lambda: b.draw.weighted(planned or usable))
 
 
 def layer_domain(b: CaseBuilder, op: str, datatype: Datatype) -> Domain:
@@ -149,7 +151,7 @@ def static_filter(
     b.check_size([shape])
     details = draw.details()
     greatest = 2 ** (datatype.bits - 1) - 1
-    least = -greatest - 1 if datatype.is_packed else draw.pick(-127, -127, -128)
+    least = -greatest - 1 if datatype.is_packed else b.alike("least code", lambda: draw.pick(-127, -127, -128))
     codes = fill(details, Encoding(T.int32), shape, Domain(least, greatest, sparsity=domain.sparsity))
     value = b.value(Encoding(datatype), Role.static, shape)
     if datatype.is_packed:
@@ -178,7 +180,7 @@ def biases(
     b: CaseBuilder, datatype: Datatype, x: Operand, weights: Operand, shapes: History, *, static: bool
 ) -> list[Operand]:
     """A bias about as large as the layer's sums, or none."""
-    if not b.draw.chance(0.75) and not b.plan.channels:
+    if not (b.draw.chance(0.75) or b.plan.channels if b.plan.bias is None else b.plan.bias):
         return []
     reach = min(max(map(abs, extent(x.sample))), 1000) or 1.0
     domain = Domain(-3, 3, whole=True) if b.exact else Domain(-reach, reach)
@@ -209,6 +211,5 @@ def output_channels(b: CaseBuilder, outputs_each: int, depth: int, groups: int =
     count = b.dimension(min(most, 24) if b.in_graph else most)
     if plan.long is Long.own:
         return -(-count // groups)
-    if plan.channels:
-        return plan.channels[1]
-    return max(round(min(most, 200 / groups) * b.draw.uniform(0.7, 1)), 1) if plan.even else count
+    is_drawn = plan.even and not plan.outputs
+    return max(round(min(most, 200 / groups) * b.draw.uniform(0.7, 1)), 1) if is_drawn else count

@@ -5,7 +5,8 @@ from typing import Any
 
 from ...ops.windows import SAME_PADDING, Axis
 from ..builder import CaseBuilder, Operand, need
-from ..plans import Long
+from ..plans import Long, Padding, Plan
+from ..shapes import ShapeForm
 
 Window = tuple[Axis, Axis]
 
@@ -42,6 +43,32 @@ def _window(b: CaseBuilder, *, dilated: bool, tiled: bool) -> Window:
     return rows, rows if style == "square" else axis()
 
 
+def _planned(plan: Plan, *, tiled: bool) -> Window:
+    assert plan.kernel
+
+    def axis(kernel: int, stride: int, dilation: int, ends: tuple[int, int]) -> Axis:
+        bare = Axis(kernel, kernel if tiled else stride, dilation, 0, 0)
+        before, after = {Padding.even: (1, 1), Padding.uneven: ends}.get(plan.padding, (0, 0))
+        return bare._replace(before=before * (bare.span // 2), after=after * (bare.span // 2))
+
+    rows, columns = map(axis, plan.kernel, plan.strides, plan.dilations, ((1, 0), (0, 1)))
+    return rows, columns
+
+
+def sized_for_window(b: CaseBuilder, form: ShapeForm, *, tiled: bool = False) -> ShapeForm:
+    """The form of an image, with the sides from which a planned window gives the planned result."""
+    plan, (height, width, channels) = b.plan, form.trailing
+    if not plan.kernel:
+        return form
+
+    def side(axis: Axis, outputs: int) -> int:
+        reach = 1 if plan.padding is Padding.same else axis.span - axis.before - axis.after
+        return max((outputs - 1) * axis.stride + reach + b.draw.between(0, axis.stride - 1), 1)
+
+    sides = list(map(side, _planned(plan, tiled=tiled), (plan.height, plan.rows)))
+    return form._replace(trailing=(height._replace(size=sides[0]), width._replace(size=sides[1]), channels))
+
+
 def _usual(kernel: int, stride: int) -> Window:
     axis = Axis(kernel, stride, 1, *[(kernel - 1) // 2] * 2)
     return axis, axis
@@ -58,10 +85,9 @@ def sliding_window(
     b: CaseBuilder, x: Operand, *, dilated: bool = True, tiled: bool = False
 ) -> tuple[Window, list[str]]:
     """A window that fits `x` at every step, and the flags that go with it."""
+    if b.plan.kernel:
+        return _planned(b.plan, tiled=tiled), [SAME_PADDING] * (b.plan.padding is Padding.same)
     sides, (rows, columns) = image_sides(x), draw_window(b, dilated=dilated, tiled=tiled)
-    if b.plan.window:
-        kernel, stride = b.plan.window
-        return _usual(kernel, kernel if tiled else stride), []
     if b.plan.long is Long.window:
         kernel = math.isqrt(b.plan.length) + 1
         wide = {"kernel": kernel, "dilation": 1} | ({"stride": kernel} if tiled else {})
@@ -100,7 +126,8 @@ def upsampling_window(b: CaseBuilder, x: Operand, *, tiled: bool) -> Window:
         before = min(axis.before, most)
         return axis._replace(before=before, after=min(axis.after, most, spare - before))
 
-    sides, (rows, columns) = image_sides(x), draw_window(b, dilated=not tiled, tiled=tiled)
+    window = _planned(b.plan, tiled=tiled) if b.plan.kernel else draw_window(b, dilated=not tiled, tiled=tiled)
+    sides, (rows, columns) = image_sides(x), window
     return fitted(rows, sides[0]), fitted(columns, sides[1])
 
 
