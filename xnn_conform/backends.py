@@ -58,10 +58,12 @@ class Backend:
     threads: int | None = None
     #: The command that starts XNNPACK's runner, in place of the installed one. `library` is a path on its machine.
     runner: str | None = None
+    #: The library of a reference build. Only what is worse than there is then a fault.
+    against: str | None = None
 
     def options(self) -> list[str]:
         """The words that choose this backend on a command line. A case holds its own thread count."""
-        settings = {key: getattr(self, key) for key in ("library", "launcher", "runner", "isa")}
+        settings = {key: getattr(self, key) for key in ("library", "against", "launcher", "runner", "isa")}
         return [
             "--backend",
             self.name,
@@ -97,19 +99,23 @@ def choose_backend(
     isa: str | None,
     threads: int | None,
     runner: str | None = None,
+    against: str | None = None,
 ) -> Backend:
     """The backend that a user's settings mean. A ValueError starts with the name of the setting at fault."""
     name = name or ("xnnpack" if library or runner else "simd")
-    if library and name in ("golden", "simd"):
-        raise ValueError(f"library does not apply to the {name} backend")
-    if library and not runner and not Path(library).is_file():
-        raise ValueError(f"library {library} is not a file")
-    if library and not runner and name == "xnnpack":
-        check_kind(Path(library), FileKind.shared_library)
+    if against and not library:
+        raise ValueError("against needs a library to compare with it")
+    for setting, file in {"library": library, "against": against}.items():
+        if file and name in ("golden", "simd"):
+            raise ValueError(f"{setting} does not apply to the {name} backend")
+        if file and not runner and not Path(file).is_file():
+            raise ValueError(f"{setting} {file} is not a file")
+        if file and not runner and name == "xnnpack":
+            check_kind(Path(file), FileKind.shared_library)
     if runner and name != "xnnpack":
         raise ValueError(f"runner does not apply to the {name} backend")
     if isa and name == "golden":
         raise ValueError(f"isa does not apply to the {name} backend")
     if isa and name == "xnnpack" and isa not in (*X86_ISAS, "all"):
         raise ValueError(f"isa for the xnnpack backend is one of {', '.join(X86_ISAS)} and all, not {isa}")
-    return Backend(name, library, launcher, isa, threads, runner)
+    return Backend(name, library, launcher, isa, threads, runner, against)

@@ -32,6 +32,14 @@ isa_option = click.option(
 )
 
 
+#: It goes above `backend_options`, which takes its value.
+against_option = click.option(
+    "--against",
+    metavar="FILE",
+    help="Compare with this reference build, such as that of the main branch. Only a regression is then a finding.",
+)
+
+
 def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the options that choose a backend, and passes them on as `backends`: one, or several for `--isa all`."""
 
@@ -64,10 +72,11 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
         runner: str | None,
         isa: str | None,
         threads: int | None,
+        against: str | None = None,
         **others: Any,
     ) -> Any:
         try:
-            chosen = choose_backend(backend, library, launcher, isa, threads, runner)
+            chosen = choose_backend(backend, library, launcher, isa, threads, runner, against)
         except ValueError as error:
             raise click.UsageError(f"--{error}") from error
         return command(backends=each_isa(chosen), **others)

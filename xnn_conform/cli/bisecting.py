@@ -11,9 +11,8 @@ from ..findings import Sighting
 from ..findings.version1 import accepted_symptoms
 from ..graph import load_case
 from ..isolation.errors import WorkerError
-from ..isolation.starting import start_worker
 from ..reporting.plain_text import one_line
-from ..triage.tester import Tester
+from ..triage.starting import start_tester
 
 GOOD, BAD, CANNOT_TELL = 0, 1, 125
 _WORDS = {GOOD: "GOOD", BAD: "BAD", CANNOT_TELL: "SKIP"}
@@ -27,7 +26,7 @@ def bisect(file: str, backend: Backend) -> int:
         recorded = (conform(case.shows, Sighting),) if case.shows else accepted_symptoms(case, case.note)
     except ValueError as error:
         raise FileError(file, f"shows: {error}") from error
-    with Tester(start_worker(backend)) as tester:
+    with start_tester(backend, sets_threads=True) as tester:
         fault, is_same, doubt = tester.recheck(case, recorded)
     exit_code = BAD if is_same else CANNOT_TELL if fault or doubt else GOOD
     remark = f"{'' if is_same else 'It fails in another way. '}{fault.summary}" if fault else doubt

@@ -15,13 +15,13 @@ from ..core.files import FileError
 from ..findings import FaultClass
 from ..findings.classes import class_of_record
 from ..graph import Case, load_case
-from ..isolation.starting import start_worker
 from ..judge import Fault, Judgement, Verdict, judge
 from ..reporting.terminal import judgement_text
 from ..runtime import XNNPACK, recorded_outcome, with_outcome
-from ..triage.tester import STAND_IN_DOUBT, Tester
+from ..triage.starting import start_tester
+from ..triage.tester import STAND_IN_DOUBT
 from ..triage.triage import class_by_experiment
-from .backend_options import for_each_backend
+from .backend_options import against_option, for_each_backend
 from .bisecting import bisect, no_blame_for_trouble
 from .options import CannotRun, fail_on_option, limit_option
 from .progress import remark
@@ -56,6 +56,7 @@ class _Replay(click.Command):
     "with, and 125 otherwise.",
 )
 @fail_on_option
+@against_option
 @for_each_backend
 @limit_option
 def replay(
@@ -66,7 +67,7 @@ def replay(
         if record or files[1:]:
             raise click.UsageError("--bisect takes one case, and no --record")
         sys.exit(bisect(files[0], backend))
-    with Tester(start_worker(backend)) as tester:
+    with start_tester(backend, sets_threads=True) as tester:
         remark(f"Testing {tester.subject.subject}.")
         recordings = record and Recordings(record, files, f"{backend.options()} on {tester.worker.identity.get('cpu')}")
 
@@ -76,6 +77,15 @@ def replay(
                 recordings.save(with_outcome(case, outcome), file)
             if judgement.verdict is Verdict.PASS and case.shows and case.shows.get("private"):
                 judgement = replace(judgement, verdict=Verdict.INCONCLUSIVE, reason=STAND_IN_DOUBT)
+            if (
+                judgement.verdict is Verdict.PASS
+                and case.shows
+                and case.shows.get("effect") == "slower"
+                and not backend.against
+            ):
+                judgement = replace(
+                    judgement, verdict=Verdict.INCONCLUSIVE, reason="Only --against can show a slowdown."
+                )
             return judgement, partial(class_by_experiment, tester, case)
 
         sys.exit(_judge_files(files, run_and_judge, fail_on))

@@ -22,7 +22,7 @@ from ..ops import OPS
 from ..results import Results, results_file
 from ..results.plans import CasePlan, digest_of
 from ..stops import stops_put_off
-from .backend_options import backend_options, lacking_isas
+from .backend_options import against_option, backend_options, lacking_isas
 from .excuses import Excuses, excuse_options
 from .options import (
     CannotRun,
@@ -117,6 +117,7 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
 @dim_option
 @fail_on_option
 @out_option
+@against_option
 @backend_options
 @limit_option
 @click.pass_context
@@ -224,7 +225,7 @@ def run(
             with contextlib.suppress(FileError):  # Publishing meets it again, and reports it.
                 reporting.write_results(results, out)
             excuses.write_known(results)
-        if shard[0] == 1 and not results.incomplete and not seconds:  # A timed run has used up its time.
+        if shard[0] == 1 and not results.incomplete and not seconds and not backend.against:
             _add_timings(results, backends)
     finally:
         try:

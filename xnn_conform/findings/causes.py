@@ -226,6 +226,8 @@ RULES: tuple[GroupingRule, ...] = (
 def cause_of(identity: Identity, clues: Clues, rules: tuple[GroupingRule, ...] = RULES) -> Cause:
     """Gives the cause that a form is taken to have. An edge case may be a form of a bug, but never stands for one."""
     left_out = {*_ONLY_FOR_SIGNS, FaultClass.bug, identity.kind, identity.assertion, identity.status}
+    if identity.effect is Effect.slower:  # It is not shrunk, so its conditions tell nothing.
+        return Cause(clues.ops, frozenset([identity.effect]))
     cause = Cause(clues.ops, description_of(identity, clues).facts - left_out | {identity.effect})
     for rule in rules:
         cause = rule(cause)

@@ -27,6 +27,7 @@ class Effect(StrEnum):
     exception = auto()
     #: Something invalid was not refused.
     unchecked = auto()
+    slower = auto()
 
 
 _EFFECTS = {
@@ -50,6 +51,7 @@ _EFFECTS = {
     FaultKind.wrong_status: Effect.wrong_status,
     FaultKind.exception: Effect.exception,
     FaultKind.accepts_invalid: Effect.unchecked,
+    FaultKind.slower: Effect.slower,
 }
 
 #: A stray access may end in any of these, so they say no more than the effect does.

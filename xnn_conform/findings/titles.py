@@ -32,6 +32,7 @@ _EFFECTS = {
     FaultKind.biased: "does not round to nearest",
     FaultKind.inconsistent: "gives other numbers on another code path",
     FaultKind.accepts_invalid: "is accepted",
+    FaultKind.slower: "is slower than on the reference",
     FaultKind.abort: "aborts",
     FaultKind.crash: "crashes",
 }

@@ -32,7 +32,7 @@ class Testers(ExitStack):
 
     def run(self, gate: Gate, label: str) -> Results:
         triage = self._triage(gate)
-        run = describe_run(gate.backend.name, triage.tester.worker.identity, gate.command)
+        run = describe_run(gate.backend.name, triage.tester.identity, gate.command)
         run.seed, run.named = gate.seed, gate.named
         try:
             if label == KNOWN_FAILURES:

@@ -30,6 +30,7 @@ class _MarkerSettings(Struct):
 
     backend: str | None = None
     library: str | None = None
+    against: str | None = None
     launcher: str | None = None
     runner: str | None = None
     isa: str | None = None
@@ -54,13 +55,20 @@ class Gate:
         check_names("operator", settings.ops, OPS)
         check_names("datatype", settings.datatypes, CELL_DATATYPES)
         check_names("class", settings.fail_on, list(FaultClass))
-        if settings.library and not settings.runner:  # A runner's library is on its own machine.
-            settings.library = str(folder / settings.library)
+        if not settings.runner:  # A runner's libraries are on its own machine.
+            settings.library = settings.library and str(folder / settings.library)
+            settings.against = settings.against and str(folder / settings.against)
         settings.known = settings.known and str(folder / settings.known)
 
         self.name, self.seed, self.command = name, settings.seed, _command(settings)
         self.backend = choose_backend(
-            settings.backend, settings.library, settings.launcher, settings.isa, settings.threads, settings.runner
+            settings.backend,
+            settings.library,
+            settings.launcher,
+            settings.isa,
+            settings.threads,
+            settings.runner,
+            settings.against,
         )
         if self.backend.name == "xnnpack" and settings.isa == "all":
             raise ValueError("a gate tests one isa: mark a test for each")

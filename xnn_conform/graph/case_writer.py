@@ -20,8 +20,11 @@ def save_case(case: Case, path: os.PathLike[str] | str) -> None:
     write_text(Path(path), case_text(case))
 
 
-def case_text(case: Case) -> str:
-    """The case as JSON with one value, node or step a line, so that it reads well in a bug report."""
+def case_text(case: Case, *, with_numbers: bool = True) -> str:
+    """The case as JSON with one value, node or step a line, so that it reads well in a bug report.
+
+    Unless `with_numbers`, the elements of tensors are left for the reader to fill in, but for those of int32 ones.
+    """
     if any(earlier.earlier for earlier in case.earlier):
         raise ValueError("an earlier case cannot have earlier cases of its own")
     header: dict[str, Any] = {"format": FORMAT, "version": VERSION}
@@ -40,12 +43,12 @@ def case_text(case: Case) -> str:
     header |= {key: entry for key, entry in optional.items() if entry}
     header |= {key: count for key, count in (("threads", case.threads), ("attempts", case.attempts)) if count != 1}
     sections = [f'"{key}": {_json(entry)}' for key, entry in header.items()]
-    values = [f"{_json(name)}: {_json(_value(value))}" for name, value in case.subgraph.values.items()]
+    values = [f"{_json(name)}: {_json(_value(value, with_numbers))}" for name, value in case.subgraph.values.items()]
     sections.append(_block("values", "{}", values))
     sections.append(_block("nodes", "[]", [_json(_node(node)) for node in case.subgraph.nodes]))
     if case.runtimes != (CaseRuntime(),):
         sections.append(_block("runtimes", "[]", [_json(_runtime(case, runtime)) for runtime in case.runtimes]))
-    sections.append(_block("steps", "[]", [_json(_step(step)) for step in case.steps]))
+    sections.append(_block("steps", "[]", [_json(_step(step, with_numbers)) for step in case.steps]))
     if case.earlier:
         nested = [case_text(earlier).rstrip().replace("\n", "\n    ") for earlier in case.earlier]
         sections.append(_block("earlier", "[]", nested))
@@ -87,7 +90,7 @@ def _real(number: float) -> Any:
     return number if math.isfinite(number) and float(single) != number else _elements(single)[0]
 
 
-def _value(value: Value) -> dict[str, Any]:
+def _value(value: Value, with_numbers: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"datatype": value.datatype}
     if value.role is not Role.internal:
         entry["role"] = value.role
@@ -107,7 +110,7 @@ def _value(value: Value) -> dict[str, Any]:
     if value.pack_to_fp16:
         entry["pack_to_fp16"] = True
     if value.data is not None:
-        entry["data"] = _elements(value.data)
+        entry |= _data(value.data, with_numbers)
     return entry
 
 
@@ -130,15 +133,19 @@ def _node(node: Node) -> dict[str, Any]:
     return entry
 
 
-def _tensors(arrays: dict[str, Array]) -> dict[str, Any]:
-    return {name: {"shape": array.shape, "data": _elements(array)} for name, array in arrays.items()}
+def _data(array: Array, with_numbers: bool) -> dict[str, Any]:
+    return {"data": _elements(array)} if with_numbers or array.dtype == np.int32 else {}
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _tensors(arrays: dict[str, Array], with_numbers: bool = True) -> dict[str, Any]:
+    return {name: {"shape": array.shape} | _data(array, with_numbers) for name, array in arrays.items()}
+
+
+def _step(step: Step, with_numbers: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"runtime": step.runtime} if step.runtime else {}
     if step.first_call != FirstCall.reshape:
         entry["first_call"] = step.first_call
-    entry["inputs"] = _tensors(step.inputs)
+    entry["inputs"] = _tensors(step.inputs, with_numbers)
     if step.outputs is not None:
         entry["outputs"] = _tensors(step.outputs)
     if step.status:

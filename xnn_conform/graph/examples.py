@@ -1,6 +1,8 @@
 """Ordinary cases of one node, made from the example in each operator's record."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -38,15 +40,15 @@ def example_case(op: str, datatype: str, channels: int = 32, side: int = 4) -> C
     return example_like(make_node(op, map(operand, inputs), map(operand, record.outputs)), channels, side)
 
 
-def example_like(node: Node, channels: int = 32, side: int = 4) -> Case:
+def example_like(node: Node, channels: int = 32, side: int = 4, changes: Mapping[str, Any] | None = None) -> Case:
     """As `example_case`, but each operand has the datatype of this node's, and is static if that is.
 
-    A qdint8 input comes with the node that quantizes it.
+    A qdint8 input comes with the node that quantizes it. `changes` replace shapes and parameters of the example.
     """
     if side < 3 or channels < 1:
         raise ValueError(f"an example needs a side of at least 3 and a channel, not {side} and {channels}")
     op, subgraph, random = OPS[node.op], Subgraph(), np.random.default_rng(0)
-    example, arrays = op.example(side, channels), {}
+    example, arrays = {**op.example(side, channels), **(changes or {})}, {}
 
     def define(name: str, model: Value, role: Role, shape: Shape | None = None) -> Value:
         value = subgraph.values[name] = Value(name, model.datatype, role, shape, scale_datatype=model.scale_datatype)

@@ -12,7 +12,11 @@ from .worker import Worker
 
 def program_for(worker: Worker, case: Case, fault: Fault) -> str | None:
     """A C program that shows the fault, if the backend is XNNPACK and one run of the library shows it."""
-    if not isinstance(worker, RunnerWorker) or fault.kind in (FaultKind.exception, FaultKind.inconsistent):
+    if not isinstance(worker, RunnerWorker) or fault.kind in (
+        FaultKind.exception,
+        FaultKind.inconsistent,
+        FaultKind.slower,
+    ):
         return None
     threads, incident = worker.threads_for(case), fault.incident
     if incident and incident.follows_whole_run and fault.kind is not FaultKind.float_state:

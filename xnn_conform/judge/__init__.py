@@ -5,12 +5,13 @@ from .deviations import Deviation, NumberClass, sum_deviations
 from .expectation import Expectation
 from .judging import check, judge, judge_against
 from .review import Depth
-from .verdicts import BadElement, Fault, Judgement, Verdict
+from .verdicts import BadElement, Change, Fault, Judgement, Verdict
 
 __all__ = [
     "CAVEAT_SOURCES",
     "BadElement",
     "Caveat",
+    "Change",
     "Depth",
     "Deviation",
     "Expectation",

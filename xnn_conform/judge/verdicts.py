@@ -20,6 +20,21 @@ class Verdict(StrEnum):
     UNSUPPORTED = auto()
     #: Nothing was wrong, but the bounds say too little for that to mean much.
     INCONCLUSIVE = auto()
+    #: It gives the very bits that a reference build gives, so they were not judged.
+    SAME = auto()
+
+
+class Change(StrEnum):
+    """How a case differs from its run on a reference build, where that is no regression."""
+
+    fixed = auto()
+    #: Both builds are within the bounds.
+    other_bits = auto()
+    #: The reference refuses the valid case.
+    newly_run = auto()
+    newly_run_and_wrong = auto()
+    #: It failed, but not again, or the reference then failed too.
+    unconfirmed = auto()
 
 
 @dataclass(frozen=True)
@@ -79,3 +94,6 @@ class Judgement:
     past_limit: bool = False
     #: Where the backend departs from IEEE 754 or C's library on elements that were left free.
     deviations: tuple[Deviation, ...] = ()
+    change: Change | None = None
+    #: Whether its time was compared with a reference build's.
+    is_timed: bool = False

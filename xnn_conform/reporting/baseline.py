@@ -14,7 +14,7 @@ from .plain_text import some
 #: A change of time counts once it passes this share, plus twice the spreads of the two measurements.
 LEAST_CHANGE = 0.10
 
-_SOUND = (Verdict.PASS, Verdict.REFUSED)
+_SOUND = (Verdict.PASS, Verdict.SAME, Verdict.REFUSED)
 _FAILING = (Verdict.FAIL, Verdict.KNOWN)
 
 
@@ -52,7 +52,7 @@ class Topic(StrEnum):
 
 
 @dataclass(frozen=True)
-class Change:
+class BaselineChange:
     topic: Topic
     kind: Kind
     subject: str
@@ -101,7 +101,7 @@ class Comparison:
         changes = [*self._new_findings(), *fates, *self._tallies(), *self._timings(), *self._untested()]
         self.changes = sorted(changes, key=lambda change: list(Kind).index(change.kind))
         self.regressions = [change for change in self.changes if change.fails_run]
-        self.groups: dict[tuple[Topic, Kind], list[Change]] = {}
+        self.groups: dict[tuple[Topic, Kind], list[BaselineChange]] = {}
         for change in self.changes:
             self.groups.setdefault((change.topic, change.kind), []).append(change)
 
@@ -131,19 +131,21 @@ class Comparison:
         classes = {form.fault_class for form in forms if form.known is None}
         return bool(classes) and classes.isdisjoint(self.results.fail_on)
 
-    def _new_findings(self) -> Iterator[Change]:
+    def _new_findings(self) -> Iterator[BaselineChange]:
         for one in self.results.new_findings:
             if new := self._new_forms(one.forms):
                 is_tolerated = self._tolerates(new)
-                yield Change(Topic.FINDING, Kind.NEW, one.subject, one.id, new[0].summary, (one.id,), is_tolerated)
+                yield BaselineChange(
+                    Topic.FINDING, Kind.NEW, one.subject, one.id, new[0].summary, (one.id,), is_tolerated
+                )
 
-    def _fate(self, subject: str, old: Finding, replays: list[Replay | None]) -> Change:
+    def _fate(self, subject: str, old: Finding, replays: list[Replay | None]) -> BaselineChange:
         """Says what became of one of the baseline's findings."""
         present = [finding for finding in self.results.findings if finding.subject == subject]
 
-        def change(kind: Kind, detail: str, shown: Collection[Identity | None] = ()) -> Change:
+        def change(kind: Kind, detail: str, shown: Collection[Identity | None] = ()) -> BaselineChange:
             ids = (one.id for one in present if any(form.identity in shown for form in one.forms))
-            return Change(Topic.FINDING, kind, subject, old.id, detail, tuple(ids))
+            return BaselineChange(Topic.FINDING, kind, subject, old.id, detail, tuple(ids))
 
         if failed := next((replay for replay in replays if replay and replay.identity), None):
             how = "Its case now fails in another way. " if failed.outcome is ReplayOutcome.fails_otherwise else ""
@@ -167,18 +169,22 @@ class Comparison:
         has_ops = {tally.op for tally in tested if isinstance(tally, Cell)}.issuperset(old.ops)
         return has_ops and any(one and old in self.baseline.findings_in(one) for one in map(self._old_tally, tested))
 
-    def _tallies(self) -> Iterator[Change]:
+    def _tallies(self) -> Iterator[BaselineChange]:
         unexplained = self.results.unexplained
         for tally in self.results.tallies:
             old = self._old_tally(tally)
             if tally in unexplained:
-                yield Change(Topic.VERDICT, Kind.FAILING, tally.subject, tally.label, "It fails without a finding.")
+                yield BaselineChange(
+                    Topic.VERDICT, Kind.FAILING, tally.subject, tally.label, "It fails without a finding."
+                )
             elif old and (kind := self._kind_of_change(old, tally)):
                 # The reason is that of one unsupported or inconclusive case, which need not have decided the verdict.
                 reason = f": {tally.reason}" if tally.reason and set(tally.counts) == {tally.verdict} else ""
                 detail = f"Was {old.verdict}, now {tally.verdict}{reason}."
                 ids, forms = tuple(one.id for one in self.results.findings_in(tally)), self.results.forms_in(tally)
-                yield Change(Topic.VERDICT, kind, tally.subject, tally.label, detail, ids, self._tolerates(forms))
+                yield BaselineChange(
+                    Topic.VERDICT, kind, tally.subject, tally.label, detail, ids, self._tolerates(forms)
+                )
 
     def _kind_of_change(self, old: Cell | Suite, new: Cell | Suite) -> Kind | None:
         if new.verdict in (old.verdict, Verdict.KNOWN):
@@ -201,7 +207,7 @@ class Comparison:
         are_old = all(form.known is not None for form in self._new_forms(self.results.forms_in(tally)))
         return (reseeded or not tally.counts.get(Verdict.FAIL)) and are_old
 
-    def _timings(self) -> Iterator[Change]:
+    def _timings(self) -> Iterator[BaselineChange]:
         pairs = [(new, old) for new in self.results.timings if (old := self._old_timing(new)) and old.invoke > 0]
         same_cpu = {run.cpu for run in self.results.runs} == {run.cpu for run in self.baseline.runs}
         for new, old in pairs:
@@ -220,11 +226,13 @@ class Comparison:
             elif growth > 1 and others and growth <= noise * min(others):
                 kind, remark = Kind.UNCLEAR, f"but the backend timed beside it takes {min(others):.2f}x"
             what = new.workload + (f" on {new.threads} threads" if new.threads > 1 else "")
-            yield Change(Topic.TIME, kind, new.subject, what, f"Takes {growth:.2f}x the time, {remark}.")
+            yield BaselineChange(Topic.TIME, kind, new.subject, what, f"Takes {growth:.2f}x the time, {remark}.")
 
-    def _untested(self) -> Iterator[Change]:
+    def _untested(self) -> Iterator[BaselineChange]:
         for subject, earlier in self._earlier.items():
             labels = {tally.label for tally in self.results.tallies if tally.subject == subject}
             gone = [old.label for old in self.baseline.tallies if old.subject == earlier and old.label not in labels]
             if what := some(gone):
-                yield Change(Topic.VERDICT, Kind.UNCLEAR, subject, what, "In the baseline, but not tested this time.")
+                yield BaselineChange(
+                    Topic.VERDICT, Kind.UNCLEAR, subject, what, "In the baseline, but not tested this time."
+                )

@@ -69,7 +69,7 @@ def _add_case(suite: Element, name: str, seconds: float = 0.0) -> Element:
 def _add_verdict(case: Element, tally: Cell | Suite, findings: list[Finding], texts: dict[str, str]) -> None:
     if failing := [finding for finding in findings if finding.id in texts]:
         _add_failure(case, failing, texts)
-    elif tally.verdict not in (Verdict.PASS, Verdict.REFUSED):
+    elif tally.verdict not in (Verdict.PASS, Verdict.SAME, Verdict.REFUSED):
         reason = " ".join(map(wording.why_tolerated, findings)) or tally.reason
         SubElement(case, "skipped", message=printable(f"{tally.verdict}: {reason}"))
 

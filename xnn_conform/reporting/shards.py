@@ -19,7 +19,11 @@ def gather(files: Sequence[tuple[Path, Results]]) -> Results:
         for run in part.runs:
             index, total = run.shard
             # This is equal for the shards of one run, and for two copies of an unsharded one.
-            campaign = (run.seed, run.tool_version, run.plan) if total > 1 else (run.command, run.started, run.seconds)
+            campaign = (
+                (run.seed, run.tool_version, run.plan, run.against)
+                if total > 1
+                else (run.command, run.started, run.seconds)
+            )
             seen = shards[run.subject, total, campaign]
             if index in seen:
                 what = f"shard {index}/{total}" if total > 1 else "this run"

@@ -11,7 +11,7 @@ from .models import remark_rows
 from .plain_text import count, duration, percent
 from .reach import pairs_by_family, traits_by_group
 from .speed import rate, speed_caption, speed_summary, speed_tables, speed_title, speed_up
-from .wording import SYMBOLS, subjects, verdict_counts, verdicts_of
+from .wording import subjects, verdict_counts, verdicts_of
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def matrix(results: Results, subject: str) -> TextTable:
 
     ops = dict.fromkeys(op for op, _ in cells)
     rows = [[op, *(entry(op, datatype) for datatype in datatypes)] for op in ops]
-    legend = ", ".join(f"{symbol} {verdict}" for verdict, symbol in SYMBOLS.items())
+    legend = ", ".join(f"{symbol} {verdict}" for verdict, (symbol, _) in wording.legend(results).items())
     caption = f"{subject}: {legend}, ~ thin. "
     caption += "A number is the largest difference from the NumPy reference, in codes if the datatype is quantized."
     return TextTable(["operator", *datatypes], rows, caption)

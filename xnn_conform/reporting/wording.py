@@ -11,15 +11,17 @@ from ..findings.identity import any_of_family
 from ..judge import Verdict
 from ..ops import OPS
 from ..results import Cell, Results, Tally
-from .baseline import Change, Comparison, Kind, Topic
+from .baseline import BaselineChange, Comparison, Kind, Topic
 from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .models import model_notices
 from .plain_text import count, some
+from .reference import reference_notices, references
 
 #: The symbol and the meaning of each verdict, which is never told by colour alone.
 LEGEND = {
     Verdict.PASS: ("✓", "every judged result is right"),
+    Verdict.SAME: ("=", "gives the bits of the reference build, which were not judged"),
     Verdict.FAIL: ("✗", "has a new finding"),
     Verdict.KNOWN: ("!", "has only known failures"),
     Verdict.REFUSED: ("∅", "invalid, and rightly refused"),
@@ -54,6 +56,11 @@ def subjects(results: Results) -> list[str]:
     return list(dict.fromkeys(one.subject for one in (*results.runs, *results.tallies)))
 
 
+def legend(results: Results) -> dict[Verdict, tuple[str, str]]:
+    """Gives the part of `LEGEND` that these results can need."""
+    return {verdict: words for verdict, words in LEGEND.items() if verdict is not Verdict.SAME or references(results)}
+
+
 def standing(results: Results, comparison: Comparison | None) -> str:
     """Gives the word for the whole run that goes with its exit code."""
     return ("PASS", "FAIL", "INCOMPLETE")[(comparison or results).exit_code]
@@ -63,7 +70,8 @@ def tested(results: Results) -> str:
     """Gives the sentence that follows every verdict."""
     is_own = results.runs and all(run.backend in ("simd", "golden") for run in results.runs)
     remark = ", which is xnn-conform's own runtime. To test a build of XNNPACK, give --library" if is_own else ""
-    return f"Tested: {some(subjects(results)) or 'nothing'}{remark}."
+    against = f", against {some(references(results))}" if references(results) else ""
+    return f"Tested: {some(subjects(results)) or 'nothing'}{against}{remark}."
 
 
 def headline(results: Results, comparison: Comparison | None) -> str:
@@ -83,7 +91,7 @@ def _what_was_found(results: Results) -> str:
         return "Nothing was judged"
     if results.timings and not results.tallies and not entries:
         return f"{count(len({timing.workload for timing in results.timings}), 'workload')} timed"
-    noun = "new finding" if known else "finding"
+    noun = "regression" if references(results) else "new finding" if known else "finding"
     found = count(new, noun) if new else "Failures without a finding" if results.unexplained else f"No {noun}s"
     found += (f" in {count(judged, 'case')}" if judged else "") + (f", and {known:,} known" if known else "")
     return found + (f"; {count(others, 'other case')} could not be judged" if others > 0 else "")
@@ -92,7 +100,7 @@ def _what_was_found(results: Results) -> str:
 def notices(results: Results) -> list[str]:
     """Gives the sentences that a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
-    lines += [*results.missing, *model_notices(results)]
+    lines += [*results.missing, *model_notices(results), *reference_notices(results)]
     if never := results.never_judged:
         lines.append(f"No valid case of {some(never)} was judged, although that was asked for by name.")
     if tolerated := len(results.new_findings) - len(results.failing_findings):
@@ -132,7 +140,7 @@ def baseline_lines(comparison: Comparison) -> list[str]:
     return lines
 
 
-def group_title(topic: Topic, kind: Kind, changes: Sequence[Change]) -> str:
+def group_title(topic: Topic, kind: Kind, changes: Sequence[BaselineChange]) -> str:
     return f"{kind.capitalize()}: {count(len(changes), topic)}"
 
 

@@ -32,6 +32,7 @@ def merge(parts: Iterable[Results]) -> Results:
         models=[model for part in parts for model in part.models],
         reach=_add_up_counts(part.reach for part in parts),
         fixed=sorted({reason for part in parts for reason in part.fixed}),
+        fixes=sorted({fix for part in parts for fix in part.fixes}),
         # The first example of each kind is kept, and which that is must not depend on the order of the parts.
         deviations={subject: sum_deviations(sorted(chain(*found), key=str)) for subject, found in deviations},
         calls={library: _add_up_counts(calls) for library, calls in _by_key(part.calls for part in parts)},
@@ -48,7 +49,7 @@ def merge(parts: Iterable[Results]) -> Results:
 def _verdict(tally: Tally, forms: list[Form]) -> Verdict:
     if tally.counts.get(Verdict.FAIL) or forms:
         return Verdict.KNOWN if forms and all(form.known is not None for form in forms) else Verdict.FAIL
-    shown = (Verdict.PASS, Verdict.REFUSED, Verdict.UNSUPPORTED)
+    shown = (Verdict.PASS, Verdict.SAME, Verdict.REFUSED, Verdict.UNSUPPORTED)
     return next((verdict for verdict in shown if tally.counts.get(verdict)), tally.verdict)
 
 
@@ -62,6 +63,8 @@ def _add_up(tallies: list[T]) -> list[T]:
         total.examples += tally.examples
         total.wanted = max(total.wanted, tally.wanted)
         total.counts = dict(Counter(total.counts) + Counter(tally.counts))
+        total.changes = dict(Counter(total.changes) + Counter(tally.changes))
+        total.timed += tally.timed
         total.worst_error = max(total.worst_error, tally.worst_error)
         total.largest_difference = max(total.largest_difference, tally.largest_difference)
         total.elements += tally.elements

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from .. import __version__
 from ..findings import FaultClass, Finding, Form, Identity, Subject, group
-from ..judge import Deviation, Judgement, Verdict
+from ..judge import Change, Deviation, Judgement, Verdict
 from ..ops import OPS
 from .coverage import Coverage
 from .models import Difference, ModelRun, shares_of
@@ -19,7 +19,7 @@ FORMAT = "xnn-conform/results"
 VERSION = 3
 
 #: The verdicts of the cases that count as tested.
-JUDGED = (Verdict.PASS, Verdict.FAIL, Verdict.REFUSED)
+JUDGED = (Verdict.PASS, Verdict.FAIL, Verdict.REFUSED, Verdict.SAME)
 
 
 class Run(Subject, kw_only=True):
@@ -43,6 +43,8 @@ class Run(Subject, kw_only=True):
     lacking_isas: list[str] = field(default_factory=list)
     #: The operators and datatypes that the user asked for by name.
     named: list[str] = field(default_factory=list)
+    #: The subject of the reference build, if only regressions were findings.
+    against: str | None = None
 
 
 def describe_run(backend: str, identity: dict[str, str], command: str) -> Run:
@@ -50,7 +52,8 @@ def describe_run(backend: str, identity: dict[str, str], command: str) -> Run:
     return Run(
         backend=backend,
         variant=identity.get("variant", ""),
-        identity={key: text for key, text in identity.items() if key not in ("variant", "cpu")},
+        identity={key: text for key, text in identity.items() if key not in ("variant", "cpu", "against")},
+        against=identity.get("against"),
         command=command,
         tool_version=__version__,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -77,10 +80,17 @@ class Tally(Subject, kw_only=True):
     seconds: float = 0.0
     #: Why the first unsupported or inconclusive case was so.
     reason: str = ""
+    #: How many cases differed in each way from a reference build, without being regressions.
+    changes: dict[Change, int] = field(default_factory=dict)
+    #: How many of its cases were layers that were timed on both builds.
+    timed: int = 0
 
     def add(self, judgement: Judgement) -> None:
         self.examples += 1
         self.counts[judgement.verdict] = self.counts.get(judgement.verdict, 0) + 1
+        self.timed += judgement.is_timed
+        if judgement.change:
+            self.changes[judgement.change] = self.changes.get(judgement.change, 0) + 1
         self.elements += judgement.elements
         self.unconstrained += judgement.unconstrained
         self.largest_difference = max(self.largest_difference, judgement.largest_difference)
@@ -93,6 +103,11 @@ class Tally(Subject, kw_only=True):
     def judged(self) -> int:
         """The cases that were tested, which unsupported and inconclusive ones were not."""
         return sum(self.counts.get(verdict, 0) for verdict in JUDGED)
+
+    @property
+    def passed(self) -> int:
+        """The valid cases that ran, and were right or no worse than on a reference build."""
+        return self.counts.get(Verdict.PASS, 0) + self.counts.get(Verdict.SAME, 0)
 
     @property
     def thin(self) -> bool:
@@ -178,6 +193,8 @@ class Results(Struct, kw_only=True, dict=True):
     reach: dict[str, int] = field(default_factory=dict)
     #: The reasons of the known-failure entries whose cases no longer fail.
     fixed: list[str] = field(default_factory=list)
+    #: What a reference build gets wrong and the tested one gets right: the id of a listed fault, or else a title.
+    fixes: list[str] = field(default_factory=list)
     #: By subject, where it departs from IEEE 754 or C's library on open elements. These are no findings.
     deviations: dict[str, tuple[Deviation, ...]] = field(default_factory=dict)
     replays: list[Replay] = field(default_factory=list)

@@ -21,6 +21,8 @@ class FaultKind(StrEnum):
     wrong_shape = auto()
     wrong_status = auto()
     accepts_invalid = auto()
+    #: It takes clearly longer than a reference build.
+    slower = auto()
     # Seen while the case ran.
     garbage_shape = auto()
     overrun = auto()

@@ -14,16 +14,18 @@ from ..backends import Backend
 from ..core import Array
 from ..findings import Form, Identity
 from ..graph import Case, case_text
-from ..judge import Deviation, Judgement, Verdict, judge_against
+from ..judge import Change, Deviation, Judgement, Verdict, judge_against
 from ..results import Cell, Results, Suite, merge
 from ..runtime import PAST_A_LIMIT
 from ..shrinking.tensors import element_count
 from ..strategies.reach import traits
+from ..triage.comparing import ComparingTester
 from ..triage.repetition import Failure
 from ..triage.starting import start_tester
 from ..triage.tester import Examined
 from ..triage.triage import Triage
 from .corpus import StoredTask
+from .layers import layers_like
 from .tasks import Task
 from .time_limit import Deadlines, OutOfTime, time_limit
 
@@ -37,6 +39,8 @@ _CASES_A_PROCESS = 32
 _LARGEST_KEPT = 50_000
 #: A batch is cut short once it has waited for hangs for this many seconds, as `Incident.waited` counts them.
 LONGEST_WAIT = 40
+#: Against a reference, a batch ends once it has given this many forms.
+_MOST_REGRESSIONS = 3
 #: The set of all coverage points, as an integer with every bit set.
 EVERY_POINT = -1
 
@@ -85,6 +89,10 @@ class _Batch:
         #: The cases that have run and are yet to be counted.
         self.pending: deque[Examined] = deque()
         self.partial: str | None = None
+        self.comparing = self.tester if isinstance(self.tester, ComparingTester) else None
+        #: With a reference: the cases that passed, and what the first case that was fixed shows there.
+        self.passed: list[Case] = []
+        self.fixes: list[str] = []
         self.longest_wait = self.tester.waited + LONGEST_WAIT
         subject = msgspec.structs.asdict(self.tester.subject)
         self.tally: Cell | Suite
@@ -100,11 +108,13 @@ class _Batch:
                 while (count := self._cases_to_draw()) and self._may_go_on():
                     self._run_together(range(tally.examples, tally.examples + count))
                     self._settle_pending()
+                self._compare_layers()
         except OutOfTime:
             self._give_up_pending()
         tally.wanted = self.task.examples if self.campaign.deadlines.may_start() else tally.judged
         tally.seconds = time.monotonic() - started
-        results = Results(forms=self.forms, reach=dict(self.reach), deviations={tally.subject: tuple(self.deviations)})
+        results = Results(forms=self.forms, fixes=self.fixes, reach=dict(self.reach))
+        results.deviations[tally.subject] = tuple(self.deviations)
         if self.calls:
             results.calls[self.tester.worker.identity["sha256"][:8]] = self.calls
         if isinstance(tally, Cell):
@@ -114,7 +124,27 @@ class _Batch:
         return FinishedBatch(merge([results]), self.task.batch, self.reached, self.corpus_cases, self.partial)
 
     def _may_go_on(self, *_: object) -> bool:
-        return not self._cut_short_by_hangs() and self.campaign.deadlines.may_start()
+        is_done = self._cut_short_by_hangs() or self._has_enough_regressions()
+        return not is_done and self.campaign.deadlines.may_start()
+
+    def _has_enough_regressions(self) -> bool:
+        """A change may break every case, and shrinking them all would tell no more."""
+        return bool(self.comparing) and sum(form.known is None for form in self.forms) >= _MOST_REGRESSIONS
+
+    def _compare_layers(self) -> None:
+        """Compares the two builds on real layers like the cell's cases, in its planned batch."""
+        if self.comparing and isinstance(self.tally, Cell) and self.task.batch == 0 and not self.forms:
+            layers = list(takewhile(self._may_go_on, layers_like(self.passed, self.campaign.threads or 1)))
+            self.pending.extend(self.tester.examine_together(layers))
+            self._settle_pending()
+
+    def _describe_fix(self, case: Case) -> list[str]:
+        assert self.comparing
+        other_way = self.comparing.reversed
+        if not (fault := other_way.check(case).fault):
+            return []
+        form = Triage(other_way, private=self.triage.private).form_of(Failure(case, fault))
+        return [f"{form.listed}, on the list of XNNPACK's faults" if form.listed else form.title]
 
     def _cut_short_by_hangs(self) -> bool:
         """Says whether the batch has waited too long, and then marks it as partial."""
@@ -140,9 +170,12 @@ class _Batch:
     def _settle_pending(self) -> None:
         """Counts the cases that shared a process, and turns their failures into forms."""
         before: list[Examined] = []
-        passes_none = all(ran.judgement.verdict is not Verdict.PASS for ran in self.pending)
+        passes_none = all(ran.judgement.verdict not in (Verdict.PASS, Verdict.SAME) for ran in self.pending)
         while self.pending:
             ran, forms = self.pending[0], list[Form]()
+            if ran.judgement.fault and self._has_enough_regressions():
+                self.pending.popleft()
+                continue
             if _is_overdue(ran):
                 is_hopeless = passes_none and self._has_new_form()
                 # Each would take as long again, and the run has its failure.
@@ -156,7 +189,9 @@ class _Batch:
             if ran.judgement.fault and not forms:
                 self.pending[0] = ran._replace(is_confirmed=True)
                 ran, forms = self.triage.forms_of_seen(ran, before)
-            elif self.tester.worker.profile.complete:
+            elif ran.judgement.change is Change.fixed and not self.fixes:
+                self.fixes = self._describe_fix(ran.case)
+            elif self.tester.worker.profile.complete and not self.comparing:
                 ran, forms = self._check_golden(ran)
             self._count(ran, forms)
             self.pending.popleft()
@@ -192,6 +227,8 @@ class _Batch:
 
     def _count(self, ran: Examined, forms: Iterable[Form]) -> None:
         self.tally.add(ran.judgement)
+        if self.comparing and ran.judgement.verdict in (Verdict.PASS, Verdict.SAME):
+            self.passed.append(ran.case)
         self.forms += (msgspec.structs.replace(form, seen_in=(self.tally.label,)) for form in forms)
         self.deviations += ran.judgement.deviations
         self.reach.update(traits(ran.case, ran.expectation.refusal or ran.expectation.plans))

@@ -31,6 +31,8 @@ from .time_limit import Deadlines, OutOfTime, time_limit
 _STEERING_SECONDS = 2.0
 #: The run ends once this many batches have been cut short by hangs, or one if the backend has passed no case.
 _MOST_CUT_SHORT = 3
+#: A comparison ends early if at least this many of its batches, and half of them, have regressions.
+_MOST_REGRESSED = 24
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ class _Campaign:
         #: Why each batch that was cut short leaves the run incomplete.
         self.cut_short: list[str] = []
         self.most_cut_short = _MOST_CUT_SHORT
+        #: For each batch, whether it had a regression.
+        self.regressed: list[bool] = []
 
     def run(self) -> Results:
         settings = self.settings
@@ -203,6 +207,9 @@ class _Campaign:
         self.take(done.results)
         self.reached |= done.reached
         self.cut_short += filter(None, [done.partial])
+        self.regressed.append(bool(self.settings.backend.against and done.results.new_findings))
+        if sum(self.regressed) >= max(_MOST_REGRESSED, len(self.regressed) / 2):
+            self.cut_short += ["most operators so far have regressions"] * self.most_cut_short
         if self.corpus:
             for text, points in done.corpus_cases:
                 self.corpus.offer(text, points)
@@ -217,7 +224,7 @@ def _describe(triage: Triage) -> tuple[dict[str, str], list[tuple[str, str]]]:
     """Gives the backend's identity, and the file and the function of each of its coverage points."""
     worker = triage.tester.worker
     points = worker.coverage_points if isinstance(worker, RunnerWorker) and worker.has_coverage else []
-    return worker.identity, [(point.file, point.function) for point in points]
+    return triage.tester.identity, [(point.file, point.function) for point in points]
 
 
 def _probe(triage: Triage, *arguments: Any) -> Scope:

@@ -76,7 +76,7 @@ class Steering:
         planned = (task for task in self.waiting[_PLANNED] if task.target not in slow)
         self.waiting[_PLANNED] = deque(sorted(planned, key=lambda task: task.target in lacked))
         self.cell_weights = [_weight(cell, tallies.get(cell)) / (1 + 50 * (cell in slow)) for cell in self.cells]
-        passing = (cell for cell in self.cells if cell in tallies and tallies[cell].counts.get(Verdict.PASS))
+        passing = (cell for cell in self.cells if cell in tallies and tallies[cell].passed)
         self.passing = [cell for cell in passing if cell not in slow]
         self.failures = _failure_counts(results.forms)
         #: By operator, how often it has been joined to another.
@@ -143,5 +143,5 @@ def _weight(cell: CellKey, tally: Tally | None) -> float:
     variety = _variety(cell)
     if tally is None:
         return variety
-    passing = tally.counts.get(Verdict.PASS, 0) / max(tally.examples, 1)
+    passing = tally.passed / max(tally.examples, 1)
     return variety * (passing**2 + 0.01) * 25 / (tally.examples / variety + 25)

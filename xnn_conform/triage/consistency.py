@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,16 +9,14 @@ from ..graph import Case
 from ..judge import Fault
 from ..judge.review import fault_of_incident
 from ..runtime import FaultKind, Outcome
-
-if TYPE_CHECKING:
-    from .tester import Tester
+from .running import CaseRunner
 
 CONSISTENT_ARITHMETIC = "slow_consistent_arithmetic"
 
 
-def inconsistency(tester: "Tester", case: Case, outcome: Outcome) -> Fault | None:
+def inconsistency(runner: CaseRunner, case: Case, outcome: Outcome) -> Fault | None:
     """Compares an outcome with the case's on one thread, and on another instruction set. Any NaN equals any other."""
-    for way, other_case, other in _other_outcomes(tester, case):
+    for way, other_case, other in _other_outcomes(runner, case):
         if other.incident:
             return replace(fault_of_incident(other.incident, f", when the case is run {way}"), other_case=other_case)
         for step, (ours, theirs) in enumerate(zip(outcome.steps, other.steps, strict=False)):
@@ -38,8 +35,8 @@ def inconsistency(tester: "Tester", case: Case, outcome: Outcome) -> Fault | Non
     return None
 
 
-def _other_outcomes(tester: "Tester", case: Case) -> Iterator[tuple[str, Case | None, Outcome]]:
+def _other_outcomes(runner: CaseRunner, case: Case) -> Iterator[tuple[str, Case | None, Outcome]]:
     if case.threads > 1:
-        yield "on one thread", (single := replace(case, threads=1)), tester.run(single, alone=False)
-    if rival := tester.worker.rival:
+        yield "on one thread", (single := replace(case, threads=1)), runner.run(single, alone=False)
+    if rival := runner.worker.rival:
         yield f"with the kernels for {rival.backend.isa}", None, rival.run(case, alone=False)

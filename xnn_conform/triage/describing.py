@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from ..findings import BadOutput, Clues, FaultClass, Form, sighting_of
+from ..findings import BadOutput, Clues, Effect, FaultClass, Form, Sighting, sighting_of
 from ..findings.conditions import cell_of, traits_of
 from ..findings.identity import apparent_identity
 from ..findings.titles import title_of
@@ -51,7 +51,7 @@ def describe(investigation: Investigation, *, is_private: bool = False) -> Form:
         case_text=_case_text(case, fault.summary, shows),
         program_text=program_for(tester.worker, case, fault) if has_program else None,
         private_text=private_text,
-        replay_options=shlex.join(tester.options()),
+        replay_options=shlex.join(tester.backend.options()),
         step=fault.step,
         output=_bad_output(fault),
         stack=investigation.stray or (fault.incident.stack if fault.incident else ()),
@@ -62,8 +62,9 @@ def describe(investigation: Investigation, *, is_private: bool = False) -> Form:
     )
 
 
-def _case_text(case: Case, note: str, shows: msgspec.Struct) -> str:
-    return case_text(replace(edits.clone(case), note=note, shows=msgspec.to_builtins(shows)))
+def _case_text(case: Case, note: str, shows: Sighting) -> str:
+    noted = replace(edits.clone(case), note=note, shows=msgspec.to_builtins(shows))
+    return case_text(noted, with_numbers=shows.effect is not Effect.slower)
 
 
 def _bad_output(fault: Fault) -> BadOutput | None:

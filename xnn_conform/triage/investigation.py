@@ -44,6 +44,9 @@ class Investigation:
         self.ran: tuple[str, ...] = ()
 
     def run(self) -> None:
+        if self.failure.fault.kind is FaultKind.slower:  # Its size is the point, and its operator the cause.
+            self.clues = Clues(ops=(self.failure.case.subgraph.nodes[-1].op,))
+            return
         with suppress(BudgetSpentError):
             if self.failure.frequency is None and self._shrink_steady():
                 return

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
 
 from ..core import Datatype, Status
 from ..findings.conditions import cell_of, conditions_of
@@ -15,9 +14,7 @@ from ..ops import OPS
 from ..runtime import FaultKind, Outcome
 from ..shrinking.edits import can_expose, exposed, has_history, step_alone, unshared
 from ..xnnpack.required import UNTESTED_CONDITIONS, must_run_all_of_fp32, must_run_example
-
-if TYPE_CHECKING:
-    from .tester import Tester
+from .running import CaseRunner
 
 #: The channels and the side of the examples that a backend must run all or none of.
 _ORDINARY_SIZES = ((1, 3), (5, 3), (32, 4), (19, 7))
@@ -26,7 +23,7 @@ LACKING = (Status.unsupported_parameter, Status.unsupported_hardware)
 
 
 def needless_refusal(
-    tester: "Tester", expectation: Expectation, outcome: Outcome, judgement: Judgement
+    runner: CaseRunner, expectation: Expectation, outcome: Outcome, judgement: Judgement
 ) -> Fault | None:
     """Gives the fault in a refusal of a valid case, if the backend has shown that it can do what it refused."""
     case, step = expectation.case, judgement.refused_step
@@ -43,37 +40,38 @@ def needless_refusal(
         return Fault(FaultKind.wrong_status, f"{refusal}, {why}.", step, status=status, other_case=other)
 
     is_in_invoke = step is not None and outcome.steps[step].refused_in == "invoke"
-    if is_in_invoke and (tester.backend.name == "xnnpack" or status not in LACKING):
+    if is_in_invoke and (runner.backend.name == "xnnpack" or status not in LACKING):
         return fault("when it is invoked after a good reshape and setup")
-    if tester.is_xnnpack and _is_plain_fp32(case):
+    if runner.is_xnnpack and _is_plain_fp32(case):
         return fault("although XNNPACK's own tests run such a node")
     for way, other, other_step in _other_ways(case, step):
-        result = tester.run(other)
-        if result.incident and _is_fault(tester, other, result):
+        result = runner.run(other)
+        if result.incident and _is_fault(runner, other, result):
             died = fault_of_incident(result.incident, f", when it is run {way}")
             return replace(died, summary=f"{refusal}. {died.summary}", step=step, other_case=other)
         steps = result.steps if other_step is None else result.steps[other_step : other_step + 1]
         if any(one.outputs is not None for one in steps):
             return fault(f"yet runs it {way}")
-    if (cell := cell_of(case)) and (failing := tester.failing_examples(*cell)):
+    if (cell := cell_of(case)) and (failing := _failing_examples(runner, *cell)):
         if _outline(case) in map(_outline, failing):
             return fault("although it is an ordinary node, which the backend must run")
         return fault("and fails on an ordinary node of this operator", failing[0])
     return None
 
 
-def failing_examples(tester: "Tester", op: str, datatype: Datatype) -> list[Case]:
+@cache
+def _failing_examples(runner: CaseRunner, op: str, datatype: Datatype) -> list[Case]:
     """Gives the examples of an operator on which the backend crashes, or which it has no right to refuse."""
     examples = _examples(op, datatype)
-    outcomes = [tester.worker.run(case, alone=True) for case in examples]
+    outcomes = [runner.worker.run(case, alone=True) for case in examples]
     has_operator = any(step.outputs is not None for one in outcomes for step in one.steps)
 
     def fails(case: Case, outcome: Outcome) -> bool:
         status = outcome.status or next((step.status for step in outcome.steps if step.status), None)
         if status is None or outcome.incident or outcome.was_never_asked:
-            return outcome.incident is not None and _is_fault(tester, case, outcome)
-        if tester.backend.name == "xnnpack":
-            return has_operator or (tester.is_xnnpack and must_run_example(op, datatype, status))
+            return outcome.incident is not None and _is_fault(runner, case, outcome)
+        if runner.backend.name == "xnnpack":
+            return has_operator or (runner.is_xnnpack and must_run_example(op, datatype, status))
         # A plug-in may lack any operator. But one that calls the plainest fp32 node invalid has lost it.
         return has_operator or (
             status not in LACKING and datatype is Datatype.fp32 and must_run_example(op, datatype, status)
@@ -82,9 +80,9 @@ def failing_examples(tester: "Tester", op: str, datatype: Datatype) -> list[Case
     return [case for case, outcome in zip(examples, outcomes, strict=True) if fails(case, outcome)]
 
 
-def _is_fault(tester: "Tester", case: Case, ended: Outcome) -> bool:
+def _is_fault(runner: CaseRunner, case: Case, ended: Outcome) -> bool:
     """Says whether a crash counts. The backend's profile may exempt the case."""
-    return judge_against(tester.expect(case), ended, Depth.SHAPES).fault is not None
+    return judge_against(runner.expect(case), ended, Depth.SHAPES).fault is not None
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..findings import Frequency
 from ..graph import Case
 from ..judge import Fault
-from ..runtime import PAST_A_LIMIT
+from ..runtime import PAST_A_LIMIT, FaultKind
 from .tester import Examined, Tester
 from .trials import Budget
 
@@ -38,7 +38,8 @@ class Failure(NamedTuple):
 def reproduce(tester: Tester, seen: Examined, before: Sequence[Examined], budget: Budget) -> Failure | None:
     """Finds what it takes to repeat a failure that was seen in one process with the cases `before` it.
 
-    Gives None if the case is only the victim of one that failed, and that is reported itself.
+    Gives None if the case is only the victim of one that failed, and that is reported itself, or if it only
+    seemed slow.
     """
     case, first_fault = seen.case, seen.judgement.fault
     assert first_fault
@@ -46,6 +47,8 @@ def reproduce(tester: Tester, seen: Examined, before: Sequence[Examined], budget
         return Failure(case, first_fault)
     if fault := tester.examine(seen.expectation).judgement.fault:
         return Failure(case, fault)
+    if first_fault.kind is FaultKind.slower:
+        return None
     after_passed = replace(case, earlier=tuple(one.case for one in before if not one.judgement.fault))
     if after_passed.earlier and (fault := tester.check(after_passed).fault):
         return Failure(after_passed, fault)

@@ -2,25 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from itertools import tee
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from ..findings import Effect, Sighting, Subject, Symptom, symptom_of
+from ..findings import Effect, Sighting, Symptom, symptom_of
 from ..graph import Case
-from ..isolation.worker import Worker
 from ..judge import Depth, Expectation, Fault, Judgement, Verdict, judge_against, sum_deviations
-from ..runtime import XNNPACK, Outcome
-from ..shrinking.tensors import element_count
+from ..runtime import Outcome
 from .consistency import CONSISTENT_ARITHMETIC, inconsistency
-from .refusals import failing_examples, needless_refusal
+from .refusals import needless_refusal
+from .running import CaseRunner
 
 #: How far the judge has to look for a fault with each effect. For the others, statuses and shapes are enough.
 _DEPTHS = {Effect.wrong_result: Depth.BOUNDS, Effect.biased: Depth.EVERYTHING}
-#: Costs are counted in runs of a small case. A case costs one more for each this many elements.
-_ELEMENTS_OF_A_RUN = 20_000
-#: Waiting for a limit on time costs this many for each second of the limit.
-_RUNS_A_SECOND = 200
 #: Damage to memory does not show every time, nor always in one way.
 _RECHECKS = 3
 STAND_IN_DOUBT = "Its case has stand-in numbers, and the fault has shown only on those of a private model."
@@ -48,55 +41,10 @@ class Recheck(NamedTuple):
     doubt: str = ""
 
 
-class Tester:
+class Tester(CaseRunner):
     """Runs cases on one worker and judges them. It also finds the faults that take further runs to see."""
 
     __test__ = False  # Not a pytest class.
-
-    def __init__(self, worker: Worker) -> None:
-        self.worker, self.backend = worker, worker.backend
-        self.subject = Subject(backend=worker.backend.name, variant=worker.identity["variant"])
-        #: The cost of all runs so far. It ignores the clock, so a slow machine shrinks as far as a fast one.
-        self.cost = 0.0
-        #: The seconds of all the limits that have run out.
-        self.waited = 0.0
-        #: False for a plug-in and for YNNPACK, since what is known of XNNPACK's own code does not hold for them.
-        self.is_xnnpack = worker.backend.name == "xnnpack" and worker.profile == XNNPACK
-        self.failing_examples = cache(partial(failing_examples, self))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.worker.close()
-
-    def options(self) -> list[str]:
-        """Gives the command-line options that choose this backend."""
-        return self.backend.options()
-
-    def expect(self, case: Case) -> Expectation:
-        return Expectation(case, self.worker.profile)
-
-    def run(self, case: Case, *, alone: bool = True, patient: bool = True) -> Outcome:
-        """Runs a case once. `alone` gives it a new process. Unless `patient`, a short wait counts as a hang."""
-        outcome = self.worker.run(case, alone=alone, patient=patient)
-        self.cost += 1 + element_count(case) / _ELEMENTS_OF_A_RUN + self._note_wait(outcome) * _RUNS_A_SECOND
-        return outcome
-
-    def attempts(self, case: Case, *, alone: bool = True, patient: bool = True) -> Iterator[Outcome]:
-        """Runs each attempt of a case. They share a process, unless each needs the earlier cases in a new one."""
-        if case.attempts == 1 and not case.earlier:
-            yield self.run(case, alone=alone, patient=patient)
-            return
-        for attempt in range(case.attempts):
-            if case.earlier or (alone and attempt == 0):
-                self.worker.renew()
-            for earlier in case.earlier:
-                self.run(earlier, alone=False, patient=False)
-            yield self.run(case, alone=False, patient=patient)
 
     def check(self, case: Case, *, alone: bool = True) -> Judgement:
         return self.examine(self.expect(case), alone=alone).judgement
@@ -115,11 +63,8 @@ class Tester:
         return Examined(expectation, outcome, judgement, patient)
 
     def examine_together(self, cases: Iterable[Case]) -> Iterator[Examined]:
-        """Runs cases impatiently in one new process, or in several if some end theirs."""
-        self.worker.renew()
-        sent, kept = tee(cases)
-        for outcome, case in zip(self.worker.run_many(sent, patient=False), kept, strict=False):
-            self._note_wait(outcome)
+        """Judges cases that run as in `run_together`."""
+        for case, outcome in self.run_together(cases):
             yield Examined(expectation := self.expect(case), outcome, self._judge_quickly(expectation, outcome))
 
     def judge(self, expectation: Expectation, outcome: Outcome, like: Fault | None = None) -> Judgement:
@@ -163,6 +108,10 @@ class Tester:
             deviations=sum_deviations(deviation for one in judgements for deviation in one.deviations),
         )
 
+    def confirms(self, case: Case, *, has_repeated: bool) -> bool:
+        """Says whether a failure counts, once it is known what repeats it. Every one that was seen does."""
+        return True
+
     def recheck(self, case: Case, recorded: Sequence[Symptom], *, patient: bool = True) -> Recheck:
         """Asks whether a case still shows one of the `recorded` symptoms, or any fault if there are none.
 
@@ -176,11 +125,6 @@ class Tester:
                 return Recheck(fault, True)
             other = other or fault
         return Recheck(other, False, "" if other else _doubt(examined, recorded[0] if recorded else None))
-
-    def _note_wait(self, outcome: Outcome) -> float:
-        waited = outcome.incident.waited if outcome.incident else 0.0
-        self.waited += waited
-        return waited
 
     def _promises_consistency(self, case: Case) -> bool:
         return CONSISTENT_ARITHMETIC in case.flags and self.worker.keeps_consistency

@@ -8,7 +8,7 @@ from ..findings.classes import class_of
 from ..findings.fault_list import FAULT_CASES, ListedFault, listed_like
 from ..findings.known import KnownFailure
 from ..graph import Case, load_case
-from ..judge import Fault
+from ..judge import Change, Fault, Judgement, Verdict
 from ..judge.caveats import DEPRECATED_FLAGS, caveats_of
 from ..ops import OPS
 from ..shrinking.disguise import stand_ins, with_neutral_names
@@ -18,6 +18,8 @@ from .investigation import Investigation
 from .repetition import Failure, reproduce
 from .tester import Examined, Recheck, Tester
 from .trials import BUDGET, Budget
+
+_UNCONFIRMED = Judgement(Verdict.INCONCLUSIVE, reason="its failure was not confirmed", change=Change.unconfirmed)
 
 
 class Triage:
@@ -51,10 +53,13 @@ class Triage:
         If one of them was to blame, the case is judged again as it runs alone. Gives the judgement that counts.
         """
         budget = Budget(self.tester)
-        if failure := reproduce(self.tester, seen, before, budget):
-            return seen, self.forms_of(failure, budget)
-        alone = self.tester.examine(seen.expectation)
-        return alone, self.forms_of(Failure(alone.case, alone.judgement.fault), budget) if alone.judgement.fault else []
+        failure = reproduce(self.tester, seen, before, budget)
+        if failure is None:
+            seen = self.tester.examine(seen.expectation)
+            failure = Failure(seen.case, seen.judgement.fault) if seen.judgement.fault else None
+        if failure and not self.tester.confirms(failure.case, has_repeated=not failure.showed_only_once):
+            return seen._replace(judgement=_UNCONFIRMED), []
+        return seen, self.forms_of(failure, budget) if failure else []
 
     def forms_of(self, failure: Failure, budget: Budget | None = None) -> list[Form]:
         """Gives the failure's form. If that is an edge case, a bug in the case's ordinary elements gives a second."""
