@@ -5,8 +5,9 @@ import pytest
 from xnn_conform import GoldenRuntime
 from xnn_conform.core import Datatype, Rule
 from xnn_conform.graph import case_text, load_case, save_case
+from xnn_conform.ops import OPS
 from xnn_conform.runtime import execute
-from xnn_conform.scheduling.tasks import INVALID, Task
+from xnn_conform.scheduling.tasks import INVALID, Task, plan, runs, select_cells
 from xnn_conform.strategies import Scope, invalid_cases
 from xnn_conform.strategies.invalid import _first_refusal
 from xnn_conform.strategies.reach import traits
@@ -49,6 +50,18 @@ def test_rules_that_few_flaws_break_have_their_turn():
     cases = Task(INVALID, 0, 250, scope=Scope(frozenset(cells))).cases()
     rules = Counter(refusal.rule for case in cases if (refusal := _first_refusal(case)))
     assert min(rules[rule] for rule in (Rule.rope_tokens, Rule.filter_zero_point, Rule.parameter_range)) >= 2
+
+
+def test_a_default_plan_tours_the_rules_of_every_operator():
+    cells = select_cells()
+    tasks = plan(cells, Scope(frozenset(filter(runs, cells))), seed=0, examples=25)
+    broken = Counter()
+    for case in (case for task in tasks if task.target == INVALID and task.batch % 3 for case in task.cases()):
+        refusal = _first_refusal(case)
+        broken[case.subgraph.nodes[refusal.node].op, refusal.rule] += 1
+    own_rules = {op.name for op in OPS.values() if op.family not in ("unary", "binary", "reduction")}
+    assert {op for op, _ in broken} >= own_rules
+    assert broken["rope", Rule.rope_tokens] and broken["fully_connected", Rule.filter_zero_point]
 
 
 def test_some_parameters_are_small_only_in_a_sum_that_wraps():

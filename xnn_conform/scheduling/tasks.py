@@ -14,9 +14,9 @@ from ..graph import Case
 from ..ops import OPS
 from ..strategies import Scope
 from ..strategies.graphs import MAX_NODES, graph_case, lone_motif_case
-from ..strategies.invalid import invalid_case
+from ..strategies.invalid import invalid_case, tour_of_rules
 from ..strategies.operators import operator_case
-from ..strategies.schedules import stream_number
+from ..strategies.schedules import ROUND, stream_number
 from ..strategies.sources import DecisionSource, Seeded, Turn, strategy_of
 
 #: A *cell* of the matrix is one operator in one datatype. `results.Cell` has what its cases showed.
@@ -25,7 +25,7 @@ SourceName = Literal["stream", "hypothesis"]
 
 GRAPHS, INVALID = "graphs", "invalid"
 #: How many tasks each suite gets in a plan over all cells.
-SUITE_TASKS = {GRAPHS: 52, INVALID: 24}
+SUITE_TASKS = {GRAPHS: 52, INVALID: 57}
 #: In a timed run, each shard numbers its batches from its own multiple of this, so no two draw the same cases.
 BATCHES_A_SHARD = 10**9
 #: Hypothesis draws cases in runs, so it is asked for this many at a time.
@@ -34,6 +34,8 @@ _BLOCK = 5
 _SCHEDULED_EVERY = 8
 #: The last of every so many batches of graphs has each motif alone.
 _LONE_MOTIFS_EVERY = 4
+#: Of the invalid batches in a plan, the first of every so many has random flaws. Each other tours an operator's rules.
+_RANDOM_FLAWS_EVERY = 3
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class Task:
         if self.source == "hypothesis":
             block, place = divmod(index, _BLOCK)
             return _drawn_by_hypothesis(self, block)[place]
+        if self.target == INVALID and self.batch < SUITE_TASKS[INVALID] and self.batch % _RANDOM_FLAWS_EVERY:
+            number, place = divmod(index, ROUND)
+            tours_before = self.batch - self.batch // _RANDOM_FLAWS_EVERY - 1
+            return tour_of_rules(self.scope, self.seed_for(f"tour {number}"), tours_before)[place]
         if isinstance(self.target, str) or self.batch % _SCHEDULED_EVERY:
             return self.generate(Seeded(self.seed_for(index)))
         return self.generate(Seeded(self.seed_for(stream_number(index)), Turn(self.seed_for("schedule"), index)))

@@ -2,27 +2,35 @@
 
 import copy
 import dataclasses
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
 
-from ..core import CELL_DATATYPES, MAX_RANK, QUANTIZED, Datatype, Node, Refusal, Role, Status, Value
+from ..core import CELL_DATATYPES, MAX_RANK, QUANTIZED, Datatype, Node, Refusal, Role, Rule, Status, Value
 from ..graph import Case, infer_shapes, validate
 from ..ops import NODE_FLAGS, OPS, ParamKind
 from ..ops.definition import Param
 from .builder import Misfit, need
 from .choices import Choices
 from .data import Domain, Encoding, fill
+from .families.weights import weight_kinds
 from .finishing import finish, spoiled_shape, spoiled_step
 from .graphs import grown_graph
 from .operators import lone_operator
-from .plans import draw_plan
+from .plans import Plan, draw_plan
+from .schedules import ROUND
 from .scope import Scope
 from .shapes import replaced
-from .sources import MOST_TRIES, DecisionSource, strategy_of
+from .sources import MOST_TRIES, DecisionSource, Seeded, strategy_of
+
+#: Spoils a case in place, at or near this node.
+Flaw = Callable[[Choices, Case, Node], None]
 
 #: What would only add ways for a case to fail that have nothing to do with its flaw.
 _DISTRACTIONS = frozenset(
@@ -31,6 +39,12 @@ _DISTRACTIONS = frozenset(
 #: How often an operator is spoiled, by family. Elementwise operators and reductions are many, but share their few
 #: rules. Layers have rules for each kind of weights.
 _FAMILY_WEIGHTS = {"unary": 0.08, "binary": 0.08, "reduction": 0.3, "convolution": 2.5, "matmul": 2.5}
+#: The operators of each of these share their rules.
+_ALIKE_FAMILIES = ("unary", "binary", "reduction")
+#: A library that lacks a datatype refuses its cases whatever their flaw, so a tour favours the usual ones.
+_TOURED_DATATYPES = {Datatype.fp32: 12, Datatype.qint8: 6, Datatype.fp16: 3, Datatype.quint8: 3}
+#: A tour picks its cases from at least so many valid ones, each spoiled in so many ways.
+_TOURED_CASES, _TOURED_FLAWS = 16, 10
 _MODULI = {ParamKind.unsigned: 2**32, ParamKind.size: 2**64, ParamKind.unsigned_list: 2**64}
 
 
@@ -45,25 +59,62 @@ def invalid_case(scope: Scope, source: DecisionSource) -> Case:
     return draw.first_fit(_try_invalid)
 
 
+@lru_cache(maxsize=1)
+def tour_of_rules(scope: Scope, seed: int, number: int) -> list[Case]:
+    """A round of cases of one operator, which take the ways to break its own rules in turn. `number` picks which.
+
+    Random flaws break a few rules most of the time, and a library may lack its check for any of the others.
+    """
+    groups: dict[tuple[str, bool], dict[tuple[str, Datatype], float]] = defaultdict(dict)
+    for op, datatype in scope.running_cells():
+        name = OPS[op].family if OPS[op].family in _ALIKE_FAMILIES else op
+        has_more_rules = OPS[op].multiplies and datatype in QUANTIZED  # These get a tour of their own.
+        groups[name, has_more_rules][op, datatype] = _TOURED_DATATYPES.get(datatype, 1)
+    cells = list(groups.values())[number % len(groups)]
+    draw = Choices(Seeded(seed), dataclasses.replace(scope, avoid=scope.avoid | _DISTRACTIONS))
+    by_way: dict[tuple[Flaw, Rule | None], list[Case]] = defaultdict(list)
+    for count in itertools.count(1):
+        cell = draw.weighted(cells)
+        kinds = weight_kinds(*cell)
+        # Every other layer has the plainest weights, which all libraries take.
+        plan = _small_plan(draw)._replace(weights=kinds[0] if kinds and count % 2 else None)
+        valid = finish(lone_operator(draw, *cell, plan))
+        for spoil in (draw.weighted(_FLAWS) for _ in range(_TOURED_FLAWS)):
+            with suppress(Misfit):
+                case, refusal = _spoiled(draw, valid, spoil)
+                if refusal and refusal.node is not None:
+                    by_way[spoil, refusal.rule].append(case)
+        if count >= _TOURED_CASES and sum(map(len, by_way.values())) >= ROUND:
+            break
+    ways = draw.sample([draw.sample(cases, len(cases)) for cases in by_way.values()], len(by_way))
+    return [case for cases in itertools.zip_longest(*ways) for case in cases if case][:ROUND]
+
+
 def _try_invalid(draw: Choices) -> Case | None:
     valid = _valid_case(draw)
 
     def with_a_flaw() -> Case | None:
         spoil = draw.weighted(_FLAWS)
         try:
-            return draw.source.group(partial(_spoiled, draw, valid, spoil), MOST_TRIES)
+            return draw.source.group(partial(_worth_keeping, draw, valid, spoil), MOST_TRIES)
         except Misfit:
             return None
 
     return draw.source.group(with_a_flaw, MOST_TRIES)
 
 
-def _spoiled(draw: Choices, valid: Case, spoil: Callable[[Choices, Case, Node], None]) -> Case | None:
+def _spoiled(draw: Choices, valid: Case, spoil: Flaw) -> tuple[Case, Refusal | None]:
+    """A copy of the case with a flaw, and its refusal. There is none if the case is still valid, or only too large."""
     case = dataclasses.replace(valid, subgraph=copy.copy(valid.subgraph))
     case.steps = [step.unrecorded() for step in valid.steps]
     spoil(draw, case, draw.choice(case.subgraph.nodes))
     refusal = _first_refusal(case)
-    if refusal is None or refusal.status is Status.out_of_memory:
+    return case, None if refusal and refusal.status is Status.out_of_memory else refusal
+
+
+def _worth_keeping(draw: Choices, valid: Case, spoil: Flaw) -> Case | None:
+    case, refusal = _spoiled(draw, valid, spoil)
+    if refusal is None:
         return None
     # Any backend must refuse what is not lenient, so that tests more. So does an operator's own rule: those about
     # values and the graph can be broken in every case.
@@ -71,9 +122,13 @@ def _spoiled(draw: Choices, valid: Case, spoil: Callable[[Choices, Case, Node], 
     return None if draw.chance(1 - kept) else case
 
 
-def _valid_case(draw: Choices) -> Case:
+def _small_plan(draw: Choices) -> Plan:
     plan = draw_plan(draw, large=0)
-    plan = plan._replace(size=min(plan.size, 80), most_steps=2, threads=1)
+    return plan._replace(size=min(plan.size, 80), most_steps=2, threads=1)
+
+
+def _valid_case(draw: Choices) -> Case:
+    plan = _small_plan(draw)
     if draw.chance(0.1):
         return finish(grown_graph(draw, plan, 4))
     op, datatype = draw.weighted(_cell_weights(draw.scope.cells))
@@ -264,7 +319,7 @@ def _dataflow(draw: Choices, case: Case, node: Node) -> None:
             node.inputs = (stray, *node.inputs[1:])
 
 
-_FLAWS: dict[Callable[[Choices, Case, Node], None], float] = {
+_FLAWS: dict[Flaw, float] = {
     _step_shape: 6,
     _rank_above_limit: 0.6,
     _parameter: 7,

@@ -69,6 +69,11 @@ def _round(op: str, datatype: Datatype, seed: int, with_sizes: bool) -> list[Pla
     small = [Plan(round(draw.along(SMALL_SIZES)), most_steps=5) for _ in range(spare)]
     small.insert(1, Plan(draw.between(60, 400), moves=_EVERY_CALL))
     first, *small = _with_settings(draw, small, kinds, threaded=(0, 1, 0))
+    # Crossed nodes never have weights of a few bits transposed, so these do.
+    small = [
+        plan._replace(flags=("transpose_weights",)) if plan.weights and plan.weights.filter.is_packed else plan
+        for plan in small
+    ]
     others = [*small, *crossed, *_with_settings(draw, sized, kinds, threaded=(1, 1, 0))]
     others = draw.sample(others, len(others))
     # Without a layer's twins, a crossed plan takes the second of their turns: two small ones would be much the same.
