@@ -14,10 +14,10 @@ jobs:
     container: python:3.11-bookworm  # .ci/run takes its tools, and one XNNPACK build, from Debian.
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: .ci/run
       - if: ${{ !cancelled() && hashFiles('xnn-conform-out/report.md') != '' }}
         run: cat xnn-conform-out/report.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with: {name: report, path: xnn-conform-out}

@@ -204,3 +204,13 @@ def test_mistakes_are_named(tmp_path):
     assert run.returncode == 1
     assert [message for message in mistakes.values() if message not in run.stdout] == []
     assert "Traceback" not in run.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("reference", "exit_code"), [("", 1), ("wrong:abs", 0)])
+def test_only_a_regression_fails_a_gate_with_a_reference(tmp_path, reference, exit_code):
+    write_gate(tmp_path, f'backend="Built", library="new", against="old", {ABS}')
+    (tmp_path / "new").write_text("wrong:abs")
+    (tmp_path / "old").write_text(reference)
+    assert run_pytest(tmp_path).returncode == exit_code
+    assert results_in(tmp_path)["runs"][0]["against"] == "Built"

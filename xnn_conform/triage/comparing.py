@@ -14,7 +14,7 @@ from .slowdowns import slowdown
 from .tester import Examined, Tester
 
 #: A fault that depends on what memory holds may spare the reference by luck, so it gets this many more runs.
-_REFERENCE_RUNS, _MOST_REFERENCE_RUNS = 3, 300
+_REFERENCE_RUNS, _MOST_REFERENCE_RUNS = 20, 300
 _FAILS_ON_BOTH = Judgement(Verdict.INCONCLUSIVE, reason="it fails on the reference too")
 
 
