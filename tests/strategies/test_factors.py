@@ -35,7 +35,7 @@ def biting(node, operands):
     free = evaluate(node, operands)[0]
     node.params = params
     if (free < low).any():
-        return Bounds.lower if high == math.inf else Bounds.both if (free > high).any() else None
+        return Bounds.only_lower if high == math.inf else Bounds.both if (free > high).any() else None
     return None
 
 

@@ -340,7 +340,9 @@ class CaseBuilder:
         sample = results[0]
         if bounded:
             low, high = (biting_bounds if planned else bounds_for)(self.draw.details(), sample)
-            node.params.update(output_min=fp32(low), output_max=math.inf if planned is Bounds.lower else fp32(high))
+            node.params.update(
+                output_min=fp32(low), output_max=math.inf if planned is Bounds.only_lower else fp32(high)
+            )
             results[0] = apply_bounds(node, sample)
             # Codes beyond the bounds are what shows that a clamp is lost.
             sample = (

@@ -14,7 +14,6 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.random.bit_generator import ISeedSequence
 
 from ..core import Array
 from .scope import Scope
@@ -23,22 +22,15 @@ from .sources import LEVELS, MOST_TRIES, DecisionSource, Seeded
 T = TypeVar("T")
 
 _VECTOR_WIDTHS = (4, 8, 16, 32, 64)
-
-
-class _HashedSeed(ISeedSequence):
-    """Stands in for NumPy's `SeedSequence`, which takes longer to make than a small tensor takes to fill."""
-
-    def __init__(self, seed: int) -> None:
-        self.seed = seed
-
-    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Array:
-        return np.frombuffer(hashlib.sha256(b"%d" % self.seed).digest(), dtype, n_words)
+#: A hash gives this many random bytes in less time than it takes to seed NumPy's generator.
+_MOST_HASHED_BYTES = 4096
 
 
 class Choices:
     def __init__(self, source: DecisionSource, scope: Scope) -> None:
         self.source, self.scope = source, scope
         self.fraction = source.fraction
+        self._hashes = 0
 
     def group(self, make: Callable[[], T]) -> T:
         """Marks the decisions of `make` as belonging together."""
@@ -74,7 +66,15 @@ class Choices:
     @cached_property
     def arrays(self) -> np.random.Generator:
         """For bulk data. Use that of a `details` stream, so that one tensor's size does not change another's data."""
-        return np.random.Generator(np.random.SFC64(_HashedSeed(self.source.data_seed)))
+        return np.random.Generator(np.random.SFC64(self.source.data_seed))
+
+    def integers(self, count: int, dtype: np.dtype[Any]) -> Array:
+        """Bulk data too: any integers of this type, read-only. They are raw bits, which are much faster to come by."""
+        size = count * dtype.itemsize
+        if size > _MOST_HASHED_BYTES:
+            return np.frombuffer(self.arrays.bit_generator.random_raw(size // 8 + 1).data, dtype, count)
+        self._hashes += 1
+        return np.frombuffer(hashlib.shake_128(b"%x %x" % (self.source.data_seed, self._hashes)).digest(size), dtype)
 
     def chance(self, probability: float) -> bool:
         return self.fraction() >= 1 - probability

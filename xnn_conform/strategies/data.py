@@ -12,6 +12,7 @@ from .choices import Choices
 _INT32_LANDMARKS = np.array(
     [-(2**31), -(2**31), 1 - 2**31, -(2**24) - 1, -2, -1, -1, 0, 1, 2, 31, 32, 33, 2**16, 2**24 + 1, 2**31 - 1]
 )
+_INT32, _UINT16 = np.dtype(np.int32), np.dtype(np.uint16)
 _CODE_RANGES = {datatype: datatype.code_range for datatype in Datatype if datatype.storage.kind in "iu"}
 _PATTERNS = {"uniform": 14, "landmarks": 3, "halves": 2, "magnitudes": 2, "ramp": 1}
 _ALL_PATTERNS = _PATTERNS | {"constant": 0.6}
@@ -145,15 +146,10 @@ def _clip(numbers: Array, low: float, high: float) -> None:
     np.minimum(np.maximum(numbers, low, out=numbers), high, out=numbers)
 
 
-def _random_integers(draw: Choices, count: int, dtype: str) -> Array:
-    """Any integers of this type. Cutting up raw bits is several times faster than NumPy's distributions."""
-    words = draw.arrays.bit_generator.random_raw(count * np.dtype(dtype).itemsize // 8 + 1)
-    return np.asarray(words.view(dtype)[:count])
-
-
-def _uniform(draw: Choices, count: int, low: float, high: float) -> Array:
-    """Evenly spread numbers. They are fp32, for speed, unless large integers or their range might need more."""
-    numbers = _random_integers(draw, count, "i4").astype(np.float32 if -(2**15) < low <= high < 2**15 else np.float64)
+def _uniform(draw: Choices, count: int, low: float, high: float, *, is_wide: bool = False) -> Array:
+    """Evenly spread numbers. For speed they are fp32, unless `is_wide` or the range has large integers."""
+    is_wide = is_wide or not -(2**15) < low <= high < 2**15
+    numbers: Array = draw.integers(count, _INT32).astype(np.float64 if is_wide else np.float32)
     numbers *= (high - low) / 2**32
     if low != -high:
         numbers += (low + high) / 2
@@ -196,13 +192,13 @@ def _with_outliers(draw: Choices, count: int, domain: Domain) -> Array:
 
 def _some_places(draw: Choices, count: int, share: float) -> Array:
     """Indices below `count`, each with the chance `share`."""
-    return np.asarray((_random_integers(draw, count, "u2") < round(share * 2**16)).nonzero()[0])
+    return np.asarray((draw.integers(count, _UINT16) < round(share * 2**16)).nonzero()[0])
 
 
 def _scatter(draw: Choices, array: Array, options: Array, share: float) -> None:
     """Replaces about this share of the elements, each by any of a few options."""
     places = _some_places(draw, array.size, share)
-    array[places] = options.take(_random_integers(draw, places.size, "u2") % len(options))
+    array[places] = options.take(draw.integers(places.size, _UINT16) % len(options))
 
 
 def _extremes(draw: Choices, datatype: Datatype, count: int) -> Array:
@@ -213,10 +209,10 @@ def _extremes(draw: Choices, datatype: Datatype, count: int) -> Array:
         edge = math.log(largest)
         landmarks = np.array([0, 0, tiniest, normal / 2, normal, 0.5, 1, 2.5, largest**0.5, largest / 2, largest])
         low, high = draw.pick((tiniest, largest), (1e-3, 1e4), (largest / 8, largest), (edge * 0.97, edge * 1.01))
-        numbers = np.minimum(np.exp(draw.arrays.uniform(math.log(low), math.log(high), count)), largest)
+        numbers = np.minimum(np.exp(_uniform(draw, count, math.log(low), math.log(high), is_wide=True)), largest)
     else:
         landmarks = _INT32_LANDMARKS if datatype is Datatype.int32 else np.array(datatype.code_range)
-        numbers = _random_integers(draw, count, datatype.storage.str)
+        numbers = draw.integers(count, datatype.storage).copy()
     _scatter(draw, numbers, landmarks, draw.pick(0.5, 0.5, 1.0))
     if datatype.is_float:
         numbers[_some_places(draw, count, 0.4)] *= -1

@@ -78,7 +78,7 @@ _BOUNDS = _factor(
     "bounds",
     _level("both bite", bounds=Bounds.both),
     _level("none", bounds=Bounds.none),
-    _level("only the lower", bounds=Bounds.lower),
+    _level("only the lower", bounds=Bounds.only_lower),
     telling=True,
 )
 _FRACTIONS, _EXTREME = _level("ordinary", numbers=Numbers.ordinary), _level("extreme", numbers=Numbers.extreme)

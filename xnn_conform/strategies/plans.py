@@ -49,7 +49,7 @@ class Bounds(StrEnum):
     """Which of a node's bounds cut into its results."""
 
     none = auto()
-    lower = auto()
+    only_lower = auto()
     both = auto()
 
 

@@ -98,14 +98,15 @@ def _sized(draw: Choices, sizes: tuple[SizedCase, ...], kinds: list[Weights]) ->
     """A plan for each size. Its `threads` are 0 if the size leaves them open."""
 
     def plan(settings: Settings, kind: Weights | None) -> Plan:
-        drawn = {name: next(deck(value, draw)) for name, value in settings.items()}
+        drawn = {name: next(deck(value, draw)) for name, value in {"threads": 0, **settings}.items()}
         # A layer's widest tiles may come up only here, so their clamps are to show too.
-        return Plan(**{"threads": 0} | drawn, weights=kind, plain_numbers=True, bounds=Bounds.both if kind else None)
+        return Plan(**drawn, weights=kind, plain_numbers=True, bounds=Bounds.both if kind else None)
 
+    any_kind: list[Weights | None] = [None]
     return [
         _together(*(plan(settings, kind) for settings in size.nodes))
         for size in sizes
-        for kind in kinds[: size.kinds] or [None]
+        for kind in kinds[: size.kinds] or any_kind
     ]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from ..core import MAX_RANK, Shape
@@ -74,6 +74,20 @@ _FEATURES = {
 _SAME_SHAPES = (Move.stay, Move.invoke, Move.setup, Move.empty)
 
 
+def _allows(avoid: frozenset[str], move: Move) -> bool:
+    return avoid.isdisjoint(_FEATURES.get(move, ("reshapes",)))
+
+
+@cache
+def _move_weights(avoid: frozenset[str], is_first: bool, was_empty: bool) -> dict[Move, int]:
+    moves = _SAME_SHAPES if is_first and "declared_shapes" in avoid else _MOVE_WEIGHTS
+    return {
+        move: _MOVE_WEIGHTS[move][not is_first] * _allows(avoid, move)
+        for move in moves
+        if not (was_empty and move is Move.empty)
+    }
+
+
 class Timeline:
     """One move a step, shared by all tensors of a case."""
 
@@ -85,7 +99,7 @@ class Timeline:
         #: Entries that the finished case leaves out. Leaving one out changes no other decision, so it shrinks well.
         self._dropped: set[int] = set()
         if plan.moves:
-            self.moves = [move if self._allows(move) else Move.stay for move in plan.moves]
+            self.moves = [move if _allows(draw.scope.avoid, move) else Move.stay for move in plan.moves]
         else:
             draw.repeat(0.72, self._add_step)
         if self.moves == [Move.empty]:
@@ -98,17 +112,9 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.moves) + 1
 
-    def _allows(self, move: Move) -> bool:
-        return self.draw.scope.avoid.isdisjoint(_FEATURES.get(move, ("reshapes",)))
-
     def _add_step(self) -> bool:
         draw, entry = self.draw, len(self)
-        weights = {move: pair[entry > 1] * self._allows(move) for move, pair in _MOVE_WEIGHTS.items()}
-        if entry == 1 and not draw.allows("declared_shapes"):
-            weights = {move: weights[move] for move in _SAME_SHAPES}
-        if Move.empty in self.moves:
-            del weights[Move.empty]
-        move = draw.weighted(weights)
+        move = draw.weighted(_move_weights(draw.scope.avoid, entry == 1, Move.empty in self.moves))
         earlier = draw.choice([0] + [other for other in range(1, entry - 1) if self.moves[other - 1] is not Move.empty])
         if move is Move.back:
             self._returns[entry] = earlier
