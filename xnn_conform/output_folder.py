@@ -18,12 +18,16 @@ RESULTS = "results.json"
 #: Where the earlier results wait until there are new ones. The other reports can be rendered from them again.
 PREVIOUS_RESULTS = "results.previous.json"
 MARKDOWN_MARK = "<!-- Written by xnn-conform, which replaces this file in its next run. -->\n"
+LCOV = "coverage.lcov"
+#: Each record of that file starts with the name of its test, which is this and the library's hash.
+LCOV_MARK = "TN:xnn_conform_"
 #: The reports that are rendered from the results, each with a test that the reports of every release pass.
 _RENDERED = {
     # Releases up to c228865 wrote no mark, but began with the verdict and then gave the command.
     "report.md": re.compile(rb"(?s)%s|\A## [A-Z]+: .*?\n```+sh\nxnn-conform " % MARKDOWN_MARK.encode()).search,
     "junit.xml": re.compile(rb'<testsuites name="xnn-conform"').search,
     "report.html": re.compile("<title>[^<]* · xnn-conform</title>".encode()).search,
+    LCOV: re.compile(LCOV_MARK.encode()).match,
 }
 #: The name of a finding's file: its id, which ends in a hash, and a suffix.
 _FINDING_FILE = re.compile(r".*-[0-9a-f]{8}\.\w+")

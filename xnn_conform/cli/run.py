@@ -49,6 +49,10 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     return int(match[1]), int(match[2])
 
 
+def _words(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted({word for text in texts for word in text.split()}))
+
+
 @click.command()
 @click.option(
     "--op", "ops", type=Name("operator", OPS.keys), multiple=True, help="Test only this operator. Repeatable."
@@ -107,6 +111,14 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tupl
     "add the cases that reach new code.",
 )
 @click.option(
+    "--aim",
+    "aims",
+    multiple=True,
+    callback=_words,
+    metavar="NAMES",
+    help="Favour the cases that reach these source files or functions of a library with coverage. Repeatable.",
+)
+@click.option(
     "--model",
     "models",
     type=click.Path(path_type=Path),
@@ -136,6 +148,7 @@ def run(
     write_known: Path | None,
     baseline: Path | None,
     corpus: Path | None,
+    aims: tuple[str, ...],
     models: tuple[Path, ...],
     dims: tuple[str, ...],
     fail_on: tuple[FaultClass, ...],
@@ -163,8 +176,8 @@ def run(
     excuses.check_backend(backend.name)
     if corpus:
         check_writable(corpus)
-    if models and (corpus or source != "stream"):
-        raise click.UsageError("--model makes its cases from the model, so it takes neither --corpus nor --source")
+    if models and (corpus or aims or source != "stream"):
+        raise click.UsageError("--model makes its cases from the model, so it takes no --corpus, --aim or --source")
     if dims and not models:
         raise click.UsageError("--dim applies only with --model")
     try:
@@ -187,6 +200,7 @@ def run(
         source=source,
         corpus=corpus,
         templates=templates,
+        aims=aims,
     )
     plan = None
     if shard[1] > 1:
@@ -200,6 +214,7 @@ def run(
             models=tuple(map(digest_of, models)),
             dims=tuple(sorted((name, tuple(sizes)) for name, sizes in parse_dims(dims).items())),
             has_corpus=bool(corpus),
+            aims=aims,
             known=digest_of(known) if known else None,
             baseline=digest_of(results_file(baseline)) if baseline else None,
         )
@@ -237,6 +252,8 @@ def run(
     exit_code = (comparison or results).exit_code
     if exit_code == 2:
         partial = results.runs[-1].partial
+        if results.never_reached and not partial:
+            raise CannotRun(f"no case reached {', '.join(results.never_reached)}")
         untested = f"no valid case of {', '.join(results.never_judged)}" if not results.judged_nothing else "nothing"
         raise CannotRun(f"the run is partial: {partial}" if partial else f"{untested} was judged")
     context.exit(exit_code)

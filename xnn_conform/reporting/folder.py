@@ -1,17 +1,19 @@
 """Writing a folder of reports. Each file is replaced whole, and whatever else is in the folder stays."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ..core.files import FileError, write_text
 from ..findings import Finding, Form
-from ..output_folder import MARKDOWN_MARK, RESULTS
+from ..output_folder import LCOV, LCOV_MARK, MARKDOWN_MARK, RESULTS
 from ..results import Results, results_text
 from ..stops import stops_put_off
 from .baseline import Comparison
 from .facets import Selection
 from .html import html_text
 from .junit import junit_text
+from .lcov import lcov_text
 from .markdown import issue_text, markdown_text
 from .plain_text import printable
 from .terminal import finding_text, summary_text
@@ -53,6 +55,12 @@ def write_reports(results: Results, folder: Path, comparison: Comparison | None 
     write_text(folder / "report.md", markdown_text(results, comparison) + "\n" + MARKDOWN_MARK)
     write_text(folder / "junit.xml", junit_text(results, comparison))
     write_text(folder / "report.html", html_text(results, comparison))
+    if lines := lcov_text(results):
+        write_text(folder / LCOV, lines)
+    else:  # The pytest plugin writes its folder without a claim, which would have taken an earlier file away.
+        with suppress(OSError):
+            if (folder / LCOV).read_bytes().startswith(LCOV_MARK.encode()):
+                (folder / LCOV).resolve().unlink()
 
 
 def write_results(results: Results, folder: Path) -> None:

@@ -14,6 +14,7 @@ from ..results import Cell, Results, Tally
 from .baseline import BaselineChange, Comparison, Kind, Topic
 from .caveats import caveat_lines
 from .entries import Entry, entries_of
+from .lcov import coverage_notices
 from .models import model_notices
 from .plain_text import count, some
 from .reference import reference_notices, references
@@ -100,7 +101,7 @@ def _what_was_found(results: Results) -> str:
 def notices(results: Results) -> list[str]:
     """Gives the sentences that a reader must know before trusting the headline."""
     lines = [f"This run of {run.subject} is partial: {run.partial}." for run in results.runs if run.partial]
-    lines += [*results.missing, *model_notices(results), *reference_notices(results)]
+    lines += [*results.missing, *model_notices(results), *reference_notices(results), *coverage_notices(results)]
     if never := results.never_judged:
         lines.append(f"No valid case of {some(never)} was judged, although that was asked for by name.")
     if tolerated := len(results.new_findings) - len(results.failing_findings):

@@ -25,6 +25,7 @@ class CasePlan(Struct, frozen=True, omit_defaults=True):
     #: The shards divide among them the cases of the known failures, and those of the baseline's findings.
     known: str | None = None
     baseline: str | None = None
+    aims: tuple[str, ...] = ()
 
 
 def digest_of(path: Path) -> str:

@@ -269,8 +269,16 @@ class Results(Struct, kw_only=True, dict=True):
         return any(cell.judged > cell.counts.get(Verdict.REFUSED, 0) for cell in valid) if valid else bool(cells)
 
     @property
+    def never_reached(self) -> list[str]:
+        """The files and functions that the run was aimed at, and that are in the library, but of which no line ran."""
+        if any(len({other.shard for other in self.runs}) < run.shard[1] for run in self.runs):
+            return []  # Another shard may have reached them.
+        aims = (one for coverage in self.coverage.values() for one in coverage.aims.items())
+        return [name for name, aim in aims if aim.lines and not aim.lines_run]
+
+    @property
     def incomplete(self) -> bool:
-        if self.missing or self.never_judged or any(run.partial for run in self.runs):
+        if self.missing or self.never_judged or self.never_reached or any(run.partial for run in self.runs):
             return True
         if any(model.refused or model.suspects for model in self.models):
             return True

@@ -16,6 +16,7 @@ from ..findings import Form, Identity
 from ..graph import Case, case_text
 from ..judge import Change, Deviation, Judgement, Verdict, judge_against
 from ..results import Cell, Results, Suite, merge
+from ..results.schema import JUDGED
 from ..runtime import PAST_A_LIMIT
 from ..shrinking.tensors import element_count
 from ..strategies.reach import traits
@@ -55,6 +56,18 @@ class CampaignState(NamedTuple):
     covered: int = EVERY_POINT
     #: Overrides the thread count of every case. It goes into the case, where shrinking can change it.
     threads: int | None = None
+    #: The coverage points of the code that the run is aimed at.
+    aimed: int = 0
+
+
+class Hit(NamedTuple):
+    """A judged case that reached code which the run is aimed at."""
+
+    task: Task
+    #: Its index in the task.
+    number: int
+    points: int
+    failed: bool
 
 
 class FinishedBatch(NamedTuple):
@@ -68,6 +81,7 @@ class FinishedBatch(NamedTuple):
     corpus_cases: list[tuple[str | None, int]]
     #: Why the batch leaves the run incomplete, if it does.
     partial: str | None
+    hits: Sequence[Hit] = ()
 
 
 def run_task(triage: Triage, task: Task, campaign: CampaignState = CampaignState()) -> FinishedBatch:  # noqa: B008
@@ -82,6 +96,7 @@ class _Batch:
         self.task, self.triage, self.tester, self.campaign = task, triage, triage.tester, campaign
         self.covered, self.reached = campaign.covered, 0
         self.corpus_cases: list[tuple[str | None, int]] = []
+        self.hits: list[Hit] = []
         self.forms: list[Form] = []
         self.reach: Counter[str] = Counter()
         self.deviations: list[Deviation] = []
@@ -121,7 +136,8 @@ class _Batch:
             results.cells.append(tally)
         else:
             results.suites.append(tally)
-        return FinishedBatch(merge([results]), self.task.batch, self.reached, self.corpus_cases, self.partial)
+        results = merge([results])
+        return FinishedBatch(results, self.task.batch, self.reached, self.corpus_cases, self.partial, self.hits)
 
     def _may_go_on(self, *_: object) -> bool:
         is_done = self._cut_short_by_hangs() or self._has_enough_regressions()
@@ -239,6 +255,8 @@ class _Batch:
 
     def _note_coverage(self, case: Case, points: int, judgement: Judgement) -> None:
         self.reached |= points
+        if (aimed := points & self.campaign.aimed) and judgement.verdict in JUDGED:
+            self.hits.append(Hit(self.task, self.tally.examples - 1, aimed, judgement.verdict is Verdict.FAIL))
         if not points & ~self.covered or judgement.verdict is Verdict.FAIL:  # A failing case is kept as a form.
             return
         is_stored = isinstance(self.task, StoredTask)

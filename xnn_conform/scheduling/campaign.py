@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,12 @@ from ..backends import Backend
 from ..findings import Form, Identity
 from ..findings.known import KnownFailure
 from ..isolation.errors import WorkerError, why_stopped
-from ..isolation.runner.worker import RunnerWorker
-from ..results import Coverage, Results, Run, describe_run, merge
+from ..results import Results, Run, describe_run, merge
 from ..strategies import Scope
 from ..triage.replays import forms_to_replay, replay, review_known
 from ..triage.starting import start_tester
 from ..triage.triage import Triage
+from .aiming import Aiming, read_code
 from .batch import EVERY_POINT, CampaignState, FinishedBatch, run_task
 from .corpus import Corpus
 from .pool import Pool
@@ -58,6 +58,8 @@ class CampaignSettings:
     templates: Templates | None = None
     #: What earlier campaigns of the same command found. A timed run does not shrink these in full again.
     seen: tuple[Identity, ...] = ()
+    #: The source files and functions whose cases are favoured.
+    aims: tuple[str, ...] = ()
 
 
 def run_campaign(
@@ -97,7 +99,8 @@ class _Campaign:
         settings = self.settings
         stored = self.corpus.arrivals(self.deadlines.may_start) if self.corpus else []  # A bad file stops the run.
         with Pool(settings.jobs, self.start_triage, self.deadlines.end, self.note) as pool:
-            identity, points = pool.run_one(_describe)
+            identity = pool.run_one(_identity)
+            self.aiming = Aiming(settings.aims, read_code(pool, identity, self.deadlines.end))
             run = describe_run(settings.backend.name, identity, settings.command)
             run.seed, run.shard = settings.seed, settings.shard
             try:
@@ -110,7 +113,7 @@ class _Campaign:
             except (KeyboardInterrupt, WorkerError) as error:
                 run.partial = why_stopped(error)
         run.seconds = time.monotonic() - settings.started
-        coverage = {identity["sha256"][:8]: Coverage.of(points, self.reached)} if self.reached else {}
+        coverage = {identity["sha256"][:8]: self.aiming.coverage(self.reached)} if self.aiming.code else {}
         return merge([Results(runs=[run], forms=list(self.unreported.values()), coverage=coverage), *self.parts])
 
     def start_triage(self, on_form: Callable[[Form], None]) -> Triage:
@@ -119,7 +122,7 @@ class _Campaign:
 
     def state(self, seen: Iterable[Identity] = ()) -> CampaignState:
         covered = self.corpus.covered if self.corpus else EVERY_POINT
-        return CampaignState(list(seen), self.deadlines, covered, self.settings.backend.threads)
+        return CampaignState(list(seen), self.deadlines, covered, self.settings.backend.threads, self.aiming.all_points)
 
     def note(self, form: Form) -> None:
         """Records a form while its task is still running."""
@@ -170,9 +173,11 @@ class _Campaign:
             )
         # Each list is divided by itself: the shards may find corpora of different sizes, but must divide one plan.
         tasks = [*stored[index - 1 :: count], *planned[index - 1 :: count]]
-        jobs = ((run_task, (task, self.state())) for task in takewhile(self.may_start, tasks))
-        for number, done in enumerate(pool.run(jobs), start=1):
-            self.take_batch(done, number / len(tasks))
+        number, total = 0, len(tasks) + self.aiming.extra_tasks(len(tasks))
+        for group in chain([tasks], self.aiming.rounds(planned, total - len(tasks), index)):
+            for done in pool.run((run_task, (task, self.state())) for task in takewhile(self.may_start, group)):
+                number += 1
+                self.take_batch(done, number / total)
 
     def may_start(self, _task: Task) -> bool:
         return self.deadlines.may_start() and len(self.cut_short) < self.most_cut_short
@@ -185,6 +190,7 @@ class _Campaign:
         else:
             lacking = Scope(avoid=self.probe(pool, ()).avoid)
             steering = Steering(settings.cells, lacking, seed=settings.seed, examples=settings.examples, shard=index)
+            steering.aim(self.aiming)
             steering.add_planned(settings.cells[index - 1 :: count])
             steering.add_stored(stored)  # All of them, since each shard needs to know what the corpus covers.
             tasks = self.steered_tasks(steering)
@@ -206,6 +212,7 @@ class _Campaign:
     def take_batch(self, done: FinishedBatch, share_done: float) -> None:
         self.take(done.results)
         self.reached |= done.reached
+        self.aiming.learn(done.hits)
         self.cut_short += filter(None, [done.partial])
         self.regressed.append(bool(self.settings.backend.against and done.results.new_findings))
         if sum(self.regressed) >= max(_MOST_REGRESSED, len(self.regressed) / 2):
@@ -220,11 +227,8 @@ class _Campaign:
 # Jobs for the pool
 
 
-def _describe(triage: Triage) -> tuple[dict[str, str], list[tuple[str, str]]]:
-    """Gives the backend's identity, and the file and the function of each of its coverage points."""
-    worker = triage.tester.worker
-    points = worker.coverage_points if isinstance(worker, RunnerWorker) and worker.has_coverage else []
-    return triage.tester.identity, [(point.file, point.function) for point in points]
+def _identity(triage: Triage) -> dict[str, str]:
+    return triage.tester.identity
 
 
 def _probe(triage: Triage, *arguments: Any) -> Scope:

@@ -13,12 +13,15 @@ from ..results import Results, Tally
 from ..runtime import PAST_A_LIMIT
 from ..strategies import FEATURES, Scope
 from ..strategies.families.weights import weight_kinds
+from .aiming import Aiming
 from .tasks import BATCHES_A_SHARD, GRAPHS, INVALID, CellKey, Task, runs
 
 #: A few cheap cases of each cell; more of them where that is promising; and its planned cases, with every size.
 _FIRST_LOOK, _CELLS, _PLANNED = "first look", "cells", "planned"
+#: Cases like those that reached the code which the run is aimed at.
+_AIMED = "aimed"
 #: Of the time. Most bugs that a library's own tests miss are in its rewrites, and half of its fixes add a check.
-_SHARES = {_FIRST_LOOK: 3.0, GRAPHS: 0.4, INVALID: 0.25, _CELLS: 0.2, _PLANNED: 0.15}
+_SHARES = {_FIRST_LOOK: 3.0, _AIMED: 2.0, GRAPHS: 0.4, INVALID: 0.25, _CELLS: 0.2, _PLANNED: 0.15}
 _FIRST_CASES = 4
 #: What a task is taken to cost until it has ended.
 _USUAL_SECONDS = 0.2
@@ -55,9 +58,13 @@ class Steering:
         self.waiting: dict[str, deque[Task]] = {_FIRST_LOOK: deque(), _PLANNED: deque()}
         self.seconds = dict.fromkeys(_SHARES, 0.0)
         self.under_way: dict[tuple[str, int], str] = {}
+        self.aiming: Aiming | None = None
         self.learn(Results())
         first = [Task(cell, seed, min(examples, _FIRST_CASES), self.batch, lacking) for cell in cells]
         self.waiting[_FIRST_LOOK] += self.random.sample(first, len(first))
+
+    def aim(self, aiming: Aiming) -> None:
+        self.aiming = aiming if aiming.all_points else None
 
     def add_planned(self, cells: Sequence[CellKey]) -> None:
         """Queues the tasks of an untimed run. Cells with more paths tend to come first, as the time may not suffice."""
@@ -87,7 +94,7 @@ class Steering:
 
     def next_task(self) -> Task:
         """Gives a task of the kind that is furthest behind its share of the time."""
-        has_work = {GRAPHS: self.passing, INVALID: self.passing, _CELLS: self.cells} | self.waiting
+        has_work = {GRAPHS: self.passing, INVALID: self.passing, _CELLS: self.cells, _AIMED: self.aiming} | self.waiting
         kind = min(filter(has_work.get, _SHARES), key=lambda kind: self.seconds[kind] / _SHARES[kind])
         task = self.waiting[kind].popleft() if kind in self.waiting else self._fresh_task(kind)
         self.seconds[kind] += _USUAL_SECONDS
@@ -100,6 +107,12 @@ class Steering:
 
     def _fresh_task(self, kind: str) -> Task:
         self.batch += 1
+        if kind == _AIMED and self.aiming:
+            if task := self.aiming.next_task(self.batch, self.examples, self.random):
+                return task
+            if self.waiting[_FIRST_LOOK]:  # No blind search is better than that.
+                return self.waiting[_FIRST_LOOK].popleft()
+            kind = self.random.choice([_CELLS, GRAPHS] if self.passing else [_CELLS])
         avoid = self.lacking.avoid | {
             feature for feature in sorted(FEATURES) if self._avoids(self.failures[feature] / 10, at_least=_AVOID_CHANCE)
         }

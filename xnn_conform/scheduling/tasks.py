@@ -63,9 +63,13 @@ class Task:
             number, place = divmod(index, ROUND)
             tours_before = self.batch - self.batch // _RANDOM_FLAWS_EVERY - 1
             return tour_of_rules(self.scope, self.seed_for(f"tour {number}"), tours_before)[place]
+        return self.generate(self.decisions(index))
+
+    def decisions(self, index: int) -> DecisionSource:
+        """Gives the seeded stream from which a case is drawn."""
         if isinstance(self.target, str) or self.batch % _SCHEDULED_EVERY:
-            return self.generate(Seeded(self.seed_for(index)))
-        return self.generate(Seeded(self.seed_for(stream_number(index)), Turn(self.seed_for("schedule"), index)))
+            return Seeded(self.seed_for(index))
+        return Seeded(self.seed_for(stream_number(index)), Turn(self.seed_for("schedule"), index))
 
     @property
     def most_cases(self) -> float:

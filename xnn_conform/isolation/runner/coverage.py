@@ -25,7 +25,7 @@ class CoveragePoint(NamedTuple):
 def read_points(client: Client, addresses: Sequence[int]) -> list[CoveragePoint]:
     if not all(addresses):
         raise WorkerError("the library has no table of its coverage points: build it with -fsanitize-coverage=pc-table")
-    places = [_place_of(client, address) for address in addresses]
+    places = [place_of(client, address) for address in addresses]
     starts: dict[Module, set[int]] = defaultdict(set)
     for module, function in filter(None, places):
         starts[module].add(function.start)
@@ -36,7 +36,7 @@ def read_points(client: Client, addresses: Sequence[int]) -> list[CoveragePoint]
     return [points[place] if place else CoveragePoint("", "") for place in places]
 
 
-def _place_of(client: Client, address: int) -> tuple[Module, FunctionSymbol] | None:
+def place_of(client: Client, address: int) -> tuple[Module, FunctionSymbol] | None:
     module = client.module_at(address)
     function = module and client.symbols(module).function_at(address - module.base)
     return (module, function) if module and function else None

@@ -21,6 +21,7 @@ from ..deaths import Death, incident_of, sanitizer_frames, stack_of
 from ..errors import WorkerError
 from ..limits import CLOCK_FACTOR, USUAL_SECONDS, Limits, full_limits
 from ..worker import Worker
+from .code_map import CodeMap
 from .connection import Pending, RunnerRequest
 from .coverage import CoveragePoint, read_points
 from .decoding import REACHED, read_outcome
@@ -128,6 +129,10 @@ class RunnerWorker(Worker):
     def coverage_points(self) -> list[CoveragePoint]:
         """Every point in the library, by the numbers that `Outcome.coverage` has. It takes some seconds."""
         return read_points(self.client, memoryview(self._point_addresses).cast("Q"))
+
+    def code_map(self) -> CodeMap:
+        """Reads which lines of the source lie between the points. It takes some seconds."""
+        return CodeMap(self.client, memoryview(self._point_addresses).cast("Q"), self.coverage_points)
 
     def first_stray_write(self, case: Case) -> tuple[str, ...]:
         sent = self._send(case, full_limits(case, self.threads_for(case)), alone=True, heap=Heap.FENCED)
