@@ -132,9 +132,10 @@ def test_a_case_that_feeds_its_output_still_opens(triage, chain, tmp_path, versi
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("backend", ["Crash", "Overrun", "Lingering", "QuietDamage"])
-def test_a_file_keeps_the_run_that_wrote_it_green(command, faulty_backends, backend):
-    words = f"run --backend {backend} --op abs --op negate --datatype fp32 --examples 4 --seed 0 --jobs 1"
+@pytest.mark.parametrize("backend", ["Crash", "Overrun", "Lingering", "QuietDamage", "Flaky"])
+def test_a_file_keeps_the_run_that_wrote_it_green(command, faulty_backends, monkeypatch, tmp_path, backend):
+    monkeypatch.setenv("FLAKY_COUNT", str(tmp_path / "count"))
+    words = f"run --backend {backend} --op abs --op negate --datatype fp32 --examples 4 --seed 0 --jobs 1 --threads 2"
     assert command(*words.split(), "--write-known", "known.toml").returncode == 1
     again = command(*words.split(), "--known", "known.toml")
     assert (again.returncode, "no longer fails" in again.stdout) == (0, False), again.stdout

@@ -49,6 +49,10 @@ class Worker(ABC):
         """Runs cases in the shared child, and yields their outcomes in order. It may read some cases ahead."""
         return (self.run(case, alone=False, patient=patient) for case in cases)
 
+    def run_beside(self, other: "Worker", cases: Sequence[Case]) -> list[tuple[Outcome, Outcome]]:
+        """Runs a few cases impatiently in the shared children of both workers. Gives ours and theirs for each."""
+        return list(zip(self.run_many(cases, patient=False), other.run_many(cases, patient=False), strict=True))
+
     @property
     def rival(self) -> "Worker | None":
         """The same build on another instruction set, with which consistent arithmetic must agree."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ..findings import group
 from ..judge import Change, Verdict
 from ..results import Results
 from .plain_text import count, some
@@ -34,4 +35,5 @@ def reference_notices(results: Results) -> Iterator[str]:
             cases += Counter({tally.label: tally.changes.get(change, 0)})
         if cases:
             yield f"{words}: {count(cases.total(), 'case')}, in {some(cases)}."
-    yield from (f"Fixed: {fix}." for fix in results.fixes)
+    for fix in group(results.fixes):
+        yield f"Fixed: {fix.title}." + (f" It is probably the listed fault {fix.listed}." if fix.listed else "")

@@ -32,7 +32,7 @@ def merge(parts: Iterable[Results]) -> Results:
         models=[model for part in parts for model in part.models],
         reach=_add_up_counts(part.reach for part in parts),
         fixed=sorted({reason for part in parts for reason in part.fixed}),
-        fixes=sorted({fix for part in parts for fix in part.fixes}),
+        fixes=union(fix for part in parts for fix in part.fixes),
         # The first example of each kind is kept, and which that is must not depend on the order of the parts.
         deviations={subject: sum_deviations(sorted(chain(*found), key=str)) for subject, found in deviations},
         calls={library: _add_up_counts(calls) for library, calls in _by_key(part.calls for part in parts)},

@@ -193,8 +193,8 @@ class Results(Struct, kw_only=True, dict=True):
     reach: dict[str, int] = field(default_factory=dict)
     #: The reasons of the known-failure entries whose cases no longer fail.
     fixed: list[str] = field(default_factory=list)
-    #: What a reference build gets wrong and the tested one gets right: the id of a listed fault, or else a title.
-    fixes: list[str] = field(default_factory=list)
+    #: What a reference build gets wrong and the tested one gets right, as forms without their cases.
+    fixes: list[Form] = field(default_factory=list)
     #: By subject, where it departs from IEEE 754 or C's library on open elements. These are no findings.
     deviations: dict[str, tuple[Deviation, ...]] = field(default_factory=dict)
     replays: list[Replay] = field(default_factory=list)

@@ -107,7 +107,7 @@ class _Batch:
         self.comparing = self.tester if isinstance(self.tester, ComparingTester) else None
         #: With a reference: the cases that passed, and what the first case that was fixed shows there.
         self.passed: list[Case] = []
-        self.fixes: list[str] = []
+        self.fixes: list[Form] = []
         self.longest_wait = self.tester.waited + LONGEST_WAIT
         subject = msgspec.structs.asdict(self.tester.subject)
         self.tally: Cell | Suite
@@ -154,13 +154,13 @@ class _Batch:
             self.pending.extend(self.tester.examine_together(layers))
             self._settle_pending()
 
-    def _describe_fix(self, case: Case) -> list[str]:
+    def _describe_fix(self, case: Case) -> list[Form]:
         assert self.comparing
         other_way = self.comparing.reversed
         if not (fault := other_way.check(case).fault):
             return []
         form = Triage(other_way, private=self.triage.private).form_of(Failure(case, fault))
-        return [f"{form.listed}, on the list of XNNPACK's faults" if form.listed else form.title]
+        return [msgspec.structs.replace(form, case_text="", program_text=None, private_text=None, output=None)]
 
     def _cut_short_by_hangs(self) -> bool:
         """Says whether the batch has waited too long, and then marks it as partial."""

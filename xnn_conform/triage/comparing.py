@@ -41,9 +41,11 @@ class ComparingTester(Tester):
 
     def examine_together(self, cases: Iterable[Case]) -> Iterator[Examined]:
         cases = list(cases)
-        # The two run side by side. Judging may need further runs, so it waits until both are done.
-        pairs = list(zip(self.run_together(cases), self.reference.run_together(cases), strict=True))
-        for (case, ours), (_, theirs) in pairs:
+        self.worker.renew()
+        self.reference.worker.renew()
+        for case, (ours, theirs) in zip(cases, self.worker.run_beside(self.reference.worker, cases), strict=True):
+            if not theirs.incident:  # A hang on both builds is passed over, and does not end the run.
+                self._note_wait(ours)
             judgement = self._compare(expectation := self.expect(case), ours, theirs)
             yield Examined(expectation, ours, judgement, is_confirmed=judgement is _FAILS_ON_BOTH)
 

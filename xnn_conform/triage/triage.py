@@ -5,7 +5,7 @@ from functools import cache
 
 from ..findings import FaultClass, Form, Identity, Symptom, symptom_of
 from ..findings.classes import class_of
-from ..findings.fault_list import FAULT_CASES, ListedFault, listed_like
+from ..findings.fault_list import BUILDS_BY_API, FAULT_CASES, ListedFault, listed_like
 from ..findings.known import KnownFailure
 from ..graph import Case, load_case
 from ..judge import Change, Fault, Judgement, Verdict
@@ -176,6 +176,10 @@ class Triage:
 
     def _shows_listed(self, listed: ListedFault) -> bool:
         """Says whether this build has a listed fault. Its cases are small, so a short wait shows a hang."""
+        # A new bug may spoil any case, so the fault must also have been seen on a build with this one's API.
+        builds = BUILDS_BY_API.get(self.tester.identity["api"])
+        if builds and not any(map(listed.processors, builds)):
+            return False
         cases = (load_case(FAULT_CASES / f"{name}.json") for name in listed.cases)
         return any(self.tester.recheck(case, (), patient=False).fault for case in cases)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -78,6 +78,19 @@ class RunnerWorker(Worker):
             "cpu": f"{self.client.processor}{', emulated by QEMU' if emulated else ''}",
         } | ({"isa": backend.isa} if backend.isa else {})
 
+    def run_beside(self, other: Worker, cases: Sequence[Case]) -> list[tuple[Outcome, Outcome]]:
+        if not (isinstance(other, RunnerWorker) and other.target.takes_programs_of(self.target)):
+            return super().run_beside(other, cases)
+        sent = []
+        for case in cases:
+            ours = self._send(case, limits := self._first_limits(case), alone=False)
+            program = ours.program.for_target(other.target) if isinstance(ours, _Sent) else None
+            sent.append((ours, other._submit(program, limits, alone=False) if program else ours))
+        return [
+            (self._settled(case, self._receive(ours), False), other._settled(case, other._receive(theirs), False))
+            for case, (ours, theirs) in zip(cases, sent, strict=True)
+        ]
+
     def run_many(self, cases: Iterable[Case], *, patient: bool = True) -> Iterator[Outcome]:
         in_flight: deque[tuple[Case, _Sent | Outcome]] = deque()
 
@@ -151,14 +164,17 @@ class RunnerWorker(Worker):
     def _send(
         self, case: Case, limits: Limits, alone: bool, most_bytes: int = PLAUSIBLE_BYTES, heap: Heap = Heap.CHECKED
     ) -> _Sent | Outcome:
-        threads = self.threads_for(case)
         try:
-            program = CaseProgram(self.target, case, threads, most_bytes)
+            program = CaseProgram(self.target, case, self.threads_for(case), most_bytes)
             if self.has_coverage:
                 program.emit(COVERAGE, program.tag(REACHED))
             program.add(program.operations)
         except Refusal as refusal:
             return Outcome(refusal.status, refusal.message, was_never_asked=True)
+        return self._submit(program, limits, alone, heap)
+
+    def _submit(self, program: CaseProgram, limits: Limits, alone: bool, heap: Heap = Heap.CHECKED) -> _Sent:
+        threads = self.threads_for(program.case)
         # A library that turns out to need more than the shortest limit, as for set-up in each child, is given more.
         seconds = max(limits.seconds, min(self._least_seconds * (1 + self._false_hangs), USUAL_SECONDS))
         seconds = (seconds + program.static_bytes * _SECONDS_A_BYTE) * self._slowdown
