@@ -1,4 +1,4 @@
-"""Planted bugs that were written after the last change to the schedule. Do not tune on these."""
+"""Planted bugs that the schedule was not adjusted to. Do not tune on these."""
 
 import numpy as np
 
