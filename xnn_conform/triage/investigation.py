@@ -19,8 +19,6 @@ from .trials import Budget, BudgetSpentError, Trials
 
 #: How many times in a row a new form's case must fail to count as failing always.
 _CONFIRMATIONS = 3
-#: A shrunk case on several threads may be a race, so each of its nodes gets this many attempts alone.
-_RACE_ATTEMPTS = 20
 
 #: Gives the identities that have been met with a symptom. Shrinking stops at one, since no one will read the case.
 Familiar = Callable[[Symptom, Case], Sequence[Identity]]
@@ -78,28 +76,15 @@ class Investigation:
             # Shrinking is impatient. A new form must fail as `replay` will run it.
             if self._always_fails(self._shrinker.case, self._trials.symptom, times, patient=not is_familiar):
                 self.failure = Failure(self._shrinker.case, self._shrinker.fault)
-                if not is_familiar and (race := self._race_behind(self.failure)):
-                    self.failure = race
-                    return False
                 self._conclude(outline)
                 return True
             if not self._always_fails(self.failure.case, symptom_of(self.failure.fault), times, patient=True):
-                break  # It comes and goes, which no care in shrinking can mend.
-        self.failure = measure(self.tester, self.failure, self.budget)
+                self.failure = measure(self.tester, self.failure, self.budget)
+                return False  # It comes and goes, which no care in shrinking can mend.
+        # Many steps or nodes can make a race look steady. The shrunk case then shows it now and then.
+        shrunk = measure(self.tester, Failure(self._shrinker.case, self._shrinker.fault), self.budget)
+        self.failure = self.failure if shrunk.showed_only_once else shrunk
         return False
-
-    def _race_behind(self, failure: Failure) -> Failure | None:
-        """Gives an intermittent failure of one node, if many nodes or steps only made a race look steady."""
-        case, symptom = failure.case, symptom_of(failure.fault)
-        if case.threads == 1 or case.earlier or len(case.subgraph.nodes) * len(case.steps) <= 1:
-            return None
-        step = edits.step_alone(case, failure.fault.step or 0)
-        for node in filter(None, (edits.with_nodes(step, {index}) for index in range(len(step.subgraph.nodes)))):
-            fault = self._trials.fault_of(replace(node, attempts=_RACE_ATTEMPTS), alone=True)
-            if fault and symptom.is_shown_by(fault):
-                race = measure(self.tester, Failure(node, fault), self.budget)
-                return race if race.frequency else None
-        return None
 
     def _always_fails(self, case: Case, symptom: Symptom, times: int, *, patient: bool) -> bool:
         expectation = self.tester.expect(case)
