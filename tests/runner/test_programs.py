@@ -12,7 +12,7 @@ import xnn_conform as xc
 from xnn_conform.backends import Backend
 from xnn_conform.graph import FirstCall
 from xnn_conform.isolation.programs import program_for
-from xnn_conform.isolation.runner.encoding import CaseProgram
+from xnn_conform.isolation.runner.encoding import CaseProgram, Target
 from xnn_conform.isolation.runner.program import RunPlace
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.judge import Fault, judge
@@ -74,7 +74,7 @@ def test_nothing_is_large_because_of_a_number_in_a_case(worker):
     sizes = {"kernel_height": 1, "kernel_width": 1, "group_input_channels": 1, "group_output_channels": 2**64 - 14}
     graph.output("y", graph.convolution_2d(graph.input("x", "qint8", [1, 1, 1, 1], scale=1), weights, **sizes))
     dialect = replace(worker.dialect, functions=frozenset(CALLED))
-    case, target = xc.Case(graph, []), replace(worker.target, addresses=dict.fromkeys(CALLED, 0), dialect=dialect)
+    case, target = xc.Case(graph, []), Target(dict.fromkeys(CALLED, 0), worker.target.word_size, dialect)
     program = CaseProgram(target, case, 1, 0)
     program.add(program.operations)
     assert sum(map(len, program.encode(RunPlace.IN_NEW_CHILD))) < 5000 < program.static_bytes

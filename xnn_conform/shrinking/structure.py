@@ -171,9 +171,13 @@ def _bypass(case: Case, index: int) -> None:
         other.outputs = tuple(new if value is old else value for value in other.outputs)
 
 
-def fewer_settings(case: Case, fault: Fault) -> Iterator[Edit]:
+def on_one_thread(case: Case, fault: Fault) -> Iterator[Edit]:
     if case.threads > 1:
         yield partial(replace, case, threads=1)
+
+
+def fewer_settings(case: Case, fault: Fault) -> Iterator[Edit]:
+    yield from on_one_thread(case, fault)
     yield from _turned_off(case, "least_aligned")
     for step in case.steps:
         if step.first_call is not FirstCall.reshape:

@@ -10,7 +10,7 @@ from ..graph import Case
 from ..judge import Fault
 from ..runtime import PAST_A_LIMIT, FaultKind
 from ..shrinking import ESSENTIALS, OUTLINE, POLISH, Shrinker, edits
-from ..shrinking.structure import one_node_of
+from ..shrinking.structure import on_one_thread, one_node_of
 from .code_reached import kernels_and_rewrites
 from .experiments import Experiments
 from .repetition import Failure, measure, with_fewer_attempts
@@ -58,14 +58,14 @@ class Investigation:
                 self._start_from(self.failure.case, self.failure.fault, alone=True)
                 self._conclude(None)
 
-    def recognize(self) -> bool:
-        """Shrinks the failure only if that ends at a familiar identity. Says whether it did."""
+    def run_impatiently(self) -> bool:
+        """As `run`, but nothing is confirmed with the full limits. Says whether it ended at a familiar identity."""
         with suppress(BudgetSpentError):
             outline, is_familiar = self._shrink(self.failure, alone=False)
-            if is_familiar:
-                self.failure = Failure(self._shrinker.case, self._shrinker.fault)
-                self._conclude(outline)
-        return self.identity is not None
+            self.failure = Failure(self._shrinker.case, self._shrinker.fault)
+            self._conclude(outline)
+            return is_familiar
+        return False
 
     def _shrink_steady(self) -> bool:
         """Shrinks a failure that is thought to show always. Says whether it does."""
@@ -99,6 +99,8 @@ class Investigation:
         """Gives the case as it was before its tensors were cut, and whether it stopped at a familiar identity."""
         self._start_from(failure.case, failure.fault, alone=alone)
         self._leave_out_refused_steps()
+        if failure.fault.kind in PAST_A_LIMIT:  # The limit of a case on one thread is far shorter.
+            self._shrinker.run_once([on_one_thread])
         self._shrinker.run_once([one_node_of(self._suspects)])
         self._shrinker.run(OUTLINE)
         if self._turn_to_earlier_fault():

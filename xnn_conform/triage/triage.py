@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from ..findings import FaultClass, Form, Identity, Symptom, symptom_of
+from ..findings import Effect, FaultClass, Form, Identity, Symptom, symptom_of
 from ..findings.classes import class_of
-from ..findings.fault_list import BUILDS_BY_API, FAULT_CASES, ListedFault, listed_like
+from ..findings.fault_list import BUILDS_BY_API, FAULT_CASES, ListedFault, listed_faults, listed_like
 from ..findings.known import KnownFailure
 from ..graph import Case, load_case
 from ..judge import Change, Fault, Judgement, Verdict
@@ -84,18 +84,22 @@ class Triage:
         return self._classify(describe(investigation, is_private=self.private and not disguised))
 
     def recognize(self, overdue: Examined) -> Form | None:
-        """Gives the form of a case that met the short limits, if it shrinks to a hang that has been met before.
+        """Gives the form of a case that met the short limits, if it shrinks to a hang that is listed or has been met.
 
         That spares the long wait which alone could prove a new one.
         """
         case, fault = overdue.case, overdue.judgement.fault
-        familiar = self._familiar(symptom_of(fault), case) if fault and not self.private else ()
-        if fault is None or not any(set(identity.ops) <= set(case.ops) for identity in familiar):
+        if fault is None or self.private:
             return None
-        investigation = Investigation(
-            self.tester, Failure(case, fault), Budget(self.tester), self._familiar, self.suspects
-        )
-        return self._classify(describe(investigation)) if investigation.recognize() else None
+        candidates = [identity.ops for identity in self._familiar(symptom_of(fault), case)]
+        listed = listed_faults().values() if self.tester.is_xnnpack else ()
+        candidates += [sign.ops for one in listed for sign in one.signs if Effect.hang in sign.facts]
+        if not any(set(ops) <= set(case.ops) for ops in candidates):
+            return None
+        budget = Budget(self.tester)
+        investigation = Investigation(self.tester, Failure(case, fault), budget, self._familiar, self.suspects)
+        is_familiar, form = investigation.run_impatiently(), describe(investigation)
+        return self._classify(form) if is_familiar or self.listed_fault(form) else None
 
     def _classify(self, form: Form) -> Form:
         form.listed = self.listed_fault(form)
