@@ -30,6 +30,8 @@ class ListedFault(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fi
     summary: str
     #: Where it lies in commit 75db3c0, if that has been traced.
     cause: str = ""
+    #: Whether it shows only if memory that nothing wrote holds certain bytes, so that a build may pass a case by luck.
+    shows_by_luck: bool = False
     #: A form is probably this fault if one of these covers its description.
     signs: tuple[Cause, ...]
     #: By the name of a file in `FAULT_CASES` and then by build, the x86 sets and Arm models on which that case fails.

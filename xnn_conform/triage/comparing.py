@@ -4,12 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from ..findings import Effect
+from ..findings import Clues, Effect, sighting_of
+from ..findings.classes import class_of
+from ..findings.identity import apparent_identity
 from ..graph import Case
 from ..isolation.runner.worker import RunnerWorker
 from ..isolation.worker import Worker
 from ..judge import Change, Depth, Expectation, Fault, Judgement, Verdict, judge_against
 from ..runtime import FaultKind, Outcome
+from .listing import listed_on
 from .slowdowns import slowdown
 from .tester import Examined, Tester
 
@@ -64,7 +67,10 @@ class ComparingTester(Tester):
             return judgement
         return _refusal(judge_against(expectation, outcome, Depth.SHAPES), outcome) or judgement
 
-    def confirms(self, case: Case, *, has_repeated: bool) -> bool:
+    def confirms(self, case: Case, fault: Fault, *, has_repeated: bool) -> bool:
+        apparent = apparent_identity(case, sighting_of(fault), fault.kind, class_of(case, fault.step))
+        if any(one.shows_by_luck for one in listed_on(self.reference, apparent, Clues(ops=apparent.ops))):
+            return False  # Another layout of the same code decides that, and no number of runs would change it.
         attempts = min(_REFERENCE_RUNS * case.attempts, _MOST_REFERENCE_RUNS)
         return has_repeated and not self.reference.check(replace(case, attempts=attempts)).fault
 

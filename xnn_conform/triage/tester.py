@@ -108,7 +108,7 @@ class Tester(CaseRunner):
             deviations=sum_deviations(deviation for one in judgements for deviation in one.deviations),
         )
 
-    def confirms(self, case: Case, *, has_repeated: bool) -> bool:
+    def confirms(self, case: Case, fault: Fault, *, has_repeated: bool) -> bool:
         """Says whether a failure counts, once it is known what repeats it. Every one that was seen does."""
         return True
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from ..findings import Effect, FaultClass, Form, Identity, Symptom, symptom_of
 from ..findings.classes import class_of
-from ..findings.fault_list import BUILDS_BY_API, FAULT_CASES, ListedFault, listed_faults, listed_like
+from ..findings.fault_list import listed_faults
 from ..findings.known import KnownFailure
 from ..graph import Case, load_case
 from ..judge import Change, Fault, Judgement, Verdict
@@ -15,6 +15,7 @@ from ..shrinking.disguise import stand_ins, with_neutral_names
 from ..shrinking.numbers import with_ordinary_numbers
 from .describing import describe
 from .investigation import Investigation
+from .listing import listed_on
 from .repetition import Failure, reproduce
 from .tester import Examined, Recheck, Tester
 from .trials import BUDGET, Budget
@@ -43,7 +44,7 @@ class Triage:
         self.suspects: Sequence[str] = ()
         #: Says what the case of a known failure does on this backend.
         self.recheck: Callable[[KnownFailure], Recheck] = cache(self._recheck)
-        self._excused_by, self._has_listed = cache(self._identity_excused_by), cache(self._shows_listed)
+        self._excused_by = cache(self._identity_excused_by)
         #: The investigation under way, and whether its case has a model's own numbers.
         self._under_way: tuple[Investigation, bool] | None = None
 
@@ -57,7 +58,7 @@ class Triage:
         if failure is None:
             seen = self.tester.examine(seen.expectation)
             failure = Failure(seen.case, seen.judgement.fault) if seen.judgement.fault else None
-        if failure and not self.tester.confirms(failure.case, has_repeated=not failure.showed_only_once):
+        if failure and not self.tester.confirms(failure.case, failure.fault, has_repeated=not failure.showed_only_once):
             return seen._replace(judgement=_UNCONFIRMED), []
         return seen, self.forms_of(failure, budget) if failure else []
 
@@ -171,21 +172,9 @@ class Triage:
         self.tester.cost = cost
         return identity
 
-    # Listed faults
-
     def listed_fault(self, form: Form) -> str | None:
         """Gives the fault that a form probably is, among those on XNNPACK's list that this build has."""
-        like = listed_like(form.identity, form.clues) if self.tester.is_xnnpack else []
-        return next((fault.id for fault in like if self._has_listed(fault)), None)
-
-    def _shows_listed(self, listed: ListedFault) -> bool:
-        """Says whether this build has a listed fault. Its cases are small, so a short wait shows a hang."""
-        # A new bug may spoil any case, so the fault must also have been seen on a build with this one's API.
-        builds = BUILDS_BY_API.get(self.tester.identity["api"])
-        if builds and not any(map(listed.processors, builds)):
-            return False
-        cases = (load_case(FAULT_CASES / f"{name}.json") for name in listed.cases)
-        return any(self.tester.recheck(case, (), patient=False).fault for case in cases)
+        return next((fault.id for fault in listed_on(self.tester, form.identity, form.clues)), None)
 
 
 @cache
