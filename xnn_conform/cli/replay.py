@@ -12,7 +12,7 @@ import click
 
 from ..backends import Backend
 from ..core.files import FileError
-from ..findings import FaultClass
+from ..findings import Effect, FaultClass
 from ..findings.classes import class_of_record
 from ..graph import Case, load_case
 from ..judge import Fault, Judgement, Verdict, judge
@@ -75,20 +75,19 @@ def replay(
             _, outcome, judgement, _ = tester.examine(tester.expect(case))
             if recordings:
                 recordings.save(with_outcome(case, outcome), file)
-            if judgement.verdict is Verdict.PASS and case.shows and case.shows.get("private"):
-                judgement = replace(judgement, verdict=Verdict.INCONCLUSIVE, reason=STAND_IN_DOUBT)
-            if (
-                judgement.verdict is Verdict.PASS
-                and case.shows
-                and case.shows.get("effect") == "slower"
-                and not backend.against
-            ):
-                judgement = replace(
-                    judgement, verdict=Verdict.INCONCLUSIVE, reason="Only --against can show a slowdown."
-                )
+            if judgement.verdict is Verdict.PASS and (doubt := _why_unproven(case, backend)):
+                judgement = replace(judgement, verdict=Verdict.INCONCLUSIVE, reason=doubt)
             return judgement, partial(class_by_experiment, tester, case)
 
         sys.exit(_judge_files(files, run_and_judge, fail_on))
+
+
+def _why_unproven(case: Case, backend: Backend) -> str:
+    """Says why a right result shows nothing about the fault that a case was saved with. Empty if it does."""
+    shows = case.shows or {}
+    if shows.get("effect") == Effect.slower and not backend.against:
+        return "Only --against can show a slowdown."
+    return STAND_IN_DOUBT if shows.get("private") else ""
 
 
 @click.command()

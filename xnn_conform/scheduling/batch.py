@@ -14,7 +14,7 @@ from ..backends import Backend
 from ..core import Array
 from ..findings import Form, Identity
 from ..graph import Case, case_text
-from ..judge import Change, Deviation, Judgement, Verdict, judge_against
+from ..judge import Deviation, Judgement, Verdict, judge_against
 from ..results import Cell, Results, Suite, merge
 from ..results.schema import JUDGED
 from ..runtime import PAST_A_LIMIT
@@ -25,6 +25,7 @@ from ..triage.repetition import Failure
 from ..triage.starting import start_tester
 from ..triage.tester import Examined
 from ..triage.triage import Triage
+from .comparisons import BatchComparison, count_bugs
 from .corpus import StoredTask
 from .layers import layers_like
 from .tasks import Task
@@ -40,7 +41,7 @@ _CASES_A_PROCESS = 32
 _LARGEST_KEPT = 50_000
 #: A batch is cut short once it has waited for hangs for this many seconds, as `Incident.waited` counts them.
 LONGEST_WAIT = 40
-#: Against a reference, a batch ends once it has given this many forms.
+#: Against a reference, a batch ends once it has given this many forms of the class `bug`.
 _MOST_REGRESSIONS = 3
 #: The set of all coverage points, as an integer with every bit set.
 EVERY_POINT = -1
@@ -104,10 +105,9 @@ class _Batch:
         #: The cases that have run and are yet to be counted.
         self.pending: deque[Examined] = deque()
         self.partial: str | None = None
-        self.comparing = self.tester if isinstance(self.tester, ComparingTester) else None
-        #: With a reference: the cases that passed, and what the first case that was fixed shows there.
-        self.passed: list[Case] = []
-        self.fixes: list[Form] = []
+        self.comparison: BatchComparison | None = None
+        if isinstance(self.tester, ComparingTester):
+            self.comparison = BatchComparison(self.tester, private=triage.private)
         self.longest_wait = self.tester.waited + LONGEST_WAIT
         subject = msgspec.structs.asdict(self.tester.subject)
         self.tally: Cell | Suite
@@ -128,7 +128,9 @@ class _Batch:
             self._give_up_pending()
         tally.wanted = self.task.examples if self.campaign.deadlines.may_start() else tally.judged
         tally.seconds = time.monotonic() - started
-        results = Results(forms=self.forms, fixes=self.fixes, reach=dict(self.reach))
+        results = Results(
+            forms=self.forms, fixes=self.comparison.fixes if self.comparison else [], reach=dict(self.reach)
+        )
         results.deviations[tally.subject] = tuple(self.deviations)
         if self.calls:
             results.calls[self.tester.worker.identity["sha256"][:8]] = self.calls
@@ -145,22 +147,14 @@ class _Batch:
 
     def _has_enough_regressions(self) -> bool:
         """A change may break every case, and shrinking them all would tell no more."""
-        return bool(self.comparing) and sum(form.known is None for form in self.forms) >= _MOST_REGRESSIONS
+        return bool(self.comparison) and count_bugs(self.forms) >= _MOST_REGRESSIONS
 
     def _compare_layers(self) -> None:
         """Compares the two builds on real layers like the cell's cases, in its planned batch."""
-        if self.comparing and isinstance(self.tally, Cell) and self.task.batch == 0 and not self.forms:
-            layers = list(takewhile(self._may_go_on, layers_like(self.passed, self.campaign.threads or 1)))
+        if self.comparison and isinstance(self.tally, Cell) and self.task.batch == 0 and not self.forms:
+            layers = list(takewhile(self._may_go_on, layers_like(self.comparison.passed, self.campaign.threads or 1)))
             self.pending.extend(self.tester.examine_together(layers))
             self._settle_pending()
-
-    def _describe_fix(self, case: Case) -> list[Form]:
-        assert self.comparing
-        other_way = self.comparing.reversed
-        if not (fault := other_way.check(case).fault):
-            return []
-        form = Triage(other_way, private=self.triage.private).form_of(Failure(case, fault))
-        return [msgspec.structs.replace(form, case_text="", program_text=None, private_text=None, output=None)]
 
     def _cut_short_by_hangs(self) -> bool:
         """Says whether the batch has waited too long, and then marks it as partial."""
@@ -205,12 +199,12 @@ class _Batch:
             if ran.judgement.fault and not forms:
                 self.pending[0] = ran._replace(is_confirmed=True)
                 ran, forms = self.triage.forms_of_seen(ran, before)
-            elif ran.judgement.change is Change.fixed and not self.fixes:
-                self.fixes = self._describe_fix(ran.case)
-            elif self.tester.worker.profile.complete and not self.comparing:
+            elif self.tester.worker.profile.complete and not self.comparison:
                 ran, forms = self._check_golden(ran)
             self._count(ran, forms)
             self.pending.popleft()
+            if self.comparison:
+                self.comparison.note(ran)
             before = [] if ran.outcome.incident else [*before, ran]
 
     def _give_up_pending(self) -> None:
@@ -243,8 +237,6 @@ class _Batch:
 
     def _count(self, ran: Examined, forms: Iterable[Form]) -> None:
         self.tally.add(ran.judgement)
-        if self.comparing and ran.judgement.verdict in (Verdict.PASS, Verdict.SAME):
-            self.passed.append(ran.case)
         self.forms += (msgspec.structs.replace(form, seen_in=(self.tally.label,)) for form in forms)
         self.deviations += ran.judgement.deviations
         self.reach.update(traits(ran.case, ran.expectation.refusal or ran.expectation.plans))

@@ -19,6 +19,7 @@ from ..triage.starting import start_tester
 from ..triage.triage import Triage
 from .aiming import Aiming, read_code
 from .batch import EVERY_POINT, CampaignState, FinishedBatch, run_task
+from .comparisons import count_bugs
 from .corpus import Corpus
 from .pool import Pool
 from .probing import scope_of
@@ -214,7 +215,7 @@ class _Campaign:
         self.reached |= done.reached
         self.aiming.learn(done.hits)
         self.cut_short += filter(None, [done.partial])
-        self.regressed.append(bool(self.settings.backend.against and done.results.new_findings))
+        self.regressed.append(bool(self.settings.backend.against and count_bugs(done.results.forms)))
         if sum(self.regressed) >= max(_MOST_REGRESSED, len(self.regressed) / 2):
             self.cut_short += ["most operators so far have regressions"] * self.most_cut_short
         if self.corpus:

@@ -29,9 +29,8 @@ class ComparingTester(Tester):
         self.reference = Tester(reference)
         self.identity = worker.identity | {"against": self.reference.subject.subject}
         # Coverage counters slow a build down by themselves.
-        self._compares_times = (
-            len({isinstance(one, RunnerWorker) and one.has_coverage for one in (worker, reference)}) == 1
-        )
+        ours, theirs = (isinstance(one, RunnerWorker) and one.has_coverage for one in (worker, reference))
+        self._compares_times = ours == theirs
 
     def close(self) -> None:
         self.reference.close()
@@ -76,7 +75,7 @@ class ComparingTester(Tester):
 
     def _compare(self, expectation: Expectation, ours: Outcome, theirs: Outcome) -> Judgement:
         """Judges a case that both builds have run. Identical outputs need no bounds, and prove only that."""
-        if _are_identical(ours, theirs):
+        if _contents(ours) == _contents(theirs):
             judgement = judge_against(expectation, ours, Depth.SHAPES)
             if judgement.verdict is Verdict.PASS:
                 return self._timed(expectation.case, Judgement(Verdict.SAME))
@@ -123,10 +122,6 @@ def _refusal(judgement: Judgement, outcome: Outcome) -> Judgement | None:
     summary = f"The backend refuses {what} with {judgement.reason}, and the reference runs it."
     fault = Fault(FaultKind.wrong_status, summary, step, status=status)
     return replace(judgement, verdict=Verdict.FAIL, fault=fault)
-
-
-def _are_identical(ours: Outcome, theirs: Outcome) -> bool:
-    return _contents(ours) == _contents(theirs)
 
 
 def _contents(outcome: Outcome) -> object:
