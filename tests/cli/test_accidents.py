@@ -14,6 +14,7 @@ from xnn_conform import bench, reporting
 from xnn_conform.cli import main
 from xnn_conform.output_folder import Claim
 from xnn_conform.results import load_results
+from xnn_conform.scheduling.tasks import Task
 from xnn_conform.stops import interrupt_on_stops
 
 ABS = ["--op", "abs", "--datatype", "fp32", "--examples", "3", "--jobs", "1", "--seed", "1"]
@@ -179,3 +180,14 @@ def test_a_path_that_is_not_utf_8_is_no_accident(out):
     run = CliRunner().invoke(main, ["run", *ABS, "--backend", "golden", "--known", known, "--out", f"{known}.out"])
     assert run.exit_code == 0, run.stderr
     assert "\\udcff.toml" in load_results(f"{known}.out/results.json").runs[0].command
+
+
+def test_our_own_failure_in_a_batch_loses_no_results(out, monkeypatch):
+    def case(task, index):
+        return original(task, index) if task.label == "abs.fp32" else 1 / 0
+
+    original = Task.case
+    monkeypatch.setattr(Task, "case", case)
+    run = CliRunner().invoke(main, ["run", *ABS, "--backend", "golden", "--jobs", "1"])
+    assert run.exit_code == 2 and "ZeroDivisionError" in run.stderr
+    assert load_results(out / "results.json").cells[0].verdict == "pass"

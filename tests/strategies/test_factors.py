@@ -211,3 +211,8 @@ def test_a_level_that_the_scope_avoids_is_left_out(op):
 
 def test_the_docs_have_the_present_tables():
     assert factor_tables.PAGE.read_text(encoding="utf-8") == factor_tables.page(), "run tools/factor_tables.py"
+
+
+def test_a_round_is_drawn_again_if_its_array_leaves_no_room():
+    """With this seed, the first array has 20 cases."""
+    assert len(Task(("fully_connected", Datatype.fp32), seed=31, examples=25).cases()) == 25

@@ -1,6 +1,7 @@
 """A whole run: probing the backend, handing out tasks, and gathering what they find."""
 
 import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..backends import Backend
+from ..core.files import FileError
 from ..findings import Form, Identity
 from ..findings.known import KnownFailure
 from ..isolation.errors import WorkerError, why_stopped
@@ -113,6 +115,11 @@ class _Campaign:
                 run.partial = min(self.cut_short, default=None)
             except (KeyboardInterrupt, WorkerError) as error:
                 run.partial = why_stopped(error)
+            except FileError:
+                raise
+            except Exception:  # What has been found so far is still worth its reports.
+                traceback.print_exc()
+                run.partial = "xnn-conform itself failed, which says nothing about the backend"
         run.seconds = time.monotonic() - settings.started
         coverage = {identity["sha256"][:8]: self.aiming.coverage(self.reached)} if self.aiming.code else {}
         return merge([Results(runs=[run], forms=list(self.unreported.values()), coverage=coverage), *self.parts])

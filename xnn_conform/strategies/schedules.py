@@ -66,6 +66,8 @@ def _round(op: str, datatype: Datatype, seed: int, with_sizes: bool) -> list[Pla
         pass
 
     spare = ROUND - 1 - len(crossed) - len(sized) - len(twins)
+    if spare < 0:  # The array has come out with more cases than it needs, which is rare.
+        return _round(op, datatype, int(draw.fraction() * 2**52), with_sizes)
     small = [Plan(round(draw.along(SMALL_SIZES)), most_steps=5) for _ in range(spare)]
     small.insert(1, Plan(draw.between(60, 400), moves=_EVERY_CALL))
     first, *small = _with_settings(draw, small, kinds, threaded=(0, 1, 0))
