@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { MOST_MAPPINGS = 64, MOST_MAPPED = 1 << 20, MOST_CLOCK_READINGS = 64 };
 
@@ -46,6 +47,7 @@ static int fake_clock(struct timespec* now) {
 #define realpath(path, resolved) ((void)strlen(path), (char*)NULL)
 #define dlopen(path, flags) ((void)(path), (void*)mappings)
 #define dlsym(library, name) ((void*)strlen(name))
+#define syscall(...) (-1)
 #define perror(text) ((void)0)
 #define RUNNER_FUZZING
 #define RUNNER_LINKED 0

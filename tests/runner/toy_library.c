@@ -152,7 +152,12 @@ static void toy_rewrite(struct graph* graph) {
   if (graph->operation == NEGATE) graph->padding = 0;
 }
 
+#ifdef ONLY_V4  // As in LiteRT, whose linker drops the others.
+int xnn_create_runtime_v4(struct graph* graph, void* cache, void* workspace, void* pool, uint32_t flags,
+                          struct graph** runtime) {
+#else
 int xnn_create_runtime_v2(struct graph* graph, void* pool, uint32_t flags, struct graph** runtime) {
+#endif
   toy_rewrite(graph);
   if (!graph->node_count || graph->input == graph->output) return UNSUPPORTED;
   return *runtime = memcpy(malloc(sizeof(*graph)), graph, sizeof(*graph)), SUCCESS;

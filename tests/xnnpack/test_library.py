@@ -88,10 +88,13 @@ def test_a_link_from_another_folder_still_finds_the_librarys_neighbours(library,
 class Imitation:
     """Trials that golden answers, with or without each sign of YNNPACK."""
 
-    functions = frozenset(["xnn_define_unary"])
+    functions = frozenset(["xnn_define_unary", "xnn_get_runtime_profiling_info"])
 
     def __init__(self, keeps_ranks, takes_integers):
         self.keeps_ranks, self.takes_integers = keeps_ranks, takes_integers
+
+    def operator_count(self, case, dialect):
+        return 1
 
     def outputs(self, case, dialect):
         x = case.steps[0].inputs["x"]
@@ -107,6 +110,13 @@ class Imitation:
 def test_one_sign_does_not_make_a_library_ynnpack(signs):
     probed = probing.probe(Imitation(*signs))
     assert (probed.name, probed.profile, probed.dialect.has_input_outputs) == ("other", XNNPACK, True)
+
+
+def test_a_library_that_may_have_persistent_values_is_not_asked_for_what_replaced_them():
+    trials = Imitation(keeps_ranks=False, takes_integers=False)
+    trials.functions -= {"xnn_get_runtime_profiling_info"}
+    dialect = probing.probe(trials).dialect
+    assert not dialect.has_persistent_values and not dialect.has_input_outputs
 
 
 def test_ynnpack_gets_its_name_and_its_profile():

@@ -46,14 +46,16 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--backend",
         type=BACKEND_NAME,
-        help="What to test: xnnpack, golden (the NumPy reference), simd (this project's fast runtime), or the name of "
-        "a plug-in.  [default: simd, or xnnpack with --library or --runner]",
+        help="What to test: xnnpack, litert (the installed LiteRT with its XNNPACK delegate, through .tflite files), "
+        "golden (the NumPy reference), simd (this project's fast runtime), or the name of a plug-in.  "
+        "[default: simd, or xnnpack with --library or --runner]",
     )
     @click.option(
         "--library",
         metavar="FILE",
-        help="The XNNPACK shared library to test. With --runner, this is a path on the runner's machine. "
-        "Without it, the xnnpack backend uses the system's library, or the one in an installed executorch.",
+        help="The shared library or Python extension module to test. It must export XNNPACK, or name it in its symbol "
+        "table. With --runner, this is a path on the runner's machine. Without it, the xnnpack backend uses the "
+        "system's library, or the one in an installed ExecuTorch or LiteRT.",
     )
     @launcher_option
     @runner_option

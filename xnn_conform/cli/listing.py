@@ -1,5 +1,7 @@
 """`xnn-conform list`."""
 
+import shlex
+
 import click
 from tabulate import tabulate
 
@@ -8,6 +10,7 @@ from ..core import CELL_DATATYPES
 from ..isolation.errors import WorkerError
 from ..isolation.starting import start_worker
 from ..ops import OPS
+from ..xnnpack.library import installed_libraries
 
 
 def _operators() -> str:
@@ -23,7 +26,13 @@ def _backends() -> str:
         except WorkerError as error:
             return str(error)
 
-    return tabulate([[name, state(name)] for name in backend_names()], ["backend", "state"], maxcolwidths=[None, 90])
+    table = tabulate([[name, state(name)] for name in backend_names()], ["backend", "state"], maxcolwidths=[None, 90])
+    # The system's library comes first, and only the loader knows its folder.
+    rows = [
+        [origin, "--backend xnnpack" if origin == "system" else f"--library {shlex.quote(path)}"]
+        for origin, path in installed_libraries().items()
+    ]
+    return f"{table}\n\n{tabulate(rows, ['installed XNNPACK', 'to test it, give'])}" if rows else table
 
 
 def _isas() -> str:
@@ -44,6 +53,7 @@ _TOPICS = {"operators": _operators, "backends": _backends, "isas": _isas}
 def listing(topic: str | None) -> None:
     """Lists the operators, the backends and the instruction sets.
 
-    The instruction sets are those that the simd backend can use on this processor.
+    With the backends come the installed files that hold an XNNPACK, such as LiteRT's. The instruction sets are those
+    that the simd backend can use on this processor.
     """
     click.echo("\n\n".join(table() for name, table in _TOPICS.items() if topic in (None, name)))

@@ -27,4 +27,6 @@ def program_for(worker: Worker, case: Case, fault: Fault) -> str | None:
     seen_on = f"{identity['file']} (SHA-256 {identity['sha256'][:16]}), on {identity['cpu']}"
     if worker.backend.isa:
         seen_on += f", held to {worker.backend.isa}. On a newer processor, this program may meet other kernels"
+    if worker.client.uses_symbol_table or worker.client.needing_python:
+        seen_on += ". No program can be linked with that file, so link this one with a build of XNNPACK"
     return c_program(replace(case, threads=threads), fault, worker.dialect, seen_on)

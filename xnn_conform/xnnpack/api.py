@@ -30,7 +30,7 @@ DATATYPE_CODES = {
     Datatype.qint2: 20,
 }
 #: A build that logs has undefined behaviour on a code that it does not know, so the latest are sent only to a library
-#: that exports a function which came after them.
+#: that has a function which came after them.
 DATATYPE_WITNESSES = {
     Datatype.qcint2: "xnn_define_channelwise_quantized_tensor_value_v3",
     Datatype.qint4: "xnn_create_batch_matrix_multiply_nc_f32_qc8w",
@@ -53,9 +53,12 @@ UNARY_ORDERS = {
         *("square_root", "square", "tanh", "bitwise_not", "count_leading_zeros", "cube_root", "popcount", "sign"),
     ),
 }
-#: A code past the end of its enum is undefined behaviour, so an order's codes are sent only to a library that exports
-#: a function which came after the last of them.
-UNARY_ORDER_WITNESSES = {"2024": "xnn_define_unary", "2026": "xnn_define_fuse_dims"}
+#: A code past the end of its enum is undefined behaviour, so an order's codes are sent only to a library that has one
+#: of the functions here, which came after the last of them. LiteRT's linker drops xnn_define_fuse_dims.
+UNARY_ORDER_WITNESSES = {
+    "2024": ("xnn_define_unary",),
+    "2026": ("xnn_define_fuse_dims", "xnn_define_blockwise_quantized_tensor_value_v2"),
+}
 REDUCTION_ORDERS = {
     "2024": ("static_sum", "static_mean"),
     "2026": ("static_sum", "static_sum_squared", "static_mean", "static_mean_squared", "static_max", "static_min"),
@@ -98,7 +101,6 @@ ESSENTIAL_FUNCTIONS = (
     "xnn_define_tensor_value",
     "xnn_define_unary",
     "xnn_define_binary",
-    "xnn_create_runtime_v2",
     "xnn_reshape_external_value",
     "xnn_reshape_runtime",
     "xnn_get_external_value_shape",
@@ -107,6 +109,10 @@ ESSENTIAL_FUNCTIONS = (
     "xnn_delete_runtime",
     "xnn_delete_subgraph",
 )
+#: It needs one of these too. The first that it has, and that takes what a case needs, makes the runtimes.
+DEFAULT_CREATORS = ("xnn_create_runtime_v2", "xnn_create_runtime_v3", "xnn_create_runtime_v4")
+#: It came with the fingerprint in the key of a weights cache. The library calls it itself, so no linker drops it.
+FINGERPRINT_WITNESS = "xnn_get_fingerprint"
 
 _TYPES = """
 struct xnn_external_value { uint32_t id; void* data; };
@@ -251,7 +257,12 @@ UNJUDGED = frozenset(
 )
 CALLED = SIGNATURES | CALLER_SIGNATURES
 #: The functions whose presence in a library matters.
-LOOKED_UP = tuple(dict.fromkeys([*SIGNATURES, *DATATYPE_WITNESSES.values()]))
+LOOKED_UP = tuple(dict.fromkeys([*SIGNATURES, *DATATYPE_WITNESSES.values(), FINGERPRINT_WITNESS]))
 
 ffi = FFI()
 ffi.cdef(_TYPES + "".join(f"{RESULTS.get(name, 'int')} {name}({', '.join(types)});" for name, types in CALLED.items()))
+
+
+def pointer_type(function: str) -> str:
+    """The C type of a pointer to one of `LOOKED_UP`."""
+    return f"{RESULTS.get(function, 'int')} (*)({', '.join(SIGNATURES.get(function) or ['void'])})"

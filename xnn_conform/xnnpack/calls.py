@@ -13,7 +13,7 @@ from .api import FLAG_BITS, INVALID_VALUE_ID
 class Dialect:
     """The ways in which builds differ."""
 
-    #: The entry points that the library exports.
+    #: The entry points that the library has.
     functions: frozenset[str]
     #: The code of each unary operator and each reduction that it has.
     codes: Mapping[str, int] = field(default_factory=dict)

@@ -19,6 +19,7 @@ from ..runtime.operations import (
     Reshape,
     StepOperation,
 )
+from .api import DEFAULT_CREATORS, FINGERPRINT_WITNESS
 from .calls import (
     ApiCall,
     Argument,
@@ -51,7 +52,6 @@ _CREATOR_PARAMETERS = {
     "xnn_create_runtime_v4": ("weights_cache", "workspace", "threadpool", "flags"),
     "xnn_create_runtime_with_threadpool": ("weights_cache", "threadpool", "flags"),
 }
-_DEFAULT_CREATORS = ("xnn_create_runtime_v2", "xnn_create_runtime_v3", "xnn_create_runtime_v4")
 _FINGERPRINTING = ("xnn_get_fingerprint_by_idx", "xnn_clear_fingerprints", "xnn_check_fingerprint")
 #: A cache of one page grows, and so moves, for all but the smallest weights.
 _SMALL_CACHE_BYTES = 4096
@@ -103,8 +103,10 @@ class Lifecycle:
         twins = [earlier_twin(case, number) if case.shared_subgraph else None for number in range(len(case.runtimes))]
         self.makings = [self._making(number, twin, number in twins) for number, twin in enumerate(twins)]
         for call in (*self.opening, *self.finalizing, *self.closing):
-            if call.function not in dialect.functions and not call.function.startswith("caller_"):
-                unsupported(f"this library does not export {call.function}")
+            passed = (one.name for one in call.arguments.values() if isinstance(one, FunctionAddress))
+            for function in (call.function, *passed):
+                if function not in dialect.functions and not function.startswith("caller_"):
+                    unsupported(f"this library has no {function}")
 
     def calls_for(self, operation: CaseOperation) -> Sequence[ApiCall]:
         """They end at the first that is refused. What is done to buffers is not among them."""
@@ -167,7 +169,7 @@ class Lifecycle:
 
     def _share_cache(self, kind: CacheKind) -> None:
         if kind is CacheKind.provider:
-            creating = _call("caller_create_cache", has_fingerprints="xnn_check_fingerprint" in self._dialect.functions)
+            creating = _call("caller_create_cache", has_fingerprints=FINGERPRINT_WITNESS in self._dialect.functions)
             self._share("weights_cache", _CACHE, creating, "caller_delete_cache")
             self.finalizing.append(_call("caller_finalize_cache", cache=_CACHE))
             return
@@ -180,16 +182,16 @@ class Lifecycle:
 
     def _choose_creator(self, threads: int) -> str:
         needed = {*self._shared, *["threadpool"] * (threads > 1)}
-        functions = (*(one for one in CREATORS if one in self._wanted), *_DEFAULT_CREATORS)
-        function = next(one for one in functions if needed.issubset(_CREATOR_PARAMETERS[one]))
-        if function not in self._dialect.functions:
-            unsupported(f"this library does not export {function}")
-        return function
+        functions = (*(one for one in CREATORS if one in self._wanted), *DEFAULT_CREATORS)
+        able = [one for one in functions if needed.issubset(_CREATOR_PARAMETERS[one])]
+        if not (present := [one for one in able if one in self._dialect.functions]):
+            unsupported(f"this library has no {able[0]}")
+        return present[0]
 
     def _share_threads(self, threads: int) -> None:
         if self._creator != "xnn_create_runtime_with_threadpool":
             if "pthreadpool_create" not in self._dialect.functions:
-                unsupported("this library does not export pthreadpool_create, so it runs on one thread")
+                unsupported("this library has no pthreadpool_create, so it runs on one thread")
             self._shared["threadpool"] = POOL
             self.opening.append(replace(_call("pthreadpool_create", threads=threads), result=POOL))
             self.closing.insert(0, _call("pthreadpool_destroy", threadpool=POOL))

@@ -165,6 +165,8 @@ class NativeRuntime:
         return list(zip(names, map(float, microseconds), strict=False))
 
     def _profiling_info(self, topic: int) -> Array:
+        if not hasattr(self._lib, "xnn_get_runtime_profiling_info"):
+            unsupported("this library has no xnn_get_runtime_profiling_info")
         size = ffi.new("size_t*")
         self._lib.xnn_get_runtime_profiling_info(self._handle, topic, 0, ffi.NULL, size)  # Refused, with the size.
         answer = np.zeros(size[0], np.uint8)

@@ -106,6 +106,11 @@ def _slice(node: Node, dialect: Dialect) -> Form:
     _, arguments = _regular(node, dialect)
     if "xnn_define_static_slice_v2" in dialect.functions:
         return "static_slice_v2", arguments
+    if "xnn_define_static_slice_v3" in dialect.functions:  # The linker dropped _v2, which would make just this call.
+        offsets, sizes = node.params["offsets"], node.params["sizes"]
+        bounds = {"begins": offsets, "ends": tuple(map(sum, zip(offsets, sizes, strict=True)))}
+        lists: Arguments = {name: List("int64_t", items) for name, items in bounds.items()}
+        return "static_slice_v3", {"count": len(offsets), **lists, "strides": None, **_operands(node)}
     return "static_slice", arguments | {"offsets": List("size_t", node.params["offsets"])}
 
 

@@ -40,7 +40,7 @@ def _unary_answers(datatype: Datatype, x: Array) -> Answers:
 class LibraryTrials(Protocol):
     """A way to try tiny cases on a library. An answer is None if the library refuses."""
 
-    #: The entry points that it exports.
+    #: The entry points that it has.
     functions: frozenset[str]
 
     def outputs(self, case: Case, dialect: Dialect) -> dict[str, Array] | None:
@@ -99,7 +99,8 @@ def probe(trials: LibraryTrials) -> Probed:
     prober = _Prober(trials)
     unary_api, unary = known_order_of(prober.unary_codes(), UNARY_ORDERS)
     reduction_api, reductions = known_order_of(prober.reduction_codes(), REDUCTION_ORDERS)
-    persists = prober.persists()
+    can_count = "xnn_get_runtime_profiling_info" in trials.functions
+    persists = can_count and prober.persists()
     packs = not persists and prober.packs_to_fp16()  # The two flags have one bit.
     codes = unary | reductions
     ynnpack = is_ynnpack(trials, replace(prober.dialect, codes=codes))
@@ -108,7 +109,8 @@ def probe(trials: LibraryTrials) -> Probed:
         codes,
         has_persistent_values=persists,
         # They replaced persistent values. Upstream tests none on YNNPACK (test/subgraph/BUILD:118), which dies of them.
-        has_input_outputs=not (persists or ynnpack),
+        # A library whose operators cannot be counted may have either, so it is asked for neither.
+        has_input_outputs=can_count and not (persists or ynnpack),
         has_reshape_2d=prober.reshapes_to_2d(),
         packs_to_fp16=packs,
         repeats_axes=prober.repeats_axes(codes),
@@ -153,7 +155,7 @@ class _Prober:
         self.dialect = Dialect(trials.functions, has_persistent_values=True, has_reshape_2d=True, packs_to_fp16=True)
 
     def unary_codes(self) -> dict[str, int]:
-        *_, order = (api for api, function in UNARY_ORDER_WITNESSES.items() if function in self.dialect.functions)
+        *_, order = (api for api, names in UNARY_ORDER_WITNESSES.items() if self.dialect.functions.intersection(names))
         real_answers = _unary_answers(Datatype.fp32, np.array(_REAL_INPUT))
         integer_answers = _unary_answers(Datatype.int32, np.array(_INTEGER_INPUT))
         bounds = dict(zip(("min", "max"), _PARAMETERS, strict=True))
@@ -177,8 +179,6 @@ class _Prober:
         x = graph.input("x", "fp32", [2])
         graph.output("y", graph.add(x, x))
         graph.multiply(x, x, out=graph.persistent("state", "fp32", [2]))
-        if "xnn_get_runtime_profiling_info" not in self.dialect.functions:
-            return False
         return self.trials.operator_count(Case(graph, [], frozenset(["basic_profiling"])), self.dialect) == 2
 
     def reshapes_to_2d(self) -> bool:

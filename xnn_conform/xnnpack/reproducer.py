@@ -119,6 +119,7 @@ class _Printer:
         self.fence = fault.incident.fence if fault.incident else None
         self.lifecycle, self.names = Lifecycle(case, dialect, case.threads), c_text.CNames(case, self.fence)
         self.is_guarded = fault.kind in _MEMORY_FAULTS and not self.fence
+        self.has_profiling = "xnn_get_runtime_profiling_info" in dialect.functions
         self.shapes, self.most_bytes = _right_shapes(case, fault), hex(plausible_bytes(case))
 
     def statements(self) -> Iterator[str]:
@@ -155,7 +156,7 @@ class _Printer:
             yield c_text.call_statement(call, self.names, _status_of(operation))
         if isinstance(operation, OpenShared):
             yield "if (built) return 2;"
-        elif isinstance(operation, ReadProfile) and self.is_guarded:
+        elif isinstance(operation, ReadProfile) and self.is_guarded and self.has_profiling:
             runtime = self.lifecycle.runtimes[operation.runtime].name
             yield f"if (!{_status_of(operation)}) read_profile({runtime});"
 

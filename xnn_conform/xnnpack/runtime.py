@@ -15,7 +15,7 @@ from .native import NativeRuntime, NativeSession
 
 
 class XnnpackRuntime(Runtime):
-    """Runs a subgraph on the shared library at `library`; by default the system's, or executorch's.
+    """Runs a subgraph on the shared library at `library`; by default the system's, ExecuTorch's or LiteRT's.
 
     Only the library validates, and it runs in this process: a graph that crashes it ends the program.
     """

@@ -31,7 +31,7 @@ def define_value(
 ) -> ApiCall:
     """`reach` is how many elements must be readable, whatever the shape says."""
     _require_known(value, dialect)
-    kind, leading, middle = _quantization(value, shape, reach)
+    kind, leading, middle = _quantization(value, shape, reach, dialect)
     arguments: dict[str, Argument] = {
         "datatype": _datatype(Datatype.fp32 if _is_widened(value) else value.datatype),
         **leading,
@@ -100,7 +100,9 @@ def misread_elements(subgraph: Subgraph) -> int:
     return 0
 
 
-def _quantization(value: Value, shape: Shape, reach: int) -> tuple[str, dict[str, Argument], dict[str, Argument]]:
+def _quantization(
+    value: Value, shape: Shape, reach: int, dialect: Dialect
+) -> tuple[str, dict[str, Argument], dict[str, Argument]]:
     """The function that defines this value, and its own arguments before and after the rank."""
     if value.datatype is Datatype.qdint8:
         return "dynamically_quantized_tensor_value", {}, {"num_nonbatch_dims": value.num_nonbatch_dims}
@@ -109,7 +111,8 @@ def _quantization(value: Value, shape: Shape, reach: int) -> tuple[str, dict[str
         leading: dict[str, Argument] = {"zero_point": value.zero_point, "scale": scales}
         middle: dict[str, Argument] = {"channel_dim": value.channel_dim}
         if value.datatype is Datatype.qbint4:
-            version = "" if value.scale_datatype is Datatype.bf16 else "_v2"
+            has_first = "xnn_define_blockwise_quantized_tensor_value" in dialect.functions
+            version = "" if value.scale_datatype is Datatype.bf16 and has_first else "_v2"
             return f"blockwise_quantized_tensor_value{version}", leading, middle | {"block_size": value.block_size}
         version = "_v3" if value.datatype is Datatype.qcint2 or value.zero_points is not None else "_v2"
         return f"channelwise_quantized_tensor_value{version}", leading, middle

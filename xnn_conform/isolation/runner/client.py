@@ -1,19 +1,22 @@
 """What the host can ask of a runner."""
 
 import os
+import re
 import struct
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ...xnnpack.symbols import Symbols
 from ..deaths import Frame
 from .connection import Connection, RunnerRequest
 from .processor import read_processor
 from .program import ADDRESS, NUMBER, SEND, Reply, RunnerProgram, RunPlace
-from .symbols import Symbols
+from .stand_ins import PYTHON_NAME, stand_in_library
 
 _DESCRIPTION = struct.Struct("<3Q64s")
 _MODULE = struct.Struct("<4Q")
+_NEEDS_PYTHON = re.compile(rf"(?P<path>.*): undefined symbol: {PYTHON_NAME.pattern}")
 
 
 class Module(NamedTuple):
@@ -44,6 +47,12 @@ class Client:
         #: Whether XNNPACK is part of the runner's own program.
         self.linked = bool(linked)
         self.processor = read_processor(description[_DESCRIPTION.size :].decode(), processor)
+        #: The file of the library that was opened last, unless that had been loaded already.
+        self.opened: Module | None = None
+        #: Whether names are looked up in its symbol table, before they are among those that are exported.
+        self.uses_symbol_table = False
+        #: The files that were given stand-ins for Python's symbols.
+        self.needing_python: set[str] = set()
         self._modules: list[Module] = []
         self._symbols: dict[Module, Symbols] = {}
 
@@ -52,27 +61,52 @@ class Client:
 
     def open(self, path: str) -> str:
         """Loads a library, in which later names are looked up. Gives the loader's complaint, if it has one."""
+        earlier = self._loaded_modules()
+        while complaint := self._load(RunnerRequest.OPEN, os.fsencode(path)):
+            # Each attempt names one file that needs Python: the library, or one that it links.
+            needing = _NEEDS_PYTHON.fullmatch(complaint)
+            if not needing or needing["path"] in self.needing_python or not (image := self._read_file(needing["path"])):
+                return complaint
+            self.needing_python.add(needing["path"])
+            names = sorted(filter(PYTHON_NAME.fullmatch, Symbols(image).imported))
+            if failure := self._load(RunnerRequest.PROVIDE, stand_in_library(names, image)):
+                return f"{complaint}, and stand-ins for Python's symbols did not load: {failure}"
+            earlier = self._loaded_modules()
+        self.opened = next((module for module in self._loaded_modules() if module not in earlier), None)
+        return ""
+
+    def _load(self, request: RunnerRequest, body: bytes) -> str:
         self._modules = []
-        return os.fsdecode(self.connection.ask(RunnerRequest.OPEN, os.fsencode(path)))
+        return os.fsdecode(self.connection.ask(request, body))
 
     def look_up(self, names: Iterable[str]) -> dict[str, int]:
         """The addresses of those that exist."""
         names = list(names)
         answer = self.connection.ask(RunnerRequest.LOOK_UP, "".join(f"{name}\0" for name in names).encode())
-        return {name: address for name, address in zip(names, memoryview(answer).cast("Q"), strict=True) if address}
+        found = {name: address for name, address in zip(names, memoryview(answer).cast("Q"), strict=True) if address}
+        if self.uses_symbol_table and self.opened:
+            found |= self.symbols(self.opened).addresses(names, self.opened.base)
+        return found
 
     def module_at(self, address: int) -> Module | None:
+        return next((module for module in self._loaded_modules() if address in module.addresses), None)
+
+    def _loaded_modules(self) -> list[Module]:
+        """In the order of their loading."""
         if not self._modules:
             answer = self.connection.ask(RunnerRequest.MODULES)
             while answer:
                 base, start, end, length = _MODULE.unpack_from(answer)
                 path, answer = answer[_MODULE.size :][:length], answer[_MODULE.size + length :]
                 self._modules.append(Module(os.fsdecode(path), base, range(start, end)))
-        return next((module for module in self._modules if address in module.addresses), None)
+        return self._modules
 
     def image(self, module: Module) -> bytes:
         """The module's file. It is empty if the runner cannot read it."""
-        return self.connection.ask(RunnerRequest.READ_FILE, os.fsencode(module.path))
+        return self._read_file(module.path)
+
+    def _read_file(self, path: str) -> bytes:
+        return self.connection.ask(RunnerRequest.READ_FILE, os.fsencode(path))
 
     def symbols(self, module: Module) -> Symbols:
         if module not in self._symbols:

@@ -16,9 +16,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...xnnpack.symbols import FunctionSymbol
 from .client import Client, Module
 from .coverage import CoveragePoint, place_of
-from .symbols import FunctionSymbol
 
 _TOOLS = ("llvm-objdump", "llvm-dwarfdump", "llvm-symbolizer")
 #: A jump or a return of x86 or AArch64, its target if it names one, any padding, and the next instruction's address.

@@ -15,7 +15,7 @@ from typing import NoReturn
 from ..errors import WorkerError
 from ..process import START_SECONDS, Process
 
-VERSION = 3
+VERSION = 4
 _GREETING = re.compile(rb"xnn-conform runner (\d+)\n")
 _GREETING_LENGTH = len(f"xnn-conform runner {VERSION}\n")
 #: The size, the request and the checksum of the body. The checksum of these follows.
@@ -36,6 +36,7 @@ class RunnerRequest(IntEnum):
     POINTS = 5
     RUN = 6
     RENEW = 7
+    PROVIDE = 8
 
 
 @dataclass(eq=False)

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...xnnpack.symbols import FunctionSymbol
 from ..errors import WorkerError
 from .client import Client, Module
-from .symbols import FunctionSymbol
 
 
 class CoveragePoint(NamedTuple):

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 
 from ...backends import X86_ISAS, Backend
 from ...xnnpack.api import CALLER_SIGNATURES, LOOKED_UP
-from ...xnnpack.library import cannot_load, check_functions, check_initialized, default_library
+from ...xnnpack.library import cannot_load, check_functions, check_initialized, check_symbol_table, default_library
 from ..errors import WorkerError
 from ..process import split_command
 from . import isa
@@ -50,8 +51,11 @@ def _open(client: Client, library: str | None) -> tuple[dict[str, int], Module]:
     name = library or _USUAL_NAME
     if (library or not client.linked) and (complaint := client.open(name)):
         raise cannot_load(name, complaint)
+    if client.opened and not client.look_up(["xnn_initialize"]):
+        check_symbol_table(name, client.symbols(client.opened), partial(client.image, client.opened))
+        client.uses_symbol_table = True
     functions = client.look_up([*LOOKED_UP, *CALLER_SIGNATURES])
-    check_functions(name, functions)
+    check_functions(name, functions, is_hidden=client.uses_symbol_table)
     module = client.module_at(functions["xnn_initialize"])
     if module is None:
         raise WorkerError(f"the runner cannot tell which file {name} is")
@@ -71,8 +75,7 @@ def _open_held(client: Client, command: Sequence[str], library: str | None, name
             isa.cannot_hold(name, "it loaded a second copy of cpuinfo")
         return functions, module
     functions, module = _open(client, library)
-    defined = client.symbols(module).defined
-    own = {symbol: module.base + defined[symbol] for symbol in isa.NAMES if symbol in defined}
+    own = client.symbols(module).addresses(isa.NAMES, module.base)
     isa.hold(client, client.look_up(isa.NAMES) if client.linked else own, name, xnnpack_is_loaded=True)
     return functions, module
 

@@ -33,13 +33,14 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 #include <unwind.h>
 
-#define GREETING "xnn-conform runner 3\n"  // The number is the protocol's version.
+#define GREETING "xnn-conform runner 4\n"  // The number is the protocol's version.
 
 #if !defined(RUNNER_LINKED) && __has_include(<xnnpack.h>)
 #define RUNNER_LINKED 1

@@ -14,7 +14,7 @@ from ...core import Refusal
 from ...graph import Case
 from ...runtime import FaultKind, Outcome
 from ...runtime.execution import PLAUSIBLE_BYTES, plausible_bytes
-from ...xnnpack.library import LibraryError
+from ...xnnpack.library import LibraryError, check_answers
 from ...xnnpack.probing import probe
 from ...xnnpack.unexercised import public_names
 from ..deaths import Death, incident_of, sanitizer_frames, stack_of
@@ -60,13 +60,17 @@ class RunnerWorker(Worker):
         try:
             self._trials = trials = RunnerTrials(self.client, addresses)
             probed = probe(trials)
+            if self.client.uses_symbol_table:
+                check_answers(module.path, probed.dialect)
             self.dialect, self.profile = probed.dialect, probed.profile
             self._slowdown = trials.warm_up()
             digest = hashlib.sha256(image := self.client.image(module)).hexdigest()
             self.entry_points = list(self.client.look_up(public_names(image)))
             self._point_addresses = self.client.connection.ask(RunnerRequest.POINTS)
-        except BaseException:
+        except BaseException as error:
             self.close()
+            if isinstance(error, LibraryError):
+                raise WorkerError(str(error)) from error
             raise
         self.target = Target(addresses, self.client.word_size, self.dialect)
         emulated = any(PurePosixPath(word).name.startswith("qemu-") for word in runner_command(backend))

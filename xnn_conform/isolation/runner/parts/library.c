@@ -36,7 +36,7 @@
   X(xnn_define_negate) X(xnn_define_reciprocal_square_root) X(xnn_define_sigmoid) X(xnn_define_square) \
   X(xnn_define_square_root) X(xnn_define_tanh) X(xnn_define_add2) X(xnn_define_subtract) X(xnn_define_multiply2) \
   X(xnn_define_divide) X(xnn_define_maximum2) X(xnn_define_minimum2) X(xnn_define_copysign) X(xnn_define_prelu) \
-  X(xnn_define_squared_difference) X(xnn_check_fingerprint) \
+  X(xnn_define_squared_difference) X(xnn_check_fingerprint) X(xnn_get_fingerprint) \
   X(xnn_define_static_slice_v3) X(xnn_define_channelwise_quantized_tensor_value_v3) \
   X(xnn_define_blockwise_quantized_tensor_value_v2) X(xnn_create_batch_matrix_multiply_nc_f32_qc8w)
 // clang-format on
@@ -50,6 +50,8 @@ static const char* open_library(const char* path) {
   (void)path;
   return "this runner has XNNPACK linked in, and loads no other";
 }
+
+static const char* provide(const void* image, size_t size) { return (void)size, open_library(image); }
 
 static void* find_symbol(const char* name) {
   static const struct {
@@ -69,6 +71,16 @@ static const char* open_library(const char* path) {
   char resolved[4096];  // A library finds its neighbours from where it really lies.
   library = dlopen(realpath(path, resolved) ? resolved : path, RTLD_NOW);
   return library ? "" : dlerror();
+}
+
+// Loads a library from memory, for later ones to take symbols from. Gives the reason if it fails.
+static const char* provide(const void* image, size_t size) {
+  // It stays open, since the loader would take a second library with the same path for the first.
+  const int file = syscall(SYS_memfd_create, "provided", 0);
+  if (file < 0 || !write_all(file, image, size)) return strerror(errno);
+  char path[32];
+  snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
+  return dlopen(path, RTLD_NOW | RTLD_GLOBAL) ? "" : dlerror();
 }
 
 static void* find_symbol(const char* name) { return library ? dlsym(library, name) : NULL; }

@@ -1,6 +1,6 @@
 // Each request gets one answer, in order. The host may send many before it reads any.
 
-enum request { DESCRIBE, OPEN, LOOK_UP, MODULES, READ_FILE, POINTS, RUN, RENEW };
+enum request { DESCRIBE, OPEN, LOOK_UP, MODULES, READ_FILE, POINTS, RUN, RENEW, PROVIDE };
 
 // It goes before each request and answer. The checksums are CRC-32, of the body and of the fields before.
 struct frame {
@@ -77,8 +77,9 @@ static void runner_answer(uint64_t kind) {
       append_processor();
       append(&answer, MACHINE, strlen(MACHINE));
       return;
-    case OPEN: {
-      const char* error = open_library(request.data);
+    case OPEN:
+    case PROVIDE: {
+      const char* error = kind == OPEN ? open_library(request.data) : provide(request.data, request.size);
       append(&answer, error, strlen(error));
       return;
     }

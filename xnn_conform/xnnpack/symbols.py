@@ -2,9 +2,12 @@
 
 import struct
 from bisect import bisect_right
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 _SYMBOL_TABLES = (2, 11)  # SHT_SYMTAB, SHT_DYNSYM
+_LOCAL_FUNCTION = 2  # STB_LOCAL, STT_FUNC
 _FUNCTION = 2  # STT_FUNC
 _ARM = 40  # EM_ARM
 
@@ -19,12 +22,25 @@ class Symbols:
     """Addresses are those in the file, before it is loaded. A file without section headers has no symbols."""
 
     def __init__(self, image: bytes) -> None:
-        self.defined: dict[str, int] = {}
         self.imported: set[str] = set()
+        #: Whether it names no function beside those that it exports.
+        self.is_stripped = True
+        self._addresses: dict[str, int] = {}
+        #: The names that it has at several addresses.
+        self.repeated: set[str] = set()
         self._functions: list[FunctionSymbol] = []
         if image.startswith(b"\x7fELF"):
-            self._read(image)
+            with suppress(struct.error, IndexError, ValueError):  # A file still loads if its tables are cut off.
+                self._read(image)
         self._functions.sort()
+
+    def addresses(self, names: Iterable[str], base: int) -> dict[str, int]:
+        """Gives the address of each name that the file defines just once, exported or not, if it is loaded at `base`.
+
+        A compiler's copy of a function, such as `f.isra.0` or `f.llvm.1`, may take other arguments, and is not `f`.
+        """
+        own = (name for name in names if name in self._addresses and name not in self.repeated)
+        return {name: base + self._addresses[name] for name in own}
 
     def function_at(self, address: int) -> FunctionSymbol | None:
         at = bisect_right(self._functions, address, key=lambda function: function.start)
@@ -45,7 +61,9 @@ class Symbols:
                 if not section:
                     self.imported.add(name)
                     continue
-                self.defined[name] = address
+                if self._addresses.setdefault(name, address) != address:
+                    self.repeated.add(name)
+                self.is_stripped &= info != _LOCAL_FUNCTION
                 if info & 15 == _FUNCTION and length:
                     start = address & ~1 if machine == _ARM else address  # That bit marks Thumb code.
                     self._functions.append(FunctionSymbol(start, start + length, name))
