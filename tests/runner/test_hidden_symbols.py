@@ -21,12 +21,13 @@ from xnn_conform.judge import Verdict
 from xnn_conform.triage.tester import Tester
 from xnn_conform.xnnpack.library import installed_libraries, load_library
 
-#: It reads and writes a variable of Python's as it is loaded, holds the address of another, and names a function.
+#: As it is loaded, it writes to a variable of Python's, and follows a pointer in another, as PyTorch does.
 EXTENSION = """
 extern long _Py_NoneStruct, PyType_Type;
+extern struct { char head[13 * sizeof(void*)]; void* volatile* tp_as_sequence; } PyTuple_Type;
 extern void* PyErr_Occurred(void);
 void* toy_type = &PyType_Type;
-__attribute__((constructor)) static void toy_hold_none(void) { _Py_NoneStruct++; }
+__attribute__((constructor)) static void toy_start(void) { _Py_NoneStruct++, (void)*PyTuple_Type.tp_as_sequence; }
 __attribute__((visibility("default"))) void* PyInit_toy(void) { return PyErr_Occurred(); }
 """
 HIDDEN = ("-shared", "-fvisibility=hidden", "-Wl,-z,now", "-DONLY_V4")
@@ -97,6 +98,12 @@ def test_no_other_missing_symbol_gets_a_stand_in(compile_toy, source):
     library = compile_toy(*HIDDEN, source(EXTENSION + "extern long lost; void* found = &lost;"))
     with pytest.raises(WorkerError, match="undefined symbol: lost"):
         start_worker(Backend("xnnpack", library))
+
+
+def test_a_file_that_calls_python_as_it_loads_is_told_so(compile_toy, source):
+    calling = "__attribute__((constructor)) static void toy_call(void) { PyErr_Occurred(); }"
+    with pytest.raises(WorkerError, match="may call Python as it loads"):
+        start_worker(Backend("xnnpack", compile_toy(*HIDDEN, source(EXTENSION + calling))))
 
 
 @pytest.mark.slow

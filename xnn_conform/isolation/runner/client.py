@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from ...xnnpack.symbols import Symbols
 from ..deaths import Frame
+from ..errors import WorkerError
 from .connection import Connection, RunnerRequest
 from .processor import read_processor
 from .program import ADDRESS, NUMBER, SEND, Reply, RunnerProgram, RunPlace
-from .stand_ins import PYTHON_NAME, stand_in_library
+from .stand_ins import PYTHON_NAME, block_filling, stand_in_library
 
 _DESCRIPTION = struct.Struct("<3Q64s")
 _MODULE = struct.Struct("<4Q")
@@ -72,12 +73,18 @@ class Client:
             if failure := self._load(RunnerRequest.PROVIDE, stand_in_library(names, image)):
                 return f"{complaint}, and stand-ins for Python's symbols did not load: {failure}"
             earlier = self._loaded_modules()
+            self.write(*block_filling(earlier[-1].base, self.word_size))
         self.opened = next((module for module in self._loaded_modules() if module not in earlier), None)
         return ""
 
     def _load(self, request: RunnerRequest, body: bytes) -> str:
         self._modules = []
-        return os.fsdecode(self.connection.ask(request, body))
+        try:
+            return os.fsdecode(self.connection.ask(request, body))
+        except WorkerError as error:
+            if not self.needing_python:
+                raise
+            raise WorkerError(f"{error}; the library may call Python as it loads, and the runner has none") from None
 
     def look_up(self, names: Iterable[str]) -> dict[str, int]:
         """The addresses of those that exist."""

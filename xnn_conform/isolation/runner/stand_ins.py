@@ -1,7 +1,7 @@
 """Stand-ins for Python's symbols, so that the runner can load an extension module, which expects to be in Python.
 
 They come as a shared library that is written here, since the runner's machine may have no compiler. It has no code:
-every symbol names the same zeros, which may be read and written, and a call to one crashes.
+every symbol names the same block of memory, which may be read and written, and a call to one crashes.
 """
 
 import re
@@ -11,7 +11,7 @@ from collections.abc import Sequence
 PYTHON_NAME = re.compile(r"_?Py\w+")
 
 #: The size of what the symbols name. A type object, the largest of Python's variables that a module reads, fits in it.
-_ZEROS = 4096
+_BLOCK_SIZE = 4096
 _LARGEST_PAGE = 1 << 16
 _SHARED_OBJECT = 3  # ET_DYN
 _LOAD, _DYNAMIC, _STACK = 1, 2, 0x6474E551  # PT_LOAD, PT_DYNAMIC, PT_GNU_STACK
@@ -19,8 +19,18 @@ _READ_WRITE = 6  # PF_R | PF_W
 _HASH, _STRINGS, _SYMBOLS, _STRINGS_SIZE, _SYMBOL_SIZE = 4, 5, 6, 10, 11  # DT_HASH and so on
 _GLOBAL = 0x10  # STB_GLOBAL, STT_NOTYPE
 #: Where the parts start, in the file and in memory. The ELF header and the segments' headers come first.
-_DYNAMIC_AT, _ZEROS_AT = 256, 512
-_SYMBOLS_AT = _ZEROS_AT + _ZEROS
+_DYNAMIC_AT, _BLOCK_AT = 256, 512
+_SYMBOLS_AT = _BLOCK_AT + _BLOCK_SIZE
+
+
+def block_filling(base: int, word_size: int) -> tuple[int, bytes]:
+    """Gives the address of the block in a library that was loaded at `base`, and what to write there.
+
+    Every word points to the block itself, since a file may follow the pointers in Python's types as it is loaded.
+    PyTorch does.
+    """
+    address = base + _BLOCK_AT
+    return address, address.to_bytes(word_size, "little") * (_BLOCK_SIZE // word_size)
 
 
 def stand_in_library(names: Sequence[str], like: bytes) -> bytes:
@@ -30,8 +40,8 @@ def stand_in_library(names: Sequence[str], like: bytes) -> bytes:
 
     def symbol(name_at: int) -> bytes:
         if wide:
-            return struct.pack("<IBxHQQ", name_at, _GLOBAL, 1, _ZEROS_AT, _ZEROS)
-        return struct.pack("<IIIBxH", name_at, _ZEROS_AT, _ZEROS, _GLOBAL, 1)
+            return struct.pack("<IBxHQQ", name_at, _GLOBAL, 1, _BLOCK_AT, _BLOCK_SIZE)
+        return struct.pack("<IIIBxH", name_at, _BLOCK_AT, _BLOCK_SIZE, _GLOBAL, 1)
 
     def segment(kind: int, start: int, size: int, alignment: int) -> bytes:
         if wide:
