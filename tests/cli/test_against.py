@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from xnn_conform.core import Datatype
 from xnn_conform.graph import example_case, infer_shapes, validate
 from xnn_conform.ops import OPS
 from xnn_conform.results import load_results
@@ -103,7 +104,12 @@ class Clock:
     ],
 )
 def test_only_a_clear_slowdown_that_repeats_counts(ours, theirs, is_slower):
-    assert bool(slowdown(Clock(*ours), Clock(*theirs), None)) == is_slower
+    assert bool(slowdown(Clock(*ours), Clock(*theirs), example_case("fully_connected", Datatype.fp32))) == is_slower
+
+
+@pytest.mark.parametrize(("factor", "is_slower"), [(2, False), (2.5, True)])
+def test_the_place_of_a_short_loop_may_double_its_time(factor, is_slower):
+    assert bool(slowdown(Clock(factor), Clock(1), example_case("abs", Datatype.bf16))) == is_slower
 
 
 @pytest.mark.parametrize("op", OPS)

@@ -12,6 +12,7 @@ from msgspec import Struct, field
 
 from .causes import Cause, description_of
 from .classes import FaultClass
+from .conditions import Trait
 from .forms import Clues
 from .identity import Identity
 
@@ -52,4 +53,6 @@ def listed_like(identity: Identity, clues: Clues) -> list[ListedFault]:
     """Gives the faults that have a sign which covers a form, the one with the most particular sign first."""
     description = description_of(identity, clues)
     signs = [(sign, fault) for fault in listed_faults().values() for sign in fault.signs if sign.covers(description)]
+    if Trait.many_nodes in description.facts:  # So large a case has many signs by chance.
+        signs = [(sign, fault) for sign, fault in signs if Trait.many_nodes in sign.facts]
     return [fault for _, fault in sorted(signs, key=lambda pair: -len(pair[0].ops) - len(pair[0].facts))]

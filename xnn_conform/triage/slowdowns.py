@@ -5,10 +5,13 @@ from statistics import median
 from ..graph import Case
 from ..isolation.worker import Worker
 from ..judge import Fault
+from ..ops import OPS
 from ..runtime import FaultKind
 
-#: Where a linker happens to put a kernel's loop can change its time by a third, so less than this is not clear.
-CLEAR_FACTOR = 1.5
+#: Where a linker happens to put a layer's loop can change its time by a third, so less than this is not clear.
+_LAYER_FACTOR = 1.5
+#: Other operators may have a loop of one cycle, which takes two if it lies across a boundary of instruction fetch.
+_SHORT_LOOP_FACTOR = 2.25
 #: Smaller differences, in seconds, are within what a call and a clock cost.
 _LEAST_DIFFERENCE = 2e-6
 #: Each round times both builds, each in a new process.
@@ -22,16 +25,17 @@ def slowdown(worker: Worker, reference: Worker, case: Case) -> Fault | None:
 
     Noise only ever adds time, so one undisturbed round clears a build. Most are cleared by the first.
     """
+    factor = _LAYER_FACTOR if any(OPS[op].is_layer for op in case.ops) else _SHORT_LOOP_FACTOR
     ours: list[float] = []
     theirs: list[float] = []
     for number in range(_ROUNDS):
         for one, times in [(worker, ours), (reference, theirs)][:: -1 if number % 2 else 1]:
             times.append(one.time_invoke(case))
-        is_clear = min(ours) >= max(CLEAR_FACTOR * min(theirs), min(theirs) + _LEAST_DIFFERENCE)
+        is_clear = min(ours) >= max(factor * min(theirs), min(theirs) + _LEAST_DIFFERENCE)
         if not is_clear and (number or ours[0] < theirs[0] * 1.1):  # The reference's first time may be the noisy one.
             return None
     ratios = sorted(new / old for new, old in zip(ours, theirs, strict=True))
-    if ratios[_DISSENTING_ROUNDS] < (1 + CLEAR_FACTOR) / 2:
+    if ratios[_DISSENTING_ROUNDS] < (1 + factor) / 2:
         return None
     summary = (
         f"An invoke takes {median(ratios):.1f} times as long as on the reference, at the median of {_ROUNDS} rounds. "
