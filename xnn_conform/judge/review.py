@@ -92,6 +92,8 @@ class Review:
             reason = "the subgraph has no output"
         elif self.steps_judged:
             verdict = Verdict.PASS
+        elif self.agreed and self.outcome.was_never_asked:
+            verdict, reason = Verdict.UNSUPPORTED, f"{self.outcome.status} ({self.outcome.message})"
         elif self.agreed:
             verdict, reason = Verdict.REFUSED, self.agreed[0].message
         else:
