@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .graph import Case, CaseRuntime, Step, Subgraph, load_case, save_case
     from .importers import Model, import_model
     from .judge import Judgement, Verdict, check
+    from .litert import to_tflite
     from .runtime import PORTABLE, STRICT, XNNPACK, YNNPACK, Exemption, Profile, Runtime
     from .simd import SimdRuntime, WeightsCache, Workspace
     from .standalone import Operator
@@ -51,6 +52,7 @@ __all__ = [
     "import_model",
     "load_case",
     "save_case",
+    "to_tflite",
 ]
 
 _MODULES = {
@@ -60,6 +62,7 @@ _MODULES = {
     "graph": ("Case", "CaseRuntime", "Step", "Subgraph", "load_case", "save_case"),
     "importers": ("Model", "import_model"),
     "judge": ("Judgement", "Verdict", "check"),
+    "litert": ("to_tflite",),
     "runtime": ("PORTABLE", "STRICT", "XNNPACK", "YNNPACK", "Exemption", "Profile", "Runtime"),
     "simd": ("SimdRuntime", "WeightsCache", "Workspace"),
     "standalone": ("Operator",),

@@ -21,7 +21,12 @@ ENTRY_POINT_GROUP = "xnn_conform.backends"
 #: The instruction sets that an x86 XNNPACK can be held to, oldest first.
 X86_ISAS = ("sse2", "sse41", "avx", "avx2", "avx512")
 
-_BUILT_IN = {"golden": "GoldenRuntime", "simd": "SimdRuntime", "xnnpack": "XnnpackRuntime"}
+_BUILT_IN = {
+    "golden": ("golden", "GoldenRuntime"),
+    "simd": ("simd", "SimdRuntime"),
+    "xnnpack": ("xnnpack", "XnnpackRuntime"),
+    "litert": ("litert.runtime", "LitertRuntime"),
+}
 
 
 def backend_names() -> list[str]:
@@ -33,7 +38,10 @@ def runtime_class(name: str) -> type[Runtime]:
     """Imports a backend, and only that one."""
     found: object
     if name in _BUILT_IN:
-        found = getattr(import_module(f".{name}", __package__), _BUILT_IN[name])
+        if name == "litert":
+            import_module(".litert", __package__).require_litert()
+        module, attribute = _BUILT_IN[name]
+        found = getattr(import_module(f".{module}", __package__), attribute)
     elif name in backend_names():
         found = entry_points(group=ENTRY_POINT_GROUP)[name].load()
     else:
@@ -84,12 +92,12 @@ class Backend:
 
     def load(self) -> dict[str, str]:
         """Loads the backend's code into this process, and says what it is. `variant` tells builds apart."""
-        runtime_class(self.name)
+        identity = runtime_class(self.name)._identity()
         if self.name == "simd":
             from .simd.native import select_isa
 
             return {"variant": select_isa(self.isa).name}
-        return {"variant": self.isa or ""}
+        return {"variant": self.isa or ""} | identity
 
 
 def choose_backend(
@@ -106,7 +114,7 @@ def choose_backend(
     if against and not library:
         raise ValueError("against needs a library to compare with it")
     for setting, file in {"library": library, "against": against}.items():
-        if file and name in ("golden", "simd"):
+        if file and name in ("golden", "simd", "litert"):
             raise ValueError(f"{setting} does not apply to the {name} backend")
         if file and not runner and not Path(file).is_file():
             raise ValueError(f"{setting} {file} is not a file")
@@ -114,7 +122,7 @@ def choose_backend(
             check_kind(Path(file), FileKind.shared_library)
     if runner and name != "xnnpack":
         raise ValueError(f"runner does not apply to the {name} backend")
-    if isa and name == "golden":
+    if isa and name in ("golden", "litert"):
         raise ValueError(f"isa does not apply to the {name} backend")
     if isa and name == "xnnpack" and isa not in (*X86_ISAS, "all"):
         raise ValueError(f"isa for the xnnpack backend is one of {', '.join(X86_ISAS)} and all, not {isa}")

@@ -139,6 +139,10 @@ def spelt_out(entry: Any) -> Any:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     """Writes the whole file or leaves what was there. A file that is replaced keeps its permissions."""
     target = Path(os.path.realpath(path))  # A link stays a link.
     draft = target.with_name(f".{uuid.uuid4()}.draft")
@@ -150,7 +154,7 @@ def write_text(path: Path, text: str) -> None:
                 shutil.copymode(target, draft)
             elif target.exists():
                 raise FileError(path, "cannot write: it is not a regular file")
-            draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+            draft.write_bytes(data)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -8,13 +8,14 @@ Three relations say whether two things are one bug:
 """
 
 from .classes import FaultClass, chosen_classes
-from .forms import BadOutput, Clues, Form, Frequency, Subject, union
+from .forms import BadOutput, Blame, Clues, Form, Frequency, Subject, union
 from .grouping import Finding, group
 from .identity import Identity
 from .symptoms import Effect, Sighting, Symptom, sighting_of, symptom_of
 
 __all__ = [
     "BadOutput",
+    "Blame",
     "Clues",
     "Effect",
     "FaultClass",

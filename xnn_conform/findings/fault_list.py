@@ -19,7 +19,7 @@ from .identity import Identity
 _LIST = Path(__file__).parents[1] / "xnnpack/faults.toml"
 FAULT_CASES = _LIST.with_suffix("")
 #: By the API that probing finds, the builds of the list that have it.
-BUILDS_BY_API = {"2024": ("2024",), "2026": ("2026", "75db3c0")}
+BUILDS_BY_API = {"2024": ("2024",), "2026": ("2026", "75db3c0"), "litert": ("litert",)}
 
 
 class ListedFault(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=True):

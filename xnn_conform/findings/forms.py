@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
+from enum import StrEnum, auto
 from typing import Annotated
 
 import msgspec
@@ -47,6 +48,14 @@ class Frequency(Struct, frozen=True):
     tries: int
 
 
+class Blame(StrEnum):
+    """The part of LiteRT that is at fault."""
+
+    xnnpack = auto()
+    delegate = auto()
+    own_kernels = auto()
+
+
 class Clues(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What grouping knows of a failure besides its identity."""
 
@@ -70,8 +79,11 @@ class Form(Subject, kw_only=True):
     #: The operators of its case, each once.
     ops: list[str]
     case_text: str
-    #: A standalone C program, if the backend is XNNPACK.
+    #: A standalone program: in C for XNNPACK, and in Python if there is a `tflite`.
     program_text: str | None = None
+    #: The model, if the backend gets its cases as TFLite files.
+    tflite: bytes | None = None
+    blame: Blame | None = None
     #: The case with a model's own numbers, if the fault needs them. It goes into one file, and never into results.
     private_text: str | None = None
     #: The options with which `xnn-conform replay` repeats it.
@@ -123,7 +135,11 @@ class Form(Subject, kw_only=True):
 
     @property
     def program(self) -> str | None:
-        return f"findings/{self.id}.c" if self.program_text else None
+        return f"findings/{self.id}.{'py' if self.tflite else 'c'}" if self.program_text else None
+
+    @property
+    def model(self) -> str | None:
+        return f"findings/{self.id}.tflite" if self.tflite else None
 
     @property
     def key(self) -> tuple[object, ...]:

@@ -1,4 +1,6 @@
-"""The functions of XNNPACK that a case may ask for, in place of the ones that are called by default."""
+"""What a case may ask for in place of the usual: other functions of XNNPACK, and other spellings in a TFLite file."""
+
+from enum import StrEnum
 
 from .subgraph import Subgraph
 
@@ -34,7 +36,21 @@ OTHER_CALLS = (
     "xnn_check_fingerprint",
 )
 
-ENTRY_POINTS = frozenset([*CREATORS, *OTHER_CALLS, OLDER_CHANNELWISE]).union(*OLDER_DEFINITIONS.values())
+
+class TfliteSpelling(StrEnum):
+    """Another way in which a TFLite file can say the same. `docs/litert.md` explains each."""
+
+    slice_by_numbers = "tflite_slice_by_numbers"
+    slice_by_lengths = "tflite_slice_by_lengths"
+    int64_indices = "tflite_int64_indices"
+    negative_axes = "tflite_negative_axes"
+    shape_as_option = "tflite_shape_as_option"
+    flattening = "tflite_flattening"
+
+
+ENTRY_POINTS = frozenset([*CREATORS, *OTHER_CALLS, OLDER_CHANNELWISE, *TfliteSpelling]).union(
+    *OLDER_DEFINITIONS.values()
+)
 
 
 def older_definitions(subgraph: Subgraph) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..core.files import FileError, write_text
+from ..core.files import FileError, write_bytes, write_text
 from ..findings import Finding, Form
 from ..output_folder import LCOV, LCOV_MARK, MARKDOWN_MARK, RESULTS
 from ..results import Results, results_text
@@ -71,8 +71,11 @@ def write_results(results: Results, folder: Path) -> None:
 def write_forms(forms: Iterable[Form], folder: Path) -> None:
     """Writes the files of forms. They are named by ids, which are checked on loading, so none can land elsewhere."""
     for form in forms:
-        for path, text in _files(form).items():
-            write_text(folder / path, text)
+        for path, content in _files(form).items():
+            if isinstance(content, bytes):
+                write_bytes(folder / path, content)
+            else:
+                write_text(folder / path, content)
 
 
 def remove_superseded(written: Iterable[Form], results: Results, folder: Path) -> None:
@@ -83,6 +86,6 @@ def remove_superseded(written: Iterable[Form], results: Results, folder: Path) -
             (folder / path).unlink(missing_ok=True)
 
 
-def _files(form: Form) -> dict[str, str]:
+def _files(form: Form) -> dict[str, str | bytes]:
     texts = {form.case: form.case_text, form.program: form.program_text, form.private_case: form.private_text}
-    return {path: text for path, text in texts.items() if path and text}
+    return {path: content for path, content in [*texts.items(), (form.model, form.tflite)] if path and content}

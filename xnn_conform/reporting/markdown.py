@@ -102,7 +102,11 @@ def issue_text(finding: Finding, runs: Sequence[Run]) -> str:
         build += [f"{key} {run.identity[key]}" for key in ("sha256", "isa") if key in run.identity]
         blocks.append(_text(f"Seen with {', '.join(build)}, on {run.cpu}."))
     if (program := finding.program_text) and len(program) <= LONGEST_COPIED:
-        blocks += ["This program shows it. It exits with 0 if the library is right.", _fenced(program, "c")]
+        if finding.tflite:
+            what = "This script holds the model. It needs only NumPy and LiteRT, and runs it without and with XNNPACK."
+            blocks += [what, _fenced(program, "python")]
+        else:
+            blocks += ["This program shows it. It exits with 0 if the library is right.", _fenced(program, "c")]
     elif len(finding.case_text) > LONGEST_COPIED:
         blocks.append(f"`xnn-conform replay` shows it with {_text(finding.case)}, which is too long to paste.")
     elif finding.identity.private:

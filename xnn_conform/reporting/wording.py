@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..findings import FaultClass, Finding
+from ..findings import Blame, FaultClass, Finding
 from ..findings.fault_list import listed_faults
 from ..findings.identity import any_of_family
 from ..judge import Verdict
@@ -30,6 +30,13 @@ LEGEND = {
     Verdict.INCONCLUSIVE: ("?", "too little could be judged"),
 }
 SYMBOLS = {verdict: symbol for verdict, (symbol, _) in LEGEND.items()}
+
+BLAMES = {
+    Blame.xnnpack: "The fault is XNNPACK's: the case also fails when LiteRT's XNNPACK is called directly.",
+    Blame.delegate: "The fault is the delegate's, or needs calls that only it makes: the case passes when LiteRT's "
+    "XNNPACK is called directly.",
+    Blame.own_kernels: "The fault is in LiteRT's own kernels: the case fails in the same way without the delegate.",
+}
 
 #: What a cell is called where a reader meets it first.
 PAIR = "operator-datatype pair"
@@ -188,7 +195,8 @@ def stack_lines(stack: Sequence[str]) -> list[str]:
 def evidence(finding: Finding) -> list[str]:
     """Gives the sentences that follow a finding's summary in the text reports."""
     ran = [f"Its case runs {', '.join(finding.ran)}."] if finding.ran else []
-    return [*circumstances(finding), *stack_lines(finding.stack), *caveat_lines(finding), *ran]
+    blame = [BLAMES[finding.blame]] if finding.blame else []
+    return [*circumstances(finding), *stack_lines(finding.stack), *caveat_lines(finding), *ran, *blame]
 
 
 def listed_lines(finding: Finding, *, with_cause: bool = False) -> list[str]:

@@ -45,7 +45,9 @@ def _stored_finding(finding: Finding) -> dict[str, Any]:
     for form in forms:
         del form["private_text"]
     first = {key: one for key, one in forms[0].items() if not isinstance(one, str) or len(one) <= LONGEST_COPIED}
-    derived = {name: getattr(finding, name) for name in ("id", "title", "hits", "kind", "needs", "case", "program")}
+    derived = {
+        name: getattr(finding, name) for name in ("id", "title", "hits", "kind", "needs", "case", "program", "model")
+    }
     return first | derived | {"class": finding.fault_class, "variants": forms}
 
 

@@ -57,6 +57,11 @@ class Runtime(ABC):
         """For a class whose settings choose what is really run."""
         return cls.conformance
 
+    @classmethod
+    def _identity(cls) -> dict[str, str]:
+        """What the harness and its reports need to know of the backend, beyond its name."""
+        return {}
+
     def __init__(self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = ()) -> None:
         if not isinstance(subgraph, Subgraph):
             raise TypeError(f"a runtime is made from a Subgraph, not from a {type(subgraph).__name__}")

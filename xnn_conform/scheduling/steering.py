@@ -95,6 +95,8 @@ class Steering:
     def next_task(self) -> Task:
         """Gives a task of the kind that is furthest behind its share of the time."""
         has_work = {GRAPHS: self.passing, INVALID: self.passing, _CELLS: self.cells, _AIMED: self.aiming} | self.waiting
+        if self.lacking.is_tflite:  # No invalid graph has a file.
+            del has_work[INVALID]
         kind = min(filter(has_work.get, _SHARES), key=lambda kind: self.seconds[kind] / _SHARES[kind])
         task = self.waiting[kind].popleft() if kind in self.waiting else self._fresh_task(kind)
         self.seconds[kind] += _USUAL_SECONDS

@@ -138,6 +138,8 @@ def plan(
     tasks = [Task(cell, seed, examples if runs(cell) else min(examples, 5), 0, features, source) for cell in cells]
     if scope.cells:
         for suite, most in SUITE_TASKS.items():
+            if scope.is_tflite:  # No invalid graph has a file, so valid ones take their turns.
+                most = sum(SUITE_TASKS.values()) * (suite == GRAPHS)
             count = -(-most * len(cells) // len(select_cells()))
             tasks += [Task(suite, seed, examples, batch, scope, source) for batch in range(count)]
     return tasks

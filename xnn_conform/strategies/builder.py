@@ -12,6 +12,7 @@ from ..core import CELL_DATATYPES, QUANTIZED, Array, Datatype, Node, Refusal, Ro
 from ..golden.encoding import apply_bounds, decode_operand, encode
 from ..golden.formulas import evaluate, only_moves, run_node
 from ..ops import OPS, check_node, make_node, output_shapes
+from . import tflite
 from .choices import Choices
 from .data import Domain, Encoding, biting_bounds, bounds_for, encoding_for, extent, fill, fp32, store
 from .plans import Bounds, Long, Move, Numbers, Plan
@@ -281,6 +282,8 @@ class CaseBuilder:
         need(self.room)
         outputs = [target if isinstance(target, Value) else self.value(_as_encoding(target)) for target in targets]
         node = make_node(op, (operand.value for operand in inputs), outputs, params, flags)
+        if self.draw.scope.is_tflite:
+            tflite.restrict(self.draw, node)
         histories = self._histories(node, inputs)
         results: Callable[[], list[Array]]
         if inputs[0].cell_datatype not in OPS[op].datatypes:
@@ -340,14 +343,15 @@ class CaseBuilder:
         sample = results[0]
         if bounded:
             low, high = (biting_bounds if planned else bounds_for)(self.draw.details(), sample)
+            if self.draw.scope.is_tflite:
+                low, high = tflite.bounds(self.draw, node, (low, high))
             node.params.update(
                 output_min=fp32(low), output_max=math.inf if planned is Bounds.only_lower else fp32(high)
             )
             results[0] = apply_bounds(node, sample)
             # Codes beyond the bounds are what shows that a clamp is lost.
-            sample = (
-                np.array([low, high]) + np.array([-0.2, 0.2]) * (high - low) if planned is Bounds.both else results[0]
-            )
+            overshoots = planned is Bounds.both and math.isfinite(high - low)
+            sample = np.array([low, high]) + np.array([-0.2, 0.2]) * (high - low) if overshoots else results[0]
         if limited:
             need(np.abs(results[0]).max(initial=0) <= _LARGEST_IN_GRAPH)
         if unscaled:

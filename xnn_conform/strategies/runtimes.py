@@ -8,6 +8,7 @@ from ..core import Node, Refusal, Role, Value
 from ..graph import CacheKind, Case, CaseRuntime, FirstCall, Step, Subgraph, validate
 from ..graph.entry_points import older_definitions
 from ..ops import OPS
+from . import tflite
 from .choices import Choices
 
 #: A case with more elements keeps its one runtime, since each further one costs as much again.
@@ -33,10 +34,16 @@ def vary_calls(draw: Choices, case: Case, *, several: float, room: int = 4, cons
     is_varied, has_several = draw.feature("entry_points", 0.75), draw.feature("several_runtimes", chance)
     has_cache, draw = draw.feature("weights_caches", 0.3 * bool(layers)), draw.details()
     if has_several and _element_count(case) <= _MOST_ELEMENTS:
-        _add_runtimes(draw, case, room * bool(layers))
+        if not draw.scope.is_tflite:
+            _add_runtimes(draw, case, room * bool(layers))
+        elif layers and len(case.subgraph.nodes) <= room:  # Only the layers of one model share a cache file.
+            _add_twin(draw, case, list(case.subgraph.nodes), "_1")
         has_cache = bool(layers) and draw.feature("weights_caches", 0.9)
     if has_cache:
         case.weights_cache = draw.weighted(_CACHES)
+    if draw.scope.is_tflite:
+        tflite.vary_options(draw, case)
+        return
     if is_varied:
         case.entry_points = _entry_points(draw, case)
         flags = draw.some(dont_spin_workers=0.15, transient_indirection_buffer=0.15)

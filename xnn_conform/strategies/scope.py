@@ -36,6 +36,8 @@ FEATURES = frozenset(
         "weights_caches",
     }
 )
+#: `Scope.avoid` may also name this, for a backend that gets its cases as TFLite files.
+OUTSIDE_TFLITE = "outside_tflite"
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Scope:
     favour: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
-        for feature in sorted(set(self.avoid) - FEATURES):
+        for feature in sorted(set(self.avoid) - FEATURES - {OUTSIDE_TFLITE}):
             raise ValueError(unknown_name("feature", feature, sorted(FEATURES)))
 
     def running_cells(self) -> list[tuple[str, Datatype]]:
@@ -57,6 +59,10 @@ class Scope:
         if not cells:
             raise ValueError("the scope has no cell that runs, so no graph can be made of it")
         return cells
+
+    @property
+    def is_tflite(self) -> bool:
+        return OUTSIDE_TFLITE in self.avoid
 
     def has(self, op: str, datatype: Datatype) -> bool:
         return self.cells is None or (op, datatype) in self.cells

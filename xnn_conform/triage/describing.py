@@ -11,7 +11,6 @@ from ..findings.conditions import cell_of, traits_of
 from ..findings.identity import apparent_identity
 from ..findings.titles import title_of
 from ..graph import Case, case_text
-from ..isolation.programs import program_for
 from ..judge import Fault
 from ..shrinking import edits
 from ..shrinking.disguise import stand_ins, with_neutral_names
@@ -19,8 +18,10 @@ from ..shrinking.tensors import element_count
 from .investigation import Investigation
 
 _MOST_WRONG_POSITIONS = 4096
-#: A case with more elements gets no C program, since no one could read it.
+#: A case with more elements gets no program, since no one could read it.
 _LARGEST_PROGRAM = 20_000
+#: In weights. Results hold the model of each form.
+_LARGEST_MODEL = 50_000
 _STAND_IN = "The fault has shown only on a private model's own numbers. This case has stand-ins for them."
 _PRIVATE = "PRIVATE: this case holds numbers and names from your model. Do not share it unless you may share the model."
 
@@ -38,6 +39,9 @@ def describe(investigation: Investigation, *, is_private: bool = False) -> Form:
         case = next(stand_ins(with_neutral_names(case)))
         fault = replace(fault, summary=_STAND_IN, output=None, element=None)
     is_alone = not case.earlier and not (fault.incident and fault.takes_further_runs)
+    is_small = (
+        sum(value.data.size for value in case.subgraph.values.values() if value.data is not None) <= _LARGEST_MODEL
+    )
     has_program = is_alone and not is_private and element_count(case) <= _LARGEST_PROGRAM
     return Form(
         **msgspec.structs.asdict(tester.subject),
@@ -49,7 +53,9 @@ def describe(investigation: Investigation, *, is_private: bool = False) -> Form:
         # What does the damage is to blame, not the case that then suffers from it.
         ops=list(dict.fromkeys(op for culprit in case.earlier or [case] for op in culprit.ops)),
         case_text=_case_text(case, fault.summary, shows),
-        program_text=program_for(tester.worker, case, fault) if has_program else None,
+        program_text=tester.program(case, fault) if has_program else None,
+        tflite=tester.model_file(case) if is_alone and not is_private and is_small else None,
+        blame=investigation.blame,
         private_text=private_text,
         replay_options=shlex.join(tester.backend.options()),
         step=fault.step,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ..findings import Clues, Effect, Identity, Symptom, symptom_of
+from ..findings import Blame, Clues, Effect, Identity, Symptom, symptom_of
 from ..findings.conditions import broken_rule
 from ..graph import Case
 from ..judge import Fault
@@ -42,6 +42,7 @@ class Investigation:
         #: The stack of the first stray access to memory, and the microkernels and rewrites that the case ran.
         self.stray: tuple[str, ...] = ()
         self.ran: tuple[str, ...] = ()
+        self.blame: Blame | None = None
 
     def run(self) -> None:
         if self.failure.fault.kind is FaultKind.slower:  # Its size is the point, and its operator the cause.
@@ -121,6 +122,7 @@ class Investigation:
             self.stray = next(filter(None, stacks), ())
         self.clues = experiments.find_clues()
         self.ran = kernels_and_rewrites(self.tester, case)
+        self.blame = self.tester.blame(case, fault)
 
     def _start_from(self, case: Case, fault: Fault, *, alone: bool) -> None:
         self._trials = Trials(self.tester, case, fault, self.budget, alone=alone)

@@ -11,7 +11,8 @@ from .tester import Tester
 
 def listed_on(tester: Tester, identity: Identity, clues: Clues) -> Iterator[ListedFault]:
     """Yields the likeliest first."""
-    return (fault for fault in listed_like(identity, clues) if tester.is_xnnpack and _has(tester, fault))
+    is_listed = tester.is_xnnpack or tester.backend.name == "litert"
+    return (fault for fault in listed_like(identity, clues) if is_listed and _has(tester, fault))
 
 
 @cache

@@ -29,6 +29,7 @@ class CaseRunner:
         self.waited = 0.0
         #: False for a plug-in and for YNNPACK, since what is known of XNNPACK's own code does not hold for them.
         self.is_xnnpack = worker.backend.name == "xnnpack" and worker.profile == XNNPACK
+        self.reads_tflite = worker.identity.get("format") == "tflite"
 
     def __enter__(self) -> Self:
         return self

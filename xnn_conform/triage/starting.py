@@ -13,7 +13,12 @@ def start_tester(backend: Backend, *, sets_threads: bool = False) -> Tester:
     """Starts one, or raises WorkerError. Unless `sets_threads`, callers put the thread count into their cases."""
     backend = backend if sets_threads else replace(backend, threads=None)
     if not backend.against:
-        return Tester(start_worker(backend))
+        tester = Tester(start_worker(backend))
+        if tester.reads_tflite:
+            from .tflite import TfliteTester  # It needs LiteRT.
+
+            return TfliteTester(tester.worker)
+        return tester
     with ExitStack() as workers:
         worker = workers.enter_context(start_worker(backend))
         reference = workers.enter_context(start_worker(replace(backend, library=backend.against, against=None)))

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..findings import Effect, Sighting, Symptom, symptom_of
+from ..findings import Blame, Effect, Sighting, Symptom, symptom_of
 from ..graph import Case
+from ..isolation.programs import program_for
 from ..judge import Depth, Expectation, Fault, Judgement, Verdict, judge_against, sum_deviations
 from ..runtime import Outcome
 from .consistency import CONSISTENT_ARITHMETIC, inconsistency
@@ -111,6 +112,18 @@ class Tester(CaseRunner):
     def confirms(self, case: Case, fault: Fault, *, has_repeated: bool) -> bool:
         """Says whether a failure counts, once it is known what repeats it. Every one that was seen does."""
         return True
+
+    def blame(self, case: Case, fault: Fault) -> Blame | None:
+        """Says which part of the backend is at fault, if it has several and further runs can tell."""
+        return None
+
+    def program(self, case: Case, fault: Fault) -> str | None:
+        """Gives a program that shows the fault without the harness, if the backend has such a thing."""
+        return program_for(self.worker, case, fault)
+
+    def model_file(self, case: Case) -> bytes | None:
+        """Gives the file that the backend gets for a case, if it gets one."""
+        return None
 
     def recheck(self, case: Case, recorded: Sequence[Symptom], *, patient: bool = True) -> Recheck:
         """Asks whether a case still shows one of the `recorded` symptoms, or any fault if there are none.

@@ -7,6 +7,7 @@ from typing import Any
 from ai_edge_litert import schema_py_generated as schema
 
 from ...core.registry import Registry
+from ...litert.names import CLAMPS
 from ..builder import FileNode
 from ..tensors import ModelTensor, ValueType, demand
 
@@ -16,8 +17,6 @@ def names_of(enumeration: type) -> dict[int, str]:
 
 
 _ACTIVATIONS = names_of(schema.ActivationFunctionType)
-#: Each activation that is a clamp, with its bounds.
-CLAMPS = {"NONE": (None, None), "RELU": (0, None), "RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1), "RELU_0_TO_1": (0, 1)}
 
 
 @dataclass

@@ -6,42 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...core import Array, Datatype
+from ...litert.names import BINARY, CLAMPS, REDUCTIONS, UNARY
 from .. import arithmetic, integers
 from ..arithmetic import binary, convert, unary
 from ..tensors import PLAIN, ModelTensor, computed, demand
-from .calls import CLAMPS, LOWERINGS, TfliteCall, lowers
+from .calls import LOWERINGS, TfliteCall, lowers
 
-_UNARY = {
-    "ABS": "abs",
-    "CEIL": "ceiling",
-    "COS": "cosine",
-    "EXP": "exp",
-    "FLOOR": "floor",
-    "HARD_SWISH": "hardswish",
-    "LOG": "log",
-    "LOGISTIC": "sigmoid",
-    "NEG": "negate",
-    "ROUND": "bankers_rounding",
-    "RSQRT": "reciprocal_square_root",
-    "SIGN": "sign",
-    "SIN": "sine",
-    "SQRT": "square_root",
-    "SQUARE": "square",
-    "TANH": "tanh",
-}
-_BINARY = {
-    "ADD": "add",
-    "ATAN2": "atan2",
-    "DIV": "divide",
-    "MAXIMUM": "maximum",
-    "MINIMUM": "minimum",
-    "MUL": "multiply",
-    "POW": "pow",
-    "PRELU": "prelu",
-    "SQUARED_DIFFERENCE": "squared_difference",
-    "SUB": "subtract",
-}
-_REDUCTIONS = {"MEAN": "static_mean", "REDUCE_MAX": "static_max", "REDUCE_MIN": "static_min", "SUM": "static_sum"}
 #: For arithmetic on shapes.
 _FOLDS = {"ADD": np.add, "MAXIMUM": np.maximum, "MINIMUM": np.minimum, "MUL": np.multiply, "SUB": np.subtract}
 
@@ -58,12 +28,12 @@ def _unary_node(call: TfliteCall, op: str, **params: float | None) -> ModelTenso
     return unary(call.b, op, call[0], encoding=call.encoding, **params)
 
 
-@lowers(*_UNARY)
+@lowers(*UNARY)
 def _unary(call: TfliteCall) -> ModelTensor:
-    return _unary_node(call, _UNARY[call.op])
+    return _unary_node(call, UNARY[call.op])
 
 
-@lowers(*_BINARY)
+@lowers(*BINARY)
 def _binary(call: TfliteCall) -> ModelTensor:
     operands, is_bounded = [call[0], call[1]], call.option("fusedActivationFunction")
     if call.op in _FOLDS and call[0].is_known and call[1].is_known and not is_bounded and not call[0].is_8bit:
@@ -71,7 +41,7 @@ def _binary(call: TfliteCall) -> ModelTensor:
     if call.op == "DIV" and call[0].dtype == np.int32:
         demand(not is_bounded, "it fuses an activation with a division of integers")
         return integers.truncated_quotient(call.b, *operands)
-    return binary(call.b, _BINARY[call.op], *operands, **call.result)
+    return binary(call.b, BINARY[call.op], *operands, **call.result)
 
 
 @lowers("RELU", "RELU6", "RELU_N1_TO_1", "RELU_0_TO_1")
@@ -112,10 +82,10 @@ def _cast(call: TfliteCall) -> ModelTensor:
     return integers.cast(call.b, x, call.encoding)
 
 
-@lowers(*_REDUCTIONS)
+@lowers(*REDUCTIONS)
 def _reduce(call: TfliteCall) -> ModelTensor:
     axes, keep = call.integers(1, "axes"), call.option("keepDims")
-    return arithmetic.reduce(call.b, _REDUCTIONS[call.op], call[0], axes, keep=keep, encoding=call.encoding)
+    return arithmetic.reduce(call.b, REDUCTIONS[call.op], call[0], axes, keep=keep, encoding=call.encoding)
 
 
 @lowers("SOFTMAX")

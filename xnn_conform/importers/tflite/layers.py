@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
+from ...litert.names import CONVOLUTIONS, POOLINGS
 from .. import arithmetic, movement, windows
 from ..tensors import ModelTensor, bias_encoding, demand
 from ..weights import QuantizedWeights, quantize_rows
@@ -55,7 +56,7 @@ def _operands(
     return x, filter, bias
 
 
-@lowers("CONV_2D", "DEPTHWISE_CONV_2D")
+@lowers(*CONVOLUTIONS)
 def _convolution(call: TfliteCall) -> ModelTensor:
     layer = windows.convolution if call.op == "CONV_2D" else windows.depthwise
     _, height, width, _ = call[1].shape
@@ -94,7 +95,7 @@ def _mediapipe_deconvolution(call: TfliteCall) -> ModelTensor:
     return _deconvolve(call, x, call[2], window, (rows, columns))
 
 
-@lowers("MAX_POOL_2D", "AVERAGE_POOL_2D")
+@lowers(*POOLINGS)
 def _pooling(call: TfliteCall) -> ModelTensor:
     layer = windows.max_pooling if call.op == "MAX_POOL_2D" else windows.average_pooling
     window = _window(call, (call.option("filterHeight"), call.option("filterWidth")))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...litert.names import BLOCKS
 from .. import movement
 from ..arithmetic import convert
 from ..tensors import ModelTensor, computed, demand
@@ -118,9 +119,9 @@ def _pad(call: TfliteCall) -> ModelTensor:
     return movement.pad(call.b, call[0], before, after, float(call.b.known(filler, "filler").item()) if filler else 0.0)
 
 
-@lowers("DEPTH_TO_SPACE", "SPACE_TO_DEPTH")
+@lowers(*BLOCKS)
 def _blocks(call: TfliteCall) -> ModelTensor:
-    return call.b.node(f"{call.op.lower()}_2d", call[0], block_size=call.option("blockSize"))
+    return call.b.node(BLOCKS[call.op], call[0], block_size=call.option("blockSize"))
 
 
 @lowers("RESIZE_BILINEAR")

@@ -10,6 +10,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from ...core import Shape
+from ...litert.names import ON_CODES
 from ..builder import HostNode, ModelBuilder, Origin, Results
 from ..integers import recode
 from ..products import multiply_adds
@@ -19,8 +20,6 @@ from .host import LitertOperator
 from .storage import TfliteFile, declared, listed, name_of
 
 _DEEPEST_NESTING = 32
-#: LiteRT's kernels for these work on the stored codes, and never look at a scale or a zero point.
-_ON_CODES = {"AVERAGE_POOL_2D", "MAX_POOL_2D", "MAXIMUM", "MINIMUM", "PACK", "PAD", "PADV2", "REDUCE_MAX", "REDUCE_MIN"}
 #: The operators that mean nothing without their table of options.
 _OPTIONS = {"CALL_ONCE": schema.CallOnceOptionsT, "VAR_HANDLE": schema.VarHandleOptionsT}
 _OPTIONS["STABLEHLO_COMPOSITE"] = schema.StableHLOCompositeOptionsT
@@ -108,7 +107,7 @@ class _Walk:
         if op == "STABLEHLO_COMPOSITE":
             return self._inline(operator.builtinOptions2, inputs, number)
         outputs = [declared(self.graph.tensors[index]) for index in listed(operator.outputs)]
-        if op in _ON_CODES:
+        if op in ON_CODES:
             encodings = {tensor.encoding for tensor in (*inputs, *outputs) if tensor and tensor.is_8bit}
             demand(len(encodings) < 2, "it works on the stored codes, but its tensors differ in scale or zero point")
         options = operator.builtinOptions if operator.customOptions is None else bytes(operator.customOptions)

@@ -30,7 +30,7 @@ def _layer(b: CaseBuilder, op: str, x: Operand, shape: Shape, channel_dim: int, 
 
 def _grouped_layer(b: CaseBuilder, op: str, x: Operand, window: Window, pixels: int, **settings: Any) -> Operand:
     groups = b.draw.divisor(x.size(3)) if b.draw.chance(0.45) and not b.plan.channels else b.plan.groups
-    groups = groups or x.size(3)
+    groups = 1 if op == "deconvolution_2d" and b.draw.scope.is_tflite else groups or x.size(3)
     taps, inputs = (window[0].kernel, window[1].kernel), x.size(3) // groups
     is_depthwise = b.plan.groups == EACH_CHANNEL
     outputs = 1 if is_depthwise else output_channels(b, pixels * groups, math.prod(taps) * x.size(3), groups)

@@ -72,6 +72,7 @@ def _fully_connected(b: CaseBuilder, op: str, x: Operand) -> Operand:
     is_planned = bool(b.plan.bounds or b.plan.channels)
     flattened = 0.02 if b.in_graph else 0 if is_planned else 0.12
     flags = b.flags(transpose_weights=0.3, tensorflow_reshape_2d=flattened) if dense else []
+    flags = [flag for flag in flags if flag != "transpose_weights" or not draw.scope.is_tflite]
     if "tensorflow_reshape_2d" in flags and x.datatype is not T.qdint8 and draw.chance(0.6 * (not b.plan.long)):
         depths = [draw.divisor(math.gcd(*map(math.prod, x.shapes)))] * len(depths)
     steady = len(set(depths)) == 1

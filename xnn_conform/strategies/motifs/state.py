@@ -43,6 +43,8 @@ def carried_state(b: CaseBuilder, x: Operand) -> Operand:
 @motif(1)
 def updated_buffer(b: CaseBuilder, x: Operand) -> Operand:
     """Any operator's result goes back into the buffer that it came from: in place, or through a copy."""
+    if b.draw.scope.is_tflite:
+        return _updated_variable(b, x)
     before = b.input_output(x.encoding, x.shapes, domain_like(b, x))
     if b.draw.chance(0.4):
         result = combine(b, choose_op(b, BINARY, x.datatype), *either_way(b, before, x))
@@ -56,6 +58,18 @@ def updated_buffer(b: CaseBuilder, x: Operand) -> Operand:
     del b.nodes[-1], b.operands[-1]
     inputs = (next(y for y in reversed(b.operands) if y.value is value) for value in node.inputs)
     return b.add(node.op, *inputs, to=before.value, flags=node.flags, **node.params)
+
+
+def _updated_variable(b: CaseBuilder, x: Operand) -> Operand:
+    """The same with a variable, which starts as zeros and so is first added to."""
+    if len(set(x.shapes)) > 1:
+        x = b.input(x.datatype, b.timeline.constant(x.shapes[b.timeline.filled[0]]), Domain(-2, 2))
+    state = b.persistent(x.encoding, x.shapes[0])
+    if b.draw.chance(0.5):
+        state = b.add("add", state, x, to=state.value)
+    result = one_of(b, (*UNARY, *_OTHERS * 6), state)
+    need(result.encoding == x.encoding)
+    return b.add("add", b.add("copy", result, to=state.value), x)
 
 
 @motif(1, ShapeForm((Dim(fixed=True),), fixed_rank=True))
