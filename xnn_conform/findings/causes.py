@@ -23,6 +23,7 @@ from .symptoms import Effect
 
 _MISBEHAVIOUR = "misbehaviour"
 _ANY_UNARY, _ANY_BINARY, _ANY_ON_IMAGES = "any unary", "any binary", "any on images"
+_MOVING = ("any reshape", "any movement")
 #: A size or a pointer that is off shows in any of these ways.
 _MISBEHAVIOURS = (Effect.wrong_result, Effect.memory, Effect.abort, Effect.wrong_status, Effect.hang)
 #: For some facts, a wider one that it implies.
@@ -193,6 +194,14 @@ def rewrite(cause: Cause) -> Cause:
     return Cause(tuple(sorted(sought)) or (_ANY_UNARY,), cause.facts | {Condition.fusion})
 
 
+def any_movement(cause: Cause) -> Cause:
+    """Beside a binary node, any node that moves elements will do to end a chain of elementwise ones."""
+    binary, moving = ([op for op in cause.ops if _is(op, *names)] for names in ([_ANY_BINARY], _MOVING))
+    if Condition.fusion in cause.facts and len(cause.ops) == 2 and binary and moving:
+        return Cause((_ANY_BINARY, "any movement"), cause.facts)
+    return cause
+
+
 def dilation(cause: Cause) -> Cause:
     """A fault that needs a dilation is about that, whatever padding it takes to show."""
     return _with(cause, cause.ops, ["dilation"]) if "dilation" in cause.facts and _is_on_images(cause) else cause
@@ -217,6 +226,7 @@ RULES: tuple[GroupingRule, ...] = (
     cache_key,
     empty_tensor,
     rewrite,
+    any_movement,
     dilation,
     too_little,
 )
