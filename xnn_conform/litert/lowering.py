@@ -91,9 +91,8 @@ def _clamp(m: Model, node: Node, x: Tensor) -> Tensor:
         return m.add("MAXIMUM", [x, m.scalar(node.outputs[0], -math.inf)], result)
     if activation and x.type != "INT32":
         return m.add(activation, [x], result)
-    return m.bounded(
-        node, x if (x.scales, x.zero_point) == (result.scales, result.zero_point) else _convert(m, node, x)
-    )
+    is_encoded_alike = (x.scales, x.zero_point) == (result.scales, result.zero_point)
+    return m.bounded(node, x if is_encoded_alike else m.add("QUANTIZE", [x], result))
 
 
 @lowers("convert")

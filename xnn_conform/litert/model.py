@@ -52,7 +52,7 @@ class Tensor:
 
     def like(self, suffix: str, **changes: Any) -> "Tensor":
         """Gives a new tensor for an operator to write."""
-        return replace(self, **{"name": f"{self.name}/{suffix}", "data": None, "is_sparse": False} | changes)
+        return replace(replace(self, name=f"{self.name}/{suffix}", data=None, is_sparse=False), **changes)
 
 
 def integers(numbers: Any, type: str = "INT32") -> Tensor:
