@@ -67,6 +67,14 @@ def test_a_rewrite_is_known_by_the_operators_that_it_looks_for():
     ) == [1, 1, 2]
 
 
+def test_a_fault_that_all_sorts_of_operators_show_is_one_finding():
+    crashes = [form(op, effect=Effect.memory) for op in ("any unary", "softmax", "max_pooling_2d", "fully_connected")]
+    others = [form("convolution_2d", needs=("dilation",), effect=Effect.memory), form("rope")]
+    assert sizes(*crashes, *others) == [1, 5]
+    assert sizes(*crashes[:3], *others) == [1] * 5
+    assert sizes(*(form(op) for op in ("add", "subtract", "multiply", "divide"))) == [1] * 4
+
+
 def test_an_operators_name_alone_does_not_cover_its_other_bugs():
     crash = form("fully_connected", needs=("transpose_weights",), effect=Effect.memory)
     assert sizes(form("fully_connected"), crash) == [1, 1]

@@ -5,9 +5,15 @@ from collections.abc import Iterable
 
 import msgspec
 
+from ..core import Datatype
+from ..ops import OPS
 from .causes import RULES, Cause, GroupingRule, cause_of
 from .classes import FaultClass
 from .forms import Form, simplicity
+from .identity import any_of_family
+
+#: If plain nodes of this many families fail in one way, the fault is in what they share.
+_FAMILIES_OF_A_SHARED_FAULT = 4
 
 
 class Finding(Form, kw_only=True):
@@ -37,17 +43,36 @@ def group(forms: Iterable[Form], rules: tuple[GroupingRule, ...] = RULES) -> lis
     The forms of a listed fault are one finding. Any other form joins a more general one whose cause covers its own.
     It never joins by way of a third form, since chains of likenesses would end by joining everything.
     """
+    forms = list(forms)
+    shared = _ways_of_shared_faults(forms)
     peers: dict[object, dict[Cause, list[Form]]] = defaultdict(dict)
     places = sorted(
         ((own_cause(form, rules), form) for form in forms), key=lambda pair: (pair[0].size, simplicity(pair[1]))
     )
     for own, form in places:
-        heads = peers[form.subject, form.known is None, form.listed]
-        head = max((head for head in heads if form.listed or head.covers(own)), key=_particularity, default=own)
+        bug = form.listed or (_way(form) if _way(form) in shared else None)
+        heads = peers[form.subject, form.known is None, bug]
+        head = max((head for head in heads if bug or head.covers(own)), key=_particularity, default=own)
         heads.setdefault(head, []).append(form)
     findings = sorted((_finding(forms) for heads in peers.values() for forms in heads.values()), key=_place)
     _tell_apart(findings)
     return findings
+
+
+def _way(form: Form) -> tuple[object, ...]:
+    identity = form.identity
+    return form.subject, identity.kind, identity.status, identity.assertion, identity.signal, identity.rule
+
+
+def _ways_of_shared_faults(forms: list[Form]) -> set[tuple[object, ...]]:
+    """Gives the ways in which all sorts of operators fail alone, on valid calls with nothing special about them."""
+    families = defaultdict(set)
+    for form in forms:
+        is_plain = not form.identity.conditions and set(form.clues.datatypes) <= {Datatype.fp32}
+        if is_plain and len(form.clues.ops) == 1 and form.fault_class is FaultClass.bug and not form.listed:
+            (op,) = form.clues.ops
+            families[_way(form)].add(any_of_family(op) if op in OPS else op)
+    return {way for way, failing in families.items() if len(failing) >= _FAMILIES_OF_A_SHARED_FAULT}
 
 
 def _particularity(cause: Cause) -> tuple[int, tuple[int, int, int]]:
