@@ -57,6 +57,7 @@ OPERATORS = [
     ("PACK", [X, X], "Pack", {"axis": 2, "valuesCount": 2}),
     ("SLICE", [X, [1, 2, 0, 3], [1, -1, 2, 4]], None, {}),
     ("STRIDED_SLICE", [X, [1, 5, 1, 1], [2, 0, 2, -1], [1, -2, 1, 2]], "StridedSlice", {"shrinkAxisMask": 1}),
+    ("STRIDED_SLICE", [X, [1, -4, 1, 2], [1, 3, 2, 5], [1, 1, 1, 2]], "StridedSlice", {"offset": True}),
     ("STRIDED_SLICE", [X, [1, 2, 1, 1], [2, 3, 2, 5], [1, 1, -1, 1]], "StridedSlice", {"beginMask": 6, "endMask": 12}),
     ("GATHER", [X, [[3, 0], [1, 1]]], "Gather", {"axis": 2}),
     ("PADV2", [X, [[0, 0], [1, 2], [0, 1], [3, 0]], np.float32(2.5)], None, {}),

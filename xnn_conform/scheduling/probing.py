@@ -16,7 +16,7 @@ from .tasks import CellKey, SourceName, Task, runs
 #: A cell is left out of graphs once this many of its cases have failed and none has passed.
 _FAILING_PROBES = 3
 #: A converter leaves out dead nodes, and a value that is both input and output becomes two tensors.
-_NOT_IN_TFLITE = frozenset(
+NOT_IN_TFLITE = frozenset(
     [OUTSIDE_TFLITE, "dead_nodes", "input_output", "least_alignment", "pack_to_fp16", "rank_changes", "refused_steps"]
 )
 
@@ -54,7 +54,7 @@ def _passes_one(tester: Tester, task: Task) -> bool:
 def _lacking_features(tester: Tester) -> frozenset[str]:
     """Gives each way of holding a second operand that the backend refuses, and what no TFLite file has."""
     if tester.reads_tflite:
-        return _NOT_IN_TFLITE
+        return NOT_IN_TFLITE
     operands: dict[str, Callable[[Subgraph], Value]] = {
         "persistent": lambda graph: graph.persistent("second", "fp32", (1,)),
         "input_output": lambda graph: graph.input_output("second", "fp32", (1,)),

@@ -75,7 +75,7 @@ def _slice(call: TfliteCall) -> ModelTensor:
 
 @lowers("STRIDED_SLICE")
 def _strided_slice(call: TfliteCall) -> ModelTensor:
-    for name in ("ellipsisMask", "newAxisMask", "offset"):
+    for name in ("ellipsisMask", "newAxisMask"):
         demand(not call.option(name), f"its option {name} is set")
     x, slices, dropped = call[0], [slice(None)] * call[0].rank, []
     bounds = zip(call.integers(1, "begin"), call.integers(2, "end"), call.integers(3, "strides"), strict=True)
@@ -83,6 +83,8 @@ def _strided_slice(call: TfliteCall) -> ModelTensor:
         from_start, to_end, shrinks = (
             call.option(f"{name}Mask") >> axis & 1 for name in ("begin", "end", "shrinkAxis")
         )
+        if call.option("offset"):  # The end counts from the first element that is taken.
+            end += slice(None if from_start else begin, None, step).indices(x.shape[axis])[0]
         slices[axis] = slice(None if from_start else begin, None if to_end else end, step)
         if shrinks:
             index = range(x.shape[axis])[0 if from_start else begin]
