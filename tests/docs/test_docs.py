@@ -59,8 +59,10 @@ def test_the_operator_reference_is_current():
     assert tool["PAGE"].read_text(encoding="utf-8") == tool["page"](), "run tools/operator_reference.py"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/litert.md"])
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    if "litert" in page:
+        pytest.importorskip("ai_edge_litert")
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(blocks(page, "python")), names)
