@@ -31,8 +31,22 @@ def test_each_entry_agrees_with_its_cases():
     for fault in listed_faults().values():
         assert fault.id == next(iter(fault.cases))
         for name, builds in fault.cases.items():
-            assert set() < builds.keys() <= {"2024", "2026", "75db3c0"}, name
-            assert class_of(xc.load_case(FAULT_CASES / f"{name}.json"), None).rank <= fault.fault_class.rank, name
+            assert set() < builds.keys() <= {"2024", "2026", "75db3c0", "litert"}, name
+            # A model may need a caveat, such as forced fp16, to make the calls that the first case makes without one.
+            is_variant = name != fault.id and name in fault.model_cases
+            mildest = max(fault.fault_class.rank, FaultClass.edge.rank if is_variant else 0)
+            assert class_of(xc.load_case(FAULT_CASES / f"{name}.json"), None).rank <= mildest, name
+
+
+def test_each_bug_of_the_later_builds_has_a_model_or_a_reason():
+    for fault in listed_faults().values():
+        is_later_bug = fault.fault_class == "bug" and bool(fault.processors("2026") or fault.processors("75db3c0"))
+        assert bool(fault.no_model_because) == (is_later_bug and not fault.model_cases), fault.id
+
+
+def test_a_fault_of_the_delegate_shows_only_in_litert():
+    builds = {build for one in listed_faults().values() if one.in_delegate for on in one.cases.values() for build in on}
+    assert builds == {"litert"}
 
 
 def test_each_sign_has_only_names_that_a_form_can_have():
@@ -62,6 +76,13 @@ def test_a_form_that_differs_in_one_way_is_not_listed(change):
     assert ties(one) == ["exp_large"]
     identity = one.identity.with_changes(kind=FaultKind.crash if "effect" in change else one.identity.kind, **change)
     assert ties(replace(one, identity=identity, clues=replace(one.clues, ops=identity.ops))) == []
+
+
+def test_an_unused_output_of_argmax_pooling_is_recognized_as_a_refusal_too():
+    """LiteRT's library may refuse to reshape the cleared value, where other builds crash."""
+    one = forms_of("argmax_unused_output")[0]
+    refusal = {"effect": Effect.wrong_status, "kind": FaultKind.wrong_status, "status": Status.out_of_memory}
+    assert ties(replace(one, identity=one.identity.with_changes(**refusal))) == ["argmax_unused_output"]
 
 
 def test_a_fault_of_batches_is_not_claimed_for_a_fault_of_columns():

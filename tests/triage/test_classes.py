@@ -7,6 +7,7 @@ from msgspec.structs import replace as replace_struct
 
 import xnn_conform as xc
 from xnn_conform.findings.classes import class_of
+from xnn_conform.findings.fault_list import FAULT_CASES
 from xnn_conform.results import Results, load_results, merge
 
 
@@ -40,6 +41,25 @@ def test_a_broken_precondition_is_hardening_only_from_its_step_on():
     g.output("y", g.add(g.input("a", "fp32", (2,)), g.input("b", "fp32", (2,))))
     steps = [xc.Step({"a": np.ones(2, np.float32), "b": np.ones(size, np.float32)}) for size in (2, 3, 2)]
     assert [class_of(xc.Case(g, steps), step) for step in (0, 1, 2)] == ["bug", "hardening", "hardening"]
+
+
+@pytest.mark.parametrize(
+    ("datatype", "x", "expected"),
+    [("fp16", 11, "edge"), ("fp16", 10, "bug"), ("fp16", -11, "bug"), ("fp32", 11, "bug")],
+)
+def test_a_result_near_the_largest_number_of_its_datatype_is_an_edge_case(datatype, x, expected):
+    g = xc.Subgraph()
+    source = g.input("x", datatype, ())
+    g.output("y", g.exp(source))
+    assert class_of(xc.Case(g, [xc.Step({"x": np.array(x, source.datatype.storage)})]), 0) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "threads", "expected"),
+    [("inconsistent_product", 1, "edge"), ("inconsistent_product", 2, "bug"), ("elu_inconsistent", 1, "bug")],
+)
+def test_only_the_kernels_that_add_floats_up_differ_on_purpose(name, threads, expected):
+    assert class_of(replace(xc.load_case(FAULT_CASES / f"{name}.json"), threads=threads), 0) == expected
 
 
 def test_no_two_findings_share_a_title(run, given, chain):

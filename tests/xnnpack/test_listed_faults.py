@@ -1,13 +1,17 @@
 """The list of faults against the real builds, and what must not be called a bug."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.backends import Backend
+from xnn_conform.findings import Blame
 from xnn_conform.findings.fault_list import FAULT_CASES, listed_faults
 from xnn_conform.isolation.starting import start_worker
+from xnn_conform.judge import Verdict
 from xnn_conform.results import load_results
 from xnn_conform.triage.tester import Tester
 from xnn_conform.triage.triage import Triage, class_by_experiment, investigate
@@ -45,6 +49,20 @@ CLASSES = {
     "dequantized_weights_batch_change": "bug",
     "qcint4_21_channels": "bug",
 }
+MODEL_CASES = {name: fault for fault in listed_faults().values() for name in fault.model_cases}
+
+
+@pytest.fixture(scope="module")
+def litert():
+    pytest.importorskip("ai_edge_litert")
+    from xnn_conform.triage.tflite import TfliteTester
+
+    processor = Path("/proc/cpuinfo")
+    extensions = processor.read_text().split() if processor.exists() else []
+    if "avx2" not in extensions or "avx512f" in extensions:
+        pytest.skip("the cases are listed for the kernels for AVX2, and LiteRT cannot be held to those")
+    with closing(TfliteTester(start_worker(Backend("litert")))) as tester:
+        yield tester
 
 
 def listed_case(name):
@@ -101,6 +119,28 @@ def test_a_fault_is_not_claimed_on_a_build_where_its_own_case_passes(checker_202
     form = form_of(checker_2024, listed_case("disjoint_clamps"))
     assert form.listed == "disjoint_clamps"
     assert Triage(checker_2026).listed_fault(form) is None
+
+
+@pytest.mark.parametrize("name", MODEL_CASES)
+def test_a_listed_model_fails_in_litert_only_with_the_delegate(litert, name):
+    from xnn_conform.litert.runtime import WITHOUT_DELEGATE
+
+    case = listed_case(name)
+    fault = litert.check(case).fault
+    assert fault
+    assert litert.check(replace(case, entry_points=case.entry_points | {WITHOUT_DELEGATE})).verdict is Verdict.PASS
+    assert (litert.blame(case, fault) is Blame.delegate) == MODEL_CASES[name].in_delegate
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MODEL_CASES)
+def test_a_listed_model_is_recognized_in_litert(litert, name):
+    assert form_of(litert, listed_case(name)).listed == MODEL_CASES[name].id
+
+
+def test_no_case_fails_in_litert_if_its_bug_is_said_to_have_no_model(litert):
+    names = [name for fault in listed_faults().values() if fault.no_model_because for name in fault.cases]
+    assert [name for name in names if litert.check(listed_case(name)).fault] == []
 
 
 def test_a_split_run_gives_the_findings_of_the_whole(command, tmp_path, checker_2026):

@@ -33,10 +33,22 @@ class ListedFault(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fi
     cause: str = ""
     #: Whether it shows only if memory that nothing wrote holds certain bytes, so that a build may pass a case by luck.
     shows_by_luck: bool = False
+    #: The commit of XNNPACK that mends it, if one is known.
+    fixed_in: str = ""
+    #: Whether it lies in LiteRT's delegate, and not in XNNPACK.
+    in_delegate: bool = False
+    #: For a bug of the later builds, why it has no `model_cases`. These reasons are model-labelled.
+    no_model_because: str = ""
     #: A form is probably this fault if one of these covers its description.
     signs: tuple[Cause, ...]
     #: By the name of a file in `FAULT_CASES` and then by build, the x86 sets and Arm models on which that case fails.
+    #: The build `litert` is the backend of that name, which gets the case as a TFLite file.
     cases: dict[str, dict[str, tuple[str, ...]]]
+
+    @property
+    def model_cases(self) -> list[str]:
+        """The cases that show it in LiteRT as model files."""
+        return [name for name, builds in self.cases.items() if "litert" in builds]
 
     def processors(self, build: str) -> list[str]:
         """Gives those on which any of its cases fails."""

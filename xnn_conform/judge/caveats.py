@@ -64,7 +64,7 @@ CAVEAT_SOURCES = {
     Caveat.padded_unpooling: "test/subgraph/unpooling-2d.cc:62",
     Caveat.reused_subgraph: "src/runtime.c:749",
     Caveat.excess_padding: "test/subgraph/stencil.h:102",
-    Caveat.inconsistent_sums: "src/configs/reduce-config.c:1230, 1330",
+    Caveat.inconsistent_sums: "src/configs/reduce-config.c:1230, 1330; src/configs/gemm-config.c:971",
     Caveat.global_pooling_rank: "xnnpack.h:839; src/subgraph/deprecated.c:190",
     Caveat.invalid_declared_rank: "xnnpack.h:34, 655, 833",
     Caveat.runtime_after_hard_finalization: "xnnpack.h:2324",
@@ -124,6 +124,8 @@ def _of_declared_ranks(case: Case) -> Iterator[Caveat]:
 
 
 def _adds_floats_up(node: Node) -> bool:
+    if OPS[node.op].multiplies:
+        return node.outputs[0].datatype.is_float
     is_sum = OPS[node.op].family == "reduction" and node.op not in ("static_max", "static_min")
     return is_sum and node.inputs[0].datatype.is_float
 
@@ -187,8 +189,19 @@ def unusual_elements(node: Node, value: Value, array: Array) -> dict[Caveat, Arr
     function = OPS[node.op].function
     least, greatest = (function and function.tested) or (-np.inf, np.inf)
     own = FORMATS[value.datatype]
+    is_extreme = (abs(x) >= min(HUGE, own.largest / 2)) | ((x != 0) & (abs(x) < 1 / HUGE))
     return {
         Caveat.untested_number: (x != 0) & ~(abs(x) >= own.smallest_normal),  # NaN, or a subnormal
-        Caveat.extreme_number: (abs(x) >= min(HUGE, own.largest / 2)) | ((x != 0) & (abs(x) < 1 / HUGE)),
+        Caveat.extreme_number: is_extreme | _nearly_overflows(node, x),
         Caveat.untested_domain: (x < (least if least > 0 else min(least, -_EVERYDAY))) | (x > max(greatest, _EVERYDAY)),
     }
+
+
+def _nearly_overflows(node: Node, x: Array) -> Array | bool:
+    """Where a unary function's result is finite, but at least half the largest number of its datatype."""
+    function, datatype = OPS[node.op].function, node.outputs[0].datatype
+    if not function or len(node.inputs) > 1 or not datatype.is_float:
+        return False
+    with np.errstate(all="ignore"):
+        result = abs(function.formula(x, **node.params))
+    return np.asarray(np.isfinite(result) & (result >= FORMATS[datatype].largest / 2))
