@@ -92,7 +92,7 @@ class Backend:
 
     def load(self) -> dict[str, str]:
         """Loads the backend's code into this process, and says what it is. `variant` tells builds apart."""
-        identity = runtime_class(self.name)._identity()
+        identity = runtime_class(self.name).backend_identity()
         if self.name == "simd":
             from .simd.native import select_isa
 

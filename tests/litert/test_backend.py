@@ -4,14 +4,20 @@ import json
 import platform
 import subprocess
 import sys
+from contextlib import closing
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import xnn_conform as xc
 from xnn_conform import litert
+from xnn_conform.backends import Backend
+from xnn_conform.judge import judge
 from xnn_conform.litert.runtime import LitertRuntime
+from xnn_conform.runtime import recorded_outcome
+from xnn_conform.triage.starting import start_tester
 
 has_the_known_faults = pytest.mark.skipif(
     version("ai-edge-litert") != "2.4.1" or platform.machine() != "x86_64", reason="its faults are those of one build"
@@ -62,6 +68,28 @@ def test_a_node_that_falls_back_is_never_a_pass(case):
 
 def test_a_new_rank_is_not_held_against_litert():
     assert xc.check(case_of(layer, (2, 3), (2, 2, 3)), LitertRuntime).verdict is not xc.Verdict.FAIL
+
+
+def test_a_constant_may_be_dequantized_by_terms_but_with_no_larger_error():
+    g = xc.Subgraph()
+    codes = g.constant(np.arange(-128, 128, dtype=np.int8), "qint8", scale=0.0382989, zero_point=-101)
+    g.output("y", g.negate(g.convert(codes, output_datatype="fp32")))
+    assert xc.check(xc.Case(g, [xc.Step({})]), LitertRuntime).verdict is xc.Verdict.PASS
+
+    def verdict(profile, epsilons):
+        y = xc.GoldenRuntime(g).run({})["y"] + np.float32(epsilons * 2**-23 * 101 * 0.0382989) * (codes.data == -100)
+        case = xc.Case(g, [xc.Step({}, outputs={"y": y})])
+        return judge(case, recorded_outcome(case), profile).verdict
+
+    assert verdict(LitertRuntime.conformance, 0.9) is xc.Verdict.PASS
+    assert verdict(LitertRuntime.conformance, 1.2) is verdict(xc.XNNPACK, 0.9) is xc.Verdict.FAIL
+
+
+@has_the_known_faults
+def test_scales_on_which_the_own_kernels_abort_are_not_allowed():
+    case = xc.load_case(Path(__file__).with_name("far_apart_scales.json"))
+    with closing(start_tester(Backend("litert"))) as tester:
+        assert tester.check(case).verdict is xc.Verdict.UNSUPPORTED
 
 
 def test_without_litert_the_error_says_what_to_install(monkeypatch):

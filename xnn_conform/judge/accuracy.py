@@ -7,6 +7,7 @@ import numpy as np
 from ..core import QUANTIZED, Array, Node
 from ..ops import function_of
 from ..ops.functions import Accuracy, Function
+from ..runtime import Exemption
 from .intervals import Interval
 from .precision import FP16, FP32, Precision
 
@@ -28,6 +29,10 @@ def allowance(node: Node, precision: Precision, operands: Sequence[Interval], y:
     if node.op == "convert" and working is FP16 and source.scale and source.datatype in QUANTIZED:
         # The scale is a factor like any other, so a kernel that works in fp16 rounds it to that.
         return np.asarray(y.magnitude * FP16.spacing(np.array(source.scale)) / (2 * source.scale))
+    by_terms = Exemption.dequantizes_constants_by_terms in precision.profile.exemptions
+    if by_terms and node.op == "convert" and source.is_static and source.scale and source.zero_point:
+        # Each term may be off by half an epsilon of itself, and that of the code is at most the result plus the other.
+        return np.asarray(FP32.epsilon * (y.magnitude / 2 + abs(source.zero_point) * source.scale))
     function = function_of(node.op)
     if (accuracy := _accuracy(function, precision)) is None:
         return None

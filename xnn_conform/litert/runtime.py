@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from ..core import Array, Refusal, Shape, Status
 from ..graph import CacheKind, Case, Subgraph
-from ..runtime import XNNPACK, Exemption, Runtime, Session
+from ..runtime import XNNPACK, Exemption, FaultKind, Incident, Runtime, Session
 from .callers import Compiled, Interpreted
 from .lowering import model_of, resized
 from .names import DELEGATE_FLAGS
@@ -44,6 +44,19 @@ def _only_valid_graphs() -> Iterator[None]:
         _lacks(f"only valid graphs are written as files, and {refusal.message}" if refusal.rule else refusal.message)
 
 
+def _check_with_own_kernels(file: bytes, inputs: Mapping[str, Shape]) -> None:
+    """They define what TFLite allows. The delegate takes a node without asking them."""
+    with _errors_as(Status.unsupported_parameter, "TFLite does not allow it"):
+        Interpreted(file, False, 1).resize(inputs)
+
+
+def is_refusal_by_own_kernels(incident: Incident | None) -> bool:
+    """Some of their checks, such as those of scales that are far apart, end the process and raise no error."""
+    return (
+        incident is not None and incident.kind is FaultKind.abort and _check_with_own_kernels.__name__ in incident.stack
+    )
+
+
 class TfliteRuntime(Runtime):
     """A backend that runs TFLite files. A subclass loads `self.file`, and implements `on_resize` and `on_run`.
 
@@ -51,10 +64,12 @@ class TfliteRuntime(Runtime):
     `unsupported_parameter` what it lacks, and any other refusal is a fault.
     """
 
-    conformance = replace(XNNPACK, changes_ranks=False, exemptions=XNNPACK.exemptions - {Exemption.ignores_transpose_a})
+    conformance = replace(
+        XNNPACK, changes_ranks=False, exemptions=frozenset(Exemption) - {Exemption.ignores_transpose_a}
+    )
 
     @classmethod
-    def _identity(cls) -> dict[str, str]:
+    def backend_identity(cls) -> dict[str, str]:
         return {"format": "tflite"}
 
     def __init__(
@@ -70,7 +85,7 @@ class TfliteRuntime(Runtime):
             _lacks("a TFLite model needs an output")
         #: The bytes of the model. Its tensors and its signature name inputs and outputs as the subgraph does.
         self.file = file_of(self._model)
-        self._check_with_own_kernels({})
+        _check_with_own_kernels(self.file, {})
 
     @abstractmethod
     def on_resize(self, inputs: dict[str, Shape]) -> Mapping[str, Shape]:
@@ -84,7 +99,7 @@ class TfliteRuntime(Runtime):
         with _only_valid_graphs():
             self._resized = resized(self._model, self.subgraph, inputs)
         if self._resized is not self._model:
-            self._check_with_own_kernels(inputs)
+            _check_with_own_kernels(self.file, inputs)
         return self.on_resize(inputs)
 
     def on_setup(self, buffers: dict[str, Array]) -> None:
@@ -96,19 +111,14 @@ class TfliteRuntime(Runtime):
                 _lacks(f"the shape of {name!r} is known only after an invoke")
             self._bound[name][...] = array
 
-    def _check_with_own_kernels(self, inputs: Mapping[str, Shape]) -> None:
-        """They define what TFLite allows. The delegate takes a node without asking them."""
-        with _errors_as(Status.unsupported_parameter, "TFLite does not allow it"):
-            Interpreted(self.file, False, 1).resize(inputs)
-
 
 class LitertRuntime(TfliteRuntime):
     """The installed LiteRT. It runs a subgraph only if its XNNPACK delegate takes every node."""
 
     @classmethod
-    def _identity(cls) -> dict[str, str]:
+    def backend_identity(cls) -> dict[str, str]:
         number = version("ai-edge-litert")
-        return super()._identity() | {"variant": number, "api": "litert", "file": f"ai-edge-litert {number}"}
+        return super().backend_identity() | {"variant": number, "api": "litert", "file": f"ai-edge-litert {number}"}
 
     def __init__(
         self, subgraph: Subgraph, *, threads: int = 1, flags: Iterable[str] = (), session: Session | None = None

@@ -58,7 +58,7 @@ class Runtime(ABC):
         return cls.conformance
 
     @classmethod
-    def _identity(cls) -> dict[str, str]:
+    def backend_identity(cls) -> dict[str, str]:
         """What the harness and its reports need to know of the backend, beyond its name."""
         return {}
 

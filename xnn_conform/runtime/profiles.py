@@ -34,6 +34,9 @@ class Exemption(StrEnum):
     narrows_block_scales = auto()
     #: Until commit 9d78ad171b, `math_cvt_bf16_fp32` dropped the low bits, as test/unary-ops.h:144 still allows.
     truncates_to_bf16 = auto()
+    #: This one is LiteRT's. Its delegate dequantizes a constant as `code * scale - zero_point * scale`, where each
+    #: product is rounded (`Dequantize` in tflite/kernels/internal/optimized/optimized_ops.h).
+    dequantizes_constants_by_terms = auto()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +70,11 @@ class Profile:
 
 PORTABLE = Profile()
 #: Also for a backend that declares no profile.
-XNNPACK = Profile(changes_ranks=True, exemptions=frozenset(Exemption), waived_rules=frozenset())
+XNNPACK = Profile(
+    changes_ranks=True,
+    exemptions=frozenset(Exemption) - {Exemption.dequantizes_constants_by_terms},
+    waived_rules=frozenset(),
+)
 #: `docs/ynnpack.md` gives the reason for each entry.
 YNNPACK = Profile(
     exemptions=frozenset([Exemption.ignores_transpose_a, Exemption.private_packing, Exemption.unaligned_4bit_rows]),

@@ -11,14 +11,14 @@ from .tester import Tester
 
 def listed_on(tester: Tester, identity: Identity, clues: Clues) -> Iterator[ListedFault]:
     """Yields the likeliest first."""
-    is_listed = tester.is_xnnpack or tester.backend.name == "litert"
+    is_listed = tester.is_xnnpack or tester.reads_tflite
     return (fault for fault in listed_like(identity, clues) if is_listed and _has(tester, fault))
 
 
 @cache
 def _has(tester: Tester, fault: ListedFault) -> bool:
     """A new bug may spoil any case, so the fault must also have been seen on a build with this one's API."""
-    builds = BUILDS_BY_API.get(tester.identity["api"])
+    builds = BUILDS_BY_API.get(tester.identity.get("api", ""))
     if builds and not any(map(fault.processors, builds)):
         return False
     cases = (load_case(FAULT_CASES / f"{name}.json") for name in fault.cases)

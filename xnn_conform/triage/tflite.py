@@ -14,7 +14,7 @@ from ..isolation.errors import WorkerError
 from ..isolation.starting import start_worker
 from ..judge import Expectation, Fault, Judgement, Verdict, judge_against
 from ..litert.lowering import model_of
-from ..litert.runtime import WITHOUT_DELEGATE
+from ..litert.runtime import WITHOUT_DELEGATE, is_refusal_by_own_kernels
 from ..litert.script import script_for
 from ..litert.writing import file_of
 from ..runtime import FaultKind, Outcome
@@ -33,6 +33,8 @@ class TfliteTester(Tester):
         super().close()
 
     def judge(self, expectation: Expectation, outcome: Outcome, like: Fault | None = None) -> Judgement:
+        if is_refusal_by_own_kernels(outcome.incident):
+            return Judgement(Verdict.UNSUPPORTED, reason="TFLite does not allow it: LiteRT's own kernels abort")
         if like and not like.takes_further_runs:
             return super().judge(expectation, outcome, like)
         judgement = judge_against(expectation, outcome)
@@ -57,7 +59,10 @@ class TfliteTester(Tester):
         if own and symptom_of(fault).is_shown_by(own) and own.element == fault.element:
             return Blame.own_kernels
         verdict = self._direct.check(_as_direct_calls(case)).verdict if self._direct else None
-        return {Verdict.FAIL: Blame.xnnpack, Verdict.PASS: Blame.delegate}.get(verdict or Verdict.UNSUPPORTED)
+        if verdict is Verdict.PASS:
+            return Blame.delegate
+        # The delegate forces fp16 by converting the tensors itself, so a fault of XNNPACK's own flag proves nothing.
+        return Blame.xnnpack if verdict is Verdict.FAIL and "force_fp16_inference" not in case.flags else None
 
     def model_file(self, case: Case) -> bytes | None:
         if broken_rule(case, None):

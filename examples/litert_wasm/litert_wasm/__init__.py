@@ -87,11 +87,11 @@ class Connection:
 
 class LitertWasmRuntime(TfliteRuntime):
     @classmethod
-    def _identity(cls) -> dict[str, str]:
+    def backend_identity(cls) -> dict[str, str]:
         """The worker asks before it forks. So its children share one Node, and an error here is not a finding."""
         Connection().close()
         version = json.loads((find_package() / "package.json").read_bytes())["version"]
-        return super()._identity() | {"variant": version, "file": f"@litertjs/core {version}"}
+        return super().backend_identity() | {"variant": version, "file": f"@litertjs/core {version}"}
 
     def __init__(
         self, subgraph: xc.Subgraph, *, threads: int = 1, flags: Iterable[str] = (), session: Session | None = None

@@ -122,6 +122,8 @@ def shared_quantization(b: CaseBuilder, x: Operand) -> Operand:
 @motif(3, _IMAGE, _COMMON)
 def shared_weights(b: CaseBuilder, x: Operand) -> Operand:
     """A layer's static values in a second role: in a twin that differs in one respect, or in any other node."""
+    if b.draw.scope.is_tflite and b.draw.chance(0.4):
+        return _filter_read_elsewhere(b, x)
     draw, y = b.draw, one_of(b, _LAYERS, x)
     node = b.nodes[-1]
     source, *statics = (next(operand for operand in b.operands if operand.value is value) for value in node.inputs)
@@ -143,6 +145,16 @@ def shared_weights(b: CaseBuilder, x: Operand) -> Operand:
         return _tied_product(b, y, statics[0], node.op, flags)
     geometry = {name: given for name, given in node.params.items() if name not in ("output_min", "output_max")}
     return b.add(node.op, source, *statics, to=y.datatype, flags=flags, **geometry)
+
+
+def _filter_read_elsewhere(b: CaseBuilder, x: Operand) -> Operand:
+    """The delegate gives a filter a datatype for its layer, which another reader of that tensor may not take."""
+    need(x.rank() and len(set(x.sizes(-1))) == 1 and all(x.sizes(-1)))
+    depth = x.size(x.rank() - 1)
+    domain = filter_domain(b, x.datatype, depth)
+    weights = b.static(filter_encoding(b, x.datatype, domain), (b.draw.between(1, 8), depth), domain)
+    one_of(b, (*GENTLE, "static_reshape", "static_transpose"), weights)
+    return b.add(choose_op(b, ["fully_connected"], x.datatype), x, weights)
 
 
 def _tied_product(b: CaseBuilder, y: Operand, weights: Operand, op: str, flags: set[str]) -> Operand:
