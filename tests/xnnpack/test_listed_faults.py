@@ -129,7 +129,8 @@ def test_a_listed_model_fails_in_litert_only_with_the_delegate(litert, name):
     fault = litert.check(case).fault
     assert fault
     assert litert.check(replace(case, entry_points=case.entry_points | {WITHOUT_DELEGATE})).verdict is Verdict.PASS
-    assert (litert.blame(case, fault) is Blame.delegate) == MODEL_CASES[name].in_delegate
+    # Nothing is blamed if XNNPACK declines the direct calls.
+    assert litert.blame(case, fault) in (None, Blame.delegate if MODEL_CASES[name].in_delegate else Blame.xnnpack)
 
 
 @pytest.mark.slow

@@ -52,7 +52,13 @@ _FEATURES = frozenset(
     ]
 )
 #: These depend on the luck of shrinking, unless a particular fault is known to need them.
-_ONLY_FOR_SIGNS = (Trait.in_create, Trait.same_channels, Trait.rank_changes, Trait.odd_channels)
+_ONLY_FOR_SIGNS = (
+    Trait.in_create,
+    Trait.same_channels,
+    Trait.rank_changes,
+    Trait.odd_channels,
+    Trait.empty_within_batch,
+)
 _TOPICS = {
     "rank": (Rule.operand_rank, Rule.matrix_rank),
     "count of axes": (Rule.list_length, Rule.output_rank, Rule.axis_reach, Rule.entry_count, Rule.fused_axis_count),

@@ -80,6 +80,8 @@ class Trait(StrEnum):
     rank_changes = auto()
     #: The last axis of an input is odd in the last step.
     odd_channels = auto()
+    #: An input of the last step is empty, although its first axis is not.
+    empty_within_batch = auto()
 
 
 _MANY_NODES = 7
@@ -158,6 +160,7 @@ def traits_of(case: Case, fault: Fault) -> tuple[Trait, ...]:
         Trait.same_channels: all(declared[-1:] == got[-1:] for step in steps for declared, got in step),
         Trait.rank_changes: any(len(declared) != len(got) for step in steps for declared, got in step),
         Trait.odd_channels: any(got[-1] % 2 for step in steps[-1:] for _, got in step if got),
+        Trait.empty_within_batch: any(0 in got and got[0] for step in steps[-1:] for _, got in step),
         Trait.invalid_graph: fault.rule is not None and broken_rule(case, None) is not None,
     }
     return tuple(trait for trait, holds in present.items() if holds)
