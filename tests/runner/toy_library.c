@@ -131,7 +131,7 @@ int xnn_create_subgraph(uint32_t externals, uint32_t flags, struct graph** graph
 
 int xnn_define_tensor_value(struct graph* graph, int datatype, size_t rank, const size_t* dimensions,
                             const void* data, uint32_t external_id, uint32_t flags, uint32_t* id) {
-  if (datatype != FP32 || data || external_id > 1) return UNSUPPORTED;
+  if (datatype != FP32 || data || external_id > 1 || rank > MOST_DIMENSIONS) return UNSUPPORTED;
   return *id = external_id, SUCCESS;
 }
 

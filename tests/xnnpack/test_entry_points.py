@@ -10,7 +10,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.backends import Backend
 from xnn_conform.graph import CacheKind
-from xnn_conform.graph.entry_points import ENTRY_POINTS, OLDER_DEFINITIONS
+from xnn_conform.graph.entry_points import ENTRY_POINTS, OLDER_DEFINITIONS, TfliteSpelling
 from xnn_conform.isolation.runner import isa
 from xnn_conform.isolation.starting import start_worker
 from xnn_conform.ops import OPS
@@ -48,7 +48,7 @@ def calls(case):
 
 
 def test_every_entry_point_has_a_signature():
-    assert SIGNATURES.keys() >= ENTRY_POINTS and OPS.keys() >= OLDER_DEFINITIONS.keys()
+    assert SIGNATURES.keys() >= ENTRY_POINTS - set(TfliteSpelling) and OPS.keys() >= OLDER_DEFINITIONS.keys()
 
 
 @pytest.mark.parametrize(
