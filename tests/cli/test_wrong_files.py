@@ -22,6 +22,8 @@ KINDS = {
     "net.onnx": "an ONNX model",
     "net.tflite": "a TFLite model",
     "net.pte": "an ExecuTorch model",
+    "net.ort": "a file in ONNX Runtime's own .ort format",
+    "net.ptd": "a .ptd file of ExecuTorch weights",
     "x.npy": "a .npy file",
     "x.npz": "a .npz file",
     "toy.so": "a shared library",
@@ -71,6 +73,8 @@ def files(tmp_path_factory, toy):
     contents = {
         "results.json": results_text(Results()).encode(),
         "known.toml": b'# Ours.\nformat = "xnn-conform/known-failures"\nversion = 2\n',
+        "net.ort": b"\x18\0\0\0ORTM" + bytes(24),
+        "net.ptd": b"\x48\0\0\0FT01FH01" + bytes(24),
         "toy.a": b"!<arch>\n",
         "xnnpack.h": b"// XNNPACK\n#pragma once\nenum xnn_status xnn_deinitialize(void);\n",
         "case.json.gz": gzip.compress((folder / "case.json").read_bytes()),
@@ -78,7 +82,7 @@ def files(tmp_path_factory, toy):
         "pointer.tflite": b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
         "empty": b"",
         "notes.txt": b"Some notes, in no format at all.\n" * 4,
-        "noise.bin": b"\x1c\0\0\0" + np.random.default_rng(0).bytes(300),
+        "noise.dat": b"\x1c\0\0\0" + np.random.default_rng(0).bytes(300),
     }
     for name, content in contents.items():
         (folder / name).write_bytes(content)
@@ -111,7 +115,7 @@ def test_a_file_of_another_kind_is_named(error_of, place):
 
 @pytest.mark.parametrize("place", [place for place in PLACES if "--li" not in place])
 def test_a_file_of_no_known_kind_is_said_not_to_be_the_wanted_one(error_of, place):
-    for name in ("notes.txt", "noise.bin"):
+    for name in ("notes.txt", "noise.dat"):
         error = error_of(place.format(name))
         assert any(words in error for words in (f"{name}: it is not a", f"{name} declares no", "pip install onnx"))
 

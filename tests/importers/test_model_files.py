@@ -1,5 +1,7 @@
 """Each file of `cases/models` comes with an input, and with the output of its format's reference kernels."""
 
+import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +10,16 @@ import pytest
 import xnn_conform as xc
 from tests.importers.onnx_files import write
 from xnn_conform.diagnosis.rounding import Spread
-from xnn_conform.importers import read_signatures
+from xnn_conform.importers import ImportFailure, read_signatures
 from xnn_conform.importers.builder import ModelBuilder
 from xnn_conform.importers.partition import partition
 
 pytest.importorskip("ai_edge_litert")
 
 FOLDER = Path(__file__).parents[1] / "cases" / "models"
-FILES = sorted(path.name for path in FOLDER.iterdir() if path.suffix != ".npz" and path.stem != "conv_linear")
+FILES = sorted(
+    path.name for path in FOLDER.iterdir() if path.suffix not in (".npz", ".ptd") and path.stem != "conv_linear"
+)
 #: The largest difference from the reference, where that is more than fp32's rounding: one code, or the noise of qdint8.
 TOLERANCES = {"dynamic_range_conv_batch_grows": 0.06, "int4_blockwise_fc": 0.02, "two_faults": 4e-3}
 TOLERANCES |= {"encoder_4bit": 0.01, "int8_classifier_never_runs_whole": 1}
@@ -50,6 +54,25 @@ def test_rounding_explains_the_reference_outputs_and_not_others(file):
         if Path(file).stem not in ("int8_model_refused_at_create", "two_faults"):
             wrong = -right if right.dtype.kind == "f" else right ^ 64
             assert not spread.difference(name, wrong).is_rounding
+
+
+def test_a_missing_damaged_or_foreign_ptd_file_is_named(tmp_path):
+    model, weights = shutil.copy(FOLDER / "separate_weights.pte", tmp_path / "net.pte"), tmp_path / "net.ptd"
+    whole = (FOLDER / "separate_weights.ptd").read_bytes()
+    with pytest.raises(xc.FileError, match=r"net\.ptd: the model's weights are in a separate"):
+        xc.import_model(model)
+    key = re.search(rb"[\w.]{12,}", whole)[0]
+    for content, cause in [(whole[:-40], "truncated"), (b"text", "FT01"), (whole.replace(key, key[::-1]), "lacks")]:
+        weights.write_bytes(content)
+        with pytest.raises(xc.FileError, match=cause):
+            xc.import_model(model)
+
+
+def test_a_broken_node_of_a_pte_file_is_the_only_problem_named():
+    (source,) = read_signatures(Path(__file__).with_name("broken_depthwise.pte"), [])
+    with pytest.raises(ImportFailure, match=r"has 9 channels.*broken at this node") as failure:
+        partition(source, {}, {})
+    assert len(failure.value.problems) == 1
 
 
 def test_an_import_still_refuses_what_it_cannot_express():

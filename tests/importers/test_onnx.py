@@ -307,6 +307,39 @@ def test_external_weights_are_read_only_from_the_models_folder(run, external, tm
         xc.import_model(external("weights.bin", 12))
 
 
+def test_a_model_and_its_weights_may_be_links_into_one_folder(run, external, tmp_path):
+    (snapshot := tmp_path / "snapshot").mkdir()
+    blobs = external("data").parent
+    (model := snapshot / "model.onnx").symlink_to(blobs / "model.onnx")
+    (snapshot / "data").symlink_to(blobs / "weights.bin")
+    assert run(xc.import_model(model), {"x": [10, 20]})["y"].tolist() == [11, 22]
+
+    (blobs / "deeper").mkdir()
+    np.float32([9, 1, 2]).tofile(blobs / "deeper/weights.bin")
+    links = {"up": tmp_path / "weights.bin", "onward": blobs / "link.bin", "down": blobs / "deeper/weights.bin"}
+    for name, target in links.items():
+        (snapshot / name).symlink_to(target)
+    for location in (*links, "../weights.bin", f"../{blobs.name}/weights.bin", blobs / "weights.bin"):
+        external(location)
+        with pytest.raises(xc.FileError, match="outside the model's folder"):
+            xc.import_model(model)
+
+
+def test_linked_weights_are_refused_if_the_model_is_no_link(external, tmp_path):
+    (snapshot := tmp_path / "snapshot").mkdir()
+    original = external("data")
+    (snapshot / "model.onnx").write_bytes(original.read_bytes())
+    (snapshot / "data").symlink_to(original.parent / "weights.bin")
+    with pytest.raises(xc.FileError, match="outside the model's folder"):
+        xc.import_model(snapshot / "model.onnx")
+
+
+def test_onnx_runtime_is_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(xc.FileError, match="pip install onnxruntime"):
+        xc.import_model(write(tmp_path, "(float[2] x) => (float[2] y) { y = Abs(x) }"))
+
+
 @pytest.mark.parametrize(("name", "package"), [("a.onnx", "onnx"), ("a.tflite", "ai-edge-litert")])
 def test_a_missing_extra_is_named_with_its_install_command(tmp_path, monkeypatch, name, package):
     for module in ("onnx", "ai_edge_litert"):

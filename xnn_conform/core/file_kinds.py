@@ -15,6 +15,8 @@ class FileKind(StrEnum):
     onnx = "an ONNX model"
     tflite = "a TFLite model"
     executorch = "an ExecuTorch model"
+    ort = "a file in ONNX Runtime's own .ort format"
+    executorch_weights = "a .ptd file of ExecuTorch weights"
     npy = "a .npy file"
     npz = "a .npz file"
     shared_library = "a shared library"
@@ -35,6 +37,8 @@ _STARTS = {
     FileKind.empty: rb"\Z",
     FileKind.tflite: rb".{4}TFL3",
     FileKind.executorch: rb".{4}ET\d\d",
+    FileKind.ort: rb".{4}ORTM",
+    FileKind.executorch_weights: rb".{4}FT\d\dFH\d\d",
     FileKind.onnx: rb"\x08[\x01-\x3f][\x12\x1a\x22\x28\x32\x3a\x42]",  # ir_version, then another field of a model.
     FileKind.npy: rb"\x93NUMPY",
     FileKind.npz: rb"PK\x03\x04.{26}[^\0]{1,200}?\.npy",
@@ -56,6 +60,8 @@ _ADVICE = {
     FileKind.known_failures: "those go with `xnn-conform run --known`",
     **dict.fromkeys(MODELS, "`xnn-conform model` tests those"),
     **dict.fromkeys((FileKind.npy, FileKind.npz), "those go with `xnn-conform model --input` or `--expected`"),
+    FileKind.ort: "give `xnn-conform model` the .onnx file that it was converted from",
+    FileKind.executorch_weights: "give `xnn-conform model` the .pte file, with this one beside it",
     FileKind.shared_library: "those go with --library",
     FileKind.static_library: "`xnn-conform runner --link` builds a runner from those",
     FileKind.header: "`xnn-conform header` reads those",
@@ -74,5 +80,6 @@ def wrong_kind(head: bytes, wanted: Collection[FileKind]) -> str | None:
     if found is None or found in wanted:
         return None
     advice = f"; {_ADVICE[found]}" if found in _ADVICE else ""
-    names = "a model" if wanted == MODELS else " or ".join(wanted)
+    models = "an ONNX, TFLite or ExecuTorch model" if found is FileKind.ort else "a model"
+    names = models if wanted == MODELS else " or ".join(wanted)
     return f"it is {found}, not {names}{advice}"

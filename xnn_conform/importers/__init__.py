@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -11,6 +10,7 @@ from ..core.file_kinds import HEAD_BYTES, MODELS, FileKind, kind_of
 from ..core.files import FileError, parsing, read_bytes, read_head
 from ..core.names import unknown_name
 from .model import Model
+from .packages import require
 from .source import ImportFailure, Source
 
 __all__ = ["ImportFailure", "Model", "Source", "import_model", "is_model", "read_signatures"]
@@ -60,7 +60,7 @@ def _read(path: Path, ignore_dropout: bool) -> list[Source]:
     with parsing(path, data[:HEAD_BYTES], *MODELS):
         kind = found if (found := kind_of(data)) in MODELS else _KIND_BY_SUFFIX.get(path.suffix.lower())
         if kind is FileKind.tflite:
-            _require(path, "ai_edge_litert")
+            require(path, "ai_edge_litert")
             from .tflite import read_tflite
 
             return read_tflite(path, data)
@@ -68,15 +68,9 @@ def _read(path: Path, ignore_dropout: bool) -> list[Source]:
             from .executorch import read_pte
 
             return read_pte(path, data)
-        _require(path, "onnx")
+        require(path, "onnx", "onnxruntime")
         from .onnx import parse_onnx, source_of
 
         model = parse_onnx(path, data)
     del data  # It is as large as the model, whose weights are about to be unpacked.
     return [source_of(model, ignore_dropout=ignore_dropout)]
-
-
-def _require(path: Path, module: str) -> None:
-    if find_spec(module) is None:
-        package = module.replace("_", "-")
-        raise FileError(path, f"reading it needs the package {package}: pip install {package}")

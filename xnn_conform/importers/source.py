@@ -71,6 +71,8 @@ class Source:
     #: A signature has names of its own for the inputs and outputs. These map them to the tensors' names.
     input_aliases: Mapping[str, str] = field(default_factory=dict)
     output_aliases: Mapping[str, str] = field(default_factory=dict)
+    #: The scale and the zero point of each input and output that holds quantized codes.
+    quantization: Mapping[str, tuple[float, int]] = field(default_factory=dict)
 
     @property
     def symbols(self) -> list[str]:

@@ -2,14 +2,14 @@
 
 import math
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import ml_dtypes
 import numpy as np
 
-from ...core import Array, Datatype, Value
+from ...core import Array, Datatype, Refusal, Status, Value
 from ...ops import OPS, make_node
 from ..builder import ModelBuilder, Origin, stored_as
 from ..tensors import ModelTensor, Unsupported, ValueType, constant, demand
@@ -83,7 +83,7 @@ _JOINED = {32: 2, 33: 3, 34: 4, 38: 5}
 
 
 class Delegate:
-    def __init__(self, blob: memoryview, named_data: Mapping[str, memoryview]) -> None:
+    def __init__(self, blob: memoryview, named_data: Callable[[str], memoryview]) -> None:
         self._named_data, self._data = named_data, blob[:0]
         if bytes(blob[4:8]) == b"XH00":  # A header says where the graph and its constants are.
             start, size, data_start, data_size = struct.unpack_from("<IIIQ", blob, 10)
@@ -126,7 +126,14 @@ class Delegate:
         values |= {key: b.internal(self._encoding(key)) for key in outputs}
         flags = [flag for flag in OPS[name].flags if node.flags & _FLAGS.get(flag, 0)]
         params = _params(name, node, entry.output_min_max)
-        b.append(make_node(name, [values[key] for key in inputs], [values[key] for key in outputs], params, flags))
+        try:
+            b.append(make_node(name, [values[key] for key in inputs], [values[key] for key in outputs], params, flags))
+        except Refusal as refusal:
+            demand(
+                refusal.status is not Status.invalid_parameter,
+                f"{refusal.message}. The file is broken at this node, so expect ExecuTorch to fail there too",
+            )
+            raise
 
     def _externals(self, flag: int) -> list[int]:
         keys = [key for key, (tensor, _) in self._values.items() if tensor.flags & flag]
@@ -167,8 +174,7 @@ class Delegate:
         entry = self._constants[index]
         if entry.offset != _NAMED and not entry.named_key:
             return span(self._data, entry.offset, entry.size)
-        demand(entry.named_key in self._named_data, "its weights are in a separate .ptd file")
-        return span(self._named_data[entry.named_key], 0, entry.size)
+        return span(self._named_data(entry.named_key), 0, entry.size)
 
 
 def _params(op: str, node: FlatTable, bounds: FlatTable | None) -> dict[str, Any]:

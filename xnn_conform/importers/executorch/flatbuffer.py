@@ -28,7 +28,7 @@ _LAYOUTS = {
     "TensorList": "items:[i]",
     "Tensor": "scalar_type:b - sizes:[i] dim_order:[B] - data_buffer_idx allocation_info:Opaque? - - "
     "extra_tensor_info:ExtraTensorInfo?",
-    "ExtraTensorInfo": "mutable_data_segments_idx:Q - location:b",
+    "ExtraTensorInfo": "mutable_data_segments_idx:Q name:text location:b",
     "Chain": "- - instructions:[Instruction]",
     "Instruction": "- instr_args:InstructionArguments",
     "KernelCall": "op_index:i args:[i]",
@@ -36,6 +36,8 @@ _LAYOUTS = {
     "Operator": "name:text",
     "BackendDelegate": "id:text processed:DataReference",
     "DataReference": "location:b index",
+    # A `.ptd` file of weights.
+    "FlatTensor": "- segments:[Segment] named_data:[NamedData]",
     # The subgraph of a call of the XNNPACK backend. `delegate.py` has the layouts of its nodes.
     "XNNGraph": "- xnodes:[XNode] xvalues:[XValue] - - - constant_buffer:[Buffer] - constant_data:[ConstantData]",
     "ConstantData": "offset:Q size:Q named_key:text",

@@ -4,7 +4,7 @@ import math
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import ml_dtypes
 import numpy as np
 
 from ...core import Array, Shape
-from ...core.files import FileError
+from ...core.files import FileError, read_bytes
 from .. import movement
 from ..builder import DECLINED, HostNode, ModelBuilder, Origin, Results
 from ..products import multiply_adds
@@ -30,7 +30,7 @@ def read_pte(path: Path, data: bytes) -> list[Source]:
     if data[4:8] != b"ET12":
         raise FileError(path, "it is not an ExecuTorch model of a known version: the identifier ET12 is missing")
     try:
-        program = _Program(memoryview(data))
+        program = _Program(memoryview(data), path.with_suffix(".ptd"))
         methods = [_Method(program, plan) for plan in program.root.execution_plan]
         # A method with no instructions only returns a constant, such as the size of a vocabulary.
         sources = [
@@ -48,23 +48,50 @@ def read_pte(path: Path, data: bytes) -> list[Source]:
 class _Program:
     """The file. Large data lies in segments after the flatbuffer."""
 
-    def __init__(self, data: memoryview) -> None:
+    def __init__(self, data: memoryview, weights_path: Path) -> None:
+        self._weights_path = weights_path
         self.root = root = FlatTable.root(data, "Program")
         (base,) = struct.unpack_from("<Q", data, 24) if bytes(data[8:12]) == b"eh00" else (0,)
         self._segments = [span(data, base + one.offset, one.size) if one.size else data[:0] for one in root.segments]
-        self._named_data = {entry.key: self._segments[entry.segment_index] for entry in root.named_data}
+        self._named_data: dict[str, memoryview] = {
+            entry.key: self._segments[entry.segment_index] for entry in root.named_data
+        }
+
+    def named_data(self, key: str) -> memoryview:
+        """Finds the bytes of this name in the file, or else in the `.ptd` file beside it."""
+        if key in self._named_data:
+            return self._named_data[key]
+        if key not in self._separate_weights:
+            raise FileError(self._weights_path, f"it lacks the weights {key!r}, so it belongs to another model")
+        return self._separate_weights[key]
+
+    @cached_property
+    def _separate_weights(self) -> dict[str, memoryview]:
+        path = self._weights_path
+        if not path.is_file():
+            raise FileError(path, "the model's weights are in a separate .ptd file; put that here, under this name")
+        data = memoryview(read_bytes(path))
+        if bytes(data[4:12]) != b"FT01FH01":
+            raise FileError(path, "it is not a .ptd file of a known version: the identifier FT01 is missing")
+        try:
+            root, (base,) = FlatTable.root(data, "FlatTensor"), struct.unpack_from("<Q", data, 32)
+            segments = [span(data, base + one.offset, one.size) for one in root.segments]
+            return {entry.key: segments[entry.segment_index] for entry in root.named_data}
+        except DECLINED as error:
+            raise FileError(path, "the .ptd file is truncated or damaged") from error
 
     def delegate(self, backend: FlatTable) -> Delegate | None:
         if backend.id != "XnnpackBackend":
             return None
         is_segment, index = backend.processed.location, backend.processed.index
         blob = self._segments[index] if is_segment else self.root.backend_delegate_data[index].storage
-        return Delegate(blob, self._named_data)
+        return Delegate(blob, self.named_data)
 
     def data_of(self, tensor: FlatTable) -> memoryview | None:
         """Finds a constant's bytes, or the first contents of a tensor that the model changes. More may follow them."""
         root, extra, index = self.root, tensor.extra_tensor_info, tensor.data_buffer_idx
-        demand(not extra or not extra.location, "its weights are in a separate .ptd file")
+        if extra and extra.location:
+            return self.named_data(extra.name)
         if not index:
             return None
         segment = root.constant_segment
@@ -134,6 +161,8 @@ class _Method:
             unknown = (set(written) & self.declared.keys()) - tensors.keys()
             tensors |= {at: y for at in unknown if (y := b.stand_in(self.declared[at]))}
         for name, index in self.outputs.items():
+            if b.partitions and b.problems:  # An output may be a refused node's stand-in, which nothing computes.
+                break
             if index in tensors:
                 b.output(name, tensors[index])
             elif not b.problems:

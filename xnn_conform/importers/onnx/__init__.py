@@ -2,6 +2,6 @@
 
 from ..attention import AttentionParameters
 from . import attention, convolution, elementwise, movement, normalization, quantization, resize  # noqa: F401
-from .reader import parse_onnx, source_of
+from .reader import parse_onnx, parse_tensor, source_of
 
-__all__ = ["AttentionParameters", "parse_onnx", "source_of"]
+__all__ = ["AttentionParameters", "parse_onnx", "parse_tensor", "source_of"]

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnx import helper
 from onnx.reference import ReferenceEvaluator
 
@@ -57,7 +57,7 @@ def evaluate(node: onnx.NodeProto, opsets: Mapping[str, int], call: OnnxCall) ->
 
 
 class OnnxHostOperator:
-    """One node, run by ONNX Runtime if that is installed and has it, or else by the reference implementation."""
+    """One node, run by ONNX Runtime if that has it, or else by the reference implementation."""
 
     def __init__(
         self,
@@ -71,8 +71,6 @@ class OnnxHostOperator:
         self._session: Any = None
 
     def __call__(self, *operands: Array) -> list[Array]:
-        if find_spec("onnxruntime") is None:
-            return self.by_reference(operands)
         try:
             return self._results(self._onnx_runtime(operands).run, operands)
         except Exception as error:  # Its exceptions have no common base.
@@ -115,8 +113,6 @@ class OnnxHostOperator:
             raise Unsupported("XNNPACK has no node for it, and ONNX cannot compute it ahead") from error
 
     def _onnx_runtime(self, operands: Sequence[Array]) -> Any:
-        import onnxruntime
-
         if self._session is None:
             types = {
                 name: helper.np_dtype_to_tensor_dtype(array.dtype)

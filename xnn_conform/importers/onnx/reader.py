@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from google.protobuf.message import DecodeError, Message
 
-from ...core import Shape
+from ...core import Array, Shape
 from ...core.files import FileError, read_bytes
 from ..builder import DECLINED, ModelBuilder
 from ..source import ImportFailure, Port, Source
@@ -31,6 +31,17 @@ def parse_onnx(path: Path, data: bytes) -> onnx.ModelProto:
         if tensor.data_location == onnx.TensorProto.EXTERNAL:
             _load_external(path, tensor, files)
     return model
+
+
+def parse_tensor(path: Path, data: bytes) -> tuple[str, Array]:
+    """Reads the name and the elements of a serialized TensorProto, as ONNX's test data has them."""
+    try:
+        tensor = onnx.load_tensor_from_string(data)
+        if tensor.data_location == onnx.TensorProto.EXTERNAL:
+            raise FileError(path, "the tensor's elements are in another file, which is not read")
+        return tensor.name, onnx.numpy_helper.to_array(tensor)
+    except (DecodeError, KeyError, TypeError, ValueError) as error:
+        raise FileError(path, "it is not an ONNX tensor, or it is damaged") from error
 
 
 def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source:
@@ -104,7 +115,9 @@ def _load_external(path: Path, tensor: onnx.TensorProto, files: dict[Path, bytes
         start, length = int(entries.get("offset", 0)), int(entries.get("length", 0))
     except (ValueError, RuntimeError) as error:
         raise FileError(path, f"{subject}: {error}") from error
-    if not file.is_relative_to(folder):
+    # A cache such as Hugging Face's makes the model and its weights links into one folder of blobs.
+    is_named_inside = not Path(location).is_absolute() and ".." not in Path(location).parts
+    if not (file.is_relative_to(folder) or (is_named_inside and file.parent == path.resolve().parent)):
         raise FileError(path, f"{subject}, outside the model's folder")
     if not file.is_file():
         raise FileError(path, f"{subject}, which is not a file")

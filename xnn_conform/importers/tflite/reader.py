@@ -41,7 +41,16 @@ def _source(file: TfliteFile, signature: Any) -> Source:
         (signature.signatureKey or b"").decode(errors="replace"),
         _aliases(signature.inputs, inputs),
         _aliases(signature.outputs, outputs),
+        _quantization(graph, inputs | outputs),
     )
+
+
+def _quantization(graph: Any, named: Mapping[str, int]) -> dict[str, tuple[float, int]]:
+    return {
+        name: (float(given.scale[0]), next(iter(listed(given.zeroPoint)), 0))
+        for name, index in named.items()
+        if (given := graph.tensors[index].quantization) and given.scale is not None and len(given.scale) == 1
+    }
 
 
 def _by_name(graph: Any, indices: Sequence[int] | None) -> dict[str, int]:
