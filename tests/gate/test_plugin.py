@@ -180,11 +180,10 @@ def test_a_backend_that_runs_nothing_does_not_pass(tmp_path):
 def test_the_example_in_the_manual(tmp_path):
     library = os.path.relpath(os.environ["XNN_CONFORM_TEST_2026"], tmp_path)
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.DOTALL)
-    (tmp_path / "test_gate.py").write_text(example.replace("build/libXNNPACK.so", library))
-    (tmp_path / "known.toml").write_text('format = "xnn-conform/known-failures"\nversion = 1\n')
+    (tmp_path / "test_gate.py").write_text(re.sub("(new|old)/libXNNPACK.so", library, example))
     run = run_pytest(tmp_path, "test_gate.py::test_conformance[negate.fp32]", "--xnn-conform-examples=3")
     assert run.returncode == 0, run.stdout
-    assert [(cell["backend"], cell["verdict"]) for cell in results_in(tmp_path)["cells"]] == [("xnnpack", "pass")]
+    assert [(cell["backend"], cell["verdict"]) for cell in results_in(tmp_path)["cells"]] == [("xnnpack", "same")]
 
 
 @pytest.mark.slow
