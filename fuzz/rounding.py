@@ -73,6 +73,8 @@ def _verdict(spread: Spread, outputs: Mapping[str, Array]) -> str:
     differences = [spread.difference(name, array) for name, array in outputs.items()]
     if not all(one.is_rounding for one in differences):
         return "not rounding"
+    if any(one.is_undecided for one in differences):
+        return "undecided"
     if all(one.largest <= one.largest_by_rounding for one in differences):
         return "rounding, within the runs" if any(one.largest for one in differences) else "rounding, equal to golden"
     return "rounding, within the margin"

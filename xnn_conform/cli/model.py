@@ -3,21 +3,23 @@
 import glob
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from .. import reporting
 from ..backends import Backend
 from ..core import Array
 from ..destinations import check_replaceable, check_writable, has_format
 from ..diagnosis.examination import Examination
+from ..diagnosis.expected import ExpectedOutputs
 from ..diagnosis.kinds import Kinds
 from ..diagnosis.records import Diagnosis
-from ..diagnosis.rounding import Spread
 from ..diagnosis.sizes import first_sizes, in_turn, redrawn
 from ..diagnosis.summary import results_of, without_names
 from ..findings import FaultClass
@@ -65,7 +67,8 @@ class _Signature:
     "expected_files",
     multiple=True,
     metavar="[NAME=]FILE",
-    help="Ask whether rounding explains these outputs, which you got for those inputs. If not, the exit code is 1.",
+    help="Ask whether rounding explains these outputs, which you got for those inputs. If not, the exit code is 1. "
+    "Repeat it to judge the outputs of several runtimes.",
 )
 @dim_option
 @click.option(
@@ -130,8 +133,7 @@ def model(
         inputs = inputs_by_source(sources, read_arrays(input_files, input_names(sources)))
         signatures = list(map(_Signature, sources, inputs, dims_by_source(sources, turns)))
         if expected_files:
-            names = list(dict.fromkeys(name for source in sources for name in source.output_names))
-            _compare(signatures, expected_of(sources, inputs, read_arrays(expected_files, names)), flags, seed)
+            _compare(signatures, expected_files, flags, seed)
 
     tests = _ModelTests(file, signatures, flags, seed, save_parts, excuses, several_backends=len(backends) > 1)
     try:
@@ -172,19 +174,34 @@ def _is_part(content: bytes) -> bool:
     return bool(has_format("case")(content)) and not re.search(rb'"outputs":\s*\{|"status":\s*"', content)
 
 
-def _compare(
-    signatures: Sequence[_Signature], expected: Mapping[int, Mapping[str, Array]], flags: frozenset[str], seed: int
-) -> None:
+def _versions(entries: Sequence[str], names: Sequence[str]) -> list[tuple[str, dict[str, Array]]]:
+    """Reads sets of outputs, each after the entries that gave it. An entry joins the first set that lacks its names."""
+    versions: list[tuple[list[str], dict[str, Array]]] = []
+    for entry in entries:
+        arrays = read_arrays([entry], names)
+        version = next((one for one in versions if one[1].keys().isdisjoint(arrays)), None)
+        if version is None:
+            versions.append(version := ([], {}))
+        version[0].append(entry)
+        version[1].update(arrays)
+    return [(" + ".join(files) if len(versions) > 1 else "", arrays) for files, arrays in versions]
+
+
+def _compare(signatures: Sequence[_Signature], entries: Sequence[str], flags: frozenset[str], seed: int) -> None:
     """Compares the expected outputs with golden's. If they fit several signatures, the nearest one counts."""
-    found = {}
-    for number, outputs in expected.items():
+
+    @cache
+    def judge(number: int) -> ExpectedOutputs:
         one = signatures[number]
         as_written = partition(one.source, first_sizes(one.source, one.dims, one.inputs), one.inputs)
-        with progress_bar("runs") as progress:
-            spread = Spread(as_written, flags, seed, progress)
-        found[number] = [spread.difference(name, array) for name, array in outputs.items()]
-    nearest = min(found, key=lambda number: max((not one.is_rounding, one.rms) for one in found[number]))
-    signatures[nearest].differences = found[nearest]
+        return ExpectedOutputs(as_written, flags, seed, partial(progress_bar, "runs"))
+
+    sources, inputs = [one.source for one in signatures], [one.inputs for one in signatures]
+    names = list(dict.fromkeys(name for source in sources for name in source.output_names))
+    for file, arrays in _versions(entries, names):
+        found = {at: judge(at).differences(outputs) for at, outputs in expected_of(sources, inputs, arrays).items()}
+        nearest = min(found, key=lambda at: max((not one.is_rounding, one.rms) for one in found[at]))
+        signatures[nearest].differences += (replace(one, file=file) for one in found[nearest])
 
 
 @contextmanager

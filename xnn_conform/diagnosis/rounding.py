@@ -17,14 +17,15 @@ from ..judge.precision import FORMATS, FP32, Precision
 from ..ops import OPS
 from ..ops.work import multiply_adds
 from ..results import Difference
-from ..results.models import MARGIN
 from ..runtime import XNNPACK
+from .comparison import compare
 from .excerpts import Excerpts, pieces
 
 #: A model of more weights and results than `_LARGE` gets the fewer runs.
 _RUNS, _FEWER_RUNS, _LARGE = 16, 6, 2**24
 #: What a kernel of the format's own runtime is taken to be good to, in epsilons.
 _HOST_EPSILONS = 16
+FP16_FLAGS = ("force_fp16_inference", "hint_fp16_inference")
 
 
 class Spread:
@@ -57,7 +58,7 @@ class Spread:
         """Compares a user's output with golden's and with the spread. Raises ValueError if it cannot be that output."""
         _check_comparable(name, given, right := self._right[name])
         last_rounding = _last_rounding(self._model, name, right, self._bounds)
-        return _difference(name, given, right, [run[name] for run in self._runs], last_rounding)
+        return compare(name, given, right, [run[name] for run in self._runs], last_rounding)
 
 
 def _check_comparable(name: str, given: Array, right: Array) -> None:
@@ -121,7 +122,7 @@ def _reach(node: Node, bound: Array, numbers: Array, flags: frozenset[str]) -> A
     Real roundings add up as the root of their number. Each is as large as a partial sum, which is about the result,
     plus the terms' magnitudes over that root if their signs differ.
     """
-    terms, halved = _terms(node), not flags.isdisjoint(("force_fp16_inference", "hint_fp16_inference"))
+    terms, halved = _terms(node), not flags.isdisjoint(FP16_FLAGS)
     roundoff = Precision.of(node, XNNPACK, halved=halved).accumulator.epsilon / 2
     return np.asarray(np.minimum(bound, 2 * bound / terms + math.sqrt(terms) * roundoff * abs(numbers)))
 
@@ -171,31 +172,3 @@ def _last_rounding(model: PartitionedModel, name: str, array: Array, bounds: Map
         if value.scale:
             return np.asarray(allowance + value.scale * 1.001)
     return np.asarray(allowance)
-
-
-def _difference(name: str, given: Array, right: Array, runs: list[Array], last_rounding: Array | float) -> Difference:
-    centre = right.astype(np.float64)
-
-    def gaps(array: Array) -> Array:
-        return np.asarray(np.nan_to_num(abs(array.astype(np.float64) - centre), nan=0, posinf=0))
-
-    def sizes(errors: Array) -> tuple[float, float]:
-        return float(errors.max(initial=0)), float(np.sqrt(np.square(errors).sum() / max(errors.size, 1)))
-
-    runs = [run for run in runs if run.shape == right.shape]
-    largest, typical = map(float, np.max([(0, 0), *(sizes(gaps(run)) for run in runs)], axis=0))
-    excess = sizes(np.fmax(gaps(given) - last_rounding, 0))
-    # A NaN or an infinity is explained where some run has the same, and a finite number where some run is finite.
-    is_met = np.zeros(right.shape, bool)
-    for run in (right, *runs):
-        is_met |= (run == given) | (np.isnan(run) & np.isnan(given)) | (np.isfinite(run) & np.isfinite(given))
-    return Difference(
-        output=name,
-        largest=sizes(gaps(given))[0],
-        rms=sizes(gaps(given))[1],
-        runs=len(runs),
-        largest_by_rounding=largest,
-        rms_by_rounding=typical,
-        not_finite=int(np.count_nonzero(~is_met)),
-        is_rounding=bool(is_met.all()) and excess[0] <= MARGIN * largest and excess[1] <= MARGIN * typical,
-    )

@@ -12,7 +12,7 @@ from ..importers.builder import Origin
 from ..importers.partition import kind_text
 from ..judge import Deviation, Verdict, sum_deviations
 from ..ops.work import multiply_adds
-from ..results import Cell, ModelRun, Remark, Results, Run, Suite
+from ..results import Cell, Difference, ModelRun, Remark, Results, Run, Suite
 from .excerpts import cell_of
 from .records import Diagnosis, Stage
 
@@ -55,6 +55,20 @@ def without_names(results: Results) -> Results:
     def remarks(given: list[Remark]) -> list[Remark]:
         return [replace(one, node=plain(one.node), reason=plain(one.reason)) for one in given]
 
+    files = list(dict.fromkeys(one.file for run in results.models for one in run.differences))
+
+    def numbered(given: list[Difference]) -> list[Difference]:
+        names = list(dict.fromkeys(one.output for one in given))
+        return [
+            replace(
+                one,
+                output=f"output {names.index(one.output) + 1}",
+                file=one.file and f"version {files.index(one.file) + 1}",
+                worst=None,
+            )
+            for one in given
+        ]
+
     def general(one: Deviation) -> Deviation:
         example = f"{one.op}({', '.join(one.operands)}) gives {one.got}, not {one.expected}"
         return dataclasses.replace(one, example=example.replace("_infinity", " infinity"))
@@ -64,7 +78,7 @@ def without_names(results: Results) -> Results:
             run,
             **{name: remarks(getattr(run, name)) for name in ("refused", "hosted", "unjudged", "substituted")},
             suspects=list(map(plain, run.suspects)),
-            differences=[replace(one, output=f"output {number}") for number, one in enumerate(run.differences, 1)],
+            differences=numbered(run.differences),
         )
         for run in results.models
     ]

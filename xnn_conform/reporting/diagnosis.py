@@ -12,7 +12,7 @@ from ..results import ModelRun, Remark, Results
 from ..results.models import Share, shares_of
 from . import wording
 from .baseline import Comparison
-from .models import difference_text, share_text
+from .models import difference_text, expected_verdict, share_text
 from .plain_text import count, one_line, percent, some
 
 _HEADERS = ("node", "part", "operator", "from", "output", "error", "of bound", "drift", "time (us)", "verdict")
@@ -36,11 +36,7 @@ def diagnosis_text(diagnosis: Diagnosis, run: ModelRun) -> str:
 
 def verdict_text(results: Results, comparison: Comparison | None, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
     """Gives the last line. Each diagnosis comes with the words that tell it from the others, if there are any."""
-    differences = [one for run in results.models for one in run.differences]
-    if differing := [one.output for one in differences if not one.is_rounding]:
-        verdict = f"rounding does not explain {some(map(repr, differing))}"
-    else:
-        verdict = "rounding explains the expected outputs" if differences else ""
+    verdict = expected_verdict([one for run in results.models for one in run.differences])
     gravest = next(_problems(results, comparison, diagnoses), None) or _no_fault(results, diagnoses)
     reasons = "; ".join(filter(None, [verdict, gravest]))
     return one_line(f"{wording.standing(results, comparison)}: {reasons}. {wording.tested(results)}")

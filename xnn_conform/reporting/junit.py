@@ -50,7 +50,8 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
         SubElement(_add_case(suite("campaign"), isa), "skipped", message=printable(wording.left_out([isa])))
     for difference in results.beyond_rounding:
         message = printable(difference_text(difference))
-        SubElement(_add_case(suite("expected outputs"), difference.output), "failure", message=message)
+        name = difference.output + (difference.file and f" of {difference.file}")
+        SubElement(_add_case(suite("expected outputs"), name), "failure", message=message)
     if comparison:
         _add_comparison(suite("baseline"), comparison)
     if results.incomplete:

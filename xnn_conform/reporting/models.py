@@ -1,11 +1,11 @@
 """What every report says of a model."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..results import Difference, Results
 from ..results.models import MARGIN, Share, shares_of
-from .plain_text import count
+from .plain_text import count, some
 
 
 def share_text(share: Share) -> str:
@@ -15,13 +15,45 @@ def share_text(share: Share) -> str:
 
 
 def difference_text(one: Difference) -> str:
-    special = f" Elements that differ by being NaN or infinite: {one.not_finite:,}." if one.not_finite else ""
-    return (
-        f"Expected {one.output!r}: {'rounding' if one.is_rounding else 'NOT rounding'}. "
+    verdict = "undecided" if one.is_undecided else "rounding" if one.is_rounding else "NOT rounding"
+    sentences = [
+        f"Expected {one.output!r}{one.file and f' of {one.file}'}: {verdict}.",
         f"It is at most {one.largest:.3g} from golden ({one.rms:.3g} rms), and {one.runs} runs that round legally "
-        f"are at most {one.largest_by_rounding:.3g} from it ({one.rms_by_rounding:.3g} rms). "
-        f"The limit is {MARGIN} times that, plus the output's own rounding.{special}"
-    )
+        f"are at most {one.largest_by_rounding:.3g} from it ({one.rms_by_rounding:.3g} rms).",
+    ]
+    if one.outliers:
+        sentences.append(f"Elements beyond their own limits: {one.outliers:,}.")
+    elif not one.is_rounding and not one.not_finite:
+        sentences.append(f"The limit is {MARGIN} times that, plus the output's own rounding.")
+    if worst := one.worst:
+        sentences.append(
+            f"Element {list(worst.index)} is {worst.given:.8g}, where golden has {worst.golden:.8g} "
+            f"and rounding explains a difference of {worst.limit:.3g}."
+        )
+    if one.not_finite:
+        sentences.append(f"Elements that differ by being NaN or infinite: {one.not_finite:,}.")
+    if one.is_undecided:
+        sentences.append("Rounding can move this output so far that it would explain a wrong one too.")
+    if one.fits_fp16:
+        sentences.append(
+            "Rounding in fp16 explains it. If the device computes in fp16, give --flag force_fp16_inference."
+        )
+    return " ".join(sentences)
+
+
+def expected_verdict(differences: Sequence[Difference]) -> str:
+    """Says in a clause whether rounding explains each version of the user's outputs."""
+    clauses = []
+    for file in dict.fromkeys(one.file for one in differences):
+        version, source = [one for one in differences if one.file == file], file and f" of {file}"
+        if wrong := [one for one in version if not one.is_rounding]:
+            cause = ", but fp16 arithmetic would" * all(one.fits_fp16 for one in wrong)
+            clauses.append(f"rounding does not explain {some(repr(one.output) for one in wrong)}{source}{cause}")
+        elif undecided := [repr(one.output) for one in version if one.is_undecided]:
+            clauses.append(f"rounding could explain almost any {some(undecided)}{source}")
+        else:
+            clauses.append(f"rounding explains {file or 'the expected outputs'}")
+    return "; ".join(clauses)
 
 
 def model_notices(results: Results) -> Iterator[str]:

@@ -24,6 +24,15 @@ class Remark(Struct, frozen=True):
     reason: str
 
 
+class Outlier(Struct, frozen=True):
+    """An element that is further from golden's than its limit."""
+
+    index: tuple[int, ...]
+    given: float
+    golden: float
+    limit: float
+
+
 class Difference(Struct, kw_only=True):
     """How far one of the user's outputs is from golden's, and how far runs that round legally are."""
 
@@ -36,6 +45,15 @@ class Difference(Struct, kw_only=True):
     #: Elements where one side is NaN or infinite, and no run is like the user's.
     not_finite: int
     is_rounding: bool
+    #: Rounding explains the output, but would explain almost any other too.
+    is_undecided: bool = False
+    #: How many elements are beyond their own limits, and the furthest of them. Shared results leave that one out.
+    outliers: int = 0
+    worst: Outlier | None = None
+    #: Rounding in the file's datatypes does not explain the output, but rounding in fp16 does.
+    fits_fp16: bool = False
+    #: Where the output came from, if the user gave several versions of one.
+    file: str = ""
 
 
 class ModelRun(Subject, kw_only=True):

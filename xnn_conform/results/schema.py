@@ -283,8 +283,8 @@ class Results(Struct, kw_only=True, dict=True):
         if any(model.refused or model.suspects for model in self.models):
             return True
         # Whether rounding explains a user's outputs does not depend on how much the backend has run.
-        if any(model.differences for model in self.models):
-            return False
+        if differences := [one for model in self.models for one in model.differences]:
+            return any(one.is_undecided for one in differences)
         return self.judged_nothing or any(share.is_little for share in shares_of(self.models).values())
 
     @property
