@@ -189,3 +189,9 @@ def test_a_script_may_override_a_count_and_is_told_so(command, tmp_path):
     result = command("run", *words, "--seed", 1, "--seed", 2)
     assert result.returncode == 0 and "--seed is given twice, and the last one counts" in result.stderr
     assert json.loads((tmp_path / "xnn-conform-out" / "results.json").read_text())["runs"][0]["seed"] == 2
+
+
+def test_an_open_dimension_is_made_long_enough_for_the_windows(command):
+    pytest.importorskip("onnx")
+    run = command("model", MODELS / "long_window_a.onnx")
+    assert run.returncode == 0 and "Judged: 3 of the file's 3 nodes" in run.stdout

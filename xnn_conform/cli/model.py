@@ -60,7 +60,7 @@ class _Signature:
     "input_files",
     multiple=True,
     metavar="[NAME=]FILE",
-    help="Read one input from a .npy file, or several by name from a .npz file. Inputs that are not given are random.",
+    help="Read inputs from a .npy, .npz, .pb, .bin or .raw file, or a folder of ONNX test data. Others are random.",
 )
 @click.option(
     "--expected",

@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from ..core import Array, Node, Refusal
+from ..importers.fitting import fitting_sizes
 from ..importers.partition import Capability, PartitionedModel, partition
 from ..importers.source import ImportFailure, Source
 from ..ops import OPS, output_shapes
@@ -28,7 +29,7 @@ def turns_of(dims: Mapping[str, Sequence[int]]) -> list[dict[str, int]]:
 def first_sizes(source: Source, dims: Mapping[str, Sequence[int]], given: Mapping[str, Array]) -> dict[str, int]:
     sizes = source.checked_sizes(turns_of(dims)[0])
     source.accept(given, sizes)
-    return source.tested_sizes(sizes)
+    return fitting_sizes(source, sizes)
 
 
 def in_turn(

@@ -7,6 +7,7 @@ from ..core import Node
 from ..core.files import FileError
 from ..graph import Case
 from ..importers import read_signatures
+from ..importers.fitting import fitting_sizes
 from ..importers.partition import Capability, Evaluation, partition
 from ..importers.signatures import dims_by_source
 from .excerpts import Excerpts, Lookup, pieces
@@ -48,7 +49,7 @@ def _evaluated(
     try:
         sources = read_signatures(path, [])
         models = [
-            partition(source, source.tested_sizes(source.checked_sizes(sizes)), {}, has_kind=has_kind)
+            partition(source, fitting_sizes(source, source.checked_sizes(sizes)), {}, has_kind=has_kind)
             for source, own in zip(sources, dims_by_source(sources, dims), strict=True)
             for sizes in turns_of(own)
         ]
