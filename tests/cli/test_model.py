@@ -193,5 +193,5 @@ def test_a_script_may_override_a_count_and_is_told_so(command, tmp_path):
 
 def test_an_open_dimension_is_made_long_enough_for_the_windows(command):
     pytest.importorskip("onnx")
-    run = command("model", MODELS / "open_sizes" / "long_window_a.onnx")
+    run = command("model", Path(__file__).with_name("long_window.onnx"))
     assert run.returncode == 0 and "Judged: 3 of the file's 3 nodes" in run.stdout
