@@ -149,8 +149,7 @@ def shared_weights(b: CaseBuilder, x: Operand) -> Operand:
 
 def _filter_read_elsewhere(b: CaseBuilder, x: Operand) -> Operand:
     """The delegate gives a filter a datatype for its layer, which another reader of that tensor may not take."""
-    need(x.rank() and len(set(x.sizes(-1))) == 1 and all(x.sizes(-1)))
-    depth = x.size(x.rank() - 1)
+    depth = x.size(-1)
     domain = filter_domain(b, x.datatype, depth)
     weights = b.static(filter_encoding(b, x.datatype, domain), (b.draw.between(1, 8), depth), domain)
     one_of(b, (*GENTLE, "static_reshape", "static_transpose"), weights)
