@@ -29,6 +29,8 @@ NO_FAULTS = [
     "fc_qcint8_with_qint32_bias",
     "bmm_qdint8_converted_qint8_b",
 ]
+#: The delegate hands these models on, and XNNPACK declines them as direct calls too. That blames neither.
+DECLINED_BY_XNNPACK = ("empty_image_refused", "far_apart_scales_refused", "matmul_empty_batch_refused")
 #: These do not come from the list, so that a change to a rule and to the list together is still noticed.
 CLASSES = {
     "square_root_large": "edge",  # test/unary-ops.h:458
@@ -129,8 +131,9 @@ def test_a_listed_model_fails_in_litert_only_with_the_delegate(litert, name):
     fault = litert.check(case).fault
     assert fault
     assert litert.check(replace(case, entry_points=case.entry_points | {WITHOUT_DELEGATE})).verdict is Verdict.PASS
-    # Nothing is blamed if XNNPACK declines the direct calls.
-    assert litert.blame(case, fault) in (None, Blame.delegate if MODEL_CASES[name].in_delegate else Blame.xnnpack)
+    blame, in_delegate = litert.blame(case, fault), MODEL_CASES[name].in_delegate
+    assert blame in (None, Blame.delegate if in_delegate else Blame.xnnpack)
+    assert (blame is Blame.delegate) == (in_delegate and name not in DECLINED_BY_XNNPACK)
 
 
 @pytest.mark.slow
