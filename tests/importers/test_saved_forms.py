@@ -7,10 +7,12 @@ import pytest
 
 from tests.importers.onnx_files import onnx, write
 from xnn_conform import FileError
+from xnn_conform.diagnosis.sizes import first_sizes
 from xnn_conform.importers import read_signatures
 from xnn_conform.importers.arrays import read_arrays
 from xnn_conform.importers.fitting import fitting_sizes
-from xnn_conform.importers.signatures import expected_of, input_names, inputs_by_source
+from xnn_conform.importers.partition import partition
+from xnn_conform.importers.signatures import as_computed, expected_of, input_names, inputs_by_source
 
 X = np.arange(-6, 6, dtype=np.float32).reshape(1, 3, 4)
 same = np.testing.assert_array_equal
@@ -30,7 +32,8 @@ def inputs(sources, *entries):
 
 
 def outputs(sources, given, *entries):
-    return expected_of(sources, [given], read_arrays(list(map(str, entries)), sources[0].output_names))[0]
+    outputs = expected_of(sources, [given], read_arrays(list(map(str, entries)), sources[0].output_names))[0]
+    return as_computed(partition(sources[0], first_sizes(sources[0], {}, given), given), outputs)
 
 
 def save_tensor(path, array, name=""):

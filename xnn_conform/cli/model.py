@@ -6,28 +6,26 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
 from .. import reporting
 from ..backends import Backend
 from ..core import Array
 from ..destinations import check_replaceable, check_writable, has_format
 from ..diagnosis.examination import Examination
-from ..diagnosis.expected import ExpectedOutputs
+from ..diagnosis.expected import differences_by_source
 from ..diagnosis.kinds import Kinds
 from ..diagnosis.records import Diagnosis
-from ..diagnosis.sizes import first_sizes, in_turn, redrawn
+from ..diagnosis.sizes import in_turn, redrawn
 from ..diagnosis.summary import results_of, without_names
 from ..findings import FaultClass
 from ..graph import RUNTIME_FLAGS, Case, save_case
 from ..importers import Source, read_signatures
 from ..importers.arrays import read_arrays
-from ..importers.partition import partition
-from ..importers.signatures import dims_by_source, expected_of, input_names, inputs_by_source
+from ..importers.signatures import dims_by_source, input_names, inputs_by_source
 from ..isolation.errors import WorkerError, why_stopped
 from ..reporting.diagnosis import diagnosis_text, verdict_text
 from ..reporting.plain_text import one_line, printable
@@ -50,7 +48,7 @@ class _Signature:
     source: Source
     inputs: dict[str, Array]
     dims: dict[str, list[int]]
-    differences: list[Difference] = field(default_factory=list)
+    differences: list[Difference]
 
 
 @click.command()
@@ -131,9 +129,11 @@ def model(
     with _errors_naming(file):
         sources = read_signatures(file, signature_names, ignore_dropout=ignore_dropout)
         inputs = inputs_by_source(sources, read_arrays(input_files, input_names(sources)))
-        signatures = list(map(_Signature, sources, inputs, dims_by_source(sources, turns)))
-        if expected_files:
-            _compare(signatures, expected_files, flags, seed)
+        sizes = dims_by_source(sources, turns)
+        found = differences_by_source(
+            sources, inputs, sizes, expected_files, flags, seed, partial(progress_bar, "runs")
+        )
+        signatures = list(map(_Signature, sources, inputs, sizes, found))
 
     tests = _ModelTests(file, signatures, flags, seed, save_parts, excuses, several_backends=len(backends) > 1)
     try:
@@ -172,36 +172,6 @@ def model(
 def _is_part(content: bytes) -> bool:
     """Says whether a file is a case without recorded outputs. A recording with a part's name must not be replaced."""
     return bool(has_format("case")(content)) and not re.search(rb'"outputs":\s*\{|"status":\s*"', content)
-
-
-def _versions(entries: Sequence[str], names: Sequence[str]) -> list[tuple[str, dict[str, Array]]]:
-    """Reads sets of outputs, each after the entries that gave it. An entry joins the first set that lacks its names."""
-    versions: list[tuple[list[str], dict[str, Array]]] = []
-    for entry in entries:
-        arrays = read_arrays([entry], names)
-        version = next((one for one in versions if one[1].keys().isdisjoint(arrays)), None)
-        if version is None:
-            versions.append(version := ([], {}))
-        version[0].append(entry)
-        version[1].update(arrays)
-    return [(" + ".join(files) if len(versions) > 1 else "", arrays) for files, arrays in versions]
-
-
-def _compare(signatures: Sequence[_Signature], entries: Sequence[str], flags: frozenset[str], seed: int) -> None:
-    """Compares the expected outputs with golden's. If they fit several signatures, the nearest one counts."""
-
-    @cache
-    def judge(number: int) -> ExpectedOutputs:
-        one = signatures[number]
-        as_written = partition(one.source, first_sizes(one.source, one.dims, one.inputs), one.inputs)
-        return ExpectedOutputs(as_written, flags, seed, partial(progress_bar, "runs"))
-
-    sources, inputs = [one.source for one in signatures], [one.inputs for one in signatures]
-    names = list(dict.fromkeys(name for source in sources for name in source.output_names))
-    for file, arrays in _versions(entries, names):
-        found = {at: judge(at).differences(outputs) for at, outputs in expected_of(sources, inputs, arrays).items()}
-        nearest = min(found, key=lambda at: max((not one.is_rounding, one.rms) for one in found[at]))
-        signatures[nearest].differences += (replace(one, file=file) for one in found[nearest])
 
 
 @contextmanager

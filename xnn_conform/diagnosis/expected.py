@@ -1,33 +1,76 @@
 """Judging the outputs that a user gives `model --expected`, of which there may be several versions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 
 from msgspec.structs import replace
 
 from ..core import Array, Datatype
 from ..golden.formulas import only_moves
-from ..importers.partition import PartitionedModel
+from ..importers import Source
+from ..importers.arrays import read_arrays
+from ..importers.partition import PartitionedModel, partition
+from ..importers.signatures import as_computed, expected_of
 from ..results import Difference
 from ..results.models import MARGIN
 from .rounding import FP16_FLAGS, Spread
+from .sizes import first_sizes
+
+ProgressBar = Callable[[], AbstractContextManager[Callable[[float, int], None]]]
+
+
+def differences_by_source(
+    sources: Sequence[Source],
+    inputs: Sequence[Mapping[str, Array]],
+    dims: Sequence[Mapping[str, Sequence[int]]],
+    entries: Sequence[str],
+    flags: frozenset[str],
+    seed: int,
+    progress_bar: ProgressBar,
+) -> list[list[Difference]]:
+    """Compares the outputs in the files of `entries` with golden's. If they fit several signatures, the nearest counts.
+
+    Raises ValueError if the model's outputs cannot be computed, or if these cannot be its outputs.
+    """
+
+    @cache
+    def judge(at: int) -> ExpectedOutputs:
+        as_written = partition(sources[at], first_sizes(sources[at], dims[at], inputs[at]), inputs[at])
+        return ExpectedOutputs(as_written, flags, seed, progress_bar)
+
+    differences: list[list[Difference]] = [[] for _ in sources]
+    names = list(dict.fromkeys(name for source in sources for name in source.output_names))
+    for file, arrays in _versions(entries, names):
+        found = {at: judge(at).differences(outputs) for at, outputs in expected_of(sources, inputs, arrays).items()}
+        nearest = min(found, key=lambda at: max((not one.is_rounding, one.rms) for one in found[at]))
+        differences[nearest] += (replace(one, file=file) for one in found[nearest])
+    return differences
+
+
+def _versions(entries: Sequence[str], names: Sequence[str]) -> list[tuple[str, dict[str, Array]]]:
+    """Reads sets of outputs, each after the entries that gave it. An entry joins the first set that lacks its names."""
+    versions: list[tuple[list[str], dict[str, Array]]] = []
+    for entry in entries:
+        arrays = read_arrays([entry], names)
+        version = next((one for one in versions if one[1].keys().isdisjoint(arrays)), None)
+        if version is None:
+            versions.append(version := ([], {}))
+        version[0].append(entry)
+        version[1].update(arrays)
+    return [(" + ".join(files) if len(versions) > 1 else "", arrays) for files, arrays in versions]
 
 
 class ExpectedOutputs:
     """Compares outputs with one model's. The disturbed runs are made when first needed, and then kept."""
 
-    def __init__(
-        self,
-        model: PartitionedModel,
-        flags: frozenset[str],
-        seed: int,
-        progress_bar: Callable[[], AbstractContextManager[Callable[[float, int], None]]],
-    ) -> None:
+    def __init__(self, model: PartitionedModel, flags: frozenset[str], seed: int, progress_bar: ProgressBar) -> None:
         self._model, self._flags, self._seed, self._progress_bar = model, flags, seed, progress_bar
         self._spreads: dict[frozenset[str], Spread] = {}
 
     def differences(self, outputs: Mapping[str, Array]) -> list[Difference]:
         """Raises ValueError if the model's outputs cannot be computed, or if these cannot be its outputs."""
+        outputs = as_computed(self._model, outputs)
         found = [self._spread(self._flags).difference(name, array) for name, array in outputs.items()]
         arithmetic = (node for node in self._model.subgraph.nodes if node.op != "convert" and not only_moves(node))
         has_fp32 = any(node.outputs[0].datatype is Datatype.fp32 for node in arithmetic)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..core import Array
 from ..core.names import unknown_name
-from .partition import partition
+from .partition import PartitionedModel
 from .saved_forms import as_declared, with_names
 from .source import Port, Source
 
@@ -80,19 +80,13 @@ def expected_of(
     if not fed:
         missing = [name for name in input_names([sources[owners[0]]]) if name not in inputs[owners[0]]]
         raise ValueError(f"the expected outputs need the inputs that gave them, but --input lacks {missing[0]!r}")
-    return {
-        at: _as_computed(sources[at], inputs[at], {names[at][name]: array for name, array in arrays.items()})
-        for at in fed
-    }
+    return {at: {names[at][name]: array for name, array in arrays.items()} for at in fed}
 
 
-def _as_computed(source: Source, inputs: Mapping[str, Array], outputs: Mapping[str, Array]) -> dict[str, Array]:
-    """Gives saved outputs the types and shapes that the model computes for these inputs, which few files declare."""
-    sizes: dict[str, int] = {}
-    source.accept(inputs, sizes)
-    computed = partition(source, sizes, inputs).outputs
-    ports = {name: Port(name, recipe.sample.dtype, recipe.sample.shape) for name, recipe in computed.items()}
+def as_computed(model: PartitionedModel, outputs: Mapping[str, Array]) -> dict[str, Array]:
+    """Gives saved outputs the types and shapes that the model computes, which few files declare."""
+    ports = {name: Port(name, recipe.sample.dtype, recipe.sample.shape) for name, recipe in model.outputs.items()}
     return {
-        name: as_declared(array, "output", ports[name], source.quantization.get(name)) if name in ports else array
+        name: as_declared(array, "output", ports[name], model.source.quantization.get(name)) if name in ports else array
         for name, array in outputs.items()
     }
