@@ -78,7 +78,7 @@ def growth(workload: Workload, library: str | None) -> list[object] | None:
 @click.option("--library", type=click.Path(exists=True))
 def main(library: str | None) -> None:
     click.echo(f"{invoke_overhead()}\n{plan_of_mobilenet()}\n\nGrowth at {_GROWTH} times the size:")
-    rows = [row for workload in select_workloads([]) if not workload.shapes and (row := growth(workload, library))]
+    rows = [row for workload in select_workloads(["fp32.large", "model"]) if (row := growth(workload, library))]
     click.echo(tabulate(rows, ["workload", "simd's time", "XNNPACK's time", "simd's arena"], floatfmt=".1f"))
 
 

@@ -10,11 +10,11 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.backends import Backend
-from xnn_conform.bench import family_means, quick_timings, select_workloads, session, timer
+from xnn_conform.bench import choose_workloads, quick_timings, select_workloads, session, timer
 from xnn_conform.bench.reshaping import RESHAPING, decoding
 from xnn_conform.bench.transformer import Transformer
 from xnn_conform.bench.work import work_of
-from xnn_conform.results import Timing
+from xnn_conform.graph import example_case
 
 
 def small_case(op="abs"):
@@ -25,13 +25,23 @@ def small_case(op="abs"):
 
 def test_words_are_files_or_the_start_of_shipped_names(tmp_path):
     xc.save_case(small_case(), tmp_path / "mine.json")
-    chosen = select_workloads(["pool.max", str(tmp_path / "mine.json"), "pool.max_3x3.fp32"])
-    assert [workload.name for workload in chosen] == ["pool.max_3x3.fp32", "pool.max_3x3.qint8", "mine"]
+    chosen = select_workloads(["unary.sigmoid.fp16", str(tmp_path / "mine.json"), "unary.sigmoid.fp16.small"])
+    assert [workload.name for workload in chosen] == ["unary.sigmoid.fp16.small", "unary.sigmoid.fp16.large", "mine"]
+
+
+def test_words_may_be_patterns_for_whole_parts_of_a_name():
+    def names(word):
+        return [name for name, _ in choose_workloads([word])]
+
+    assert names("depthwise*.fp16.1d") == ["convolution.depthwise_convolution_2d.fp16.1d"]
+    assert {name.split(".")[1] for name in names("static_sum")} == {"static_sum"}
+    assert {name.split(".")[0] for name in names("conv")} == {"convolution"}
+    assert {name.split(".")[0] for name in {*names("")} - {*names("layers")}} == {"attention", "model", "reshaping"}
 
 
 def test_bad_workloads_are_refused_with_the_reason(tmp_path):
-    with pytest.raises(xc.FileError, match="did you mean 'conv'"):
-        select_workloads(["conw"])
+    with pytest.raises(xc.FileError, match="did you mean 'convolution'"):
+        select_workloads(["convolushion"])
     invalid = small_case("popcount")
     for case, words in [(xc.Case(invalid.subgraph, []), "needs a step"), (invalid, "must be valid")]:
         xc.save_case(case, tmp_path / "bad.json")
@@ -44,8 +54,7 @@ def test_bad_workloads_are_refused_with_the_reason(tmp_path):
     [
         ("attention.fused", 2 * 8 * 512 * 512 * 64),
         ("attention.from_nodes", 2 * 8 * 512 * 512 * 64),
-        ("conv.3x3.fp32", 56 * 56 * 9 * 64 * 64),
-        ("binary.add.fp32", 0),
+        ("binary.add.fp32.small", 0),
     ],
 )
 def test_work_counts_the_multiply_adds_of_products(name, multiply_adds):
@@ -72,16 +81,18 @@ def test_changing_shapes_are_judged_and_then_timed_step_by_step():
     assert ours.first_result is not None
 
 
-def test_means_are_geometric_and_by_family():
-    ratios = {"conv.a": 1.0, "conv.b": 4.0, "pool.a": 0.25}
-    timings = [Timing(backend="a", workload=name, invoke=1, peer="b", ratio=ratio) for name, ratio in ratios.items()]
-    means = {mean.family: (mean.median, round(mean.geometric_mean, 6), mean.least) for mean in family_means(timings)}
-    assert means == {"conv": (2.5, 2, 1), "pool": (0.25, 0.25, 0.25), "all": (1, 1, 0.25)}
+def test_work_counts_a_convolution():
+    assert work_of(example_case("convolution_2d", "fp32", 8, 6)).flops == 2 * 4 * 4 * 9 * 8 * 8
 
 
 def test_backends_take_turns_in_both_orders():
     order = []
-    contestants = [SimpleNamespace(build=lambda: (1, 1, 1), turn=partial(order.append, name)) for name in "ab"]
+
+    def turn(name, seconds):
+        order.append(name)
+        return 1
+
+    contestants = [SimpleNamespace(build=lambda: (1, 1, 1), turn=partial(turn, name)) for name in "ab"]
     timer.time_in_turns(contestants, 0)
     assert "".join(order) == "abbaab"
 
@@ -113,9 +124,12 @@ def test_an_undecided_result_must_be_near_golden(factor, near):
 def test_quick_timings_compare_the_chosen_cells_with_golden():
     timings = quick_timings(Backend("simd"), [("clamp", "qint8"), ("rope", "fp32")])
     assert [(timing.workload, timing.backend, timing.peer) for timing in timings] == [
-        ("unary.clamp.qint8", "simd", "golden"),
-        ("unary.clamp.qint8", "golden", None),
+        ("rope.rope.fp32.small", "simd", "golden"),
+        ("rope.rope.fp32.small", "golden", None),
+        ("unary.clamp.qint8.small", "simd", "golden"),
+        ("unary.clamp.qint8.small", "golden", None),
     ]
+    assert [timing.cell for timing in timings[::2]] == [("rope", "fp32"), ("clamp", "qint8")]
 
 
 @pytest.mark.slow
@@ -137,6 +151,6 @@ def test_an_option_that_no_backend_takes_is_an_error(command):
 
 
 def test_two_workloads_of_one_name_are_refused(command, tmp_path):
-    xc.save_case(small_case(), tmp_path / "pool.max_3x3.fp32.json")
-    done = command("bench", "pool.max_3x3.fp32.json", "pool.max", "--backend", "golden")
-    assert (done.returncode, "several workloads are named pool.max_3x3.fp32" in done.stderr) == (2, True)
+    xc.save_case(small_case(), tmp_path / "unary.abs.fp32.small.json")
+    done = command("bench", "unary.abs.fp32.small.json", "unary.abs", "--backend", "golden")
+    assert (done.returncode, "several workloads are named unary.abs.fp32.small" in done.stderr) == (2, True)

@@ -2,8 +2,7 @@
 
 from .quick import quick_timings
 from .session import BenchSession
-from .suite import select_workloads
-from .summary import family_means
+from .suite import choice_of, choose_workloads, select_workloads
 from .workload import Workload
 
-__all__ = ["BenchSession", "Workload", "family_means", "quick_timings", "select_workloads"]
+__all__ = ["BenchSession", "Workload", "choice_of", "choose_workloads", "quick_timings", "select_workloads"]

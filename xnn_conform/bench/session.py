@@ -1,5 +1,6 @@
 """Checking each backend on a workload, and then timing those that are right."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -27,7 +28,7 @@ from ..triage.triage import Triage
 from ..triage.trials import Budget
 from ..xnnpack.library import LibraryError, load_library
 from .peak import peak_rate
-from .timer import Contestant, InPython, InRunner, Reshaping, Samples, time_in_turns
+from .timer import Contestant, InPython, InRunner, Reshaping, Samples, hold_case, time_in_turns
 from .work import Work, work_of
 from .workload import Workload
 
@@ -62,15 +63,18 @@ class BenchSession:
         runs = [describe_run(tester.backend.name, tester.worker.identity, command) for tester in self._testers]
         self._runs = dict(zip(self._testers, runs, strict=True))
         self.results = Results(runs=runs)
+        #: By subject, how many of the built-in layers it does not support. They are too many for a remark each.
+        self.unsupported: Counter[str] = Counter()
 
-    def measure(self, workload: Workload, thread_counts: Sequence[int], seconds: float) -> None:
+    def measure(self, workload: Workload, thread_counts: Sequence[int], seconds: float | None = None) -> None:
+        """Judges and times a workload at each thread count, for its own usual time unless `seconds` are given."""
         expectations: dict[Profile, Expectation] = {}
         testers = [tester for tester in self._testers if self._can_time(tester, workload)]
         for threads in thread_counts:
             workload = replace(workload, case=replace(workload.case, threads=threads))
             testers = [tester for tester in testers if self._is_right(tester, workload, expectations)]
             if testers:
-                self.results.timings += self._time(testers, workload, seconds)
+                self.results.timings += self._time(testers, workload, seconds or workload.seconds)
 
     def __enter__(self) -> Self:
         return self
@@ -97,7 +101,9 @@ class BenchSession:
         name, case, profile = workload.name, workload.case, tester.worker.profile
         if profile not in expectations:
             expectations[profile] = tester.expect(case)
-        outcome = tester.run(case)
+        outcome = tester.run(case, alone=not workload.cell)  # A new process costs more than a layer does.
+        if expectations[profile].is_golden(outcome):
+            return True
         judgement = tester.judge(expectations[profile], outcome)
         subject = f"{name} on {self._runs[tester].subject}"
         if judgement.fault:
@@ -107,11 +113,17 @@ class BenchSession:
             self.results.forms = union([*self.results.forms, form])
             return False
         result = next((step for step in outcome.steps if step.status), outcome)
+        if result.status and workload.cell:
+            self.unsupported[self._runs[tester].subject] += 1
+            return False
         if result.status:
             self._remark(f"SKIP {subject}: {result.status}: {result.message}")
             return False
         if judgement.verdict is not Verdict.INCONCLUSIVE:
             return True
+        if outcome.incident:
+            self._remark(f"SKIP {subject}: {judgement.reason}")
+            return False
         # Worst-case bounds grow with each layer of a deep model. Real errors do not.
         steps = zip(case.steps, outcome.steps, strict=True)
         distance = float(np.max([_distance_from_golden(case, step, got.outputs or {}) for step, got in steps]))
@@ -120,14 +132,12 @@ class BenchSession:
         return distance <= _FURTHEST_FROM_GOLDEN
 
     def _time(self, testers: Sequence[Tester], workload: Workload, seconds: float) -> list[Timing]:
-        name, case = workload.name, workload.case
-        work = work_of(case, workload.shapes[1:])
-        peak = self._timer.call(peak_rate, work)  # First, while no pool is spinning.
+        work = work_of(workload.case, workload.shapes[1:])
+        self._timer.call(hold_case, workload.case, alone=False)
+        peak = self._timer.call(peak_rate, work, seconds / 10, alone=False)  # First, while no pool is spinning.
         samples = time_in_turns(self._contestants([tester.worker for tester in testers], workload), seconds)
-        for worker in {self._timer, *(tester.worker for tester in testers)}:
-            worker.renew()
         timings = [
-            self._timing(tester, name, case.threads, times, work, None if tester.backend.runner else peak)
+            self._timing(tester, workload, times, work, None if tester.backend.runner else peak)
             for tester, times in zip(testers, samples, strict=True)
         ]
         # The first is compared with the second, and any others with the first.
@@ -139,24 +149,25 @@ class BenchSession:
 
     def _contestants(self, workers: Sequence[Worker], workload: Workload) -> list[Contestant]:
         if workload.shapes:
-            return [Reshaping(self._timer, worker.backend, workload.case, workload.shapes) for worker in workers]
+            return [Reshaping(self._timer, worker.backend, workload.shapes) for worker in workers]
         # A call from Python takes a microsecond or two. If one side must pay that, so does the other where it can.
         only_runners = all(isinstance(worker, RunnerWorker) for worker in workers)
         return [
             InRunner(worker, workload.case)
             if isinstance(worker, RunnerWorker) and (only_runners or worker.backend in self._need_runner)
-            else InPython(self._timer, worker.backend, workload.case)
+            else InPython(self._timer, worker.backend)
             for worker in workers
         ]
 
-    def _timing(
-        self, tester: Tester, name: str, threads: int, times: Samples, work: Work, peak: float | None
-    ) -> Timing:
+    def _timing(self, tester: Tester, workload: Workload, times: Samples, work: Work, peak: float | None) -> Timing:
+        threads, operands = workload.case.threads, workload.case.subgraph.nodes[-1].inputs[:2] if workload.cell else ()
         lower, invoke, upper = quantiles(times.invoke, n=4, method="inclusive")
         return Timing(
             backend=tester.backend.name,
             variant=self._runs[tester].variant,
-            workload=name,
+            workload=workload.name,
+            cell=workload.cell,
+            shapes=tuple(value.shape or () for value in operands),
             threads=threads,
             invoke=invoke,
             spread=(upper - lower) / invoke,

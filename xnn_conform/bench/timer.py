@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from typing import Protocol
 
 from ..backends import Backend
@@ -23,7 +23,11 @@ from .reshaping import seeded_inputs
 
 #: A turn is long enough to warm the caches, and short enough for the machine to stay as it was.
 _TURN_SECONDS = 0.004
+#: A short timing has shorter turns, so that there is room for this many.
+_TURNS = 20
 _FEWEST_ROUNDS = 3
+#: While the ratios of the rounds have a wider interquartile range than this, timing goes on for a little longer.
+_STEADY, _EXTRA_SECONDS = 1.1, 0.03
 _MOST_BUILDS = 5
 #: Aligns each buffer whose size allows it, and leaves room for kernels that read past the end.
 _SLACK = 64
@@ -54,8 +58,8 @@ class Contestant(Protocol):
     def build(self) -> tuple[float, float, float]:
         """Replaces its runtime with a new one. Gives the seconds to create it, to reshape it and to invoke it once."""
 
-    def turn(self) -> float:
-        """Gives the seconds of an invoke, once the threads that it woke have stopped spinning."""
+    def turn(self, seconds: float) -> float:
+        """Invokes for so long. Gives the seconds of one invoke, once the threads that it woke have stopped spinning."""
 
 
 def time_in_turns(contestants: Sequence[Contestant], seconds: float) -> list[Samples]:
@@ -71,11 +75,18 @@ def time_in_turns(contestants: Sequence[Contestant], seconds: float) -> list[Sam
             times.reshape.append(reshape)
             times.first_result.append(create + reshape + invoke)
     deadline = time.perf_counter() + seconds
-    while len(samples[0].invoke) < _FEWEST_ROUNDS or time.perf_counter() < deadline:
+    while len(samples[0].invoke) < _FEWEST_ROUNDS or time.perf_counter() < deadline + _extra_seconds(samples):
         for contestant, times in turns:
-            times.invoke.append(contestant.turn())
+            times.invoke.append(contestant.turn(min(_TURN_SECONDS, seconds / _TURNS)))
         turns.reverse()
     return samples
+
+
+def _extra_seconds(samples: Sequence[Samples]) -> float:
+    """Gives more time if the rounds so far disagree on how the first contestant compares with the last."""
+    ratios = [ours / theirs for ours, theirs in zip(samples[0].invoke, samples[-1].invoke, strict=True)]
+    lower, _, upper = quantiles(ratios, n=4, method="inclusive")
+    return _EXTRA_SECONDS if upper > _STEADY * lower else 0
 
 
 class InRunner:
@@ -89,30 +100,32 @@ class InRunner:
         (invoke,), _ = self._stopwatch.repeat(0)
         return create, reshape, invoke
 
-    def turn(self) -> float:
-        seconds = _turn(self._stopwatch.repeat, self._threads == 1)
+    def turn(self, seconds: float) -> float:
+        invoke = _turn(self._stopwatch.repeat, self._threads == 1, seconds)
         deadline = time.perf_counter() + _LONGEST_SPIN_SECONDS
         while self._threads > 1 and time.perf_counter() < deadline:
             before = self._stopwatch.processor_seconds()
             time.sleep(_TICK_SECONDS)
             if self._stopwatch.processor_seconds() - before < _TICK_SECONDS / 4:
                 break
-        return seconds
+        return invoke
 
 
 @dataclass
 class InPython:
-    """A backend that is called from Python. All such contestants share one process, and so the same buffers."""
+    """A backend that is called from Python. All such contestants share one process, and so the same buffers.
+
+    That process must have been given the case, by a call of `hold_case`.
+    """
 
     timer: PythonWorker
     backend: Backend
-    case: Case
 
     def build(self) -> tuple[float, float, float]:
-        return self.timer.call(_build, self.backend, self.case, alone=False)
+        return self.timer.call(_build, self.backend, alone=False)
 
-    def turn(self) -> float:
-        return self.timer.call(_take_turn, self.backend, alone=False)
+    def turn(self, seconds: float) -> float:
+        return self.timer.call(_take_turn, self.backend, seconds, alone=False)
 
 
 @dataclass
@@ -121,17 +134,28 @@ class Reshaping(InPython):
 
     shapes: Sequence[Mapping[str, Shape]]
 
-    def turn(self) -> float:
+    def turn(self, seconds: float) -> float:
         return self.timer.call(_take_pass, self.backend, self.shapes, alone=False)
 
 
 #: What `InPython` keeps in the child, from one call to the next.
 _runtimes: dict[Backend, Runtime] = {}
 _buffers: dict[str, Array] = {}
+_cases: list[Case] = []
 
 
-def _build(backend: Backend, case: Case) -> tuple[float, float, float]:
+def hold_case(case: Case) -> None:
+    """Makes this the case that the child times, and frees all that was made for the one before."""
     gc.disable()
+    while _runtimes:
+        _runtimes.popitem()[1].close()
+    _buffers.clear()
+    _cases[:] = [case]
+    gc.collect(0)  # With no automatic collections, all that was made since the last one is still young.
+
+
+def _build(backend: Backend) -> tuple[float, float, float]:
+    (case,) = _cases
     backend.load()
     if backend in _runtimes:
         _runtimes.pop(backend).close()
@@ -153,12 +177,12 @@ def _build(backend: Backend, case: Case) -> tuple[float, float, float]:
     return created - start, reshaped - created, invoked - filled
 
 
-def _take_turn(backend: Backend) -> float:
+def _take_turn(backend: Backend, seconds: float) -> float:
     runtime = _runtimes[backend]
     # A plug-in may wait for a device or another process.
-    seconds = time_turn(runtime.invoke, runtime.threads == 1 and backend.name in ("golden", "simd"))
+    invoke = time_turn(runtime.invoke, runtime.threads == 1 and backend.name in ("golden", "simd", "xnnpack"), seconds)
     wait_for_idle_threads(runtime.threads)
-    return seconds
+    return invoke
 
 
 def _take_pass(backend: Backend, shapes: Sequence[Mapping[str, Shape]]) -> float:
@@ -190,9 +214,9 @@ def _running_threads() -> int:
     return states.count(b"R")
 
 
-def time_turn(invoke: Callable[[], object], on_this_thread: bool) -> float:
+def time_turn(invoke: Callable[[], object], on_this_thread: bool, seconds: float = _TURN_SECONDS) -> float:
     """Times one turn of a function in this process."""
-    return _turn(partial(time_calls, invoke), on_this_thread)
+    return _turn(partial(time_calls, invoke), on_this_thread, seconds)
 
 
 def time_calls(call: Callable[[], object], seconds: float, most: float = math.inf) -> tuple[list[float], float]:
@@ -205,10 +229,10 @@ def time_calls(call: Callable[[], object], seconds: float, most: float = math.in
     return [end - start for start, end in pairwise(marks)], processor_seconds
 
 
-def _turn(repeat: Repeat, on_this_thread: bool) -> float:
+def _turn(repeat: Repeat, on_this_thread: bool, seconds: float) -> float:
     """Gives the time of an invoke. The first meets cold caches and sleeping threads, so it counts only if long."""
     first = _typical(*repeat(0), on_this_thread)
-    return first if first > 10 * _TURN_SECONDS else _typical(*repeat(_TURN_SECONDS), on_this_thread)
+    return first if first > 10 * seconds else _typical(*repeat(seconds), on_this_thread)
 
 
 def _typical(times: list[float], processor_seconds: float, on_this_thread: bool) -> float:

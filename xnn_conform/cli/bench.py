@@ -7,17 +7,17 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import click
-from tabulate import tabulate
 
 from .. import reporting
 from ..backends import X86_ISAS, Backend, choose_backend
-from ..bench import BenchSession, Workload, family_means, select_workloads
+from ..bench import BenchSession, Workload, choice_of, choose_workloads
 from ..diagnosis.kinds import Kinds
 from ..diagnosis.workloads import whole_cases
 from ..importers import is_model
 from ..isolation.errors import WorkerError, why_stopped
 from ..isolation.runner.loading import each_isa
 from ..isolation.starting import start_worker
+from ..reporting.plain_text import count
 from ..runtime.lifecycle import MAX_THREADS
 from ..xnnpack.library import find_library
 from .backend_options import BACKEND_NAME, isa_option, lacking_isas, launcher_option, runner_option
@@ -59,10 +59,11 @@ _SHARED_ISAS = ("avx2", "avx512")
     "--time",
     "seconds",
     type=click.FloatRange(0, 3600, min_open=True),
-    default=0.5,
-    show_default=True,
     metavar="SECONDS",
-    help="How long to time each workload at each thread count.",
+    help="How long to time each workload at each thread count.  [default: 0.008 for a built-in layer, or else 0.5]",
+)
+@click.option(
+    "--seed", type=int, default=0, show_default=True, metavar="N", help="Chooses the sizes of the built-in layers."
 )
 @dim_option
 @out_option
@@ -77,23 +78,25 @@ def bench(
     runner: str | None,
     isa: str | None,
     threads: tuple[int, ...],
-    seconds: float,
+    seconds: float | None,
+    seed: int,
     dims: tuple[str, ...],
     out: Path,
 ) -> None:
     """Times backends side by side, after judging their results.
 
-    A WORKLOAD is a case file, a model file, or the start of a name in the built-in suite, such as `conv` or
-    `unary.sigmoid.fp16`. With none, the whole suite runs.
+    A WORKLOAD is a case file, a model file, or some of the built-in suite: the start of a name, such as `conv` or
+    `unary.sigmoid.fp16`; any whole parts of one, such as `softmax` or `'depthwise*.1d'`; or `layers`, for all but the
+    whole networks. With none, the whole suite runs.
     """
     backends = _backends(names, libraries, launcher, runner, isa)
     models = [Path(word) for word in words if is_model(Path(word))]
     if dims and not models:
         raise click.UsageError("--dim applies only to a model file")
     others = [word for word in words if Path(word) not in models]
-    workloads = select_workloads(others) if others or not models else []
-    workloads += _model_workloads(models, parse_dims(dims), backends) if models else []
-    if repeated := [name for name, count in Counter(one.name for one in workloads).items() if count > 1]:
+    workloads = choose_workloads(others, seed) if others or not models else []
+    workloads += map(choice_of, _model_workloads(models, parse_dims(dims), backends)) if models else []
+    if repeated := [name for name, count in Counter(name for name, _ in workloads).items() if count > 1]:
         raise CannotRun(f"several workloads are named {repeated[0]}, so a report could not tell them apart")
     thread_counts = sorted({*threads} or {1, usable_cores()})
 
@@ -101,17 +104,17 @@ def bench(
     with BenchSession(backends, command_line(context), remark) as session:
         try:
             with progress_bar("workloads") as show:
-                for done, workload in enumerate(workloads):
+                for done, (_, make) in enumerate(workloads):
                     show(done / len(workloads), done)
-                    session.measure(workload, thread_counts, seconds)
+                    session.measure(make(), thread_counts, seconds)
         except (KeyboardInterrupt, WorkerError) as error:
             partial = why_stopped(error)
     results = session.results
     for run in results.runs:
         run.seconds, run.partial, run.lacking_isas = time.monotonic() - start, partial, lacking_isas(backends)
-    if means := family_means(results.timings):
-        headers = ["backend", "against", "threads", "family", "workloads", "median", "geometric mean", "least"]
-        click.echo(tabulate(means, headers, floatfmt=".2f") + "\n")
+        run.seed = seed
+    for subject, layers in session.unsupported.items():
+        remark(f"SKIP {count(layers, 'layer')} on {subject}, which does not support them")
     reporting.publish(results, out, click.echo)
     if results.exit_code == 2:
         raise CannotRun(f"the run is partial: {partial}" if partial else "nothing was timed")

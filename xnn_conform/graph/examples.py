@@ -21,6 +21,11 @@ def example_case(op: str, datatype: str, channels: int = 32, side: int = 4) -> C
 
     `side` is at least 3. An operator that needs a multiple of 2 or 4 gets the next such size.
     """
+    return example_like(example_node(op, datatype), channels, side)
+
+
+def example_node(op: str, datatype: str) -> Node:
+    """A node whose operands have the datatypes and roles that are usual in this cell, but no shapes."""
     record, datatype = find_op(op), Datatype(datatype)
     if datatype not in record.datatypes:
         raise ValueError(f"{op} takes {', '.join(record.datatypes)}, not {datatype}")
@@ -37,13 +42,14 @@ def example_case(op: str, datatype: str, channels: int = 32, side: int = 4) -> C
         return Value(name, others.get(name, datatype), role)
 
     inputs = record.inputs if record.multiplies else record.inputs[: len(record.inputs) - record.optional_inputs]
-    return example_like(make_node(op, map(operand, inputs), map(operand, record.outputs)), channels, side)
+    return make_node(op, map(operand, inputs), map(operand, record.outputs))
 
 
 def example_like(node: Node, channels: int = 32, side: int = 4, changes: Mapping[str, Any] | None = None) -> Case:
     """As `example_case`, but each operand has the datatype of this node's, and is static if that is.
 
-    A qdint8 input comes with the node that quantizes it. `changes` replace shapes and parameters of the example.
+    A qdint8 input comes with the node that quantizes it. `changes` replace the example's shapes, parameters
+    and `flags`.
     """
     if side < 3 or channels < 1:
         raise ValueError(f"an example needs a side of at least 3 and a channel, not {side} and {channels}")
@@ -73,8 +79,9 @@ def example_like(node: Node, channels: int = 32, side: int = 4, changes: Mapping
             inputs.append(define(name, model, Role.static if model.is_static else Role.input, shape))
     names = op.outputs[: len(op.outputs) - op.optional_outputs]
     outputs = [define(name, model, Role.output) for name, model in zip(names, node.outputs, strict=False)]
+    flags = example.pop("flags", ())
     params = {name: given for name, given in example.items() if name not in op.inputs}
-    subgraph.nodes.append(make_node(op.name, inputs, outputs, params))
+    subgraph.nodes.append(make_node(op.name, inputs, outputs, params, flags))
     return Case(subgraph, [Step(arrays)])
 
 

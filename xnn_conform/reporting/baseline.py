@@ -115,7 +115,8 @@ class Comparison:
         return self._old_tallies.get((self._earlier[tally.subject], tally.label))
 
     def _old_timing(self, timing: Timing) -> Timing | None:
-        return self._old_timings.get((self._earlier[timing.subject], timing.workload, timing.threads))
+        old = self._old_timings.get((self._earlier[timing.subject], timing.workload, timing.threads))
+        return old if old and old.shapes == timing.shapes else None  # Another seed gives a layer other sizes.
 
     def _forms_like(self, subject: str, old: Finding, replays: list[Replay | None]) -> list[Form]:
         """Gives the newer forms that match an old finding. Its replays tell the identities that it has today."""

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from ..findings import Finding
 from ..results import Results, Run
 from ..results.storing import LONGEST_COPIED
-from . import tables, wording
+from . import tables, timings, wording
 from .baseline import Comparison
 from .entries import Entry, entries_of
 from .facets import counts_text
 from .plain_text import count, one_line, printable
+from .speed import speed_tables
 
 #: GitHub refuses a comment of more than 65,536 characters.
 MOST_BYTES = 60_000
@@ -61,7 +62,10 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
     yield from _folded("Totals", tables.totals(results))
     for subject in wording.subjects(results):
         yield from _folded("Operators by datatype", tables.matrix(results, subject))
-    yield from _folded("Speed", tables.speed(results))
+    for group in speed_tables(results.timings):
+        yield from _folded("Speed-ups by datatype", timings.speed_matrix(group))
+    for table in reversed(timings.all_tables(results)):
+        yield from _folded(f"Speed: {table.headers[0]}", table)
     yield from _folded("What the generator reached", tables.reach(results))
     for title, table in tables.never_called(results).items():
         yield from _folded(_text(title), table)

@@ -8,9 +8,8 @@ from ..xnnpack.api import SIGNATURES
 from ..xnnpack.unexercised import reason_for
 from . import wording
 from .models import remark_rows
-from .plain_text import count, duration, percent
+from .plain_text import count, percent
 from .reach import pairs_by_family, traits_by_group
-from .speed import rate, speed_caption, speed_summary, speed_tables, speed_title, speed_up
 from .wording import subjects, verdict_counts, verdicts_of
 
 
@@ -116,31 +115,6 @@ def _thin(results: Results) -> TextTable:
     ]
     caption = "Fewer cases were judged than were asked for, since the others were unsupported or inconclusive."
     return TextTable(["thinly tested", "backend", "cases judged", "one reason"], rows, caption)
-
-
-def speed(results: Results) -> TextTable:
-    groups = speed_tables(results.timings)
-    peers = {id(ours): theirs for group in groups for ours, theirs in group.rows}
-    rows = [
-        [
-            timing.workload,
-            timing.subject,
-            str(timing.threads),
-            duration(timing.invoke),
-            percent(timing.spread),
-            duration(timing.create),
-            duration(timing.reshape),
-            duration(timing.first_result) if timing.first_result else "",
-            rate(timing),
-            "" if timing.peak_share is None else percent(timing.peak_share),
-            f"{speed_up(timing, peers.get(id(timing)))} {timing.peer}" if timing.ratio else "",
-        ]
-        for timing in results.timings
-    ]
-    times = ["invoke", "spread", "create", "reshape", "first result"]
-    headers = ["workload", "backend", "threads", *times, "rate", "of peak", "speed-up"]
-    summaries = [f"{speed_title(group)}: {speed_summary(group)}" for group in groups if group.ratios[1:]]
-    return TextTable(headers, rows, " ".join([speed_caption(results.timings), *summaries]))
 
 
 def reach(results: Results) -> TextTable:

@@ -9,7 +9,7 @@ from tabulate import tabulate
 from ..findings import Finding
 from ..judge import Judgement, Verdict
 from ..results import Results
-from . import tables, wording
+from . import tables, timings, wording
 from .baseline import Comparison
 from .entries import Entry, entries_of
 from .facets import Selection, counts_text
@@ -24,7 +24,7 @@ def summary_text(
 ) -> str:
     """Gives the summary. Its verdict comes last, where a terminal leaves it in sight."""
     selection = selection or Selection()
-    overview = [tables.totals(results), tables.differences(results), tables.speed(results)]
+    overview = [tables.totals(results), tables.differences(results), *timings.all_tables(results)]
     sections = [_table(table) for table in (*overview, *tables.gaps(results).values()) if table.rows]
     sections += (one_line(f"{title}.") for title in tables.never_called(results) | tables.coverage(results))
     sections = [] if selection.narrows else sections

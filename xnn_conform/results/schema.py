@@ -140,6 +140,9 @@ class Timing(Subject, kw_only=True):
     """One backend on one workload. Times are medians, in seconds."""
 
     workload: str
+    #: For one of the built-in layers, its operator and datatype, and the shapes of its first two operands.
+    cell: tuple[str, str] | None = None
+    shapes: tuple[tuple[int, ...], ...] = ()
     threads: int = 1
     invoke: float
     #: The interquartile range of `invoke`, as a share of it.

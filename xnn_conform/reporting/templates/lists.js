@@ -42,7 +42,7 @@ function arrange(parent, children) {
   if (children.some((child, place) => parent.children[place] !== child)) parent.append(...children);
 }
 
-const matrix = document.querySelector(".matrix");
+const matrix = document.querySelector("#operators .matrix");
 const shownRows = () => all("tbody tr:not([hidden])", matrix);
 
 function filterMatrix() {
