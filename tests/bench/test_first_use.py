@@ -13,7 +13,7 @@ from xnn_conform.results import load_results
 
 def test_the_first_build_is_not_counted():
     builds = iter([(18.0, 2.0, 3.0), (1.0, 1.0, 1.0)])
-    (samples,) = time_in_turns([SimpleNamespace(build=lambda: next(builds), turn=lambda: 1.0)], 0)
+    (samples,) = time_in_turns([SimpleNamespace(build=lambda: next(builds), turn=lambda seconds: 1.0)], 0)
     assert (samples.create, samples.reshape, samples.first_result) == ([1], [1], [3])
 
 

@@ -10,7 +10,7 @@ from .work import Work
 _TRIES = 200
 
 
-def peak_rate(work: Work, seconds: float) -> float | None:
+def peak_rate(work: Work, seconds: float = 0.1) -> float | None:
     """Measures the peak: FLOP/s for work that has float products, and bytes a second for work with none."""
     if work.flops:
         return None if work.integer_products else _multiply_add_rate(seconds)

@@ -38,7 +38,8 @@ def _window(kernel: tuple[int, int], stride: int, dilation: int) -> Changes:
     """Gives a padded window. Along a side on which the kernel is 1 and the other is not, it takes every pixel."""
     strides, dilations = ([step if side == max(kernel) else 1 for side in kernel] for step in (stride, dilation))
     steps = _both("subsampling", *strides) | _both("dilation", *dilations)
-    return _both("kernel", *kernel) | steps | padding(*((side - 1) // 2 * dilation for side in kernel))
+    above, beside = ((side - 1) // 2 * dilation for side in kernel)
+    return _both("kernel", *kernel) | steps | padding(above, beside)
 
 
 def _filters(image: tuple[int, ...], outputs: int, kernel: tuple[int, int], groups: int = 1) -> Changes:

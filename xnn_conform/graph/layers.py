@@ -109,7 +109,7 @@ def _products(op: Op) -> Iterator[tuple[str, Node]]:
 
 def _node(op: Op, inputs: list[Datatype], result: Datatype) -> Node:
     """Makes a node without shapes. Its weights are static, except a second matrix of the first one's datatype."""
-    values = []
+    values: list[Value] = []
     for name, datatype in zip(op.inputs, inputs, strict=True):
         is_static = bool(values) and not (op.is_batched and datatype is inputs[0])
         values.append(value := Value(name, datatype, Role.static if is_static else Role.input))
