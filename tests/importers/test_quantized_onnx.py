@@ -68,3 +68,17 @@ def test_packed_4_bit_weights_give_a_blockwise_layer(tmp_path):
     onnx.save(model, path)
     layers, error = layers_and_error(path)
     assert layers == [("fp32", "fp32"), ("qdint8", "qbint4")] and error < 0.2
+
+
+@pytest.mark.parametrize(
+    ("shape", "layer"), [([1, -1, 1, 1], ("qdint8", "qcint8")), ([1, 1, 1, -1], ("int32", "int32"))]
+)
+def test_a_bias_that_is_added_to_the_integer_sums_joins_the_layer_if_it_runs_along_the_channels(tmp_path, shape, layer):
+    text = """(float[1, 4, 6, 6] x) => (float[1, 4, 4, 4] y) {
+        q, s, z = DynamicQuantizeLinear(x) unit = Mul(s, scale) sums = ConvInteger(q, w, z, zero)
+        d = Div(bias, unit) f = Floor(d) c = Cast<to = 6>(f) r = Reshape(c, shape)
+        a = Add(sums, r) real = Cast<to = 1>(a) y = Mul(real, unit) }"""
+    weights = np.random.default_rng(1).integers(128, size=(4, 4, 3, 3), dtype=np.uint8)
+    path = write(tmp_path, text, w=weights, zero=np.uint8(60), scale=0.01, bias=[-3.0, 1, 2, 5], shape=shape)
+    layers, error = layers_and_error(path)
+    assert layers == [layer] and error < 0.01

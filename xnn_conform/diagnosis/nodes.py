@@ -1,8 +1,8 @@
 """Running a model node by node, each on what the backend itself computed for its inputs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
-from ..core import Array
+from ..core import Array, Node
 from ..graph import Case
 from ..importers.partition import Evaluation, PartitionedModel
 from ..judge import Judgement
@@ -14,11 +14,13 @@ from .records import NodeCheck, Place
 
 
 class Trace:
-    """Every value of a model at one size: as the backend computes it node by node, and as golden does."""
+    """Every value of a model at one size, as the backend computes it node by node. Golden runs beside it."""
 
     def __init__(self, model: PartitionedModel, first: PartitionedModel, flags: frozenset[str], threads: int) -> None:
         self.model, self.excerpts = model, Excerpts(model, flags, threads)
-        self.own, self.golden = Evaluation(model), Evaluation(model)
+        self.own, self.golden = Evaluation(model), Evaluation(model, forgets=True)
+        #: By name, how far each value of `own` is from golden's.
+        self.drifts: dict[str, float] = {}
         rows = {node.outputs[0].name: row for row, node in enumerate(first.subgraph.nodes)}
         self.places: list[Place] = []
         for node, origin in zip(model.subgraph.nodes, model.origins, strict=True):
@@ -30,8 +32,8 @@ class Trace:
 
     def skip(self, index: int) -> None:
         """Lets golden stand in for the backend."""
-        for evaluation in (self.own, self.golden):
-            evaluation.step(self.places[index].node)
+        node = self.places[index].node
+        self._advance(node, self.own.step(node))
 
     def check(self, tester: Tester, index: int, *, timed: bool) -> tuple[NodeCheck, Case]:
         """Runs and judges one node. Also gives the smallest case at hand that has the verdict."""
@@ -43,18 +45,25 @@ class Trace:
         if outputs and not judgement.fault:
             for value in node.outputs:
                 self.own[value] = outputs[value.name]
-            self.golden.step(node)
+            self._advance(node, [outputs[value.name] for value in node.outputs])
+            check.drift = max(self.drifts[value.name] for value in node.outputs)
             check.seconds = tester.worker.time_invoke(case) if timed else None
         else:  # The later nodes are still checked on numbers that make sense.
             self.skip(index)
-        if outputs:
-            check.drift = max(distance(array, self.golden.named(name)) for name, array in outputs.items())
+            check.drift = max(
+                (distance(array, self.golden.named(name)) for name, array in outputs.items()), default=None
+            )
         return check, evidence
 
     def outputs_of(self, step: StepOutcome) -> Mapping[str, Array]:
         """Gives what the backend computed, or nothing if a shape is wrong."""
         values, outputs = self.model.subgraph.values, step.outputs or {}
         return outputs if all(array.shape == values[name].shape for name, array in outputs.items()) else {}
+
+    def _advance(self, node: Node, own: Sequence[Array]) -> None:
+        """Lets golden compute the node too, and notes the drift."""
+        for value, array, right in zip(node.outputs, own, self.golden.step(node), strict=True):
+            self.drifts[value.name] = distance(array, right)
 
 
 def _judge_in_pieces(tester: Tester, case: Case, outcome: Outcome) -> tuple[Judgement, Case]:

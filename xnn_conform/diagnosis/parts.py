@@ -170,7 +170,7 @@ class PartTrial:
             for name, array in outputs.items():
                 own = trace.own.named(name).astype(np.float64)
                 size = np.max(abs(own), initial=0.0, where=np.isfinite(own))
-                noise = max(distance(own, trace.golden.named(name)), float(array.itemsize == 1))
+                noise = max(trace.drifts[name], float(array.itemsize == 1))
                 if distance(array, own) > max(_SUSPICIOUS_FACTOR * noise, _SUSPICIOUS_SHARE * size):
                     return True
         return not steps

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core import Array, Node
 from ..ops.windows import Axis, declared_axes
+from .matmul import matrix_product
 from .windows import map_windows
 
 
@@ -15,8 +16,7 @@ def _by_group(x: Array, weights: Array, groups: int) -> Array:
     pixels, (outputs, taps, inputs) = len(x), weights.shape
     left = x.reshape(pixels, taps, groups, inputs).transpose(2, 0, 1, 3).reshape(groups, pixels, taps * inputs)
     right = weights.reshape(groups, outputs // groups, taps * inputs).swapaxes(1, 2)
-    y: Array = (left @ right).swapaxes(0, 1).reshape(pixels, outputs)
-    return y
+    return matrix_product(left, right).swapaxes(0, 1).reshape(pixels, outputs)
 
 
 def convolution(node: Node, x: Array, weights: Array) -> Array:

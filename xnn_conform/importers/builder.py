@@ -14,6 +14,7 @@ from ..core.limits import check_tensor_size
 from ..graph import Subgraph, live_nodes, validate
 from ..ops import check_node, make_node, output_shapes
 from .attention import AttentionParameters
+from .spool import Kept, Spool
 from .stepping import golden_results
 from .tensors import (
     PLAIN,
@@ -107,7 +108,9 @@ class ModelBuilder:
         #: The node that is being translated.
         self.origin = Origin("model", "the model")
         self._writers: dict[Value, Node] = {}
-        self._computed: dict[Value, Array] = {}
+        #: What `_sample` has computed. Any of it may be needed again by a node that is not translated yet.
+        self._computed: dict[Value, Kept] = {}
+        self._computed_spool = Spool()
         self._positions = itertools.count()
         self._variables: dict[str, Value] = {}
         self._output_names = set(output_names)
@@ -204,7 +207,8 @@ class ModelBuilder:
                 return self.value(tensor, order)
             key = tensor.recipe, order, tensor.encoding
             if key not in self._values:
-                self._values[key] = self._define(rearranged(lambda array: array.transpose(order), tensor))
+                stored = rearranged(lambda array: array.transpose(order), tensor) if tensor.is_constant else tensor
+                self._values[key] = self._define(stored)
             return self._values[key]
         perm = tuple(tensor.order.index(axis) for axis in order)
         if perm == tuple(range(tensor.rank)):
@@ -284,14 +288,14 @@ class ModelBuilder:
             if value in self._computed:
                 pending.pop()
             elif value not in self._writers:
-                self._computed[value] = self.feeds[value.name].sample if value.data is None else value.data
+                self._computed[value] = self.feeds[value.name].kept if value.data is None else value.data
             elif missing := [operand for operand in self._operands_of(value) if operand not in self._computed]:
                 pending += missing
             else:
                 node = self._writers[value]
-                results = golden_results(node, [self._computed[operand] for operand in node.inputs])
-                self._computed.update(zip(node.outputs, results, strict=True))
-        return self._computed[wanted]
+                results = golden_results(node, [np.asarray(self._computed[operand]) for operand in node.inputs])
+                self._computed.update(zip(node.outputs, map(self._computed_spool.keep, results), strict=True))
+        return np.asarray(self._computed[wanted])
 
     def _operands_of(self, value: Value) -> Sequence[Value]:
         return self._writers[value].inputs if value in self._writers else ()

@@ -10,6 +10,7 @@ from ..graph import Subgraph, infer_shapes
 from ..ops import OPS
 from .builder import ModelBuilder
 from .source import ImportFailure, Source
+from .spool import Kept
 from .tensors import Recipe
 
 
@@ -61,7 +62,7 @@ class Model:
         for name, pinned in self._pinned.items():
             if pinned.shape != arrays[name].shape or pinned.tobytes() != arrays[name].tobytes():
                 raise ValueError(f"the input {name!r} is built into the subgraph; import again to change it")
-        done: dict[Recipe, Array] = {}
+        done: dict[Recipe, Kept] = {}
         prepared = {}
         for name, recipe in self._feeds_for(sizes).items():
             try:

@@ -4,9 +4,11 @@ The result is one subgraph with gaps. What the host reads of it are its outputs,
 its inputs.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from ..core import Array, Node, Refusal, Role, Shape, Status, Value
 from ..graph import Subgraph, validate
 from .builder import DECLINED, HostNode, ModelBuilder, Origin, Results, reason_for
 from .source import ImportFailure, Source, seeded
+from .spool import Kept, Spool
 from .stepping import golden_results
 from .tensors import ModelTensor, Recipe, Unsupported, ValueType, computed, demand, from_recipe
 
@@ -41,28 +44,43 @@ class PartitionedModel:
 class Evaluation:
     """One pass through a model. The caller stores what the subgraph's nodes give, and the host fills the gaps."""
 
-    def __init__(self, model: PartitionedModel, disturb: Callable[[Recipe, Array], Array] | None = None) -> None:
-        """`disturb` may change each result of the host."""
-        self._model, self._disturb = model, disturb
-        self._arrays: dict[str | Value, Array] = {**model.inputs}  # type: ignore[dict-item]
-        self._done: dict[Recipe, Array] = {}
+    def __init__(
+        self,
+        model: PartitionedModel,
+        disturb: Callable[[Recipe, Array], Array] | None = None,
+        *,
+        forgets: bool = False,
+    ) -> None:
+        """`disturb` may change each result of the host.
+
+        A pass that `forgets` must take the nodes in order. It drops an internal value once it has the result of a
+        node after the last that reads it. Any other pass keeps all values, in a spool.
+        """
+        self._model, self._disturb, self._forgets = model, disturb, forgets
+        self._arrays: dict[str | Value, Kept] = {**model.inputs}  # type: ignore[dict-item]
+        self._done: dict[Recipe, Kept] = {}
+        self._spool = Spool()
+        self._dead_at = _dead_values(model.subgraph.nodes) if forgets else {}
         #: Why a node failed on the host. What it gave during import is used instead.
         self.host_failures: list[str] = []
 
     def __getitem__(self, value: Value) -> Array:
         if value.data is not None:
             return value.data
-        if value not in self._arrays:
-            recipe = self._model.feeds[value]
-            array = self._evaluate(recipe)
-            if array.shape != value.shape:
-                self.host_failures.append(f"the shape of {value.name!r} changes with the numbers before it")
-                array = recipe.sample
-            self._arrays[value] = np.asarray(array, order="C")
-        return self._arrays[value]
+        if value in self._arrays:
+            return np.asarray(self._arrays[value])
+        recipe = self._model.feeds[value]
+        if (array := self._evaluate(recipe)).shape != value.shape:
+            self.host_failures.append(f"the shape of {value.name!r} changes with the numbers before it")
+            array = recipe.sample
+        self[value] = array = np.asarray(array, order="C")
+        return array
 
     def __setitem__(self, value: Value, array: Array) -> None:
-        self._arrays[value] = array
+        is_passing = self._forgets and value.role is Role.internal
+        self._arrays[value] = array if is_passing else self._spool.keep(array)
+        for dead in self._dead_at.get(value, ()):
+            self._arrays.pop(dead, None)
 
     def named(self, name: str) -> Array:
         return self[self._model.subgraph.values[name]]
@@ -70,7 +88,8 @@ class Evaluation:
     def step(self, node: Node) -> list[Array]:
         """Computes a node as golden does."""
         results = golden_results(node, [self[value] for value in node.inputs])
-        self._arrays.update(zip(node.outputs, results, strict=True))
+        for value, result in zip(node.outputs, results, strict=True):
+            self[value] = result
         return results
 
     def outputs(self) -> dict[str, Array]:
@@ -78,10 +97,25 @@ class Evaluation:
 
     def _evaluate(self, recipe: Recipe) -> Array:
         try:
-            return recipe.evaluate(self._arrays, self._done, self._disturb)
+            return recipe.evaluate(self._arrays, self._done, self._keep)
         except DECLINED as error:
             self.host_failures.append(reason_for(error))
             return recipe.sample
+
+    def _keep(self, recipe: Recipe, result: Array) -> Kept:
+        return self._spool.keep(self._disturb(recipe, result) if self._disturb else result)
+
+
+def _dead_values(nodes: Sequence[Node]) -> dict[Value, list[Value]]:
+    """Lists, by the first result of each node, the internal values whose last use was in the node before it."""
+    successors = {
+        value: after for node, after in pairwise([*nodes, None]) if node for value in node.inputs + node.outputs
+    }
+    dead = defaultdict(list)
+    for value, after in successors.items():
+        if after and value.role is Role.internal:
+            dead[after.outputs[0]].append(value)
+    return dead
 
 
 def partition(
@@ -136,6 +170,8 @@ class _PartitionBuilder(ModelBuilder):
         self._has_kind = has_kind
         self._random = np.random.default_rng([seed, 1])
         self._authors: dict[Recipe, Origin] = {}
+        #: For the samples of recipes, which outlive the builder.
+        self._spool = Spool()
         #: What must be computed although no output depends on it.
         self._kept: list[Recipe] = []
 
@@ -162,7 +198,7 @@ class _PartitionBuilder(ModelBuilder):
         self.origin.is_cut_off = len(operands) < len(node.operands)
         try:
             demand(not self.origin.is_cut_off, "an operand of it is unknown")
-            results = _run(node, operands)
+            results = _run(node, operands, self._spool)
         except DECLINED as error:
             self.origin.host_failure = reason_for(error)
             self.hosted.append(self.origin)
@@ -242,10 +278,10 @@ class _PartitionBuilder(ModelBuilder):
             return self.feeds[value.name]
         if value.data is not None:
             return Recipe(value.data)
-        return Recipe(self._sample(value), frozenset([value]))
+        return Recipe(self._spool.keep(self._sample(value)), frozenset([value]))
 
 
-def _run(node: HostNode, operands: Sequence[ModelTensor]) -> Results:
+def _run(node: HostNode, operands: Sequence[ModelTensor], spool: Spool) -> Results:
     def result(slot: int, *arrays: Array) -> Array:
         return node.run(*arrays)[slot]
 
@@ -254,6 +290,8 @@ def _run(node: HostNode, operands: Sequence[ModelTensor]) -> Results:
         tensor = computed(partial(result, slot), operands)
         assert tensor.recipe
         recipe = replace(tensor.recipe, is_rounded=True)
+        if recipe.sources:  # A constant is read too often.
+            recipe = replace(recipe, kept=spool.keep(recipe.sample))
         results.append(from_recipe(recipe, declared.quantization if declared else None))
     return results
 

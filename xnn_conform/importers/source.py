@@ -33,6 +33,8 @@ class Port:
     dims: tuple[int | str, ...]
     #: The shape that the file suggests, if it does.
     usual: Shape = ()
+    #: Whether it is one number that the model divides by, such as a speed or a temperature.
+    is_divisor: bool = False
 
     @property
     def is_mask(self) -> bool:
@@ -133,7 +135,10 @@ class Source:
     def seeded_inputs(self, sizes: Mapping[str, int], seed: int, limits: Mapping[str, int]) -> dict[str, Array]:
         """Draws an array for each input. An integer input stays below its entry in `limits`."""
         random, shapes = np.random.default_rng(seed), self.shapes(sizes)
-        return {port.name: seeded(random, shapes[port.name], port.dtype, limits.get(port.name)) for port in self.ports}
+        drawn = {port.name: seeded(random, shapes[port.name], port.dtype, limits.get(port.name)) for port in self.ports}
+        # Near 0, a divisor would blow up the numbers after it, and any length that is worked out from those.
+        divisors = [port for port in self.ports if port.is_divisor]
+        return drawn | {port.name: np.asarray(1 + drawn[port.name] / 4, port.dtype) for port in divisors}
 
 
 def seeded(random: np.random.Generator, shape: Shape, dtype: np.dtype[Any], limit: int | None = None) -> Array:

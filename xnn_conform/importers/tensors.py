@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..core import CELL_DATATYPES, Array, Datatype, Shape, Value
+from .spool import Kept
 
 #: For each stored axis, the axis of the file's tensor that it is.
 Order = tuple[int, ...]
@@ -67,7 +68,7 @@ class Recipe:
     """How to get a tensor's elements without running the subgraph."""
 
     #: The elements, for the inputs at hand during import.
-    sample: Array
+    kept: Kept
     #: The model's inputs on whose elements these depend and, in a partitioned model, the subgraph's values.
     sources: frozenset[str | Value] = frozenset()
     #: Whether they follow from the size of a dimension that is left open.
@@ -77,29 +78,35 @@ class Recipe:
     #: Whether the function is a kernel of the format's runtime, which rounds in its own way.
     is_rounded: bool = False
 
+    @property
+    def sample(self) -> Array:
+        return np.asarray(self.kept)
+
     def evaluate(
         self,
-        arrays: Mapping[Any, Array],
-        done: dict["Recipe", Array],
-        disturb: Callable[["Recipe", Array], Array] | None = None,
+        arrays: Mapping[Any, Kept],
+        done: dict["Recipe", Kept],
+        keep: Callable[["Recipe", Array], Kept] = lambda _recipe, result: result,
     ) -> Array:
-        """Computes the elements from the sources in `arrays`. It does not recurse, since chains can be very long."""
+        """Computes the elements from the sources in `arrays`. Each result goes through `keep`, and into `done`.
+
+        It does not recurse, since chains can be very long.
+        """
         pending = [self]
         while pending:
             recipe = pending[-1]
             if recipe in done:
                 pending.pop()
             elif not recipe.sources:
-                done[recipe] = recipe.sample
+                done[recipe] = recipe.kept
             elif recipe.function is None:
                 (source,) = recipe.sources
                 done[recipe] = arrays[source]
             elif missing := [operand for operand in recipe.operands if operand not in done]:
                 pending += missing
             else:
-                result = recipe.function(*(done[operand] for operand in recipe.operands))
-                done[recipe] = disturb(recipe, result) if disturb else result
-        return done[self]
+                done[recipe] = keep(recipe, recipe.function(*(np.asarray(done[one]) for one in recipe.operands)))
+        return np.asarray(done[self])
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +164,7 @@ class ModelTensor:
 
 
 def from_recipe(recipe: Recipe, quantization: ValueType | None = None, name: str = "") -> ModelTensor:
-    return ModelTensor(recipe.sample.shape, recipe.sample.dtype, recipe, quantization=quantization, name=name)
+    return ModelTensor(recipe.kept.shape, recipe.kept.dtype, recipe, quantization=quantization, name=name)
 
 
 def constant(elements: ArrayLike, dtype: DTypeLike | None = None, quantization: ValueType | None = None) -> ModelTensor:

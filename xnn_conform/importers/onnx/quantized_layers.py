@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -81,28 +81,71 @@ def dynamically_quantized(graph: GraphIndex, last: onnx.NodeProto) -> Pattern | 
 def _rescaled_product(graph: GraphIndex, scaling: onnx.NodeProto, bias: ModelTensor | None) -> Pattern | None:
     for sums, factor in either_way(scaling) if is_a(scaling, "Mul") else ():
         cast, scales = graph.private(sums, "Cast"), graph.producer(factor, "Mul")
-        main = cast and graph.private(cast.input[0], "MatMulInteger", *(() if bias else ["ConvInteger"]))
+        if not (cast and scales):
+            continue
+        counted = None if bias else _counted_bias(graph, cast.input[0], factor)
+        products = counted.products if counted else cast.input[0]
+        main = graph.private(products, "MatMulInteger", *(() if bias else ["ConvInteger"]))
         quantizer = main and graph.producer(main.input[0], "DynamicQuantizeLinear")
-        if not (cast and scales and main and quantizer) or main.input[2:3] != quantizer.output[2:3]:
+        if not (main and quantizer) or main.input[2:3] != quantizer.output[2:3]:
             continue
         for own, other in either_way(scales):
             if [own] == quantizer.output[1:2] and (scale := graph.constant(other)):
-                lower = partial(_dynamic_layer, main, quantizer, scale, bias)
-                return Pattern(main, [main, cast, scaling], lower, "it is tested as a product of integers")
+                nodes = [main, *(counted.nodes if counted else ()), cast, scaling]
+                lower = partial(_dynamic_layer, main, quantizer, scale, counted or bias)
+                return Pattern(main, nodes, lower, "it is tested as a product of integers")
+    return None
+
+
+class _CountedBias(NamedTuple):
+    """A bias that the model divides by the unit of a layer's integer sums, rounds down, and adds to those."""
+
+    #: The name of the sums before that.
+    products: str
+    reals: ModelTensor
+    #: What it is reshaped to, in order to broadcast.
+    shape: list[int]
+    nodes: list[onnx.NodeProto]
+
+
+def _counted_bias(graph: GraphIndex, sums: str, unit: str) -> _CountedBias | None:
+    addition = graph.private(sums, "Add")
+    for products, name in either_way(addition) if addition else ():
+        reshape = graph.private(name, "Reshape")
+        cast = reshape and graph.private(reshape.input[0], "Cast")
+        floor = cast and graph.private(cast.input[0], "Floor")
+        division = floor and graph.private(floor.input[0], "Div")
+        if addition and reshape and cast and floor and division and division.input[1] == unit:
+            reals, shape = graph.constant(division.input[0]), graph.constant(reshape.input[-1])
+            if reals and shape and shape.recipe:
+                nodes = [division, floor, cast, reshape, addition]
+                return _CountedBias(products, reals, shape.recipe.sample.ravel().tolist(), nodes)
     return None
 
 
 def _dynamic_layer(
-    main: onnx.NodeProto, quantizer: onnx.NodeProto, scale: ModelTensor, bias: ModelTensor | None, resolve: Resolver
+    main: onnx.NodeProto,
+    quantizer: onnx.NodeProto,
+    scale: ModelTensor,
+    bias: ModelTensor | _CountedBias | None,
+    resolve: Resolver,
 ) -> ModelTensor:
     call, x = resolve(main), resolve(quantizer)[0]
     b, is_product = call.b, call.op == "MatMulInteger"
     weights = _weights(b, call[1], scale, call.optional(3), channel_axis=int(is_product))
+    if isinstance(bias, _CountedBias):
+        shape, trailing = bias.shape, 0 if is_product else x.rank - 2
+        fits = trailing < len(shape) <= x.rank and shape.count(1) - (shape[-1 - trailing] == 1) == len(shape) - 1
+        demand(fits, "its bias does not run along its channels")
+        b.substitute("its bias is added as floats, not rounded down to the unit of its sums")
+        bias = bias.reals
     b.substitute(f"its input is quantized {'row by row' if is_product else 'image by image'}, not as one tensor")
     if is_product:
         demand(call[1].rank == 2, "its weights are not a matrix")
         return _dynamic_product(b, x, weights, _bias(b, bias, weights))
-    return convolve(call, x, weights.filter(b, may_pack=False), None, quantizes=True, encoding=x.encoding)
+    return convolve(
+        call, x, weights.filter(b, may_pack=False), _bias(b, bias, weights), quantizes=True, encoding=x.encoding
+    )
 
 
 @lowers("com.microsoft.DynamicQuantizeMatMul")

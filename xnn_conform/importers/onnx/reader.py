@@ -49,7 +49,8 @@ def source_of(model: onnx.ModelProto, *, ignore_dropout: bool = False) -> Source
     whole, opsets = model.graph, opsets_of(model)
     # Old files list their initializers among the inputs.
     initialized = {tensor.name for tensor in whole.initializer}
-    ports = [_port(entry) for entry in whole.input if entry.name not in initialized]
+    divisors = {name for node in whole.node if node.op_type == "Div" for name in node.input[1:]}
+    ports = [_port(entry, divisors) for entry in whole.input if entry.name not in initialized]
     output_names = list(dict.fromkeys(entry.name for entry in whole.output))
     functions = {(entry.domain, entry.name, entry.overload): copy.deepcopy(entry) for entry in model.functions}
     graph = onnx.helper.make_graph(
@@ -84,7 +85,7 @@ def _has_weights_by_input(node: onnx.NodeProto) -> bool:
     return node.op_type in ("Gemm", "MatMul") and not is_transposed
 
 
-def _port(entry: onnx.ValueInfoProto) -> Port:
+def _port(entry: onnx.ValueInfoProto, divisors: set[str]) -> Port:
     declared = entry.type.tensor_type
     if not declared.HasField("shape") or declared.elem_type not in onnx.helper.get_all_tensor_dtypes():
         raise ImportFailure([f"input {entry.name!r}: it is not a tensor of a known type and rank"])
@@ -92,7 +93,8 @@ def _port(entry: onnx.ValueInfoProto) -> Port:
         dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else dim.dim_param or f"{entry.name}:{axis}"
         for axis, dim in enumerate(declared.shape.dim)
     )
-    return Port(entry.name, onnx.helper.tensor_dtype_to_np_dtype(declared.elem_type), dims)
+    dtype = onnx.helper.tensor_dtype_to_np_dtype(declared.elem_type)
+    return Port(entry.name, dtype, dims, is_divisor=entry.name in divisors and dtype.kind == "f" and set(dims) <= {1})
 
 
 def _tensors(message: Message) -> Iterator[onnx.TensorProto]:
