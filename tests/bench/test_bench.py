@@ -130,6 +130,7 @@ def test_quick_timings_compare_the_chosen_cells_with_golden():
         ("unary.clamp.qint8.small", "golden", None),
     ]
     assert [timing.cell for timing in timings[::2]] == [("rope", "fp32"), ("clamp", "qint8")]
+    assert all(timing.is_brief for timing in timings)
 
 
 @pytest.mark.slow

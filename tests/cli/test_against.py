@@ -6,9 +6,9 @@ import pytest
 
 from xnn_conform.core import Datatype
 from xnn_conform.graph import example_case, infer_shapes, validate
-from xnn_conform.ops import OPS
+from xnn_conform.graph.layers import layers_of
 from xnn_conform.results import load_results
-from xnn_conform.scheduling.layers import layers_like
+from xnn_conform.scheduling.layers import layers_to_compare
 from xnn_conform.triage.slowdowns import slowdown
 
 
@@ -112,10 +112,13 @@ def test_the_place_of_a_short_loop_may_double_its_time(factor, is_slower):
     assert bool(slowdown(Clock(factor), Clock(1), example_case("abs", Datatype.bf16))) == is_slower
 
 
-@pytest.mark.parametrize("op", OPS)
-def test_every_operator_has_valid_layers(op):
-    layers = list(layers_like([example_case(op, OPS[op].datatypes[0])], threads=1))
-    assert layers
-    for layer in layers:
+@pytest.mark.parametrize("op", ["convolution_2d", "depthwise_convolution_2d", "fully_connected"])
+@pytest.mark.parametrize("datatype", [Datatype.fp32, Datatype.qint8])
+def test_the_layers_of_bench_are_timed_and_deep_stacks_are_compared(op, datatype):
+    layers = list(layers_to_compare(op, datatype, seed=5, threads=1))
+    of_bench = [layer.case(5).steps[0].shapes for layer in layers_of(op, datatype) if layer.shape != "small"]
+    assert [layer.steps[0].shapes for layer in layers if layer.shows] == of_bench
+    assert {len(layer.subgraph.nodes) for layer in layers if not layer.shows} == {70}
+    for layer in layers[len(of_bench) :]:
         validate(layer.subgraph)
         infer_shapes(layer.subgraph, layer.steps[0].shapes)

@@ -35,6 +35,8 @@ from .workload import Workload
 _SHRINK_RUNS = 600
 #: A result that the judge cannot decide is timed only if it is this near.
 _FURTHEST_FROM_GOLDEN = 0.25
+#: A timing of less than this many seconds may fall wholly within one disturbance.
+_BRIEF_SECONDS = 0.1
 
 
 class BenchSession:
@@ -140,6 +142,8 @@ class BenchSession:
             self._timing(tester, workload, times, work, None if tester.backend.runner else peak)
             for tester, times in zip(testers, samples, strict=True)
         ]
+        for timing in timings:
+            timing.is_brief = seconds < _BRIEF_SECONDS
         # The first is compared with the second, and any others with the first.
         for one, peer in [(0, 1), *((other, 0) for other in range(2, len(timings)))] if len(timings) > 1 else []:
             rounds = zip(samples[peer].invoke, samples[one].invoke, strict=True)

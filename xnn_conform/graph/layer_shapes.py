@@ -123,7 +123,6 @@ USUAL: dict[str, dict[str, Shaper]] = {
 ONE_ROW: Shaper = lambda s: _dense(s, 1, 640, 640)  # noqa: E731
 
 _BROADCASTS: dict[str, Shaper] = {
-    "scalar": lambda s: {"input1": s.image(40, 48), "input2": ()},
     "by_channel": lambda s: _broadcast(s.image(40, 48), 3),
     "by_pixel": lambda s: _broadcast(s.image(40, 48), 1, 2),
     "three_channels": lambda s: _broadcast((1, s.near(128), s.near(128), 3), 3),
@@ -142,9 +141,10 @@ _POOLINGS: dict[str, Shaper] = {
     "1d": lambda s: _pooling((1, s.near(1024), 1, s.channels(64)), (4, 1), (4, 1)),
 }
 
-#: By operator and then by name, the shapes for which a runtime is likely to need another kernel or another loop.
+#: By operator or family and then by name, the shapes for which a runtime may need another kernel or loop.
 #: ExecuTorch gives a 1-D convolution as `[1, T, 1, C]`, and LiteRT as `[1, 1, T, C]`.
 AWKWARD: dict[str, dict[str, Shaper]] = {
+    "binary": {"scalar": lambda s: {"input1": s.image(32, 48), "input2": ()}},
     "add": _BROADCASTS,
     "multiply": _BROADCASTS | {"outer": lambda s: {"input1": (s.near(48), 1, 9, 1), "input2": (1, s.near(48), 1, 3)}},
     "prelu": {"by_channel": _BROADCASTS["by_channel"]},

@@ -16,7 +16,7 @@ from .layer_shapes import AWKWARD, ONE_ROW, USUAL, Shaper, Sizes
 #: The side and the channels of the image that a layer of each size works on.
 _SIZES = {"small": (14, 40), "large": (44, 64)}
 #: The datatypes in which networks are mostly shipped.
-_AWKWARD_DATATYPES = (Datatype.fp32, Datatype.fp16, Datatype.qint8)
+_AWKWARD_DATATYPES = (Datatype.fp32, Datatype.fp16, *QUANTIZED)
 #: How far the zero points of an off-centre product lie from the middle, by operand.
 _OFF_CENTRE = (-23, -9)
 
@@ -72,7 +72,8 @@ def layers_of(op: str, datatype: Datatype) -> Iterator[Layer]:
     if datatype in _AWKWARD_DATATYPES:
         # Converters give each channel of a filter its own scale.
         shipped = kinds.get("qint8_qcint8", usual) if datatype is Datatype.qint8 else usual
-        yield from (Layer(shipped, "", shape, shaper) for shape, shaper in AWKWARD.get(op, {}).items())
+        shapers = AWKWARD.get(OPS[op].family, {}) | AWKWARD.get(op, {})
+        yield from (Layer(shipped, "", shape, shaper) for shape, shaper in shapers.items())
 
 
 def _kinds(op: Op, usual: Node) -> Iterator[tuple[str, Node]]:
@@ -80,7 +81,7 @@ def _kinds(op: Op, usual: Node) -> Iterator[tuple[str, Node]]:
     source = usual.inputs[0].datatype
     if op.name == "convert":
         for result in CELL_DATATYPES:
-            if Datatype.fp32 in (source, result) or source is result in QUANTIZED:
+            if result is not source or result in QUANTIZED:
                 yield f"to_{result}", _node(op, [source], result)
     elif op.multiplies and not op.is_deprecated:
         for kind, node in _products(op):

@@ -13,6 +13,8 @@ from .plain_text import some
 
 #: A change of time counts once it passes this share, plus twice the spreads of the two measurements.
 LEAST_CHANGE = 0.10
+#: A brief timing never fails a run, and is mentioned only if it has changed by this factor.
+_BRIEF_NOISE = 2.5
 
 _SOUND = (Verdict.PASS, Verdict.SAME, Verdict.REFUSED)
 _FAILING = (Verdict.FAIL, Verdict.KNOWN)
@@ -213,6 +215,8 @@ class Comparison:
         same_cpu = {run.cpu for run in self.results.runs} == {run.cpu for run in self.baseline.runs}
         for new, old in pairs:
             growth, noise = new.invoke / old.invoke, 1 + LEAST_CHANGE + 2 * (new.spread + old.spread)
+            if is_brief := new.is_brief or old.is_brief:
+                noise = max(noise, _BRIEF_NOISE)
             if new.backend == "golden" or 1 / noise <= growth <= noise:  # Golden is a yardstick, and not under test.
                 continue
             # Backends are timed in turns, so a busy machine slows them all.
@@ -224,6 +228,8 @@ class Comparison:
             kind, remark = Kind.SLOWER if growth > 1 else Kind.FASTER, f"where noise explains a factor of {noise:.2f}"
             if not same_cpu:
                 kind, remark = Kind.UNCLEAR, "but on another processor"
+            elif is_brief:
+                kind, remark = Kind.UNCLEAR, "but it was timed too briefly to tell"
             elif growth > 1 and others and growth <= noise * min(others):
                 kind, remark = Kind.UNCLEAR, f"but the backend timed beside it takes {min(others):.2f}x"
             what = new.workload + (f" on {new.threads} threads" if new.threads > 1 else "")

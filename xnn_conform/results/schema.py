@@ -147,6 +147,8 @@ class Timing(Subject, kw_only=True):
     invoke: float
     #: The interquartile range of `invoke`, as a share of it.
     spread: float = 0.0
+    #: Whether it was timed for so short a while that only its ratio is reliable, and not the time itself.
+    is_brief: bool = False
     create: float = 0.0
     reshape: float = 0.0
     #: From the start of create to the end of the first invoke.

@@ -27,7 +27,7 @@ from ..triage.tester import Examined
 from ..triage.triage import Triage
 from .comparisons import BatchComparison, count_bugs
 from .corpus import StoredTask
-from .layers import layers_like
+from .layers import layers_to_compare
 from .tasks import Task
 from .time_limit import Deadlines, OutOfTime, time_limit
 
@@ -150,10 +150,11 @@ class _Batch:
         return bool(self.comparison) and count_bugs(self.forms) >= _MOST_REGRESSIONS
 
     def _compare_layers(self) -> None:
-        """Compares the two builds on real layers like the cell's cases, in its planned batch."""
-        if self.comparison and isinstance(self.tally, Cell) and self.task.batch == 0 and not self.forms:
-            layers = list(takewhile(self._may_go_on, layers_like(self.comparison.passed, self.campaign.threads or 1)))
-            self.pending.extend(self.tester.examine_together(layers))
+        """Compares the two builds on the cell's layers, in its planned batch, if its cases ran and were no worse."""
+        task, is_no_worse = self.task, self.comparison and self.tally.passed and not self.forms
+        if is_no_worse and not isinstance(task.target, str) and task.batch == 0:
+            layers = layers_to_compare(*task.target, task.seed, self.campaign.threads or 1)
+            self.pending.extend(self.tester.examine_together(takewhile(self._may_go_on, layers)))
             self._settle_pending()
 
     def _cut_short_by_hangs(self) -> bool:

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import msgspec
 
 from ..findings import FaultClass, Form
-from ..graph import Case
-from ..judge import Change, Verdict
+from ..judge import Change
 from ..triage.comparing import ComparingTester
 from ..triage.repetition import Failure
 from ..triage.tester import Examined
@@ -21,14 +20,10 @@ def count_bugs(forms: Iterable[Form]) -> int:
 class BatchComparison:
     def __init__(self, tester: ComparingTester, *, private: bool) -> None:
         self._other_way = Triage(tester.reversed, private=private)
-        #: The cases that ran, and were no worse. Layers like them are then timed.
-        self.passed: list[Case] = []
         #: What the first case that was fixed shows on the reference.
         self.fixes: list[Form] = []
 
     def note(self, ran: Examined) -> None:
-        if ran.judgement.verdict in (Verdict.PASS, Verdict.SAME):
-            self.passed.append(ran.case)
         if ran.judgement.change is Change.fixed and not self.fixes:
             fault = self._other_way.tester.check(ran.case).fault
             forms = [self._other_way.form_of(Failure(ran.case, fault))] if fault else []
