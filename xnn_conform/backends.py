@@ -1,5 +1,6 @@
 """Naming a backend, and making its runtimes."""
 
+import platform
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -21,12 +22,23 @@ ENTRY_POINT_GROUP = "xnn_conform.backends"
 #: The instruction sets that an x86 XNNPACK can be held to, oldest first.
 X86_ISAS = ("sse2", "sse41", "avx", "avx2", "avx512")
 
+#: Completes a sentence about XNNPACK or its library, where there is no runner for the host.
+NEEDS_RUNNER = (
+    "cannot be tested on this machine, since the runner that calls it works only on Linux and Android."
+    " Use --runner for a phone, a board or a container, or --backend litert"
+)
+
 _BUILT_IN = {
     "golden": ("golden", "GoldenRuntime"),
     "simd": ("simd", "SimdRuntime"),
     "xnnpack": ("xnnpack", "XnnpackRuntime"),
     "litert": ("litert.runtime", "LitertRuntime"),
 }
+
+
+def has_host_runner() -> bool:
+    """Whether XNNPACK can be tested on this machine. The top of runner.c says why that takes Linux."""
+    return platform.system() == "Linux"
 
 
 def backend_names() -> list[str]:
@@ -111,6 +123,8 @@ def choose_backend(
 ) -> Backend:
     """The backend that a user's settings mean. A ValueError starts with the name of the setting at fault."""
     name = name or ("xnnpack" if library or runner else "simd")
+    if name == "xnnpack" and not runner and not has_host_runner():
+        raise ValueError(f"{f'library {library}' if library else 'backend xnnpack'} {NEEDS_RUNNER}")
     if against and not library:
         raise ValueError("against needs a library to compare with it")
     for setting, file in {"library": library, "against": against}.items():

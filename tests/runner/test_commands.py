@@ -23,6 +23,8 @@ def test_the_source_that_is_written_out_builds_alone(invoke, toy, unary):
     ("words", "error"),
     [
         ("runner --cc no-such-cc --out r", "cannot run the compiler no-such-cc"),
+        ("runner --target aarch64-linux-gnu --cc cc --out r", "--target chooses the compiler"),
+        ("runner --source --target aarch64-linux-gnu --out r", "--source builds nothing"),
         ("runner --cc false --out r", "false could not build the runner"),
         ("runner --source --cc cc --out r", "--source builds nothing"),
         ("replay case.json --runner ./r --backend simd", "--runner does not apply to the simd backend"),

@@ -196,10 +196,15 @@ def test_a_static_runner_holds_its_library(compile_toy, invoke, tmp_path, unary)
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("target", "machine"), TARGETS.items())
-def test_a_runner_for_another_machine_sees_the_same(compile_toy, tmp_path, unary, target, machine):
+@pytest.mark.parametrize("compiler", ["gcc", "ziglang"])
+def test_a_runner_for_another_machine_sees_the_same(compile_toy, invoke, tmp_path, unary, target, machine, compiler):
     if not (shutil.which(f"{target}-gcc") and shutil.which(f"qemu-{machine}")):
         pytest.skip(f"needs {target}-gcc and qemu-{machine}")
-    build_runner(f"{target}-gcc -Wall -Wextra -Werror", tmp_path / "runner")
+    if compiler == "gcc":
+        build_runner(f"{target}-gcc -Wall -Wextra -Werror", tmp_path / "runner")
+    else:
+        pytest.importorskip("ziglang")
+        assert invoke("runner", "--target", target, "--out", "runner").exit_code == 0
     library = compile_toy("-shared", compiler=f"{target}-gcc")
     with start_worker(
         Backend("xnnpack", library, runner=f"qemu-{machine} -L /usr/{target} {tmp_path}/runner")

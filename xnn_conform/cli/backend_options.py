@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from ..backends import X86_ISAS, Backend, backend_names, choose_backend
-from ..isolation.runner.loading import each_isa
+from ..isolation.machine import usable_cores
+from ..isolation.runner.loading import cores_of, each_isa
 from ..reporting.wording import left_out
 from ..runtime.lifecycle import MAX_THREADS
 from .options import Name
@@ -54,8 +55,8 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--library",
         metavar="FILE",
         help="The shared library or Python extension module to test. It must export XNNPACK, or name it in its symbol "
-        "table. With --runner, this is a path on the runner's machine. Without it, the xnnpack backend uses the "
-        "system's library, or the one in an installed ExecuTorch or LiteRT.",
+        "table. With --runner, this is a path on the runner's machine, where the default is libXNNPACK.so. Otherwise "
+        "the default is the system's library, or the one in an installed ExecuTorch or LiteRT.",
     )
     @launcher_option
     @runner_option
@@ -110,6 +111,11 @@ def for_each_backend(command: Callable[..., Any]) -> Callable[..., Any]:
         raise click.exceptions.Exit(max(codes))
 
     return for_each
+
+
+def default_jobs(backend: Backend) -> int:
+    """A job needs a core here to generate and judge, and one where the backend runs."""
+    return min(usable_cores(), cores_of(backend))
 
 
 def lacking_isas(backends: Sequence[Backend]) -> list[str]:

@@ -9,19 +9,19 @@ from pathlib import Path
 import click
 
 from .. import reporting
-from ..backends import X86_ISAS, Backend, choose_backend
+from ..backends import X86_ISAS, Backend, choose_backend, has_host_runner
 from ..bench import BenchSession, Workload, choice_of, choose_workloads
 from ..diagnosis.kinds import Kinds
 from ..diagnosis.workloads import whole_cases
 from ..importers import is_model
 from ..isolation.errors import WorkerError, why_stopped
-from ..isolation.runner.loading import each_isa
+from ..isolation.runner.loading import cores_of, each_isa
 from ..isolation.starting import start_worker
 from ..reporting.plain_text import count
 from ..runtime.lifecycle import MAX_THREADS
 from ..xnnpack.library import find_library
 from .backend_options import BACKEND_NAME, isa_option, lacking_isas, launcher_option, runner_option
-from .options import CannotRun, command_line, dim_option, limit_option, out_option, parse_dims, usable_cores
+from .options import CannotRun, command_line, dim_option, limit_option, out_option, parse_dims
 from .progress import progress_bar, remark
 
 #: The instruction sets that simd and XNNPACK both have.
@@ -53,7 +53,7 @@ _SHARED_ISAS = ("avx2", "avx512")
     type=click.IntRange(1, MAX_THREADS),
     multiple=True,
     metavar="N",
-    help="Time on this many threads. Repeatable.  [default: 1, and the number of cores]",
+    help="Time on this many threads. Repeatable.  [default: 1, and the number of the backend's cores]",
 )
 @click.option(
     "--time",
@@ -98,7 +98,7 @@ def bench(
     workloads += map(choice_of, _model_workloads(models, parse_dims(dims), backends)) if models else []
     if repeated := [name for name, count in Counter(name for name, _ in workloads).items() if count > 1]:
         raise CannotRun(f"several workloads are named {repeated[0]}, so a report could not tell them apart")
-    thread_counts = sorted({*threads} or {1, usable_cores()})
+    thread_counts = sorted({*threads} or {1, min(map(cores_of, backends))})
 
     start, partial = time.monotonic(), None
     with BenchSession(backends, command_line(context), remark) as session:
@@ -133,7 +133,8 @@ def _backends(
     names: Sequence[str], libraries: Sequence[str], launcher: str | None, runner: str | None, isa: str | None
 ) -> list[Backend]:
     """Chooses the backends to time, and gives each the options that apply to it."""
-    usual = ["xnnpack"] if runner or libraries[1:] else ["simd", "xnnpack" if libraries or find_library() else "golden"]
+    has_xnnpack = libraries or (has_host_runner() and find_library())
+    usual = ["xnnpack"] if runner or libraries[1:] else ["simd", "xnnpack" if has_xnnpack else "golden"]
     names = list(dict.fromkeys(names)) or usual
     for_xnnpack = "xnnpack" in names and isa in (*X86_ISAS, "all")
     isas = {"xnnpack": isa if for_xnnpack else None, "simd": None if for_xnnpack and isa not in _SHARED_ISAS else isa}

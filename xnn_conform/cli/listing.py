@@ -5,7 +5,7 @@ import shlex
 import click
 from tabulate import tabulate
 
-from ..backends import Backend, backend_names
+from ..backends import Backend, backend_names, has_host_runner
 from ..core import CELL_DATATYPES
 from ..isolation.errors import WorkerError
 from ..isolation.starting import start_worker
@@ -31,6 +31,7 @@ def _backends() -> str:
     rows = [
         [origin, "--backend xnnpack" if origin == "system" else f"--library {shlex.quote(path)}"]
         for origin, path in installed_libraries().items()
+        if has_host_runner()
     ]
     return f"{table}\n\n{tabulate(rows, ['installed XNNPACK', 'to test it, give'])}" if rows else table
 

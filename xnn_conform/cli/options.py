@@ -79,10 +79,6 @@ def parse_dims(given: Sequence[str]) -> dict[str, list[int]]:
     return dims
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def command_line(context: click.Context) -> str:
     """The command line that repeats this run."""
     words = ["xnn-conform", context.command.name or ""]

@@ -22,7 +22,7 @@ from ..ops import OPS
 from ..results import Results, results_file
 from ..results.plans import CasePlan, digest_of
 from ..stops import stops_put_off
-from .backend_options import against_option, backend_options, lacking_isas
+from .backend_options import against_option, backend_options, default_jobs, lacking_isas
 from .excuses import Excuses, excuse_options
 from .options import (
     CannotRun,
@@ -33,7 +33,6 @@ from .options import (
     limit_option,
     out_option,
     parse_dims,
-    usable_cores,
 )
 from .progress import progress_bar, remark
 
@@ -93,7 +92,7 @@ def _words(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
     "--jobs",
     type=click.IntRange(min=1),
     metavar="N",
-    help="How many cases to run at a time.  [default: the number of cores]",
+    help="How many cases to run at a time.  [default: the number of cores, or the runner's if that has fewer]",
 )
 @click.option(
     "--shard",
@@ -183,14 +182,16 @@ def run(
     try:
         with time_limit(Deadlines.after(context.meta["started"], seconds).end):
             templates = _templates(models, parse_dims(dims), backend, cells) if models else None
+            jobs = jobs or default_jobs(backend)
     except OutOfTime:
-        raise CannotRun("the time ran out while the model was being read; give a longer --time") from None
+        doing = "the model was being read" if models else "the backend was starting"
+        raise CannotRun(f"the time ran out while {doing}; give a longer --time") from None
     settings = CampaignSettings(
         backend=backend,
         cells=cells,
         seed=seed,
         examples=examples,
-        jobs=jobs or usable_cores(),
+        jobs=jobs,
         command=command_line(context),
         seconds=seconds,
         started=context.meta["started"],

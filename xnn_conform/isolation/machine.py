@@ -1,9 +1,14 @@
-"""Naming the processor that a backend runs on."""
+"""The name of this machine's processor, and the number of its cores."""
 
 import contextlib
+import os
 import platform
 import re
 from pathlib import Path
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def cpu_name() -> str:

@@ -50,6 +50,8 @@ _TOO_LITTLE_MEMORY = "this machine, or its ulimit, allows too little memory for 
 
 #: Shared with each child, which notes here what it is about to do, in case it does not return.
 _progress = mmap.mmap(-1, 64)
+#: Shared too: the most memory that the child had ever held when it began its case.
+_first_peak = memoryview(mmap.mmap(-1, 8)).cast("Q")
 
 
 class Request(NamedTuple):
@@ -84,10 +86,13 @@ def _prepare(backend: Backend, warm_ups: list[bytes]) -> tuple[dict[str, str], P
     return identity, runtime_class(backend.name).conformance
 
 
-def _has_threads(pid: int) -> bool:
-    """Whether a child has started threads. It is compared with this process, as an emulator has threads of its own."""
+def _may_have_threads(pid: int) -> bool:
+    """Whether a child may have started threads. Without /proc there is no telling, so it may.
+
+    It is compared with this process, as an emulator has threads of its own.
+    """
     theirs, ours = (len(list(Path(f"/proc/{one}/task").glob("*"))) for one in (pid, "self"))
-    return theirs > ours
+    return theirs > ours or not ours
 
 
 def _note_progress(call: str, step: int | None) -> None:
@@ -100,11 +105,16 @@ def _statm_bytes(pid: int | str, field: int) -> int:
     return 0
 
 
+def _peak_bytes(usage: resource.struct_rusage) -> int:
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
 def _answer(request: Request, slowdown: float, given_limits: dict[int, tuple[int, int]]) -> object:
     """Makes a request's call in the child, within its limits. `given_limits` are the user's own, on memory."""
     function, arguments = pickle.loads(request.call)
     if not request.limits:
         return function(*arguments)
+    _first_peak[0] = _peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
     stacks = request.threads * _STACK_BYTES
     mapped, data = _statm_bytes("self", 0), _statm_bytes("self", 5)
     (most_data, hard), (most_mapped, _) = given_limits[resource.RLIMIT_DATA], given_limits[resource.RLIMIT_AS]
@@ -118,7 +128,8 @@ def _answer(request: Request, slowdown: float, given_limits: dict[int, tuple[int
         outcome: Outcome = function(*arguments)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-        resource.setrlimit(resource.RLIMIT_DATA, (most_data, hard))
+        if data:
+            resource.setrlimit(resource.RLIMIT_DATA, (most_data, hard))
     needed = stacks + request.limits.memory
     cramped = 0 <= most_data < data + needed or 0 <= most_mapped < mapped + needed
     if cramped and outcome.incident and outcome.incident.kind is FaultKind.runaway_memory:
@@ -129,6 +140,8 @@ def _answer(request: Request, slowdown: float, given_limits: dict[int, tuple[int
 class _Child:
     def __init__(self, parent: Connection, slowdown: float) -> None:
         self.slowdown = slowdown
+        #: The most memory that it ever held, once it has ended.
+        self.peak = 0
         self.log, self.traceback = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115 - end() closes them
         self.connection, theirs = Pipe()
         self.pid = os.fork()
@@ -182,15 +195,16 @@ class _Child:
             return self.connection.recv_bytes()
         except (EOFError, OSError):
             death = self._death(None)
-        # Where page faults are slow, time runs out before memory does.
-        if death.limit is FaultKind.hang and resident > memory / 4:
+        # Time runs out before memory does where page faults are slow, and where there is no /proc to watch it by.
+        if death.limit is FaultKind.hang and max(resident, self.peak - _first_peak[0]) > memory / 4:
             death.limit = FaultKind.runaway_memory
         return death
 
     def end(self, *, kill: bool = True) -> int:
         if kill:
             os.kill(self.pid, signal.SIGKILL)
-        _, status = os.waitpid(self.pid, 0)
+        _, status, usage = os.wait4(self.pid, 0)
+        self.peak = _peak_bytes(usage)
         self.connection.close()
         self.log.close()
         self.traceback.close()
@@ -242,7 +256,7 @@ class _Server:
         if self._children_prepare:
             child = _Child(self._parent, self._slowdown)
             description = self._prepare_child(child)
-            if _has_threads(child.pid):
+            if _may_have_threads(child.pid):
                 self._shared = child
                 return description
             child.end()
@@ -312,7 +326,7 @@ class _Server:
             if taken > seconds or _statm_bytes(child.pid, 1) - held > memory / 2:
                 if self._shared is not child:
                     self.end_shared()  # It is still cold.
-                if self._children_prepare or _has_threads(child.pid):
+                if self._children_prepare or _may_have_threads(child.pid):
                     self._warm_ups.append(request.call)
                     self._children_prepare = True
                     self._children_are_costly |= taken > _COSTLY_SECONDS

@@ -2,6 +2,7 @@
 
 import ctypes.util
 import os
+import platform
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -138,6 +139,8 @@ def _load(path: str | None) -> Library:
     exported = (function for function in LOOKED_UP if hasattr(loaded, function))
     addresses = {function: ctypes.cast(loaded[function], ctypes.c_void_p).value or 0 for function in exported}
     if is_hidden := "xnn_initialize" not in addresses:
+        if platform.system() != "Linux":
+            raise LibraryError(f"{name} does not export xnn_initialize, and a symbol table is read only on Linux")
         base, file = _place_of(loaded)
         symbols = Symbols(file.read_bytes())
         check_symbol_table(name, symbols, file.read_bytes)

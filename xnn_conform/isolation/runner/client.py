@@ -15,7 +15,7 @@ from .processor import read_processor
 from .program import ADDRESS, NUMBER, SEND, Reply, RunnerProgram, RunPlace
 from .stand_ins import PYTHON_NAME, block_filling, stand_in_library
 
-_DESCRIPTION = struct.Struct("<3Q64s")
+_DESCRIPTION = struct.Struct("<4Q64s")
 _MODULE = struct.Struct("<4Q")
 _NEEDS_PYTHON = re.compile(rf"(?P<path>.*): undefined symbol: {PYTHON_NAME.pattern}")
 
@@ -42,11 +42,13 @@ class Client:
         except BaseException:
             self.close()
             raise
-        word_size, linked, self._copy, processor = _DESCRIPTION.unpack_from(description)
+        word_size, linked, self._copy, cores, processor = _DESCRIPTION.unpack_from(description)
         #: Of a pointer, and of a size_t.
         self.word_size: int = word_size
         #: Whether XNNPACK is part of the runner's own program.
         self.linked = bool(linked)
+        #: How many the runner may use.
+        self.cores: int = cores
         self.processor = read_processor(description[_DESCRIPTION.size :].decode(), processor)
         #: The file of the library that was opened last, unless that had been loaded already.
         self.opened: Module | None = None

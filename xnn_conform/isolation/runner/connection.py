@@ -15,7 +15,7 @@ from typing import NoReturn
 from ..errors import WorkerError
 from ..process import START_SECONDS, Process
 
-VERSION = 4
+VERSION = 5
 _GREETING = re.compile(rb"xnn-conform runner (\d+)\n")
 _GREETING_LENGTH = len(f"xnn-conform runner {VERSION}\n")
 #: The size, the request and the checksum of the body. The checksum of these follows.

@@ -1,6 +1,5 @@
 """The runner's reply to a case's program, as an outcome."""
 
-import errno
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,7 +14,7 @@ from ...xnnpack.calls import ApiCall, Reported
 from ...xnnpack.native import check_status
 from ..deaths import Death, incident_of
 from ..errors import WorkerError
-from ..process import signal_name
+from . import linux
 from .encoding import END_OF_STEP, BufferSlot, CaseProgram
 from .program import Damage, Ending, OverwrittenError, Reply
 
@@ -102,7 +101,7 @@ def _incident(
     program: CaseProgram, reply: Reply, shapes: dict[tuple[int, Value], Shape], stack: StackReader
 ) -> Incident:
     if reply.ending is Ending.OWN_LIMIT:
-        lack = "no room for the case's threads" if reply.code == errno.EAGAIN else "too little memory for the case"
+        lack = "no room for the case's threads" if reply.code == linux.EAGAIN else "too little memory for the case"
         raise WorkerError(f"the runner's machine, or its ulimit, allows {lack}")
     if reply.stage >= len(program.stages):
         raise OverwrittenError
@@ -117,7 +116,7 @@ def _incident(
         return Incident(kind, detail.format(name), call, step, stack=stack(reply))
     death = Death(call, step, reply.last_words, limit=_LIMITS.get(reply.ending), stack=stack(reply))
     if reply.ending in (Ending.SIGNALLED, Ending.OUT_OF_TIME):
-        death.signal = signal_name(reply.code)
+        death.signal = linux.signal_name(reply.code)
     elif reply.ending is Ending.EXITED:
         death.exit_status = reply.code
     elif reply.ending is Ending.HEAP_DAMAGED:

@@ -9,6 +9,7 @@ from ...backends import X86_ISAS, Backend
 from ...xnnpack.api import CALLER_SIGNATURES, LOOKED_UP
 from ...xnnpack.library import cannot_load, check_functions, check_initialized, check_symbol_table, default_library
 from ..errors import WorkerError
+from ..machine import usable_cores
 from ..process import split_command
 from . import isa
 from .building import host_runner
@@ -30,6 +31,14 @@ def each_isa(backend: Backend) -> list[Backend]:
     with closing(Client(runner_command(backend))) as client:
         isa.check_processor(client.processor, X86_ISAS[0])
         return [replace(backend, isa=name) for name in isa.isas_of(client.processor)]
+
+
+def cores_of(backend: Backend) -> int:
+    """Counts the cores that a backend may use. With a `runner`, they are those of its machine."""
+    if not backend.runner:
+        return usable_cores()
+    with closing(Client(runner_command(backend))) as client:
+        return client.cores
 
 
 def start(backend: Backend) -> tuple[Client, dict[str, int], Module]:

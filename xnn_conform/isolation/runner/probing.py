@@ -1,6 +1,5 @@
 """Trying tiny cases in a runner, to find out what its library is and how fast its machine."""
 
-import signal
 from collections.abc import Mapping
 from itertools import takewhile
 
@@ -9,6 +8,7 @@ from ...graph import Case
 from ...runtime.execution import PLAUSIBLE_BYTES
 from ...xnnpack.calls import Dialect
 from ..errors import WorkerError
+from . import linux
 from .client import Client
 from .connection import RunnerRequest
 from .decoding import read_outcome
@@ -90,7 +90,7 @@ class RunnerTrials:
         if (
             self._loses_threads
             and (brief := run_for(0.1)).ending is Ending.OUT_OF_TIME
-            and brief.code == signal.SIGKILL
+            and linux.signal_name(brief.code) == "SIGKILL"
         ):
             self.check_hang()
         reply = run_for(_LIMIT_SECONDS if self._processor_seconds else _FIRST_LIMIT_SECONDS)

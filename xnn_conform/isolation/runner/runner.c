@@ -13,10 +13,16 @@
 //
 // The host's side of the enums and layouts is in connection.py and program.py. A function's name starts with
 // `runner_` if it can be on the stack of a crash, so that the host can leave it out.
+#ifndef __linux__
+// Elsewhere its calls could be wrong without a sign: Apple's systems, for one, pack arguments on the stack.
+#error "The runner works only on Linux and Android. Give `xnn-conform runner` a --target, or a --cc for one."
+#endif
+
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
 #include <poll.h>
 #include <pthread.h>
@@ -40,7 +46,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#define GREETING "xnn-conform runner 4\n"  // The number is the protocol's version.
+#define GREETING "xnn-conform runner 5\n"  // The number is the protocol's version.
 
 #if !defined(RUNNER_LINKED) && __has_include(<xnnpack.h>)
 #define RUNNER_LINKED 1

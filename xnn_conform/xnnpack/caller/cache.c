@@ -34,8 +34,11 @@ struct caller_provider {
   bool has_fingerprints, finalized;
 };
 
-// A kernel may read a little past the end.
-static void* caller_allocate(size_t size) { return aligned_alloc(128, (size / 128 + 2) * 128); }
+// A kernel may read a little past the end. Android has no aligned_alloc before API level 28.
+static void* caller_allocate(size_t size) {
+  void* block;
+  return posix_memalign(&block, 128, (size / 128 + 2) * 128) ? NULL : block;
+}
 
 static size_t caller_append(struct caller_provider* cache, struct caller_entry entry) {
   cache->entries = realloc(cache->entries, (cache->count + 1) * sizeof(entry));

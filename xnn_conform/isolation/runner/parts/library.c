@@ -66,10 +66,20 @@ static void* find_symbol(const char* name) {
 #else
 static void* library;
 
-// Gives the reason if it fails.
+// Resolves a relative path from the runner's own folder. Gives whether there is such a file.
+static bool resolve_beside_runner(const char* path, char resolved[PATH_MAX]) {
+  if (path[0] == '/' || !realpath("/proc/self/exe", resolved)) return false;
+  *strrchr(resolved, '/') = 0;
+  char beside[2 * PATH_MAX];
+  return snprintf(beside, sizeof(beside), "%s/%s", resolved, path) < PATH_MAX && realpath(beside, resolved);
+}
+
+// Looks in the current folder, then beside the runner, since `adb shell` starts in /, and then leaves the
+// search to the loader. Gives the reason if it fails.
 static const char* open_library(const char* path) {
-  char resolved[4096];  // A library finds its neighbours from where it really lies.
-  library = dlopen(realpath(path, resolved) ? resolved : path, RTLD_NOW);
+  char resolved[PATH_MAX];  // A library finds its neighbours from where it really lies.
+  const bool is_found = realpath(path, resolved) || resolve_beside_runner(path, resolved);
+  library = dlopen(is_found ? resolved : path, RTLD_NOW);
   return library ? "" : dlerror();
 }
 
@@ -108,7 +118,7 @@ static int append_module(struct dl_phdr_info* module, size_t size, void* unused)
     if (segment->p_vaddr < start) start = segment->p_vaddr;
     if (segment->p_vaddr + segment->p_memsz > end) end = segment->p_vaddr + segment->p_memsz;
   }
-  char resolved[4096];
+  char resolved[PATH_MAX];
   const char* path = module->dlpi_name && module->dlpi_name[0] ? module->dlpi_name : "/proc/self/exe";
   if (realpath(path, resolved)) path = resolved;
   const uint64_t numbers[] = {module->dlpi_addr, module->dlpi_addr + start, module->dlpi_addr + end,

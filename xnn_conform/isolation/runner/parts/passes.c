@@ -34,7 +34,8 @@ static void take_stock(int64_t held[RESOURCES], bool is_quick) {
   struct pollfd files[MOST_DESCRIPTORS];
   for (int file = 0; file < MOST_DESCRIPTORS; file++)
     files[file] = (struct pollfd){file, 0, 0};
-  const int count = getdtablesize() < MOST_DESCRIPTORS ? getdtablesize() : MOST_DESCRIPTORS;
+  const unsigned long allowed = sysconf(_SC_OPEN_MAX);
+  const int count = allowed < MOST_DESCRIPTORS ? allowed : MOST_DESCRIPTORS;
   held[DESCRIPTORS] = count - poll(files, count, 0);  // It counts those that are not open.
   held[THREADS] = count_threads(), held[BLOCKS] = live_blocks();
   held[MAPPED] = held[BLOCKS] < 0 ? 0 : count_mapped_bytes(is_quick);  // A sanitizer's heap maps ever more.

@@ -1,3 +1,9 @@
+// How many cores this process may run on.
+static uint64_t count_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&cores);
+}
+
 // What the processor says of itself. Under an emulator, /proc/cpuinfo may describe the host.
 static void append_processor(void) {
   uint32_t words[16] = {0};

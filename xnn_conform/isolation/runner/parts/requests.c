@@ -74,6 +74,7 @@ static void runner_answer(uint64_t kind) {
       append_number(&answer, sizeof(size_t));
       append_number(&answer, RUNNER_LINKED);
       append_number(&answer, (uintptr_t)runner_copy);
+      append_number(&answer, count_cores());
       append_processor();
       append(&answer, MACHINE, strlen(MACHINE));
       return;
