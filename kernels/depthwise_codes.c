@@ -2,4 +2,4 @@
 #include "depthwise_rows.h"
 
 COMMON_DEPTHWISE(qint8, XC_QINT8)
-DEPTHWISE(quint8, XC_QUINT8, ANY_WINDOW, ANY_WINDOW)
+DEPTHWISE(quint8, XC_QUINT8)

@@ -6,8 +6,10 @@
 #include "unscaled.h"
 
 enum {
-  TILE = 8,        // output pixels of a row whose sums stay in registers
-  ANY_WINDOW = 0,  // in place of a constant number of taps and stride
+  TILE = XC_DEPTHWISE_TILE,
+  FEWEST_OUTPUTS = 4,  // for which a whole tile costs less than they do one by one
+  PIXEL_TILE = 4,      // vectors of one pixel's channels whose sums stay in registers
+  SLIDING_TAPS = 3,    // a wider window goes in parts of this width, each of which loads an input once
   WIDEST_WINDOW = 5,
   UNCACHED_BYTES = 4 << 20,  // an input this large is likely to come from memory
 };
@@ -34,8 +36,9 @@ INLINE vi32 add_product(struct variant v, vi32 sum, vi32 x, vi32 weight) {
   return (vi32)vf32_fma((vf32)x, (vf32)weight, (vf32)sum);
 }
 
-// A tile of one vector of channels. Offsets are in bytes, and wrap around where they lead into padding.
+// Where a tile starts. Offsets are in bytes, and wrap around where they lead into padding.
 struct tile {
+  char* y;
   size_t x;            // the offset of the first tap of the first output
   size_t row, column;  // where that is in the image
   size_t pixel, line;  // the distance to the next column and row
@@ -60,44 +63,183 @@ INLINE void add_constant_row(struct variant v, const char* image, size_t x, size
   }
 }
 
-INLINE void add_any_row(struct variant v, const struct xc_images* images, const struct tile* tile, size_t x,
-                        size_t width, const vi32* weights, size_t count, vi32 sums[TILE]) {
-  const struct xc_image_axis across = images->across;
-  for (size_t kx = 0; kx < across.taps; kx++) {
-    size_t column = tile->column + kx * across.dilation, at = x + kx * across.dilation * tile->pixel;
-    UNROLL for (size_t k = 0; k < TILE; k++, column += across.stride, at += across.stride * tile->pixel) {
-      vi32 input = tile->padding;
-      if (__builtin_expect(column < width, 1)) input = load_input(v, images->x + at, count);
-      sums[k] = add_product(v, sums[k], input, weights[kx]);
-    }
-  }
+INLINE void store_sum(struct variant v, const struct xc_depthwise* args, const vi32* block, vi32 sum, char* y,
+                      size_t count) {
+  if (is_quantized(v)) sum = (vi32)vf32_fma(vf32_from_i32(sum), (vf32)block[1], (vf32)block[2]);
+  store_bounded(v.datatype, &args->output, y, 0, sum, count);
 }
 
-INLINE void convolve_tile(struct variant v, const struct xc_depthwise* args, const struct tile* tile,
-                          size_t channel, size_t count, const vi32* block, char* y, size_t outputs) {
+// One vector of channels of up to TILE pixels, with a constant window.
+INLINE void convolve_constant_tile(struct variant v, const struct xc_depthwise* args, const struct tile* tile,
+                                   size_t channel, const vi32* block, size_t outputs) {
   const struct xc_images* images = &args->images;
   vi32 sums[TILE];
   UNROLL for (size_t k = 0; k < TILE; k++) { sums[k] = block[0]; }
 
   const vi32* weights = block + vectors_before_taps(v);
   size_t row = tile->row, x = tile->x + channel * element_size(v.datatype);
-  for (size_t ky = 0; ky < images->down.taps; ky++, weights += images->across.taps) {
-    const bool is_inside = row < images->down.inputs;
-    if (v.taps == ANY_WINDOW) {
-      add_any_row(v, images, tile, x, is_inside ? images->across.inputs : 0, weights, count, sums);
-    } else {
-      add_constant_row(v, images->x, x, tile->pixel, is_inside ? tile->inside : 0, tile->padding, weights,
-                       sums);
-    }
+  for (size_t ky = 0; ky < images->down.taps; ky++, weights += v.taps) {
+    const uint32_t inside = row < images->down.inputs ? tile->inside : 0;
+    add_constant_row(v, images->x, x, tile->pixel, inside, tile->padding, weights, sums);
     row += images->down.dilation;
     x += images->down.dilation * tile->line;
   }
 
-  const vf32 multiplier = (vf32)block[is_quantized(v) ? 1 : 0], offset = (vf32)block[is_quantized(v) ? 2 : 0];
+  char* y = tile->y + channel * element_size(v.datatype);
   UNROLL for (size_t k = 0; k < TILE; k++, y += tile->pixel) {
     if (k == outputs) break;
-    if (is_quantized(v)) sums[k] = (vi32)vf32_fma(vf32_from_i32(sums[k]), multiplier, offset);
-    store_bounded(v.datatype, &args->output, y, channel, sums[k], count);
+    store_sum(v, args, block, sums[k], y, LANES);
+  }
+}
+
+// How far apart a tile's sums are: in bytes of the input and of the output, and in vectors of the filter.
+struct spacing {
+  size_t x, y, filter;
+};
+
+// `length` vectors of outputs, with any window. Each tap must lie inside the image for all of them or for
+// none. If there are TILE of them, they are pixels of a row, and no window reaches past the row's ends.
+INLINE void convolve_any_tile(struct variant v, const struct xc_depthwise* args, const struct tile* tile,
+                              size_t channel, const vi32* block, size_t length, struct spacing apart,
+                              size_t count) {
+  const struct xc_images* images = &args->images;
+  const size_t taps = images->across.taps, tap_bytes = images->across.dilation * tile->pixel;
+  vi32 sums[TILE];
+  UNROLL for (size_t k = 0; k < length; k++) { sums[k] = block[k * apart.filter]; }
+
+  const vi32* weights = block + vectors_before_taps(v);
+  size_t row = tile->row, line = tile->x + channel * element_size(v.datatype);
+  for (size_t ky = 0; ky < images->down.taps; ky++, weights += taps) {
+    const size_t width = row < images->down.inputs ? images->across.inputs : 0;
+    size_t kx = 0, x = line, column = tile->column;
+    if (length == TILE && width && apart.x == tap_bytes) {
+      const struct variant sliding = {v.datatype, SLIDING_TAPS, 1};
+      for (; kx + SLIDING_TAPS <= taps; kx += SLIDING_TAPS, x += SLIDING_TAPS * tap_bytes) {
+        add_constant_row(sliding, images->x, x, tap_bytes, UINT32_MAX, tile->padding, weights + kx, sums);
+      }
+    }
+    for (; kx < taps && (width || is_quantized(v)); kx++, x += tap_bytes, column += images->across.dilation) {
+      if (length == TILE ? width : column < width) {
+        const char* const first = images->x + x;
+        UNROLL for (size_t k = 0; k < length; k++) {
+          const vi32 input = load_input(v, first + k * apart.x, count);
+          sums[k] = add_product(v, sums[k], input, weights[kx + k * apart.filter]);
+        }
+      } else if (is_quantized(v)) {
+        UNROLL for (size_t k = 0; k < length; k++) {
+          sums[k] = add_product(v, sums[k], tile->padding, weights[kx + k * apart.filter]);
+        }
+      }
+    }
+    row += images->down.dilation;
+    line += images->down.dilation * tile->line;
+  }
+
+  char* const y = tile->y + channel * element_size(v.datatype);
+  UNROLL for (size_t k = 0; k < length; k++) {
+    store_sum(v, args, block + k * apart.filter, sums[k], y + k * apart.y, count);
+  }
+}
+
+INLINE size_t block_vectors(struct variant v, const struct xc_images* images) {
+  return vectors_before_taps(v) + images->down.taps * images->across.taps;
+}
+
+// The tile that starts at output `first` of a row.
+INLINE struct tile tile_at(struct variant v, const struct xc_images* images, const struct image_row* row,
+                           size_t first) {
+  const size_t size = element_size(v.datatype), pixel = images->channels * size;
+  struct tile tile = {
+      .y = images->y + row->y * size + first * pixel,
+      .row = tap_input(&images->down, row->index, 0),
+      .column = tap_input(&images->across, first, 0),
+      .pixel = pixel,
+      .line = images->across.inputs * pixel,
+      .padding = vi32_splat(is_quantized(v) ? images->format.zero_point : 0),
+  };
+  tile.x = row->x * size + tile.row * tile.line + tile.column * pixel;
+  return tile;
+}
+
+// The outputs of a row from `first` to `end`, one by one. The tiles lie along the channels.
+typedef void pixels_function(const struct xc_depthwise* args, const struct image_row* row, size_t first,
+                             size_t end);
+
+INLINE void convolve_pixels(struct variant v, const struct xc_depthwise args, const struct image_row* row,
+                            size_t first, size_t end) {
+  const size_t channels = args.images.channels, bytes = LANES * element_size(v.datatype);
+  const struct spacing apart = {bytes, bytes, block_vectors(v, &args.images)};
+  for (; first < end; first++) {
+    const struct tile tile = tile_at(v, &args.images, row, first);
+    const vi32* block = (const vi32*)args.filter;
+    if (channels < LANES) {
+      convolve_any_tile(v, &args, &tile, 0, block, 1, apart, channels);
+      continue;
+    }
+    size_t channel = 0;
+    for (; channel + PIXEL_TILE * LANES <= channels; channel += PIXEL_TILE * LANES) {
+      convolve_any_tile(v, &args, &tile, channel, block, PIXEL_TILE, apart, LANES);
+      block += PIXEL_TILE * apart.filter;
+    }
+    for (; channel < channels; channel += LANES, block += apart.filter) {
+      convolve_any_tile(v, &args, &tile, min_size(channel, channels - LANES), block, 1, apart, LANES);
+    }
+  }
+}
+
+// A task's part of each of its rows.
+struct piece {
+  size_t row_task, first, end;
+};
+
+INLINE struct piece piece_of(const struct xc_depthwise* args, size_t task) {
+  const size_t width = args->images.across.outputs;
+  if (args->task_columns >= width) return (struct piece){task, 0, width};
+  const size_t pieces = divide_up(width, args->task_columns), first = task % pieces * args->task_columns;
+  return (struct piece){task / pieces, first, min_size(first + args->task_columns, width)};
+}
+
+// Tiles lie along the row where no window reaches past its ends. If a pixel has fewer channels than a vector,
+// the vector runs on into the next pixels. Without a stride it gets their results right too, and else the
+// vectors after it write over them. With a dilation, as many tiles are interleaved, so that in each of them
+// neighbouring outputs share their inputs.
+INLINE void convolve_any_rows(struct variant v, const struct xc_depthwise args, size_t task,
+                              pixels_function* convolve_singly) {
+  const struct xc_images* images = &args.images;
+  const struct xc_image_axis across = images->across;
+  const struct piece piece = piece_of(&args, task);
+  const size_t last_tap = (across.taps - 1) * across.dilation, padded = across.before + across.inputs;
+  const size_t inner_first = max_size(divide_up(across.before, across.stride), piece.first);
+  const size_t inner_end = min_size(divide_up(padded - min_size(last_tap, padded), across.stride), piece.end);
+
+  const size_t channels = images->channels, pixel = channels * element_size(v.datatype);
+  const bool interleaves =
+      across.stride == 1 && channels >= LANES && inner_first + TILE * across.dilation <= inner_end;
+  const size_t phases = interleaves ? across.dilation : 1;
+  const size_t step = across.stride == 1 ? max_size(LANES / channels, phases) : 1;  // in pixels, between sums
+  const size_t reach = (TILE - 1) * step + max_size(divide_up(LANES, channels), phases);
+  const struct spacing apart = {step * across.stride * pixel, step * pixel, 0};
+
+  FOR_EACH_IMAGE_ROW(row, images, piece.row_task) {
+    size_t done = piece.first;
+    if (inner_first + reach <= inner_end) {
+      convolve_singly(&args, &row, done, inner_first);
+      done = inner_first;
+      size_t first;
+      do {
+        first = min_size(done, inner_end - reach);  // The last tile overlaps the one before.
+        for (size_t phase = 0; phase < phases; phase++) {
+          const struct tile tile = tile_at(v, images, &row, first + phase);
+          const vi32* block = (const vi32*)args.filter;
+          for (size_t channel = 0; channel < channels; channel += LANES, block += block_vectors(v, images)) {
+            const size_t start = min_size(channel, max_size(channels, LANES) - LANES);
+            convolve_any_tile(v, &args, &tile, start, block, TILE, apart, LANES);
+          }
+        }
+        done = first + TILE * step;
+      } while (first + reach < inner_end && done + FEWEST_OUTPUTS <= inner_end);
+    }
+    convolve_singly(&args, &row, done, piece.end);
   }
 }
 
@@ -119,47 +261,53 @@ INLINE void prefetch_share(struct variant v, uintptr_t later, size_t channel, si
 }
 
 // A constant window needs at least a vector of channels.
-INLINE void convolve_rows(struct variant v, const struct xc_depthwise args, size_t task) {
+INLINE void convolve_constant_rows(struct variant v, const struct xc_depthwise args, size_t task,
+                                   pixels_function* convolve_singly) {
   const struct xc_images* images = &args.images;
-  const size_t size = element_size(v.datatype), channels = images->channels;
-  const size_t block_vectors = vectors_before_taps(v) + images->down.taps * images->across.taps;
-  struct tile tile = {.pixel = channels * size, .line = images->across.inputs * channels * size};
-  const bool prefetches = v.taps != ANY_WINDOW && images->rows * tile.line >= UNCACHED_BYTES;
-  const size_t ahead =
-      (images->down.taps - 1) * images->down.dilation * tile.line + 2 * TILE * v.stride * tile.pixel;
-  if (is_quantized(v)) tile.padding = vi32_splat(images->format.zero_point);
+  const struct piece piece = piece_of(&args, task);
+  const size_t channels = images->channels, pixel = channels * element_size(v.datatype);
+  const size_t line = images->across.inputs * pixel;
+  const bool prefetches = images->rows * line >= UNCACHED_BYTES;
+  const size_t ahead = (images->down.taps - 1) * images->down.dilation * line + 2 * TILE * v.stride * pixel;
 
-  FOR_EACH_IMAGE_ROW(row, images, task) {
-    tile.row = tap_input(&images->down, row.index, 0);
-    for (size_t first = 0; first < images->across.outputs; first += TILE) {
-      tile.column = tap_input(&images->across, first, 0);
+  FOR_EACH_IMAGE_ROW(row, images, piece.row_task) {
+    size_t first = piece.first;
+    for (; first + FEWEST_OUTPUTS <= piece.end; first += TILE) {
+      struct tile tile = tile_at(v, images, &row, first);
       tile.inside = columns_inside(tile.column, images->across.inputs);
-      tile.x = row.x * size + tile.row * tile.line + tile.column * tile.pixel;
-      char* y = images->y + row.y * size + first * tile.pixel;
-      const size_t outputs = images->across.outputs - first;
       const vi32* block = (const vi32*)args.filter;
-      if (v.taps == ANY_WINDOW && channels < LANES) {
-        convolve_tile(v, &args, &tile, 0, channels, block, y, outputs);
-        continue;
-      }
-      for (size_t channel = 0; channel < channels; channel += LANES, block += block_vectors) {
+      for (size_t channel = 0; channel < channels; channel += LANES, block += block_vectors(v, images)) {
         if (prefetches) {
           prefetch_share(v, (uintptr_t)images->x + tile.x + ahead, channel, TILE * v.stride);
-          prefetch_share(v, (uintptr_t)y + 2 * TILE * tile.pixel, channel, TILE);
+          prefetch_share(v, (uintptr_t)tile.y + 2 * TILE * pixel, channel, TILE);
         }
-        convolve_tile(v, &args, &tile, min_size(channel, channels - LANES), LANES, block, y, outputs);
+        convolve_constant_tile(v, &args, &tile, min_size(channel, channels - LANES), block,
+                               piece.end - first);
       }
     }
+    if (first < piece.end) convolve_singly(&args, &row, first, piece.end);
   }
 }
 
-#define DEPTHWISE(name, ...) \
-  KERNEL(depthwise_##name, struct xc_depthwise) { convolve_rows((struct variant){__VA_ARGS__}, *args, task); }
+// The kernel for any window. It is given copies, so that the compiler knows that no store changes them.
+#define DEPTHWISE(name, type)                                                                             \
+  OUTLINED void name##_pixels(const struct xc_depthwise* args, const struct image_row* row, size_t first, \
+                              size_t end) {                                                               \
+    convolve_pixels((struct variant){.datatype = type}, *args, row, first, end);                          \
+  }                                                                                                       \
+  KERNEL(depthwise_##name, struct xc_depthwise) {                                                         \
+    convolve_any_rows((struct variant){.datatype = type}, *args, task, name##_pixels);                    \
+  }
 
-// For the datatypes that networks use most: a kernel for each of the usual window widths and strides.
-#define COMMON_DEPTHWISE(name, datatype)            \
-  DEPTHWISE(name, datatype, ANY_WINDOW, ANY_WINDOW) \
-  DEPTHWISE(name##_3_by_1, datatype, 3, 1)          \
-  DEPTHWISE(name##_3_by_2, datatype, 3, 2)          \
-  DEPTHWISE(name##_5_by_1, datatype, 5, 1)          \
-  DEPTHWISE(name##_5_by_2, datatype, 5, 2)
+#define CONSTANT_DEPTHWISE(name, type, taps, stride)                                          \
+  KERNEL(depthwise_##name##_##taps##_by_##stride, struct xc_depthwise) {                      \
+    convolve_constant_rows((struct variant){type, taps, stride}, *args, task, name##_pixels); \
+  }
+
+// For the datatypes that networks use most: also a kernel for each of the usual window widths and strides.
+#define COMMON_DEPTHWISE(name, type)   \
+  DEPTHWISE(name, type)                \
+  CONSTANT_DEPTHWISE(name, type, 3, 1) \
+  CONSTANT_DEPTHWISE(name, type, 3, 2) \
+  CONSTANT_DEPTHWISE(name, type, 5, 1) \
+  CONSTANT_DEPTHWISE(name, type, 5, 2)

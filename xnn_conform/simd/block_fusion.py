@@ -7,7 +7,7 @@ import numpy as np
 from ..core import Array, Datatype
 from ..ops.windows import declared_axes
 from .convolution import FilterTaps
-from .depthwise import choose_kernel, pack_filter
+from .depthwise import choose_kernel, is_depthwise, pack_filter
 from .memory import aligned
 from .operations import Dataflow, Operation, Tensor
 from .panels import Operands, pack_weights, panel_columns
@@ -55,13 +55,14 @@ def _is_fp32_layer(node: Operation, op: str) -> bool:
 
 
 def _is_pointwise(node: Operation) -> bool:
-    if not _is_fp32_layer(node, "convolution_2d") or node.params["groups"] != 1:
+    if not _is_fp32_layer(node, "convolution_2d") or node.params["groups"] != 1 or is_depthwise(node):
         return False
     return all((axis.kernel, axis.stride, axis.before, axis.after) == (1, 1, 0, 0) for axis in declared_axes(node))
 
 
 def _is_plain_depthwise(node: Operation) -> bool:
-    if not _is_fp32_layer(node, "depthwise_convolution_2d"):
+    # An image one pixel wide is better turned on its side, which leaves it no rows to go by.
+    if not _is_fp32_layer(node, "depthwise_convolution_2d") or node.outputs[0].shape[2] == 1:
         return False
     return bool(node.params["depth_multiplier"] == node.params["dilation_height"] == 1)
 
@@ -96,6 +97,7 @@ def _lower(plan: Planner, node: Operation) -> None:
         depthwise_kernel=plan.isa.kernel(choose_kernel(plan, depthwise))[1],
         depthwise={
             "images": image_fields(depthwise)["images"] | {"x": node.inputs[0], "y": y, "task_rows": task_rows},
+            "task_columns": y_width,
             "filter": pack_filter(plan, depthwise),
             "output": rescaling(depthwise),
         },

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..core import Array
+from ..core.sizes import larger
 from ..ops.windows import Axis, declared_axes, window_axes
 from .cells import Layout, Taps
+from .depthwise import is_depthwise, lower_depthwise
 from .operations import Operation
 from .planner import Planner, divide_up, lowering
 from .product import BatchAxis, Product, lower_product
@@ -29,14 +31,25 @@ class FilterTaps:
     groups: int
     rows: range
     columns: range
+    #: Whether the rows of the filter are the segments. Else all its taps are one.
+    has_segments: bool = True
 
     def __call__(self, weights: Array) -> Array:
-        taps = weights[:, list(self.rows)][:, :, list(self.columns)]
-        return taps.reshape(self.groups, len(taps) // self.groups, len(self.rows), math.prod(taps.shape[2:]))
+        taps = weights[:, _as_slice(self.rows), _as_slice(self.columns)]
+        segments = taps.shape[1:2] if self.has_segments else (1,)
+        depth = math.prod(taps.shape[1 + self.has_segments :])
+        return taps.reshape(self.groups, len(taps) // self.groups, *segments, depth)
+
+
+def _as_slice(taps: range) -> slice:
+    return slice(taps.start, taps.stop if taps.stop >= 0 else None, taps.step)
 
 
 @lowering("convolution_2d")
 def _lower_convolution(plan: Planner, node: Operation) -> None:
+    if is_depthwise(node):
+        lower_depthwise(plan, node)
+        return
     inputs, outputs = node.inputs[0].shape[1:3], node.outputs[0].shape[1:3]
     vertical, horizontal = (
         _Phase(Taps(size, count, axis.kernel, -axis.before, axis.stride, axis.dilation), range(axis.kernel))
@@ -76,17 +89,22 @@ def _lower_phase(plan: Planner, node: Operation, vertical: _Phase, horizontal: _
     x, (y,) = node.inputs[0], node.outputs
     images, height, width, y_channels = y.shape
     groups, channels, columns = (node.params[f"group{name}"] for name in ("s", "_input_channels", "_output_channels"))
+    taps = vertical.taps, horizontal.taps
+    y_layout = Layout(horizontal.step * y_channels, vertical.step * width * y_channels, height * width * y_channels)
+    # An image one pixel wide lies in memory as a line does, and tiles lie along lines.
+    is_turned = horizontal.taps.taps == 1 and larger(x.shape[2], width) == 1
+    if is_turned:
+        taps, y_layout = taps[::-1], Layout(y_layout.line_stride, y_layout.image_stride, y_layout.image_stride)
     product = Product(
         node,
         x,
         images,
-        vertical.taps,
-        horizontal.taps,
+        *taps,
         channels,
         pixel_stride=x.shape[-1],
         columns=columns,
-        arrange=FilterTaps(groups, vertical.kernel, horizontal.kernel),
-        y_layout=Layout(horizontal.step * y_channels, vertical.step * width * y_channels, height * width * y_channels),
+        arrange=FilterTaps(groups, vertical.kernel, horizontal.kernel, not is_turned),
+        y_layout=y_layout,
         y_offset=(vertical.first * width + horizontal.first) * y_channels,
         batch=[BatchAxis(groups, a_stride=channels, y_stride=columns, bias_stride=columns, b_stride=1)],
         is_whole=node.op == "convolution_2d",

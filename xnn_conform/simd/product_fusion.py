@@ -3,10 +3,11 @@
 from ..core import Datatype
 from ..ops import OPS, bounds_of
 from ..ops.windows import SAME_PADDING, window_axes
+from .depthwise import is_depthwise
 from .elementwise import UNBOUNDED
 from .operations import Dataflow, Operation
 
-_PRODUCTS = {name for name, op in OPS.items() if op.multiplies} - {"depthwise_convolution_2d"}
+_PRODUCTS = {name for name, op in OPS.items() if op.multiplies}
 
 
 def fold_pad(node: Operation, flow: Dataflow) -> None:
@@ -41,7 +42,7 @@ def fuse_epilogue(node: Operation, flow: Dataflow) -> None:
         return
     for slot, result in enumerate(node.inputs):
         product = flow.private_producer(result) if result.shape == node.outputs[0].shape else None
-        if not product or product.op not in _PRODUCTS or "gelu" in product.params:
+        if not product or product.op not in _PRODUCTS or is_depthwise(product) or "gelu" in product.params:
             continue
         if node.op == "gelu":
             inputs, params = product.inputs, {"gelu": True}

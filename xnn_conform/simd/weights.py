@@ -38,11 +38,12 @@ class WeightsCache:
 
 
 class Packer:
-    """One runtime's use of a cache. It reads each static tensor's content only once."""
+    """One runtime's use of a cache. It reads each static tensor's content at most once, and only if it shares one."""
 
     def __init__(self, shared: WeightsCache | None) -> None:
         self._cache = WeightsCache() if shared is None else shared
-        self._digests: dict[int, tuple[Array, bytes]] = {}
+        self._is_shared = shared is not None
+        self._digests: dict[int, tuple[Array, Hashable]] = {}
 
     def pack(self, function: Callable[..., Packed], *arguments: Any) -> Packed:
         arguments = tuple(int(argument) if isinstance(argument, Size) else argument for argument in arguments)
@@ -58,11 +59,11 @@ class Packer:
         contents = tuple(map(self._static_digest, (argument.data, argument.scales, argument.zero_points)))
         return argument.datatype, argument.shape, quantization, contents
 
-    def _static_digest(self, array: Array | None) -> bytes | None:
+    def _static_digest(self, array: Array | None) -> Hashable:
         if array is None:
             return None
-        if id(array) not in self._digests:
-            self._digests[id(array)] = array, _digest(array)  # Holding the array keeps its id unique.
+        if id(array) not in self._digests:  # Holding the array keeps its id unique.
+            self._digests[id(array)] = array, _digest(array) if self._is_shared else id(array)
         return self._digests[id(array)][1]
 
 
