@@ -137,7 +137,11 @@ class BenchSession:
         work = work_of(workload.case, workload.shapes[1:])
         self._timer.call(hold_case, workload.case, alone=False)
         peak = self._timer.call(peak_rate, work, seconds / 10, alone=False)  # First, while no pool is spinning.
-        samples = time_in_turns(self._contestants([tester.worker for tester in testers], workload), seconds)
+        contestants = self._contestants([tester.worker for tester in testers], workload)
+        samples = time_in_turns(contestants, seconds)
+        for tester, contestant in zip(testers, contestants, strict=True):
+            if isinstance(contestant, InRunner):
+                tester.worker.renew()  # That frees its runtime and its threads.
         timings = [
             self._timing(tester, workload, times, work, None if tester.backend.runner else peak)
             for tester, times in zip(testers, samples, strict=True)

@@ -93,6 +93,7 @@ class InRunner:
     """XNNPACK, timed by its runner."""
 
     def __init__(self, worker: RunnerWorker, case: Case) -> None:
+        worker.renew()  # The case has just been judged in that child, on a heap with checks.
         self._stopwatch, self._threads = worker.stopwatch(case), case.threads
 
     def build(self) -> tuple[float, float, float]:
