@@ -140,7 +140,7 @@ class BenchSession:
         contestants = self._contestants([tester.worker for tester in testers], workload)
         samples = time_in_turns(contestants, seconds)
         for tester, contestant in zip(testers, contestants, strict=True):
-            if isinstance(contestant, InRunner):
+            if not isinstance(contestant, InPython):
                 tester.worker.renew()  # That frees its runtime and its threads.
         timings = [
             self._timing(tester, workload, times, work, None if tester.backend.runner else peak)
