@@ -11,9 +11,11 @@ from ..tensors import ModelTensor, Unsupported, demand
 from .calls import OnnxCall, lowers
 from .convolution import from_image, to_image
 
+#: ONNX Runtime takes a position this near the middle between two pixels for a tie.
+_TIE = 1e-6
 _ROUNDINGS: dict[str, Callable[[Array], Array]] = {
-    "round_prefer_floor": lambda positions: np.ceil(positions - 0.5),
-    "round_prefer_ceil": lambda positions: np.floor(positions + 0.5),
+    "round_prefer_floor": lambda positions: np.ceil(positions - 0.5 - _TIE),
+    "round_prefer_ceil": lambda positions: np.floor(positions + 0.5 + _TIE),
     "floor": np.floor,
     "ceil": np.ceil,
 }
@@ -32,14 +34,20 @@ def _resize(call: OnnxCall) -> ModelTensor:
     demand(min(sizes) > 0, "its output is empty")
     demand(not call.get("antialias") or min(scales) >= 1, "XNNPACK does not antialias")
     demand(not is_old or mode == "linear" or min(scales) >= 1, "opset 10 leaves open which pixels it keeps")
-    positions = [_positions(rule, *axis) for axis in zip(x.shape, sizes, scales, strict=True)]
+    if tuple(sizes) == x.shape:  # ONNX Runtime then copies, whatever the scales are.
+        return x
     if mode == "nearest":
-        for axis, wanted in enumerate(positions):
+        # Where a position lies on the border between two pixels, its own rounding picks one. ONNX Runtime's is fp32's.
+        for axis, (old, new, scale) in enumerate(zip(x.shape, sizes, scales, strict=True)):
+            wanted = np.arange(old) if scale == 1 else _positions(rule, old, new, np.float32(scale))
             x = movement.take(call.b, x, axis, rounding(wanted).astype(np.int64))
         return x
+    positions = [_positions(rule, *axis) for axis in zip(x.shape, sizes, map(np.float64, scales), strict=True)]
+    is_whole = np.allclose(np.multiply(x.shape, scales), sizes)
+    demand(rule != "align_corners" or is_whole, "runtimes differ on where its corners lie, as its sizes are not whole")
     demand(x.is_float and x.shape[:2] == tuple(sizes[:2]), "XNNPACK interpolates only floats, on spatial axes")
     for flags, own_rule in _BILINEAR.items():
-        own = [_positions(own_rule, old, new, new / old) for old, new in zip(x.shape, sizes, strict=True)]
+        own = [_positions(own_rule, old, new, np.float64(new / old)) for old, new in zip(x.shape, sizes, strict=True)]
         if all(np.allclose(mine, theirs, rtol=2e-7, atol=1e-7) for mine, theirs in zip(own, positions, strict=True)):
             height, width = (1, *sizes[2:])[-2:]
             image = to_image(call, x)
@@ -66,18 +74,18 @@ def _targets(call: OnnxCall) -> tuple[list[float], list[int]]:
     return scales, sizes
 
 
-def _positions(rule: str, old: int, new: int, scale: float) -> Array:
-    """Computes where each output samples the input."""
-    index = np.arange(new, dtype=np.float64)
+def _positions(rule: str, old: int, new: int, scale: np.floating) -> Array:
+    """Computes where each output samples the input, in the precision of `scale` and in ONNX Runtime's order."""
+    index = np.arange(new, dtype=scale.dtype)
     centres = (index + 0.5) / scale - 0.5
+    offset = old / 2 * (1 - new / (old * scale))
     rules = {
         "half_pixel": centres,
-        "half_pixel_symmetric": centres + old / 2 * (1 - new / (old * scale)),
+        "half_pixel_symmetric": (offset + (np.arange(new) + 0.5) / scale - 0.5).astype(scale.dtype),
         "pytorch_half_pixel": centres * (new > 1),
-        "align_corners": index * (old - 1) / (old * scale - 1) if new > 1 else index,
+        "align_corners": index * (old - 1) / max(new - 1, 1),
         "asymmetric": index / scale,
-        "tf_half_pixel_for_nn": centres + 0.5,
+        "tf_half_pixel_for_nn": (index + 0.5) / scale,
     }
     demand(rule in rules, f"its coordinate_transformation_mode is {rule}")
-    # Rounding off float64's noise keeps exact ties and whole numbers what they are.
-    return np.asarray(np.clip(rules[rule].round(9), 0, old - 1))
+    return np.asarray(np.clip(rules[rule], 0, old - 1), np.float64)
