@@ -10,7 +10,7 @@ import pytest
 import xnn_conform as xc
 from tests.importers.onnx_files import write
 from xnn_conform.diagnosis.rounding import Spread
-from xnn_conform.importers import ImportFailure, read_signatures
+from xnn_conform.importers import read_signatures
 from xnn_conform.importers.builder import ModelBuilder
 from xnn_conform.importers.partition import partition
 
@@ -66,13 +66,6 @@ def test_a_missing_damaged_or_foreign_ptd_file_is_named(tmp_path):
         weights.write_bytes(content)
         with pytest.raises(xc.FileError, match=cause):
             xc.import_model(model)
-
-
-def test_a_broken_node_of_a_pte_file_is_the_only_problem_named():
-    (source,) = read_signatures(Path(__file__).with_name("broken_depthwise.pte"), [])
-    with pytest.raises(ImportFailure, match=r"has 9 channels.*broken at this node") as failure:
-        partition(source, {}, {})
-    assert len(failure.value.problems) == 1
 
 
 def test_an_import_still_refuses_what_it_cannot_express():

@@ -1,7 +1,7 @@
 """The sizes and the inputs with which a model is run."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -55,8 +55,8 @@ def in_turn(
     for changed in turns_of(dims)[1:]:
         models.append(at(changed))
     open_symbols = [symbol for symbol in source.symbols if symbol not in dims and symbol not in source.sums()]
-    if len(models) == 1 and (grown := _grown(models[0], open_symbols, at)):
-        models += [grown, models[0]]
+    if len(models) == 1 and (other := _resized(models[0], open_symbols, at)):
+        models += [other, models[0]]
     return models
 
 
@@ -72,23 +72,39 @@ def redrawn(
     ]
 
 
-def _grown(
+def _resized(
     first: PartitionedModel, symbols: Sequence[str], at: Callable[[Mapping[str, int]], PartitionedModel]
 ) -> PartitionedModel | None:
-    """Grows the model to the first sizes that are affordable and that work. Many declare more than they can do."""
-    elements = sum(math.prod(node.outputs[0].shape or ()) for node in first.subgraph.nodes)
-    batches, tried = first.source.batch_symbols, [dict.fromkeys(symbols, 1)]
-    for batch, other in _GROWTHS:
-        factors = {symbol: batch if symbol in batches else other for symbol in symbols}
-        growth = math.prod({symbol in batches: factor for symbol, factor in factors.items()}.values())
-        if factors in tried or (growth > 2 and growth * elements > _MOST_ELEMENTS):
+    """Gives the model at the first other sizes that work. Many declare more than they can do."""
+    tried = [{symbol: first.sizes[symbol] for symbol in symbols}]
+    for sizes in _other_sizes(first, symbols):
+        if sizes in tried:
             continue
-        tried.append(factors)
+        tried.append(sizes)
         with suppress(ImportFailure, Refusal):
-            grown = at({symbol: max(first.sizes[symbol], 1) * factor for symbol, factor in factors.items()})
-            if len(grown.hosted) <= len(first.hosted) and _failures(grown) <= _failures(first):
-                return grown if _shapes(grown) != _shapes(first) else None
+            other = at(sizes)
+            if len(other.hosted) <= len(first.hosted) and _failures(other) <= _failures(first):
+                return other if _shapes(other) != _shapes(first) else None
     return None
+
+
+def _other_sizes(first: PartitionedModel, symbols: Sequence[str]) -> Iterator[dict[str, int]]:
+    """Yields affordable sizes: the file's bounds, then ever less growth, and smaller ones for a model at its bounds."""
+    source, sizes = first.source, {symbol: max(first.sizes[symbol], 1) for symbol in symbols}
+    elements = sum(math.prod(node.outputs[0].shape or ()) for node in first.subgraph.nodes)
+    bounded = {symbol: source.bounds.get(symbol, size) for symbol, size in sizes.items()}
+    if source.bounds and elements * math.prod(bounded.values()) <= _MOST_ELEMENTS * math.prod(sizes.values()):
+        yield bounded
+    for batch, other in _GROWTHS:
+        factors = {symbol: batch if symbol in source.batch_symbols else other for symbol in symbols}
+        grown = {symbol: sizes[symbol] * factor for symbol, factor in factors.items()}
+        grown = {symbol: min(size, source.bounds.get(symbol, size)) for symbol, size in grown.items()}
+        growing = [symbol for symbol in symbols if grown[symbol] > sizes[symbol]]
+        growth = math.prod({symbol in source.batch_symbols: factors[symbol] for symbol in growing}.values())
+        if growth <= 2 or growth * elements <= _MOST_ELEMENTS:
+            yield grown
+    if source.bounds:
+        yield {symbol: min(size, source.small_sizes.get(symbol, size)) for symbol, size in sizes.items()}
 
 
 def _shapes(model: PartitionedModel) -> list[object]:

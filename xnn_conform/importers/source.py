@@ -13,15 +13,15 @@ from ..core.limits import TENSOR_BYTES
 from ..core.names import unknown_name
 from .builder import ModelBuilder
 
-_TESTED_SIZE = 32
+TESTED_SIZE = 32
 
 
 class ImportFailure(ValueError):
     """A model has nodes that a subgraph cannot express. `problems` has a line for each."""
 
-    def __init__(self, problems: Sequence[str], hint: str = "") -> None:
+    def __init__(self, problems: Sequence[str], hint: str = "", heading: str = "cannot import the model") -> None:
         self.problems = list(problems)
-        super().__init__("\n  ".join(["cannot import the model:", *problems]) + (hint and f"\n{hint}"))
+        super().__init__("\n  ".join([f"{heading}:", *problems]) + (hint and f"\n{hint}"))
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,9 @@ class Source:
     output_aliases: Mapping[str, str] = field(default_factory=dict)
     #: The scale and the zero point of each input and output that holds quantized codes.
     quantization: Mapping[str, tuple[float, int]] = field(default_factory=dict)
+    #: The largest size of each symbolic dimension that has one, and for some of those a size at which to start.
+    bounds: Mapping[str, int] = field(default_factory=dict)
+    small_sizes: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def symbols(self) -> list[str]:
@@ -91,7 +94,14 @@ class Source:
         for name in inputs:
             if name not in ports:
                 raise ValueError(unknown_name("input", name, ports))
-        return {ports[name].name: ports[name].accept(given, sizes) for name, given in inputs.items()}
+        accepted = {ports[name].name: ports[name].accept(given, sizes) for name, given in inputs.items()}
+        self._check_bounds(sizes)
+        return accepted
+
+    def _check_bounds(self, sizes: Mapping[str, int]) -> None:
+        for symbol, size in sizes.items():
+            if size > self.bounds.get(symbol, size):
+                raise ValueError(f"the file allows {symbol!r} a size of at most {self.bounds[symbol]}, not {size}")
 
     def checked_sizes(self, dims: Mapping[str, int]) -> dict[str, int]:
         for symbol, size in dims.items():
@@ -99,6 +109,7 @@ class Source:
                 raise ValueError(unknown_name("symbolic dimension", symbol, self.symbols))
             if not isinstance(size, int | np.integer) or size < 1:
                 raise ValueError(f"the size of {symbol!r} must be a positive integer, not {size!r}")
+        self._check_bounds(dims)
         return {symbol: int(size) for symbol, size in dims.items()}
 
     def usual_sizes(self) -> dict[str, int]:
@@ -109,9 +120,9 @@ class Source:
     def tested_sizes(self, given: Mapping[str, int]) -> dict[str, int]:
         """Completes `given` with a size that is worth testing for each other symbol."""
         sizes = {
-            symbol: _TESTED_SIZE if size == 1 and symbol not in self.batch_symbols else size
+            symbol: TESTED_SIZE if size == 1 and symbol not in self.batch_symbols else size
             for symbol, size in self.usual_sizes().items()
-        } | dict(given)
+        } | {**self.small_sizes, **given}
         totals = {total: sum(map(sizes.__getitem__, terms)) for total, terms in self.sums().items()}
         return sizes | totals | dict(given)
 

@@ -1,5 +1,5 @@
 """Reading ExecuTorch's `.pte` files, with neither ExecuTorch nor PyTorch."""
 
-from .program import read_pte
+from .reader import read_pte
 
 __all__ = ["read_pte"]

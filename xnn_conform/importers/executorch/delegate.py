@@ -35,7 +35,6 @@ _CONVOLUTION = (
 )
 _WINDOW = f"{_PADDINGS} pooling_height pooling_width"
 _POOLING = f"{_WINDOW} stride_height stride_width dilation_height dilation_width {_ONE}"
-_CONCATENATION = "axis in in in in out flags in"
 #: In the order of the file's union of nodes.
 _NODES = [
     ("add", _TWO),
@@ -69,17 +68,25 @@ _NODES = [
     ("elu", f"alpha:f {_ONE}"),
     ("abs", _ONE),
     ("prelu", _TWO),
-    *[("concatenate", _CONCATENATION)] * 3,
+    ("concatenate", "axis in in - - out flags"),
+    ("concatenate", "axis in in in - out flags"),
+    ("concatenate", "axis in in in in out flags"),
     ("static_slice", f"- offsets:[I] sizes:[I] {_ONE}"),
     ("scaled_dot_product_attention", "in in in in in out flags"),
     ("batch_matrix_multiply", _TWO),
-    ("concatenate", _CONCATENATION),
+    ("concatenate", "axis in in in in out flags in"),
     ("deconvolution_2d", _CONVOLUTION.replace("subsampling", "upsampling")),
     ("reciprocal_square_root", _ONE),
     *[(op, _ONE) for op in ("log", "gelu", "tanh", "exp", "sine", "copy", "cosine", "approxgelu")],
 ]
-#: How many inputs each of the union's concatenations joins.
-_JOINED = {32: 2, 33: 3, 34: 4, 38: 5}
+#: ExecuTorch defines these without the bounds that the file may give them.
+_UNBOUNDED = ("maximum", "minimum", "prelu")
+#: Scales of blocks that the file holds as fp32 are multiplied by this, and then truncated to bf16.
+_BF16_NUDGE = np.float32(1.00389105)
+
+
+class BrokenNode(Exception):
+    """A node is invalid, so that XNNPACK would refuse it."""
 
 
 class Delegate:
@@ -97,14 +104,14 @@ class Delegate:
             demand(value.kind != "Opaque", "its subgraph has a value of an unknown kind")
             tensor, params = (value, None) if value.kind == "TensorValue" else (value.tensor_value, value.quant_params)
             self._values[tensor.id_out] = tensor, params
-        #: The ids of its inputs and outputs, in the order of a call's arguments.
-        self.input_ids, self.output_ids = self._externals(_EXTERNAL_INPUT), self._externals(_EXTERNAL_OUTPUT)
+        #: By the id of each input and output: its place among a call's arguments.
+        self.inputs, self.outputs = self._externals(_EXTERNAL_INPUT), self._externals(_EXTERNAL_OUTPUT)
 
     def translate(self, b: ModelBuilder, inputs: Sequence[ModelTensor], call: int) -> list[ModelTensor]:
         """Adds the delegate's nodes, and gives its outputs. `call` numbers the calls of a method from 1."""
         values = {
             key: b.value(replace(tensor, quantization=self._encoding(key)))
-            for key, tensor in zip(self.input_ids, inputs, strict=True)
+            for key, tensor in zip(self.inputs, inputs, strict=True)
         }
         for number, entry in enumerate(self._nodes):
             kind = entry.xnode_type
@@ -114,30 +121,38 @@ class Delegate:
                 self._append(b, entry, values)
             if len(b.problems) > known_problems:
                 raise Unsupported(b.problems.pop())
-        return [stored_as(values[key], self._encoding(key)) for key in self.output_ids]
+        return [stored_as(values[key], self._encoding(key)) for key in self.outputs]
 
     def _append(self, b: ModelBuilder, entry: FlatTable, values: dict[int, Value]) -> None:
         name, layout = _NODES[entry.xnode_type - 1]
         node = entry.xnode.seen_as(layout)
-        inputs = [key for key in node.each("in")[: _JOINED.get(entry.xnode_type)] if key != _NO_VALUE]
+        inputs = [key for key in node.each("in") if key != _NO_VALUE]
         outputs = node.each("out")
         for key in set(inputs) - values.keys():
             values[key] = b.value(self._constant(key))
         values |= {key: b.internal(self._encoding(key)) for key in outputs}
         flags = [flag for flag in OPS[name].flags if node.flags & _FLAGS.get(flag, 0)]
-        params = _params(name, node, entry.output_min_max)
+        if other_bits := node.flags & ~sum(_FLAGS[flag] for flag in flags):
+            b.substitute(f"it is tested without the flag {other_bits:#x}, which XNNPACK does not define for it")
+        if any(self._values[key][0].dq_datatype for key in inputs):
+            b.substitute("it is tested with a float input, which ExecuTorch would first quantize dynamically")
+        params = _params(name, node, None if name in _UNBOUNDED else entry.output_min_max)
+        operands, results = [values[key] for key in inputs], [values[key] for key in outputs]
         try:
-            b.append(make_node(name, [values[key] for key in inputs], [values[key] for key in outputs], params, flags))
+            if name == "fully_connected" and all(one.datatype is Datatype.bf16 for one in (*operands[:2], *results)):
+                # ExecuTorch has such a layer give fp32, and converts that.
+                wide = [b.internal(ValueType(Datatype.fp32))]
+                b.append(make_node(name, operands, wide, params, flags))
+                b.append(make_node("convert", wide, results))
+            else:
+                b.append(make_node(name, operands, results, params, flags))
         except Refusal as refusal:
-            demand(
-                refusal.status is not Status.invalid_parameter,
-                f"{refusal.message}. The file is broken at this node, so expect ExecuTorch to fail there too",
-            )
+            if refusal.status is Status.invalid_parameter:
+                raise BrokenNode(f"{b.origin.label}: {refusal.message}") from refusal
             raise
 
-    def _externals(self, flag: int) -> list[int]:
-        keys = [key for key, (tensor, _) in self._values.items() if tensor.flags & flag]
-        return sorted(keys, key=lambda key: self._values[key][0].external_id)
+    def _externals(self, flag: int) -> dict[int, int]:
+        return {key: tensor.external_id for key, (tensor, _) in self._values.items() if tensor.flags & flag}
 
     def _encoding(self, key: int) -> ValueType:
         tensor, params = self._values[key]
@@ -153,9 +168,11 @@ class Delegate:
         demand(params.kind != "Opaque", f"the value {key} has an unknown kind of quantization")
         block_size, dtype = (params.group_size, ml_dtypes.bfloat16) if params.kind == "PerGroup" else (0, np.float32)
         buffer = params.scale_buffer_idx
-        scales = np.frombuffer(self._buffer(buffer), dtype).astype(np.float32).tolist() if buffer else params.scale
+        scales = np.asarray(np.frombuffer(self._buffer(buffer), dtype) if buffer else params.scale, np.float32)
+        if block_size and not buffer:
+            scales = ((scales * _BF16_NUDGE).view(np.uint32) & 0xFFFF0000).view(np.float32)
         zero_point = 8 if datatype.is_4bit else 0
-        return ValueType(datatype, tuple(scales), zero_point, params.channel_dim, block_size=block_size)
+        return ValueType(datatype, tuple(scales.tolist()), zero_point, params.channel_dim, block_size=block_size)
 
     def _constant(self, key: int) -> ModelTensor:
         tensor, encoding = self._values[key][0], self._encoding(key)
