@@ -1,10 +1,11 @@
 """Checks `model --expected` both ways on TFLite files:  python -m fuzz.rounding MODEL...
 
-LiteRT's three sets of kernels differ only by rounding. Golden with a fault planted in one layer does not.
+LiteRT's three sets of kernels differ only by rounding. Golden with a fault planted in one layer does not, and nor does
+the output of another input, or one whose scores are erased.
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from xnn_conform.core import Array, Node
 from xnn_conform.diagnosis.rounding import Spread
 from xnn_conform.golden.formulas import PRODUCTS
-from xnn_conform.importers import read_signatures
+from xnn_conform.importers import Source, read_signatures
 from xnn_conform.importers.partition import Evaluation, PartitionedModel, partition
 from xnn_conform.importers.stepping import golden_results
 
@@ -69,33 +70,68 @@ def _planted(model: PartitionedModel, layer: Node, fault: Callable[[Node, list[A
     return run.outputs()
 
 
+def _erased(source: Source, outputs: Mapping[str, Array], output: int, axis: int, start: int) -> dict[str, Array]:
+    name = source.output_names[output]
+    erased = outputs[name].copy()
+    erased.swapaxes(0, axis)[start:] = source.quantization.get(name, (1, 0))[1]
+    return {**outputs, name: erased}
+
+
+def _as_input(source: Source, image: Array) -> dict[str, Array]:
+    """Fits an RGB image of bytes to the model's only input, as floats from 0 to 1 or as the codes of a full range."""
+    (port,) = source.ports
+    _, height, width, channels = source.shapes(source.usual_sizes())[port.name]
+    rows, columns = np.arange(height) * image.shape[0] // height, np.arange(width) * image.shape[1] // width
+    pixels = image[None, rows[:, None], columns, :channels].astype(np.float64)
+    numbers = pixels / 255 if port.dtype.kind == "f" else pixels + np.iinfo(port.dtype).min
+    return {port.name: numbers.astype(port.dtype)}
+
+
 def _verdict(spread: Spread, outputs: Mapping[str, Array]) -> str:
     differences = [spread.difference(name, array) for name, array in outputs.items()]
     if not all(one.is_rounding for one in differences):
         return "not rounding"
     if any(one.is_undecided for one in differences):
         return "undecided"
-    if all(one.largest <= one.largest_by_rounding for one in differences):
-        return "rounding, within the runs" if any(one.largest for one in differences) else "rounding, equal to golden"
-    return "rounding, within the margin"
+    return "rounding" if any(one.largest for one in differences) else "equal to golden"
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def main(paths: tuple[Path, ...]) -> None:
-    """Prints, for each set of kernels and each planted fault, whether its difference from golden counts as rounding."""
+@click.option(
+    "--image",
+    "images",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="A .npy file of RGB bytes, to use in place of random inputs. Repeatable.",
+)
+@click.option(
+    "--scores",
+    type=(int, int, int),
+    default=(0, 0, 0),
+    metavar="OUTPUT AXIS START",
+    help="Where the scores to erase are.  [default: all of the first output]",
+)
+def main(paths: Sequence[Path], images: Sequence[str], scores: tuple[int, int, int]) -> None:
+    """Prints, for right outputs and for each kind of wrong one, how often the difference counts as rounding."""
     counts = Counter[tuple[str, str]]()
     for path in paths:
         source = read_signatures(path, [])[0]
-        for seed in range(_SEEDS):
-            model, random = partition(source, source.usual_sizes(), {}, seed=seed), np.random.default_rng(seed)
-            spread = Spread(model, frozenset(), seed, lambda _share, _runs: None)
+        inputs = [_as_input(source, np.load(image)) for image in images] or [{}] * _SEEDS
+        models = [partition(source, source.usual_sizes(), given, seed=seed) for seed, given in enumerate(inputs)]
+        delegated = [_litert(path, model, OpResolverType.AUTO) for model in models]
+        for seed, model in enumerate(models):
+            spread, random = Spread(model, frozenset(), seed, lambda _share, _runs: None), np.random.default_rng(seed)
             layers = [node for node in model.subgraph.nodes if node.op in PRODUCTS and node.inputs[2:]]
-            runs = {name: _litert(path, model, kernels) for name, kernels in _KERNELS.items()}
-            runs |= {name: _planted(model, layers[random.integers(len(layers))], one) for name, one in _FAULTS.items()}
-            verdicts = {name: _verdict(spread, outputs) for name, outputs in runs.items()}
-            counts.update(verdicts.items())
-            print(path.name, seed, *verdicts.values(), sep="; ", flush=True)
+            runs = [(name, _litert(path, model, kernels)) for name, kernels in _KERNELS.items()]
+            runs += [
+                (name, _planted(model, layers[random.integers(len(layers))], one)) for name, one in _FAULTS.items()
+            ]
+            runs += [("erased scores", _erased(source, delegated[seed], *scores))]
+            runs += [("another input", outputs) for outputs in delegated if outputs is not delegated[seed]]
+            verdicts = [(name, _verdict(spread, outputs)) for name, outputs in runs]
+            counts.update(verdicts)
+            print(path.name, seed, *(verdict for _, verdict in verdicts), sep="; ", flush=True)
     for (name, verdict), count in sorted(counts.items()):
         print(f"{name}: {count} {verdict}")
 

@@ -8,6 +8,9 @@ import pytest
 
 from tests.importers.onnx_files import onnx_runtime, write
 from xnn_conform.diagnosis.comparison import compare
+from xnn_conform.diagnosis.rounding import Spread
+from xnn_conform.importers import read_signatures
+from xnn_conform.importers.partition import partition
 
 MODELS = Path(__file__).parents[1] / "cases" / "models"
 
@@ -51,11 +54,16 @@ def test_fp16_arithmetic_is_named_as_the_cause(ask):
 def test_an_output_that_is_all_rounding_is_undecided(command, tmp_path):
     """Adding a large number and taking it away again leaves little of `x`."""
     text = "(float[64] x) => (float[64] y) { a = Add(x, large) y = Sub(a, large) }"
-    path, x = write(tmp_path, text, large=np.float32(1.2e7)), np.linspace(-1, 1, 64, dtype=np.float32)
+    path, x = write(tmp_path, text, large=np.float32(2.4e7)), np.linspace(-1, 1, 64, dtype=np.float32)
     np.save(tmp_path / "x.npy", x)
     np.save(tmp_path / "y.npy", onnx_runtime(path, {"x": x})["y"])
     result = command("model", path, "--input", "x.npy", "--expected", "y.npy")
     assert result.returncode == 2 and "INCOMPLETE: rounding could explain almost any 'y'" in result.stdout
+
+
+def verdict(*arguments, **options):
+    found = compare("y", *arguments, **options)
+    return "undecided" if found.is_undecided else "rounding" if found.is_rounding else "not rounding"
 
 
 def noisy(right, deviations, count, seed=0):
@@ -69,9 +77,11 @@ def test_scores_are_judged_apart_from_pixels(count):
         np.repeat([4, 0.01], [4000, 1000]),
     )
     runs = noisy(right, deviations, count)
-    for honest in noisy(right, deviations, 20, seed=1):
-        found = compare("y", honest, right, runs, 0)
-        assert found.is_rounding and not found.is_undecided
+    versions = noisy(right, deviations, 20, seed=1)
+    verdicts = [verdict(honest, right, runs, 0) for honest in versions]
+    # These are as noisy as the runs, so now and then one is odder than them all.
+    assert "not rounding" not in verdicts and verdicts.count("undecided") <= 20 / count + 1
+    honest = versions[0]
     honest[-1] = 0
     found = compare("y", honest, right, runs, 0)
     assert (found.is_rounding, found.outliers, found.worst.index) == (False, 1, (4999,))
@@ -95,6 +105,55 @@ def test_a_jump_across_the_range_that_no_run_made_is_undecided():
     given[99] = 0
     assert compare("y", given, right, runs, 0).is_undecided
     assert not compare("y", runs[0], right, runs, 0).is_undecided
+
+
+def codes(numbers):
+    return np.int8(np.clip(np.rint(numbers), 0, 255) - 128)
+
+
+def test_a_score_that_rounding_moves_far_may_still_not_vanish():
+    right = np.r_[np.linspace(20, 250, 400), np.zeros(590), np.full(10, 120)]
+    runs = [codes(run) for run in noisy(right, np.repeat([8, 0.3, 30], [400, 590, 10]), 17)]
+    honest, right = runs.pop(), codes(right)
+    assert verdict(honest, right, runs, 1, zero_point=-128) == "rounding"
+    honest[-10:] = -128
+    found = compare("y", honest, right, runs, 1, zero_point=-128)
+    assert found.is_undecided and found.is_unusual
+
+
+def test_a_detection_may_change_its_anchor_but_not_vanish():
+    def detection(start):
+        return codes(np.roll(np.r_[np.full(8, 200), np.zeros(92)], start))
+
+    right, runs = detection(20), [detection(start) for start in (16, 24, 18, 22) * 4]
+    assert verdict(detection(23), right, runs, 1, zero_point=-128) == "rounding"
+    assert verdict(codes(np.zeros(100)), right, runs, 1, zero_point=-128) == "undecided"
+
+
+def test_an_output_must_be_nearer_than_that_of_another_input():
+    right = np.linspace(0.3, 0.9, 50)
+    *runs, given, near = noisy(right, 0.03, 18)
+    assert verdict(given, right, runs, 0, others=lambda: [right[::-1]]) == "rounding"
+    assert verdict(given, right, runs, 0, others=lambda: [right[::-1], near]) == "undecided"
+    assert verdict(right, right, runs, 0, others=lambda: [near]) == "rounding"
+
+
+def test_fine_rounding_needs_no_other_inputs():
+    right = np.linspace(-5, 5, 50)
+    (given,), runs = noisy(right, 2e-6, 1, seed=1), noisy(right, 1e-6, 16)
+    assert verdict(given, right, runs, 0, others=lambda: pytest.fail("they were computed")) == "rounding"
+
+
+@pytest.mark.parametrize(("large", "is_undecided"), [(1e6, False), (2.4e7, True)])
+def test_the_model_is_run_on_other_inputs(tmp_path, large, is_undecided):
+    """The ramp keeps the output's range wide, however little the rounding of `a` leaves of `x`."""
+    text = "(float[64] x) => (float[64] y) { a = Add(x, large) b = Sub(a, large) y = Add(b, ramp) }"
+    ramp, x = np.linspace(20, 100, 64), np.linspace(-1, 1, 64, dtype=np.float32)
+    path = write(tmp_path, text, large=np.float32(large), ramp=ramp)
+    spread = Spread(partition(read_signatures(path, [])[0], {}, {"x": x}), frozenset(), 0, lambda *_: None)
+    given = onnx_runtime(path, {"x": x + np.float32(large * 2**-26)})["y"]
+    found = spread.difference("y", given)
+    assert found.largest and (found.is_rounding, found.is_undecided, found.is_unusual) == (True, is_undecided, False)
 
 
 def test_a_shift_within_the_limit_of_each_element_is_not_rounding():

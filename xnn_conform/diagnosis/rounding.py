@@ -1,14 +1,15 @@
 """Whether rounding explains a user's outputs: they are held against the spread of runs that all round legally."""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..core import QUANTIZED, Array, Datatype, Node, Value
-from ..golden.encoding import encode
-from ..golden.formulas import only_moves
+from ..golden.encoding import decode_operand, encode
+from ..golden.formulas import evaluate, only_moves
 from ..importers.partition import Evaluation, PartitionedModel
 from ..importers.stepping import unrounded_result
 from ..importers.tensors import Recipe
@@ -20,9 +21,10 @@ from ..results import Difference
 from ..runtime import XNNPACK
 from .comparison import compare
 from .excerpts import Excerpts, pieces
+from .overflow import overflowed, step_with_overflow, with_overflow
 
 #: A model of more weights and results than `_LARGE` gets the fewer runs.
-_RUNS, _FEWER_RUNS, _LARGE = 16, 6, 2**24
+_RUNS, _FEWER_RUNS, _LARGE = 16, 8, 2**24
 #: What a kernel of the format's own runtime is taken to be good to, in epsilons.
 _HOST_EPSILONS = 16
 FP16_FLAGS = ("force_fp16_inference", "hint_fp16_inference")
@@ -33,32 +35,85 @@ class Spread:
 
     @np.errstate(all="ignore")
     def __init__(
-        self, model: PartitionedModel, flags: frozenset[str], seed: int, progress: Callable[[float, int], None]
+        self,
+        model: PartitionedModel,
+        flags: frozenset[str],
+        seed: int,
+        progress: Callable[[float, int], None],
+        *,
+        overflows: bool = False,
     ) -> None:
-        """Raises ValueError if the model's outputs cannot be computed."""
+        """With `overflows`, fp32 values have only the range of fp16. Raises ValueError if the outputs are unknown."""
         if failed := next((origin for origin in model.hosted if origin.host_failure), None):
             raise ValueError(f"its outputs are unknown, since nothing here runs {failed.label}: {failed.host_failure}")
+        self._model, self._flags, self._overflows = model, flags, overflows
+        self._step = step_with_overflow if overflows else Evaluation.step
         excerpts, golden = Excerpts(model, flags), Evaluation(model)
         for node in model.subgraph.nodes:
-            golden.step(node)
-        self._model, self._right = model, golden.outputs()
+            self._step(golden, node)
+        self._right = golden.outputs()
         self._bounds = {
             excerpts.nodes[index]: _bound(excerpts, index, golden)
             for index in excerpts.indices
             if _rounds_floats(excerpts.nodes[index])
         }
-        random, self._runs = np.random.default_rng([seed, 2]), []
+        del golden
+        self._random, self._runs = np.random.default_rng([seed, 2]), []
         count = _RUNS if excerpts.elements(excerpts.indices) <= _LARGE else _FEWER_RUNS
         for number in range(count):
             progress(number / count, number)
-            self._runs.append(_disturbed_run(model, self._bounds, flags, random))
+            self._runs.append(self._disturbed_run(model.inputs).outputs())
 
     @np.errstate(all="ignore")
     def difference(self, name: str, given: Array) -> Difference:
         """Compares a user's output with golden's and with the spread. Raises ValueError if it cannot be that output."""
         _check_comparable(name, given, right := self._right[name])
         last_rounding = _last_rounding(self._model, name, right, self._bounds)
-        return compare(name, given, right, [run[name] for run in self._runs], last_rounding)
+        _, zero_point = self._model.source.quantization.get(name, (1, 0))
+        runs = [run[name] for run in self._runs]
+        return compare(name, given, right, runs, last_rounding, zero_point, lambda: [one[name] for one in self._others])
+
+    @cached_property
+    def _others(self) -> list[dict[str, Array]]:
+        """The outputs for other inputs. Those are the user's with their elements moved, so that they stay in range."""
+        inputs, others = self._model.inputs, []
+        names = [port.name for port in self._model.source.ports if inputs[port.name].ndim]
+        for move in (np.flip, _rolled, partial(_shuffled, self._random)):
+            moved = {name: move(inputs[name]) for name in names}
+            if any(array.tobytes() != inputs[name].tobytes() for name, array in moved.items()):
+                run = self._disturbed_run(inputs | moved)
+                outputs = run.outputs()
+                if not run.host_failures:
+                    others.append(outputs)
+        return others
+
+    def _disturbed_run(self, inputs: dict[str, Array]) -> Evaluation:
+        run = Evaluation(replace(self._model, inputs=inputs), partial(_disturbed_on_host, self._random), forgets=True)
+        for node in self._model.subgraph.nodes:
+            result, operands = node.outputs[0], [run[value] for value in node.inputs]
+            is_coded = result.datatype in (*QUANTIZED, Datatype.qdint8) and len(node.outputs) == 1
+            if only_moves(node) or not (is_coded or node in self._bounds):
+                self._step(run, node)
+                continue
+            computed = with_overflow(node, operands) if self._overflows else (node, operands)
+            if result.datatype is Datatype.qdint8:
+                run[result] = _quantized_rows(result, unrounded_result(*computed), self._random)
+            elif is_coded:
+                run[result] = _disturbed_codes(*computed, self._random)
+            else:
+                numbers = unrounded_result(*computed)
+                moved = numbers + _noise(self._random, numbers) * _reach(node, self._bounds[node], numbers, self._flags)
+                floats = encode(result, np.where(moved * numbers > 0, moved, numbers))
+                run[result] = overflowed(result, floats) if self._overflows else floats
+        return run
+
+
+def _rolled(array: Array) -> Array:
+    return np.roll(array, [size // 4 for size in array.shape], range(array.ndim))
+
+
+def _shuffled(random: np.random.Generator, array: Array) -> Array:
+    return random.permutation(array.ravel()).reshape(array.shape)
 
 
 def _check_comparable(name: str, given: Array, right: Array) -> None:
@@ -82,38 +137,34 @@ def _bound(excerpts: Excerpts, index: int, golden: Evaluation) -> Array:
     return halves[0] if len(halves) == 1 else np.concatenate(halves, -1)
 
 
-def _disturbed_run(
-    model: PartitionedModel, bounds: Mapping[Node, Array], flags: frozenset[str], random: np.random.Generator
-) -> dict[str, Array]:
-    run = Evaluation(model, partial(_disturbed_on_host, random))
-    for node in model.subgraph.nodes:
-        result = node.outputs[0]
-        is_coded = result.datatype in (*QUANTIZED, Datatype.qdint8) and len(node.outputs) == 1 and not only_moves(node)
-        if not is_coded and node not in bounds:
-            run.step(node)
-            continue
-        numbers = unrounded_result(node, [run[value] for value in node.inputs])
-        noise = _noise(random, numbers)
-        if result.datatype is Datatype.qdint8:
-            # LiteRT's own kernels may quantize a row about 0, in steps of up to twice XNNPACK's.
-            axes = tuple(range(numbers.ndim - result.num_nonbatch_dims, numbers.ndim))
-            step = abs(numbers).max(axes, keepdims=True, initial=FP32.smallest_normal) / 127
-            step *= random.uniform(1, 1.25)
-            run[result] = np.rint(numbers / step) * step
-        elif result.scale:  # Each goes to one of the two codes beside it, and to the nearer one more often.
-            run[result] = encode(result, numbers + noise * result.scale / 2)
-        else:
-            moved = numbers + noise * _reach(node, bounds[node], numbers, flags)
-            run[result] = encode(result, np.where(moved * numbers > 0, moved, numbers))
-    return run.outputs()
+def _quantized_rows(result: Value, numbers: Array, random: np.random.Generator) -> Array:
+    """LiteRT's own kernels may quantize a row about 0, in steps of up to twice XNNPACK's."""
+    axes = tuple(range(numbers.ndim - result.num_nonbatch_dims, numbers.ndim))
+    step = abs(numbers).max(axes, keepdims=True, initial=FP32.smallest_normal) / 127 * random.uniform(1, 1.25)
+    return np.asarray(np.rint(numbers / step) * step)
+
+
+def _disturbed_codes(node: Node, operands: Sequence[Array], random: np.random.Generator) -> Array:
+    """Sends each result to one of the two codes beside it, and to the nearer one more often."""
+    result = node.outputs[0]
+    if OPS[node.op].family == "unary" and operands[0].itemsize == 1 and operands[0].size > 256:
+        table = _disturbed_codes(node, [np.arange(256, dtype=np.uint8).view(operands[0].dtype)], random)
+        return np.asarray(table.take(operands[0].view(np.uint8)))
+    if OPS[node.op].family == "convolution":  # Most of the work. Beside the noise, the error of fp32 is nothing.
+        (numbers,) = evaluate(node, [decode_operand(node, *one).astype(np.float32) for one in enumerate(operands)])
+    else:
+        numbers = unrounded_result(node, operands)
+    return encode(result, numbers + _noise(random, numbers) * ((result.scale or 1) / 2))
 
 
 def _noise(random: np.random.Generator, numbers: Array) -> Array:
     """Draws noise from -1 to 1. Equal numbers get the same, as they are rounded alike: no pooling averages that out."""
-    mixed = np.array(numbers, np.float64, ndmin=1).view(np.uint64)
-    for factor in random.integers(2**63, size=2, dtype=np.uint64):
-        mixed = (mixed ^ mixed >> 32) * (2 * factor + 1)
-    return np.reshape(mixed / 2**63 - 1, numbers.shape)
+    words = np.ravel(numbers).view(np.uint32)
+    mixed: Array = words[::2] ^ words[1::2] if numbers.itemsize == 8 else words.copy()
+    for factor in random.integers(2**31, size=2, dtype=np.uint32):
+        mixed ^= mixed >> 15
+        mixed *= 2 * factor + 1
+    return np.reshape(np.multiply(mixed.view(np.int32), 2**-31, dtype=np.float32), numbers.shape)
 
 
 def _reach(node: Node, bound: Array, numbers: Array, flags: frozenset[str]) -> Array:

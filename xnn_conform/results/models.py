@@ -45,8 +45,10 @@ class Difference(Struct, kw_only=True):
     #: Elements where one side is NaN or infinite, and no run is like the user's.
     not_finite: int
     is_rounding: bool
-    #: Rounding explains the output, but would explain almost any other too.
+    #: The output is within the limits of rounding, but a wrong one could be too.
     is_undecided: bool = False
+    #: It is undecided because it is unlike the runs, and not because the output of another input is like them.
+    is_unusual: bool = False
     #: How many elements are beyond their own limits, and the furthest of them. Shared results leave that one out.
     outliers: int = 0
     worst: Outlier | None = None
