@@ -46,6 +46,7 @@ static void pack_queries(const struct panel* panel, const struct xc_heads* tenso
   const struct matrix matrix = {
       .data = tensor->data,
       .format = tensor->format,
+      .size = tensor->size,
       .offset = row_index(panel, tensor, panel->first_query) + first,
       .rows = count,
       .columns = panel->queries,
@@ -273,8 +274,27 @@ KERNEL(attention, struct xc_attention) {
   }
 }
 
-INLINE float* row_of(const struct panel* panel, const struct xc_heads* tensor, size_t token) {
-  return (float*)tensor->data + row_index(panel, tensor, token);
+// `count` numbers of a token as fp32. Those of another datatype go into `decoded`.
+static const float* row_of(const struct panel* panel, const struct xc_heads* tensor, size_t token,
+                           size_t count, float* decoded) {
+  return (const float*)rows_as_reals(panel, tensor, token, 1, count, decoded).a;
+}
+
+// sums = x times a head's keys or values, which have a column for each token or for each channel.
+static void multiply_by_head(const struct panel* panel, const float* x, const struct xc_heads* tensor,
+                             bool by_token, size_t channels, float* sums) {
+  const size_t keys = panel->args->keys;
+  const struct matrix matrix = {
+      .data = tensor->data,
+      .format = tensor->format,
+      .offset = row_index(panel, tensor, 0),
+      .rows = by_token ? channels : keys,
+      .columns = by_token ? keys : channels,
+      .row_stride = by_token ? tensor->channel_stride : tensor->token_stride,
+      .column_stride = by_token ? tensor->token_stride : tensor->channel_stride,
+  };
+  memset(sums, 0, round_up(matrix.columns, LANES) * sizeof(float));
+  multiply_plain_row(x, &matrix, (int32_t*)sums);
 }
 
 // With so few queries that most lanes would be idle, a lane is a channel or a key.
@@ -282,24 +302,22 @@ KERNEL(attention_by_rows, struct xc_attention) {
   const struct panel own = first_panel(args, task);
   const size_t keys = args->keys, channels = args->channels, value_channels = args->value_channels;
   float *const logits = scratch, *const scaled = logits + round_up(keys, LANES);
+  float* const spare = scaled + round_up(channels, LANES);
 
-  const float* query = row_of(&own, &args->query, own.first_query);
+  const float* query = row_of(&own, &args->query, own.first_query, channels, scaled);
   if (args->scale.data) {
-    const float* scale = row_of(&own, &args->scale, 0);
     const bool is_row = args->scale.channel_stride;
+    const float* scale = row_of(&own, &args->scale, 0, is_row ? channels : 1, spare);
     FOR_EACH_VECTOR(i, n, channels, {
       vf32_store(scaled + i,
                  vf32_load(query + i, n) * (is_row ? vf32_load(scale + i, n) : vf32_splat(*scale)), LANES);
     });
     query = scaled;
   }
-  memset(logits, 0, keys * sizeof(float));
-  const struct plain_matrix by_key = {row_of(&own, &args->key, 0), channels, keys, args->key.channel_stride,
-                                      args->key.token_stride};
-  multiply_plain_row(query, &by_key, logits);
+  multiply_by_head(&own, query, &args->key, true, channels, logits);
 
   const float factor = args->factor, cap = args->cap;
-  const float* mask = args->mask.data ? row_of(&own, &args->mask, own.first_query) : NULL;
+  const float* mask = args->mask.data ? row_of(&own, &args->mask, own.first_query, keys, spare) : NULL;
   FOR_EACH_VECTOR(i, n, mask || cap != 0 || factor != 1 ? keys : 0, {
     vf32 logit = vf32_load(logits + i, n);
     if (cap != 0) logit = cap * vf32_tanh(logit / cap);
@@ -307,9 +325,7 @@ KERNEL(attention_by_rows, struct xc_attention) {
   });
   softmax_rows(logits, logits, 1, keys);
 
-  float* const output = row_of(&own, &args->output, own.first_query);
-  memset(output, 0, value_channels * sizeof(float));
-  const struct plain_matrix by_channel = {row_of(&own, &args->value, 0), keys, value_channels,
-                                          args->value.token_stride, args->value.channel_stride};
-  multiply_plain_row(logits, &by_channel, output);
+  multiply_by_head(&own, logits, &args->value, false, value_channels, spare);
+  encode_row(&args->output.format, (void*)args->output.data, row_index(&own, &args->output, own.first_query),
+             spare, value_channels);
 }

@@ -12,13 +12,14 @@
 struct xc_heads {
   void* data;
   struct xc_format format;
+  size_t size;  // of the whole tensor
   size_t head_strides[XC_BATCH_RANK];
   size_t token_stride;
   size_t channel_stride;  // 1, unless these are fp32 keys or values
 };
 
 // A task takes `task_queries` queries of one head through all keys, `block_keys` at a time.
-// `attention_by_rows` takes one query of fp32 through all keys at once, and its scratch holds a row of each
+// `attention_by_rows` takes one query of floats through all keys at once, and its scratch holds a row of each
 // kind.
 struct xc_attention {
   struct xc_heads query, key, value, output;

@@ -1,15 +1,17 @@
 // One task of a matrix product: it stages its rows of A once, and passes each panel of B over them.
+#include "endings.h"
 #include "packing.h"
 #include "plain_row.h"
 #include "row.h"
 #include "strip.h"
-#include "vector/exponential.h"
 
 CONSTANT(tile_rows, TILE_ROWS);
 CONSTANT(tile_vectors, TILE_VECTORS);
 CONSTANT(row_columns, ROW_COLUMNS);
-CONSTANT(nibble_bias, NIBBLE_BIAS);
 CONSTANT(has_byte_dot, HAS_BYTE_DOT);
+
+// The sums of this many rows become results together, while they are in the first-level cache.
+enum { ENDING_ROWS = 512 / TILE_COLUMNS * TILE_ROWS };
 
 struct position {
   size_t image, line, row;
@@ -33,11 +35,14 @@ struct task {
   const char* cells;  // from the first row's on
   const struct xc_row_quantization* quantization;
   char* scratch;
-  float* row_sums;  // of A's real numbers, if B has offsets
+  int32_t* row_sums;  // of A's distances from its zero point, if B has a zero point or offsets
 
   size_t first_column, columns;  // of the current panel
+  enum xc_operands operands;     // as the tiles read it
   const char* panel;
-  int32_t* partials;  // the panel's sums so far, or its fp32 results before their last pass
+  size_t panel_stride;
+  const int32_t* column_sums;  // of its operands, if A's zero point is not subtracted
+  int32_t* partials;           // its sums so far
 };
 
 // Rows of a task that are evenly spaced, in A and in Y.
@@ -72,33 +77,73 @@ INLINE const float* addend_of(const struct task* task, struct line line) {
 
 INLINE size_t addend_stride(const struct xc_result* y) { return y->addend_is_row ? 0 : y->layout.row_stride; }
 
-// What the current columns have, in whole vectors.
-struct columns {
-  int32_t bias[ROW_COLUMNS];  // fp32 or int32
-  int32_t sums[ROW_COLUMNS];
-  float scales[ROW_COLUMNS];
-};
+// The place of the current panel's first column among those of all matrices.
+INLINE size_t column_index(const struct task* task) {
+  return task->b_matrix * task->product->columns + task->first_column;
+}
 
-INLINE void copy_columns(const struct task* task, void* to, const void* from, size_t first) {
+// Copies a number for each of the current columns, or zeros, in whole vectors.
+static void copy_columns(const struct task* task, void* to, const void* from, size_t first) {
   FOR_EACH_VECTOR(i, n, task->columns, {
     vi32_store((int32_t*)to + i, from ? vi32_load((const int32_t*)from + first + i, n) : vi32_splat(0),
                LANES);
   });
 }
 
-static void load_bias(const struct task* task, void* to) {
+// The zero point of A's operands, for the row with this quantization if it is qdint8.
+INLINE uint32_t left_zero_point(const struct xc_matmul* product, const struct xc_row_quantization* row) {
+  const struct xc_format format = product->a.format;
+  if (!has_byte_words(product->operands)) return 0;
+  return (uint32_t)((row ? row->zero_point : format.zero_point) + byte_offset(format.datatype));
+}
+
+// Whether the sums are integers that each qdint8 row's own scale and zero point have yet to be applied to.
+INLINE bool needs_dequantizing(const struct task* task) {
+  return task->quantization && !task->product->b.block_scales;
+}
+
+// What the sums of the current columns start from: the bias, less what A's zero point will put into them.
+static void load_start(const struct task* task, int32_t* start) {
   const struct xc_result* y = &task->product->y;
   const size_t first = task->bias_offset + task->first_column;
   const bool is_narrow = element_size(y->bias_format.datatype) < sizeof(int32_t);
-  copy_columns(task, to, is_narrow ? NULL : y->bias, first);
-  if (is_narrow) decode_row(&y->bias_format, y->bias, first, to, task->columns);
+  copy_columns(task, start, is_narrow || needs_dequantizing(task) ? NULL : y->bias, first);
+  if (is_narrow) decode_row(&y->bias_format, y->bias, first, (float*)start, task->columns);
+  if (!task->column_sums || task->quantization) return;
+  const uint32_t zero = left_zero_point(task->product, NULL);
+  FOR_EACH_VECTOR(i, n, task->columns, {
+    const vu32 shares = zero * (vu32)vi32_load(task->column_sums + i, n);
+    vi32_store(start + i, (vi32)((vu32)vi32_load(start + i, LANES) - shares), LANES);
+  });
 }
 
-INLINE void load_scales(const struct task* task, struct columns* columns) {
+INLINE const struct xc_row_quantization* quantization_of(const struct task* task, struct line line) {
+  return task->quantization + line.at.image + line.at.row * task->product->a.quantization_stride;
+}
+
+// Makes results of the sums of some rows of a line.
+static void end_rows(const struct task* task, const struct line* line, int32_t* sums) {
   const struct xc_right* b = &task->product->b;
-  const size_t first = task->b_matrix * task->product->columns + task->first_column;
-  copy_columns(task, columns->scales, b->scales, first);
-  copy_columns(task, columns->sums, b->sums, first);
+  const struct xc_result* y = &task->product->y;
+  const bool dequantizes = needs_dequantizing(task);
+  store_results(&(struct ending){
+      .result = y,
+      .sums = sums,
+      .rows = line->rows,
+      .columns = task->columns,
+      .stride = b->panel_columns,
+      .y_index = y_index(task, *line),
+      .addend = addend_of(task, *line),
+      .addend_stride = addend_stride(y),
+      .scales = b->scales ? b->scales + column_index(task) : NULL,
+      .b_zero_point = b->zero_point,
+      .row_sums = task->row_sums + line->row,
+      .quantization = dequantizes ? quantization_of(task, *line) : NULL,
+      .quantization_stride = task->product->a.quantization_stride,
+      .column_sums = task->column_sums,
+      .bias = dequantizes && y->bias ? (const float*)y->bias + task->bias_offset + task->first_column : NULL,
+      .offsets = b->offsets ? b->offsets + task->first_column : NULL,
+  });
 }
 
 INLINE struct blocks blocks_of(const struct task* task) {
@@ -110,80 +155,81 @@ INLINE struct blocks blocks_of(const struct task* task) {
       b->block_scale_type, product->block_words, b->real_sums + task->first_column};
 }
 
-// Takes out of the bias what A's zero point will put into the sums.
-static void cancel_zero_point(const struct task* task, struct columns* columns) {
-  const struct xc_format format = task->product->a.format;
-  const uint32_t zero = (uint32_t)(format.zero_point + byte_offset(format.datatype));
-  for (size_t i = 0; i < task->columns; i += LANES) {
-    const vu32 bias =
-        (vu32)vi32_load(columns->bias + i, LANES) - zero * (vu32)vi32_load(columns->sums + i, LANES);
-    vi32_store(columns->bias + i, (vi32)bias, LANES);
-  }
-}
-
 INLINE bool is_packed(const struct xc_right* b) {
-  return b->packing != XC_DEPTH_FIRST && b->packing != XC_COLUMNS_FIRST;
+  return b->packing == XC_PACKED || b->packing == XC_TO_WIDEN;
 }
 
 INLINE const char* packed_panel(const struct task* task) {
   const struct xc_right* b = &task->product->b;
-  const size_t index = task->b_matrix * divide_up(task->product->columns, b->panel_columns) +
-                       task->first_column / b->panel_columns;
-  return (const char*)b->data + index * b->panel_bytes;
+  const size_t matrices =
+      task->b_matrix ? task->b_matrix * divide_up(task->product->columns, b->panel_columns) : 0;
+  return (const char*)b->data + (matrices + task->first_column / b->panel_columns) * b->panel_bytes;
 }
 
-static const char* find_panel(const struct task* task) {
+// The current columns of a B that is not packed.
+INLINE struct matrix plain_columns(const struct task* task) {
+  const struct xc_matmul* product = task->product;
+  const bool is_depth_first = product->b.packing != XC_COLUMNS_FIRST;
+  const size_t size = product->depth * product->columns, column_stride = is_depth_first ? 1 : product->depth;
+  return (struct matrix){
+      .data = product->b.data,
+      .format = product->b.format,
+      .size = product->b.size,
+      .offset = task->b_matrix * size + task->first_column * column_stride,
+      .rows = product->depth,
+      .columns = task->columns,
+      .row_stride = is_depth_first ? product->columns : 1,
+      .column_stride = column_stride,
+  };
+}
+
+// Sets the task's panel, and makes it in scratch if it must. `column_sums` is room for those of such a one.
+static void find_panel(struct task* task, int32_t* column_sums) {
   const struct xc_matmul* product = task->product;
   const struct xc_right* b = &product->b;
   char* const scratch = task->scratch + product->panel_offset;
-  if (is_packed(b)) {
-    const char* panel = packed_panel(task);
-    if (b->packing == XC_PACKED) return panel;
-    if (b->packing == XC_PACKED_CRUMBS) {
-      widen_crumbs(panel, divide_up(product->segment_words, 4), scratch, b->panel_columns);
-    } else {
-      widen_nibbles(panel, product->segment_words / 2, scratch, b->panel_columns);
-    }
-    return scratch;
+  task->panel = scratch;
+  task->panel_stride = b->panel_columns * right_word_size(task->operands);
+  if (b->packing == XC_PACKED) {
+    task->panel = packed_panel(task);
+  } else if (b->packing == XC_TO_WIDEN) {
+    widen_panel(product->operands, packed_panel(task), product->segment_words, scratch, b->panel_columns);
+  } else if (b->packing == XC_IN_PLACE && task->columns % LANES == 0) {
+    task->panel = (const char*)((const float*)b->data + plain_columns(task).offset);
+    task->panel_stride = product->columns * sizeof(float);
+  } else {
+    const struct matrix matrix = plain_columns(task);
+    pack_panel(product->operands, &matrix, scratch, b->panel_columns);
+    if (!HAS_BYTE_DOT || product->operands != XC_BYTES) return;
+    sum_columns((const int32_t*)scratch, product->segment_words, task->columns, b->panel_columns,
+                column_sums);
+    task->column_sums = column_sums;
   }
-  struct matrix matrix = {
-      .data = b->data,
-      .format = b->format,
-      .rows = product->depth,
-      .columns = task->columns,
-      .row_stride = b->packing == XC_DEPTH_FIRST ? product->columns : 1,
-      .column_stride = b->packing == XC_DEPTH_FIRST ? 1 : product->depth,
-  };
-  matrix.offset =
-      task->b_matrix * product->depth * product->columns + task->first_column * matrix.column_stride;
-  pack_panel(product->operands, &matrix, scratch, b->panel_columns);
-  return scratch;
 }
 
 // The block of the depth that starts at `word`: the whole of it, or a part of one segment.
 INLINE struct factors depth_block(const struct task* task, size_t word) {
   const struct xc_matmul* product = task->product;
-  const size_t length = product->segment_words;
+  const size_t length = product->segment_words, step = words_per_step(task->operands);
   struct factors block = {
       .a = task->cells,
       .a_row_stride = product->a.layout.row_stride * product->a.cell_bytes,
       .a_segment_stride = product->a.segment_stride,
       .a_word_stride = sizeof(int32_t),
       .b = task->panel,
-      .b_stride = product->b.panel_columns * right_word_size(product->operands),
+      .b_stride = task->panel_stride,
       .segments = product->segments,
       .words = length,
   };
-  if (!task->quantization && product->block_words < product->segments * length) {
+  if (!product->b.block_scales && product->block_words < product->segments * length) {
     block.a += word / length * block.a_segment_stride + word % length * sizeof(int32_t);
-    block.b += word / words_per_step(product->operands) * block.b_stride;
+    block.b += word / step * block.b_stride;
     block.segments = 1;
     block.words = min_size(product->block_words, length - word % length);
   }
 
-  // Packed weights are read in the order in which they lie.
-  const size_t bytes = block.segments * block.words / words_per_step(product->operands) * block.b_stride;
-  if (product->b.packing == XC_PACKED) {
+  if (product->b.packing == XC_PACKED) {  // Packed weights are read in the order in which they lie.
+    const size_t bytes = block.segments * block.words / step * block.b_stride;
     prefetch_meanwhile(&block, block.b + bytes, bytes, task->rows);
   } else if (is_packed(&product->b)) {
     prefetch_meanwhile(&block, packed_panel(task) + product->b.panel_bytes, product->b.panel_bytes,
@@ -194,145 +240,103 @@ INLINE struct factors depth_block(const struct task* task, size_t word) {
   return block;
 }
 
-// Runs one block over each line. It goes on from the partials, unless it is the first, and ends in them or in
-// Y.
-INLINE void multiply_block(const struct task* task, const struct columns* columns, struct factors block,
-                           bool is_first, bool to_y) {
-  static const int32_t zeros[TILE_COLUMNS];
-  static const struct xc_bounds unbounded = {.low = -INFINITY, .high = INFINITY};
+// Runs one block over each line. It goes on from the partials, unless it has a `start`, and ends in them or,
+// if it is the last, in Y.
+INLINE void multiply_block(const struct task* task, const int32_t* start, struct factors block,
+                           bool is_last) {
   const struct xc_matmul* product = task->product;
   const struct xc_left* a = &product->a;
   const struct xc_result* y = &product->y;
   const size_t width = product->b.panel_columns, first_cell = index_in(&a->layout, task->first);
+  const bool finishes = is_last && task->operands == XC_FLOATS && y->format.datatype == XC_FP32;
+  const bool has_ending = is_last && !finishes;
+  struct strip strip = {
+      .columns = task->columns,
+      .start_stride = start ? 0 : width,
+      .y_stride = finishes ? y->layout.row_stride : width,
+      .finishes = finishes,
+      .addend_stride = addend_stride(y),
+      .bounds = y->bounds,
+      .gelu = finishes && y->gelu,
+  };
   FOR_EACH_LINE(line, task) {
-    int32_t* const partials = task->partials + line.row * width;
-    const int32_t* const before = is_first ? columns->bias : partials;
-    const size_t before_stride = is_first ? 0 : width;
-    const bool is_dynamic = task->quantization;
-    struct strip strip = {
-        .factors = from_row(block, line.row),
-        .rows = line.rows,
-        .columns = task->columns,
-        .start = is_dynamic ? zeros : before,
-        .start_stride = before_stride,
-        .ending = is_dynamic ? DEQUANTIZE
-                  : to_y     ? FINISH
-                             : KEEP_SUMS,
-        .y = to_y ? (void*)((char*)y->data + y_index(task, line) * element_size(y->format.datatype))
-                  : partials,
-        .y_stride = to_y ? y->layout.row_stride : width,
-        .addend = is_dynamic ? (const float*)before : addend_of(task, line),
-        .addend_stride = is_dynamic ? 0 : addend_stride(y),
-        .bounds = to_y ? y->bounds : unbounded,
-        .gelu = to_y && y->gelu,
-        .scales = columns->scales,
-        .zero_point = y->format.zero_point,
-        .quantization =
-            is_dynamic ? task->quantization + line.at.image + line.at.row * a->quantization_stride : NULL,
-        .quantization_stride = a->quantization_stride,
-        .column_sums = columns->sums,
-    };
-    strip.factors.a = block.a + (index_in(&a->layout, line.at) - first_cell) * a->cell_bytes;
-    multiply_strip(product->operands, &strip);
-  }
-}
-
-// Finishes fp32 results in the ways that a tile cannot.
-INLINE void store_partials_as(const struct task* task, enum xc_datatype datatype, bool gelu) {
-  const struct xc_result y = task->product->y;
-  const size_t width = task->product->b.panel_columns, columns = task->columns;
-  const struct codec codec = {.datatype = datatype};
-  const float* const offsets = task->product->b.offsets;
-  FOR_EACH_LINE(line, task) {
-    const int32_t* partials = task->partials + line.row * width;
-    const float* addend = addend_of(task, line);
-    const size_t start = y_index(task, line);
-    for (size_t r = 0; r < line.rows; r++) {
-      FOR_EACH_VECTOR(i, n, columns, {
-        vf32 x = vf32_load(partials + r * width + i, n);
-        if (offsets) x += vf32_load(offsets + task->first_column + i, n) * task->row_sums[line.row + r];
-        if (addend) x += vf32_load(addend + r * addend_stride(&y) + i, n);
-        x = vf32_clamp(x, vf32_splat(y.bounds.low), vf32_splat(y.bounds.high));
-        store_real(&codec, y.data, start + r * y.layout.row_stride + i, gelu ? vf32_gelu(x) : x, n);
-      });
+    for (struct line part = line; part.row < line.row + line.rows;
+         part.row += part.rows, part.at.row += part.rows) {
+      part.rows = line.row + line.rows - part.row;
+      if (has_ending && part.rows >= ENDING_ROWS + 2 * TILE_ROWS) part.rows = ENDING_ROWS;
+      int32_t* const partials = task->partials + (start && is_last ? 0 : part.row * width);
+      strip.factors = from_row(block, part.row);
+      strip.factors.a = block.a + (index_in(&a->layout, part.at) - first_cell) * a->cell_bytes;
+      strip.rows = part.rows;
+      strip.start = start ? start : partials;
+      strip.y = finishes ? (int32_t*)y->data + y_index(task, part) : partials;
+      strip.addend = addend_of(task, part);
+      (task->operands <= XC_WORDS ? multiply_numbers : multiply_codes)(task->operands, &strip);
+      if (has_ending) end_rows(task, &part, partials);
     }
   }
 }
 
-static void store_partials(const struct task* task) {
-  const struct xc_result* y = &task->product->y;
-  if (y->format.datatype == XC_FP32) store_partials_as(task, XC_FP32, y->gelu);
-  if (y->format.datatype == XC_FP16) store_partials_as(task, XC_FP16, false);
-  if (y->format.datatype == XC_BF16) store_partials_as(task, XC_BF16, false);
-}
-
-// Sums carry over unrounded from one block of the depth to the next, so the blocking changes no result. A
-// qdint8 product is a single block.
+// Sums carry over unrounded from one block of the depth to the next, so the blocking changes no result.
 static void multiply_panel(const struct task* task) {
   const struct xc_matmul* product = task->product;
-  const struct xc_result* y = &product->y;
-  const bool needs_pass =
-      element_size(y->format.datatype) == 2 || (task->quantization && y->addend) || product->b.offsets;
   const size_t words = product->segments * product->segment_words;
-  struct columns columns;
-  load_bias(task, columns.bias);
-  if (product->b.scales) load_scales(task, &columns);
-  if (product->b.scales && !task->quantization) cancel_zero_point(task, &columns);
+  int32_t start[TILE_COLUMNS] = {0};
+  float scales[TILE_COLUMNS] = {0};
+  load_start(task, start);
+  if (task->operands == XC_SCALED_BYTES) copy_columns(task, scales, product->b.scales, column_index(task));
   size_t word = 0;
   do {
-    const struct factors block = depth_block(task, word);
+    struct factors block = depth_block(task, word);
+    block.scales = scales;
     const size_t end = word + block.segments * block.words;
-    multiply_block(task, &columns, block, word == 0, end == words && !needs_pass);
+    multiply_block(task, word == 0 ? start : NULL, block, end == words);
     word = end;
   } while (word < words);
-  if (needs_pass) store_partials(task);
 }
 
-// Such a product is always that of a plain matrix.
+// Such a product is always that of a plain matrix, whose rows are one line.
 static void multiply_blockwise_panel(const struct task* task) {
   const struct factors factors = depth_block(task, 0);
   const struct blocks blocks = blocks_of(task);
-  float bias[TILE_COLUMNS] = {0};
-  load_bias(task, bias);
-  multiply_blockwise(task->product->operands, &factors, &blocks, task->rows,
-                     task->quantization + task->first.row, bias, (float*)task->partials);
-  store_partials(task);
+  const struct line line = first_line(task);
+  int32_t bias[TILE_COLUMNS] = {0};
+  load_start(task, bias);
+  multiply_blockwise(task->operands, &factors, &blocks, task->rows, task->quantization + task->first.row,
+                     (const float*)bias, (float*)task->partials);
+  end_rows(task, &line, task->partials);
 }
 
 static void multiply_single_row(const struct task* task) {
   const struct xc_matmul* product = task->product;
   const struct xc_right* b = &product->b;
-  float* const y = (float*)task->partials;
+  const struct line line = {.rows = 1};
+  int32_t* const sums = task->partials;
   if (!is_packed(b)) {
-    const bool is_depth_first = b->packing == XC_DEPTH_FIRST;
-    struct plain_matrix matrix = {b->data, product->depth, task->columns,
-                                  is_depth_first ? product->columns : 1, is_depth_first ? 1 : product->depth};
-    matrix.data +=
-        task->b_matrix * product->depth * product->columns + task->first_column * matrix.column_stride;
-    load_bias(task, y);
-    multiply_plain_row((const float*)task->cells, &matrix, y);
+    const struct matrix matrix = plain_columns(task);
+    load_start(task, sums);
+    multiply_plain_row(task->cells, &matrix, sums);
   } else {
-    struct columns columns;
+    float scales[ROW_COLUMNS];
     if (task->columns < ROW_COLUMNS) {  // The spare lanes must hold nothing that is slow to compute with.
-      columns = (struct columns){0};
-      memset(y, 0, ROW_COLUMNS * sizeof(float));
+      memset(scales, 0, sizeof scales);
+      memset(sums, 0, ROW_COLUMNS * sizeof(int32_t));
     }
-    load_bias(task, y);
-    if (b->scales) load_scales(task, &columns);
+    load_start(task, sums);
+    if (product->operands == XC_SCALED_BYTES) copy_columns(task, scales, b->scales, column_index(task));
     const struct row row = {
         .a = task->cells,
         .words = product->segment_words,
         .b = packed_panel(task),
         .panels = divide_up(task->columns, TILE_COLUMNS),
         .panel_bytes = b->panel_bytes,
-        .quantization = task->quantization ? *task->quantization : (struct xc_row_quantization){0},
-        .scales = columns.scales,
-        .column_sums = columns.sums,
+        .scales = scales,
         .blocks = blocks_of(task),
+        .quantization = task->quantization ? *task->quantization : (struct xc_row_quantization){0},
     };
-    multiply_row(product->operands, &row, y);
+    multiply_row(product->operands, &row, sums);
   }
-  store_partials(task);
+  end_rows(task, &line, sums);
 }
 
 static const char* find_cells(const struct task* task, size_t first_row) {
@@ -344,20 +348,35 @@ static const char* find_cells(const struct task* task, size_t first_row) {
   return task->scratch;
 }
 
-// The sums of a qdint8 matrix's rows are exact until they are scaled.
-static void sum_rows(const struct task* task, size_t first_row) {
-  const size_t depth = task->product->depth;
-  for (size_t r = 0; r < task->rows; r++) {
-    const int8_t* codes = (const int8_t*)task->product->a.data + task->a_offset + (first_row + r) * depth;
-    const struct xc_row_quantization quantization = task->quantization[first_row + r];
-    vi32 sums = vi32_splat(0);
-    size_t i = 0;
-    for (; i + LANES <= depth; i += LANES)
-      sums = vi32_add(sums, vi32_load_i8(codes + i, LANES));
-    int64_t sum = vi32_reduce_sum(sums) - (int64_t)depth * quantization.zero_point;
-    for (; i < depth; i++)
-      sum += codes[i];
-    task->row_sums[r] = (float)sum * quantization.scale;
+INLINE vi32 add_operands(bool as_bytes, vi32 sum, vi32 x, vi32 ones) {
+  return vi32_add(sum, as_bytes ? vi32_dot4(vi32_splat(0), x, ones) : vi32_dot2(vi32_splat(0), x, ones));
+}
+
+// Sums each row's distances from its zero point. Staged cells can be read a vector too far.
+static void sum_rows(const struct task* task) {
+  const struct xc_matmul* product = task->product;
+  const struct xc_left* a = &product->a;
+  const bool as_bytes = has_byte_words(product->operands);
+  const size_t bytes = product->depth / max_size(product->segments, 1) * (as_bytes ? 1 : 2);
+  const size_t whole = bytes - bytes % VECTOR_BYTES, first_cell = index_in(&a->layout, task->first);
+  const vi32 ones = vi32_splat(as_bytes ? 0x01010101 : 0x00010001),
+             last_ones = bytes_load(&ones, bytes - whole);
+  FOR_EACH_LINE(line, task) {
+    const char* row = task->cells + (index_in(&a->layout, line.at) - first_cell) * a->cell_bytes;
+    for (size_t r = 0; r < line.rows; r++, row += a->layout.row_stride * a->cell_bytes) {
+      vi32 sum = vi32_splat(0);
+      for (size_t segment = 0; segment < product->segments; segment++) {
+        const char* const from = row + segment * a->segment_stride;
+        for (size_t i = 0; i < whole; i += VECTOR_BYTES) {
+          sum = add_operands(as_bytes, sum, vi32_load(from + i, LANES), ones);
+        }
+        sum = add_operands(as_bytes, sum, vi32_load(from + whole, LANES), last_ones);
+      }
+      const uint32_t zero = left_zero_point(
+          product, task->quantization ? quantization_of(task, line) + r * a->quantization_stride : NULL);
+      task->row_sums[line.row + r] =
+          (int32_t)((uint32_t)vi32_reduce_sum(sum) - (uint32_t)product->depth * zero);
+    }
   }
 }
 
@@ -372,8 +391,9 @@ KERNEL(matmul, struct xc_matmul) {
       .first = position_of(args, first_row),
       .rows = min_size(args->task_rows, args->rows - first_row),
       .scratch = scratch,
+      .operands = args->b.packing == XC_TO_WIDEN ? XC_BYTES : args->operands,
       .partials = (int32_t*)((char*)scratch + args->partials_offset),
-      .row_sums = (float*)((char*)scratch + args->row_sums_offset),
+      .row_sums = (int32_t*)((char*)scratch + args->row_sums_offset),
   };
   for (size_t axis = 0, rest = task / column_tasks / row_tasks; rest; rest /= args->batch[axis++].size) {
     const struct xc_batch_axis* batch = &args->batch[axis];
@@ -385,16 +405,18 @@ KERNEL(matmul, struct xc_matmul) {
   if (args->a.quantization)
     own.quantization = args->a.quantization + own.a_offset / args->a.quantization_span;
   own.cells = find_cells(&own, first_row);
-  if (args->b.offsets) sum_rows(&own, first_row);
+  if (args->b.zero_point || args->b.offsets) sum_rows(&own);
 
   for (own.first_column = first_column; own.first_column < end_column; own.first_column += own.columns) {
     own.columns = min_size(args->row_columns ? args->row_columns : args->b.panel_columns,
                            end_column - own.first_column);
+    own.column_sums = args->b.sums ? args->b.sums + column_index(&own) : NULL;
     if (args->row_columns) {
       multiply_single_row(&own);
       continue;
     }
-    own.panel = find_panel(&own);
+    int32_t column_sums[TILE_COLUMNS];
+    find_panel(&own, column_sums);
     if (args->b.block_scales) {
       multiply_blockwise_panel(&own);
     } else {

@@ -12,14 +12,18 @@
 
 #define XC_BATCH_RANK 4
 
+// Where B is narrower than A, a tile widens it in registers.
 enum xc_operands {
-  XC_FLOATS,   // fp32 times fp32
-  XC_HALVES,   // fp32 times fp16
-  XC_WORDS,    // int32 times int32
-  XC_PAIRS,    // int16 times int16, with the zero points subtracted
-  XC_BYTES,    // bytes (see DOT4_OFFSET) times int8
+  XC_FLOATS,        // fp32 times fp32
+  XC_HALVES,        // fp32 times fp16
+  XC_BRAIN_HALVES,  // fp32 times bf16
+  XC_SCALED_BYTES,  // fp32 times int8, each of which is first multiplied by its column's scale
+  XC_WORDS,         // int32 times int32
+  XC_PAIRS,         // int16 times int16, with the zero points subtracted
+  XC_NARROW_PAIRS,  // the same A times int8
+  XC_BYTES,         // bytes (see DOT4_OFFSET) times int8
   XC_NIBBLES,  // bytes times int4: the low halves of B's bytes go with one word, the high ones with the next
-  XC_NARROW_PAIRS,  // XC_PAIRS for qdint8, of which B's are stored as int8
+  XC_CRUMBS,   // bytes times unsigned numbers of two bits, which go with four words in the same way
 };
 
 // Along the height or the width, tap t of output o reads the input at origin + o * stride + t * dilation.
@@ -56,21 +60,24 @@ struct xc_left {
 
 enum xc_packing {
   XC_PACKED,
-  XC_PACKED_NIBBLES,  // which each task widens to XC_BYTES
-  XC_PACKED_CRUMBS,   // of two bits, which each task widens to XC_NIBBLES
-  XC_DEPTH_FIRST,     // a plain [depth, columns] matrix, of which each task packs the panels that it needs
-  XC_COLUMNS_FIRST,   // the same, [columns, depth]
+  XC_TO_WIDEN,       // XC_NIBBLES or XC_CRUMBS, which each task widens to XC_BYTES
+  XC_DEPTH_FIRST,    // a plain [depth, columns] matrix, of which each task packs the panels that it needs
+  XC_COLUMNS_FIRST,  // the same, [columns, depth]
+  XC_IN_PLACE,       // XC_DEPTH_FIRST in fp32, of which only a panel that ends in part of a vector is packed
 };
 
 struct xc_right {
   const void* data;
   enum xc_packing packing;
   struct xc_format format;  // if it is not packed
+  size_t size;              // likewise, of the whole tensor
   size_t panel_columns, panel_bytes;
 
-  // For quantized products. Each is [matrices, columns].
+  int32_t zero_point;  // of the operands, where int8 or two bits cannot hold them without it
+
+  // For quantized weights. Each is [matrices, columns].
   const float* scales;  // what turns a sum into output codes, or with qdint8 into A's steps
-  const int32_t* sums;  // of B's operands, if A's zero point is not subtracted
+  const int32_t* sums;  // of B's operands, if they are packed and A's zero point is not subtracted
 
   // Instead of those, if each `block_words` of the depth have scales of their own. Panels are then of full
   // width.

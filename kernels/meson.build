@@ -5,6 +5,7 @@ kernel_sources = files(
   'convert.c',
   'depthwise.c',
   'elementwise.c',
+  'endings.c',
   'mobile_block.c',
   'movement.c',
   'normalization.c',
@@ -15,6 +16,7 @@ kernel_sources = files(
   'rope.c',
   'packing.c',
   'plain_row.c',
+  'static_panels.c',
   'strip.c',
 )
 
@@ -50,6 +52,7 @@ interface_headers = files(
   'rope.h',
   'softmax.h',
   'matmul.h',
+  'static_panels.h',
   'attention.h',
   'mobile_block.h',
 )

@@ -15,7 +15,7 @@ static void convolve_points(const struct xc_pointwise* layer, const float* x, si
                   .segments = 1,
                   .words = layer->depth},
       .rows = pixels,
-      .ending = FINISH,
+      .finishes = true,
       .y_stride = layer->columns,
       .addend_stride = addend_stride,
       .bounds = layer->bounds,

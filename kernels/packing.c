@@ -1,50 +1,19 @@
 #include "packing.h"
 
+#include "staging.h"
+#include "tile.h"
 #include "vector/transpose.h"
 
-typedef int16_t vi16 __attribute__((vector_size(sizeof(vi32))));
-typedef uint8_t vu8 __attribute__((vector_size(sizeof(vi32))));
-typedef uint8_t half_vu8 __attribute__((vector_size(sizeof(vi32) / 2)));
-
-// How a kind of element becomes a kind of operand.
-enum staging { COPY_WORDS, DECODE_FP16, DECODE_BF16, WIDEN_BYTES, SHIFT_BYTES };
-
-INLINE size_t source_size(enum staging staging) {
-  return staging == COPY_WORDS ? 4 : staging < WIDEN_BYTES ? 2 : 1;
-}
-INLINE size_t staged_size(enum staging staging) {
-  return staging < WIDEN_BYTES ? 4 : staging == WIDEN_BYTES ? 2 : 1;
-}
-
-struct stager {
-  const char* end;  // of the tensor
-  uint8_t flip;     // adds 128 to a code, or nothing
-  int16_t zero;     // the zero point, after that
-};
-
-// One vector of operands.
-INLINE vi32 stage_vector(enum staging staging, struct stager stager, const char* from) {
-  switch (staging) {
-    case DECODE_FP16:
-      return (vi32)vf32_load_f16(from, LANES);
-    case DECODE_BF16:
-      return (vi32)vf32_load_bf16(from, LANES);
-    case WIDEN_BYTES: {
-      half_vu8 codes;
-      memcpy(&codes, from, sizeof codes);
-      return (vi32)(__builtin_convertvector(codes ^ stager.flip, vi16) - stager.zero);
-    }
-    case SHIFT_BYTES:
-      return (vi32)((vu8)vi32_load(from, LANES) ^ stager.flip);
-    default:
-      return vi32_load(from, LANES);
-  }
+// Copies what a tensor has of the `size` bytes at `from`, and zeros for the rest.
+OUTLINED void copy_up_to_end(char* to, const char* from, size_t size, const char* end) {
+  memset(to, 0, size);
+  memcpy(to, from, min_size(size, (size_t)(end - from)));
 }
 
 // These two write whole vectors, and return where the next run starts, over whatever was too much.
 
 INLINE char* stage_run(enum staging staging, struct stager stager, const char* from, size_t count, char* to) {
-  const size_t vector_bytes = sizeof(vi32) / staged_size(staging) * source_size(staging);
+  const size_t vector_bytes = vector_elements(staging) * source_size(staging);
   char* const end = to + count * staged_size(staging);
   for (; to < end; to += sizeof(vi32), from += vector_bytes) {
     if (__builtin_expect((size_t)(stager.end - from) < vector_bytes, false)) {
@@ -133,7 +102,7 @@ INLINE void stage_windows(enum staging staging, const struct xc_left* a, size_t 
   const size_t image_size = (size_t)(a->vertical.inputs * a->horizontal.inputs) * a->pixel_stride;
   const int32_t shift =
       staging == SHIFT_BYTES ? byte_offset(a->format.datatype) : (a->format.datatype == XC_QINT8 ? 128 : 0);
-  struct stager stager = {(const char*)a->data + a->size * source_size(staging), (uint8_t)shift, 0};
+  struct stager stager = {(const char*)a->data + a->size * source_size(staging), (uint8_t)shift, 0, 1};
   size_t x = first % width, y = first / width % height, image = first / width / height;
   while (count) {
     const size_t start = offset + image * image_size, length = min_size(count, width - x);
@@ -172,84 +141,125 @@ void stage_cells(enum xc_operands operands, const struct xc_left* a, size_t offs
   }
 }
 
-// Elements as 32-bit operands: fp32 for floats, and else integers without their zero point.
-INLINE vi32 load_operands(const struct codec* codec, bool as_floats, const void* data, size_t index,
-                          size_t count) {
-  if (codec->datatype == XC_INT32) return vi32_load((const int32_t*)data + index, count);
-  if (as_floats || element_size(codec->datatype) > 1) return (vi32)load_real(codec, data, index, count);
-  const uint8_t* codes = (const uint8_t*)data + index;
-  return (codec->datatype == XC_QINT8 ? vi32_load_i8(codes, count) : vi32_load_u8(codes, count)) -
-         codec->zero_point;
-}
-
-// Row `row` of a matrix is a row of the panel, or as pairs half of one.
-INLINE void store_operands(bool as_pairs, int32_t* panel, size_t panel_columns, size_t row, vi32 x) {
-  if (as_pairs) {
-    panel += row / 2 * panel_columns;
-    vi32_store(panel, row % 2 ? vi32_load(panel, LANES) | (vi32)((vu32)x << 16) : x & 0xFFFF, LANES);
-  } else {
-    vi32_store(panel + row * panel_columns, x, LANES);
-  }
-}
-
-INLINE void pack_as(const struct codec* codec, enum xc_operands operands, struct matrix m, int32_t* panel,
-                    size_t panel_columns) {
-  const bool as_pairs = element_size(codec->datatype) == 1 && operands == XC_PAIRS;
-  if (m.column_stride == 1) {
-    for (size_t row = 0; row < m.rows; row++) {
-      FOR_EACH_VECTOR(column, count, m.columns, {
-        const vi32 x = load_operands(codec, !as_pairs, m.data, m.offset + row * m.row_stride + column, count);
-        store_operands(as_pairs, panel + column, panel_columns, row, x);
-      });
+// The rows of a matrix are dense. As pairs or bytes, two or four of them make a row of the panel.
+INLINE void pack_rows(enum staging staging, struct stager stager, struct matrix m, int32_t* panel,
+                      size_t panel_columns) {
+  const size_t size = source_size(staging), per_word = sizeof(int32_t) / staged_size(staging);
+  const size_t stride = m.row_stride * size;
+  const char* line = (const char*)m.data + m.offset * size;
+  for (size_t row = 0; row < m.rows; row += per_word, line += per_word * stride, panel += panel_columns) {
+    const size_t count = min_size(per_word, m.rows - row);
+    const uint32_t mask = UINT32_MAX >> 8 * staged_size(staging) * (per_word - count);
+    for (size_t column = 0; column < m.columns; column += LANES) {
+      const char* from = line + column * size;
+      size_t step = stride;
+      char last[4][LANES * sizeof(int32_t)];
+      if (__builtin_expect((size_t)(stager.end - from) < (per_word - 1) * stride + LANES * size, false)) {
+        for (size_t i = 0; i < per_word; i++) {
+          copy_up_to_end(last[i], from + min_size(i, count - 1) * stride, LANES * size, stager.end);
+        }
+        from = last[0], step = sizeof last[0];
+      }
+      vu32 x = {0};
+      if (per_word == 1) x = (vu32)stage_vector(staging, stager, from);
+      UNROLL for (size_t i = 0; per_word > 1 && i < per_word; i++) {
+        x |= (vu32)vi32_load_u8(from + i * step, LANES) << 8 * staged_size(staging) * i;
+      }
+      if (staging == WIDEN_BYTES) x = (vu32)(((vi16)x ^ (int16_t)stager.flip) - stager.zero) & mask;
+      if (staging == SHIFT_BYTES) x = (vu32)((vu8)x ^ stager.flip) & mask;
+      vi32_store(panel + column, (vi32)x, LANES);
     }
-    return;
   }
+}
+
+// The columns of a matrix are dense. Squares of words are transposed, of which the last ones take in what
+// lies behind the matrix in its tensor, and drop it.
+INLINE void pack_columns(enum staging staging, struct stager stager, struct matrix m, int32_t* panel,
+                         size_t panel_columns) {
+  const size_t size = source_size(staging), per_word = sizeof(int32_t) / staged_size(staging);
+  const size_t words = divide_up(m.rows, per_word), stride = m.column_stride * size;
+  const size_t vector_bytes = vector_elements(staging) * size;
   for (size_t column = 0; column < m.columns; column += LANES) {
-    FOR_EACH_VECTOR(row, count, m.rows, {
+    const size_t last_column = min_size(LANES, m.columns - column) - 1;
+    const char* corner = (const char*)m.data + m.offset * size + column * stride;
+    int32_t* to = panel + column;
+    for (size_t word = 0; word < words; word += LANES, corner += vector_bytes) {
+      const char* from = corner;
+      size_t step = stride;
+      char last[LANES][sizeof(vi32)];
+      if (__builtin_expect((size_t)(stager.end - from) < last_column * stride + vector_bytes, false)) {
+        for (size_t i = 0; i <= last_column; i++) {
+          copy_up_to_end(last[i], from + i * stride, vector_bytes, stager.end);
+        }
+        from = last[0], step = sizeof last[0];
+      }
       vi32 square[LANES];
       UNROLL for (size_t i = 0; i < LANES; i++) {
-        const size_t index = m.offset + min_size(column + i, m.columns - 1) * m.column_stride + row;
-        square[i] = load_operands(codec, !as_pairs, m.data, index, count);
+        square[i] = stage_vector(staging, stager, from);
+        from += i < last_column ? step : 0;
+        OPAQUE(from);
       }
       vi32_transpose(square);
-      UNROLL for (size_t i = 0; i < LANES; i++) {
-        if (i < count) store_operands(as_pairs, panel + column, panel_columns, row + i, square[i]);
+      UNROLL for (size_t i = 0; i < LANES; i++, to += panel_columns) {
+        if (i == words - word) break;
+        vi32_store(to, square[i], LANES);
       }
-    });
+    }
+    if (m.rows % per_word) {
+      const uint32_t mask = UINT32_MAX >> 8 * staged_size(staging) * (per_word - m.rows % per_word);
+      to = panel + (words - 1) * panel_columns + column;
+      vi32_store(to, (vi32)((vu32)vi32_load(to, LANES) & mask), LANES);
+    }
+  }
+}
+
+INLINE void pack_as(enum staging staging, struct stager stager, const struct matrix* matrix, int32_t* panel,
+                    size_t panel_columns) {
+  stager.end = (const char*)matrix->data + matrix->size * source_size(staging);
+  if (matrix->column_stride == 1) {
+    pack_rows(staging, stager, *matrix, panel, panel_columns);
+  } else {
+    pack_columns(staging, stager, *matrix, panel, panel_columns);
   }
 }
 
 void pack_panel(enum xc_operands operands, const struct matrix* matrix, void* panel, size_t panel_columns) {
-  struct codec codec = codec_of(matrix->format);
-  FOR_DATATYPE_OF(codec, pack_as(&codec, operands, *matrix, panel, panel_columns))
+  const enum xc_datatype datatype = matrix->format.datatype;
+  struct stager stager = centring_stager(matrix->format);
+  if (datatype == XC_FP16) {
+    pack_as(DECODE_FP16, stager, matrix, panel, panel_columns);
+  } else if (datatype == XC_BF16) {
+    pack_as(DECODE_BF16, stager, matrix, panel, panel_columns);
+  } else if (element_size(datatype) > 1) {
+    pack_as(COPY_WORDS, stager, matrix, panel, panel_columns);
+  } else if (operands == XC_FLOATS) {
+    pack_as(DECODE_BYTES, stager, matrix, panel, panel_columns);
+  } else if (operands == XC_PAIRS) {
+    pack_as(WIDEN_BYTES, stager, matrix, panel, panel_columns);
+  } else {
+    stager.flip ^= 128;
+    pack_as(SHIFT_BYTES, stager, matrix, panel, panel_columns);
+  }
 }
 
-void widen_nibbles(const void* nibbles, size_t rows, void* panel, size_t panel_columns) {
-  const int32_t* from = nibbles;
-  int32_t* to = panel;
-  for (size_t row = 0; row < rows; row++, from += panel_columns, to += 2 * panel_columns) {
+INLINE void widen_as(enum xc_operands operands, const int32_t* from, size_t words, int32_t* to,
+                     size_t panel_columns) {
+  const size_t step = words_per_step(operands);
+  for (; words; words -= step, from += panel_columns, to += step * panel_columns) {
     for (size_t i = 0; i < panel_columns; i += LANES) {
       const vi32 x = vi32_load(from + i, LANES);
-      vi32_store(to + i, vi32_low_nibbles(x), LANES);
-      vi32_store(to + panel_columns + i, vi32_high_nibbles(x), LANES);
+      UNROLL for (size_t word = 0; word < step; word++) {
+        vi32_store(to + word * panel_columns + i, right_operands(operands, x, word), LANES);
+      }
     }
   }
 }
 
-// Each nibble's low two bits, with the upper of them copied into the other two.
-INLINE vi32 extend_crumbs(vu32 x) {
-  const vu32 signs = x & 0x22222222;
-  return (vi32)(((x & 0x33333333) | signs << 1 | signs << 2) ^ NIBBLE_BIAS * 0x11111111u);
-}
-
-void widen_crumbs(const void* crumbs, size_t rows, void* panel, size_t panel_columns) {
-  const int32_t* from = crumbs;
-  int32_t* to = panel;
-  for (size_t row = 0; row < rows; row++, from += panel_columns, to += 2 * panel_columns) {
-    for (size_t i = 0; i < panel_columns; i += LANES) {
-      const vu32 x = (vu32)vi32_load(from + i, LANES);
-      vi32_store(to + i, extend_crumbs(x), LANES);
-      vi32_store(to + panel_columns + i, extend_crumbs(x >> 2), LANES);
-    }
+void widen_panel(enum xc_operands operands, const void* narrow, size_t words, void* panel,
+                 size_t panel_columns) {
+  if (operands == XC_NIBBLES) {
+    widen_as(XC_NIBBLES, narrow, words, panel, panel_columns);
+  } else {
+    widen_as(XC_CRUMBS, narrow, words, panel, panel_columns);
   }
 }

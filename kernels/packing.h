@@ -1,4 +1,4 @@
-// Brings operands that are not static into the form that a tile reads.
+// Brings operands into the form that a tile reads.
 #pragma once
 
 #include "codec.h"
@@ -14,23 +14,35 @@ void stage_cells(enum xc_operands operands, const struct xc_left* a, size_t offs
 struct matrix {
   const void* data;
   struct xc_format format;
+  size_t size;  // no element from this one on is read
   size_t offset;
   size_t rows, columns;
   size_t row_stride, column_stride;
 };
 
-// Writes a matrix as a panel of XC_FLOATS, XC_WORDS or XC_PAIRS. Spare lanes of the last vector hold
-// anything. Each row of the panel is `panel_columns` wide.
+// Writes a matrix as a panel of XC_FLOATS, XC_WORDS, XC_PAIRS or XC_BYTES. Bytes are the codes, less 128 if
+// those are unsigned. Spare lanes of the last vector hold anything. Each row of the panel is `panel_columns`
+// wide.
 #define pack_panel SHARED(pack_panel)
 void pack_panel(enum xc_operands operands, const struct matrix* matrix, void* panel, size_t panel_columns);
 
-// Turns `rows` rows of a panel of XC_NIBBLES into twice as many of XC_BYTES.
-#define widen_nibbles SHARED(widen_nibbles)
-void widen_nibbles(const void* nibbles, size_t rows, void* panel, size_t panel_columns);
+// Turns `words` words of a panel of XC_NIBBLES or XC_CRUMBS into XC_BYTES.
+#define widen_panel SHARED(widen_panel)
+void widen_panel(enum xc_operands operands, const void* narrow, size_t words, void* panel,
+                 size_t panel_columns);
 
-// Turns `rows` rows of a panel of XC_PACKED_CRUMBS into twice as many of XC_NIBBLES.
-#define widen_crumbs SHARED(widen_crumbs)
-void widen_crumbs(const void* crumbs, size_t rows, void* panel, size_t panel_columns);
+// Sums each of the first `columns` columns of a panel of XC_BYTES, in whole vectors.
+INLINE void sum_columns(const int32_t* panel, size_t words, size_t columns, size_t panel_columns,
+                        int32_t* sums) {
+  const vi32 ones = vi32_splat(0x01010101);
+  for (size_t i = 0; i < columns; i += LANES) {
+    vi32 sum = vi32_splat(0);
+    for (size_t word = 0; word < words; word++) {  // A dot product takes longer to wait for than an addition.
+      sum = vi32_add(sum, vi32_dot4(vi32_splat(0), ones, vi32_load(panel + word * panel_columns + i, LANES)));
+    }
+    vi32_store(sums + i, sum, LANES);
+  }
+}
 
 // What has to be added to a code of this datatype to make it a left operand of vi32_dot4.
 INLINE int32_t byte_offset(enum xc_datatype datatype) {

@@ -1,5 +1,7 @@
 #include "row.h"
 
+#include "staging.h"
+
 #define FOR_EACH_ROW_VECTOR(k) UNROLL for (size_t k = 0; k < ROW_VECTORS; k++)
 
 // The last panel stands in for those that are missing.
@@ -10,14 +12,13 @@ INLINE size_t panel_of(const struct row* row, size_t k) {
 // With one row, unpacking costs more than multiplying. So biased nibbles are multiplied as they are, and the
 // short sums start from minus what the bias will add. They may wrap on the way.
 INLINE vi32 minus_nibble_bias(const char* a, size_t words) {
-  typedef int16_t vi16 __attribute__((vector_size(sizeof(vi32))));
   _Static_assert(!NIBBLE_BIAS || (HAS_SHORT_SUMS && SHORT_DOTS == LANES), "a vector must hold the words");
   const vi32 shares =
       vi32_dot4_short(vi32_splat(0), vi32_load(a, words), vi32_splat(NIBBLE_BIAS * 0x01010101));
   return (vi32) - (vi16)vi32_splat(vi32_reduce_sum(shares));
 }
 
-// Adds the products of the words from `first` to `end`. Short sums must still be zero.
+// Adds the products of the words from `first` to `end`, at least one. Short sums must still be zero.
 INLINE void add_row_words(enum xc_operands operands, const struct row* row, size_t first, size_t end,
                           vi32 sums[ROW_VECTORS]) {
   const size_t step = words_per_step(operands), stride = TILE_COLUMNS * right_word_size(operands);
@@ -27,30 +28,30 @@ INLINE void add_row_words(enum xc_operands operands, const struct row* row, size
     FOR_EACH_ROW_VECTOR(k) sums[k] = start;
   }
   const char* b = row->b + first / step * stride;
-  for (const char* a = row->a + 4 * first; a < row->a + 4 * end; a += 4 * step, b += stride) {
+  const char* a = row->a + 4 * first;
+  struct running_sum own[ROW_VECTORS];
+  FOR_EACH_ROW_VECTOR(k) own[k] = running(sums[k]);
+  do {
     FOR_EACH_ROW_VECTOR(k) {
-      vi32 stored = load_right(operands, b + panel_of(row, k) * row->panel_bytes, k % TILE_VECTORS);
+      vi32 stored = load_right(operands, b + panel_of(row, k) * row->panel_bytes, k % TILE_VECTORS,
+                               row->scales + k / TILE_VECTORS * TILE_COLUMNS);
 #if NIBBLE_BIAS
       __asm__("" : "+v"(stored));  // Else gcc loads it twice.
 #endif
       UNROLL for (size_t word = 0; word < step; word++) {
         const vi32 right =
             is_biased ? stored >> 4 * (int)word & 0x0F0F0F0F : right_operands(operands, stored, word);
-        sums[k] = multiply_add(operands, sums[k], a + 4 * word, right);
+        own[k] = running(multiply_add(operands, bits_of(operands, own[k]), a + 4 * word, right));
       }
     }
-  }
+    b += stride;
+  } while ((a += 4 * step) < row->a + 4 * end);
+  FOR_EACH_ROW_VECTOR(k) sums[k] = bits_of(operands, own[k]);
 }
 
-INLINE void multiply_reals(enum xc_operands operands, const struct row row, float* y) {
+INLINE void multiply_whole(enum xc_operands operands, const struct row row, int32_t* y) {
   vi32 sums[ROW_VECTORS];
   FOR_EACH_ROW_VECTOR(k) sums[k] = vi32_load(y + k * LANES, LANES);
-  add_row_words(operands, &row, 0, row.words, sums);
-  FOR_EACH_ROW_VECTOR(k) vi32_store(y + k * LANES, sums[k], LANES);
-}
-
-INLINE void multiply_codes(enum xc_operands operands, const struct row row, float* y) {
-  vi32 sums[ROW_VECTORS] = {{0}};
   if (has_short_sums(operands)) {
     for (size_t word = 0; word < row.words; word += SHORT_DOTS) {
       vi32 shorts[ROW_VECTORS] = {{0}};
@@ -60,15 +61,10 @@ INLINE void multiply_codes(enum xc_operands operands, const struct row row, floa
   } else {
     add_row_words(operands, &row, 0, row.words, sums);
   }
-  FOR_EACH_ROW_VECTOR(k) {
-    const size_t i = k * LANES;
-    const vf32 product =
-        dequantize_sum(operands, sums[k], row.column_sums + i, row.scales + i, row.quantization);
-    vf32_store(y + i, product + vf32_load(y + i, LANES), LANES);
-  }
+  FOR_EACH_ROW_VECTOR(k) vi32_store(y + k * LANES, sums[k], LANES);
 }
 
-INLINE void multiply_blocks(enum xc_datatype scale_type, const struct row row, float* y) {
+INLINE void multiply_blocks(enum xc_datatype scale_type, const struct row row, int32_t* y) {
   const size_t words = exact_words(&row.blocks), panel_scales = row.words / row.blocks.words * TILE_COLUMNS;
   const uint16_t* scales = row.blocks.scales;
   vf32 reals[ROW_VECTORS] = {{0}};
@@ -90,20 +86,24 @@ INLINE void multiply_blocks(enum xc_datatype scale_type, const struct row row, f
   }
 }
 
-void multiply_row(enum xc_operands operands, const struct row* row, float* y) {
+void multiply_row(enum xc_operands operands, const struct row* row, int32_t* sums) {
   if (row->blocks.scales && row->blocks.scale_type == XC_BF16) {
-    multiply_blocks(XC_BF16, *row, y);
+    multiply_blocks(XC_BF16, *row, sums);
   } else if (row->blocks.scales) {
-    multiply_blocks(XC_FP16, *row, y);
+    multiply_blocks(XC_FP16, *row, sums);
   } else if (operands == XC_FLOATS) {
-    multiply_reals(XC_FLOATS, *row, y);
+    multiply_whole(XC_FLOATS, *row, sums);
   } else if (operands == XC_HALVES) {
-    multiply_reals(XC_HALVES, *row, y);
-  } else if (!HAS_BYTE_DOT && operands == XC_NARROW_PAIRS) {
-    multiply_codes(XC_NARROW_PAIRS, *row, y);
-  } else if (HAS_BYTE_DOT && operands == XC_BYTES) {
-    multiply_codes(XC_BYTES, *row, y);
+    multiply_whole(XC_HALVES, *row, sums);
+  } else if (operands == XC_BRAIN_HALVES) {
+    multiply_whole(XC_BRAIN_HALVES, *row, sums);
+  } else if (operands == XC_SCALED_BYTES) {
+    multiply_whole(XC_SCALED_BYTES, *row, sums);
+  } else if (operands == XC_NIBBLES) {
+    multiply_whole(XC_NIBBLES, *row, sums);
+  } else if (operands == XC_CRUMBS) {
+    multiply_whole(XC_CRUMBS, *row, sums);
   } else {
-    multiply_codes(XC_NIBBLES, *row, y);
+    multiply_whole(HAS_BYTE_DOT ? XC_BYTES : XC_NARROW_PAIRS, *row, sums);
   }
 }

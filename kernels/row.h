@@ -13,13 +13,12 @@ struct row {
   const char* b;
   size_t panels, panel_bytes;
 
-  // For qdint8. The arrays have ROW_COLUMNS elements.
-  struct xc_row_quantization quantization;
-  const float* scales;
-  const int32_t* column_sums;
-  struct blocks blocks;  // of the first panel, if its `scales` are not NULL
+  const float* scales;  // ROW_COLUMNS of them, for XC_SCALED_BYTES
+
+  struct blocks blocks;                     // of the first panel, if its `scales` are not NULL
+  struct xc_row_quantization quantization;  // only with those
 };
 
-// Adds the product to the ROW_COLUMNS numbers of `y`. Integer operands are those of a qdint8 row.
+// Adds the product to ROW_COLUMNS sums. With blocks, they are floats.
 #define multiply_row EXTENDED(multiply_row)
-void multiply_row(enum xc_operands operands, const struct row* row, float* y);
+void multiply_row(enum xc_operands operands, const struct row* row, int32_t* sums);

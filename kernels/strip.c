@@ -7,9 +7,9 @@ OUTLINED size_t multiply_plain_tiles(const struct strip* strip) {
   if (strip->columns != TILE_COLUMNS || factors.segments != 1 || !factors.words || strip->start_stride)
     return 0;
   const int rows = TILE_ROWS, vectors = TILE_VECTORS;
-  const bool finishes = strip->ending == FINISH;
+  const bool finishes = strip->finishes;
   const bool clamps = finishes && (strip->bounds.low > -INFINITY || strip->bounds.high < INFINITY);
-  const char *const end = factors.b + factors.words * TILE_COLUMNS * sizeof(float), *ahead = factors.ahead;
+  const char *const end = factors.b + factors.words * factors.b_stride, *ahead = factors.ahead;
   size_t row = 0;
   for (; row < strip->rows && next_tile_rows(strip->rows - row, TILE_ROWS) == TILE_ROWS; row += TILE_ROWS) {
     vf32 sums[TILE_ROWS][TILE_VECTORS];
@@ -23,7 +23,7 @@ OUTLINED size_t multiply_plain_tiles(const struct strip* strip) {
       __builtin_prefetch(ahead, 0, 2);
       ahead += factors.ahead_stride;
       a += factors.a_word_stride;
-    } while ((b += TILE_COLUMNS * sizeof(float)) != end);
+    } while ((b += factors.b_stride) != end);
 
     OPAQUE(strip);
     if (finishes && strip->addend) {
@@ -45,4 +45,14 @@ void multiply_floats(const struct strip* strip) {
 }
 
 DEFINE_STRIP(multiply_halves, XC_HALVES)
+DEFINE_STRIP(multiply_brain_halves, XC_BRAIN_HALVES)
+DEFINE_STRIP(multiply_scaled_bytes, XC_SCALED_BYTES)
 DEFINE_STRIP(multiply_words, XC_WORDS)
+
+void multiply_numbers(enum xc_operands operands, const struct strip* strip) {
+  if (operands == XC_FLOATS) multiply_floats(strip);
+  if (operands == XC_HALVES) multiply_halves(strip);
+  if (operands == XC_BRAIN_HALVES) multiply_brain_halves(strip);
+  if (operands == XC_SCALED_BYTES) multiply_scaled_bytes(strip);
+  if (operands == XC_WORDS) multiply_words(strip);
+}

@@ -18,30 +18,36 @@ struct factors {
   const char* ahead;  // what is prefetched meanwhile, `ahead_stride` further for each word
   size_t ahead_stride;
   size_t segments, words;  // `words` in each segment; B has no gaps between them
+  const float* scales;     // of XC_SCALED_BYTES, in whole vectors
 };
 
 #define FOR_EACH_SUM(r, v, rows, vectors) \
   UNROLL for (int r = 0; r < (rows); r++) UNROLL for (int v = 0; v < (vectors); v++)
 
-INLINE bool has_float_sums(enum xc_operands operands) {
-  return operands == XC_FLOATS || operands == XC_HALVES;
-}
+INLINE bool has_float_sums(enum xc_operands operands) { return operands < XC_WORDS; }
+INLINE bool has_byte_words(enum xc_operands operands) { return operands >= XC_BYTES; }
 
-// Without HAS_BYTE_DOT, the only bytes that B has are nibbles that were widened.
-INLINE bool has_short_sums(enum xc_operands operands) {
-  return HAS_SHORT_SUMS && (operands == XC_BYTES || operands == XC_NIBBLES);
+// Without HAS_BYTE_DOT, the only bytes that B has are nibbles or crumbs that were widened.
+INLINE bool has_short_sums(enum xc_operands operands) { return HAS_SHORT_SUMS && has_byte_words(operands); }
+
+// The planner picks these only for panels of full width, which saves compiling the narrower tiles.
+INLINE bool has_full_panels(enum xc_operands operands) {
+  return operands == XC_BRAIN_HALVES || operands == XC_SCALED_BYTES || operands == XC_CRUMBS;
 }
 
 INLINE size_t right_word_size(enum xc_operands operands) {
-  return operands == XC_HALVES || operands == XC_NARROW_PAIRS ? 2 : 4;
+  if (operands == XC_SCALED_BYTES) return 1;
+  return operands == XC_HALVES || operands == XC_BRAIN_HALVES || operands == XC_NARROW_PAIRS ? 2 : 4;
 }
 
 // How many words of A go with a vector of B.
-INLINE size_t words_per_step(enum xc_operands operands) { return operands == XC_NIBBLES ? 2 : 1; }
+INLINE size_t words_per_step(enum xc_operands operands) {
+  return operands == XC_NIBBLES ? 2 : operands == XC_CRUMBS ? 4 : 1;
+}
 
-// Nibbles take two registers for each vector of B, which leaves a small register file fewer rows.
+// Unpacking takes two registers for each vector of B, which leaves a small register file fewer rows.
 INLINE size_t tile_height(enum xc_operands operands) {
-  return operands == XC_NIBBLES && REGISTERS < 32 ? TILE_ROWS - 2 : TILE_ROWS;
+  return words_per_step(operands) > 1 && REGISTERS < 32 ? TILE_ROWS - 2 : TILE_ROWS;
 }
 
 // How many of the remaining rows the next tile takes. The last two share evenly, because a flat tile has too
@@ -72,15 +78,26 @@ INLINE vi32 splat_word(const char* from) {
   return (vi32)vf32_splat(word);
 }
 
-// Vector `v` of a row of a panel.
-INLINE vi32 load_right(enum xc_operands operands, const char* row, size_t v) {
+// Vector `v` of a row of a panel, which has these `scales` if it needs any.
+INLINE vi32 load_right(enum xc_operands operands, const char* row, size_t v, const float* scales) {
   row += v * LANES * right_word_size(operands);
-  if (operands == XC_NARROW_PAIRS) return vi32_load_i8_pairs(row);
-  return operands == XC_HALVES ? (vi32)vf32_load_f16(row, LANES) : vi32_load(row, LANES);
+  switch (operands) {
+    case XC_HALVES:
+      return (vi32)vf32_load_f16(row, LANES);
+    case XC_BRAIN_HALVES:
+      return (vi32)vf32_load_bf16(row, LANES);
+    case XC_SCALED_BYTES:
+      return (vi32)(vf32_from_i32(vi32_load_i8(row, LANES)) * vf32_load(scales + v * LANES, LANES));
+    case XC_NARROW_PAIRS:
+      return vi32_load_i8_pairs(row);
+    default:
+      return vi32_load(row, LANES);
+  }
 }
 
-// What `b` holds for the first or the second word of its step.
+// What `b` holds for this word of its step.
 INLINE vi32 right_operands(enum xc_operands operands, vi32 b, size_t word) {
+  if (operands == XC_CRUMBS) return b >> 2 * (int)word & 0x03030303;
   return operands != XC_NIBBLES ? b : word == 0 ? vi32_low_nibbles(b) : vi32_high_nibbles(b);
 }
 
@@ -93,24 +110,43 @@ INLINE vi32 multiply_add(enum xc_operands operands, vi32 sum, const char* a, vi3
       return vi32_dot2(sum, splat_word(a), b);
     case XC_BYTES:
     case XC_NIBBLES:
+    case XC_CRUMBS:
       return vi32_dot4_short(sum, splat_word(a), b);
     default:
       return (vi32)vf32_fma(vf32_splat(*(const float*)a), (vf32)b, (vf32)sum);
   }
 }
 
+// A sum on its way through a loop. Only the member of the type that it is computed in is ever read. If it
+// were cast in each turn, gcc would copy or spill it too.
+struct running_sum {
+  vf32 real;
+  vu32 wrapping;
+  vi32 plain;
+};
+
+INLINE struct running_sum running(vi32 sum) { return (struct running_sum){(vf32)sum, (vu32)sum, sum}; }
+
+INLINE vi32 bits_of(enum xc_operands operands, struct running_sum sum) {
+  if (has_float_sums(operands)) return (vi32)sum.real;
+  return HAS_BYTE_DOT || has_byte_words(operands) ? sum.plain : (vi32)sum.wrapping;
+}
+
 // Adds the products of the next `words`, at least one, and moves `factors` past them.
 INLINE void add_words(enum xc_operands operands, int rows, int vectors, tile_sums sums,
                       struct factors* factors, size_t words) {
   const size_t step = words_per_step(operands);
+  struct running_sum own[TILE_ROWS][TILE_VECTORS];
+  FOR_EACH_SUM(r, v, rows, vectors) own[r][v] = running(sums[r][v]);
   do {
     UNROLL for (size_t word = 0; word < step; word++) {
       vi32 b[TILE_VECTORS];
       UNROLL for (int v = 0; v < vectors; v++) {
-        b[v] = right_operands(operands, load_right(operands, factors->b, v), word);
+        b[v] = right_operands(operands, load_right(operands, factors->b, v, factors->scales), word);
       }
       FOR_EACH_SUM(r, v, rows, vectors) {
-        sums[r][v] = multiply_add(operands, sums[r][v], factors->a + r * factors->a_row_stride, b[v]);
+        own[r][v] = running(multiply_add(operands, bits_of(operands, own[r][v]),
+                                         factors->a + r * factors->a_row_stride, b[v]));
       }
       factors->a += factors->a_word_stride;
     }
@@ -118,13 +154,14 @@ INLINE void add_words(enum xc_operands operands, int rows, int vectors, tile_sum
     factors->ahead += step * factors->ahead_stride;
     factors->b += factors->b_stride;
   } while (words -= step);
+  FOR_EACH_SUM(r, v, rows, vectors) sums[r][v] = bits_of(operands, own[r][v]);
 }
 
 // Adds the product of `rows` rows of A and `vectors` vectors of B. All but `factors` must be constants. Each
 // sum takes its terms in order, so a result does not depend on the tile that it falls in.
 INLINE void accumulate(enum xc_operands operands, int rows, int vectors, tile_sums sums,
                        struct factors factors) {
-  if (!has_float_sums(operands)) factors.a_word_stride = sizeof(int32_t);
+  if (operands != XC_FLOATS) factors.a_word_stride = sizeof(int32_t);
   const size_t gap = factors.a_segment_stride - factors.words * factors.a_word_stride;
   for (; factors.segments; factors.segments--, factors.a += (ptrdiff_t)gap) {
     if (!has_short_sums(operands)) {
@@ -137,16 +174,6 @@ INLINE void accumulate(enum xc_operands operands, int rows, int vectors, tile_su
       FOR_EACH_SUM(r, v, rows, vectors) sums[r][v] = vi32_add_short_sums(sums[r][v], shorts[r][v]);
     }
   }
-}
-
-// A qdint8 row's sums as real numbers. Only pairs come with the zero point subtracted.
-INLINE vf32 dequantize_sum(enum xc_operands operands, vi32 sum, const int32_t* column_sums,
-                           const float* scales, struct xc_row_quantization quantization) {
-  const uint32_t zero = operands == XC_PAIRS || operands == XC_NARROW_PAIRS
-                            ? 0
-                            : (uint32_t)(quantization.zero_point + DOT4_OFFSET);
-  const vi32 steps = (vi32)((vu32)sum - zero * (vu32)vi32_load(column_sums, LANES));
-  return vf32_from_i32(steps) * vf32_load(scales, LANES) * quantization.scale;
 }
 
 #define CONSTANT_CASE(name, number, limit, ...) \

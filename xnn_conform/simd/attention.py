@@ -54,6 +54,7 @@ class View:
         return {
             "data": self.tensor,
             "format": self.tensor.format,
+            "size": self.tensor.size,
             "head_strides": head_strides,
             "token_stride": token_stride,
             "channel_stride": channel_stride,
@@ -92,9 +93,11 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
     keys, channels = attention.key.shape[-2:]
     fields: dict[str, Any] = {name: view.fields() for name, view in attention.views.items()}
     is_decoded = attention.key.tensor.datatype is not Datatype.fp32
-    if 4 * queries <= plan.isa.lanes and not is_decoded and attention.key.has_runs and attention.value.has_runs:
+    has_runs = attention.key.has_runs and attention.value.has_runs
+    if 4 * queries <= plan.isa.lanes and attention.key.tensor.datatype.is_float and has_runs:
         kernel, width, task_queries, block_keys = "attention_by_rows", 1, 1, keys
-        elements = round_up(keys, plan.isa.lanes) + round_up(channels, plan.isa.lanes)
+        lengths = keys, channels, larger(larger(keys, channels), value_channels)
+        elements = sum(round_up(length, plan.isa.lanes) for length in lengths)
     else:
         kernel, width = "attention", panel_columns(plan.isa, queries)
         block_keys = divide_up(keys, divide_up(keys, smaller(_BLOCK_BYTES // (4 * width), _BLOCK_KEYS)))
@@ -104,11 +107,12 @@ def lower_attention(plan: Planner, attention: Attention) -> None:
         head_tasks = larger(divide_up(panels, smaller(_TASK_QUERIES // width, lib.XC_QUERY_PANELS)), worthwhile)
         task_queries = divide_up(panels, head_tasks) * width
         elements = (value_channels + 2 * block_keys) * width + (channels + value_channels) * task_queries
+        elements += is_decoded * block_keys * (channels + value_channels)
     plan.call(
         kernel,
         "xc_attention",
         tasks=math.prod(heads) * divide_up(queries, task_queries),
-        scratch=4 * (elements + is_decoded * block_keys * (channels + value_channels)),
+        scratch=4 * elements,
         factor=attention.factor,
         cap=attention.cap,
         heads=heads[::-1],

@@ -113,7 +113,9 @@ def _pointwise_fields(plan: Planner, node: Operation) -> dict[str, Any]:
     weights, *bias = _parameters(node)
     columns, _, _, depth = weights.shape
     width = panel_columns(plan.isa, columns)
-    panels, _ = plan.pack(pack_weights, weights, FilterTaps(1, range(1), range(1)), Operands.floats, width, None, 0)
+    panels, _ = plan.pack(
+        pack_weights, plan.isa, weights, FilterTaps(1, range(1), range(1)), Operands.floats, width, None
+    )
     return {
         "panels": panels,
         "bias": plan.pack(_padded_bias, round_up(columns, width), *bias),

@@ -5,51 +5,86 @@ from enum import Enum
 
 import numpy as np
 
-from ..core import Array, Datatype
-from .native import Isa, lib
+from ..core import CELL_DATATYPES, Array, Datatype
+from .native import Isa, address_of, aligned_zeros, ffi, lib
 from .operations import Tensor
 from .planner import divide_up, round_up
 
 #: Views a filter's elements as `[matrices, columns, segments, depth]`. It is hashed as part of a cache key.
 Arrangement = Callable[[Array], Array]
+#: Fewer products than this in a row do not repay summing the row, which weights that are off centre need as int8.
+_ROW_SUM_PRODUCTS = 2048
+#: The zero point of crumbs.
+_CRUMB_BIAS = 2
+_FORMATS = {np.dtype(datatype.storage): getattr(lib, f"XC_{datatype.upper()}") for datatype in CELL_DATATYPES}
 
 
 class Operands(Enum):
-    """`enum xc_operands`."""
+    """`enum xc_operands`, with how many of them a word of A holds, and the bits that each takes in B."""
 
-    floats = lib.XC_FLOATS, np.float32, 1
-    halves = lib.XC_HALVES, np.float16, 1
-    words = lib.XC_WORDS, np.int32, 1
-    pairs = lib.XC_PAIRS, np.int16, 2
-    narrow_pairs = lib.XC_NARROW_PAIRS, np.int8, 2
-    bytes = lib.XC_BYTES, np.int8, 4
-    nibbles = lib.XC_NIBBLES, np.int8, 4
+    floats = lib.XC_FLOATS, 1, 32
+    halves = lib.XC_HALVES, 1, 16
+    brain_halves = lib.XC_BRAIN_HALVES, 1, 16
+    scaled_bytes = lib.XC_SCALED_BYTES, 1, 8
+    words = lib.XC_WORDS, 1, 32
+    pairs = lib.XC_PAIRS, 2, 16
+    narrow_pairs = lib.XC_NARROW_PAIRS, 2, 8
+    bytes = lib.XC_BYTES, 4, 8
+    nibbles = lib.XC_NIBBLES, 4, 4
+    crumbs = lib.XC_CRUMBS, 4, 2
 
-    def __init__(self, code: int, dtype: type[np.generic], per_word: int) -> None:
-        self.code, self.dtype, self.per_word = code, dtype, per_word
+    def __init__(self, code: int, per_word: int, bits: int) -> None:
+        self.code, self.per_word, self.bits = code, per_word, bits
 
     @property
     def is_quantized(self) -> bool:
         return self.per_word > 1
 
     def words_in(self, depth: int) -> int:
-        """How many words a row of A takes. A vector of nibbles goes with two."""
-        return round_up(divide_up(depth, self.per_word), 2 if self is Operands.nibbles else 1)
+        """How many words a row of A takes. A vector of nibbles goes with two, and one of crumbs with four."""
+        return round_up(divide_up(depth, self.per_word), max(8 // self.bits, 1))
+
+    def zero_point(self, weights: Tensor) -> int:
+        """The zero point that is left in these operands of the weights."""
+        if self in (Operands.bytes, Operands.narrow_pairs):
+            return _off_centre(weights)
+        return _CRUMB_BIAS if self is Operands.crumbs else 0
 
 
-def choose_operands(isa: Isa, a: Tensor, b: Tensor) -> Operands:
+def _off_centre(weights: Tensor) -> int:
+    return weights.zero_point - (128 if weights.datatype is Datatype.quint8 else 0)
+
+
+def choose_operands(isa: Isa, a: Tensor, b: Tensor, rows: int, depth: int, columns: int) -> Operands:
+    """Chooses the fastest operands. For a single tile of rows those are the smallest, since reading takes longest."""
+
+    def has_one_tile() -> bool:
+        return rows <= isa.constant("tile_rows")
+
+    def has_full_panels() -> bool:
+        return panel_columns(isa, columns) == isa.constant("tile_vectors") * isa.lanes
+
     if a.datatype is Datatype.int32:
         return Operands.words
     if a.datatype.is_float:
-        is_fp16 = b.is_static and Datatype.fp16 in (a.datatype, b.datatype)
-        return Operands.halves if is_fp16 and isa.name != "portable" else Operands.floats
+        if not b.is_static:
+            return Operands.floats
+        if Datatype.fp16 in (a.datatype, b.datatype):
+            return Operands.floats if isa.name == "portable" else Operands.halves
+        is_narrow = a.datatype is Datatype.bf16 or (b.datatype.has_scale and not b.block_size and b.zero_points is None)
+        if is_narrow and has_full_panels() and has_one_tile():
+            return Operands.scaled_bytes if b.datatype.has_scale else Operands.brain_halves
+        return Operands.floats
     if b.datatype.is_packed:
-        return Operands.nibbles
-    fits_int8 = b.is_static and b.zero_point == (128 if b.datatype is Datatype.quint8 else 0)
-    if fits_int8 and isa.constant("has_byte_dot"):
+        return Operands.crumbs if b.datatype.bits == 2 and has_full_panels() else Operands.nibbles
+    if (not b.is_static and rows == 1) or (_off_centre(b) and depth * columns < _ROW_SUM_PRODUCTS):
+        return Operands.pairs
+    if isa.constant("has_byte_dot"):
         return Operands.bytes
-    # Such layers often have a single row, for which reading the weights takes the most time.
-    return Operands.narrow_pairs if fits_int8 and a.datatype is Datatype.qdint8 else Operands.pairs
+    # A language model's layers take many rows and then one, and should not be packed twice for that.
+    return (
+        Operands.narrow_pairs if b.is_static and (a.datatype is Datatype.qdint8 or has_one_tile()) else Operands.pairs
+    )
 
 
 def panel_columns(isa: Isa, columns: int) -> int:
@@ -66,46 +101,81 @@ def scales_of(weights: Tensor, matrices: int, columns: int) -> Array:
 
 
 def pack_weights(
-    weights: Tensor, arrange: Arrangement, operands: Operands, width: int, narrowed: Datatype | None, nibble_bias: int
+    isa: Isa, weights: Tensor, arrange: Arrangement, operands: Operands, width: int, narrowed: Datatype | None
 ) -> tuple[Array, Array | None]:
-    """Packs panels `width` columns wide, `[matrices, panels, ...]`, and gives the sums of `struct xc_right` too."""
+    """Packs panels `width` columns wide, `[matrices, panels, bytes]`, and gives the sums of `struct xc_right` too."""
     assert weights.data is not None
-    numbers = arrange(weights.data)
-    matrices, columns, segments, depth = numbers.shape
-    sums = None
     with np.errstate(all="ignore"):
-        if narrowed:
-            numbers = numbers.astype(narrowed.storage)
-        elif weights.datatype.has_scale:
-            numbers = _steps(weights, numbers)
-            scales = scales_of(weights, matrices, columns)
-            if not operands.is_quantized:
-                if weights.zero_points is not None:
-                    numbers = numbers - weights.zero_points.reshape(matrices, columns, 1, 1)
-                numbers = numbers * np.repeat(scales, weights.block_size or 1, axis=2)[:, :, None]
-            elif weights.block_size:
-                sums = _real_sums(numbers.reshape(*scales.shape[1:], -1).sum(axis=2) * scales[0].astype(float), width)
-            elif operands.per_word == 4:
-                sums = numbers.sum(axis=(2, 3), dtype=np.int32)
+        numbers, zero_point = _numbers(weights, arrange(weights.data), operands, narrowed)
+    matrices, columns, segments, depth = numbers.shape
+    columns_first = not np.moveaxis(numbers, 1, 3).flags.c_contiguous
+    if columns_first:
+        numbers = np.ascontiguousarray(numbers)
 
-    panels, words = divide_up(columns, width), operands.words_in(depth)
-    padded = np.zeros((matrices, panels * width, segments, words * operands.per_word), operands.dtype)
-    padded[:, :columns, :, :depth] = numbers
-    packed = padded.reshape(matrices, panels, width, segments * words, operands.per_word).swapaxes(2, 3)
-    if operands is Operands.nibbles:
-        if weights.datatype.bits == 4:
-            packed = packed + nibble_bias
-        packed = packed[:, :, 0::2] & 15 | packed[:, :, 1::2] << 4
-        if weights.datatype.bits == 2:
-            packed = _as_crumbs(packed)
-    return packed, sums
+    count, words = divide_up(columns, width), segments * operands.words_in(depth)
+    panel_bytes = words * operands.per_word * width * operands.bits // 8
+    panels = aligned_zeros(matrices * count * panel_bytes).reshape(matrices, count, panel_bytes)
+    block_words = weights.block_size // 4 or max(words, 1)
+    has_sums = operands.per_word == 4
+    sums = np.zeros((matrices, count, max(words // block_words, 1) * has_sums, width), np.int32)
+    fields = {
+        "operands": operands.code,
+        "data": ffi.cast("void *", address_of(numbers)),
+        "format": (_FORMATS[numbers.dtype], 1, zero_point),
+        "columns_first": columns_first,
+        "columns": columns,
+        "segments": segments,
+        "depth": depth,
+        "panels": ffi.from_buffer(panels.data),
+        "panel_columns": width,
+        "panel_bytes": panel_bytes,
+        "segment_words": operands.words_in(depth),
+        "sums": ffi.from_buffer("int32_t[]", sums.data) if has_sums else ffi.NULL,
+        "block_words": block_words,
+    }
+    args, scratch = ffi.new("struct xc_static_panels *", fields), ffi.from_buffer(aligned_zeros(4 * words * width).data)
+    for matrix in range(matrices):
+        isa.kernel("static_panels")[1](args, matrix, scratch)
+
+    if not has_sums:
+        return panels, None
+    by_block = sums.swapaxes(1, 2).reshape(matrices, -1, count * width)[..., :columns]
+    if weights.block_size:
+        return panels, _real_sums(by_block[0] * scales_of(weights, 1, columns)[0].T.astype(float), count * width)
+    return panels, by_block[:, 0]
 
 
-def _real_sums(blocks: Array, width: int) -> Array:
+def _numbers(weights: Tensor, elements: Array, operands: Operands, narrowed: Datatype | None) -> tuple[Array, int]:
+    """Gives the arranged elements in a datatype that the kernels read, and the zero point to take out of them."""
+    if narrowed:  # The kernel rounds to fp16 by itself.
+        return elements if operands is Operands.halves else elements.astype(narrowed.storage), 0
+    if weights.datatype.is_packed:
+        elements = _steps(weights, elements, operands.zero_point(weights))
+    elif operands.is_quantized:
+        return elements, weights.zero_point - operands.zero_point(weights)
+    if weights.datatype.has_scale and operands is Operands.floats:
+        matrices, columns = elements.shape[:2]
+        if weights.zero_points is not None:
+            elements = elements - weights.zero_points.reshape(matrices, columns, 1, 1)
+        scales = np.repeat(scales_of(weights, matrices, columns), weights.block_size or 1, axis=2)
+        elements = elements * scales[:, :, None]
+    return elements, 0
+
+
+def _steps(weights: Tensor, codes: Array, bias: int) -> Array:
+    """Gives the distances of codes of a few bits from real zero, plus the bias, as int8."""
+    sign = 0 if weights.zero_point else 1 << (weights.datatype.bits - 1)  # Two's complement
+    steps: Array = codes.view(np.int8) ^ sign
+    steps += bias - sign - weights.zero_point
+    return steps
+
+
+def _real_sums(blocks: Array, columns: int) -> Array:
     """Sums the blocks, rounding after each like the kernel, so that the sums for a row of zeros cancel exactly."""
-    sums = np.zeros(round_up(len(blocks), width), np.float32)
-    for block in blocks.T:
-        sums[: len(block)] += block
+    sums = np.zeros(columns, np.float32)
+    with np.errstate(all="ignore"):
+        for block in blocks:
+            sums[: len(block)] += block
     return sums
 
 
@@ -116,24 +186,8 @@ def pack_block_scales(weights: Tensor, width: int, datatype: Datatype) -> Array:
     return scales.astype(datatype.storage).view(np.uint16).reshape(-1, width, scales.shape[1]).swapaxes(1, 2)
 
 
-def _as_crumbs(nibbles: Array) -> Array:
-    """Packs 2-bit codes: each nibble keeps its low two bits, and takes those of the next row as its high two."""
-    packed: Array = nibbles[:, :, 0::2] & 0x33
-    packed[:, :, : nibbles.shape[2] // 2] |= (nibbles[:, :, 1::2] & 0x33) << 2
-    return packed
-
-
 def offsets_of(weights: Tensor) -> Array:
     """What each column's real zero point adds to a result, for each unit of the sum of A's row."""
     assert weights.zero_points is not None and weights.scales is not None
     with np.errstate(over="ignore"):
         return np.asarray(-weights.zero_points * weights.scales)
-
-
-def _steps(weights: Tensor, codes: Array) -> Array:
-    """The codes' distances from real zero."""
-    codes = codes.astype(np.int16)
-    if weights.datatype.is_packed and weights.zero_point == 0:  # Two's complement
-        sign = 1 << (weights.datatype.bits - 1)
-        return (codes ^ sign) - sign
-    return codes - weights.zero_point

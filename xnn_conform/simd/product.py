@@ -38,8 +38,10 @@ _TASK_PRODUCTS = 64 * 1024
 
 #: Rows that share pixels are tiled line by line, which for shorter lines wastes more than copying windows does.
 _SHORTEST_LINE = 12
-#: From this many rows on, widening nibbles once for a task costs less than doing it in each tile.
+#: From this many rows on, widening nibbles or crumbs once for a task costs less than doing it in each tile.
 _WIDENING_ROWS = 32
+#: A matrix this small has its panels in the first-level cache, however far apart their rows lie.
+_IN_PLACE_BYTES = 32 * 1024
 #: The sums of a single row with a matrix that is not packed stay in the first-level cache.
 _PLAIN_ROW_COLUMNS = 2048
 
@@ -108,7 +110,7 @@ class _MatmulCall:
         self.plan, self.product, self.node = plan, product, product.node
         self.a, self.b, self.y = product.a, product.node.inputs[1], product.node.outputs[0]
         self.is_dynamic = self.a.datatype is Datatype.qdint8
-        self.operands = choose_operands(plan.isa, self.a, self.b)
+        self.operands = choose_operands(plan.isa, self.a, self.b, product.rows, product.depth, product.columns)
         self.operand_bytes = 4 // self.operands.per_word
         self.is_blockwise = self.is_dynamic and self.b.datatype is Datatype.qbint4
         self.full_width = plan.isa.constant("tile_vectors") * plan.isa.lanes
@@ -133,8 +135,8 @@ class _MatmulCall:
             "xc_matmul",
             label=f"matmul_{self.operands.name}",
             tasks=product.repeats * divide_up(product.rows, task_rows) * divide_up(product.columns, task_columns),
-            scratch=row_sums_offset + (4 * task_rows if "offsets" in b else 0),
-            operands=lib.XC_BYTES if b["packing"] == lib.XC_PACKED_NIBBLES else self.operands.code,
+            scratch=row_sums_offset + (4 * task_rows if b.get("zero_point") or "offsets" in b else 0),
+            operands=self.operands.code,
             rows=product.rows,
             columns=product.columns,
             depth=product.depth,
@@ -156,13 +158,12 @@ class _MatmulCall:
 
     def single_row_columns(self) -> int:
         """How many columns go at once if the product suits the kernels for a single row, else 0."""
-        b = self.b
-        if self.product.rows != 1 or self.segments != 1 or not (self.is_dynamic or self.a.datatype.is_float):
+        if self.product.rows != 1 or self.segments != 1 or self.operands is Operands.words:
             return 0
-        if not b.is_static:
-            return _PLAIN_ROW_COLUMNS if b.datatype is Datatype.fp32 and self.operands is Operands.floats else 0
-        has_kernel = self.operands is not Operands.pairs and not (self.is_dynamic and b.datatype.bits == 2)
-        return self.plan.isa.constant("row_columns") if has_kernel and self.width == self.full_width else 0
+        if not self.b.is_static:
+            return _PLAIN_ROW_COLUMNS if self.b.datatype.is_float or self.operands.is_quantized else 0
+        has_kernel = self.operands is not Operands.pairs and self.width == self.full_width
+        return self.plan.isa.constant("row_columns") if has_kernel else 0
 
     def choose_cells(self) -> tuple[Cells, bool, int, int]:
         """Gives the cells that take the least copying, whether that is none, and the rows and columns of a task."""
@@ -238,36 +239,38 @@ class _MatmulCall:
 
     def right(self, task_rows: int) -> dict[str, Any]:
         b, operands = self.b, self.operands
-        fields: dict[str, Any] = {"panel_columns": self.width}
+        fields: dict[str, Any] = {"panel_columns": self.width, "zero_point": operands.zero_point(b)}
         if b.is_static:
             narrowed = self.y.datatype if is_narrowed(self.node, b) else None
-            bias = self.plan.isa.constant("nibble_bias") if operands is Operands.nibbles else 0
-            panels, sums = self.plan.pack(pack_weights, b, self.product.arrange, operands, self.width, narrowed, bias)
-            packing = self.static_packing(task_rows)
-            fields |= {"data": panels, "packing": packing, "panel_bytes": panels[0, 0].nbytes}
+            panels, sums = self.plan.pack(
+                pack_weights, self.plan.isa, b, self.product.arrange, operands, self.width, narrowed
+            )
+            packing = lib.XC_TO_WIDEN if operands.bits < 8 and task_rows >= _WIDENING_ROWS else lib.XC_PACKED
+            fields |= {"data": panels, "packing": packing, "panel_bytes": panels.shape[2]}
             fields["real_sums" if self.is_blockwise else "sums"] = sums
         else:
-            packing = lib.XC_COLUMNS_FIRST if self.product.columns_first else lib.XC_DEPTH_FIRST
-            fields |= {"data": b, "packing": packing, "format": b.format}
+            fields |= {"data": b, "packing": self.plain_packing(task_rows), "format": b.format, "size": b.size}
         if self.is_blockwise:
             fields["block_scales"] = self.plan.pack(pack_block_scales, b, self.width, b.scale_datatype)
             fields["block_scale_type"] = lib.XC_BF16 if b.scale_datatype is Datatype.bf16 else lib.XC_FP16
-        elif operands.is_quantized:
+        elif operands.is_quantized or operands is Operands.scaled_bytes:
             fields["scales"] = self.scales()
             if b.zero_points is not None:
                 fields["offsets"] = self.plan.pack(offsets_of, b)
         return fields
 
-    def static_packing(self, task_rows: int) -> int:
-        if self.operands is not Operands.nibbles:
-            return int(lib.XC_PACKED)
-        if self.b.datatype.bits == 2:
-            return int(lib.XC_PACKED_CRUMBS)
-        return int(lib.XC_PACKED_NIBBLES if task_rows >= _WIDENING_ROWS else lib.XC_PACKED)
+    def plain_packing(self, task_rows: int) -> int:
+        """How a B that is not static is read. Packing it is not worth while if it is small, or read only twice."""
+        if self.product.columns_first:
+            return int(lib.XC_COLUMNS_FIRST)
+        if self.b.datatype is not Datatype.fp32:
+            return int(lib.XC_DEPTH_FIRST)
+        size = if_less(2 * self.tile_rows, task_rows, 4 * self.words * self.product.columns, 0)
+        return int(lib.XC_IN_PLACE if size <= _IN_PLACE_BYTES else lib.XC_DEPTH_FIRST)
 
     def scales(self) -> Array:
         matrices = math.prod(axis.size for axis in self.product.batch if axis.b_stride)
-        if self.is_dynamic:
+        if self.y.datatype.is_float:
             return self.plan.pack(scales_of, self.b, matrices, self.product.columns)
         assert self.a.scale and self.y.scale
         ratios = scales_of(self.b, matrices, self.product.columns).astype(np.float64) * (self.a.scale / self.y.scale)

@@ -10,7 +10,8 @@ import numpy as np
 from ..core import Array
 from ..core.sizes import Size
 from .forks import lock_owners
-from .native import aligned_copy
+from .memory import ALIGNMENT
+from .native import address_of, aligned_copy
 from .operations import Tensor
 
 Packed = TypeVar("Packed")
@@ -73,7 +74,8 @@ def _digest(array: Array) -> bytes:
 
 def _aligned(packed: Any) -> Any:
     if isinstance(packed, np.ndarray):
-        return aligned_copy(packed)
+        is_aligned = packed.flags.c_contiguous and address_of(packed) % ALIGNMENT == 0
+        return packed if is_aligned else aligned_copy(packed)
     if type(packed) is tuple:
         return tuple(map(_aligned, packed))
     return packed
