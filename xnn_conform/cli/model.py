@@ -4,8 +4,8 @@ import glob
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,25 +13,25 @@ import click
 
 from .. import reporting
 from ..backends import Backend
-from ..core import Array
+from ..core.file_kinds import FileKind
 from ..destinations import check_replaceable, check_writable, has_format
-from ..diagnosis.examination import Examination
+from ..diagnosis.callers import examination_of, note_ruined_outputs
 from ..diagnosis.expected import differences_by_source
+from ..diagnosis.invokes import Request, requests_of
 from ..diagnosis.kinds import Kinds
 from ..diagnosis.records import Diagnosis
-from ..diagnosis.sizes import in_turn, redrawn
+from ..diagnosis.rounding import OtherShapeError
 from ..diagnosis.summary import results_of, without_names
 from ..findings import FaultClass
-from ..graph import RUNTIME_FLAGS, Case, save_case
-from ..importers import Source, read_signatures
-from ..importers.arrays import read_arrays
-from ..importers.signatures import dims_by_source, input_names, inputs_by_source
+from ..graph import RUNTIME_FLAGS, Case, Subgraph, save_case
+from ..importers import read_signatures
 from ..isolation.errors import WorkerError, why_stopped
 from ..reporting.diagnosis import diagnosis_text, verdict_text
 from ..reporting.plain_text import one_line, printable
 from ..reporting.terminal import changes_text
 from ..reporting.wording import fixed_lines, left_out
 from ..results import Difference, Results, Run, describe_run, merge
+from ..runtime import FaultKind
 from ..triage.replays import forms_to_replay, replay, review_known
 from ..triage.starting import start_tester
 from ..triage.triage import Triage
@@ -40,14 +40,13 @@ from .excuses import Excuses, excuse_options
 from .options import CannotRun, Name, command_line, dim_option, fail_on_option, limit_option, out_option, parse_dims
 from .progress import progress_bar
 
+#: Without any of these, a TFLite file is tested in LiteRT.
+_BACKEND_OPTIONS = ("backend", "library", "runner", "isa")
+
 
 @dataclass
 class _Signature:
-    """One signature of the model, with the inputs and sizes that the user gave for it."""
-
-    source: Source
-    inputs: dict[str, Array]
-    dims: dict[str, list[int]]
+    request: Request
     differences: list[Difference]
 
 
@@ -58,7 +57,8 @@ class _Signature:
     "input_files",
     multiple=True,
     metavar="[NAME=]FILE",
-    help="Read inputs from a .npy, .npz, .pb, .bin or .raw file, or a folder of ONNX test data. Others are random.",
+    help="Read inputs from a .npy, .npz, .pb, .bin or .raw file, or a folder of ONNX test data. Others are random. "
+    "Repeat it for the inputs of further invokes.",
 )
 @click.option(
     "--expected",
@@ -118,22 +118,21 @@ def model(
     """Finds the first node of a model that a backend gets wrong.
 
     FILE is an ONNX, TFLite or ExecuTorch model. Each node is judged alone, and then together with its neighbours.
+    A TFLite file runs in the installed LiteRT, unless you choose a backend.
     """
     flags, turns = frozenset(flag_names), parse_dims(dims)
     excuses = Excuses(out, baseline, known, write_known)
-    excuses.check_backend(backends[0].name)
     if save_parts:
         check_writable(save_parts)
         for part in save_parts.glob(f"{glob.escape(file.stem)}*.part[0-9]*.json"):
             check_replaceable(part, _is_part)
     with _errors_naming(file):
         sources = read_signatures(file, signature_names, ignore_dropout=ignore_dropout)
-        inputs = inputs_by_source(sources, read_arrays(input_files, input_names(sources)))
-        sizes = dims_by_source(sources, turns)
-        found = differences_by_source(
-            sources, inputs, sizes, expected_files, flags, seed, partial(progress_bar, "runs")
-        )
-        signatures = list(map(_Signature, sources, inputs, sizes, found))
+        requests = requests_of(sources, input_files, turns, seed)
+        signatures, other_shape = _compare(requests, expected_files, flags)
+    if sources[0].kind is FileKind.tflite and not any(context.params[name] for name in _BACKEND_OPTIONS):
+        backends = [replace(backends[0], name="litert")]
+    excuses.check_backend(backends[0].name)
 
     tests = _ModelTests(file, signatures, flags, seed, save_parts, excuses, several_backends=len(backends) > 1)
     try:
@@ -143,6 +142,8 @@ def model(
         if not tests.diagnoses:
             raise
         tests.runs[-1].partial = why_stopped(error)
+    if other_shape and not tests.found(FaultKind.wrong_shape):
+        raise CannotRun(printable(f"{file}: {other_shape}"))
     results = merge([Results(runs=tests.runs), *tests.results])
     results.fail_on = fail_on
     for run in results.runs:
@@ -172,6 +173,21 @@ def model(
 def _is_part(content: bytes) -> bool:
     """Says whether a file is a case without recorded outputs. A recording with a part's name must not be replaced."""
     return bool(has_format("case")(content)) and not re.search(rb'"outputs":\s*\{|"status":\s*"', content)
+
+
+def _compare(
+    requests: Sequence[Request], files: Sequence[str], flags: frozenset[str]
+) -> tuple[list[_Signature], OtherShapeError | None]:
+    """Judges the expected outputs. One of another shape is an error only if the backend does not give a wrong one."""
+    if files and requests[0].inputs[1:]:
+        raise ValueError("--expected needs the inputs of one invoke, but an input is given twice")
+    sources, inputs, dims = zip(*((one.source, one.inputs[0], one.dims) for one in requests), strict=True)
+    try:
+        bar = partial(progress_bar, "runs")
+        found = differences_by_source(sources, inputs, dims, files, flags, requests[0].seed, bar)
+    except OtherShapeError as error:
+        return [_Signature(request, []) for request in requests], error
+    return list(map(_Signature, requests, found)), None
 
 
 @contextmanager
@@ -212,27 +228,32 @@ class _ModelTests:
             finally:
                 run.seconds = time.monotonic() - started
 
+    def found(self, kind: FaultKind) -> bool:
+        return any(culprit.fault.kind is kind for _, diagnosis in self.diagnoses for culprit in diagnosis.culprits)
+
     def _test_signature(self, number: int, one: _Signature, triage: Triage, kinds: Kinds, threads: int) -> None:
         several_signatures = len(self.signatures) > 1
-        signature = f"the signature {one.source.signature!r}" if several_signatures else ""
+        signature = f"the signature {one.request.source.signature!r}" if several_signatures else ""
         where = " on ".join(filter(None, [signature, triage.tester.backend.isa if self.several_backends else ""]))
         if where:
             click.echo(one_line(f"== {where}"))
-        with _errors_naming(self.file):
-            models = in_turn(one.source, one.dims, one.inputs, self.seed, kinds.has)
-            diagnosis = Diagnosis(models, redrawn(models[0], one.inputs, self.seed, kinds.has))
-        self.diagnoses.append((where and f", {'in' if several_signatures else 'on'} {where}", diagnosis))
-        try:
-            with progress_bar("nodes") as progress:
-                examination = Examination(diagnosis, triage, kinds, self.flags, threads, progress)
-                examination.run()
-        finally:
-            self.results.append(results := results_of(diagnosis, self.file.name, self.runs[-1]))
-            results.models[0].differences = one.differences
-            click.echo(diagnosis_text(diagnosis, results.models[0]) + "\n")
+        with ExitStack() as after, progress_bar("nodes") as progress:
+            with _errors_naming(self.file):
+                examination = examination_of(one.request, triage, kinds, Case(Subgraph(), [], self.flags, threads), progress)
+            diagnosis = examination.diagnosis
+            self.diagnoses.append((where and f", {'in' if several_signatures else 'on'} {where}", diagnosis))
+            after.callback(self._report, diagnosis, one.differences)
+            examination.run()
+            if one.request.has_all_inputs:
+                note_ruined_outputs(diagnosis)
         if self.parts_folder and len(self.runs) == 1:
             stem = f"{self.file.stem}-signature{number}" if several_signatures else self.file.stem
             self._save(examination.part_cases(), self.parts_folder, stem)
+
+    def _report(self, diagnosis: Diagnosis, differences: list[Difference]) -> None:
+        self.results.append(results := results_of(diagnosis, self.file.name, self.runs[-1]))
+        results.models[0].differences = differences
+        click.echo(diagnosis_text(diagnosis, results.models[0]) + "\n")
 
     def _save(self, parts: Iterator[Case], folder: Path, stem: str) -> None:
         for number, case in enumerate(parts, 1):

@@ -7,13 +7,18 @@ import numpy as np
 from ..core import Array
 from ..judge.comparison import largest_difference
 
-_NAMES = ("NaN", "infinity", "-infinity", "a finite number")
+FINITE = "a finite number"
+_NAMES = ("NaN", "infinity", "-infinity", FINITE)
 
 
 @np.errstate(all="ignore")
 def distance(first: Array, second: Array) -> float:
-    """The largest absolute difference. It is infinite where they differ and one is not finite."""
-    return np.inf if special_differences(first, second) else largest_difference(first, second)
+    """The largest absolute difference. It is infinite if their shapes differ, or only one is finite somewhere."""
+    return (
+        np.inf
+        if first.shape != second.shape or special_differences(first, second)
+        else largest_difference(first, second)
+    )
 
 
 def special_differences(got: Array, right: Array) -> dict[tuple[str, str], int]:

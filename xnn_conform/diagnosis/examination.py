@@ -1,43 +1,44 @@
 """Testing one signature of a model on one backend: its nodes alone, its parts whole, and its sizes in turn."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ..core import Array
 from ..graph import Case
-from ..importers.partition import Evaluation
+from ..importers.partition import Evaluation, PartitionedModel
 from ..judge import Verdict
-from ..judge.caveats import caveats_of
-from ..judge.comparison import largest_difference
-from ..triage.repetition import Failure
 from ..triage.triage import Triage
-from .distances import special_differences
+from .blaming import blame
 from .excerpts import is_quantizer
 from .kinds import Kinds
 from .nodes import Trace
 from .parts import PartTrial
-from .records import Culprit, Diagnosis, OutputCheck, Refused
+from .records import Culprit, Diagnosis, Refused
 from .sizes import lasting_nodes
 
 
 class Examination:
-    """Fills `diagnosis` as it runs. `progress` is told the share that is done, and how many nodes have run."""
+    """Fills `diagnosis` as it runs. `progress` is told the share that is done, and how many nodes have run.
+
+    `turns` is the model at each size in turn, and `others` has it at the first size with other inputs.
+    """
 
     def __init__(
         self,
-        diagnosis: Diagnosis,
+        turns: Sequence[PartitionedModel],
+        others: Sequence[PartitionedModel],
         triage: Triage,
         kinds: Kinds,
-        flags: frozenset[str],
-        threads: int,
+        settings: Case,
         progress: Callable[[float, int], None],
     ) -> None:
-        self.diagnosis, self.triage, self.kinds, self.progress = diagnosis, triage, kinds, progress
-        models = dict.fromkeys([*diagnosis.models, *diagnosis.redrawn])
-        traces = {model: Trace(model, diagnosis.models[0], flags, threads) for model in models}
+        self.triage, self.kinds, self.progress = triage, kinds, progress
+        traces = {model: Trace(model, turns[0], settings) for model in dict.fromkeys([*turns, *others])}
+        sizes = [model.sizes for model in turns]
+        self.diagnosis = Diagnosis(turns[0].source, sizes, list(traces[turns[0]].places), turns[0].hosted)
         #: One for each size and seed.
         self.traces = list(traces.values())
         #: The sizes in the order in which one runtime gets them. A size may come twice.
-        self.turns = [traces[model] for model in diagnosis.models]
+        self.turns = [traces[model] for model in turns]
         #: By the name of their result: the nodes that failed or were refused, at any size. Golden stands in for them.
         self.left_out: set[str] = set()
         self.has_several_sizes = len(self.turns) > 1
@@ -53,7 +54,8 @@ class Examination:
         for trace in self.traces:
             self._test_nodes(trace)
             self.diagnosis.host_failures += trace.own.host_failures
-        lasting = lasting_nodes(first.model, self.diagnosis.models[1:]) if self.has_several_sizes else set()
+        later = [trace.model for trace in self.turns[1:]]
+        lasting = lasting_nodes(first.model, later) if later else set()
         # If every part lasts through all sizes and gives the bits that were judged, that says it all.
         in_turn = PartTrial(self.triage.tester, self.turns, self.diagnosis, self._blame)
         is_settled = self.has_several_sizes and self._sound(first) <= lasting and in_turn.confirms(self._parts(first))
@@ -97,7 +99,7 @@ class Examination:
     def _test_parts(self, traces: list[Trace], parts: list[list[int]]) -> PartTrial:
         trial = PartTrial(self.triage.tester, traces, self.diagnosis, self._blame)
         for part in parts:
-            trial.test(part)
+            trial.test_part(part)
             self._advance(len(part))
         self.left_out |= {traces[0].places[index].node.outputs[0].name for index in trial.left_out}
         return trial
@@ -116,28 +118,11 @@ class Examination:
         whole = Evaluation(trace.model)
         for value in trace.model.subgraph.outputs:
             whole[value] = outputs.get(value.name, trace.own[value])
-        for (name, got), right in zip(whole.outputs().items(), trace.golden.outputs().values(), strict=True):
-            if got.shape == right.shape and got.dtype.kind in "biufV":
-                check = OutputCheck(name, largest_difference(got, right), special_differences(got, right))
-                self.diagnosis.outputs.append(check)
+        self.diagnosis.compare_outputs(whole.outputs(), trace.golden.outputs())
 
     def _blame(self, culprit: Culprit) -> None:
-        """Shrinks the first fault of each sort. A model repeats its layers, and so their faults."""
-        alike = (one.forms for one in self.diagnosis.culprits if _likeness(one) == _likeness(culprit))
-        culprit.forms, failure = next(alike, []), Failure(culprit.case, culprit.fault)
-        self.diagnosis.culprits.append(culprit)
-        try:
-            culprit.forms = culprit.forms or self.triage.forms_of(failure)
-        except KeyboardInterrupt:
-            culprit.forms = [self.triage.give_up(failure)]
-            raise
+        blame(self.diagnosis, self.triage, culprit)
 
     def _advance(self, nodes: int) -> None:
         self.done += nodes
         self.progress(self.done / max(self.work, 1), len(self.diagnosis.nodes) + len(self.diagnosis.repeated_nodes))
-
-
-def _likeness(culprit: Culprit) -> object:
-    """Gives a key that is equal for faults of one sort, of which only the first is shrunk."""
-    nodes = [(node.op, [value.datatype for value in node.inputs]) for node in culprit.case.subgraph.nodes]
-    return culprit.fault.kind, caveats_of(culprit.case), nodes

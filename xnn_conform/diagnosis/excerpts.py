@@ -2,35 +2,32 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..core import Array, Datatype, Node, Role, Value
-from ..graph import Case, Step
-from ..graph.cutting import cut_out, nodes_behind, subgraph_of
+from ..core import Array, Datatype, Role, Value
+from ..graph import Case, Step, Subgraph
+from ..graph.cutting import cut_out, subgraph_of
 from ..importers.partition import PartitionedModel
 from ..importers.stepping import by_channels
 from ..ops import OPS, cell_of, is_quantizer
 from ..shrinking.edits import can_expose
+from .wiring import Wiring
 
 __all__ = ["Excerpts", "Lookup", "cell_of", "is_quantizer", "pieces"]
 
 #: Gives the elements of a value of the model, by its name.
 Lookup = Callable[[str], Array]
 
-_LARGEST_GROUP = 16
-#: A layer with more weights than this is sent along only with the node that reads it.
-_LIGHT_LAYER = 2**17
 
-
-class Excerpts:
+class Excerpts(Wiring):
     """Cuts groups of nodes out of one model. Nodes are known by their index in the subgraph."""
 
-    def __init__(self, model: PartitionedModel, flags: frozenset[str] = frozenset(), threads: int = 1) -> None:
-        self.model, self.nodes = model, model.subgraph.nodes
-        self._flags, self._threads = flags, threads
+    def __init__(self, model: PartitionedModel, settings: Case | None = None) -> None:
+        """Every case gets the flags, threads, workspace and cache of `settings`."""
+        self.model, self.nodes, self._settings = model, model.subgraph.nodes, settings or Case(Subgraph(), [])
         #: A qdint8 value cannot be an input or an output, so the node that writes one only comes along with others.
         self.indices = [index for index, node in enumerate(self.nodes) if not is_quantizer(node)]
         self._writers = {value: index for index, node in enumerate(self.nodes) for value in node.outputs}
@@ -49,10 +46,10 @@ class Excerpts:
         subgraph = cut_out(part, inputs, set(filter(can_expose, values)) - inner)
         for value in subgraph.values.values():
             value.data = None if value.data is None else np.asarray(value.data, order="C")
-        names = [value.name for value in subgraph.inputs]
-        return Case(
-            subgraph, [Step({name: lookup(name) for name in names}) for lookup in steps], self._flags, self._threads
-        )
+        firsts = _join_contents(subgraph, self.model.contents)
+        names = {value.name: firsts.get(value.name, value.name) for value in subgraph.inputs}
+        taken = [Step({name: lookup(fed) for name, fed in names.items()}) for lookup in steps]
+        return replace(self._settings, subgraph=subgraph, steps=taken)
 
     def parts(self, indices: Collection[int]) -> list[list[int]]:
         """Divides these nodes among the fewest runtimes. One ends where a result must pass through any other node."""
@@ -72,36 +69,44 @@ class Excerpts:
             ready |= dict.fromkeys(node.outputs, stage if index in chosen or is_quantizer(node) else stage + 1)
         return [parts[key] for key in sorted(parts)]
 
-    def neighbourhood(self, last: int, among: Collection[int]) -> list[int]:
-        """A node, and the nearest ones before it that a backend might fuse with it."""
-        group = [last]
-        for index in group:  # It grows as it is walked, so nearer nodes come first.
-            if index == last or not OPS[self.nodes[index].op].is_layer:
-                sources = [source for source in self._sources(index) if source in among and source not in group]
-                group += [one for one in sources if index == last or _weights(self.nodes[one]) <= _LIGHT_LAYER]
-            if len(group) >= _LARGEST_GROUP:
-                break
-        return sorted(group[:_LARGEST_GROUP])
+    def is_layer(self, index: int) -> bool:
+        return OPS[self.nodes[index].op].is_layer
 
-    def ancestry(self, last: int, among: Collection[int]) -> list[int]:
-        """A node, and all that it depends on."""
-        behind = set(nodes_behind(self.nodes[: last + 1], self.nodes[last].outputs))
-        return [index for index in sorted(among) if self.nodes[index] in behind]
+    def weights(self, index: int) -> int:
+        return sum(value.data.size for value in self.nodes[index].inputs if value.data is not None)
 
-    def elements(self, indices: Collection[int]) -> int:
-        """How many weights these nodes have, and how many numbers they compute."""
-        nodes = [self.nodes[index] for index in indices]
-        return sum(_weights(node) + math.prod(node.outputs[0].shape or ()) for node in nodes)
+    def results(self, index: int) -> int:
+        return math.prod(self.nodes[index].outputs[0].shape or ())
 
-    def _sources(self, index: int) -> list[int]:
+    def sources(self, index: int) -> list[int]:
         writers = [self._writers[value] for value in self.nodes[index].inputs if value in self._writers]
-        found = [self._sources(writer) if is_quantizer(self.nodes[writer]) else [writer] for writer in writers]
+        found = [self.sources(writer) if is_quantizer(self.nodes[writer]) else [writer] for writer in writers]
         return list(dict.fromkeys(source for sources in found for source in sources))
 
     def _quantizers(self, indices: Collection[int]) -> set[int]:
         operands = (value for index in indices for value in self.nodes[index].inputs)
         found = {self._writers[value] for value in operands if value.datatype is Datatype.qdint8}
         return (found | self._quantizers(found)) if found else found
+
+
+def _join_contents(subgraph: Subgraph, contents: Mapping[str, str]) -> dict[str, str]:
+    """Makes one value that is both input and output of all that a variable holds in turn, as LiteRT's delegate does.
+
+    It keeps the name of the last content. Gives, by that name, the name of the first.
+    """
+    firsts = {}
+    for variable in set(contents.values()):
+        held = [subgraph.values[name] for name, of in contents.items() if of == variable and name in subgraph.values]
+        if held[1:] and [value for value in held if value.role is Role.input] == held[:1]:
+            *earlier, last = held
+            firsts[last.name], last.role = earlier[0].name, Role.input_output
+            for node in subgraph.nodes:
+                node.inputs, node.outputs = (
+                    tuple(last if value in earlier else value for value in side) for side in (node.inputs, node.outputs)
+                )
+            for value in earlier:
+                del subgraph.values[value.name]
+    return firsts
 
 
 def pieces(case: Case) -> Iterator[tuple[slice | None, Case]]:
@@ -115,7 +120,3 @@ def pieces(case: Case) -> Iterator[tuple[slice | None, Case]]:
             yield None, case
             return
         yield channels, replace(case, subgraph=subgraph_of([*quantizers, piece]))
-
-
-def _weights(node: Node) -> int:
-    return sum(value.data.size for value in node.inputs if value.data is not None)

@@ -41,14 +41,14 @@ def differences_by_source(
 
     differences: list[list[Difference]] = [[] for _ in sources]
     names = list(dict.fromkeys(name for source in sources for name in source.output_names))
-    for file, arrays in _versions(entries, names):
+    for file, arrays in read_versions(entries, names):
         found = {at: judge(at).differences(outputs) for at, outputs in expected_of(sources, inputs, arrays).items()}
         nearest = min(found, key=lambda at: max((not one.is_rounding, one.rms) for one in found[at]))
         differences[nearest] += (replace(one, file=file) for one in found[nearest])
     return differences
 
 
-def _versions(entries: Sequence[str], names: Sequence[str]) -> list[tuple[str, dict[str, Array]]]:
+def read_versions(entries: Sequence[str], names: Sequence[str]) -> list[tuple[str, dict[str, Array]]]:
     """Reads sets of outputs, each after the entries that gave it. An entry joins the first set that lacks its names."""
     versions: list[tuple[list[str], dict[str, Array]]] = []
     for entry in entries:

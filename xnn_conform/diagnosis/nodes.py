@@ -10,22 +10,22 @@ from ..runtime import Outcome, StepOutcome
 from ..triage.tester import Tester
 from .distances import distance
 from .excerpts import Excerpts, pieces
-from .records import NodeCheck, Place
+from .records import NodeCheck, NodePlace
 
 
 class Trace:
     """Every value of a model at one size, as the backend computes it node by node. Golden runs beside it."""
 
-    def __init__(self, model: PartitionedModel, first: PartitionedModel, flags: frozenset[str], threads: int) -> None:
-        self.model, self.excerpts = model, Excerpts(model, flags, threads)
+    def __init__(self, model: PartitionedModel, first: PartitionedModel, settings: Case) -> None:
+        self.model, self.excerpts = model, Excerpts(model, settings)
         self.own, self.golden = Evaluation(model), Evaluation(model, forgets=True)
         #: By name, how far each value of `own` is from golden's.
         self.drifts: dict[str, float] = {}
         rows = {node.outputs[0].name: row for row, node in enumerate(first.subgraph.nodes)}
-        self.places: list[Place] = []
+        self.places: list[NodePlace] = []
         for node, origin in zip(model.subgraph.nodes, model.origins, strict=True):
             row = rows.get(node.outputs[0].name, self.places[-1].row if self.places else 0)
-            self.places.append(Place(row, node, origin))
+            self.places.append(NodePlace(row, origin, node))
 
     def case(self, indices: Collection[int]) -> Case:
         return self.excerpts.case(indices, [self.own.named])
@@ -39,20 +39,18 @@ class Trace:
         """Runs and judges one node. Also gives the smallest case at hand that has the verdict."""
         case, node = self.case([index]), self.places[index].node
         outcome = tester.run(case)
-        judgement, evidence = _judge_in_pieces(tester, case, outcome)
+        judgement, evidence = judge_in_pieces(tester, case, outcome)
         check = NodeCheck(self.places[index], judgement)
         outputs = self.outputs_of(outcome.steps[0]) if outcome.steps else {}
         if outputs and not judgement.fault:
             for value in node.outputs:
                 self.own[value] = outputs[value.name]
             self._advance(node, [outputs[value.name] for value in node.outputs])
-            check.drift = max(self.drifts[value.name] for value in node.outputs)
             check.seconds = tester.worker.time_invoke(case) if timed else None
         else:  # The later nodes are still checked on numbers that make sense.
             self.skip(index)
-            check.drift = max(
-                (distance(array, self.golden.named(name)) for name, array in outputs.items()), default=None
-            )
+        if outputs:
+            check.note_drift([(array, self.golden.named(name)) for name, array in outputs.items()])
         return check, evidence
 
     def outputs_of(self, step: StepOutcome) -> Mapping[str, Array]:
@@ -66,7 +64,7 @@ class Trace:
             self.drifts[value.name] = distance(array, right)
 
 
-def _judge_in_pieces(tester: Tester, case: Case, outcome: Outcome) -> tuple[Judgement, Case]:
+def judge_in_pieces(tester: Tester, case: Case, outcome: Outcome) -> tuple[Judgement, Case]:
     """Judges a layer that ran whole. A large one is taken in pieces, since the judge needs eight times its size."""
     result = case.subgraph.nodes[-1].outputs[0]
     array = (outcome.steps[0].outputs or {}).get(result.name) if outcome.steps and not outcome.incident else None

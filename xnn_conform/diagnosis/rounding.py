@@ -10,6 +10,7 @@ import numpy as np
 from ..core import QUANTIZED, Array, Datatype, Node, Value
 from ..golden.encoding import decode_operand, encode
 from ..golden.formulas import evaluate, only_moves
+from ..graph import Case, Subgraph
 from ..importers.partition import Evaluation, PartitionedModel
 from ..importers.stepping import unrounded_result
 from ..importers.tensors import Recipe
@@ -48,7 +49,7 @@ class Spread:
             raise ValueError(f"its outputs are unknown, since nothing here runs {failed.label}: {failed.host_failure}")
         self._model, self._flags, self._overflows = model, flags, overflows
         self._step = step_with_overflow if overflows else Evaluation.step
-        excerpts, golden = Excerpts(model, flags), Evaluation(model)
+        excerpts, golden = Excerpts(model, Case(Subgraph(), [], flags)), Evaluation(model)
         for node in model.subgraph.nodes:
             self._step(golden, node)
         self._right = golden.outputs()
@@ -116,9 +117,13 @@ def _shuffled(random: np.random.Generator, array: Array) -> Array:
     return random.permutation(array.ravel()).reshape(array.shape)
 
 
+class OtherShapeError(ValueError):
+    """An output has another shape than the model gives. That is a wrong file, or else a fault of the runtime."""
+
+
 def _check_comparable(name: str, given: Array, right: Array) -> None:
     if given.shape != right.shape:
-        raise ValueError(f"the output {name!r} has the shape {list(right.shape)}, not {list(given.shape)}")
+        raise OtherShapeError(f"the output {name!r} has the shape {list(right.shape)}, not {list(given.shape)}")
     if given.dtype.kind not in "biuf" or (right.dtype.kind in "biu" and (given != np.rint(given)).any()):
         raise ValueError(f"the output {name!r} is {right.dtype}, which cannot hold this {given.dtype} array")
 

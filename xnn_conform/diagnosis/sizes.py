@@ -33,7 +33,11 @@ def first_sizes(source: Source, dims: Mapping[str, Sequence[int]], given: Mappin
 
 
 def in_turn(
-    source: Source, dims: Mapping[str, Sequence[int]], given: Mapping[str, Array], seed: int, has_kind: Capability
+    source: Source,
+    dims: Mapping[str, Sequence[int]],
+    given: Mapping[str, Array],
+    seed: int,
+    has_kind: Capability | None,
 ) -> list[PartitionedModel]:
     """The model at each size. A size that comes again gives the same object.
 
@@ -61,7 +65,7 @@ def in_turn(
 
 
 def redrawn(
-    first: PartitionedModel, given: Mapping[str, Array], seed: int, has_kind: Capability
+    first: PartitionedModel, given: Mapping[str, Array], seed: int, has_kind: Capability | None
 ) -> list[PartitionedModel]:
     """Makes the same model with other seeds, if one draw of its inputs is too few numbers to show much."""
     shapes = first.source.shapes(first.sizes)

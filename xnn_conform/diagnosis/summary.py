@@ -4,17 +4,16 @@ import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
 
 from msgspec.structs import replace
 
 from ..core import Datatype
 from ..importers.builder import Origin
-from ..importers.partition import kind_text
 from ..judge import Deviation, Verdict, sum_deviations
-from ..ops.work import multiply_adds
 from ..results import Cell, Difference, ModelRun, Remark, Results, Run, Suite
-from .excerpts import cell_of
 from .records import Diagnosis, Stage
+from .rows import culprit_text, rows_of
 
 _CUT_OFF = "nothing runs it, since the type or the shape of an earlier result is unknown"
 _HOST_FAILED = "The host cannot run it either, so its results are seeded"
@@ -26,20 +25,22 @@ def results_of(diagnosis: Diagnosis, file: str, run: Run) -> Results:
     """Counts each node as a case of its cell. The results have no `runs`, since a run may test several signatures."""
     cells: dict[tuple[str, Datatype], Cell] = {}
     suites = {stage: Suite(backend=run.backend, variant=run.variant, name=stage) for stage in Stage}
+    others = Suite(backend=run.backend, variant=run.variant, name="other operators")
     checks = [*diagnosis.nodes, *diagnosis.repeated_nodes]
     for check in checks:
-        op, datatype = key = cell_of(check.place.node)
-        cells.setdefault(key, Cell(backend=run.backend, variant=run.variant, op=op, datatype=str(datatype)))
-        cells[key].add(check.judgement)
+        if key := check.place.cell:
+            cells.setdefault(key, Cell(backend=run.backend, variant=run.variant, op=key[0], datatype=str(key[1])))
+        (cells[key] if key else others).add(check.judgement)
     for group in diagnosis.groups:
         suites[group.stage].add(group.judgement)
     forms = []
     for culprit in diagnosis.culprits:
-        tally = suites[culprit.stage] if culprit.stage else cells[cell_of(culprit.places[-1].node)]
+        cell = culprit.places[-1].cell
+        tally = suites[culprit.stage] if culprit.stage else cells[cell] if cell else others
         forms += [replace(form, seen_in=(tally.label,)) for form in culprit.forms]
     return Results(
         cells=list(cells.values()),
-        suites=[suite for suite in suites.values() if suite.examples],
+        suites=[suite for suite in (*suites.values(), others) if suite.examples],
         forms=forms,
         deviations={run.subject: sum_deviations(one for check in checks for one in check.judgement.deviations)},
         models=[_model_run(diagnosis, file, run)],
@@ -78,6 +79,7 @@ def without_names(results: Results) -> Results:
             run,
             **{name: remarks(getattr(run, name)) for name in ("refused", "hosted", "unjudged", "substituted")},
             suspects=list(map(plain, run.suspects)),
+            faults=list(map(plain, run.faults)),
             differences=numbered(run.differences),
         )
         for run in results.models
@@ -92,43 +94,44 @@ def without_names(results: Results) -> Results:
 
 
 def _model_run(diagnosis: Diagnosis, file: str, run: Run) -> ModelRun:
-    model = diagnosis.models[0]
+    places, hosted = diagnosis.places, diagnosis.hosted
     checks, decided = [*diagnosis.nodes, *diagnosis.repeated_nodes], (Verdict.PASS, Verdict.FAIL)
-    names = {check.place.node.outputs[0].name for check in checks if check.judgement.verdict in decided}
-    judged = {node for node in model.subgraph.nodes if node.outputs[0].name in names}
-    shapes = {value: value.shape or () for value in model.subgraph.values.values()}
-    products = {node: multiply_adds(node, shapes) for node in model.subgraph.nodes}
+    judged = {check.place.key for check in checks if check.judgement.verdict in decided}
     # One of the file's nodes is judged if all that it became are. An output may need a transposition of its own.
-    origins = {origin for origin in model.origins if origin.op != "output"} | set(model.hosted)
-    unjudged = set(model.hosted) | {
-        origin
-        for node, origin in zip(model.subgraph.nodes, model.origins, strict=True)
-        if node not in judged and node.outputs[0].datatype is not Datatype.qdint8
-    }
-    refused = {one.place.node for one in diagnosis.refused}
-    others = [check for check in diagnosis.nodes if check.place.node not in judged | refused]
+    origins = {place.origin for place in places if place.origin.op != "output"} | set(hosted)
+    unjudged = set(hosted) | {place.origin for place in places if place.key not in judged and not place.rides_along}
+    settled = judged | {one.place.key for one in diagnosis.refused}
+    others = [check for check in diagnosis.nodes if check.place.key not in settled]
+    kept, first = [origin for origin in hosted if origin.is_kept], diagnosis.earliest
     return ModelRun(
         backend=run.backend,
         variant=run.variant,
         file=file,
-        signature=model.source.signature,
-        sizes=[one.sizes for one in diagnosis.models if one.sizes],
+        signature=diagnosis.source.signature,
+        sizes=[sizes for sizes, _ in groupby(diagnosis.sizes) if sizes],
         nodes=len(origins),
         judged_nodes=len(origins - unjudged),
-        multiply_adds=sum(products.values()) + sum(origin.multiply_adds for origin in model.hosted),
-        judged_multiply_adds=sum(products[node] for node in judged),
+        multiply_adds=sum(place.multiply_adds for place in places) + sum(origin.multiply_adds for origin in hosted),
+        judged_multiply_adds=sum(place.multiply_adds for place in places if place.key in judged),
+        kept_nodes=len(kept),
+        kept_multiply_adds=sum(origin.multiply_adds for origin in kept),
+        rows=rows_of(diagnosis),
+        reference=diagnosis.reference,
+        first_fault=culprit_text(diagnosis, first, first.places[-1].plain_label) if first else "",
+        faults=diagnosis.faults,
+        obstacles=diagnosis.obstacles,
         refused=_by_operator(
-            (one.place.origin, f"{kind_text(one.place.node)} gets {one.status}: {one.reason}")
-            for one in diagnosis.refused
+            (one.place.origin, f"{one.place.kind} gets {one.status}: {one.reason}") for one in diagnosis.refused
         ),
         hosted=[
-            *_by_operator((origin, _host_reason(origin)) for origin in model.hosted if not origin.is_cut_off),
-            *_by_operator(((origin, _CUT_OFF) for origin in model.hosted if origin.is_cut_off), apart=True),
+            *_by_operator((origin, _host_reason(origin)) for origin in hosted if not origin.is_cut_off),
+            *_by_operator(((origin, _CUT_OFF) for origin in hosted if origin.is_cut_off), apart=True),
         ],
         unjudged=_by_operator((check.place.origin, check.judgement.reason) for check in others),
         suspects=[place.label for place in diagnosis.suspects],
         substituted=_by_operator(
-            ((origin, note) for origin in dict.fromkeys(model.origins) for note in origin.substitutions), apart=True
+            ((origin, note) for origin in dict.fromkeys(one.origin for one in places) for note in origin.substitutions),
+            apart=True,
         ),
     )
 

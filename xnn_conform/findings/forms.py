@@ -86,6 +86,10 @@ class Form(Subject, kw_only=True):
     blame: Blame | None = None
     #: The case with a model's own numbers, if the fault needs them. It goes into one file, and never into results.
     private_text: str | None = None
+    #: Whether it shows only in a model's own TFLite operators. `private_text` is then a script that holds those.
+    needs_file: bool = False
+    #: Whether a user's model meets it, so that it is no edge case, whatever numbers it needs.
+    in_model: bool = False
     #: The options with which `xnn-conform replay` repeats it.
     replay_options: str = ""
     step: int | None = None
@@ -117,7 +121,8 @@ class Form(Subject, kw_only=True):
 
     @property
     def fault_class(self) -> FaultClass:
-        return self.identity.fault_class
+        own = self.identity.fault_class
+        return FaultClass.bug if self.in_model and own is FaultClass.edge else own
 
     @property
     def needs(self) -> list[str]:
@@ -131,7 +136,7 @@ class Form(Subject, kw_only=True):
 
     @property
     def private_case(self) -> str:
-        return f"findings/{self.id}.private.json"
+        return f"findings/{self.id}.private.{'py' if self.needs_file else 'json'}"
 
     @property
     def program(self) -> str | None:
@@ -168,4 +173,5 @@ def simplicity(form: Form) -> tuple[bool, int, str, str, str, str]:
 def _sum(forms: list[Form]) -> Form:
     names = ("seen_in", "also_on", "passes_on")
     lists = {name: tuple(sorted({one for form in forms for one in getattr(form, name)})) for name in names}
-    return msgspec.structs.replace(min(forms, key=simplicity), hits=sum(form.hits for form in forms), **lists)
+    hits, in_model = sum(form.hits for form in forms), any(form.in_model for form in forms)
+    return msgspec.structs.replace(min(forms, key=simplicity), hits=hits, in_model=in_model, **lists)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -63,14 +64,14 @@ def _read(path: Path, ignore_dropout: bool) -> list[Source]:
             require(path, "ai_edge_litert")
             from .tflite import read_tflite
 
-            return read_tflite(path, data)
+            return [replace(one, kind=kind) for one in read_tflite(path, data)]
         if kind is FileKind.executorch:
             from .executorch import read_pte
 
-            return read_pte(path, data)
+            return [replace(one, kind=kind) for one in read_pte(path, data)]
         require(path, "onnx", "onnxruntime")
         from .onnx import parse_onnx, source_of
 
         model = parse_onnx(path, data)
     del data  # It is as large as the model, whose weights are about to be unpacked.
-    return [source_of(model, ignore_dropout=ignore_dropout)]
+    return [replace(source_of(model, ignore_dropout=ignore_dropout), kind=FileKind.onnx)]

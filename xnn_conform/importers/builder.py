@@ -62,6 +62,14 @@ class Origin:
     multiply_adds: int = 0
     #: Whether an operand of it is unknown, because an earlier node could not be run.
     is_cut_off: bool = False
+    #: Whether the format's runtime has been asked, and does not give it to XNNPACK.
+    is_kept: bool = False
+    #: What reports call it, if its label has the name of a tensor.
+    plain_label: str = ""
+
+    @property
+    def plain(self) -> str:
+        return "an output" if self.op == "output" else self.plain_label or self.label
 
     @property
     def is_delegated(self) -> bool:
@@ -107,6 +115,8 @@ class ModelBuilder:
         self.problems: list[str] = []
         #: The node that is being translated.
         self.origin = Origin("model", "the model")
+        #: The variable whose content each of these values is at some time. XNNPACK has them all in one buffer.
+        self.contents: dict[Value, str] = {}
         self._writers: dict[Value, Node] = {}
         #: What `_sample` has computed. Any of it may be needed again by a node that is not translated yet.
         self._computed: dict[Value, Kept] = {}
@@ -250,6 +260,18 @@ class ModelBuilder:
             demand(tensor.shape == stored.shape, f"it changes the shape of the variable to {list(tensor.shape)}")
             plain = PLAIN[stored.datatype.storage]
             self._write(stored, self.node("convert", tensor, encoding=plain) if tensor.is_8bit else tensor)
+
+    def loaded_from(self, name: str, content: ModelTensor) -> ModelTensor:
+        """Copies what a variable holds out of its buffer."""
+        loaded = self.node("copy", content)
+        self.contents[self.value(content)] = name
+        return loaded
+
+    def stored_in(self, name: str, tensor: ModelTensor) -> ModelTensor:
+        """Copies a tensor into a variable's buffer, and gives what that holds then."""
+        content = self.node("copy", tensor)
+        self.contents[self.value(content)] = name
+        return content
 
     def output(self, name: str, tensor: ModelTensor) -> None:
         with self.translating(Origin("output", f"output {name!r}")):

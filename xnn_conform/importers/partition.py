@@ -39,6 +39,10 @@ class PartitionedModel:
     outputs: dict[str, Recipe]
     #: The file's inputs, the variables' first contents, and the stand-ins for results that the host cannot compute.
     inputs: dict[str, Array]
+    #: For each of those inputs that is a variable, how to make what it holds in the next invoke.
+    state: dict[str, Recipe]
+    #: By name, the values that are contents of a variable, in order, with the variable's name.
+    contents: dict[str, str]
 
 
 class Evaluation:
@@ -146,7 +150,10 @@ def partition(
     inputs = b.samples | {name: drawn[name] for name in limits.keys() & drawn.keys() - {*given, *masks, *b.pinned}}
     feeds = {b.subgraph.values[name]: recipe for name, recipe in b.feeds.items()}
     origins = [b.origins[node] for node in b.subgraph.nodes]
-    return PartitionedModel(source, dict(sizes), b.subgraph, origins, b.hosted, feeds, b.outputs, inputs)
+    contents = {value.name: variable for value, variable in b.contents.items()}
+    return PartitionedModel(
+        source, dict(sizes), b.subgraph, origins, b.hosted, feeds, b.outputs, inputs, b.state, contents
+    )
 
 
 class _PartitionBuilder(ModelBuilder):
@@ -166,6 +173,7 @@ class _PartitionBuilder(ModelBuilder):
         super().__init__((), given, open_sizes=open_sizes)
         self.samples, self.approximates = samples, has_kind is not None
         self.outputs: dict[str, Recipe] = {}
+        self.state: dict[str, Recipe] = {}
         self.hosted: list[Origin] = []
         self._has_kind = has_kind
         self._random = np.random.default_rng([seed, 1])
@@ -221,11 +229,12 @@ class _PartitionBuilder(ModelBuilder):
     def read_variable(self, name: str, initial: ModelTensor) -> ModelTensor:
         key = f"variable {name}"
         self.samples[key] = self.known(initial, "first value")
-        self.substitute("the variable is tested as an input and a separate output")
         return self.input(key, initial.shape, initial.dtype, initial.quantization)
 
     def write_variable(self, name: str, tensor: ModelTensor) -> None:
-        self._kept.append(self._recipe(tensor))
+        self._kept.append(recipe := self._recipe(tensor))
+        if (first := self.samples.get(key := f"variable {name}")) is not None and first.shape == tensor.shape:
+            self.state[key] = recipe
 
     def output(self, name: str, tensor: ModelTensor) -> None:
         with self.translating(Origin("output", f"output {name!r}")):
@@ -257,6 +266,7 @@ class _PartitionBuilder(ModelBuilder):
         return value
 
     def _admit(self, node: Node) -> None:
+        demand(not self.origin.is_kept, "the delegate does not take it")
         if not self.origin.is_delegated:
             values = Subgraph()
             values.values = {value.name: value for value in (*node.inputs, *node.outputs)}

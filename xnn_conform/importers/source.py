@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import Array, Shape
+from ..core.file_kinds import FileKind
 from ..core.limits import TENSOR_BYTES
 from ..core.names import unknown_name
 from .builder import ModelBuilder
@@ -44,6 +45,12 @@ class Port:
     def is_integer_mask(self) -> bool:
         return self.is_mask and self.dtype.kind in "iu" and self.dtype.itemsize > 2
 
+    def opened_for(self, shape: Shape) -> "Port":
+        """Makes each dimension symbolic that has another size than in `shape`."""
+        pairs = enumerate(zip(self.dims, shape, strict=True))
+        dims = (dim if isinstance(dim, str) or dim == size else f"{self.name}:{axis}" for axis, (dim, size) in pairs)
+        return replace(self, dims=tuple(dims))
+
     def accept(self, given: ArrayLike, sizes: dict[str, int]) -> Array:
         """Checks an array against the declaration, and notes the sizes that it gives to symbolic dimensions."""
         array = np.asarray(given)
@@ -78,6 +85,19 @@ class Source:
     #: The largest size of each symbolic dimension that has one, and for some of those a size at which to start.
     bounds: Mapping[str, int] = field(default_factory=dict)
     small_sizes: Mapping[str, int] = field(default_factory=dict)
+    kind: FileKind | None = None
+    #: The runtime flags that the format's runtime sets by itself for this model.
+    flags: frozenset[str] = frozenset()
+    #: Why the format's runtime could not be asked how it divides the model.
+    obstacle: str = ""
+
+    def handed_to_xnnpack(self) -> "Source":
+        """Gives the model as the format's runtime divides and translates it."""
+        return self
+
+    def resized(self, invokes: Sequence[Mapping[str, Array]]) -> "Source":
+        """Opens the dimensions in which these inputs are not as declared, if the format's runtime would take them."""
+        return self
 
     @property
     def symbols(self) -> list[str]:

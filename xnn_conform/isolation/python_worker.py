@@ -17,7 +17,7 @@ from .deaths import Death, incident_of
 from .errors import WorkerError
 from .limits import Limits
 from .process import START_SECONDS, Process, split_command
-from .server import Request, run_case
+from .server import Request, run_case, run_noting
 from .worker import TIMED_INVOKES, Worker
 
 T = TypeVar("T")
@@ -49,6 +49,13 @@ class PythonWorker(Worker):
         if isinstance(answer, Death):
             raise WorkerError(f"the {self.backend.name} backend {incident_of(answer).detail}")
         return answer
+
+    def attempt(self, function: Callable[..., Outcome], limits: Limits, threads: int) -> Outcome:
+        """Calls a function in a child of its own, as a case is run. It gets a callback that notes each call."""
+        answer: Outcome | Death = self._exchange(
+            Request(pickle.dumps((run_noting, (function,))), True, limits, threads)
+        )
+        return Outcome(incident=incident_of(answer)) if isinstance(answer, Death) else answer
 
     def close(self) -> None:
         self._connection.close()

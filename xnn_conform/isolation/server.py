@@ -16,6 +16,7 @@ import signal
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 from multiprocessing.connection import Connection, Pipe, wait
@@ -73,6 +74,10 @@ def run_case(backend: Backend, case: Case) -> Outcome:
     if outcome.incident:
         outcome.incident = replace(outcome.incident, detail=spelt_out(outcome.incident.detail))
     return outcome
+
+
+def run_noting(function: Callable[..., Outcome]) -> Outcome:
+    return function(_note_progress)
 
 
 def _prepare(backend: Backend, warm_ups: list[bytes]) -> tuple[dict[str, str], Profile]:

@@ -17,23 +17,27 @@ class Interpreted:
         self.litert = Interpreter(model_content=model, num_threads=threads, experimental_op_resolver_type=kernels)
         self.litert.allocate_tensors()
         self.inputs = {one["name"]: one["index"] for one in self.litert.get_input_details()}
+        self.outputs = {one["name"]: one["index"] for one in self.litert.get_output_details()}
 
     def resize(self, shapes: Mapping[str, Sequence[int]]) -> dict[str, tuple[int, ...]]:
         for name, shape in shapes.items():
             self.litert.resize_tensor_input(self.inputs[name], shape)
         self.litert.allocate_tensors()
-        self.outputs = {one["name"]: one for one in self.litert.get_output_details()}
-        return {name: tuple(one["shape"].tolist()) for name, one in self.outputs.items()}
+        details = {one["index"]: one for one in self.litert.get_output_details()}
+        return {name: tuple(details[index]["shape"].tolist()) for name, index in self.outputs.items()}
 
     def invoke(self, inputs: Mapping[str, NDArray[np.generic]]) -> dict[str, NDArray[np.generic]]:
         for name, array in inputs.items():
             if array.size:
-                self.litert.set_tensor(self.inputs[name], array)
+                self.litert.set_tensor(self.inputs[name], np.asarray(array, order="C"))
         self.litert.invoke()
-        return {
-            name: self.litert.get_tensor(one["index"]) if one["shape"].all() else np.empty(one["shape"], one["dtype"])
-            for name, one in self.outputs.items()
+        arrays = {
+            one["index"]: self.litert.get_tensor(one["index"])
+            if one["shape"].all()
+            else np.empty(one["shape"], one["dtype"])
+            for one in self.litert.get_output_details()
         }
+        return {name: arrays[index] for name, index in self.outputs.items()}
 
 
 class Compiled:

@@ -20,7 +20,7 @@ from .writing import file_of
 #: Among a case's entry points, this leaves it to LiteRT's own kernels. Only the harness asks for that.
 WITHOUT_DELEGATE = "without the delegate"
 #: Signed and unsigned 8-bit operators, and fully connected layers whose weights are not constant.
-_DEFAULT_FLAGS = 0x1 | 0x2 | 0x8
+DEFAULT_FLAGS = 0x1 | 0x2 | 0x8
 
 
 def _lacks(what: str) -> NoReturn:
@@ -139,9 +139,9 @@ class LitertRuntime(TfliteRuntime):
             shapes = self._caller.resize(inputs)
         if self._with_xnnpack and isinstance(self._caller, Interpreted):
             # A new process is likely to find zeros in an output that is never written. So a case must not expect them.
-            for output in self._caller.outputs.values():
-                if output["shape"].all():
-                    self._caller.litert.tensor(output["index"])().fill(0)
+            for name, index in self._caller.outputs.items():
+                if all(shapes[name]):
+                    self._caller.litert.tensor(index)().fill(0)
         return shapes
 
     def on_run(self, inputs: dict[str, Array]) -> Mapping[str, Array]:
@@ -178,7 +178,18 @@ def compiled_settings(flags: Iterable[str], cache: CacheKind | None) -> tuple[in
     """
     chosen = sum(DELEGATE_FLAGS.get(flag, 0) for flag in flags)
     loads = 0 if cache is None else 2 if cache is CacheKind.hard else 1
-    return (_DEFAULT_FLAGS | chosen, loads) if chosen or loads else None
+    return (DEFAULT_FLAGS | chosen, loads) if chosen or loads else None
+
+
+def delegated_ends(caller: Interpreted) -> list[tuple[list[str], list[str]]]:
+    """Names the inputs and the outputs of each part that the delegate has taken."""
+    wrapper = caller.litert._interpreter  # LiteRT has no public way to ask.
+
+    def names(indices: Iterable[int]) -> list[str]:
+        return [wrapper.TensorName(index, 0) for index in indices]
+
+    parts = [node for node in range(wrapper.NumNodes()) if wrapper.NodeName(node) == "DELEGATE"]
+    return [(names(wrapper.NodeInputs(part)), names(wrapper.NodeOutputs(part))) for part in parts]
 
 
 def _check_delegation(caller: Interpreted) -> None:

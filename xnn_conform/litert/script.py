@@ -3,13 +3,14 @@
 import base64
 import inspect
 import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..core import Array
 from ..graph import Case
 from .callers import Compiled, Interpreted
-from .runtime import compiled_settings
+from .files import Inputs, Loading
 
 _SCRIPT = """\
 {comment}
@@ -47,6 +48,13 @@ _HEAP_ADVICE = (
 
 
 def script_for(case: Case, model: bytes, summary: str, *, depends_on_heap: bool) -> str:
+    """Gives the script of a case, whose file is `model`."""
+    steps = [{value.name: step.inputs[value.name] for value in case.subgraph.inputs} for step in case.steps]
+    loading = Loading(threads=case.threads, flags=case.flags, cache=case.weights_cache)
+    return script_of(model, loading, steps, summary, depends_on_heap=depends_on_heap)
+
+
+def script_of(model: bytes, loading: Loading, steps: Sequence[Inputs], summary: str, *, depends_on_heap: bool) -> str:
     """Gives a script that holds the model, and prints its outputs without and with the XNNPACK delegate."""
     imports = ["from collections.abc import Mapping, Sequence", "", "import numpy as np"]
     imports += [
@@ -54,20 +62,17 @@ def script_for(case: Case, model: bytes, summary: str, *, depends_on_heap: bool)
         "from numpy.typing import NDArray",
     ]
     classes: list[type] = [Interpreted]
-    lines = [f'show("With XNNPACK:", lambda: Interpreted(MODEL, True, {case.threads}))']
-    if settings := compiled_settings(case.flags, case.weights_cache):
+    lines = [f'show("With XNNPACK:", lambda: Interpreted(MODEL, True, {loading.threads}))']
+    if settings := loading.settings:
         flags, loads = settings
-        load = f"Compiled(MODEL, {case.threads}, {flags:#x}, " + ('f"{folder}/cache")' if loads else '"")')
+        load = f"Compiled(MODEL, {loading.threads}, {flags:#x}, " + ('f"{folder}/cache")' if loads else '"")')
         lines = [*[f"{load}  # This fills the cache."] * (loads - 1), f'show("With XNNPACK:", lambda: {load})']
         if loads:
             imports.insert(0, "import tempfile")
             lines = ["with tempfile.TemporaryDirectory() as folder:", *(f"    {line}" for line in lines)]
         imports.insert(-2, "from ai_edge_litert import compiled_model")
         classes.append(Compiled)
-    steps = (
-        ", ".join(f"{value.name!r}: {_array(step.inputs[value.name])}" for value in case.subgraph.inputs)
-        for step in case.steps
-    )
+    arrays = (", ".join(f"{name!r}: {_array(array)}" for name, array in inputs.items()) for inputs in steps)
     printable = "".join(letter if letter.isprintable() else " " for letter in summary)
     comment = " ".join([printable, *[_HEAP_ADVICE] * depends_on_heap])
     return _SCRIPT.format(
@@ -76,9 +81,9 @@ def script_for(case: Case, model: bytes, summary: str, *, depends_on_heap: bool)
         ),
         imports="\n".join(imports) + "\n",
         model="\n".join(f'    "{line}"' for line in textwrap.wrap(base64.b64encode(model).decode(), 112)),
-        steps="\n".join(f"    {{{step}}}," for step in steps),
+        steps="\n".join(f"    {{{step}}}," for step in arrays),
         classes="\n\n".join(map(inspect.getsource, classes)),
-        threads=case.threads,
+        threads=loading.threads,
         with_xnnpack="\n".join(lines),
     )
 

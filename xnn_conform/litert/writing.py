@@ -12,6 +12,8 @@ from .model import Model, Operator, Tensor
 from .names import REDUCTIONS
 
 SIGNATURE = "serving_default"
+#: The name of the metadata by which a model allows fp16.
+FP16_METADATA = "reduced_precision_support"
 #: The tables of options that are not named after their operator.
 _OPTIONS = {
     "BATCH_MATMUL": "BatchMatMul",
@@ -31,23 +33,29 @@ def file_of(model: Model) -> bytes:
     file = _File()
     call = [Operator("CALL_ONCE", [], [], {"initSubgraphIndex": 1})] if model.setup else []
     main = file.graph([*call, *model.operators], model.inputs.values(), model.outputs.values())
-    signature = schema.SignatureDefT(_ports(model.inputs, main.inputs), _ports(model.outputs, main.outputs), SIGNATURE)
+    signature = signature_of(main, model.inputs, model.outputs)
     root = schema.ModelT(3, file.codes, [main], "Written by xnn-conform", file.buffers, signatureDefs=[signature])
     if model.setup:
         root.subgraphs.append(file.graph(model.setup, [], []))
     if "hint_fp16_inference" in model.flags:
         permission = file.buffer(np.frombuffer(b"fp16accfp16", np.uint8))
-        root.metadata = [schema.MetadataT("reduced_precision_support", permission)]
+        root.metadata = [schema.MetadataT(FP16_METADATA, permission)]
+    return bytes_of(root)
+
+
+def bytes_of(root: Any) -> bytes:
     builder = flatbuffers.Builder()
     builder.Finish(root.Pack(builder), b"TFL3")
     return bytes(builder.Output())
 
 
-def _ports(names: Iterable[str], indices: Sequence[int]) -> list[Any]:
-    return [schema.TensorMapT(name, index) for name, index in zip(names, indices, strict=True)]
+def signature_of(graph: Any, inputs: Iterable[str], outputs: Iterable[str]) -> Any:
+    """Gives the signature that has these names for a subgraph's inputs and outputs."""
+    sides = (zip(inputs, graph.inputs, strict=True), zip(outputs, graph.outputs, strict=True))
+    return schema.SignatureDefT(*([schema.TensorMapT(*port) for port in side] for side in sides), SIGNATURE)
 
 
-class _AlignedBuffer(schema.BufferT):  # type: ignore[misc]
+class AlignedBuffer(schema.BufferT):  # type: ignore[misc]
     """The generated class leaves out the alignment that the schema asks for."""
 
     def Pack(self, builder: Any) -> Any:
@@ -76,7 +84,7 @@ class _File:
         )
 
     def buffer(self, data: Array) -> int:
-        self.buffers.append(_AlignedBuffer(np.frombuffer(data.tobytes(), np.uint8)))
+        self.buffers.append(AlignedBuffer(np.frombuffer(data.tobytes(), np.uint8)))
         return len(self.buffers) - 1
 
     def _operator(self, operator: Operator, numbers: Mapping[Tensor, int]) -> Any:

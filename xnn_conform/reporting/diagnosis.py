@@ -2,22 +2,24 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from tabulate import tabulate
 
-from ..diagnosis.records import Culprit, Diagnosis, NodeCheck, OutputCheck, Stage
-from ..judge import Verdict, sum_deviations
+from ..diagnosis.records import Culprit, Diagnosis, OutputCheck, Stage
+from ..diagnosis.rows import culprit_text, sizes_text
+from ..judge import sum_deviations
 from ..results import ModelRun, Remark, Results
 from ..results.models import Share, shares_of
+from ..runtime import FaultKind
 from . import wording
 from .baseline import Comparison
 from .models import difference_text, expected_verdict, share_text
-from .plain_text import count, one_line, percent, some
+from .nodes import node_table
+from .plain_text import count, one_line
 
-_HEADERS = ("node", "part", "operator", "from", "output", "error", "of bound", "drift", "time (us)", "verdict")
-_ALIGNMENT = ("right", "right", "left", "left", "left", "right", "right", "right", "right", "left")
-_LONGEST_ORIGIN = 48
+_WORDY = ("from", "operator", "output", "verdict")
+_MOST_ROWS, _LONGEST_TEXT = 30, 48
 _WIDTH = 120
 
 
@@ -25,7 +27,7 @@ def diagnosis_text(diagnosis: Diagnosis, run: ModelRun) -> str:
     """Gives the table and the summary of one model. Whatever keeps it from loading comes first."""
     sections = [
         _remarks("Refused, so that the model does not load", run.refused),
-        _table(diagnosis),
+        _table(run),
         _remarks("On the host, and so not judged", run.hosted),
         _remarks("Without a verdict", run.unjudged),
         _remarks("Tested in another form than the file's", run.substituted),
@@ -37,7 +39,7 @@ def diagnosis_text(diagnosis: Diagnosis, run: ModelRun) -> str:
 def verdict_text(results: Results, comparison: Comparison | None, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
     """Gives the last line. Each diagnosis comes with the words that tell it from the others, if there are any."""
     verdict = expected_verdict([one for run in results.models for one in run.differences])
-    gravest = next(_problems(results, comparison, diagnoses), None) or _no_fault(results, diagnoses)
+    gravest = next(_problems(results, comparison, diagnoses), None) or _no_fault(results, diagnoses) + _advice(results)
     reasons = "; ".join(filter(None, [verdict, gravest]))
     return one_line(f"{wording.standing(results, comparison)}: {reasons}. {wording.tested(results)}")
 
@@ -55,7 +57,9 @@ def _problems(
         tolerated = ", but the baseline has every finding too"
     for where, diagnosis in diagnoses:
         if culprit := diagnosis.earliest:
-            yield f"the first fault is in {_culprit_text(culprit)}{where}{tolerated}"
+            nodes = culprit_text(diagnosis, culprit, culprit.places[-1].label)
+            yield f"the first fault is in {nodes}{where}{_effect(culprit)}{tolerated}"
+    yield from (f"{clause}{where}" for where, diagnosis in diagnoses for clause in diagnosis.faults)
     for where, diagnosis in diagnoses:
         for refused in diagnosis.refused:
             yield f"the model does not load, since the backend refuses {refused.place.label}{where}: {refused.reason}"
@@ -63,12 +67,32 @@ def _problems(
     for where, diagnosis in diagnoses:
         for place in diagnosis.suspects:
             yield f"from {place.label}{where} on, a part strays from its nodes run one by one, but no bound is broken"
+    yield from (f"{clause}{where}" for where, diagnosis in diagnoses for clause in diagnosis.obstacles)
     if results.findings:
         yield f"the model shows no fault, but {count(len(results.findings), 'replayed case')} still failed"
 
 
+def _effect(culprit: Culprit) -> str:
+    """Says what a fault does, unless that is a wrong result, and which listed fault it probably is."""
+    effects = {FaultKind.wrong_result: "", FaultKind.wrong_status: "the backend refuses it"}
+    words = [effects.get(culprit.fault.kind, culprit.fault.kind.replace("_", " "))]
+    words += (f"probably the listed fault {form.listed}" for form in culprit.forms[:1] if form.listed)
+    return f": {', '.join(filter(None, words))}" if any(words) else ""
+
+
+def _advice(results: Results) -> str:
+    """Names the likely cause of outputs that are not rounding, when the backend is right and nothing else fits."""
+    is_unexplained = any(not one.fits_fp16 for one in results.beyond_rounding)
+    if not is_unexplained or any(share.is_little for share in shares_of(results.models).values()):
+        return ""
+    who = "XNNPACK" if results.runs[0].backend in ("xnnpack", "litert") else "the backend"
+    return f". So {who} agrees with the file. If the outputs are those of the source model, suspect the export"
+
+
 def _no_fault(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
     share = min(shares_of(results.models).values(), key=lambda share: (not share.is_little, share.judged_nodes))
+    if share.is_all_kept:
+        return "the delegate takes no node of the file, so XNNPACK changes nothing"
     if share.is_little:
         return f"no fault found, but only {share_text(share)} could be judged"
     found = "no fault found" + (f" in {share_text(share)}" if share.judged_nodes < share.nodes else "")
@@ -78,11 +102,11 @@ def _no_fault(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> s
 
 def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
     if run.sizes:
-        yield f"Sizes: {_sizes(run.sizes)}."
+        yield f"Sizes: {sizes_text(run.sizes)}."
     if len(run.sizes) == 1:
         yield "No other size was run. To run several in turn, repeat --dim."
     yield f"Judged: {share_text(Share.of([run]))}."
-    for title, checks in (("Nodes alone", diagnosis.nodes), ("With other sizes or seeds", diagnosis.repeated_nodes)):
+    for title, checks in (("Nodes alone", diagnosis.nodes), ("With other sizes or inputs", diagnosis.repeated_nodes)):
         if checks:
             yield f"{title}: {wording.verdict_counts(Counter(check.judgement.verdict for check in checks))}."
     if loose := [check for check in diagnosis.nodes if check.judgement.unconstrained]:
@@ -94,21 +118,23 @@ def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
         )
     lasting = f"Parts through all sizes, with the {count(diagnosis.lasting, 'node')} that a reshape serves"
     titles = {Stage.parts: "Parts run whole", Stage.neighbours: "Neighbours together", Stage.sizes: lasting}
+    titles |= {Stage.file: "The file as it is", Stage.cache: "With a weight cache file"}
     for stage, title in titles.items():
         if groups := [group for group in diagnosis.groups if group.stage is stage]:
             others = Counter(group.judgement.verdict for group in groups if not group.is_identical)
             same = f"{len(groups) - others.total():,} of {count(len(groups), 'run')} matched results already judged"
             yield f"{title}: {same}" + (f"; of the others, {wording.verdict_counts(others)}." if others else ".")
     yield from (f"On the host, {failure}." for failure in dict.fromkeys(diagnosis.host_failures))
-    yield from map(_output_text, diagnosis.outputs)
+    yield from (_output_text(output, diagnosis.reference) for output in diagnosis.outputs)
+    yield from diagnosis.notes
     checks = [*diagnosis.nodes, *diagnosis.repeated_nodes]
     for deviation in sum_deviations(one for check in checks for one in check.judgement.deviations):
         yield f"Deviation, not a finding: {deviation} ({count(deviation.count, 'element')})."
     yield from map(difference_text, run.differences)
 
 
-def _output_text(output: OutputCheck) -> str:
-    distance = f"at most {output.largest_difference:.3g} from golden"
+def _output_text(output: OutputCheck, reference: str) -> str:
+    distance = f"at most {output.largest_difference:.3g} from {reference}"
     special = [f"{got} for {right} in {count(number, 'element')}" for (got, right), number in output.special.items()]
     said = f"the backend gave {', and '.join(special)}; the others are {distance}" if special else distance
     return f"Output {output.name!r}: {said}."
@@ -123,52 +149,14 @@ def _remarks(title: str, remarks: Sequence[Remark]) -> str:
     return "\n".join([f"{title}:", *(wrapper.fill(one_line(line)) for line in lines)]) if remarks else ""
 
 
-def _sizes(turns: Sequence[Mapping[str, int]]) -> str:
-    return "; then ".join(", ".join(f"{symbol}={size}" for symbol, size in sizes.items()) for sizes in turns)
+def _table(run: ModelRun) -> str:
+    table = node_table(run, _MOST_ROWS)
+    rows = [[_shortened(one_line(text)) for text in row[:-1]] + row[-1:] for row in table.rows]
+    alignment = ["left" if header in _WORDY else "right" for header in table.headers]
+    text = tabulate(rows, table.headers, disable_numparse=True, colalign=alignment) if rows else ""
+    return text + f"\n({len(rows)} of {len(run.rows):,} nodes. The report has them all.)" * (len(rows) < len(run.rows))
 
 
-def _culprit_text(culprit: Culprit) -> str:
-    *others, last = culprit.places
-    nodes = f"a group of {len(others) + 1} nodes that ends with {last.label}" if others else last.label
-    return nodes + (f", at {_sizes(culprit.sizes)}" if any(culprit.sizes) else "")
-
-
-def _table(diagnosis: Diagnosis) -> str:
-    parts = {row: number for number, part in enumerate(diagnosis.parts, 1) for row in part}
-    marks = {refused.place.row: "REFUSED" for refused in diagnosis.refused}
-    marks |= {place.row: "suspect" for place in diagnosis.suspects}
-    for culprit in reversed(diagnosis.culprits):
-        marks |= {place.row: _mark(culprit, diagnosis) for place in culprit.places}
-    rows = [_row(check, parts[check.place.row], marks.get(check.place.row)) for check in diagnosis.nodes]
-    return tabulate(rows, _HEADERS, disable_numparse=True, colalign=_ALIGNMENT) if rows else ""
-
-
-def _mark(culprit: Culprit, diagnosis: Diagnosis) -> str:
-    rows = some(str(place.row) for place in culprit.places)
-    circumstances = [f"in nodes {rows}"] * (len(culprit.places) > 1)
-    if culprit.stage is Stage.sizes:
-        circumstances.append("after other sizes")
-    elif culprit.sizes[0] != diagnosis.models[0].sizes:
-        circumstances.append("at another size")
-    return ", ".join([f"FAIL: {culprit.fault.kind}", *circumstances])
-
-
-def _row(check: NodeCheck, part: int, mark: str | None) -> list[str]:
-    (row, node, origin), judgement = check.place, check.judgement
-    label, output = origin.label, node.outputs[0]
-    if len(label) > _LONGEST_ORIGIN:  # Names that are paths differ at their ends.
-        label = f"{label[:12]}...{label[15 - _LONGEST_ORIGIN :]}"
-    operands = list(dict.fromkeys(value.datatype for value in node.inputs[:2]))
-    open_share = percent(judgement.unconstrained / max(judgement.elements, 1))
-    return [
-        str(row),
-        str(part),
-        node.op + (f" ({', '.join(operands)})" if operands != [output.datatype] else ""),
-        one_line(label),
-        f"{output.datatype} {'x'.join(map(str, output.shape or ()))}",
-        "" if check.drift is None else f"{judgement.largest_difference:.1e}",
-        f"{judgement.worst_error:.0%}" if judgement.verdict is Verdict.PASS else "",
-        "" if check.drift is None else f"{check.drift:.1e}",
-        "" if check.seconds is None else f"{check.seconds * 1e6:,.1f}",
-        mark or judgement.verdict + (f", {open_share} open" if judgement.unconstrained else ""),
-    ]
+def _shortened(text: str) -> str:
+    """Cuts out the middle, since names that are paths differ at their ends."""
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:12]}...{text[15 - _LONGEST_TEXT :]}"

@@ -11,7 +11,7 @@ from ..core import CELL_DATATYPES
 from ..ops import OPS
 from ..results import Cell, Results, Run
 from ..results.storing import LONGEST_COPIED
-from . import facets, plain_text, reach, speed, tables, wording
+from . import facets, nodes, plain_text, reach, speed, tables, wording
 from .baseline import Comparison
 from .caveats import caveat_lines
 from .drawing import draw
@@ -33,7 +33,9 @@ def html_text(results: Results, comparison: Comparison | None) -> str:
         entries=entries,
         entry_of={finding.id: entry for entry in entries for finding in entry.findings},
         gaps=tables.gaps(results) | tables.never_called(results) | tables.coverage(results),
-        cell_labels={cell.label for cell in results.cells},
+        # A model's nodes take the place of the matrix, whose ticks would hide a fault of several nodes.
+        has_nodes=(has_nodes := any(model.rows for model in results.models)),
+        cell_labels=set() if has_nodes else {cell.label for cell in results.cells},
         matrix=_matrix(results),
         datatypes=[str(one) for one in CELL_DATATYPES if any(cell.datatype == one for cell in results.cells)],
         speed_tables=speed.speed_tables(results.timings),
@@ -54,7 +56,7 @@ def _template() -> Template:
     )
     families = Counter(op.family for op in OPS.values())
     environment.globals.update(wording=wording, speed=speed, family_sizes=families, cell_command=_cell_command)
-    environment.globals.update(facets=facets, draw=draw, error_map=error_map)
+    environment.globals.update(nodes=nodes, facets=facets, draw=draw, error_map=error_map)
     environment.globals.update(issue_text=issue_text, caveat_lines=caveat_lines, LONGEST_COPIED=LONGEST_COPIED)
     environment.filters.update(counted=plain_text.count, duration=plain_text.duration, percent=plain_text.percent)
     return environment.get_template("report.html")

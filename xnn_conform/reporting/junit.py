@@ -5,14 +5,17 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from tabulate import tabulate
+
 from ..findings import Finding
 from ..judge import Verdict
-from ..results import Cell, Results, Suite
+from ..results import Cell, ModelRun, Results, Suite
 from . import wording
 from .baseline import Comparison
 from .entries import entries_of
 from .models import difference_text
-from .plain_text import printable
+from .nodes import node_table, title_of
+from .plain_text import one_line, printable
 from .terminal import finding_text
 
 
@@ -43,6 +46,8 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
     for finding in results.failing_findings:
         if finding.id not in tallied:  # It was replayed, or its batch was interrupted.
             _add_failure(_add_case(suite(finding.subject), finding.id), [finding], texts)
+    for model in results.models:
+        _add_model(suite(title_of(model)), model)
     for subject, deviations in results.deviations.items():
         lines = (f"Deviation, not a finding: {one}" for one in deviations)
         SubElement(suite(subject), "system-out").text = printable("\n".join(lines))
@@ -73,6 +78,15 @@ def _add_verdict(case: Element, tally: Cell | Suite, findings: list[Finding], te
     elif tally.verdict not in (Verdict.PASS, Verdict.SAME, Verdict.REFUSED):
         reason = " ".join(map(wording.why_tolerated, findings)) or tally.reason
         SubElement(case, "skipped", message=printable(f"{tally.verdict}: {reason}"))
+
+
+def _add_model(suite: Element, model: ModelRun) -> None:
+    """Its findings fail the cases of their cells, so the table of its nodes is only text."""
+    for clause in model.faults:
+        SubElement(_add_case(suite, "outputs"), "failure", message=printable(clause))
+    table = node_table(model)
+    rows = [list(map(one_line, row)) for row in table.rows]
+    SubElement(suite, "system-out").text = tabulate(rows, table.headers, disable_numparse=True)
 
 
 def _add_comparison(suite: Element, comparison: Comparison) -> None:

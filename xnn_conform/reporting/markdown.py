@@ -10,6 +10,7 @@ from . import tables, timings, wording
 from .baseline import Comparison
 from .entries import Entry, entries_of
 from .facets import counts_text
+from .nodes import node_table, title_of
 from .plain_text import count, one_line, printable
 from .speed import speed_tables
 
@@ -52,6 +53,8 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
     if new[1:]:
         yield _text(counts_text(new))
     yield from map(_finding, new[:_MOST_IN_FULL])
+    for model in results.models:
+        yield from _folded(_text(title_of(model)), node_table(model, _MOST_ROWS), is_open=bool(model.first_fault))
     if comparison:
         yield from _changes(comparison, regressions=False)
     yield from _folded("Side by side", tables.differences(results), is_open=True)

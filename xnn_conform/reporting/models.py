@@ -11,7 +11,9 @@ from .plain_text import count, some
 def share_text(share: Share) -> str:
     nodes = f"{share.judged_nodes:,} of the file's {count(share.nodes, 'node')}"
     # Rounded down, so that 100% means all.
-    return nodes if share.arithmetic is None else f"{nodes} and {math.floor(100 * share.arithmetic)}% of its arithmetic"
+    arithmetic = "" if share.arithmetic is None else f" and {math.floor(100 * share.arithmetic)}% of its arithmetic"
+    others = "the others" if share.judged_nodes + share.kept_nodes == share.nodes else f"{share.kept_nodes:,} others"
+    return nodes + arithmetic + (f" (the delegate does not take {others})" if share.kept_nodes else "")
 
 
 def difference_text(one: Difference) -> str:
@@ -58,6 +60,9 @@ def expected_verdict(differences: Sequence[Difference]) -> str:
 
 def model_notices(results: Results) -> Iterator[str]:
     for run in results.models:
+        if run.first_fault:
+            yield f"The first fault of {run.file} on {run.subject} is in {run.first_fault}."
+        yield from (f"With {run.file} on {run.subject}, {clause}." for clause in (*run.faults, *run.obstacles))
         for one in run.refused:
             yield f"{run.file} does not load on {run.subject}, which refuses {one.node}: {one.reason}."
         for node in run.suspects:
@@ -79,3 +84,13 @@ def remark_rows(results: Results) -> list[list[str]]:
         }.items()
         for one in remarks
     ]
+
+
+def spoiled_text(results: Results) -> str:
+    """Gives the headline for a model whose verdict does not follow from its findings. It is empty for any other."""
+    clauses = [clause for run in results.models for clause in run.faults]
+    if results.beyond_rounding:
+        clauses.append(expected_verdict(results.beyond_rounding))
+    if results.models and all(share.is_all_kept for share in shares_of(results.models).values()):
+        clauses.append("the delegate gives XNNPACK no node of the model")
+    return clauses[0][0].upper() + clauses[0][1:] if clauses else ""

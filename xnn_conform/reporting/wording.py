@@ -15,7 +15,7 @@ from .baseline import BaselineChange, Comparison, Kind, Topic
 from .caveats import caveat_lines
 from .entries import Entry, entries_of
 from .lcov import coverage_notices
-from .models import model_notices
+from .models import model_notices, spoiled_text
 from .plain_text import count, some
 from .reference import reference_notices, references
 
@@ -95,6 +95,8 @@ def _what_was_found(results: Results) -> str:
     known = len(entries) - new
     judged = sum(tally.judged for tally in results.tallies)
     others = sum(tally.examples for tally in results.tallies) - judged
+    if not entries and (spoiled := spoiled_text(results)):
+        return spoiled
     if results.judged_nothing and not entries and not results.unexplained:
         return "Nothing was judged"
     if results.timings and not results.tallies and not entries:
@@ -255,4 +257,5 @@ def connection(cell: Cell, entry: Entry) -> str:
 
 def replay_command(finding: Finding, folder: Path = Path()) -> str:
     path = str(folder / (finding.private_case if finding.identity.private else finding.case))
-    return f"xnn-conform replay {shlex.quote(f'./{path}' if path[0] == '-' else path)} {finding.replay_options}".strip()
+    word = shlex.quote(f"./{path}" if path[0] == "-" else path)
+    return f"python {word}" if finding.needs_file else f"xnn-conform replay {word} {finding.replay_options}".strip()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from ..findings import Subject
+from ..judge import Verdict
 
 #: With less of a model's arithmetic judged, or fewer of its nodes, a run is incomplete.
 _LEAST_ARITHMETIC, _FEWEST_NODES = 1 / 2, 1 / 4
@@ -22,6 +23,29 @@ class Remark(Struct, frozen=True):
     #: The first of them, and what there is to say of it.
     node: str
     reason: str
+
+
+class NodeRow(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One node that the backend was given, at the first size. Numbers are in stored units."""
+
+    number: int
+    part: int
+    #: The file's node, and what XNNPACK computes for it.
+    origin: str
+    operator: str
+    output: str
+    verdict: Verdict
+    #: More words on the verdict, such as the other nodes that a fault needs.
+    remark: str = ""
+    #: The largest difference from golden on the same inputs, and for a node that passes, its share of the bound.
+    error: float | None = None
+    of_bound: float | None = None
+    #: The largest difference from the reference's run of the whole model, and the largest number in that run.
+    drift: float | None = None
+    size: float = 0.0
+    #: Whether one of the two runs has a NaN or an infinity that the other lacks, or another shape.
+    is_unlike: bool = False
+    seconds: float | None = None
 
 
 class Outlier(Struct, frozen=True):
@@ -78,6 +102,17 @@ class ModelRun(Subject, kw_only=True):
     #: The nodes from which a part strays far from its nodes run one by one, although no bound proves a fault.
     suspects: list[str] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
+    #: Of the nodes on the host, those that the format's runtime was seen to keep from XNNPACK.
+    kept_nodes: int = 0
+    kept_multiply_adds: int = 0
+    rows: list[NodeRow] = field(default_factory=list)
+    #: Whose run of the model the drift is measured from.
+    reference: str = "golden"
+    #: The nodes of the earliest fault, in words.
+    first_fault: str = ""
+    #: Clauses on what makes the model wrong although it has no finding, and on what kept it from being tested.
+    faults: list[str] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)
 
 
 class Share(NamedTuple):
@@ -87,18 +122,31 @@ class Share(NamedTuple):
     judged_nodes: int
     #: Of the multiply-adds, or None if there are none.
     arithmetic: float | None
+    #: The nodes that never reach XNNPACK, and the share that was judged of the other nodes' multiply-adds.
+    kept_nodes: int
+    of_handed_over: float | None
 
     @staticmethod
     def of(models: Sequence[ModelRun]) -> "Share":
         products, judged = sum(one.multiply_adds for one in models), sum(one.judged_multiply_adds for one in models)
         nodes, judged_nodes = sum(one.nodes for one in models), sum(one.judged_nodes for one in models)
-        return Share(nodes, judged_nodes, judged / products if products else None)
+        kept, handed_over = (
+            sum(one.kept_nodes for one in models),
+            products - sum(one.kept_multiply_adds for one in models),
+        )
+        shares = (judged / whole if whole else None for whole in (products, handed_over))
+        return Share(nodes, judged_nodes, next(shares), kept, next(shares))
+
+    @property
+    def is_all_kept(self) -> bool:
+        return 0 < self.kept_nodes == self.nodes
 
     @property
     def is_little(self) -> bool:
-        of_nodes = self.judged_nodes / max(self.nodes, 1)
-        of_arithmetic = of_nodes if self.arithmetic is None else self.arithmetic
-        return of_nodes < _FEWEST_NODES or of_arithmetic < _LEAST_ARITHMETIC
+        """Whether too little was judged of what XNNPACK may get."""
+        of_nodes = self.judged_nodes / max(self.nodes - self.kept_nodes, 1)
+        of_arithmetic = of_nodes if self.of_handed_over is None else self.of_handed_over
+        return not self.is_all_kept and (of_nodes < _FEWEST_NODES or of_arithmetic < _LEAST_ARITHMETIC)
 
 
 def shares_of(models: Sequence[ModelRun]) -> dict[tuple[str, str], Share]:

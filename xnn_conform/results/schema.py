@@ -285,12 +285,12 @@ class Results(Struct, kw_only=True, dict=True):
     def incomplete(self) -> bool:
         if self.missing or self.never_judged or self.never_reached or any(run.partial for run in self.runs):
             return True
-        if any(model.refused or model.suspects for model in self.models):
+        if any(model.refused or model.suspects or model.obstacles for model in self.models):
             return True
         # Whether rounding explains a user's outputs does not depend on how much the backend has run.
         if differences := [one for model in self.models for one in model.differences]:
             return any(one.is_undecided for one in differences)
-        return self.judged_nothing or any(share.is_little for share in shares_of(self.models).values())
+        return any(share.is_little for share in shares_of(self.models).values()) if self.models else self.judged_nothing
 
     @property
     def beyond_rounding(self) -> list[Difference]:
@@ -299,6 +299,6 @@ class Results(Struct, kw_only=True, dict=True):
 
     @property
     def exit_code(self) -> int:
-        if self.failing_findings or self.unexplained or self.beyond_rounding:
+        if self.failing_findings or self.unexplained or self.beyond_rounding or any(one.faults for one in self.models):
             return 1
         return 2 if self.incomplete else 0

@@ -21,6 +21,7 @@ from .tester import Examined, Recheck, Tester
 from .trials import BUDGET, Budget
 
 _UNCONFIRMED = Judgement(Verdict.INCONCLUSIVE, reason="its failure was not confirmed", change=Change.unconfirmed)
+_NEEDS_FILE = "The fault has shown only in a model's own operators. This case computes the same, with stand-in numbers."
 
 
 class Triage:
@@ -113,6 +114,17 @@ class Triage:
         untouched = Investigation(self.tester, failure, Budget(self.tester, 0), self._familiar), self.private
         (investigation, is_private), self._under_way = self._under_way or untouched, None
         form = describe(investigation, is_private=is_private)
+        form.known = self._reason_for(form, [(one.identity, one.reason) for one in self.known if one.identity])
+        return self._announce(form)
+
+    def form_of_file(self, failure: Failure, script: str) -> Form:
+        """Gives the form of a fault that shows in a model's own TFLite operators, but not in the case made of them.
+
+        It cannot be shrunk. The `script` holds those operators, and so it is private.
+        """
+        form = describe(Investigation(self.tester, failure, Budget(self.tester, 0), self._familiar), is_private=True)
+        form.private_text, form.needs_file, form.summary = script, True, _NEEDS_FILE
+        form.listed = self.listed_fault(form)
         form.known = self._reason_for(form, [(one.identity, one.reason) for one in self.known if one.identity])
         return self._announce(form)
 

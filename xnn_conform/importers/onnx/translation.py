@@ -292,7 +292,8 @@ class GraphScope:
 
 
 def _origin(node: onnx.NodeProto) -> Origin:
-    return Origin(node.op_type, f"{node.op_type} {node.name or next(iter(node.output), '')!r}")
+    label = f"{node.op_type} {node.name or next(iter(node.output), '')!r}"
+    return Origin(node.op_type, label, plain_label="" if node.name else f"an unnamed {node.op_type}")
 
 
 def _described(declaration: onnx.TypeProto, open_size: int) -> ModelTensor | None:

@@ -25,6 +25,8 @@ class TfliteCall(FileNode):
     declared: Sequence[ModelTensor]
     #: The options' table, which may be left out if all have their defaults; bytes for a custom operator.
     options: Any
+    #: The filters that have been made for XNNPACK, so that layers which share one in the file still do.
+    filters: dict[tuple[ModelTensor, int], ModelTensor]
 
     def integers(self, slot: int, role: str) -> list[int]:
         return [int(number) for number in self.b.known(self[slot], role).ravel()]

@@ -1,107 +1,106 @@
-"""Running one TFLite operator with LiteRT's own kernels, as the only operator of a model made for it."""
+"""Asking LiteRT about a few operators of a file: what its own kernels compute, and which its delegate takes."""
 
-import copy
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 from functools import cached_property
 from multiprocessing import get_context
 from multiprocessing.connection import Connection, Pipe
-from typing import Any
-
-import flatbuffers
-import numpy as np
-from ai_edge_litert import schema_py_generated as schema
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from typing import TypeVar
 
 from ...core import Array
+from ...litert.callers import Interpreted
+from ...litert.runtime import delegated_ends
 from ..tensors import Unsupported
-from .storage import TfliteFile, listed
+from .cutting import Cut, OperatorGraph, called_subgraphs, tensor_name
+
+T = TypeVar("T")
 
 
-class LitertOperator:
-    def __init__(self, file: TfliteFile, graph: Any, operator: Any, fed: Sequence[int]) -> None:
-        """`fed` are the operands that the caller supplies. The others are the file's constants and zeroed state."""
-        self._file, self._graph, self._operator, self._fed = file, graph, operator, fed
-        self._model = schema.ModelT(version=3, operatorCodes=[], subgraphs=[], buffers=[schema.BufferT()])
-        self._tensors: dict[int, Any] = {}
+class OwnKernels:
+    """Runs a cut without the delegate. Raises Unsupported if LiteRT cannot."""
+
+    def __init__(self, cut: Cut) -> None:
+        self._cut = cut
 
     def __call__(self, *operands: Array) -> list[Array]:
-        """Runs the operator in a child process, since LiteRT trusts the file, and some public files crash it."""
-        ours, theirs = Pipe(duplex=False)
-        child = get_context("fork").Process(target=_invoke, args=(self._content, operands, theirs), daemon=True)
-        with ours:
-            with theirs:
-                child.start()
-            try:
-                answer: list[Array] | str = ours.recv()
-            except EOFError:
-                answer = "LiteRT crashes on it"
-            finally:
-                child.kill()
-                child.join()
-        if isinstance(answer, str):
-            raise Unsupported(answer)
-        return answer
+        content, inputs = self._content, dict(zip(map(tensor_name, self._cut.inputs), operands, strict=True))
+
+        def invoke() -> list[Array]:
+            litert = Interpreted(content, False, 1)
+            litert.resize({name: array.shape for name, array in inputs.items()})
+            outputs = litert.invoke(inputs)
+            return [outputs[tensor_name(index)] for index in self._cut.outputs]
+
+        return _in_child(invoke)
 
     @cached_property
     def _content(self) -> bytes:
-        operator = self._copied_operator(self._operator)
-        for role in ("inputs", "outputs", "intermediates"):
-            setattr(operator, role, [self._renumbered(index) for index in listed(getattr(operator, role))])
-        inputs = [self._renumbered(index) for index in self._fed]
-        graph = schema.SubGraphT(list(self._tensors.values()), inputs, operator.outputs, [operator])
-        self._model.subgraphs.append(graph)
-        options = [table for table in (operator.builtinOptions, operator.builtinOptions2) if table]
-        if any("SubgraphIndex" in name for table in options for name in vars(table)):  # Control flow.
-            self._model.subgraphs += map(self._copied_graph, self._file.model.subgraphs[1:])
-        builder = flatbuffers.Builder()
-        builder.Finish(self._model.Pack(builder), b"TFL3")
-        return bytes(builder.Output())
-
-    def _renumbered(self, index: int) -> int:
-        if index < 0:
-            return index
-        if index not in self._tensors:
-            entry = self._tensors[index] = self._copied_tensor(self._graph.tensors[index])
-            if entry.quantization and isinstance(entry.quantization.details, schema.BlockwiseQuantizationT):
-                entry.quantization = copy.deepcopy(entry.quantization)
-                blocks = entry.quantization.details
-                blocks.scales, blocks.zeroPoints = self._renumbered(blocks.scales), self._renumbered(blocks.zeroPoints)
-        return list(self._tensors).index(index)
-
-    def _copied_graph(self, graph: Any) -> Any:
-        twin = copy.copy(graph)
-        twin.tensors = list(map(self._copied_tensor, graph.tensors))
-        twin.operators = list(map(self._copied_operator, graph.operators))
-        return twin
-
-    def _copied_operator(self, operator: Any) -> Any:
-        twin = copy.copy(operator)
-        twin.opcodeIndex = len(self._model.operatorCodes)
-        self._model.operatorCodes.append(self._file.model.operatorCodes[operator.opcodeIndex])
-        return twin
-
-    def _copied_tensor(self, entry: Any) -> Any:
-        twin = copy.copy(entry)
-        twin.buffer = 0
-        if self._file.has_data(entry) and not entry.isVariable:
-            twin.buffer = len(self._model.buffers)
-            self._model.buffers.append(schema.BufferT(data=self._file.data_of(entry)))
-        return twin
+        return self._cut.content({})
 
 
-def _invoke(content: bytes, operands: Sequence[Array], answer: Connection) -> None:
+def lacking_operators(graph: OperatorGraph) -> dict[int, str]:
+    """Finds the custom operators that LiteRT cannot load, with what it says of each."""
+    reasons: dict[str, str] = {}
+    for number in graph.numbers:
+        if graph.file.is_custom(graph.graph.operators[number]) and graph.names[number] not in reasons:
+            try:
+                delegated_parts(graph, [number])
+                reasons[graph.names[number]] = ""
+            except Unsupported as error:
+                reasons[graph.names[number]] = str(error)
+    return {number: reason for number in graph.numbers if (reason := reasons.get(graph.names[number]))}
+
+
+def delegated_parts(graph: OperatorGraph, among: Collection[int]) -> list[list[int]]:
+    """Lists the operators of each part that the delegate makes of a cut. Raises Unsupported if that does not load.
+
+    LiteRT tells only which tensors enter and leave a part. All operators that are linked by other tensors are in it.
+    An operator that runs a subgraph is a part by itself, since the delegate is applied to that subgraph too.
+    """
+    if not among:
+        return []
+    content, parts = graph.cut(among).content({}), []
+    indices = {tensor_name(index): index for index in range(len(graph.graph.tensors))}
+    for ends in _in_child(lambda: delegated_ends(Interpreted(content, True, 1))):
+        inputs, outputs = ({indices[name] for name in side if name in indices} for side in ends)
+        part: set[int] = set()
+        pending, borders = [graph.writers[index] for index in outputs - graph.constants], inputs | graph.constants
+        while pending:
+            if (number := pending.pop()) in part or (number not in among and number not in graph.companions):
+                continue
+            part.add(number)
+            pending += (
+                graph.writers[one] for one in graph.operands[number] if one in graph.writers and one not in borders
+            )
+            pending += (one for index in set(graph.results[number]) - outputs for one in graph.readers[index])
+        parts.append(sorted(part - graph.companions))
+    taken = {number for part in parts for number in part}
+    parts += ([one] for one in among if one not in taken and called_subgraphs(graph.graph.operators[one]))
+    return sorted(filter(None, parts))
+
+
+def _in_child(function: Callable[[], T]) -> T:
+    """Calls LiteRT in a child process, since it trusts the file, and some public files crash it."""
+    ours, theirs = Pipe(duplex=False)
+    child = get_context("fork").Process(target=_answer, args=(function, theirs), daemon=True)
+    with ours:
+        with theirs:
+            child.start()
+        try:
+            answer: T | Unsupported = ours.recv()
+        except EOFError:
+            answer = Unsupported("LiteRT crashes on it")
+        finally:
+            child.kill()
+            child.join()
+    if isinstance(answer, Unsupported):
+        raise answer
+    return answer
+
+
+def _answer(function: Callable[[], object], connection: Connection) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # What it has to say comes as an exception too.
     try:
-        resolver = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-        interpreter = Interpreter(model_content=content, experimental_op_resolver_type=resolver, num_threads=1)
-        inputs = [entry["index"] for entry in interpreter.get_input_details()]
-        for index, array in zip(inputs, operands, strict=True):
-            interpreter.resize_tensor_input(index, array.shape)
-        interpreter.allocate_tensors()
-        for index, array in zip(inputs, operands, strict=True):
-            interpreter.set_tensor(index, np.asarray(array, order="C"))
-        interpreter.invoke()
-        answer.send([interpreter.get_tensor(entry["index"]) for entry in interpreter.get_output_details()])
+        connection.send(function())
     except (RuntimeError, ValueError) as error:
-        answer.send(f"LiteRT says: {str(error).strip().partition(chr(10))[0]}")
+        connection.send(Unsupported(f"LiteRT says: {str(error).strip().partition(chr(10))[0]}"))

@@ -45,7 +45,7 @@ def _operands(
     if is_hybrid or (filter.is_8bit and filter.encoding.bits < 8):
         weights = _weights(call, filter, channel_axis)
         demand(is_hybrid or not weights.is_blockwise, "XNNPACK has blocks of weights only for inputs of floats")
-        filter = weights.filter(call.b, may_pack=filter.rank == 2)
+        filter = call.filters.setdefault((filter, channel_axis), weights.filter(call.b, may_pack=filter.rank == 2))
         if channel_axis:
             filter = movement.transpose(call.b, filter, (1, 2, 3, 0))
             filter = replace(filter, quantization=replace(filter.encoding, channel_dim=channel_axis))

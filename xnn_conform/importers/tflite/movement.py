@@ -75,6 +75,12 @@ def _slice(call: TfliteCall) -> ModelTensor:
 
 @lowers("STRIDED_SLICE")
 def _strided_slice(call: TfliteCall) -> ModelTensor:
+    slices, dropped = slices_of(call)
+    return movement.squeeze(call.b, movement.select(call.b, call[0], slices), dropped)
+
+
+def slices_of(call: TfliteCall) -> tuple[list[slice], list[int]]:
+    """Reads what a strided slice takes of each axis, and which axes it then drops."""
     for name in ("ellipsisMask", "newAxisMask"):
         demand(not call.option(name), f"its option {name} is set")
     x, slices, dropped = call[0], [slice(None)] * call[0].rank, []
@@ -90,7 +96,7 @@ def _strided_slice(call: TfliteCall) -> ModelTensor:
             index = range(x.shape[axis])[0 if from_start else begin]
             slices[axis] = slice(index, index + 1)
             dropped.append(axis)
-    return movement.squeeze(call.b, movement.select(call.b, x, slices), dropped)
+    return slices, dropped
 
 
 @lowers("GATHER", "EMBEDDING_LOOKUP")

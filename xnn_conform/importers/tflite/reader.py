@@ -1,17 +1,71 @@
 """From a TFLite file to its signatures, each of which can be translated."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
+from ...core import Array
 from ...core.files import FileError
+from ...litert.files import EntryPoint
 from ..source import ImportFailure, Port, Source
 from ..tensors import Unsupported
+from .cutting import Cut, OperatorGraph
+from .host import OwnKernels, delegated_parts, lacking_operators
 from .storage import TfliteFile, declared, listed, name_of
 from .translation import translate
+
+
+@dataclass(frozen=True, kw_only=True)
+class TfliteSource(Source):
+    graph: OperatorGraph
+    #: The index of each input and output.
+    inputs: Mapping[str, int]
+    outputs: Mapping[str, int]
+
+    @property
+    def entry_point(self) -> EntryPoint:
+        if self.graph.graph is self.graph.file.model.subgraphs[0]:
+            return EntryPoint("", self.inputs, self.outputs)
+        sides = ({name: alias for alias, name in side.items()} for side in (self.input_aliases, self.output_aliases))
+        return EntryPoint(self.signature, *sides)
+
+    def handed_to_xnnpack(self) -> Source:
+        """Asks the installed LiteRT which operators its delegate takes, and translates those as the delegate does."""
+        graph, runnable = self.graph, set(self.graph.numbers).difference(lacking_operators(self.graph))
+        try:
+            delegated, obstacle = {number for part in delegated_parts(graph, runnable) for number in part}, ""
+        except Unsupported as error:
+            delegated, obstacle = runnable, f"the installed LiteRT cannot load it with its delegate ({error})"
+        whole = partial(translate, _whole(graph), self.inputs, self.outputs, delegated=delegated | graph.companions)
+        return replace(self, translate=whole, flags=graph.flags(graph.cut(delegated).numbers), obstacle=obstacle)
+
+    def resized(self, invokes: Sequence[Mapping[str, Array]]) -> Source:
+        """LiteRT resizes an input whatever the file declares, if its own kernels can compute with the new shape."""
+        ports = list(self.ports)
+        for arrays in invokes:
+            given = {self.input_aliases.get(name, name): array for name, array in arrays.items()}
+            fed = [given.get(port.name, np.zeros(port.usual, port.dtype)) for port in ports]
+            if all(
+                array.dtype == port.dtype and array.ndim == len(port.dims)
+                for port, array in zip(ports, fed, strict=True)
+            ):
+                opened = [port.opened_for(array.shape) for port, array in zip(ports, fed, strict=True)]
+                with suppress(Unsupported):
+                    if opened != ports and OwnKernels(replace(_whole(self.graph), inputs=[*self.inputs.values()]))(
+                        *fed
+                    ):
+                        ports = opened
+        return replace(self, ports=ports)
+
+
+def _whole(graph: OperatorGraph) -> Cut:
+    return Cut.of_subgraph(graph.file, graph.graph)
 
 
 def read_tflite(path: Path, data: bytes) -> list[Source]:
@@ -34,14 +88,17 @@ def _source(file: TfliteFile, signature: Any) -> Source:
     inputs, outputs = _by_name(graph, graph.inputs), _by_name(graph, graph.outputs)
     if not outputs and not signature.subgraphIndex:
         raise ValueError("the outputs are missing")
-    return Source(
+    return TfliteSource(
         [_port(name, graph.tensors[index]) for name, index in inputs.items()],
         list(outputs),
-        partial(translate, file, graph, inputs, outputs),
+        partial(translate, Cut.of_subgraph(file, graph), inputs, outputs),
         (signature.signatureKey or b"").decode(errors="replace"),
         _aliases(signature.inputs, inputs),
         _aliases(signature.outputs, outputs),
         _quantization(graph, inputs | outputs),
+        graph=OperatorGraph(file, graph),
+        inputs=inputs,
+        outputs=outputs,
     )
 
 

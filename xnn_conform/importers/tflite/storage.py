@@ -67,7 +67,7 @@ class TfliteFile:
             model = schema.ModelT.InitFromPackedBuf(data, 0)
         except (struct.error, AttributeError, TypeError) as error:  # The generated parser checks nothing itself.
             raise ValueError("an offset is wrong") from error
-        self.model, self._data = model, data
+        self.model, self.content = model, data
         if not model.subgraphs or model.buffers is None:
             raise ValueError("the subgraphs or the buffers are missing")
         for graph in model.subgraphs:
@@ -82,11 +82,14 @@ class TfliteFile:
     def op_name(self, operator: Any) -> str:
         return self._op_names[int(operator.opcodeIndex)]
 
+    def is_custom(self, operator: Any) -> bool:
+        return bool(self.model.operatorCodes[operator.opcodeIndex].customCode)
+
     def data_of(self, entry: Any) -> Array:
         """Finds a tensor's bytes, which lie inside the flatbuffer, or after it in a large file."""
         buffer = self.model.buffers[entry.buffer]
         if buffer.offset > 1:
-            return np.frombuffer(self._data, np.uint8, buffer.size, buffer.offset)
+            return np.frombuffer(self.content, np.uint8, buffer.size, buffer.offset)
         return np.asarray(() if buffer.data is None else buffer.data, np.uint8)
 
     def has_data(self, entry: Any) -> bool:
