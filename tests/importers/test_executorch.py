@@ -3,17 +3,19 @@
 Those named `*_kernels` have no delegate, and each of their outputs comes from another of ExecuTorch's own kernels.
 """
 
+import os
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.diagnosis.excerpts import Excerpts
 from xnn_conform.diagnosis.rounding import Spread
 from xnn_conform.diagnosis.sizes import in_turn
 from xnn_conform.importers import ImportFailure, read_signatures
 from xnn_conform.importers.executorch import method
-from xnn_conform.importers.partition import partition
+from xnn_conform.importers.partition import Evaluation, partition
 
 FOLDER = Path(__file__).with_name("executorch")
 KERNELS = ["elementwise_kernels", "movement_kernels", "layer_kernels", "quantized_kernels"]
@@ -119,3 +121,17 @@ def test_a_broken_node_is_the_only_problem_named():
     with pytest.raises(ImportFailure, match=r"^the file is broken at this node.*\n.*has 9 channels") as failure:
         partition(source_of("broken_depthwise"), {}, {})
     assert len(failure.value.problems) == 1
+
+
+def test_a_runtime_that_gets_several_sizes_is_defined_at_the_bounds():
+    model = partition(source_of("dynamic_sequence"), {"input_0_axis_1": 5}, {})
+    excerpts = Excerpts(model)
+    case = excerpts.case(excerpts.indices, [Evaluation(model).named] * 2)
+    assert [value.shape for value in case.subgraph.inputs + case.subgraph.outputs] == [(1, 64, 8), (1, 64, 12)]
+    assert [x.shape for x in case.steps[0].inputs.values()] == [(1, 5, 8)]
+
+
+@pytest.mark.skipif("XNN_CONFORM_TEST_2026" not in os.environ, reason="needs a real build")
+def test_the_overrun_of_a_mean_at_a_growing_batch_is_found(command):
+    result = command("model", FOLDER / "dynamic_mean.pte", "--library", os.environ["XNN_CONFORM_TEST_2026"])
+    assert result.returncode == 1 and "global_average_pooling_2d" in result.stdout.splitlines()[-1]

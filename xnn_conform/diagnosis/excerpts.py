@@ -40,11 +40,19 @@ class Excerpts(Wiring):
         """Makes a case of these nodes. What the rest of the model reads is an output, and so is not fused away."""
         chosen = set(indices) | self._quantizers(indices)
         part = subgraph_of([self.nodes[index] for index in sorted(chosen)])
+        declared = {
+            value.name: shape
+            for index in chosen
+            for value, shape in self.model.origins[index].declared_shapes.items()
+            if value.data is None and len(shape) == len(value.shape or ())
+        }
         values = part.values.values()
         inputs = {value for value in values if self._writers.get(value) not in chosen and not value.is_static}
         inner = {value for value in values if self._readers[value] and self._readers[value] <= chosen}
         subgraph = cut_out(part, inputs, set(filter(can_expose, values)) - inner)
         for value in subgraph.values.values():
+            # XNNPACK plans from the declared shapes, so some faults show only in a runtime that starts below them.
+            value.shape = declared.get(value.name, value.shape) if steps[1:] else value.shape
             value.data = None if value.data is None else np.asarray(value.data, order="C")
         firsts = _join_contents(subgraph, self.model.contents)
         names = {value.name: firsts.get(value.name, value.name) for value in subgraph.inputs}

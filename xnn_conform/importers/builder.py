@@ -56,6 +56,8 @@ class Origin:
     position: int = 0
     #: Each way in which the subgraph has it in another form than the file's.
     substitutions: list[str] = field(default_factory=list)
+    #: The shapes with which the format's runtime defines its values, if inputs may then have other ones.
+    declared_shapes: dict[Value, Shape] = field(default_factory=dict)
     #: For a node on the host: why it is there, why the host cannot run it either, and how much arithmetic it is.
     host_reason: str = "XNNPACK has no node for it"
     host_failure: str = ""

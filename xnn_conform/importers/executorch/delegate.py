@@ -131,6 +131,8 @@ class Delegate:
         for key in set(inputs) - values.keys():
             values[key] = b.value(self._constant(key))
         values |= {key: b.internal(self._encoding(key)) for key in outputs}
+        if b.open_sizes:  # ExecuTorch defines each value at its largest size.
+            b.origin.declared_shapes = {values[key]: tuple(self._values[key][0].dims) for key in inputs + outputs}
         flags = [flag for flag in OPS[name].flags if node.flags & _FLAGS.get(flag, 0)]
         if other_bits := node.flags & ~sum(_FLAGS[flag] for flag in flags):
             b.substitute(f"it is tested without the flag {other_bits:#x}, which XNNPACK does not define for it")
