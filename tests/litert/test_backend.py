@@ -1,27 +1,22 @@
 """The backend `litert`: what counts as tested, whose fault a failure is, and what a finding leaves behind."""
 
 import json
-import platform
 import subprocess
 import sys
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import xnn_conform as xc
+from tests.litert.builds import has_the_known_faults
 from xnn_conform import litert
 from xnn_conform.backends import Backend
 from xnn_conform.judge import judge
 from xnn_conform.litert.runtime import LitertRuntime
 from xnn_conform.runtime import recorded_outcome
 from xnn_conform.triage.starting import start_tester
-
-has_the_known_faults = pytest.mark.skipif(
-    version("ai-edge-litert") != "2.4.1" or platform.machine() != "x86_64", reason="its faults are those of one build"
-)
 
 
 def case_of(define, *shapes, datatype="fp32", **settings):

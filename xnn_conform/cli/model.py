@@ -24,7 +24,7 @@ from ..diagnosis.rounding import OtherShapeError
 from ..diagnosis.summary import results_of, without_names
 from ..findings import FaultClass
 from ..graph import RUNTIME_FLAGS, Case, Subgraph, save_case
-from ..importers import read_signatures
+from ..importers import Source, read_signatures
 from ..isolation.errors import WorkerError, why_stopped
 from ..reporting.diagnosis import diagnosis_text, verdict_text
 from ..reporting.plain_text import one_line, printable
@@ -182,12 +182,28 @@ def _compare(
     if files and requests[0].inputs[1:]:
         raise ValueError("--expected needs the inputs of one invoke, but an input is given twice")
     sources, inputs, dims = zip(*((one.source, one.inputs[0], one.dims) for one in requests), strict=True)
+
+    def compared(sources: Sequence[Source]) -> list[list[Difference]]:
+        return differences_by_source(
+            sources, inputs, dims, files, flags, requests[0].seed, partial(progress_bar, "runs")
+        )
+
     try:
-        bar = partial(progress_bar, "runs")
-        found = differences_by_source(sources, inputs, dims, files, flags, requests[0].seed, bar)
+        found = compared(sources)
     except OtherShapeError as error:
         return [_Signature(request, []) for request in requests], error
+    is_unexplained = any(not one.is_rounding for some in found for one in some)
+    divided = [one.handed_to_xnnpack() for one in sources if is_unexplained]
+    if any(one.keeps_nodes for one in divided):
+        # LiteRT's own kernels need not be near golden, and they compute what the delegate does not take.
+        found = list(map(_either, found, compared(divided)))
     return list(map(_Signature, requests, found)), None
+
+
+def _either(first: list[Difference], second: list[Difference]) -> list[Difference]:
+    """Takes a second comparison of an output where only that explains it."""
+    explained = {(one.file, one.output): one for one in second if one.is_rounding}
+    return [one if one.is_rounding else explained.get((one.file, one.output), one) for one in first]
 
 
 @contextmanager
@@ -239,7 +255,9 @@ class _ModelTests:
             click.echo(one_line(f"== {where}"))
         with ExitStack() as after, progress_bar("nodes") as progress:
             with _errors_naming(self.file):
-                examination = examination_of(one.request, triage, kinds, Case(Subgraph(), [], self.flags, threads), progress)
+                examination = examination_of(
+                    one.request, triage, kinds, Case(Subgraph(), [], self.flags, threads), progress
+                )
             diagnosis = examination.diagnosis
             self.diagnoses.append((where and f", {'in' if several_signatures else 'on'} {where}", diagnosis))
             after.callback(self._report, diagnosis, one.differences)

@@ -88,7 +88,8 @@ class Source:
     kind: FileKind | None = None
     #: The runtime flags that the format's runtime sets by itself for this model.
     flags: frozenset[str] = frozenset()
-    #: Why the format's runtime could not be asked how it divides the model.
+    #: Whether the format's runtime keeps nodes from XNNPACK, if it has been asked, and why it could not be.
+    keeps_nodes: bool = False
     obstacle: str = ""
 
     def handed_to_xnnpack(self) -> "Source":

@@ -43,7 +43,8 @@ class TfliteSource(Source):
         except Unsupported as error:
             delegated, obstacle = runnable, f"the installed LiteRT cannot load it with its delegate ({error})"
         whole = partial(translate, _whole(graph), self.inputs, self.outputs, delegated=delegated | graph.companions)
-        return replace(self, translate=whole, flags=graph.flags(graph.cut(delegated).numbers), obstacle=obstacle)
+        flags, keeps_nodes = graph.flags(graph.cut(delegated).numbers), len(delegated) < len(graph.numbers)
+        return replace(self, translate=whole, flags=flags, keeps_nodes=keeps_nodes, obstacle=obstacle)
 
     def resized(self, invokes: Sequence[Mapping[str, Array]]) -> Source:
         """LiteRT resizes an input whatever the file declares, if its own kernels can compute with the new shape."""
