@@ -33,7 +33,7 @@ def model(command, tmp_path):
         path = tmp_path / "xnn-conform-out/results.json"
         return (
             result.returncode,
-            (result.stdout or result.stderr).splitlines()[-1],
+            (result.stdout + result.stderr).strip().splitlines()[-1],
             path.exists() and json.loads(path.read_text()),
         )
 
