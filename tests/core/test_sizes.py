@@ -4,11 +4,11 @@ import operator
 import numpy as np
 import pytest
 
-from xnn_conform.core.sizes import Size, Tape, if_less, larger, smaller, untraced
+from xnn_conform.core.sizes import REQUIRE_EQUAL, Size, Tape, if_less, larger, smaller, untraced
 
 
 def conditions(tape):
-    return [name for name, _, _ in tape.instructions if name.startswith("require")]
+    return [operation for operation, _, _ in tape.instructions if operation >= REQUIRE_EQUAL]
 
 
 def test_arithmetic_gives_pythons_results_and_sets_no_condition():
@@ -60,4 +60,4 @@ def test_only_a_pinned_size_settles_into_a_number():
 def test_any_other_use_pins_the_size(use):
     tape = Tape()
     np.testing.assert_array_equal(use(tape.input(0, 5)), use(5))
-    assert conditions(tape) == ["require_equal"]
+    assert conditions(tape) == [REQUIRE_EQUAL]

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import xnn_conform as xc
+from xnn_conform.core import sizes as operations
 from xnn_conform.core.sizes import Tape
-from xnn_conform.simd.native import lib
+from xnn_conform.simd.native import ffi, lib
 from xnn_conform.simd.plan import _native_tape
 from xnn_conform.strategies import Scope
 from xnn_conform.strategies.graphs import graph_case
@@ -55,6 +56,11 @@ def test_a_size_takes_each_operator_of_an_int_on_either_side(name):
     assert function(Tape().input(0, 7), 3) == function(7, 3)
     assert function(7, Tape().input(0, 3)) == function(7, 3)
     assert function(7, abs(Tape().input(0, -3))) == function(7, 3)
+
+
+def test_python_and_c_number_the_operations_alike():
+    codes = ffi.typeof("enum xc_operation").relements
+    assert codes == {name: getattr(operations, name.removeprefix("XC_TAPE_")) for name in codes}
 
 
 def test_a_tape_divides_as_python_does_and_fails_where_it_cannot():

@@ -14,8 +14,12 @@ import numpy as np
 
 from .datatypes import Array
 
-#: An operation, and the two registers that it reads. The names are those of `enum xc_operation` in kernels/tape.h.
-Instruction = tuple[str, int, int]
+#: The operations, numbered as `enum xc_operation` in kernels/tape.h.
+CONSTANT, INPUT, ADD, SUBTRACT, MULTIPLY, DIVIDE, MINIMUM, MAXIMUM = range(8)
+REQUIRE_EQUAL, REQUIRE_DIFFERENT, REQUIRE_LESS, REQUIRE_AT_MOST = range(8, 12)
+
+#: An operation, and the two registers that it reads.
+Instruction = tuple[int, int, int]
 
 
 class Tape:
@@ -24,40 +28,42 @@ class Tape:
     def __init__(self) -> None:
         self.instructions: list[Instruction] = []
         self.values: list[int] = []
-        self._constants: dict[int, int] = {}
-        self._results: dict[Instruction, Size] = {}
+        #: The register of each constant, and the result of each other instruction.
+        self.constants = _Constants(self.instructions, self.values)
+        self.results: dict[Instruction, Size] = {}
 
     def input(self, position: int, value: int) -> Any:
         """The size at this position among those that the tape is given."""
-        return self.write(("input", position, 0), value)
+        return self.write((INPUT, position, 0), value)
 
     def settled(self, size: "Size | int") -> Any:
         """Turns a size that is pinned already into a plain number, which is faster to compute with."""
-        if (
-            isinstance(size, Size)
-            and ("require_equal", size.register, self._constants.get(size.value)) in self._results
-        ):
+        if isinstance(size, Size) and (REQUIRE_EQUAL, size.register, self.constants.get(size.value)) in self.results:
             return size.value
         return size
 
     def register(self, size: "Size | int") -> int:
-        if isinstance(size, Size):
-            return size.register
-        register = self._constants.get(size)
-        if register is None:
-            register = self._constants[size] = self._append(("constant", 0, 0), size)
-        return register
+        return size.register if isinstance(size, Size) else self.constants[size]
 
     def write(self, instruction: Instruction, value: int = 0) -> "Size":
-        size = self._results.get(instruction)
-        if size is None:
-            size = self._results[instruction] = Size(self, self._append(instruction, value), value)
-        return size
-
-    def _append(self, instruction: Instruction, value: int) -> int:
+        """Adds an instruction that is not among `results` yet."""
+        size = self.results[instruction] = Size(self, len(self.values), value)
         self.instructions.append(instruction)
         self.values.append(value)
-        return len(self.values) - 1
+        return size
+
+
+class _Constants(dict[int, int]):
+    """Gives the register of a number, and adds one to the tape's lists if there is none."""
+
+    def __init__(self, instructions: list[Instruction], values: list[int]) -> None:
+        self._instructions, self._values = instructions, values
+
+    def __missing__(self, number: int) -> int:
+        register = self[number] = len(self._values)
+        self._instructions.append((CONSTANT, 0, 0))
+        self._values.append(number)
+        return register
 
 
 def _pinning(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
@@ -65,46 +71,61 @@ def _pinning(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
     return (lambda size, other: function(int(size), other)), (lambda size, other: function(other, int(size)))
 
 
-def _arithmetic(name: str, function: Callable[[Any, Any], Any], neutral: int | None = None) -> tuple[Any, Any]:
+# A plan takes thousands of these steps, so in the usual case they call no other Python function.
+def _arithmetic(operation: int, function: Callable[[Any, Any], Any], neutral: int) -> tuple[Any, Any]:
     """Makes an operator's method and its reflection. `2 * n` and `n * 2` become one size, and so do such sums."""
 
     def forward(size: "Size", other: Any) -> Any:
+        tape = size.tape
         if type(other) is Size:
-            return size.tape.write((name, size.register, other.register), function(size.value, other.value))
-        if not isinstance(other, int):
+            instruction, other = (operation, size.register, other.register), other.value
+        elif not isinstance(other, int):
             return function(int(size), other)
-        if other == neutral:
+        elif other == neutral:
             return size
-        return size.tape.write((name, size.register, size.tape.register(other)), function(size.value, other))
+        else:
+            instruction = operation, size.register, tape.constants[other]
+        result = tape.results.get(instruction)
+        return tape.write(instruction, function(size.value, other)) if result is None else result
 
     def reflected(size: "Size", other: Any) -> Any:
         if not isinstance(other, int):
             return function(other, int(size))
-        return size.tape.write((name, size.tape.register(other), size.register), function(other, size.value))
+        tape = size.tape
+        result = tape.results.get(instruction := (operation, tape.constants[other], size.register))
+        return tape.write(instruction, function(other, size.value)) if result is None else result
 
-    return forward, forward if name in ("add", "multiply") else reflected
+    return forward, forward if operation in (ADD, MULTIPLY) else reflected
 
 
 def _comparison(function: Callable[[Any, Any], Any]) -> Any:
+    conditions = _CONDITIONS[function]
+
     def compare(size: "Size", other: Any) -> Any:
-        if not isinstance(other, Size | int):
+        tape = size.tape
+        if type(other) is Size:
+            register, outcome = other.register, function(size.value, other.value)
+        elif isinstance(other, int):
+            register, outcome = tape.constants[other], function(size.value, other)
+        else:
             return function(int(size), other) if isinstance(other, float | np.generic | np.ndarray) else NotImplemented
-        a, b, outcome = size.register, size.tape.register(other), function(size.value, untraced(other))
-        name, swapped = _CONDITIONS[function][outcome]
-        size.tape.write((name, b, a) if swapped else (name, a, b))
+        operation, swapped = conditions[outcome]
+        instruction = (operation, register, size.register) if swapped else (operation, size.register, register)
+        if instruction not in tape.results:
+            tape.write(instruction)
         return outcome
 
     return compare
 
 
 #: What holds if a comparison is false, and if it is true, and whether that is of the operands in reverse.
-_CONDITIONS: dict[Any, tuple[tuple[str, bool], tuple[str, bool]]] = {
-    operator.eq: (("require_different", False), ("require_equal", False)),
-    operator.ne: (("require_equal", False), ("require_different", False)),
-    operator.lt: (("require_at_most", True), ("require_less", False)),
-    operator.le: (("require_less", True), ("require_at_most", False)),
-    operator.gt: (("require_at_most", False), ("require_less", True)),
-    operator.ge: (("require_less", False), ("require_at_most", True)),
+_CONDITIONS: dict[Any, tuple[tuple[int, bool], tuple[int, bool]]] = {
+    operator.eq: ((REQUIRE_DIFFERENT, False), (REQUIRE_EQUAL, False)),
+    operator.ne: ((REQUIRE_EQUAL, False), (REQUIRE_DIFFERENT, False)),
+    operator.lt: ((REQUIRE_AT_MOST, True), (REQUIRE_LESS, False)),
+    operator.le: ((REQUIRE_LESS, True), (REQUIRE_AT_MOST, False)),
+    operator.gt: ((REQUIRE_AT_MOST, False), (REQUIRE_LESS, True)),
+    operator.ge: ((REQUIRE_LESS, False), (REQUIRE_AT_MOST, True)),
 }
 
 
@@ -117,10 +138,10 @@ class Size:
     def __init__(self, tape: Tape, register: int, value: int) -> None:
         self.tape, self.register, self.value = tape, register, value
 
-    __add__, __radd__ = _arithmetic("add", operator.add, neutral=0)
-    __sub__, __rsub__ = _arithmetic("subtract", operator.sub, neutral=0)
-    __mul__, __rmul__ = _arithmetic("multiply", operator.mul, neutral=1)
-    __floordiv__, __rfloordiv__ = _arithmetic("divide", operator.floordiv, neutral=1)
+    __add__, __radd__ = _arithmetic(ADD, operator.add, neutral=0)
+    __sub__, __rsub__ = _arithmetic(SUBTRACT, operator.sub, neutral=0)
+    __mul__, __rmul__ = _arithmetic(MULTIPLY, operator.mul, neutral=1)
+    __floordiv__, __rfloordiv__ = _arithmetic(DIVIDE, operator.floordiv, neutral=1)
     __truediv__, __rtruediv__ = _pinning(operator.truediv)
     __pow__, __rpow__ = _pinning(operator.pow)
     __lshift__, __rlshift__ = _pinning(operator.lshift)
@@ -152,7 +173,9 @@ class Size:
         return bool(self != 0)
 
     def __index__(self) -> int:
-        self.tape.write(("require_equal", self.register, self.tape.register(self.value)))
+        pin = REQUIRE_EQUAL, self.register, self.tape.constants[self.value]
+        if pin not in self.tape.results:
+            self.tape.write(pin)
         return self.value
 
     def __hash__(self) -> int:
@@ -177,21 +200,23 @@ def untraced(size: Size | int) -> int:
     return size.value if isinstance(size, Size) else size
 
 
-def _extreme(name: str, function: Callable[[int, int], int]) -> Callable[[int, int], int]:
+def _extreme(operation: int, function: Callable[[int, int], int]) -> Callable[[int, int], int]:
     def extreme(a: Any, b: Any) -> Any:
-        if not isinstance(a, Size):
-            if not isinstance(b, Size):
+        if type(a) is not Size:
+            if type(b) is not Size:
                 return function(a, b)
             a, b = b, a
         if a is b:
             return a
-        return a.tape.write((name, a.register, a.tape.register(b)), function(a.value, untraced(b)))
+        tape = a.tape
+        result = tape.results.get(instruction := (operation, a.register, tape.register(b)))
+        return tape.write(instruction, function(a.value, untraced(b))) if result is None else result
 
     return extreme
 
 
 #: `min` and `max` compare, so a tape would fit only sizes for which the same one wins. These fit all.
-smaller, larger = _extreme("minimum", min), _extreme("maximum", max)
+smaller, larger = _extreme(MINIMUM, min), _extreme(MAXIMUM, max)
 
 
 def if_less(a: int, b: int, then: int, otherwise: int) -> int:

@@ -43,11 +43,14 @@ def infer_shapes(subgraph: Subgraph, inputs: Mapping[str, Shape]) -> dict[Value,
             check_extent(value, shapes[value])
         elif value.role in (Role.static, Role.persistent):
             shapes[value] = value.shape or ()
+    checked: tuple[object, object] = None, None  # Most nodes give the shape of the one before them.
     for node in subgraph.nodes:
         try:
             results = output_shapes(node, [shapes[value] for value in node.inputs])
             for value, shape in zip(node.outputs, results, strict=True):
-                check_tensor_size(value.name, shape, value.datatype)
+                if shape is not checked[0] or value.datatype is not checked[1]:
+                    check_tensor_size(value.name, shape, value.datatype)
+                    checked = shape, value.datatype
                 if value.role is Role.persistent:
                     require(
                         shape == value.shape,

@@ -11,6 +11,8 @@ from .definition import Param
 SAME_PADDING = "tensorflow_same_padding"
 
 _SIDES = ("top", "right", "bottom", "left")
+#: What each field of an axis is if no parameter gives it.
+_ABSENT = (1,) * 5
 
 
 class Axis(NamedTuple):
@@ -27,12 +29,13 @@ class Axis(NamedTuple):
         return (self.kernel - 1) * self.dilation + 1
 
     def with_same_padding(self, size: int) -> "Axis":
-        outputs = -(-size // self.stride)
-        total = larger((outputs - 1) * self.stride + self.span - size, 0)
-        return self._replace(before=total // 2, after=total - total // 2)
+        last_step = 1 if self.stride == 1 else (size - 1) % self.stride + 1  # The pixels from the last window's start.
+        total = larger(self.span - last_step, 0)
+        return Axis(self.kernel, self.stride, self.dilation, total // 2, total - total // 2)
 
     def output_size(self, size: int) -> int:
-        return (size + self.before + self.after - self.span) // self.stride + 1
+        # Grouped so, a window that keeps the size gives back the very same `Size`, and a planner can tell that it does.
+        return (size + (self.before + self.after - self.span + self.stride)) // self.stride
 
 
 def paddings(prefix: str) -> tuple[Param, ...]:
@@ -45,9 +48,8 @@ def height_and_width(prefix: str, default: int | None = None) -> tuple[Param, ..
 
 def declared_axes(node: Node) -> tuple[Axis, Axis]:
     """The height and width axes as the parameters give them, whatever each operator calls those."""
-    params = node.params
-    down, across = (Axis._make([params.get(name, 1) for name in names]) for names in _axis_names(tuple(params)))
-    return down, across
+    (down, across), get = _axis_names(tuple(node.params)), node.params.get
+    return Axis._make(map(get, down, _ABSENT)), Axis._make(map(get, across, _ABSENT))
 
 
 @cache

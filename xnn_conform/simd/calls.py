@@ -2,72 +2,80 @@
 
 import functools
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core import Array
 from ..core.sizes import Size
-from .native import Isa, address_of, ffi, lib
+from .native import ffi, lib
 from .operations import Address, Tensor
 
-_Path = tuple[str | int, ...]
+#: Each struct is padded to a multiple of this, so that a plan can lay them end to end.
+_STRUCT_ALIGNMENT = 16
 
 
-class Field(NamedTuple):
-    """Where a member of a struct lies, and as which `enum xc_field_type` a tape can write it, if any."""
-
-    offset: int
-    type: int | None
-
-
+@dataclass(slots=True)
 class KernelCall:
-    """Fills a struct from nested dicts and lists. A pointer is None, an array, a `Tensor` or an `Address`.
+    """One call of a kernel. Its pointers are NULL in `struct`, and a plan sets them in its own copy of that."""
 
-    Where a tensor lives is not known yet, so those pointers are left in `pointers` for the plan to set. Members that
-    change with the shapes are in `sizes`. Both lists give the member's address first.
-    """
+    name: str
+    function: Any
+    tasks: int
+    scratch: int
+    struct: bytes
+    #: Each entry of these starts with a member's offset. It goes on with a tensor and an offset into that,
+    pointers: list[tuple[int, Tensor, int]]
+    #: with an array,
+    arrays: list[tuple[int, Array]]
+    #: or with the register of a size and an `enum xc_field_type`.
+    sizes: list[tuple[int, int, int]]
 
-    def __init__(self, isa: Isa, kernel: str, struct: str, fields: Mapping[str, Any], tasks: int, scratch: int) -> None:
-        self.name, self.function = isa.kernel(kernel)
-        self.tasks = tasks
-        self.scratch = scratch
-        self._struct = struct
-        self._arrays: list[Array] = []
-        self._places: list[tuple[Field, Address | Size]] = []
-        self.args = ffi.new(f"struct {struct} *", self._initializer(dict(fields), ()))
-        start = int(ffi.cast("uintptr_t", self.args))
-        self.pointers = [(start + field.offset, item) for field, item in self._places if isinstance(item, Address)]
-        self.sizes = [(start + field.offset, item, field.type) for field, item in self._places if type(item) is Size]
+    def fill(self, struct: str, fields: Mapping[str, Any]) -> None:
+        """Fills the struct from nested dicts and lists. A pointer is None, an array, a `Tensor` or an `Address`."""
+        pointer_type, layout = _struct_named(struct)
+        filled = ffi.buffer(ffi.new(pointer_type, self._initializer(fields, layout, 0)))
+        self.struct = filled[:] + bytes(-len(filled) % _STRUCT_ALIGNMENT)
 
-    def _initializer(self, item: Any, path: _Path) -> Any:
-        if isinstance(item, dict):
-            return {
-                name: part if type(part) in _NUMBERS else self._initializer(part, (*path, name))
-                for name, part in item.items()
-            }
-        if isinstance(item, list | tuple):
-            return [
-                part if type(part) in _NUMBERS else self._initializer(part, (*path, index))
-                for index, part in enumerate(item)
-            ]
-        if isinstance(item, Size):
-            field = field_of(self._struct, *path)
-            if field.type is None:
-                return int(item)
-            self._places.append((field, item))
-            return item.value
-        if isinstance(item, Tensor | Address):
-            self._places.append((field_of(self._struct, *path), item.at(0) if isinstance(item, Tensor) else item))
-            return ffi.NULL
-        if isinstance(item, np.ndarray):
-            assert item.flags.c_contiguous, path
-            self._arrays.append(item)
-            return ffi.cast("void *", address_of(item))
-        return ffi.NULL if item is None else item
+    def _initializer(self, parts: Any, layout: "_Layout", start: int) -> Any:
+        """Gives what cffi takes for a struct or an array at the offset `start`, and notes what the plan must set."""
+        if type(parts) is dict:
+            plain, entries = parts.copy(), parts.items()
+        else:
+            plain, entries = list(parts), enumerate(parts)  # type: ignore[assignment]
+        for key, part in entries:
+            kind = type(part)
+            if kind in _NUMBERS:
+                continue
+            offset, inner, field_type = layout[key]
+            offset += start
+            if kind is Size:
+                if field_type is None:
+                    plain[key] = int(part)
+                else:
+                    plain[key] = part.value
+                    self.sizes.append((offset, part.register, field_type))
+            elif kind is dict or isinstance(part, _SEQUENCES):
+                plain[key] = self._initializer(part, inner, offset)
+            elif isinstance(part, Tensor):
+                plain[key] = _NULL
+                self.pointers.append((offset, part, 0))
+            elif kind is Address:
+                plain[key] = _NULL
+                self.pointers.append((offset, part.tensor, part.offset))
+            elif isinstance(part, np.ndarray):
+                assert part.flags.c_contiguous, key
+                plain[key] = _NULL
+                self.arrays.append((offset, part))
+            elif part is None:
+                plain[key] = _NULL
+        return plain
 
 
-_NUMBERS = {int, float, bool}
+_NULL = ffi.NULL
+_NUMBERS = frozenset({int, float, bool})
+_SEQUENCES = (list, tuple)
 _FIELD_TYPES = {
     **dict.fromkeys(("size_t", "ptrdiff_t", "int64_t", "uint64_t"), lib.XC_FIELD_64_BITS),
     **dict.fromkeys(("int32_t", "uint32_t"), lib.XC_FIELD_32_BITS),
@@ -75,17 +83,36 @@ _FIELD_TYPES = {
 }
 
 
-@functools.cache
-def field_of(struct: str, *path: str | int) -> Field:
-    """Locates a member of a struct. A step of the path is a member's name, or a position in a struct or an array."""
-    ctype: Any = ffi.typeof(f"struct {struct}")
-    offset = 0
-    for step in path:
-        if ctype.kind == "array":
-            assert isinstance(step, int)
-            ctype = ctype.item
-            offset += step * ffi.sizeof(ctype)
+class _Member(NamedTuple):
+    offset: int
+    layout: "_Layout"
+    #: As which `enum xc_field_type` a tape can write it, if any.
+    field_type: int | None
+
+
+class _Layout(dict[str | int, _Member]):
+    """Where the members of a struct or an array lie, by name or position. Each is looked up when first needed."""
+
+    def __init__(self, ctype: Any) -> None:
+        self._ctype = ctype
+
+    def __missing__(self, key: str | int) -> _Member:
+        if self._ctype.kind == "array":
+            assert isinstance(key, int)
+            ctype = self._ctype.item
+            offset = key * ffi.sizeof(ctype)
         else:
-            member = ctype.fields[step][1] if isinstance(step, int) else dict(ctype.fields)[step]
-            offset, ctype = offset + member.offset, member.type
-    return Field(offset, _FIELD_TYPES.get(ctype.cname))
+            member = self._ctype.fields[key][1] if isinstance(key, int) else dict(self._ctype.fields)[key]
+            offset, ctype = member.offset, member.type
+        self[key] = _Member(offset, _layout_of(ctype), _FIELD_TYPES.get(ctype.cname))
+        return self[key]
+
+
+_layout_of = functools.cache(_Layout)
+
+
+@functools.cache
+def _struct_named(name: str) -> tuple[Any, _Layout]:
+    """Gives the type of a pointer to the struct, and its layout."""
+    pointer_type = ffi.typeof(f"struct {name} *")
+    return pointer_type, _layout_of(pointer_type.item)

@@ -17,6 +17,7 @@ _LIBRARY = str(Path(xnn_conform_kernels.__file__).with_name("libkernels.so"))
 
 ffi: cffi.FFI = xnn_conform_kernels.ffi
 lib: Any = ffi.dlopen(_LIBRARY)
+_ADDRESS = ffi.typeof("uintptr_t")
 # cffi finds only what a header declares, and no header lists the kernels of every instruction set.
 _symbols = ctypes.CDLL(_LIBRARY)
 
@@ -48,15 +49,14 @@ class Isa:
 
     def kernel(self, name: str) -> tuple[str, Any]:
         """The full name of `KERNEL(name, ...)`, and its function pointer."""
-        isa, address = _find_symbol(self.name, name)
-        return f"{name}.{isa}", ffi.cast("xc_kernel", address)
+        return _find_kernel(self.name, name)
 
     def has(self, name: str) -> bool:
         return _has_symbol(self.name, name) or _has_symbol(ISA_BASES[self.name], name)
 
     def constant(self, name: str) -> int:
         """The value of `CONSTANT(name, ...)`."""
-        return int(ffi.cast("int32_t *", _find_symbol(self.name, name)[1])[0])
+        return _find_constant(self.name, name)
 
 
 @functools.cache
@@ -65,6 +65,16 @@ def _has_symbol(isa: str, name: str) -> bool:
 
 
 @functools.cache
+def _find_kernel(isa: str, name: str) -> tuple[str, Any]:
+    isa, address = _find_symbol(isa, name)
+    return f"{name}.{isa}", ffi.cast("xc_kernel", address)
+
+
+@functools.cache
+def _find_constant(isa: str, name: str) -> int:
+    return int(ffi.cast("int32_t *", _find_symbol(isa, name)[1])[0])
+
+
 def _find_symbol(isa: str, name: str) -> tuple[str, int]:
     if not _has_symbol(isa, name):
         isa = ISA_BASES[isa]
@@ -85,6 +95,8 @@ def select_isa(name: str | None) -> Isa:
 
 
 def address_of(array: Array) -> int:
+    if array.flags.c_contiguous:  # cffi takes only these, but is three times as fast.
+        return int(ffi.cast(_ADDRESS, ffi.from_buffer(array)))  # type: ignore[call-overload]
     return array.ctypes.data
 
 

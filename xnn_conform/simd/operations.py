@@ -3,16 +3,22 @@
 import dataclasses
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from operator import attrgetter
+from typing import Any, Self
 
-from ..core import Datatype, Node, Role, Shape, Value
+from ..core import CELL_DATATYPES, Datatype, Node, Role, Shape, Value
 from ..graph import Subgraph
 from .memory import aligned
 from .native import ffi, lib
 
-_VALUE_FIELDS = [field.name for field in dataclasses.fields(Value)]
+_FIELDS = [field.name for field in dataclasses.fields(Value)]
+_CONTENTS = ("data", "scales", "zero_points")
+_fields_of = attrgetter(*_FIELDS)
+_traits_of = attrgetter(*(name for name in _FIELDS if name not in ("name", "is_anonymous", "shape", *_CONTENTS)))
+_FORMATS = {datatype: getattr(lib, f"XC_{datatype.upper()}") for datatype in CELL_DATATYPES}
+_INTERNAL, _QDINT8 = Role.internal, Datatype.qdint8  # Looking up an enum's member is slow.
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -22,8 +28,16 @@ class Tensor(Value):
     shape: Shape = ()
 
     @classmethod
-    def of(cls, value: Value, **changes: Any) -> "Tensor":
-        return cls(**{name: getattr(value, name) for name in _VALUE_FIELDS} | changes)
+    def of(cls, value: Value, **changes: Any) -> Self:
+        tensor = cls(*_fields_of(value))
+        for name, setting in changes.items():
+            setattr(tensor, name, setting)
+        return tensor
+
+    @property
+    def traits(self) -> Hashable:
+        """All that a lowering can learn of it, apart from its name and its shape."""
+        return _traits_of(self), id(self.data), id(self.scales), id(self.zero_points)
 
     @property
     def size(self) -> int:
@@ -36,15 +50,14 @@ class Tensor(Value):
     @property
     def nbytes(self) -> int:
         """The size of its buffer, which for qdint8 includes `row_quantization`."""
-        if self.datatype is Datatype.qdint8:
+        if self.datatype is _QDINT8:
             return aligned(self.size) + self.rows * ffi.sizeof("struct xc_row_quantization")
-        return self.size * self.itemsize
+        return math.prod(self.shape) * self.datatype.storage.itemsize
 
     @property
     def format(self) -> dict[str, Any]:
         """Its `struct xc_format`. Only the six ordinary datatypes have one."""
-        datatype = getattr(lib, f"XC_{self.datatype.upper()}")
-        return {"datatype": datatype, "scale": self.scale or 1.0, "zero_point": self.zero_point}
+        return {"datatype": _FORMATS[self.datatype], "scale": self.scale or 1.0, "zero_point": self.zero_point}
 
     @property
     def rows(self) -> int:
@@ -62,6 +75,31 @@ class Tensor(Value):
     def sibling(self, **changes: Any) -> "Tensor":
         """A new internal tensor that is otherwise like this one."""
         return Tensor.of(self, role=Role.internal, data=None, **changes)
+
+
+def _watched(name: str) -> Any:
+    """Makes a property in place of a field, which notes that an array was taken from it."""
+    slot = getattr(Value, name)
+
+    def read(constant: "Constant") -> Any:
+        array = slot.__get__(constant)
+        if array is not None:
+            constant.was_read = True
+        return array
+
+    return property(read, slot.__set__)
+
+
+class Constant(Tensor):
+    """A static tensor that notes when its numbers are read. A lowering that reads none suits other numbers too."""
+
+    __slots__ = ("was_read",)
+    was_read: bool
+    data, scales, zero_points = map(_watched, _CONTENTS)
+
+    @property
+    def traits(self) -> Hashable:
+        return _traits_of(self), self.scales is None, self.zero_points is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +131,12 @@ class Dataflow:
             for tensor in operation.inputs:
                 self.consumers[tensor].append(operation)
             for tensor in operation.outputs:
-                if not tensor.is_state:  # Its readers see what it held before the invoke.
+                if tensor.role is _INTERNAL or not tensor.is_state:  # Its readers see what it held before the invoke.
                     self.producers[tensor] = operation
 
     def private_producer(self, tensor: Tensor) -> Operation | None:
         """The operation that writes `tensor`, if it is internal and read only once, so free to disappear."""
-        is_private = tensor.role is Role.internal and len(self.consumers[tensor]) == 1
+        is_private = tensor.role is _INTERNAL and len(self.consumers[tensor]) == 1
         return self.producers[tensor] if is_private else None
 
     def is_gone(self, node: Operation) -> bool:
@@ -109,21 +147,23 @@ def operations_of(
     subgraph: Subgraph, shapes: Mapping[Value, Shape], statics: Mapping[Value, Tensor]
 ) -> list[Operation]:
     """Turns nodes into operations. Writes to state go to fresh tensors, and a final copy stores the last of them."""
-    latest = dict(statics)
+    latest = {}
     for value, shape in shapes.items():
-        if value.is_input or value.is_state:
+        if value.role is not _INTERNAL and (value.is_input or value.is_state):
             latest[value] = Tensor.of(value, shape=shape)
     stored = {value: tensor for value, tensor in latest.items() if value.is_state}
+    latest |= statics
 
     operations = []
     for node in subgraph.nodes:
-        inputs = tuple(latest[value] for value in node.inputs)
+        inputs = tuple(map(latest.__getitem__, node.inputs))
         for value in node.outputs:
-            role = Role.internal if value in stored else value.role
-            latest[value] = Tensor.of(value, shape=shapes[value], role=role)
+            role = _INTERNAL if value in stored else value.role
+            latest[value] = tensor = Tensor.of(value)
+            tensor.shape, tensor.role = shapes[value], role
             if value.scales is not None:  # Converted from qint8, whose one scale it has throughout.
                 latest[value] = Tensor.of(inputs[0], name=value.name, role=role, data=None)
-        outputs = tuple(latest[value] for value in node.outputs)
+        outputs = tuple(map(latest.__getitem__, node.outputs))
         operations.append(Operation(node.op, inputs, outputs, dict(node.params), node.flags))
     for value, tensor in stored.items():
         if latest[value] is not tensor:

@@ -1,20 +1,23 @@
 """A lowered graph with its memory assigned: what one cffi call executes, and another gives new sizes."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Mapping
+from itertools import accumulate, chain, count, islice
 from typing import Any
+
+import numpy as np
 
 from ..core import Array, Role, Shape
 from ..core.sizes import Size, Tape, larger, untraced
 from . import memory
-from .calls import field_of
-from .native import address_of, ffi, lib
+from .native import address_of, aligned_copy, ffi, lib
+from .operations import Tensor
 from .planner import Buffer, Planner
 
 #: The bases of a plan's pointers are the address 0, the arena, and then the caller's buffers.
 _ABSOLUTE, _ARENA, _EXTERNALS = range(3)
 _MOST_PLANS = 32
+_POINTER = ffi.typeof("void *")
 
 
 class KernelPlan:
@@ -35,37 +38,49 @@ class KernelPlan:
         self.calls = planner.calls
         self.spans = planner.spans
         self._outputs = outputs
-        self._table = ffi.new("struct xc_call[]", [(c.function, c.args, untraced(c.tasks)) for c in self.calls])
+        #: All the calls' structs, end to end.
+        self._structs = aligned_copy(np.frombuffer(b"".join([call.struct for call in self.calls]), np.uint8))
+        starts = list(accumulate([len(call.struct) for call in self.calls], initial=address_of(self._structs)))
+        placed = list(zip(starts, self.calls, strict=False))
+        entries = [(call.function, ffi.cast(_POINTER, start), untraced(call.tasks)) for start, call in placed]
+        self._table = ffi.new("struct xc_call[]", entries)
         self.nanoseconds = ffi.new("uint64_t[]", len(self.calls)) if profile else ffi.NULL
         members = {"calls": self._table, "call_count": len(self.calls), "pool": pool, "nanoseconds": self.nanoseconds}
         self.native: Any = ffi.new("struct xc_plan *", members)
 
-        scratch_stride = memory.aligned(functools.reduce(larger, (call.scratch for call in self.calls), 0))
+        scratch_stride = memory.aligned(functools.reduce(larger, [call.scratch for call in self.calls], 0))
         scratch_bytes = planner.threads * scratch_stride
         blocks = _arena_blocks(planner)
         self._arena_bytes = scratch_bytes + memory.place(dict.fromkeys(blocks.values()))
 
         self._statics: list[Array] = []
         self._externals: dict[str, int] = {}
-        pointers = [(_address(self.native, "scratch"), 0, _ARENA)]
-        for call in self.calls:
-            for member, address in call.pointers:
-                buffer, start = planner.place(address.tensor)
-                owner = buffer.owner
-                if owner.role is Role.internal:
-                    base, origin = _ARENA, scratch_bytes + blocks[buffer].offset
-                elif owner.is_external:
-                    base, origin = self._externals.setdefault(owner.name, _EXTERNALS + len(self._externals)), 0
-                else:
-                    self._statics.append(persistents[owner.name] if owner.data is None else owner.data)
-                    base, origin = _ABSOLUTE, address_of(self._statics[-1])
-                pointers.append((member, origin + start + address.offset, base))
 
-        fields: list[tuple[int, Any, Any]] = [size for call in self.calls for size in call.sizes]
-        fields.append((_address(self.native, "scratch_stride"), scratch_stride, lib.XC_FIELD_64_BITS))
-        for index, call in enumerate(self.calls):
-            if type(call.tasks) is not int:
-                fields.append((_address(self._table + index, "tasks"), call.tasks, lib.XC_FIELD_64_BITS))
+        @functools.cache
+        def locate(tensor: Tensor) -> tuple[int, int]:
+            """Gives a tensor's base, and its offset from that."""
+            buffer, start = planner.place(tensor)
+            owner = buffer.owner
+            if buffer in blocks:
+                return _ARENA, scratch_bytes + blocks[buffer].offset + start
+            if owner.is_external:
+                return self._externals.setdefault(owner.name, _EXTERNALS + len(self._externals)), start
+            self._statics.append(persistents[owner.name] if owner.data is None else owner.data)
+            return _ABSOLUTE, address_of(self._statics[-1]) + start
+
+        words = self._structs.view(np.uintp).data
+        pointers = [(_address(self.native, "scratch"), tape.register(0), _ARENA)]
+        fields = [(_address(self.native, "scratch_stride"), tape.register(scratch_stride), lib.XC_FIELD_64_BITS)]
+        all_tasks = count(_address(self._table, "tasks"), ffi.sizeof("struct xc_call"))
+        for (start, call), tasks in zip(placed, all_tasks, strict=False):
+            for member, tensor, offset in call.pointers:
+                base, origin = locate(tensor)
+                pointers.append((start + member, tape.register(origin + offset), base))
+            for member, array in call.arrays:
+                words[(start - starts[0] + member) // words.itemsize] = address_of(array)
+            fields += [(start + member, register, kind) for member, register, kind in call.sizes]
+            if isinstance(call.tasks, Size):
+                fields.append((tasks, call.tasks.register, lib.XC_FIELD_64_BITS))
         self._tape, self._tables = _native_tape(tape, fields, pointers)
 
     def resize(self, sizes: Any) -> bool:
@@ -120,35 +135,25 @@ class Plans:
 
 
 def _address(struct: Any, member: str) -> int:
-    name = ffi.typeof(struct).item.cname.removeprefix("struct ")
-    return int(ffi.cast("uintptr_t", struct)) + field_of(name, member).offset
+    return int(ffi.cast("uintptr_t", ffi.addressof(struct, 0, member)))
 
 
 def _native_tape(
-    tape: Tape, fields: Sequence[tuple[int, int, int]], pointers: Sequence[tuple[int, int, int]]
+    tape: Tape, fields: list[tuple[int, int, int]], pointers: list[tuple[int, int, int]]
 ) -> tuple[Any, list[Any]]:
     """A `struct xc_tape`, and the arrays that it points to."""
-    field_table, pointer_table = (
-        ffi.new(f"struct xc_{kind}[]", [(address, tape.register(size), last) for address, size, last in entries])
-        for kind, entries in (("field", fields), ("pointer", pointers))
-    )
-    instructions = ffi.new("struct xc_instruction[]", [(_code(name), a, b) for name, a, b in tape.instructions])
-    registers = ffi.new("int64_t[]", tape.values)
-    members = [registers, instructions, len(instructions), field_table, len(fields), pointer_table, len(pointers)]
+    members: list[Any] = [ffi.new("int64_t[]", tape.values)]
+    for kind, entries in (("instruction", tape.instructions), ("field", fields), ("pointer", pointers)):
+        members += ffi.new(f"struct xc_{kind}[]", entries), len(entries)
     return ffi.new("struct xc_tape *", members), members
-
-
-@functools.cache
-def _code(operation: str) -> int:
-    return int(getattr(lib, f"XC_TAPE_{operation.upper()}"))
 
 
 def _arena_blocks(planner: Planner) -> dict[Buffer, memory.Block]:
     """Finds each internal buffer's lifetime. One that is written over another shares its block."""
     blocks: dict[Buffer, memory.Block] = {}
     for index, call in enumerate(planner.calls):
-        for _, address in call.pointers:
-            buffer, _ = planner.place(address.tensor)
+        for _, tensor, _ in call.pointers:
+            buffer, _ = planner.place(tensor)
             if buffer in blocks:
                 blocks[buffer].last = index
             elif buffer.owner.role is Role.internal:
@@ -160,7 +165,7 @@ def _arena_blocks(planner: Planner) -> dict[Buffer, memory.Block]:
         if not (new and old and new.first == index == old.last and new.size == old.size and x_offset == 0):
             continue
         # Another view of the same memory may be read in another order.
-        operands = (address.tensor for _, address in planner.calls[index].pointers)
+        operands = (tensor for _, tensor, _ in planner.calls[index].pointers)
         if all(tensor is x or blocks.get(planner.place(tensor)[0]) is not old for tensor in operands):
             old.last = new.last
             blocks[y_buffer] = old

@@ -55,22 +55,17 @@ class Planner:
         if any(tensor.nbytes for tensor in operation.outputs):
             _LOWERINGS[operation.op](self, operation)
 
-    def lower_all(self, operations: list[Operation]) -> None:
-        for operation in operations:
-            first = len(self.calls)
-            self.lower(operation)
-            self.spans.append((operation.op, slice(first, len(self.calls))))
-
     def call(
         self, kernel: str, struct: str, /, *, tasks: int, scratch: int = 0, label: str = "", **fields: Any
     ) -> None:
         """Adds a call of `KERNEL(kernel, struct ...)`, with `scratch` bytes for each thread.
 
-        `fields` fill the struct as `KernelCall` describes, and the rest of it is zero. A tensor is live from the
+        `fields` fill the struct as `KernelCall.fill` describes, and the rest of it is zero. A tensor is live from the
         first call that names it to the last. `label` replaces the kernel's name in `SimdRuntime.kernels`.
         """
-        call = KernelCall(self.isa, kernel, struct, fields, tasks, scratch)
-        call.name = call.name.replace(kernel, label or kernel, 1)
+        name, function = self.isa.kernel(kernel)
+        call = KernelCall(name.replace(kernel, label, 1) if label else name, function, tasks, scratch, b"", [], [], [])
+        call.fill(struct, fields)
         self.calls.append(call)
 
     def temporary(self, shape: Shape) -> Tensor:
@@ -82,7 +77,8 @@ class Planner:
 
         `function` must be defined at module level and depend on its arguments alone: static tensors, arrays
         (both compared by content) and anything hashable. An array that it returns, alone or in a plain
-        tuple, is aligned to 64 bytes.
+        tuple, is aligned to 64 bytes. A lowering may go by the shape of such an array, but not by its elements,
+        since its calls may be repeated for other weights.
         """
         return self._packer.pack(function, *arguments)
 
@@ -109,6 +105,7 @@ class Planner:
 
     def place(self, tensor: Tensor) -> tuple[Buffer, int]:
         """The buffer that a tensor lies in, and its offset there."""
-        if tensor not in self._places:
-            self._places[tensor] = Buffer(tensor), 0
-        return self._places[tensor]
+        place = self._places.get(tensor)
+        if place is None:
+            place = self._places[tensor] = Buffer(tensor), 0
+        return place

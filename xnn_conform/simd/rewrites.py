@@ -8,7 +8,7 @@ from .normalization import fuse_layer_normalization
 from .operations import Dataflow, Operation, Tensor
 from .product_fusion import fold_pad, fuse_epilogue
 
-#: In the order in which they run. Each is shown every operation in turn, and may change it or absorb others.
+#: In the order in which they run. Each is shown every operation in turn, and may absorb others into it.
 _REWRITES = (
     fold_clamp,
     fold_pad,
@@ -23,11 +23,13 @@ _REWRITES = (
 
 def apply_rewrites(operations: list[Operation]) -> list[Operation]:
     operations = _live_operations(operations)
+    flow = Dataflow(operations)
     for rewrite in _REWRITES:
-        flow = Dataflow(operations)
         for node in operations:
             rewrite(node, flow)
-        operations = [flow.replacements.get(node, node) for node in operations if node not in flow.absorbed]
+        if flow.absorbed or flow.replacements:
+            operations = [flow.replacements.get(node, node) for node in operations if node not in flow.absorbed]
+            flow = Dataflow(operations)
     return fuse_chains(operations)
 
 
@@ -35,7 +37,7 @@ def _live_operations(operations: list[Operation]) -> list[Operation]:
     needed: set[Tensor] = set()
     live = []
     for operation in reversed(operations):
-        if any(tensor.role is not Role.internal or tensor in needed for tensor in operation.outputs):
+        if not needed.isdisjoint(operation.outputs) or any(y.role is not Role.internal for y in operation.outputs):
             needed.update(operation.inputs)
             live.append(operation)
     return live[::-1]

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
 from ..core import Array, Refusal, Role, Shape, Status, Value
 from ..core.sizes import Tape
 from ..graph import Subgraph, infer_shapes, validate
@@ -13,9 +11,9 @@ from ..runtime import BUILT_IN, Runtime, Session
 from .forks import lock_owners
 from .half_precision import insert_roundings, round_static
 from .native import ffi, lib, select_isa
-from .operations import Tensor, operations_of
+from .operations import Constant, Tensor, operations_of
 from .plan import KernelPlan, Plans
-from .planner import Planner
+from .repeats import RepeatingPlanner
 from .rewrites import apply_rewrites
 from .weights import Packer, WeightsCache
 from .workspace import Workspace, allocate
@@ -112,19 +110,23 @@ class SimdRuntime(Runtime):
 
     def _static_tensor(self, value: Value) -> Tensor:
         assert value.data is not None
-        tensor = Tensor.of(value, data=np.require(value.data, requirements=["C", "A"]))
-        return round_static(tensor) if "force_fp16_inference" in self.flags else tensor
+        tensor, flags = Constant.of(value), value.data.flags
+        if not (flags.c_contiguous and flags.aligned):
+            tensor.data = value.data.copy()
+        return Constant.of(round_static(tensor)) if "force_fp16_inference" in self.flags else tensor
 
     def _make_plan(self, tape: Tape, inputs: dict[str, Shape]) -> KernelPlan:
-        shapes = {
-            value: tuple(map(tape.settled, shape)) for value, shape in infer_shapes(self.subgraph, inputs).items()
-        }
+        shapes = infer_shapes(self.subgraph, inputs)
+        # Many values have the very same tuple.
+        distinct = {id(shape): shape for value, shape in shapes.items() if value not in self._statics}
+        settled = {key: tuple(map(tape.settled, shape)) for key, shape in distinct.items()}
+        shapes = {value: settled[id(shape)] for value, shape in shapes.items() if value not in self._statics}
         operations = operations_of(self.subgraph, shapes, self._statics)
         if "force_fp16_inference" in self.flags:
             operations = insert_roundings(operations)
         if "no_operator_fusion" not in self.flags:
             operations = apply_rewrites(operations)
-        planner = Planner(self._isa, self.threads, self._packer)
+        planner = RepeatingPlanner(self._isa, self.threads, self._packer)
         try:
             planner.lower_all(operations)
         except MemoryError as error:
