@@ -6,20 +6,41 @@
 #if defined(__x86_64__)
 #include <cpuid.h>
 
-static bool has_avx2(void) {
+// The processor is asked directly, since with Zig's runtime __builtin_cpu_supports always says no.
+struct cpuid {
   unsigned eax, ebx, ecx, edx;
-  const bool has_f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C);
-  return has_f16c && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-         __builtin_cpu_supports("bmi2");
+};
+
+// Gives zeros for a leaf that the processor lacks.
+static struct cpuid cpuid(unsigned leaf) {
+  struct cpuid words = {0};
+  __get_cpuid_count(leaf, 0, &words.eax, &words.ebx, &words.ecx, &words.edx);
+  return words;
+}
+
+static bool has_all(unsigned word, unsigned bits) { return (word & bits) == bits; }
+
+// Which registers the system saves for each thread, as the bits of XCR0.
+enum { SAVES_AVX = 0x06, SAVES_AVX512 = 0xE6 };
+
+static unsigned saved_registers(void) {
+  unsigned low, high;
+  __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+  return low;
+}
+
+static bool has_avx2(void) {
+  return has_all(cpuid(1).ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C) &&
+         has_all(cpuid(7).ebx, bit_AVX2 | bit_BMI2) && has_all(saved_registers(), SAVES_AVX);
 }
 
 static bool has_avx512(void) {
-  return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  return has_avx2() && has_all(cpuid(7).ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) &&
+         has_all(saved_registers(), SAVES_AVX512);
 }
 
 static bool has_avx512vnni(void) {
-  return has_avx512() && __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vbmi");
+  return has_avx512() && has_all(cpuid(7).ecx, bit_AVX512VNNI | bit_AVX512VBMI);
 }
 #elif defined(__AARCH64EL__) && defined(__linux__)
 #include <sys/auxv.h>

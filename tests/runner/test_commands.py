@@ -24,6 +24,7 @@ def test_the_source_that_is_written_out_builds_alone(invoke, toy, unary):
     [
         ("runner --cc no-such-cc --out r", "cannot run the compiler no-such-cc"),
         ("runner --target aarch64-linux-gnu --cc cc --out r", "--target chooses the compiler"),
+        ("runner --target aarch64-linux-android --out r", "give --cc the NDK's"),
         ("runner --source --target aarch64-linux-gnu --out r", "--source builds nothing"),
         ("runner --cc false --out r", "false could not build the runner"),
         ("runner --source --cc cc --out r", "--source builds nothing"),

@@ -45,6 +45,8 @@ def build_runner(compiler: str, out: Path, link: Sequence[str] = ()) -> None:
 
 def zig_compiler(target: str) -> str:
     """Gives the command with which the `ziglang` package compiles for a target, such as aarch64-linux-gnu."""
+    if "android" in target:
+        raise WorkerError("--target cannot build for Android: give --cc the NDK's aarch64-linux-android24-clang")
     if not find_spec("ziglang"):
         raise WorkerError("--target needs the compiler of the extra `cross`: pip install ziglang")
     return shlex.join([sys.executable, "-P", "-m", "ziglang", "cc", "-target", target])
@@ -66,6 +68,6 @@ def _compile(command: Sequence[str]) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
     except OSError as error:
         raise WorkerError(
-            f"cannot run the compiler {command[0]}: {error.strerror}. `xnn-conform runner` takes another with --cc,"
-            " or after `pip install ziglang` a --target, such as aarch64-linux-gnu"
+            f"cannot run the compiler {command[0]}: {error.strerror}. Give `xnn-conform runner` another with --cc,"
+            " or `pip install ziglang` and give it a --target, such as aarch64-linux-gnu"
         ) from error
