@@ -7,7 +7,8 @@ import pytest
 
 from tests.importers.onnx_files import onnx_runtime, write
 from xnn_conform.core import Datatype
-from xnn_conform.importers import fitting, read_signatures, spool
+from xnn_conform.diagnosis import sizes
+from xnn_conform.importers import read_signatures, spool
 from xnn_conform.importers.partition import Evaluation, partition
 
 
@@ -57,8 +58,15 @@ def test_one_number_that_the_model_divides_by_is_drawn_near_1(tmp_path):
     assert all(0.75 <= draw["speed"] <= 1.25 for draw in draws) and min(draws[0]["w"]) < 0
 
 
-@pytest.mark.parametrize(("kernel", "size"), [(3, 8), (11, 16), (40, 64)])
-def test_a_very_large_model_is_tested_at_a_smaller_size_that_its_windows_fit(tmp_path, monkeypatch, kernel, size):
-    monkeypatch.setattr(fitting, "_MOST_RESULTS", 1)
-    path = write(tmp_path, "(float[1, 1, t] x) => (float[1, 1, u] y) { y = Conv(x, w) }", w=np.ones((1, 1, kernel)))
-    assert fitting.fitting_sizes(read_signatures(path, [])[0], {}) == {"t": size}
+@pytest.mark.parametrize(("most", "turns"), [(30, [32, 64, 32]), (29, [32, 16, 32])])
+def test_a_very_large_model_shrinks_where_another_grows(tmp_path, monkeypatch, most, turns):
+    monkeypatch.setattr(sizes, "_TOO_LARGE_TO_GROW", most)
+    path = write(
+        tmp_path,
+        "(float[1, t] x) => (float[1, u] y) { y = Slice(x, first, last, axes) }",
+        first=[1],
+        last=[-1],
+        axes=[1],
+    )
+    models = sizes.in_turn(read_signatures(path, [])[0], {}, {}, 0, lambda _node: True)
+    assert [model.sizes["t"] for model in models] == turns

@@ -16,6 +16,8 @@ from ..ops import OPS, output_shapes
 _GROWTHS = ((8, 2), (2, 2), (8, 1), (2, 1), (1, 2))
 #: A model grows by more than the least only while its nodes compute at most this many numbers.
 _MOST_ELEMENTS = 2**23
+#: Past this many it is halved instead, since it takes minutes already, and may grow much faster than its inputs.
+_TOO_LARGE_TO_GROW = 2**28
 #: Seeded inputs are drawn until they have been this many numbers, or this many nodes have run.
 _FEWEST_NUMBERS, _MOST_NODES = 64, 128
 
@@ -96,6 +98,9 @@ def _other_sizes(first: PartitionedModel, symbols: Sequence[str]) -> Iterator[di
     """Yields affordable sizes: the file's bounds, then ever less growth, and smaller ones for a model at its bounds."""
     source, sizes = first.source, {symbol: max(first.sizes[symbol], 1) for symbol in symbols}
     elements = sum(math.prod(node.outputs[0].shape or ()) for node in first.subgraph.nodes)
+    if elements > _TOO_LARGE_TO_GROW:
+        yield {symbol: math.ceil(size / 2) for symbol, size in sizes.items()}
+        return
     bounded = {symbol: source.bounds.get(symbol, size) for symbol, size in sizes.items()}
     if source.bounds and elements * math.prod(bounded.values()) <= _MOST_ELEMENTS * math.prod(sizes.values()):
         yield bounded
