@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -10,10 +10,12 @@ from ..core import Array, Datatype
 from ..golden.formulas import only_moves
 from ..importers import Source
 from ..importers.arrays import read_arrays
+from ..importers.builder import Origin
 from ..importers.partition import PartitionedModel, partition
 from ..importers.signatures import as_computed, expected_of
 from ..results import Difference
 from ..results.models import MARGIN
+from .overflow import first_overflow
 from .rounding import FP16_FLAGS, Spread
 from .sizes import first_sizes
 
@@ -66,28 +68,38 @@ class ExpectedOutputs:
 
     def __init__(self, model: PartitionedModel, flags: frozenset[str], seed: int, progress_bar: ProgressBar) -> None:
         self._model, self._flags, self._seed, self._progress_bar = model, flags, seed, progress_bar
-        self._spreads: dict[frozenset[str], Spread] = {}
+        self._spreads: dict[tuple[frozenset[str], bool], Spread] = {}
 
     def differences(self, outputs: Mapping[str, Array]) -> list[Difference]:
         """Raises ValueError if the model's outputs cannot be computed, or if these cannot be its outputs."""
         outputs = as_computed(self._model, outputs)
-        found = [self._spread(self._flags).difference(name, array) for name, array in outputs.items()]
+        found = self._compare(outputs, self._flags)
         arithmetic = (node for node in self._model.subgraph.nodes if node.op != "convert" and not only_moves(node))
         has_fp32 = any(node.outputs[0].datatype is Datatype.fp32 for node in arithmetic)
-        if all(one.is_rounding for one in found) or not has_fp32 or not self._flags.isdisjoint(FP16_FLAGS):
+        if all(one.is_rounding for one in found) or not has_fp32:
             return found
-        in_fp16 = self._spread(self._flags | {"force_fp16_inference"})
-        retried = [in_fp16.difference(name, array) for name, array in outputs.items()]
-        if not all(one.is_rounding and not one.is_undecided for one in retried):
-            return found
-        # Where quantization causes most of the spread, new runs may explain an output by luck, and not through fp16.
-        return [
-            replace(one, fits_fp16=not one.is_rounding and wider.rms_by_rounding > MARGIN * one.rms_by_rounding)
-            for one, wider in zip(found, retried, strict=True)
-        ]
+        in_fp16 = self._flags
+        if in_fp16.isdisjoint(FP16_FLAGS):
+            in_fp16 |= {"force_fp16_inference"}
+            retried = self._compare(outputs, in_fp16)
+            if all(one.is_rounding and not one.is_undecided for one in retried):
+                # Where quantization causes most of the spread, new runs may explain an output by luck.
+                return [
+                    replace(one, fits_fp16=not one.is_rounding and wider.rms_by_rounding > MARGIN * one.rms_by_rounding)
+                    for one, wider in zip(found, retried, strict=True)
+                ]
+        if self._overflow and all(one.is_rounding for one in self._compare(outputs, in_fp16, overflows=True)):
+            return [one if one.is_rounding else replace(one, overflow=self._overflow.plain) for one in found]
+        return found
 
-    def _spread(self, flags: frozenset[str]) -> Spread:
-        if flags not in self._spreads:
+    @cached_property
+    def _overflow(self) -> Origin | None:
+        return first_overflow(self._model)
+
+    def _compare(
+        self, outputs: Mapping[str, Array], flags: frozenset[str], *, overflows: bool = False
+    ) -> list[Difference]:
+        if (flags, overflows) not in self._spreads:
             with self._progress_bar() as progress:
-                self._spreads[flags] = Spread(self._model, flags, self._seed, progress)
-        return self._spreads[flags]
+                self._spreads[flags, overflows] = Spread(self._model, flags, self._seed, progress, overflows=overflows)
+        return [self._spreads[flags, overflows].difference(name, array) for name, array in outputs.items()]

@@ -22,7 +22,7 @@ def first_overflow(model: PartitionedModel) -> Origin | None:
 
     An overflow that changes no output does not count. A mask of -1e9 before a softmax works as well when it is -inf.
     """
-    nodes, golden, places = model.subgraph.nodes, Evaluation(model), []
+    nodes, golden, places = model.subgraph.nodes, Evaluation(model, forgets=True), []
     for place, node in enumerate(nodes):
         golden.step(node)
         if any(_too_large(value, golden[value]).any() for value in (*node.inputs, *node.outputs)):
@@ -31,7 +31,7 @@ def first_overflow(model: PartitionedModel) -> Origin | None:
 
     def spoils(last: int) -> bool:
         """Says whether the outputs change if the nodes up to `last` overflow."""
-        run = Evaluation(model)
+        run = Evaluation(model, forgets=True)
         for place, node in enumerate(nodes):
             if place > last:
                 run.step(node)

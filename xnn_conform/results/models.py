@@ -78,6 +78,8 @@ class Difference(Struct, kw_only=True):
     worst: Outlier | None = None
     #: Rounding in the file's datatypes does not explain the output, but rounding in fp16 does.
     fits_fp16: bool = False
+    #: The file's node that overflows fp16, if a run in fp16 with that overflow explains the output.
+    overflow: str = ""
     #: Where the output came from, if the user gave several versions of one.
     file: str = ""
 
