@@ -28,6 +28,7 @@ def test_the_same_arithmetic_is_written_once():
     size = Tape().input(0, 5)
     assert 2 * size + 1 is size * 2 + 1
     assert size * 1 + 0 is size
+    assert [(type(zero), zero) for zero in (size - size, size * 0, 0 * size)] == [(int, 0)] * 3
 
 
 def test_only_a_pinned_size_settles_into_a_number():

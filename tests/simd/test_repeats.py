@@ -99,3 +99,13 @@ def test_weights_that_a_cache_shares_in_one_block_may_differ_in_the_next():
         g.output(f"y{number}", g.convolution_2d(y, g.constant(last), **pointwise))
     inputs = {"x": random.normal(size=x.shape).astype("f")}
     assert repeated_operations(g, inputs, weights_cache=WeightsCache()) == 1
+
+
+@pytest.mark.parametrize("padding", [{"flags": ["tensorflow_same_padding"]}, {"input_padding_top": 2}])
+def test_convolutions_that_keep_the_size_of_their_image_are_alike(padding):
+    g, random = xc.Subgraph(), np.random.default_rng(0)
+    y, window = g.input("x", "fp32", (1, 5, 6, 8)), {"kernel_height": 3, "kernel_width": 1, "input_channels": 8}
+    for _ in range(5):
+        y = g.depthwise_convolution_2d(y, g.constant(random.normal(size=(1, 3, 1, 8))), **window, **padding)
+    g.output("y", y)
+    assert repeated_operations(g, {"x": np.ones((1, 5, 6, 8), "f")}) == 2  # An input or an output sets a layer apart.

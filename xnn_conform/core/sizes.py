@@ -28,9 +28,10 @@ class Tape:
     def __init__(self) -> None:
         self.instructions: list[Instruction] = []
         self.values: list[int] = []
-        #: The register of each constant, and the result of each other instruction.
+        #: The same instructions by kind: the register of each constant, the result of each step, and the conditions.
         self.constants = _Constants(self.instructions, self.values)
         self.results: dict[Instruction, Size] = {}
+        self.conditions: set[Instruction] = set()
 
     def input(self, position: int, value: int) -> Any:
         """The size at this position among those that the tape is given."""
@@ -38,19 +39,25 @@ class Tape:
 
     def settled(self, size: "Size | int") -> Any:
         """Turns a size that is pinned already into a plain number, which is faster to compute with."""
-        if isinstance(size, Size) and (REQUIRE_EQUAL, size.register, self.constants.get(size.value)) in self.results:
+        if isinstance(size, Size) and (REQUIRE_EQUAL, size.register, self.constants.get(size.value)) in self.conditions:
             return size.value
         return size
 
     def register(self, size: "Size | int") -> int:
         return size.register if isinstance(size, Size) else self.constants[size]
 
-    def write(self, instruction: Instruction, value: int = 0) -> "Size":
+    def write(self, instruction: Instruction, value: int) -> "Size":
         """Adds an instruction that is not among `results` yet."""
         size = self.results[instruction] = Size(self, len(self.values), value)
         self.instructions.append(instruction)
         self.values.append(value)
         return size
+
+    def require(self, condition: Instruction) -> None:
+        """Adds a condition that is not among `conditions` yet."""
+        self.conditions.add(condition)
+        self.instructions.append(condition)
+        self.values.append(0)
 
 
 class _Constants(dict[int, int]):
@@ -78,11 +85,15 @@ def _arithmetic(operation: int, function: Callable[[Any, Any], Any], neutral: in
     def forward(size: "Size", other: Any) -> Any:
         tape = size.tape
         if type(other) is Size:
+            if other is size and operation == SUBTRACT:
+                return 0
             instruction, other = (operation, size.register, other.register), other.value
         elif not isinstance(other, int):
             return function(int(size), other)
         elif other == neutral:
             return size
+        elif other == 0 and operation == MULTIPLY:
+            return 0
         else:
             instruction = operation, size.register, tape.constants[other]
         result = tape.results.get(instruction)
@@ -105,14 +116,16 @@ def _comparison(function: Callable[[Any, Any], Any]) -> Any:
         tape = size.tape
         if type(other) is Size:
             register, outcome = other.register, function(size.value, other.value)
+            if other is size:
+                return outcome
         elif isinstance(other, int):
             register, outcome = tape.constants[other], function(size.value, other)
         else:
             return function(int(size), other) if isinstance(other, float | np.generic | np.ndarray) else NotImplemented
         operation, swapped = conditions[outcome]
         instruction = (operation, register, size.register) if swapped else (operation, size.register, register)
-        if instruction not in tape.results:
-            tape.write(instruction)
+        if instruction not in tape.conditions:
+            tape.require(instruction)
         return outcome
 
     return compare
@@ -174,8 +187,8 @@ class Size:
 
     def __index__(self) -> int:
         pin = REQUIRE_EQUAL, self.register, self.tape.constants[self.value]
-        if pin not in self.tape.results:
-            self.tape.write(pin)
+        if pin not in self.tape.conditions:
+            self.tape.require(pin)
         return self.value
 
     def __hash__(self) -> int:
@@ -209,8 +222,9 @@ def _extreme(operation: int, function: Callable[[int, int], int]) -> Callable[[i
         if a is b:
             return a
         tape = a.tape
-        result = tape.results.get(instruction := (operation, a.register, tape.register(b)))
-        return tape.write(instruction, function(a.value, untraced(b))) if result is None else result
+        register, value = (b.register, b.value) if type(b) is Size else (tape.constants[b], b)
+        result = tape.results.get(instruction := (operation, a.register, register))
+        return tape.write(instruction, function(a.value, value)) if result is None else result
 
     return extreme
 

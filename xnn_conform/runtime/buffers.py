@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import Array, Refusal, Shape, Status, Value, require
+from ..core import Array, Refusal, Shape, Status, Value, refuse
 
 
 def check_buffers(
@@ -43,7 +43,8 @@ def pin(array: Array) -> object:
 def check_definition(value: Value) -> None:
     """A value's fields can be assigned to, and native code takes the size of its data from its shape."""
     shape, storage = value.shape, value.datatype.storage
-    require(min(shape or (), default=0) >= 0, f"{value.name!r} cannot have the shape {shape}")
+    if shape and min(shape) < 0:
+        refuse(f"{value.name!r} cannot have the shape {shape}")
     if value.is_static and not _is_array(value.data, storage, shape):
         raise Refusal(Status.invalid_parameter, f"the data of {value!r} must be a {storage} array of that shape")
     for name, numbers in (("scales", value.scales), ("zero points", value.zero_points)):
