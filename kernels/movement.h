@@ -9,7 +9,7 @@
 // What the first two loops must be like depends on the kernel:
 //   copy_runs    loop 0 is dense in both tensors;
 //   repeat_runs  loop 0 is dense in y and stays on one element of x;
-//   transpose    loop 0 is dense in y, and loop 1 in x.
+//   transpose    loop 0 is dense in y, and loop 1 in x. Its elements have 1, 2, 4 or 8 bytes.
 struct xc_move {
   const char* x;
   char* y;

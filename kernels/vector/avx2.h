@@ -81,7 +81,9 @@ INLINE vf32 vf32_load_f16(const void* from, size_t count) {
 }
 
 INLINE void vf32_store_f16(void* to, vf32 x, size_t count) {
-  store_low_bytes(to, _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT), 2 * count, 16);
+  __m128i halves = _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT);
+  __asm__("" : "+x"(halves));  // Converting straight into memory is slower on AMD processors.
+  store_low_bytes(to, halves, 2 * count, 16);
 }
 
 INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return _mm256_fmadd_ps(a, b, c); }
@@ -90,6 +92,9 @@ INLINE vf32 vf32_max(vf32 a, vf32 b) { return _mm256_max_ps(a, b); }
 INLINE vi32 vi32_min(vi32 a, vi32 b) { return (vi32)_mm256_min_epi32((__m256i)a, (__m256i)b); }
 INLINE vi32 vi32_max(vi32 a, vi32 b) { return (vi32)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 INLINE vf32 vf32_sqrt(vf32 x) { return _mm256_sqrt_ps(x); }
+#define HAS_ROOT_ESTIMATE 1
+INLINE vf32 vf32_estimate_reciprocal_root(vf32 x) { return _mm256_rsqrt_ps(x); }
+INLINE vf32 vf32_spoil(vf32 x, vf32 a, vf32 b) { return _mm256_or_ps(x, _mm256_cmp_ps(a, b, _CMP_UNORD_Q)); }
 INLINE vf32 vf32_round(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 INLINE vf32 vf32_floor(vf32 x) { return _mm256_floor_ps(x); }
 INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm256_cvtps_epi32(x); }
@@ -100,6 +105,16 @@ INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {
   const __m256i high = _mm256_adds_epi16(_mm256_packs_epi32((__m256i)x[2], (__m256i)x[3]), offsets);
   const __m256i bytes = _mm256_packs_epi16(low, high);
   return (vi32)_mm256_permutevar8x32_epi32(bytes, (__m256i)(vi32){0, 4, 1, 5, 2, 6, 3, 7});
+}
+
+INLINE vi32 vi32_unpack_quarter(vi32 x, int quarter) {
+  const vu32 bytes = (vu32){0, 1, 2, 3, 0, 1, 2, 3} + (0x80808000 + 4 * quarter);
+  return (vi32)_mm256_shuffle_epi8((__m256i)x, (__m256i)bytes);
+}
+
+INLINE vi32 vi32_pack_quarters(const vi32 x[4]) {
+  return (vi32)_mm256_packus_epi16(_mm256_packs_epi32((__m256i)x[0], (__m256i)x[1]),
+                                   _mm256_packs_epi32((__m256i)x[2], (__m256i)x[3]));
 }
 
 INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
@@ -146,11 +161,12 @@ struct byte_table {
 INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
   __m256i halves[2] = {{0}}, rest = (__m256i)(indices & 0x7F7F7F7F);
 #pragma GCC unroll 8
-  for (int row = 0; row < 8; row++, rest = _mm256_sub_epi8(rest, _mm256_set1_epi8(16))) {
+  for (int row = 0; row < 8; row++, rest = _mm256_subs_epi8(rest, _mm256_set1_epi8(16))) {
     for (int half = 0; half < 2; half++) {
       __m128i entries = table->rows[8 * half + row];
       if (row > 0) entries ^= table->rows[8 * half + row - 1];
       halves[half] ^= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), rest);
+      __asm__("" : "+x"(halves[half]));  // gcc would regroup these, and run out of registers.
     }
   }
   return (vi32)_mm256_blendv_epi8(halves[0], halves[1], (__m256i)indices);
@@ -170,6 +186,12 @@ INLINE vi32 bytes_min(vi32 a, vi32 b, bool is_signed) {
 INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
   return (vi32)(is_signed ? _mm256_max_epi8((__m256i)a, (__m256i)b)
                           : _mm256_max_epu8((__m256i)a, (__m256i)b));
+}
+
+INLINE vi32 shorts_max(vi32 a, vi32 b) { return (vi32)_mm256_max_epi16((__m256i)a, (__m256i)b); }
+
+INLINE vblock block_pick(vblock x, vblock indices) {
+  return (vblock)_mm_shuffle_epi8((__m128i)x, (__m128i)indices);
 }
 
 INLINE vi32 blocks_load(const char* from, size_t stride) {

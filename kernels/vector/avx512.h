@@ -100,6 +100,11 @@ INLINE vf32 vf32_max(vf32 a, vf32 b) { return _mm512_max_ps(a, b); }
 INLINE vi32 vi32_min(vi32 a, vi32 b) { return (vi32)_mm512_min_epi32((__m512i)a, (__m512i)b); }
 INLINE vi32 vi32_max(vi32 a, vi32 b) { return (vi32)_mm512_max_epi32((__m512i)a, (__m512i)b); }
 INLINE vf32 vf32_sqrt(vf32 x) { return _mm512_sqrt_ps(x); }
+#define HAS_ROOT_ESTIMATE 1
+INLINE vf32 vf32_estimate_reciprocal_root(vf32 x) { return _mm512_rsqrt14_ps(x); }
+INLINE vf32 vf32_spoil(vf32 x, vf32 a, vf32 b) {
+  return (vf32)vi32_select(_mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q), vi32_splat(-1), (vi32)x);
+}
 INLINE vf32 vf32_round(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT); }
 INLINE vf32 vf32_floor(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF); }
 INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm512_cvtps_epi32(x); }
@@ -122,6 +127,16 @@ INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {
   const __m512i bytes = _mm512_packs_epi16(low, high);
   return (vi32)_mm512_permutexvar_epi32((__m512i)(vi32){0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15},
                                         bytes);
+}
+
+INLINE vi32 vi32_unpack_quarter(vi32 x, int quarter) {
+  const vu32 bytes = (vu32){0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3} + (0x80808000 + 4 * quarter);
+  return (vi32)_mm512_shuffle_epi8((__m512i)x, (__m512i)bytes);
+}
+
+INLINE vi32 vi32_pack_quarters(const vi32 x[4]) {
+  return (vi32)_mm512_packus_epi16(_mm512_packs_epi32((__m512i)x[0], (__m512i)x[1]),
+                                   _mm512_packs_epi32((__m512i)x[2], (__m512i)x[3]));
 }
 
 INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
@@ -224,6 +239,12 @@ INLINE vi32 bytes_min(vi32 a, vi32 b, bool is_signed) {
 INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
   return (vi32)(is_signed ? _mm512_max_epi8((__m512i)a, (__m512i)b)
                           : _mm512_max_epu8((__m512i)a, (__m512i)b));
+}
+
+INLINE vi32 shorts_max(vi32 a, vi32 b) { return (vi32)_mm512_max_epi16((__m512i)a, (__m512i)b); }
+
+INLINE vblock block_pick(vblock x, vblock indices) {
+  return (vblock)_mm_shuffle_epi8((__m128i)x, (__m128i)indices);
 }
 
 INLINE vi32 blocks_load(const char* from, size_t stride) {

@@ -57,6 +57,8 @@ INLINE vf32 vf32_max(vf32 a, vf32 b) { return vmaxq_f32(a, b); }
 INLINE vi32 vi32_min(vi32 a, vi32 b) { return vminq_s32(a, b); }
 INLINE vi32 vi32_max(vi32 a, vi32 b) { return vmaxq_s32(a, b); }
 INLINE vf32 vf32_sqrt(vf32 x) { return vsqrtq_f32(x); }
+#define HAS_ROOT_ESTIMATE 0
+INLINE vf32 vf32_spoil(vf32 x, vf32 a, vf32 b) { return (vf32)((vi32)x | (a != a) | (b != b)); }
 INLINE vf32 vf32_round(vf32 x) { return vrndnq_f32(x); }
 INLINE vf32 vf32_floor(vf32 x) { return vrndmq_f32(x); }
 INLINE vi32 vi32_from_f32(vf32 x) { return vcvtnq_s32_f32(x); }
@@ -66,6 +68,15 @@ INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {
   const int16x8_t low = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(x[0]), x[1]), offsets);
   const int16x8_t high = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(x[2]), x[3]), offsets);
   return (vi32)vqmovn_high_s16(vqmovn_s16(low), high);
+}
+
+INLINE vi32 vi32_unpack_quarter(vi32 x, int quarter) {
+  return (vi32)vqtbl1q_u8((uint8x16_t)x, (uint8x16_t)((vu32){0, 1, 2, 3} + (0x80808000 + 4 * quarter)));
+}
+
+INLINE vi32 vi32_pack_quarters(const vi32 x[4]) {
+  return (vi32)vqmovun_high_s16(vqmovun_s16(vqmovn_high_s32(vqmovn_s32(x[0]), x[1])),
+                                vqmovn_high_s32(vqmovn_s32(x[2]), x[3]));
 }
 
 INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
@@ -122,6 +133,10 @@ INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
   return is_signed ? (vi32)vmaxq_s8((int8x16_t)a, (int8x16_t)b)
                    : (vi32)vmaxq_u8((uint8x16_t)a, (uint8x16_t)b);
 }
+
+INLINE vi32 shorts_max(vi32 a, vi32 b) { return (vi32)vmaxq_s16((int16x8_t)a, (int16x8_t)b); }
+
+INLINE vblock block_pick(vblock x, vblock indices) { return vqtbl1q_u8(x, indices); }
 
 INLINE vi32 blocks_load(const char* from, UNUSED size_t stride) { return vi32_load(from, LANES); }
 

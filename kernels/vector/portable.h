@@ -70,7 +70,6 @@ INLINE vi32 vi32_load_i8(const void* from, size_t count) {
 // A whole vector of int16, from as many int8.
 INLINE vi32 vi32_load_i8_pairs(const void* from) {
   typedef int8_t half_vi8 __attribute__((vector_size(sizeof(vi32) / 2)));
-  typedef int16_t vi16 __attribute__((vector_size(sizeof(vi32))));
   half_vi8 bytes;
   memcpy(&bytes, from, sizeof bytes);
   return (vi32) __builtin_convertvector(bytes, vi16);
@@ -121,6 +120,12 @@ INLINE vf32 vf32_sqrt(vf32 x) {
   return x;
 }
 
+// Whether there is a vf32_estimate_reciprocal_root, which is within 1.5 * 2^-12 for a positive normal number.
+#define HAS_ROOT_ESTIMATE 0
+
+// NaN if `a` or `b` is, and else `x`.
+INLINE vf32 vf32_spoil(vf32 x, vf32 a, vf32 b) { return (vf32)((vi32)x | (a != a) | (b != b)); }
+
 // To the nearest integer, ties to even. Adding 2^23 pushes the fraction out of the significand.
 INLINE vf32 vf32_round(vf32 x) {
   const vi32 sign = (vi32)x & INT32_MIN;
@@ -152,6 +157,17 @@ INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {
   return vi32_load(bytes, LANES);
 }
 
+// One of four quarters of a vector's uint8. Which they are is whatever costs the instruction set least.
+INLINE vi32 vi32_unpack_quarter(vi32 x, int quarter) { return x >> 8 * quarter & 0xFF; }
+
+// The inverse, with saturation.
+INLINE vi32 vi32_pack_quarters(const vi32 x[4]) {
+  vu32 bytes = {0};
+  for (int k = 0; k < 4; k++)
+    bytes |= (vu32)vi32_min(vi32_max(x[k], vi32_splat(0)), vi32_splat(255)) << 8 * k;
+  return (vi32)bytes;
+}
+
 // Exchanges each lane i with lane i ^ distance, for a constant power of two below LANES.
 INLINE vi32 vi32_swap_lanes(vi32 x, int distance) {
   return (vi32){x[distance], x[1 ^ distance], x[2 ^ distance], x[3 ^ distance]};
@@ -167,8 +183,6 @@ INLINE vi32 vi32_dot2(vi32 sum, vi32 a, vi32 b) {
 // is 0, and uint8 where it is 128: adding DOT4_OFFSET to an int8 makes it a valid left operand.
 #define DOT4_OFFSET 128
 INLINE vi32 vi32_dot4(vi32 sum, vi32 a, vi32 b) {
-  typedef int16_t vi16 __attribute__((vector_size(sizeof(vi32))));
-  typedef uint16_t vu16 __attribute__((vector_size(sizeof(vi32))));
   const vi32 even = (vi32)((vi16)((vu16)a & 0xFF) * ((vi16)((vu16)b << 8) >> 8));
   const vi32 odd = (vi32)((vi16)((vu16)a >> 8) * ((vi16)b >> 8));
   const vi32 low = ((vi32)((vu32)even << 16) >> 16) + ((vi32)((vu32)odd << 16) >> 16);
@@ -223,6 +237,17 @@ INLINE vi32 bytes_min(vi32 a, vi32 b, bool is_signed) {
 }
 INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
   return vi32_select(bytes_above(a, b, is_signed), a, b);
+}
+
+// A vector as int16.
+INLINE vi32 shorts_max(vi32 a, vi32 b) { return vi32_select((vi32)((vi16)a > (vi16)b), a, b); }
+
+// Byte i of the result is byte `indices[i]` of `x`. The indices are below 16.
+OUTLINED vblock block_pick(vblock x, vblock indices) {
+  vblock picked = {0};
+  for (int i = 0; i < 16; i++)
+    picked[i] = x[indices[i]];
+  return picked;
 }
 
 // A vector as blocks of 16 bytes, which lie `stride` bytes apart in memory.

@@ -1,4 +1,4 @@
-// Transposes a square of LANES vectors in registers.
+// Transposes a square of vectors, or of blocks, in registers.
 #pragma once
 
 #include "vector.h"
@@ -41,4 +41,38 @@ INLINE void vi32_transpose(vi32 x[LANES]) {
 #if LANES > 8
   EXCHANGE_RUNS(x, 8)
 #endif
+}
+
+// Alternates the lower halves of two blocks of `n` parts, or their upper halves.
+#define LOWER_HALVES(l, n) ((l) / 2 + (l) % 2 * (n))
+#define UPPER_HALVES(l, n) (LOWER_HALVES(l, n) + (n) / 2)
+#define PICK_2(pick, n, l) pick(l, n), pick(l + 1, n)
+#define ZIP_IF_PARTS(n, type)                                                                         \
+  if (parts == n) {                                                                                   \
+    typedef type view __attribute__((vector_size(16)));                                               \
+    return (vblock)(upper ? __builtin_shufflevector((view)a, (view)b, PICK_ALL(n, UPPER_HALVES, n))   \
+                          : __builtin_shufflevector((view)a, (view)b, PICK_ALL(n, LOWER_HALVES, n))); \
+  }
+
+INLINE vblock block_zip(vblock a, vblock b, size_t parts, bool upper) {
+  ZIP_IF_PARTS(2, uint64_t)
+  ZIP_IF_PARTS(4, uint32_t)
+  ZIP_IF_PARTS(8, uint16_t)
+  ZIP_IF_PARTS(16, uint8_t)
+  __builtin_unreachable();
+}
+
+// Transposes `side` blocks of as many parts each. `side` is a constant 2, 4, 8 or 16.
+INLINE void blocks_transpose(vblock* x, size_t side) {
+  const int rounds = __builtin_ctz((unsigned)side);
+#pragma GCC unroll 4
+  for (int round = 0; round < rounds; round++) {
+    vblock mixed[16];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < side; i++)
+      mixed[i] = block_zip(x[i / 2], x[(side + i) / 2], side, i % 2);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < side; i++)
+      x[i] = mixed[i];
+  }
 }

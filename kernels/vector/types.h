@@ -23,6 +23,11 @@ typedef float vf32 __attribute__((vector_size(4 * LANES)));
 typedef int32_t vi32 __attribute__((vector_size(4 * LANES)));
 typedef uint32_t vu32 __attribute__((vector_size(4 * LANES)));  // for arithmetic that may wrap
 typedef uint64_t vu64 __attribute__((vector_size(4 * LANES)));  // half as many lanes
+typedef int16_t vi16 __attribute__((vector_size(4 * LANES)));   // twice as many
+typedef uint16_t vu16 __attribute__((vector_size(4 * LANES)));
+
+// A block of 16 bytes, which every instruction set can rearrange freely.
+typedef uint8_t vblock __attribute__((vector_size(16)));
 
 // Two registers wide, so for arithmetic within one function only: no comparisons, arguments or results.
 typedef double vf64 __attribute__((vector_size(8 * LANES)));

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from ..core import Shape
+from ..core.sizes import larger
 from ..ops import OPS
 from ..ops.checks import resolve_axis
 from ..ops.movement import slice_ranges
 from .loops import Loop, dense_strides, nest_of, simplified
+from .memory import ALIGNMENT
 from .operations import Address, Operation, Tensor
-from .planner import TASK_BYTES, Planner, lowering
+from .planner import TASK_BYTES, Planner, divide_up, lowering, round_up
 
 #: How many rows of the input, and bytes of each, a task transposes. They stay in the first-level cache.
 _TRANSPOSED_ROWS, _TRANSPOSED_BYTES = 64, 256
@@ -28,6 +30,7 @@ def _move(plan: Planner, y: Address, x: Address, outer_first: Iterable[Loop]) ->
         plan.alias(y.tensor, x.tensor, x.offset)
         return
 
+    size, loops = _widest_elements(size, loops)
     leading: Sequence[int] = ()
     dense_in_x = next((loop for loop in loops if loop.x_stride == size), None)
     if dense_in_x is loops[0]:
@@ -35,11 +38,31 @@ def _move(plan: Planner, y: Address, x: Address, outer_first: Iterable[Loop]) ->
     elif loops[0].x_stride == 0:
         kernel = "repeat_runs"
     else:
-        kernel, leading = "transpose", (_TRANSPOSED_ROWS, _TRANSPOSED_BYTES // size)
         loops = [loops[0], dense_in_x or Loop(1, size, 0), *(loop for loop in loops[1:] if loop is not dense_in_x)]
+        kernel, leading = "transpose", _transposed_part(loops[0].size, loops[1].size, size)
     nest, tasks = nest_of(loops, TASK_BYTES // size, leading)
     scratch = plan.isa.constant("transpose_scratch") if kernel == "transpose" else 0
     plan.call(kernel, "xc_move", tasks=tasks, scratch=scratch, x=x, y=y, element_size=size, nest=nest)
+
+
+def _widest_elements(size: int, loops: list[Loop]) -> tuple[int, list[Loop]]:
+    """Takes each run of the first loop for one element, if the rest is then a transpose of such elements."""
+    run = loops[0].size * size
+    is_element = len(loops) > 2 and loops[0].x_stride == size and run <= 8 and run in (2, 4, 8)
+    if is_element and loops[1].y_stride == run and any(loop.x_stride == run for loop in loops[2:]):
+        return int(run), loops[1:]
+    return size, loops
+
+
+def _transposed_part(rows: int, columns: int, size: int) -> tuple[int, int]:
+    """The rows and columns of a task. Where one side is short, it takes more of the other."""
+    elements, line = _TRANSPOSED_ROWS * _TRANSPOSED_BYTES // size, ALIGNMENT // size
+
+    def share(total: int, least: int, others: int) -> int:
+        """Gives about equal shares in whole cache lines, so that the last is seldom a sliver."""
+        return round_up(divide_up(total, larger(total // larger(least, elements // others), 1)), line)
+
+    return share(rows, _TRANSPOSED_ROWS, columns), share(columns, _TRANSPOSED_BYTES // size, rows)
 
 
 def gather(plan: Planner, y: Tensor, x: Address, shape: Shape, x_strides: Sequence[int]) -> None:
