@@ -5,6 +5,12 @@
 
 enum { STRIP = 4 };  // vectors of channels that go through a window together
 
+// How many channels of a pixel to do. They are whole vectors if there is room in the row, since the next
+// pixel overwrites the excess.
+INLINE size_t spilling(size_t channels, size_t room) {
+  return round_up(channels, LANES) <= room ? round_up(channels, LANES) : channels;
+}
+
 // Padding repeats the edge.
 INLINE size_t nearest_input(const struct xc_image_axis* axis, size_t output, size_t tap) {
   const size_t padded = output * axis->taps + tap;
@@ -58,7 +64,9 @@ INLINE void argmax_pool(const struct xc_indexed_pooling* args, size_t task, enum
       for (; channel + STRIP * LANES <= channels; channel += STRIP * LANES) {
         argmax_strip(datatype, images.x, taps, tap_count, y, index, channel, STRIP, LANES);
       }
-      FOR_EACH_VECTOR(i, count, channels - channel,
+      const size_t room = min_size((images.across.outputs - column) * channels,
+                                   row.x + images.down.inputs * line - taps[tap_count - 1]);
+      FOR_EACH_VECTOR(i, count, spilling(channels, room) - channel,
                       argmax_strip(datatype, images.x, taps, tap_count, y, index, channel + i, 1, count));
     }
   }
@@ -75,13 +83,14 @@ struct source {
   size_t input, first_tap, end_tap;
 };
 
-INLINE struct source source_of(const struct xc_image_axis* axis, size_t output) {
-  const size_t tap = (output + axis->before) % axis->taps;
-  return (struct source){(output + axis->before) / axis->taps, output == 0 ? 0 : tap,
-                         output == axis->outputs - 1 ? axis->taps : tap + 1};
+// Given that output + before is input * taps + tap.
+INLINE struct source source_of(const struct xc_image_axis* axis, size_t output, size_t input, size_t tap) {
+  return (struct source){input, output == 0 ? 0 : tap, output == axis->outputs - 1 ? axis->taps : tap + 1};
 }
 
 INLINE vmask lands_here(vi32 index, struct source down, struct source across, size_t height) {
+  if (down.end_tap - down.first_tap == 1 && across.end_tap - across.first_tap == 1)
+    return vi32_eq(index, vi32_splat((int32_t)(across.first_tap * height + down.first_tap)));
   vmask lands = {0};
   for (size_t kx = across.first_tap; kx < across.end_tap; kx++) {
     lands |= ~vi32_lt(index, vi32_splat((int32_t)(kx * height + down.first_tap))) &
@@ -94,11 +103,16 @@ INLINE void unpool(const struct xc_indexed_pooling* args, size_t task, enum xc_d
   const struct xc_images images = args->images;
   const int32_t zero_point = images.format.zero_point;
   FOR_EACH_IMAGE_ROW(row, &images, task) {
-    const struct source down = source_of(&images.down, row.index);
+    const size_t padded = row.index + images.down.before;
+    const struct source down =
+        source_of(&images.down, row.index, padded / images.down.taps, padded % images.down.taps);
+    size_t input = images.across.before / images.across.taps, tap = images.across.before % images.across.taps;
     for (size_t column = 0; column < images.across.outputs; column++) {
-      const struct source across = source_of(&images.across, column);
+      const struct source across = source_of(&images.across, column, input, tap);
+      if (++tap == images.across.taps) tap = 0, input++;
       const size_t from = row.x + (down.input * images.across.inputs + across.input) * images.channels;
-      FOR_EACH_VECTOR(i, count, images.channels, {
+      const size_t pixels = min_size(images.across.outputs - column, images.across.inputs - across.input);
+      FOR_EACH_VECTOR(i, count, spilling(images.channels, pixels * images.channels), {
         const vmask lands =
             lands_here(vi32_load(args->index + from + i, count), down, across, images.down.taps);
         const vi32 x = load_unscaled(datatype, zero_point, images.x, from + i, count);

@@ -45,6 +45,16 @@ INLINE void store_codes(void* to, const vi32 steps[4], bool is_signed, int32_t z
   memcpy(to, &codes, sizeof codes);
 }
 
+// A vector of the code that is nearest to `steps` from the zero point.
+INLINE vi32 splat_code(float steps, int32_t zero_point) {
+  const uint8_t code = (uint8_t)(vi32_from_f32(vf32_splat(steps))[0] + zero_point);
+  return splat_element(&code, 1);
+}
+
+INLINE vi32 bytes_clamp(vi32 x, vi32 low, vi32 high, bool is_signed) {
+  return bytes_min(bytes_max(x, low, is_signed), high, is_signed);
+}
+
 // The numbers that `count` elements stand for, from element `index` of `data` on. Other lanes are finite
 // but, for a quantized type, not zero.
 INLINE vf32 load_real(const struct codec* codec, const void* data, size_t index, size_t count) {

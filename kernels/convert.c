@@ -1,6 +1,7 @@
 #include "convert.h"
 
-#include "codec.h"
+#include "step.h"
+#include "unscaled.h"
 
 enum { TILE = 1024 };  // elements that pass through fp32 at a time
 
@@ -48,6 +49,60 @@ void encode_row(const struct xc_format* format, void* data, size_t index, const 
   FOR_DATATYPE_OF(
       codec, FOR_EACH_VECTOR(i, n, count, store_real(&codec, data, index + i, vf32_load(reals + i, n), n)))
 }
+
+INLINE void store_rescaled_lanes(enum xc_datatype datatype, const struct xc_rescaling output, char* y,
+                                 const int32_t* lanes, size_t count) {
+  size_t done = 0;
+  for (; element_size(datatype) == 1 && done + 4 * LANES <= count; done += 4 * LANES) {
+    vi32 steps[4];
+    UNROLL for (int k = 0; k < 4; k++) {
+      const vf32 x = vf32_load(lanes + done + k * LANES, LANES) * output.multiplier;
+      steps[k] = vi32_from_f32(vf32_clamp(x, vf32_splat(output.low), vf32_splat(output.high)));
+    }
+    store_codes(y + done, steps, datatype == XC_QINT8, output.zero_point);
+  }
+  FOR_EACH_VECTOR(i, n, count - done,
+                  store_rescaled(datatype, &output, y, done + i, vi32_load(lanes + done + i, LANES), n));
+}
+
+void store_rescaled_row(enum xc_datatype stored, const struct xc_rescaling* output, void* y,
+                        const void* lanes, size_t count) {
+  FOR_DATATYPE(stored, store_rescaled_lanes(datatype, *output, y, lanes, count));
+}
+
+INLINE void clamp_bytes(char* y, const char* x, size_t count, bool is_signed, vi32 low, vi32 high) {
+  size_t i = 0;
+#pragma GCC unroll 2
+  for (; i + VECTOR_BYTES <= count; i += VECTOR_BYTES) {
+    vi32_store(y + i, bytes_clamp(vi32_load(x + i, LANES), low, high, is_signed), LANES);
+  }
+  if (i == count) return;
+  const vi32 codes = bytes_load(x + i, count % VECTOR_BYTES);
+  bytes_store(y + i, bytes_clamp(codes, low, high, is_signed), count % VECTOR_BYTES);
+}
+
+void clamp_codes(void* y, const void* x, size_t count, bool is_signed, vi32 low, vi32 high) {
+  is_signed ? clamp_bytes(y, x, count, true, low, high) : clamp_bytes(y, x, count, false, low, high);
+}
+
+// The step's bounds count codes from the least.
+STEP(clamp_codes) {
+  const bool is_signed = step->operands[0].format.datatype == XC_QINT8;
+  const int32_t least = is_signed ? INT8_MIN : 0;
+  FOR_EACH_ROW(clamp_codes(output, input, columns, is_signed, splat_code(step->low, least),
+                           splat_code(step->high, least)));
+}
+
+INLINE void dequantize_to_fp16(const struct xc_step* step, const struct xc_tile* tile,
+                               enum xc_datatype datatype) {
+  struct codec codec = codec_of(step->operands[1].format);
+  codec.datatype = datatype;
+  FOR_EACH_ROW(FOR_EACH_VECTOR(i, n, columns,
+                               vf32_store_f16((uint16_t*)output + i, load_real(&codec, input, i, n), n)));
+}
+
+STEP(qint8_to_fp16) { dequantize_to_fp16(step, tile, XC_QINT8); }
+STEP(quint8_to_fp16) { dequantize_to_fp16(step, tile, XC_QUINT8); }
 
 // A piece of a row as fp32: in place, or else decoded into `buffer`.
 static const float* as_reals(const struct xc_convert_rows* args, size_t index, size_t count, float* buffer) {

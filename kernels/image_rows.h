@@ -36,3 +36,16 @@ INLINE void next_row(const struct xc_images* images, struct image_row* row) {
 INLINE size_t tap_input(const struct xc_image_axis* axis, size_t output, size_t tap) {
   return output * axis->stride + tap * axis->dilation - axis->before;
 }
+
+struct columns {
+  size_t first, end;
+};
+
+// Finds a task's part of each row, and turns `task` into the number that FOR_EACH_IMAGE_ROW takes.
+INLINE struct columns columns_of_task(const struct xc_images* images, const struct xc_pieces* pieces,
+                                      size_t* task) {
+  const size_t parts = divide_up(images->across.outputs, pieces->task_columns);
+  const size_t first = *task % parts * pieces->task_columns;
+  *task /= parts;
+  return (struct columns){first, min_size(first + pieces->task_columns, images->across.outputs)};
+}

@@ -20,3 +20,10 @@ struct xc_images {
   struct xc_image_axis down, across;
   size_t rows, task_rows;
 };
+
+// For kernels that take a row in pieces, through lines in scratch. Their tasks may divide the columns too.
+struct xc_pieces {
+  size_t columns, task_columns;  // outputs of a piece, and of a task
+  size_t line_bytes;             // from one line to the next. Each has a vector to spare
+  size_t x_bytes;
+};

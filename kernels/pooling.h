@@ -3,8 +3,10 @@
 
 #include "pixels.h"
 
+// The scratch holds a line of a piece's inputs, and then 8 bytes for each of its outputs and a vector.
 struct xc_pooling {
   struct xc_images images;
+  struct xc_pieces pieces;
   struct xc_rescaling output;
 };
 

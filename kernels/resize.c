@@ -1,6 +1,7 @@
 #include "resize.h"
 
 #include "image_rows.h"
+#include "overread.h"
 #include "unscaled.h"
 
 KERNEL(resize_samples, struct xc_sampling) {
@@ -18,34 +19,71 @@ KERNEL(resize_samples, struct xc_sampling) {
   }
 }
 
-// The input and the output have one quantization, and the weights add up to 1, so no scale is needed.
-INLINE void resize(const struct xc_resize* args, size_t task, enum xc_datatype datatype) {
-  const struct xc_images images = args->images;
-  const size_t size = element_size(datatype), pixel = images.channels * size;
-  const int32_t zero_point = images.format.zero_point;
-  FOR_EACH_IMAGE_ROW(row, &images, task) {
-    const struct xc_sample down = args->row_samples[row.index];
-    const char* top = images.x + row.x * size + down.inputs[0] * images.across.inputs * pixel;
-    const char* bottom = images.x + row.x * size + down.inputs[1] * images.across.inputs * pixel;
-    char* y = images.y + row.y * size;
-    for (size_t column = 0; column < images.across.outputs; column++, y += pixel) {
-      const struct xc_sample across = args->column_samples[column];
-      FOR_EACH_VECTOR(i, count, images.channels, {
-        vf32 sides[2];
-        UNROLL for (size_t k = 0; k < 2; k++) {
-          const vf32 upper =
-              (vf32)load_unscaled(datatype, zero_point, top + across.inputs[k] * pixel, i, count);
-          const vf32 lower =
-              (vf32)load_unscaled(datatype, zero_point, bottom + across.inputs[k] * pixel, i, count);
-          sides[k] = vf32_fma(lower, vf32_splat(down.weights[1]), upper * down.weights[0]);
-        }
-        const vf32 sample = vf32_fma(sides[1], vf32_splat(across.weights[1]), sides[0] * across.weights[0]);
-        store_unscaled(datatype, zero_point, y, i, (vi32)sample, count);
-      });
+INLINE vf32 blend(const struct xc_sample* sample, vf32 a, vf32 b) {
+  return vf32_fma(b, vf32_splat(sample->weights[1]), a * sample->weights[0]);
+}
+
+// Resizes a piece of the input's row at `x` into a line of fp32. Each pixel overwrites the excess of the
+// last.
+INLINE void resize_across(const struct xc_resize* args, enum xc_datatype datatype, const char* x,
+                          struct overread over, struct columns piece, float* line) {
+  const size_t channels = args->images.channels, size = element_size(datatype),
+               last = (channels - 1) / LANES * LANES;
+  const int32_t zero_point = args->images.format.zero_point;
+  const struct xc_sample* const samples = args->column_samples;
+  for (size_t column = piece.first; column < piece.end; column++, line += channels) {
+    const struct xc_sample across = samples[column];
+    const char *a = x + across.inputs[0] * channels * size, *b = x + across.inputs[1] * channels * size;
+    for (size_t i = 0; i < last; i += LANES) {
+      vf32_store(line + i,
+                 blend(&across, (vf32)load_unscaled(datatype, zero_point, a, i, LANES),
+                       (vf32)load_unscaled(datatype, zero_point, b, i, LANES)),
+                 LANES);
     }
+    a = readable(over, a + last * size), b = readable(over, b + last * size);
+    const vf32 rest = blend(&across, (vf32)load_unscaled(datatype, zero_point, a, 0, LANES),
+                            (vf32)load_unscaled(datatype, zero_point, b, 0, LANES));
+    // A store that crosses a cache line is slow, and a short one seldom does.
+    channels - last <= sizeof(vblock) / sizeof(float) ? memcpy(line + last, &rest, sizeof(vblock))
+                                                      : memcpy(line + last, &rest, sizeof rest);
+  }
+}
+
+// Each row of the input is resized across only once for the rows of the output that lie beside it. The line
+// of an even row stays until the next even row replaces it, and likewise that of an odd row.
+static void resize_piece(const struct xc_resize* args, size_t task, struct overread over,
+                         struct columns piece, char* scratch) {
+  const struct xc_images* images = &args->images;
+  const enum xc_datatype stored = images->format.datatype;
+  const size_t size = element_size(stored), count = (piece.end - piece.first) * images->channels;
+  const char* held[2] = {NULL, NULL};
+  FOR_EACH_IMAGE_ROW(row, images, task) {
+    const struct xc_sample down = args->row_samples[row.index];
+    float* lines[2];
+    for (size_t k = 0; k < 2; k++) {
+      const size_t slot = down.inputs[k] % 2;
+      const char* x = images->x + (row.x + down.inputs[k] * images->across.inputs * images->channels) * size;
+      lines[k] = (float*)(scratch + slot * args->pieces.line_bytes);
+      if (held[slot] == x) continue;
+      held[slot] = x;
+      FOR_DATATYPE(stored, if (datatype != XC_INT32) resize_across(args, datatype, x, over, piece, lines[k]));
+    }
+    char* y = images->y + (row.y + piece.first * images->channels) * size;
+    float* reals = (float*)(stored == XC_FP32 ? y : scratch + 2 * args->pieces.line_bytes);
+    const float *upper = lines[0], *lower = lines[1];
+    FOR_EACH_VECTOR(
+        i, n, count,
+        vf32_store(reals + i, blend(&down, vf32_load(upper + i, LANES), vf32_load(lower + i, LANES)), n));
+    if (stored != XC_FP32) store_rescaled_row(stored, &args->output, y, reals, count);
   }
 }
 
 KERNEL(resize_bilinear, struct xc_resize) {
-  FOR_DATATYPE(args->images.format.datatype, if (datatype != XC_INT32) resize(args, task, datatype));
+  vi32 end_of_x[2];
+  const struct overread over = allow_overread(args->images.x, args->pieces.x_bytes, end_of_x);
+  const struct columns part = columns_of_task(&args->images, &args->pieces, &task);
+  for (size_t first = part.first; first < part.end; first += args->pieces.columns) {
+    resize_piece(args, task, over, (struct columns){first, min_size(first + args->pieces.columns, part.end)},
+                 scratch);
+  }
 }

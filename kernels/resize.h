@@ -17,9 +17,11 @@ struct xc_sampling {
   int64_t start, step, denominator;
 };
 
-// The axes of `images` give sizes only.
+// The axes of `images` give sizes only. The scratch holds three lines of a piece's outputs.
 struct xc_resize {
   struct xc_images images;
+  struct xc_pieces pieces;
+  struct xc_rescaling output;
   const struct xc_sample* row_samples;
   const struct xc_sample* column_samples;
 };

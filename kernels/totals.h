@@ -5,54 +5,37 @@
 
 enum reducer { SUM, SUM_SQUARED, MAX, MIN };
 
-// A mean of int32 needs the exact sum, whose upper 32 bits are in `high`. Nothing else uses it.
-struct totals {
-  vi32 low, high;
-};
-
 INLINE bool is_extreme(enum reducer reducer) { return reducer == MAX || reducer == MIN; }
 
-INLINE struct totals empty_totals(enum xc_datatype datatype, enum reducer reducer) {
-  if (!is_extreme(reducer)) return (struct totals){{0}, {0}};
-  if (datatype == XC_INT32) return (struct totals){.low = vi32_splat(reducer == MAX ? INT32_MIN : INT32_MAX)};
-  return (struct totals){.low = (vi32)vf32_splat(reducer == MAX ? -INFINITY : INFINITY)};
+// Lanes are as load_unscaled gives them.
+INLINE vi32 empty_lanes(enum xc_datatype datatype, enum reducer reducer) {
+  if (!is_extreme(reducer)) return vi32_splat(0);
+  if (datatype == XC_INT32) return vi32_splat(reducer == MAX ? INT32_MIN : INT32_MAX);
+  return (vi32)vf32_splat(reducer == MAX ? -INFINITY : INFINITY);
 }
 
-INLINE struct totals select_totals(vmask mask, struct totals yes, struct totals no) {
-  return (struct totals){vi32_select(mask, yes.low, no.low), vi32_select(mask, yes.high, no.high)};
+// The extreme of three floats, or NaN if any is. Two terms at once share the test for that.
+INLINE vf32 extreme_of(enum reducer reducer, vf32 total, vf32 a, vf32 b) {
+  return vf32_spoil(reducer == MAX ? vf32_max(vf32_max(a, b), total) : vf32_min(vf32_min(a, b), total), a, b);
 }
 
-INLINE struct totals merge_totals(enum xc_datatype datatype, enum reducer reducer, struct totals a,
-                                  struct totals b) {
-  if (datatype != XC_INT32) {
-    const vf32 x = (vf32)b.low, y = (vf32)a.low;
-    a.low = (vi32)(reducer == MAX ? vf32_maximum(x, y) : reducer == MIN ? vf32_minimum(x, y) : x + y);
-  } else if (is_extreme(reducer)) {
-    a.low = reducer == MAX ? vi32_max(a.low, b.low) : vi32_min(a.low, b.low);
-  } else {
-    const vi32 low = vi32_add(a.low, b.low);
-    const vu32 carry = (vu32)((a.low & b.low) | ((a.low | b.low) & ~low)) >> 31;
-    a = (struct totals){low, a.high + b.high + (vi32)carry};
-  }
-  return a;
+// A sum of int32 wraps.
+INLINE vi32 merge_lanes(enum xc_datatype datatype, enum reducer reducer, vi32 total, vi32 more) {
+  if (datatype == XC_INT32)
+    return reducer == MAX   ? vi32_max(total, more)
+           : reducer == MIN ? vi32_min(total, more)
+                            : vi32_add(total, more);
+  const vf32 x = (vf32)more, y = (vf32)total;
+  return (vi32)(is_extreme(reducer) ? vf32_spoil(reducer == MAX ? vf32_max(x, y) : vf32_min(x, y), x, x)
+                                    : x + y);
 }
 
-INLINE struct totals add_to_totals(enum xc_datatype datatype, enum reducer reducer, struct totals totals,
-                                   vi32 x) {
-  if (reducer == SUM_SQUARED) {
-    if (datatype != XC_INT32)
-      return (struct totals){.low = (vi32)vf32_fma((vf32)x, (vf32)x, (vf32)totals.low)};
-    x = (vi32)((vu32)x * (vu32)x);
-  }
-  return merge_totals(datatype, reducer, totals, (struct totals){x, x >> 31});
+// The extremes of codes are found on the codes as they are, a vector of bytes at a time.
+INLINE vi32 empty_codes(enum xc_datatype datatype, enum reducer reducer) {
+  const uint32_t least = datatype == XC_QINT8 ? 0x80808080 : 0;
+  return vi32_splat((int32_t)(reducer == MAX ? least : ~least));
 }
 
-// The means of int32 sums, truncated toward zero. No instruction set divides integers in vectors.
-OUTLINED vi32 divide_totals(struct totals totals, size_t divisor) {
-  vi32 means = {0};
-  for (size_t lane = 0; lane < LANES; lane++) {
-    const int64_t sum = totals.high[lane] * ((int64_t)1 << 32) + (uint32_t)totals.low[lane];
-    means[lane] = (int32_t)(sum / (int64_t)divisor);
-  }
-  return means;
+INLINE vi32 merge_codes(enum xc_datatype datatype, enum reducer reducer, vi32 a, vi32 b) {
+  return reducer == MAX ? bytes_max(a, b, datatype == XC_QINT8) : bytes_min(a, b, datatype == XC_QINT8);
 }

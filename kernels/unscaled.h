@@ -38,6 +38,15 @@ INLINE void store_rescaled(enum xc_datatype datatype, const struct xc_rescaling*
                 datatype == XC_INT32 ? x : (vi32)((vf32)x * output->multiplier), count);
 }
 
+// store_rescaled over `count` consecutive elements. It reads whole vectors of `lanes`.
+#define store_rescaled_row SHARED(store_rescaled_row)
+void store_rescaled_row(enum xc_datatype datatype, const struct xc_rescaling* output, void* y,
+                        const void* lanes, size_t count);
+
+// Holds `count` codes between two others, each of which fills a vector.
+#define clamp_codes SHARED(clamp_codes)
+void clamp_codes(void* y, const void* x, size_t count, bool is_signed, vi32 low, vi32 high);
+
 // Compiles the statement once for each datatype, with the variable `datatype` a constant.
 #define FOR_DATATYPE(value, ...)                                                            \
   do {                                                                                      \

@@ -6,16 +6,15 @@ from ..core.sizes import larger, smaller
 from ..ops import OPS
 from ..ops.reduction import reduced_axes, reduction_of
 from .loops import Loop, dense_strides, nest_of, simplified
+from .native import lib
 from .operations import Operation
 from .planner import TASK_BYTES, Planner, lowering, round_up
 from .rescaling import rescaling, scale_of
 
 #: A task takes at least this many outputs that lie side by side in the input, so as to read long runs.
 _ADJACENT_OUTPUTS = 512
-#: It takes fewer if that gives each thread some, but no less than the pair of cache lines that is fetched together.
-_ADJACENT_BYTES = 128
-#: The most outputs whose totals are in scratch at a time.
-_CACHED_OUTPUTS = 1024
+#: It takes fewer if that gives each thread some, but at least the pair of cache lines that is fetched together.
+_ADJACENT_BYTES = lib.XC_UNCUT_BYTES
 
 
 @lowering(*(name for name, op in OPS.items() if op.family == "reduction"))
@@ -34,7 +33,7 @@ def _lower(plan: Planner, node: Operation) -> None:
     per_task = TASK_BYTES // (x.itemsize * larger(terms, 1))
     adjacent = smaller(round_up(larger(y.size // plan.threads, 1), _ADJACENT_BYTES // x.itemsize), _ADJACENT_OUTPUTS)
     least = adjacent if kept and kept[0].x_stride == 1 else plan.isa.lanes
-    width = smaller(round_up(larger(per_task, least), plan.isa.lanes), _CACHED_OUTPUTS)
+    width = smaller(round_up(larger(per_task, least), plan.isa.lanes), lib.XC_REDUCED_OUTPUTS)
     kept_nest, tasks = nest_of(kept, per_task, [width])
 
     divisor = terms if "mean" in name else 1
@@ -43,8 +42,8 @@ def _lower(plan: Planner, node: Operation) -> None:
         name.replace("static", "reduce").replace("mean", "sum"),
         "xc_reduce",
         tasks=tasks,
-        scratch=16 * round_up(smaller(width, y.size), plan.isa.lanes),
         x=x,
+        x_bytes=x.nbytes,
         y=y,
         format=x.format,
         divisor=divisor,
