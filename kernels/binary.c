@@ -40,7 +40,7 @@ COMMON_STEP(maximum, vf32_maximum(a, b))
 COMMON_STEP(minimum, vf32_minimum(a, b))
 COMMON_STEP(squared_difference, (a - b) * (a - b))
 COMMON_STEP(prelu, vf32_select(vf32_lt(a, vf32_splat(0)), (a * b), a))
-REAL_STEP(copysign, vf32_copysign(a, b))
+COMMON_STEP(copysign, vf32_copysign(a, b))
 REAL_STEP(modulus, vf32_fmod(a, b))
 REAL_STEP(atan2, vf32_atan2(a, b))
 REAL_STEP(pow, vf32_pow(a, b))
@@ -51,63 +51,92 @@ STEP(multiply_add) {
   });
 }
 
-// Straight from codes to codes: a sum is c0 + c1 a + c2 b, and a product c0 + c3 (a - c1) (b - c2).
-// Multiplied out, a product's terms would cancel, and their roundings would decide between codes.
-struct bilinear {
-  vf32 c0, c1, c2, c3;
-  bool is_signed, has_product;
+// Steps that go straight from codes to codes. Their bounds are codes, and c0 to c4 their coefficients. All of
+// these are for quint8, and qint8 is moved up by 128 to be the same.
+enum form {
+  SUM,      // c0 + c1 a + c2 b
+  PRODUCT,  // c0 + c3 (a - c1) (b - c2). Multiplied out, its terms would cancel, and their roundings matter.
+  PRELU,    // the same where a < c1, and elsewhere c0 + c4 (a - c1)
+  SCALED,   // c0 + c4 (a - c1)
+  SLOPED,   // the same, with c3 for c4 where a < c1
 };
 
-INLINE vi32 next_codes(struct cursor* cursor, bool is_signed, size_t count) {
-  const void* codes = next_vector(cursor);
-  return is_signed ? vi32_load_i8(codes, count) : vi32_load_u8(codes, count);
+struct coefficients {
+  vf32 c0, c1, c2, c3, c4;
+  vi32 a_zero, b_zero;  // c1 and c2 as integers
+};
+
+INLINE vf32 evaluate(enum form form, const struct coefficients* c, vi32 a, vi32 b) {
+  if (form == SUM) return vf32_fma(vf32_from_i32(a), c->c1, vf32_fma(vf32_from_i32(b), c->c2, c->c0));
+  a -= c->a_zero;
+  const vmask is_below = vi32_lt(a, vi32_splat(0));
+  const vf32 slope = form == PRODUCT ? c->c3 : form == SCALED ? c->c4 : vf32_select(is_below, c->c3, c->c4);
+  if (form == PRODUCT || form == PRELU) {
+    const vi32 product = vi32_add_short_product(vi32_splat(0), a, b - c->b_zero);
+    a = form == PRODUCT ? product : vi32_select(is_below, product, a);
+  }
+  return vf32_fma(vf32_from_i32(a), slope, c->c0);
 }
 
-INLINE vf32 next_bilinear(const struct bilinear* form, struct cursor* left, struct cursor* right,
-                          size_t count) {
-  const vi32 a = next_codes(left, form->is_signed, count), b = next_codes(right, form->is_signed, count);
-  if (!form->has_product)
-    return vf32_fma(vf32_from_i32(a), form->c1, vf32_fma(vf32_from_i32(b), form->c2, form->c0));
-  const vi32 product =
-      vi32_add_short_product(vi32_splat(0), a - vi32_from_f32(form->c1), b - vi32_from_f32(form->c2));
-  return vf32_fma(vf32_from_i32(product), form->c3, form->c0);
+// Where an operand's row is read from: in place, or from a buffer if it is a scalar or shorter than a vector.
+INLINE const char* codes_of(struct window window, size_t row, size_t columns, vi32* buffer) {
+  const char* codes = row_of(window, row);
+  if (!window.is_scalar && columns >= VECTOR_BYTES) return codes;
+  *buffer = window.is_scalar ? splat_element(codes, 1) : bytes_load(codes, columns % VECTOR_BYTES);
+  return (const char*)buffer;
 }
 
-// The step's bounds are codes. Unless they are narrower than the datatype, saturation does their work.
-INLINE void apply_bilinear(const struct xc_step* step, struct xc_tile tile, bool is_signed,
-                           bool has_product) {
-  const float* c = step->coefficients;
-  const struct bilinear form = {vf32_splat(c[0]), vf32_splat(c[1]), vf32_splat(c[2]),
-                                vf32_splat(c[3]), is_signed,        has_product};
-  const vf32 low = vf32_splat(step->low), high = vf32_splat(step->high);
-  const bool is_bounded = step->high - step->low < 255;
+// With SCALED, a second operand is a scalar of which c2 times is added. A row's last vector of codes overlaps
+// the one before, so each is stored only when the next has been read.
+INLINE void apply_to_codes(const struct xc_step* step, const struct xc_tile tile, enum form form) {
+  const uint8_t offset = step->operands[0].format.datatype == XC_QINT8 ? 128 : 0;
+  const vi32 flip = splat_element(&offset, 1);
+  const float* k = step->coefficients;
+  struct coefficients c = {vf32_splat(k[0]),
+                           vf32_splat(k[1]),
+                           vf32_splat(k[2]),
+                           vf32_splat(k[3]),
+                           vf32_splat(k[4]),
+                           vi32_from_f32(vf32_splat(k[1])),
+                           vi32_from_f32(vf32_splat(k[2]))};
+  const vi32 low = splat_code(step->low, 0), high = splat_code(step->high, 0);
+  const bool is_bounded = step->high - step->low < 255;  // more narrowly than by saturation
+  const bool has_b = form != SCALED && form != SLOPED, adds_b = form == SCALED && step->operand_count > 2;
+  const size_t a_moves = tile.operands[1].is_scalar ? 0 : SIZE_MAX,
+               b_moves = has_b && !tile.operands[2].is_scalar ? SIZE_MAX : 0;
   for (size_t row = 0; row < tile.rows; row++) {
-    vi32 buffers[2];
-    struct cursor a = start_row(tile.operands[1], row, 1, &buffers[0]);
-    struct cursor b = start_row(tile.operands[2], row, 1, &buffers[1]);
+    vi32 buffers[2], pending = {0};
+    const char* a = codes_of(tile.operands[1], row, tile.columns, &buffers[0]);
+    const char* b = has_b ? codes_of(tile.operands[2], row, tile.columns, &buffers[1]) : a;
+    if (adds_b) {
+      const uint8_t code = *(const uint8_t*)row_of(tile.operands[2], row) ^ offset;
+      c.c0 = vf32_fma(vf32_from_i32(vi32_splat(code)), c.c2, vf32_splat(k[0]));
+    }
     char* y = row_of(tile.operands[0], row);
-    size_t i = 0;
-    for (; i + 4 * LANES <= tile.columns; i += 4 * LANES) {
-      vf32 reals[4];
+    const size_t last = max_size(tile.columns, VECTOR_BYTES) - VECTOR_BYTES;
+    for (size_t next = 0; next < tile.columns; next += VECTOR_BYTES) {
+      const size_t i = min_size(next, last);
+      const vi32 left = vi32_load(a + (i & a_moves), LANES) ^ flip,
+                 right = vi32_load(b + (i & b_moves), LANES) ^ flip;
       vi32 codes[4];
-      UNROLL for (int k = 0; k < 4; k++) reals[k] = next_bilinear(&form, &a, &b, LANES);
-      if (is_bounded) {
-        UNROLL for (int k = 0; k < 4; k++) reals[k] = vf32_clamp(reals[k], low, high);
+      UNROLL for (int q = 0; q < 4; q++) {
+        codes[q] =
+            vi32_from_f32(evaluate(form, &c, vi32_unpack_quarter(left, q), vi32_unpack_quarter(right, q)));
       }
-      UNROLL for (int k = 0; k < 4; k++) codes[k] = vi32_from_f32(reals[k]);
-      store_codes(y + i, codes, is_signed, 0);
+      if (next > 0) vi32_store(y + next - VECTOR_BYTES, pending, LANES);
+      pending = vi32_pack_quarters(codes);
+      if (__builtin_expect(is_bounded, false)) pending = bytes_clamp(pending, low, high, false);
+      pending ^= flip;
     }
-    for (; i < tile.columns; i += LANES) {
-      const size_t count = min_size(LANES, tile.columns - i);
-      vi32_store_8(y + i, vi32_from_f32(vf32_clamp(next_bilinear(&form, &a, &b, count), low, high)), count);
-    }
+    bytes_store(y + last, pending, tile.columns - last);
   }
 }
 
-STEP(linear_qint8) { apply_bilinear(step, *tile, true, false); }
-STEP(linear_quint8) { apply_bilinear(step, *tile, false, false); }
-STEP(bilinear_qint8) { apply_bilinear(step, *tile, true, true); }
-STEP(bilinear_quint8) { apply_bilinear(step, *tile, false, true); }
+STEP(sum_codes) { apply_to_codes(step, *tile, SUM); }
+STEP(product_codes) { apply_to_codes(step, *tile, PRODUCT); }
+STEP(prelu_codes) { apply_to_codes(step, *tile, PRELU); }
+STEP(scaled_codes) { apply_to_codes(step, *tile, SCALED); }
+STEP(sloped_codes) { apply_to_codes(step, *tile, SLOPED); }
 
 INLINE vmask is_negative(vi32 x) { return vi32_lt(x, vi32_splat(0)); }
 INLINE vmask is_zero(vi32 x) { return vi32_eq(x, vi32_splat(0)); }

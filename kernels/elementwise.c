@@ -1,6 +1,8 @@
 // The interpreter of elementwise programs, and the steps that only bring values in and out.
 #include "step.h"
 
+enum { MANY_ROWS = 32, SHORT_ROW = 128 };
+
 // Where a tile starts, and its extent.
 struct position {
   size_t outer[XC_OUTER_RANK];
@@ -43,6 +45,32 @@ INLINE char* tile_start(const struct xc_operand* operand, const struct position*
   return (char*)operand->data + offset;
 }
 
+// Short rows spend their time on their starts and ends. If the only operands that keep them apart are rows
+// that all share, copies of those let several rows run as one. Returns how many rows it did.
+static size_t run_rows_together(const struct xc_step* step, const struct xc_tile* tile) {
+  enum { TOGETHER = 512 };  // the most elements in those rows
+  _Alignas(LINE) char copies[XC_STEP_OPERANDS][TOGETHER * sizeof(float)];
+  size_t rows = min_size(tile->rows / 4, TOGETHER / tile->columns);
+  if (rows > LANES) rows -= rows % LANES;
+  struct xc_tile wide = *tile;
+  wide.rows /= rows, wide.columns *= rows;
+  for (size_t i = 0; i < step->operand_count; i++) {
+    struct window* window = &wide.operands[i];
+    const size_t bytes = tile->columns * step->operands[i].column_stride;
+    if (window->row_stride == bytes) {
+      window->row_stride *= rows;
+      continue;
+    }
+    memcpy(copies[i], window->data, bytes);
+    for (size_t done = 1; done < rows; done *= 2) {
+      memcpy(copies[i] + done * bytes, copies[i], min_size(done, rows - done) * bytes);
+    }
+    window->data = copies[i];
+  }
+  ((step_function)step->function)(step, &wide);
+  return wide.rows * rows;
+}
+
 INLINE void run_step(const struct xc_step* step, const struct position* at, size_t outer_rank,
                      char* scratch) {
   const struct xc_operand* output = &step->operands[0];
@@ -53,6 +81,8 @@ INLINE void run_step(const struct xc_step* step, const struct position* at, size
   // Rows that follow each other without a gap, such as those of a single column, are run as one long row.
   const bool is_column = tile.columns == 1;
   bool is_one_row = !step->reduces;
+  bool may_join_rows =
+      is_one_row && tile.rows >= MANY_ROWS && tile.columns < SHORT_ROW && tile.columns % VECTOR_BYTES;
   for (size_t i = 0; i < step->operand_count; i++) {
     const struct xc_operand* operand = &step->operands[i];
     tile.operands[i] = (struct window){
@@ -60,16 +90,24 @@ INLINE void run_step(const struct xc_step* step, const struct position* at, size
         .row_stride = operand->row_stride,
         .is_scalar = (is_column ? operand->row_stride : operand->column_stride) == 0,
     };
-    is_one_row &= is_column || operand->row_stride == tile.columns * operand->column_stride;
+    const bool is_dense = is_column || operand->row_stride == tile.columns * operand->column_stride;
+    is_one_row &= is_dense;
+    may_join_rows &= is_dense || operand->row_stride == 0;
   }
   if (is_one_row) {
     tile.columns *= tile.rows;
     tile.rows = 1;
+  } else if (may_join_rows) {
+    const size_t done = run_rows_together(step, &tile);
+    tile.rows -= done;
+    for (size_t i = 0; i < step->operand_count; i++)
+      tile.operands[i].data = row_of(tile.operands[i], done);
   }
   ((step_function)step->function)(step, &tile);
 }
 
 KERNEL(elementwise, struct xc_elementwise) {
+  if (args->has_run && *args->has_run) return;
   const size_t first = task * args->tiles_per_task, end = min_size(first + args->tiles_per_task, args->tiles);
   const struct position whole_tile = {.rows = args->tile_rows, .columns = args->tile_columns};
   struct position at = locate(args, first);
@@ -81,6 +119,7 @@ KERNEL(elementwise, struct xc_elementwise) {
       run_step(step, step->invariant ? &whole_tile : &at, args->outer_rank, scratch);
     }
   }
+  if (args->has_run) *args->has_run = true;
 }
 
 STEP(decode){FOR_EACH_ROW(decode_row(&step->operands[1].format, input, 0, output, columns))} STEP(encode){

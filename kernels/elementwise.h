@@ -33,7 +33,7 @@ struct xc_step {
   float low, high;
   int32_t int_low, int_high;
   float parameter;
-  float coefficients[4];  // for bilinear
+  float coefficients[5];  // for the steps from codes to codes
 
   // For gather: a tile's elements come in runs, which start at these offsets from its first element.
   const int32_t* run_offsets;
@@ -46,6 +46,7 @@ struct xc_elementwise {
   size_t rows, columns;
   size_t tile_rows, tile_columns;
   size_t tiles, tiles_per_task;
+  bool* has_run;  // NULL, unless the program is one task on static tensors, and so need run only once
   size_t step_count;
   struct xc_step steps[];
 };

@@ -2,6 +2,12 @@
 #include "elementwise.h"
 #include "kernel.h"
 
+#ifdef __AVX512VBMI__
+CONSTANT(has_quick_lookup, true);  // It beats even the simplest arithmetic on codes.
+#else
+CONSTANT(has_quick_lookup, false);
+#endif
+
 KERNEL(lookup, struct xc_lookup) {
   const size_t first = task * args->task_size, count = min_size(args->task_size, args->count - first);
   const uint8_t* x = args->x + first;

@@ -46,7 +46,7 @@ def _normal_tail(x: Array) -> Array:
 #: By the C function that holds the polynomial. One with two holds a numerator and a denominator.
 PROBLEMS = {
     "reduced_exp": Problem((-_HALF_LN2, _HALF_LN2), np.exp, starts_with_one=True),
-    "vf32_exp2_negative": Problem((0, 1), np.exp2, starts_with_one=True),
+    "reduced_exp2": Problem((0, 1), np.exp2, starts_with_one=True),
     "vf32_expm1_negative": Problem(
         (-_HALF_LN2, _HALF_LN2), lambda r: (np.expm1(r) - r) / r**2, weight=lambda r: r**2 / np.expm1(r)
     ),
@@ -66,9 +66,9 @@ PROBLEMS = {
     ),
     # The operator is defined by this polynomial, so only the rounding of its coefficients is left.
     "vf32_approxgelu": Problem(
-        (0, 10), lambda x: 2 * math.sqrt(2 / math.pi) * (1 + 0.044715 * x**2), argument=np.square
+        (0, 10), lambda x: -2 * math.sqrt(2 / math.pi) / math.log(2) * (1 + 0.044715 * x**2), argument=np.square
     ),
-    "vf32_log": Problem(
+    "log_of_parts": Problem(
         (math.sqrt(0.5) - 1, math.sqrt(2) - 1), lambda f: (np.log1p(f) - f) / f**2, weight=lambda f: f**2 / np.log1p(f)
     ),
     # Only the start of Newton's steps.

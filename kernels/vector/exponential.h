@@ -85,27 +85,38 @@ INLINE vf32 vf32_exp_flushing(vf32 x) {
   return reduced_exp(vf32_fma(parts.n, vf32_splat(-(LN2_HIGH + LN2_LOW)), x)) * power_of_two(parts.rounded);
 }
 
+// 2^f, for f from 0 to 1.
+INLINE vf32 reduced_exp2(vf32 f) {
+  return POLYNOMIAL(f, 1, 0.693151295f, 0.240164593f, 0.0557995141f, 0.00901748054f, 0.00186695252f);
+}
+
 // 2^x, for x <= 0.
 INLINE vf32 vf32_exp2_negative(vf32 x) {
   vf32 exponent;
   const vf32 f = vf32_split_fraction(x, &exponent);
-  return vf32_scale_down(
-      POLYNOMIAL(f, 1, 0.693151295f, 0.240164593f, 0.0557995141f, 0.00901748054f, 0.00186695252f), exponent);
+  return vf32_scale_down(reduced_exp2(f), exponent);
 }
 
-// e^x - 1, for x <= 0.
+// e^x - 1, for x <= 0. Other lanes get any number.
 INLINE vf32 vf32_expm1_negative(vf32 x) {
-  const struct reduced parts = reduce_by_ln2(vf32_max(vf32_splat(-18.0f), x), 127);
-  const vf32 r = parts.r, power = power_of_two(parts.rounded);
+  x = vf32_max(vf32_splat(-18.0f), x);
+  const struct reduced parts = reduce_by_ln2(x, 127);
+  // The power shrinks faster than the error of ln(2) in one part grows.
+  const vf32 r = vf32_fma(parts.n, vf32_splat(-(LN2_HIGH + LN2_LOW)), x), power = power_of_two(parts.rounded);
   const vf32 tail = POLYNOMIAL(r, 0.49999997f, 0.166665465f, 0.0416674353f, 0.00836625881f, 0.00138706458f);
   return vf32_fma(vf32_fma(r * r, tail, r), power, power - 1.0f);
 }
 
-// c / (c + c e^-x), where the small c keeps the denominator finite until the quotient has underflowed.
-INLINE vf32 vf32_sigmoid(vf32 x) {
+// c / (c + c e^-x), for x from -104.5 to 64. The small c keeps the denominator finite until the quotient has
+// underflowed.
+INLINE vf32 vf32_sigmoid_moderate(vf32 x) {
   const vf32 c = vf32_splat(0x1p-32f);
-  const struct reduced parts = reduce_by_ln2(-vf32_clamp(x, vf32_splat(-104.5f), vf32_splat(20)), 127 - 32);
+  const struct reduced parts = reduce_by_ln2(-x, 127 - 32);
   return c / vf32_fma(reduced_exp(parts.r), power_of_two(parts.rounded), c);
+}
+
+INLINE vf32 vf32_sigmoid(vf32 x) {
+  return vf32_sigmoid_moderate(vf32_clamp(x, vf32_splat(-104.5f), vf32_splat(64)));
 }
 
 // The limit is the least input for which the quotient reaches 1.
@@ -142,7 +153,10 @@ INLINE vf32 vf32_gelu_relative(vf32 x) {
   return x * vf32_select(vf32_has_sign(x), tail, 1.0f - tail);
 }
 
-// (1 + tanh(u)) / 2 is sigmoid(2u).
+// (1 + tanh(u)) / 2 is 1 / (1 + 2^t), for t = -2u log2(e). At the limits of t, its power is 0 and infinite.
 INLINE vf32 vf32_approxgelu(vf32 x) {
-  return x * vf32_sigmoid(x * POLYNOMIAL(x * x, 1.59576912f, 0.0713548163f));
+  const vf32 t =
+      vf32_clamp(x * POLYNOMIAL(x * x, -2.30220819f, -0.102943242f), vf32_splat(-127), vf32_splat(128));
+  const vf32 whole = vf32_floor(t);
+  return x / vf32_fma(reduced_exp2(t - whole), power_of_two(whole + (ROUNDER + 127)), vf32_splat(1));
 }

@@ -1,33 +1,76 @@
-// Functions that take a number's exponent apart: logarithm, cube root, power and remainder. Each takes any
+// Functions that take a number's exponent apart: logarithm, roots, power and remainder. Each takes any
 // input, and treats zeros, infinities and NaN as C does.
 #pragma once
 
 #include "exponential.h"
 
-// Splits a positive finite x into m * 2^exponent with m in [sqrt(1/2), sqrt(2)), and returns m.
-INLINE vf32 split_exponent(vf32 x, vf32* exponent) {
+// Splits a positive normal x into m * 2^exponent with m in [sqrt(1/2), sqrt(2)), and returns m.
+INLINE vf32 split_normal(vf32 x, vf32* exponent) {
   const uint32_t root_half = 0x3F3504F3;
-  const vmask subnormal = vf32_lt(x, vf32_splat(0x1p-126f));
-  const vu32 bits = (vu32)vf32_select(subnormal, x * 0x1p23f, x) - root_half;
-  *exponent = vf32_from_i32((vi32)bits >> 23) - vf32_select(subnormal, vf32_splat(23), vf32_splat(0));
+  const vu32 bits = (vu32)x - root_half;
+  *exponent = vf32_from_i32((vi32)bits >> 23);
   return (vf32)((bits & 0x7FFFFF) + root_half);
+}
+
+// The same for a subnormal x too.
+INLINE vf32 split_exponent(vf32 x, vf32* exponent) {
+  const vmask subnormal = vf32_lt(x, vf32_splat(0x1p-126f));
+  const vf32 m = split_normal(vf32_select(subnormal, x * 0x1p23f, x), exponent);
+  *exponent -= vf32_select(subnormal, vf32_splat(23), vf32_splat(0));
+  return m;
 }
 
 INLINE vmask is_positive_finite(vf32 x) {
   return vf32_lt(vf32_splat(0), x) & vf32_lt(x, vf32_splat(INFINITY));
 }
 
-INLINE vf32 vf32_log(vf32 x) {
-  vf32 exponent;
-  const vf32 f = split_exponent(x, &exponent) - 1.0f;
+INLINE vf32 log_of_parts(vf32 m, vf32 exponent) {
+  const vf32 f = m - 1.0f;
   const vf32 tail = POLYNOMIAL(f, -0.499999911f, 0.333339483f, -0.250017822f, 0.199621513f, -0.165701091f,
                                0.149169251f, -0.143093601f, 0.0873943046f);
   const vf32 small = vf32_fma(exponent, vf32_splat(LN2_LOW), f * f * tail) + f;
-  const vf32 y = vf32_fma(exponent, vf32_splat(LN2_HIGH), small);
+  return vf32_fma(exponent, vf32_splat(LN2_HIGH), small);
+}
 
+// For a positive normal x.
+INLINE vf32 vf32_log_normal(vf32 x) {
+  vf32 exponent;
+  const vf32 m = split_normal(x, &exponent);
+  return log_of_parts(m, exponent);
+}
+
+INLINE vf32 vf32_log(vf32 x) {
+  vf32 exponent;
+  const vf32 m = split_exponent(x, &exponent), y = log_of_parts(m, exponent);
   vf32 special = vf32_select(vf32_lt(x, vf32_splat(0)), vf32_splat(NAN), x);
   special = vf32_select(vf32_eq(x, vf32_splat(0)), vf32_splat(-INFINITY), special);
   return vf32_select(is_positive_finite(x), y, special);
+}
+
+// For a positive normal x. Two terms of the series of (1 - e)^(-1/2) correct the estimate.
+INLINE vf32 vf32_reciprocal_root_normal(vf32 x) {
+#if HAS_ROOT_ESTIMATE
+  const vf32 r = vf32_estimate_reciprocal_root(x), e = vf32_fma(-(x * r), r, vf32_splat(1));
+  return vf32_fma(r * e, vf32_fma(e, vf32_splat(0.375f), vf32_splat(0.5f)), r);
+#else
+  return 1.0f / vf32_sqrt(x);
+#endif
+}
+
+INLINE vf32 vf32_reciprocal_root(vf32 x) {
+  const vmask is_normal = vf32_le(vf32_splat(0x1p-126f), x) & vf32_lt(x, vf32_splat(INFINITY));
+  return vf32_select(is_normal, vf32_reciprocal_root_normal(x), 1.0f / vf32_sqrt(x));
+}
+
+// The square root of an fp16 below infinity, well enough to round to the same fp16 as the true root. One of
+// Newton's steps falls short by less than any such root lies above a tie, whatever the estimate's error.
+INLINE vf32 vf32_root_for_fp16(vf32 x) {
+#if HAS_ROOT_ESTIMATE
+  const vf32 r = vf32_estimate_reciprocal_root(x + 0x1p-100f), root = x * r;
+  return vf32_fma(vf32_fma(-root, root, x), r * 0.5f, root);
+#else
+  return vf32_sqrt(x);
+#endif
 }
 
 INLINE vf32 vf32_cbrt(vf32 x) {

@@ -7,7 +7,7 @@ import pytest
 
 import xnn_conform as xc
 from xnn_conform.judge import Expectation, Verdict, judge_against
-from xnn_conform.ops import binary, unary
+from xnn_conform.ops import binary, function_of, unary
 from xnn_conform.runtime import BUILT_IN, XNNPACK, execute
 from xnn_conform.simd import available_isas
 
@@ -58,10 +58,10 @@ def test_binary(op, datatype):
 
 
 @pytest.mark.parametrize("isa", available_isas())
-@pytest.mark.parametrize("op", ["exp", "sine", "cosine"])
+@pytest.mark.parametrize("op", ["exp", "sigmoid", "sine", "cosine", "log", "reciprocal_square_root"])
 def test_a_result_does_not_depend_on_its_neighbours(isa, op):
     """Vectors of moderate numbers take a shorter way."""
-    x = np.random.default_rng(0).uniform(-86, 86, 4096).astype(np.float32)
+    x = np.random.default_rng(0).uniform(0 if function_of(op).needs_positive else -64, 64, 4096).astype(np.float32)
     g = xc.Subgraph()
     g.output("y", getattr(g, op)(g.input("x", "fp32", x.shape)))
     runtime = xc.SimdRuntime(g, isa=isa)

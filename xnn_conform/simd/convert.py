@@ -1,6 +1,7 @@
 """Conversions between datatypes."""
 
-from ..core import Datatype
+from ..core import QUANTIZED, Datatype
+from .codes import add_codes_step
 from .elementwise import StepProgram, emitter
 from .operations import Operation, Tensor
 from .planner import TASK_BYTES, Planner, divide_up, lowering
@@ -19,7 +20,9 @@ def _emit(program: StepProgram, node: Operation) -> None:
         program.add("decode", target, source)
     elif x.datatype is Datatype.fp32:
         program.add("encode", target, source)
-    else:
+    elif x.datatype in QUANTIZED and y.datatype is Datatype.fp16:
+        program.add(f"{x.datatype}_to_fp16", target, source)
+    elif not add_codes_step(program, node):
         reals = program.scratch_like(x)
         program.add("decode", reals, source)
         program.add("encode", target, reals)

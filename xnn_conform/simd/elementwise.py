@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..core import Datatype, Shape
 from ..core.registry import Registry
 from ..ops import bounds_of
@@ -133,8 +135,12 @@ def lower_program(
     shape: Shape,
     private: Collection[Tensor] = (),
     whole_rows: bool = False,
+    once: bool = False,
 ) -> None:
-    """Adds one call that does `operations`, whose operands all broadcast to `shape`."""
+    """Adds one call that does `operations`, whose operands all broadcast to `shape`.
+
+    With `once`, they are all static and fit one task, and only the first invoke does the work.
+    """
     tensors = [tensor for operation in operations for tensor in (*operation.inputs, *operation.outputs)]
     tiling = Tiling(shape, (tensor.shape for tensor in tensors), whole_rows)
     program = StepProgram(plan.isa, tiling, private)
@@ -149,6 +155,7 @@ def lower_program(
         "xc_elementwise",
         label="+".join(step.name for step in program.steps),
         scratch=scratch,
+        has_run=np.zeros(1, np.bool_) if once else None,
         step_count=len(program.steps),
         steps=[_step_fields(plan, step) for step in program.steps],
         **tiling.fields(),

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core import QUANTIZED, Datatype, Role
 from ..ops import OPS
+from .codes import add_codes_step, has_form
 from .elementwise import StepProgram, emitter, lower_program
 from .operations import Operation, Tensor
 from .planner import TASK_BYTES, Planner, divide_up, lowering
@@ -18,6 +19,8 @@ _ALL_BYTES = np.arange(256, dtype=np.uint8)
 
 @emitter(*_OPS)
 def _emit(program: StepProgram, node: Operation) -> None:
+    if add_codes_step(program, node):
+        return
     name, datatype = node.op, node.inputs[0].datatype
     if name in _ROUNDINGS and datatype is Datatype.int32:
         name = "identity"
@@ -36,12 +39,12 @@ def takes_table(node: Operation) -> bool:
 @lowering(*_OPS)
 def lower_unary(plan: Planner, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
-    if not takes_table(node):
+    if not takes_table(node) or (has_form(node) and not plan.isa.constant("has_quick_lookup")):
         lower_program(plan, [node], y.shape)
         return
     codes = Tensor.of(x, role=Role.static, shape=_ALL_BYTES.shape, data=_ALL_BYTES)
-    table = y.sibling(shape=codes.shape)
-    lower_program(plan, [Operation(node.op, (codes,), (table,), node.params)], codes.shape)
+    table = Tensor.of(y, role=Role.static, shape=codes.shape, data=np.empty_like(_ALL_BYTES))
+    lower_program(plan, [Operation(node.op, (codes,), (table,), node.params)], codes.shape, once=True)
     tasks = divide_up(x.size, TASK_BYTES)
     plan.call("lookup", "xc_lookup", tasks=tasks, x=x, table=table, y=y, count=x.size, task_size=TASK_BYTES)
     plan.allow_in_place(y, x)
