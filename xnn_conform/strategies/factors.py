@@ -89,8 +89,8 @@ _BATCH = _counts("batch", "batch", [1], [2, 3], telling=False)
 _ELEMENTS = _counts("elements in a row", "channels", range(225, 257, 4), range(1, 16), repeats=8)
 _CHANNELS = _counts("channels", "channels", range(97, 129, 4), range(4, 16), repeats=8)
 _FIXED_CHANNELS = _counts("channels", "channels", _tails(32), [32, 48, 64], range(4, 16), repeats=30)
-#: Reductions across rows take 7 in a pass.
-_PASSES = _counts("rows", "rows", range(8, 22), range(1, 8))
+#: Reductions across rows take 7 in a pass. From 65 on, narrow rows are read several at a time, and in blocks.
+_PASSES = _counts("rows", "rows", range(8, 22), range(1, 8), range(65, 100))
 _ROWS = _counts("rows", "rows", range(2, 6), [1])
 _KEEP_DIMS = _flag("keep_dims", "keep_dims")
 
@@ -99,7 +99,7 @@ _PARTNER = _factor(
     _level("same shape", partner=Partner.same, repeats=8),
     _level("one element", partner=Partner.scalar, repeats=4),
     _level("one element, first", partner=Partner.scalar_first, repeats=4),
-    _level("a row", partner=Partner.row, rows=3),
+    _level("a row", partner=Partner.row, rows=[3, 37]),
     _level("a column", partner=Partner.column, rows=3),
 )
 _AXES = _factor(
@@ -323,7 +323,7 @@ TABLES = (
             _AXES,
             _KEEP_DIMS,
             _PASSES,
-            _counts("channels", "channels", range(97, 129, 4), range(4, 16)),
+            _counts("channels", "channels", range(97, 129, 4), range(4, 16), range(289, 321, 4)),
         ),
         (*_LONG, *_FULL_RANKS),
     ),
@@ -347,8 +347,8 @@ TABLES = (
         {"axes": (0, 2, 1, 3), "batch": 1, **_ONE_STEP},
         (
             _UNIT,
-            _counts("rows", "height", _tails(32), [16, 32], range(2, 16)),
-            _counts("columns", "rows", _tails(32), [16, 32], range(2, 16)),
+            _counts("rows", "height", _tails(32), [16, 32], range(5, 16), [2, 3, 4], _tails(64)),
+            _counts("columns", "rows", _tails(32), [16, 32, 256], range(5, 16), [2, 3, 4], _tails(64)),
         ),
         (*_LONG, *_FULL_RANKS),
     ),
