@@ -168,3 +168,11 @@ def test_exact_outputs_of_any_shape_and_type_are_decided(right):
     found = compare("y", right, right, [right] * 6, 0)
     assert found.is_rounding and not found.is_undecided
     assert compare("y", np.asarray(right + 1), right, [right] * 6, 0).is_rounding == (right.size == 0)
+
+
+def test_the_last_line_names_the_node_whose_overflow_explains_an_output(ask, tmp_path):
+    right = np.load(MODELS / "half_overflow_a.right.npz")["y"]
+    np.save(tmp_path / "y.npy", np.zeros_like(right))
+    exit_code, said = ask("half_overflow_a", options=["--expected", "y.npy"])
+    assert exit_code == 1 and "(operator 1) overflows fp16" in said.splitlines()[-1]
+    assert "suspect the export" not in said

@@ -48,6 +48,15 @@ def test_a_faulty_fusion_is_cut_out(command, tmp_path, faulty_backends):
     assert sorted(shrunk_case(tmp_path)[1].ops) == ["abs", "negate"]
 
 
+def test_numbers_that_the_model_has_make_no_edge_case(command, tmp_path, faulty_backends):
+    path = network(tmp_path, "share = Sigmoid(b) large = Mul(share, huge) c = Sigmoid(large)")
+    result = command("model", path, "--backend", "HugeSigmoid", "--fail-on", "bug")
+    (finding,) = json.loads((tmp_path / "xnn-conform-out/results.json").read_text())["findings"]
+    assert (result.returncode, finding["class"]) == (1, "bug") and "no network has" not in result.stdout
+    row = "Sigmoid (node 5 of its graph) | sigmoid | fp32 1x16"
+    assert row in (tmp_path / "xnn-conform-out/report.md").read_text()
+
+
 @pytest.mark.skipif("XNN_CONFORM_TEST_2026" not in os.environ, reason="needs a real build")
 def test_a_real_fault_is_found_deep_in_a_model(command, tmp_path):
     """The listed fault `log_large`."""

@@ -13,6 +13,7 @@ import click
 
 from .. import reporting
 from ..backends import Backend
+from ..core.allocation import keep_freed_memory
 from ..core.file_kinds import FileKind
 from ..destinations import check_replaceable, check_writable, has_format
 from ..diagnosis.callers import examination_of, note_ruined_outputs
@@ -120,6 +121,7 @@ def model(
     FILE is an ONNX, TFLite or ExecuTorch model. Each node is judged alone, and then together with its neighbours.
     A TFLite file runs in the installed LiteRT, unless you choose a backend.
     """
+    keep_freed_memory()
     flags, turns = frozenset(flag_names), parse_dims(dims)
     excuses = Excuses(out, baseline, known, write_known)
     if save_parts:

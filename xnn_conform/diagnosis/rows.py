@@ -11,13 +11,14 @@ _MOST_LISTED = 6
 _CIRCUMSTANCES = {Stage.sizes: "after other sizes", Stage.cache: "with a weight cache file"}
 
 
-def rows_of(diagnosis: Diagnosis) -> list[NodeRow]:
+def rows_of(diagnosis: Diagnosis, *, names_tensors: bool = False) -> list[NodeRow]:
+    """Gives the table. Only the terminal may call a node that has no name by that of its result."""
     parts = {row: number for number, part in enumerate(diagnosis.parts, 1) for row in part}
     marks = {refused.place.row: (Verdict.UNSUPPORTED, "refused") for refused in diagnosis.refused}
     marks |= {place.row: (Verdict.INCONCLUSIVE, "suspect") for place in diagnosis.suspects}
     for culprit in reversed(diagnosis.culprits):
         marks |= {place.row: (Verdict.FAIL, _remark(culprit, diagnosis)) for place in culprit.places}
-    return [_row(check, parts[check.place.row], marks.get(check.place.row)) for check in diagnosis.nodes]
+    return [_row(check, parts[check.place.row], marks.get(check.place.row), names_tensors) for check in diagnosis.nodes]
 
 
 def culprit_text(diagnosis: Diagnosis, culprit: Culprit, last: str) -> str:
@@ -44,14 +45,14 @@ def _remark(culprit: Culprit, diagnosis: Diagnosis) -> str:
     return ", ".join(words)
 
 
-def _row(check: NodeCheck, part: int, mark: tuple[Verdict, str] | None) -> NodeRow:
+def _row(check: NodeCheck, part: int, mark: tuple[Verdict, str] | None, names_tensors: bool) -> NodeRow:
     place, judgement, drift = check.place, check.judgement, check.drift
     left_open = judgement.unconstrained / max(judgement.elements, 1)
     verdict, remark = mark or (judgement.verdict, f"{math.ceil(100 * left_open)}% open" if left_open else "")
     return NodeRow(
         number=place.row,
         part=part,
-        origin=place.origin.plain,
+        origin=place.origin.label if names_tensors else place.origin.plain,
         operator=place.operator,
         output=place.output,
         verdict=verdict,

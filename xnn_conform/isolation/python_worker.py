@@ -4,6 +4,7 @@ import os
 import pickle
 import platform
 import sys
+import tempfile
 import timeit
 from collections.abc import Callable
 from multiprocessing.connection import Pipe
@@ -17,7 +18,7 @@ from .deaths import Death, incident_of
 from .errors import WorkerError
 from .limits import Limits
 from .process import START_SECONDS, Process, split_command
-from .server import Request, run_case, run_noting
+from .server import Request, run_case, run_from_file
 from .worker import TIMED_INVOKES, Worker
 
 T = TypeVar("T")
@@ -51,11 +52,16 @@ class PythonWorker(Worker):
         return answer
 
     def attempt(self, function: Callable[..., Outcome], limits: Limits, threads: int) -> Outcome:
-        """Calls a function in a child of its own, as a case is run. It gets a callback that notes each call."""
-        answer: Outcome | Death = self._exchange(
-            Request(pickle.dumps((run_noting, (function,))), True, limits, threads)
-        )
-        return Outcome(incident=incident_of(answer)) if isinstance(answer, Death) else answer
+        """Calls a function in a child of its own, as a case is run. It gets a callback that notes each call.
+
+        A model's data go through a file. On a pipe, the checking allocator would fill a new buffer for each piece.
+        """
+        with tempfile.NamedTemporaryFile(prefix="xnn-conform-") as file:
+            pickle.dump(function, file, pickle.HIGHEST_PROTOCOL)
+            file.flush()
+            answer = self._exchange(Request(pickle.dumps((run_from_file, (file.name,))), True, limits, threads))
+            file.seek(0)
+            return Outcome(incident=incident_of(answer)) if isinstance(answer, Death) else pickle.load(file)
 
     def close(self) -> None:
         self._connection.close()

@@ -16,7 +16,6 @@ import signal
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 from multiprocessing.connection import Connection, Pipe, wait
@@ -76,8 +75,13 @@ def run_case(backend: Backend, case: Case) -> Outcome:
     return outcome
 
 
-def run_noting(function: Callable[..., Outcome]) -> Outcome:
-    return function(_note_progress)
+def run_from_file(path: str) -> Outcome:
+    """Calls the function that is pickled in a file, and puts its outcome there instead. It answers an empty one."""
+    with Path(path).open("r+b") as file:
+        outcome = pickle.load(file)(_note_progress)
+        file.seek(0)
+        pickle.dump(outcome, file, pickle.HIGHEST_PROTOCOL)
+    return Outcome()
 
 
 def _prepare(backend: Backend, warm_ups: list[bytes]) -> tuple[dict[str, str], Profile]:

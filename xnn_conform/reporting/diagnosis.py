@@ -82,7 +82,7 @@ def _effect(culprit: Culprit) -> str:
 
 def _advice(results: Results) -> str:
     """Names the likely cause of outputs that are not rounding, when the backend is right and nothing else fits."""
-    is_unexplained = any(not one.fits_fp16 for one in results.beyond_rounding)
+    is_unexplained = any(not one.fits_fp16 and not one.overflow for one in results.beyond_rounding)
     if not is_unexplained or any(share.is_little for share in shares_of(results.models).values()):
         return ""
     who = "XNNPACK" if results.runs[0].backend in ("xnnpack", "litert") else "the backend"

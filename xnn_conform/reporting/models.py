@@ -34,12 +34,16 @@ def difference_text(one: Difference) -> str:
         )
     if one.not_finite:
         sentences.append(f"Elements that differ by being NaN or infinite: {one.not_finite:,}.")
-    if one.is_undecided:
+    if one.is_unusual:
+        sentences.append("Each element is within its limit, but together they are unlike any of those runs.")
+    elif one.is_undecided:
         sentences.append("Rounding can move this output so far that it would explain a wrong one too.")
     if one.fits_fp16:
         sentences.append(
             "Rounding in fp16 explains it. If the device computes in fp16, give --flag force_fp16_inference."
         )
+    if one.overflow:
+        sentences.append(f"It fits a run in fp16, where {one.overflow} overflows.")
     return " ".join(sentences)
 
 
@@ -50,7 +54,10 @@ def expected_verdict(differences: Sequence[Difference]) -> str:
         version, source = [one for one in differences if one.file == file], file and f" of {file}"
         if wrong := [one for one in version if not one.is_rounding]:
             cause = ", but fp16 arithmetic would" * all(one.fits_fp16 for one in wrong)
+            cause += wrong[0].overflow and f", but it fits a run in which {wrong[0].overflow} overflows fp16"
             clauses.append(f"rounding does not explain {some(repr(one.output) for one in wrong)}{source}{cause}")
+        elif unusual := [repr(one.output) for one in version if one.is_unusual]:
+            clauses.append(f"rounding is unlikely to explain {some(unusual)}{source}")
         elif undecided := [repr(one.output) for one in version if one.is_undecided]:
             clauses.append(f"rounding could explain almost any {some(undecided)}{source}")
         else:

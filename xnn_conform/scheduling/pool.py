@@ -1,11 +1,9 @@
 """Processes that each own a `Tester` and a `Triage`, so that generating and judging use every core."""
 
 import contextlib
-import ctypes
 import gc
 import multiprocessing
 import os
-import platform
 import signal
 import sys
 import threading
@@ -15,6 +13,7 @@ from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection, wait
 from typing import Any, Self
 
+from ..core.allocation import keep_freed_memory
 from ..core.files import FileError
 from ..findings import Form
 from ..isolation.errors import WorkerError
@@ -27,8 +26,6 @@ Job = tuple[Callable[..., Any], tuple[Any, ...]]
 #: Starts a backend, in the process that is to own it. It is given the function that hears of each form.
 Starter = Callable[[Callable[[Form], None]], Triage]
 
-#: As in glibc's malloc.h.
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _REPEAT_SECONDS = 1
 
 
@@ -122,9 +119,7 @@ def _end(*_: object) -> None:
 def _tune_memory() -> None:
     gc.freeze()  # Nothing that was imported is garbage, and a case makes thousands of objects that soon are.
     gc.set_threshold(100_000)
-    if platform.libc_ver()[0] == "glibc":  # It would hand each large array's pages back, to be faulted in again.
-        for setting, size in ((_M_MMAP_THRESHOLD, 2**25), (_M_TRIM_THRESHOLD, 2**26)):
-            ctypes.CDLL(None).mallopt(setting, size)
+    keep_freed_memory()
 
 
 def _end_with_controller() -> None:

@@ -46,8 +46,11 @@ class GraphScope:
     is_expansion: bool = False
     #: The types and shapes that the file declares.
     declarations: dict[str, onnx.TypeProto] = field(default_factory=dict)
+    #: Each node's place in its graph, by the name of its first result.
+    numbers: dict[str, int] = field(default_factory=dict)
 
     def run_graph(self, graph: onnx.GraphProto) -> None:
+        self.numbers |= {name: number for number, node in enumerate(graph.node) for name in node.output[:1]}
         self.declarations |= {entry.name: entry.type for entry in (*graph.value_info, *graph.output)}
         for initializer in graph.initializer:
             self.tensors[initializer.name] = None
@@ -89,7 +92,7 @@ class GraphScope:
         return reversed(steps)
 
     def _run_pattern(self, pattern: Pattern) -> None:
-        with nullcontext() if self.is_expansion else self.b.translating(_origin(pattern.main)):
+        with nullcontext() if self.is_expansion else self.b.translating(_origin(pattern.main, self.numbers)):
             try:
                 with self._checking_on_failure(*pattern.nodes):
                     self._bind(pattern.nodes[-1], [pattern.lower(self._call)])
@@ -107,7 +110,7 @@ class GraphScope:
                 reason = str(error) if self.depth > 1 else f"it expands to {node.op_type}: {error}"
                 raise Unsupported(reason) from error
             return
-        with self.b.translating(_origin(node)):
+        with self.b.translating(_origin(node, self.numbers)):
             if substitution:
                 self.b.substitute(substitution)
             self._bind(node, self.b.attempt(partial(self._translate, node), partial(self._host_node, node)))
@@ -291,9 +294,10 @@ class GraphScope:
         return onnx.shape_inference.infer_node_outputs(schema, node, types, data)
 
 
-def _origin(node: onnx.NodeProto) -> Origin:
-    label = f"{node.op_type} {node.name or next(iter(node.output), '')!r}"
-    return Origin(node.op_type, label, plain_label="" if node.name else f"an unnamed {node.op_type}")
+def _origin(node: onnx.NodeProto, numbers: Mapping[str, int]) -> Origin:
+    op, result = node.op_type, next(iter(node.output), "")
+    unnamed = f"{op} (node {numbers[result]} of its graph)" if result in numbers else f"an unnamed {op}"
+    return Origin(op, f"{op} {node.name or result!r}", plain_label="" if node.name else unnamed)
 
 
 def _described(declaration: onnx.TypeProto, open_size: int) -> ModelTensor | None:
