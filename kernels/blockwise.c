@@ -30,8 +30,8 @@ INLINE void multiply_tiles(enum xc_operands operands, struct factors factors, co
                            size_t all_rows, const struct xc_row_quantization* quantization, const float* bias,
                            float* y) {
   for (size_t row = 0, count; row < all_rows; row += count) {
-    count = next_tile_rows(all_rows - row, tile_height(operands));
-    WITH_CONSTANT(rows, count, tile_height(operands),
+    count = next_tile_rows(all_rows - row, tile_height(operands, TILE_VECTORS));
+    WITH_CONSTANT(rows, count, tile_height(operands, TILE_VECTORS),
                   multiply_tile(operands, rows, from_row(factors, row), *blocks, quantization + row, bias,
                                 y + row * TILE_COLUMNS))
   }

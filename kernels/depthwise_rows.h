@@ -3,6 +3,7 @@
 
 #include "depthwise.h"
 #include "image_rows.h"
+#include "tile.h"
 #include "unscaled.h"
 
 enum {
@@ -30,10 +31,13 @@ INLINE vi32 load_input(struct variant v, const char* x, size_t count) {
   return load_unscaled(v.datatype, 0, x, 0, count);
 }
 
-INLINE vi32 add_product(struct variant v, vi32 sum, vi32 x, vi32 weight) {
-  if (is_quantized(v)) return vi32_add_short_product(sum, x, weight);
-  if (v.datatype == XC_INT32) return (vi32)((vu32)sum + (vu32)x * (vu32)weight);
-  return (vi32)vf32_fma((vf32)x, (vf32)weight, (vf32)sum);
+INLINE vi32 sum_bits(struct variant v, struct running_sum sum) {
+  return bits_of(v.datatype == XC_INT32 || is_quantized(v) ? XC_PAIRS : XC_FLOATS, sum);
+}
+
+INLINE struct running_sum add_product(struct variant v, struct running_sum sum, vi32 x, vi32 weight) {
+  if (is_quantized(v)) return running(vi32_add_short_product(sum_bits(v, sum), x, weight));
+  return running(multiply_add(v.datatype == XC_INT32 ? XC_WORDS : XC_FLOATS, sum_bits(v, sum), x, weight));
 }
 
 // Where a tile starts. Offsets are in bytes, and wrap around where they lead into padding.
@@ -48,7 +52,7 @@ struct tile {
 
 // Loads each input once, for all the outputs whose window it is in.
 INLINE void add_constant_row(struct variant v, const char* image, size_t x, size_t pixel, uint32_t inside,
-                             vi32 padding, const vi32* weights, vi32 sums[TILE]) {
+                             vi32 padding, const vi32* weights, struct running_sum sums[TILE]) {
   vi32 taps[WIDEST_WINDOW];
   UNROLL for (size_t kx = 0; kx < v.taps; kx++) { taps[kx] = weights[kx]; }
   const size_t columns = (TILE - 1) * v.stride + v.taps;
@@ -73,8 +77,8 @@ INLINE void store_sum(struct variant v, const struct xc_depthwise* args, const v
 INLINE void convolve_constant_tile(struct variant v, const struct xc_depthwise* args, const struct tile* tile,
                                    size_t channel, const vi32* block, size_t outputs) {
   const struct xc_images* images = &args->images;
-  vi32 sums[TILE];
-  UNROLL for (size_t k = 0; k < TILE; k++) { sums[k] = block[0]; }
+  struct running_sum sums[TILE];
+  UNROLL for (size_t k = 0; k < TILE; k++) { sums[k] = running(block[0]); }
 
   const vi32* weights = block + vectors_before_taps(v);
   size_t row = tile->row, x = tile->x + channel * element_size(v.datatype);
@@ -88,7 +92,7 @@ INLINE void convolve_constant_tile(struct variant v, const struct xc_depthwise* 
   char* y = tile->y + channel * element_size(v.datatype);
   UNROLL for (size_t k = 0; k < TILE; k++, y += tile->pixel) {
     if (k == outputs) break;
-    store_sum(v, args, block, sums[k], y, LANES);
+    store_sum(v, args, block, sum_bits(v, sums[k]), y, LANES);
   }
 }
 
@@ -104,8 +108,8 @@ INLINE void convolve_any_tile(struct variant v, const struct xc_depthwise* args,
                               size_t count) {
   const struct xc_images* images = &args->images;
   const size_t taps = images->across.taps, tap_bytes = images->across.dilation * tile->pixel;
-  vi32 sums[TILE];
-  UNROLL for (size_t k = 0; k < length; k++) { sums[k] = block[k * apart.filter]; }
+  struct running_sum sums[TILE];
+  UNROLL for (size_t k = 0; k < length; k++) { sums[k] = running(block[k * apart.filter]); }
 
   const vi32* weights = block + vectors_before_taps(v);
   size_t row = tile->row, line = tile->x + channel * element_size(v.datatype);
@@ -137,7 +141,7 @@ INLINE void convolve_any_tile(struct variant v, const struct xc_depthwise* args,
 
   char* const y = tile->y + channel * element_size(v.datatype);
   UNROLL for (size_t k = 0; k < length; k++) {
-    store_sum(v, args, block + k * apart.filter, sums[k], y + k * apart.y, count);
+    store_sum(v, args, block + k * apart.filter, sum_bits(v, sums[k]), y + k * apart.y, count);
   }
 }
 

@@ -1,5 +1,6 @@
 // One task of a matrix product: it stages its rows of A once, and passes each panel of B over them.
 #include "endings.h"
+#include "folding.h"
 #include "packing.h"
 #include "plain_row.h"
 #include "row.h"
@@ -18,6 +19,7 @@ struct position {
 };
 
 INLINE struct position position_of(const struct xc_matmul* product, size_t row) {
+  if (row < product->line_rows) return (struct position){0, 0, row};
   const size_t line = row / product->line_rows;
   return (struct position){line / product->image_lines, line % product->image_lines,
                            row % product->line_rows};
@@ -31,7 +33,7 @@ struct task {
   const struct xc_matmul* product;
   size_t a_offset, b_matrix, y_offset, bias_offset;
   struct position first;
-  size_t rows;
+  size_t first_row, rows;
   const char* cells;  // from the first row's on
   const struct xc_row_quantization* quantization;
   char* scratch;
@@ -183,6 +185,12 @@ INLINE struct matrix plain_columns(const struct task* task) {
   };
 }
 
+// How many words of a plain matrix's row hold operands. Only a folded panel has more.
+INLINE size_t filled_words(const struct xc_matmul* product) {
+  if (product->operands <= XC_WORDS) return product->depth;
+  return has_byte_words(product->operands) ? divide_up(product->depth, 4) : divide_up(product->depth, 2);
+}
+
 // Sets the task's panel, and makes it in scratch if it must. `column_sums` is room for those of such a one.
 static void find_panel(struct task* task, int32_t* column_sums) {
   const struct xc_matmul* product = task->product;
@@ -200,10 +208,15 @@ static void find_panel(struct task* task, int32_t* column_sums) {
   } else {
     const struct matrix matrix = plain_columns(task);
     pack_panel(product->operands, &matrix, scratch, b->panel_columns);
-    if (!HAS_BYTE_DOT || product->operands != XC_BYTES) return;
-    sum_columns((const int32_t*)scratch, product->segment_words, task->columns, b->panel_columns,
-                column_sums);
-    task->column_sums = column_sums;
+    int32_t* const panel = (int32_t*)scratch;
+    for (size_t word = filled_words(product); word < product->segment_words; word++) {
+      vi32_store(panel + word * LANES, vi32_splat(0), LANES);
+    }
+    if (HAS_BYTE_DOT && product->operands == XC_BYTES) {
+      sum_columns(panel, product->segment_words, task->columns, b->panel_columns, column_sums);
+      task->column_sums = column_sums;
+    }
+    if (b->fold > 1) fold_panel(panel, product->segment_words, b->fold);
   }
 }
 
@@ -240,16 +253,51 @@ INLINE struct factors depth_block(const struct task* task, size_t word) {
   return block;
 }
 
-// Runs one block over each line. It goes on from the partials, unless it has a `start`, and ends in them or,
-// if it is the last, in Y.
-INLINE void multiply_block(const struct task* task, const int32_t* start, struct factors block,
+// Whether the lines of a window that lie in the padding are left out. That takes operands whose padding is 0,
+// and it pays where many windows have such lines, and a line of the output still fills a tile.
+INLINE bool skips_padding(const struct xc_matmul* product) {
+  const struct xc_taps* down = &product->vertical;
+  return !has_byte_words(product->operands) && product->width >= TILE_ROWS &&
+         down->outputs <= 32 * (down->taps - 1) * down->dilation;
+}
+
+// Shortens `part` to rows whose windows have the same lines inside the image, and narrows their factors to
+// those lines. The factors start at segment `segment`.
+static void clip_to_image(const struct task* task, struct line* part, size_t segment,
+                          struct factors* factors) {
+  const struct xc_taps down = task->product->vertical;
+  const size_t width = task->product->width, row = task->first_row + part->row;
+  const ptrdiff_t top = down.origin + (ptrdiff_t)(row / width % (size_t)down.outputs) * down.stride;
+  const ptrdiff_t room = down.inputs - 1 - (top + (down.taps - 1) * down.dilation);  // below the window
+  if (top >= 0 && room >= 0) {
+    const ptrdiff_t last_top = down.origin + (down.outputs - 1) * down.stride;
+    const size_t more_lines = min_size((size_t)room, (size_t)(last_top - top)) / (size_t)down.stride;
+    part->rows = min_size(part->rows, (more_lines + 1) * width - row % width);
+    return;
+  }
+  part->rows = min_size(part->rows, width - row % width);
+  const size_t above = top < 0 ? divide_up((size_t)-top, (size_t)down.dilation) : 0;
+  const size_t below = room < 0 ? divide_up((size_t)-room, (size_t)down.dilation) : 0;
+  const size_t first = max_size(above, segment);
+  const size_t end =
+      min_size((size_t)down.taps - min_size(below, (size_t)down.taps), segment + factors->segments);
+  factors->segments = end - min_size(first, end);
+  if (!factors->segments) return;
+  factors->a += (first - segment) * factors->a_segment_stride;
+  factors->b += (first - segment) * factors->words / task->product->b.fold * factors->b_stride;
+}
+
+// Runs the block that starts at `word` over each line. It goes on from the partials, unless it has a `start`,
+// and ends in them or, if it is the last, in Y.
+INLINE void multiply_block(const struct task* task, const int32_t* start, struct factors block, size_t word,
                            bool is_last) {
   const struct xc_matmul* product = task->product;
   const struct xc_left* a = &product->a;
   const struct xc_result* y = &product->y;
   const size_t width = product->b.panel_columns, first_cell = index_in(&a->layout, task->first);
-  const bool finishes = is_last && task->operands == XC_FLOATS && y->format.datatype == XC_FP32;
-  const bool has_ending = is_last && !finishes;
+  const bool finishes =
+      is_last && task->operands == XC_FLOATS && y->format.datatype == XC_FP32 && product->b.fold == 1;
+  const bool has_ending = is_last && !finishes, clips = skips_padding(product);
   struct strip strip = {
       .columns = task->columns,
       .start_stride = start ? 0 : width,
@@ -267,11 +315,16 @@ INLINE void multiply_block(const struct task* task, const int32_t* start, struct
       int32_t* const partials = task->partials + (start && is_last ? 0 : part.row * width);
       strip.factors = from_row(block, part.row);
       strip.factors.a = block.a + (index_in(&a->layout, part.at) - first_cell) * a->cell_bytes;
+      if (clips) clip_to_image(task, &part, word / product->segment_words, &strip.factors);
       strip.rows = part.rows;
       strip.start = start ? start : partials;
       strip.y = finishes ? (int32_t*)y->data + y_index(task, part) : partials;
       strip.addend = addend_of(task, part);
-      (task->operands <= XC_WORDS ? multiply_numbers : multiply_codes)(task->operands, &strip);
+      if (product->b.fold > 1) {
+        multiply_folded(task->operands, product->b.fold, &strip);
+      } else {
+        (task->operands <= XC_WORDS ? multiply_numbers : multiply_codes)(task->operands, &strip);
+      }
       if (has_ending) end_rows(task, &part, partials);
     }
   }
@@ -290,7 +343,7 @@ static void multiply_panel(const struct task* task) {
     struct factors block = depth_block(task, word);
     block.scales = scales;
     const size_t end = word + block.segments * block.words;
-    multiply_block(task, word == 0 ? start : NULL, block, end == words);
+    multiply_block(task, word == 0 ? start : NULL, block, word, end == words);
     word = end;
   } while (word < words);
 }
@@ -339,11 +392,11 @@ static void multiply_single_row(const struct task* task) {
   end_rows(task, &line, sums);
 }
 
-static const char* find_cells(const struct task* task, size_t first_row) {
+static const char* find_cells(const struct task* task) {
   const struct xc_left* a = &task->product->a;
   const size_t first = index_in(&a->layout, task->first);
   if (a->in_place) return (const char*)((const int32_t*)a->data + task->a_offset) + first * a->cell_bytes;
-  const size_t last = index_in(&a->layout, position_of(task->product, first_row + task->rows - 1));
+  const size_t last = index_in(&a->layout, position_of(task->product, task->first_row + task->rows - 1));
   stage_cells(task->product->operands, a, task->a_offset, first, last - first + a->row_cells, task->scratch);
   return task->scratch;
 }
@@ -381,30 +434,29 @@ static void sum_rows(const struct task* task) {
 }
 
 KERNEL(matmul, struct xc_matmul) {
-  const size_t column_tasks = divide_up(args->columns, args->task_columns);
-  const size_t row_tasks = divide_up(args->rows, args->task_rows);
-  const size_t first_row = task / column_tasks % row_tasks * args->task_rows;
-  const size_t first_column = task % column_tasks * args->task_columns;
+  const size_t first_column = take_digit(&task, args->column_tasks) * args->task_columns;
+  const size_t first_row = take_digit(&task, args->row_tasks) * args->task_rows;
   const size_t end_column = min_size(first_column + args->task_columns, args->columns);
   struct task own = {
       .product = args,
       .first = position_of(args, first_row),
+      .first_row = first_row,
       .rows = min_size(args->task_rows, args->rows - first_row),
       .scratch = scratch,
       .operands = args->b.packing == XC_TO_WIDEN ? XC_BYTES : args->operands,
       .partials = (int32_t*)((char*)scratch + args->partials_offset),
       .row_sums = (int32_t*)((char*)scratch + args->row_sums_offset),
   };
-  for (size_t axis = 0, rest = task / column_tasks / row_tasks; rest; rest /= args->batch[axis++].size) {
-    const struct xc_batch_axis* batch = &args->batch[axis];
-    own.a_offset += rest % batch->size * batch->a_stride;
-    own.b_matrix += rest % batch->size * batch->b_stride;
-    own.y_offset += rest % batch->size * batch->y_stride;
-    own.bias_offset += rest % batch->size * batch->bias_stride;
+  for (const struct xc_batch_axis* batch = args->batch; task; batch++) {
+    const size_t index = take_digit(&task, batch->size);
+    own.a_offset += index * batch->a_stride;
+    own.b_matrix += index * batch->b_stride;
+    own.y_offset += index * batch->y_stride;
+    own.bias_offset += index * batch->bias_stride;
   }
   if (args->a.quantization)
     own.quantization = args->a.quantization + own.a_offset / args->a.quantization_span;
-  own.cells = find_cells(&own, first_row);
+  own.cells = find_cells(&own);
   if (args->b.zero_point || args->b.offsets) sum_rows(&own);
 
   for (own.first_column = first_column; own.first_column < end_column; own.first_column += own.columns) {

@@ -72,6 +72,7 @@ struct xc_right {
   struct xc_format format;  // if it is not packed
   size_t size;              // likewise, of the whole tensor
   size_t panel_columns, panel_bytes;
+  size_t fold;  // 1, or as folding.h says
 
   int32_t zero_point;  // of the operands, where int8 or two bits cannot hold them without it
 
@@ -121,11 +122,14 @@ struct xc_matmul {
   size_t rows, columns, depth;
   size_t line_rows, image_lines;
   size_t segments, segment_words;  // a row of A is in pieces, one for each line of its window
+  struct xc_taps vertical;         // of the windows, whose taps are the segments
+  size_t width;                    // how many rows a line of the output image has
   struct xc_left a;
   struct xc_right b;
   struct xc_result y;
   struct xc_batch_axis batch[XC_BATCH_RANK];
   size_t task_rows, task_columns, block_words;
+  size_t row_tasks, column_tasks;
   size_t row_columns;  // how many columns go at once if A is a single row that takes no tiles, else 0
   size_t panel_offset, partials_offset, row_sums_offset;  // in scratch, which starts with the cells
 };

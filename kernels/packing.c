@@ -83,8 +83,18 @@ INLINE void stage_line(enum staging staging, struct stager stager, const struct 
                  to);
     return;
   }
+  const bool is_short = vertical.taps == 1 && run <= vector_elements(staging);
   for (; count; count--, left += horizontal.stride, to += a->cell_bytes) {
     if (is_clear && left >= 0 && left + horizontal.taps <= horizontal.inputs) {
+      if (is_short) {  // Each cell is one vector. This leaves one cell to the loop below.
+        const char* from = image + (size_t)(top * horizontal.inputs + left) * pixel_bytes;
+        const size_t step = (size_t)horizontal.stride * pixel_bytes, cell_bytes = a->cell_bytes;
+        for (; count > 1 && left + horizontal.stride + horizontal.taps <= horizontal.inputs &&
+               stager.end - from >= VECTOR_BYTES;
+             count--, left += horizontal.stride, from += step, to += cell_bytes) {
+          vi32_store(to, stage_vector(staging, stager, from), LANES);
+        }
+      }
       char* next = to;
       for (ptrdiff_t ky = 0; ky < vertical.taps; ky++) {
         const size_t pixel = (size_t)((top + ky * vertical.dilation) * horizontal.inputs + left);
@@ -103,7 +113,7 @@ INLINE void stage_windows(enum staging staging, const struct xc_left* a, size_t 
   const int32_t shift =
       staging == SHIFT_BYTES ? byte_offset(a->format.datatype) : (a->format.datatype == XC_QINT8 ? 128 : 0);
   struct stager stager = {(const char*)a->data + a->size * source_size(staging), (uint8_t)shift, 0, 1};
-  size_t x = first % width, y = first / width % height, image = first / width / height;
+  size_t image = first, x = take_digit(&image, width), y = take_digit(&image, height);
   while (count) {
     const size_t start = offset + image * image_size, length = min_size(count, width - x);
     const int32_t zero_point =

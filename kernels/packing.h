@@ -4,6 +4,14 @@
 #include "codec.h"
 #include "matmul.h"
 
+// Takes the lowest digit in this base off a number. Most bases are 1, and a division is slow.
+INLINE size_t take_digit(size_t* number, size_t base) {
+  if (base == 1) return 0;
+  const size_t whole = *number;
+  *number = whole < base ? 0 : whole / base;
+  return whole - *number * base;
+}
+
 // Writes `count` cells of A from `first` on as operands, and may overrun the last by a vector. `offset` is
 // the element at which this product's A starts.
 #define stage_cells SHARED(stage_cells)

@@ -18,8 +18,8 @@ INLINE enum xc_operands operands_of(struct lines b) {
   return b.staging == WIDEN_BYTES ? XC_PAIRS : XC_FLOATS;
 }
 
-INLINE vi32 add_products(enum staging staging, vi32 sum, vi32 a, vi32 b) {
-  return staging == WIDEN_BYTES ? vi32_dot2(sum, a, b) : (vi32)vf32_fma((vf32)a, (vf32)b, (vf32)sum);
+INLINE struct running_sum add_products(struct lines b, struct running_sum sum, vi32 left, vi32 right) {
+  return running(multiply_add(operands_of(b), bits_of(operands_of(b), sum), left, right));
 }
 
 INLINE void combine_rows(const char* x, struct lines b, size_t first, size_t vectors, size_t count,
@@ -37,7 +37,7 @@ INLINE void combine_rows(const char* x, struct lines b, size_t first, size_t vec
       const vi32 right = has_codes        ? load_centred(b.stager, from, count)
                          : count == LANES ? stage_vector(b.staging, b.stager, from)
                                           : stage_part(b.staging, b.stager, from, count);
-      sums[k] = running(add_products(b.staging, bits_of(operands_of(b), sums[k]), left, right));
+      sums[k] = add_products(b, sums[k], left, right);
     }
   }
   UNROLL for (size_t k = 0; k < vectors; k++)
@@ -94,7 +94,7 @@ INLINE void multiply_by_columns(const char* x, struct lines b, int32_t* y) {
       const char* from = b.data + first * b.stride + i * size;
       UNROLL for (size_t k = 0; k < LANES; k++) {
         const vi32 right = stage_vector(b.staging, b.stager, from);
-        sums[k] = running(add_products(b.staging, bits_of(operands_of(b), sums[k]), left, right));
+        sums[k] = add_products(b, sums[k], left, right);
         from += k < last_column ? b.stride : 0;
         OPAQUE(from);
       }
@@ -103,7 +103,7 @@ INLINE void multiply_by_columns(const char* x, struct lines b, int32_t* y) {
     for (size_t k = 0; rest && k <= last_column; k++) {
       const vi32 right =
           stage_part(b.staging, b.stager, b.data + (first + k) * b.stride + whole * size, rest);
-      totals[k] = add_products(b.staging, totals[k], last_left, right);
+      totals[k] = multiply_add(operands_of(b), totals[k], last_left, right);
     }
     add_lane_sums(totals, b.staging == WIDEN_BYTES, y + first);
   }

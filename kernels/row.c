@@ -41,7 +41,7 @@ INLINE void add_row_words(enum xc_operands operands, const struct row* row, size
       UNROLL for (size_t word = 0; word < step; word++) {
         const vi32 right =
             is_biased ? stored >> 4 * (int)word & 0x0F0F0F0F : right_operands(operands, stored, word);
-        own[k] = running(multiply_add(operands, bits_of(operands, own[k]), a + 4 * word, right));
+        own[k] = running(multiply_add(operands, bits_of(operands, own[k]), splat_word(a + 4 * word), right));
       }
     }
     b += stride;

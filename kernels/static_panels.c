@@ -1,7 +1,7 @@
 #include "static_panels.h"
 
+#include "folding.h"
 #include "packing.h"
-#include "tile.h"
 
 // The operands that pack_panel writes, and from which these are narrowed.
 static enum xc_operands wide_operands(enum xc_operands operands) {
@@ -67,6 +67,7 @@ KERNEL(static_panels, struct xc_static_panels) {
       int32_t* const sums = args->sums + ((task * panels + index) * words + word) / args->block_words * width;
       sum_columns(unpacked + word * width, args->block_words, width, width, sums);
     }
+    if (args->fold > 1) fold_panel(unpacked, words, args->fold);
     if (wide != args->operands) narrow_panel(args->operands, unpacked, words, width, panel);
   }
 }

@@ -12,7 +12,7 @@ struct xc_static_panels {
   size_t columns, segments, depth;
 
   void* panels;  // which start as zeros
-  size_t panel_columns, panel_bytes, segment_words;
+  size_t panel_columns, panel_bytes, segment_words, fold;
   int32_t* sums;  // NULL, or [matrices, panels, blocks, panel_columns], of each `block_words` of a column
   size_t block_words;
 };

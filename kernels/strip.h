@@ -24,6 +24,13 @@ struct strip {
 #define gelu_of_tile SHARED(gelu_of_tile)
 void gelu_of_tile(float* y, size_t stride, size_t rows, size_t columns);
 
+// The same for any number of rows.
+INLINE void apply_gelu(float* y, size_t stride, size_t rows, size_t columns) {
+  for (size_t row = 0; row < rows; row += TILE_ROWS) {
+    gelu_of_tile(y + row * stride, stride, min_size(TILE_ROWS, rows - row), columns);
+  }
+}
+
 // The strips whose sums are floats, or plain int32.
 #define multiply_floats SHARED(multiply_floats)
 #define multiply_numbers SHARED(multiply_numbers)

@@ -46,14 +46,14 @@ INLINE void multiply_tile(enum xc_operands operands, int rows, int vectors, cons
 }
 
 INLINE void multiply_tiles(enum xc_operands operands, const struct strip* strip, size_t first_row) {
-  const size_t height = tile_height(operands);
   const size_t width = has_full_panels(operands) ? TILE_VECTORS : divide_up(strip->columns, LANES);
   WITH_CONSTANT(vectors, width, TILE_VECTORS, {
+    const size_t height = tile_height(operands, vectors);
     for (size_t row = first_row, count; row < strip->rows; row += count) {
       count = next_tile_rows(strip->rows - row, height);
       WITH_CONSTANT(rows, count, height, multiply_tile(operands, rows, vectors, strip, row))
       if (operands == XC_FLOATS && strip->gelu)
-        gelu_of_tile((float*)strip->y + row * strip->y_stride, strip->y_stride, count, strip->columns);
+        apply_gelu((float*)strip->y + row * strip->y_stride, strip->y_stride, count, strip->columns);
     }
   })
 }

@@ -6,8 +6,11 @@
 
 enum { TILE_ROWS = 6, TILE_VECTORS = REGISTERS / 8, TILE_COLUMNS = TILE_VECTORS * LANES };
 
+// A tile of one vector is this high. With fewer sums, each addition would wait for the one before it.
+enum { TALL_ROWS = 8 };
+
 // Sums are kept as bits, whether they are fp32 or int32.
-typedef vi32 tile_sums[TILE_ROWS][TILE_VECTORS];
+typedef vi32 tile_sums[TALL_ROWS][TILE_VECTORS];
 
 // The strides are in bytes.
 struct factors {
@@ -46,8 +49,9 @@ INLINE size_t words_per_step(enum xc_operands operands) {
 }
 
 // Unpacking takes two registers for each vector of B, which leaves a small register file fewer rows.
-INLINE size_t tile_height(enum xc_operands operands) {
-  return words_per_step(operands) > 1 && REGISTERS < 32 ? TILE_ROWS - 2 : TILE_ROWS;
+INLINE size_t tile_height(enum xc_operands operands, int vectors) {
+  if (words_per_step(operands) > 1) return REGISTERS < 32 ? TILE_ROWS - 2 : TILE_ROWS;
+  return vectors == 1 && (has_float_sums(operands) || HAS_BYTE_DOT) ? TALL_ROWS : TILE_ROWS;
 }
 
 // How many of the remaining rows the next tile takes. The last two share evenly, because a flat tile has too
@@ -101,20 +105,10 @@ INLINE vi32 right_operands(enum xc_operands operands, vi32 b, size_t word) {
   return operands != XC_NIBBLES ? b : word == 0 ? vi32_low_nibbles(b) : vi32_high_nibbles(b);
 }
 
-INLINE vi32 multiply_add(enum xc_operands operands, vi32 sum, const char* a, vi32 b) {
-  switch (operands) {
-    case XC_WORDS:
-      return vi32_add(sum, (vi32)((vu32)splat_word(a) * (vu32)b));
-    case XC_PAIRS:
-    case XC_NARROW_PAIRS:
-      return vi32_dot2(sum, splat_word(a), b);
-    case XC_BYTES:
-    case XC_NIBBLES:
-    case XC_CRUMBS:
-      return vi32_dot4_short(sum, splat_word(a), b);
-    default:
-      return (vi32)vf32_fma(vf32_splat(*(const float*)a), (vf32)b, (vf32)sum);
-  }
+INLINE vi32 multiply_add(enum xc_operands operands, vi32 sum, vi32 a, vi32 b) {
+  if (has_float_sums(operands)) return (vi32)vf32_fma((vf32)a, (vf32)b, (vf32)sum);
+  if (operands == XC_WORDS) return vi32_add(sum, (vi32)((vu32)a * (vu32)b));
+  return has_byte_words(operands) ? vi32_dot4_short(sum, a, b) : vi32_dot2(sum, a, b);
 }
 
 // A sum on its way through a loop. Only the member of the type that it is computed in is ever read. If it
@@ -136,7 +130,7 @@ INLINE vi32 bits_of(enum xc_operands operands, struct running_sum sum) {
 INLINE void add_words(enum xc_operands operands, int rows, int vectors, tile_sums sums,
                       struct factors* factors, size_t words) {
   const size_t step = words_per_step(operands);
-  struct running_sum own[TILE_ROWS][TILE_VECTORS];
+  struct running_sum own[TALL_ROWS][TILE_VECTORS];
   FOR_EACH_SUM(r, v, rows, vectors) own[r][v] = running(sums[r][v]);
   do {
     UNROLL for (size_t word = 0; word < step; word++) {
@@ -146,7 +140,7 @@ INLINE void add_words(enum xc_operands operands, int rows, int vectors, tile_sum
       }
       FOR_EACH_SUM(r, v, rows, vectors) {
         own[r][v] = running(multiply_add(operands, bits_of(operands, own[r][v]),
-                                         factors->a + r * factors->a_row_stride, b[v]));
+                                         splat_word(factors->a + r * factors->a_row_stride), b[v]));
       }
       factors->a += factors->a_word_stride;
     }
@@ -184,7 +178,7 @@ INLINE void accumulate(enum xc_operands operands, int rows, int vectors, tile_su
     }                                           \
     break;
 
-// Compiles the statement for each count from 1 to `limit`, which is at most 6, with `name` that constant.
+// Compiles the statement for each count from 1 to `limit`, which is at most 8, with `name` that constant.
 #define WITH_CONSTANT(name, count, limit, ...) \
   switch (count) {                             \
     CONSTANT_CASE(name, 1, limit, __VA_ARGS__) \
@@ -193,4 +187,6 @@ INLINE void accumulate(enum xc_operands operands, int rows, int vectors, tile_su
     CONSTANT_CASE(name, 4, limit, __VA_ARGS__) \
     CONSTANT_CASE(name, 5, limit, __VA_ARGS__) \
     CONSTANT_CASE(name, 6, limit, __VA_ARGS__) \
+    CONSTANT_CASE(name, 7, limit, __VA_ARGS__) \
+    CONSTANT_CASE(name, 8, limit, __VA_ARGS__) \
   }

@@ -198,6 +198,10 @@ INLINE vi32 blocks_load(const char* from, size_t stride) {
   return (vi32)_mm256_loadu2_m128i((const void*)(from + stride), (const void*)from);
 }
 
+INLINE vi32 blocks_splat(const char* from) {
+  return (vi32)_mm256_broadcastsi128_si256(_mm_loadu_si128((const void*)from));
+}
+
 INLINE vi32 blocks_interleave(vi32 a, vi32 b, size_t size, bool upper_half) {
   const __m256i x = (__m256i)a, y = (__m256i)b;
   if (size == 1) return (vi32)(upper_half ? _mm256_unpackhi_epi8(x, y) : _mm256_unpacklo_epi8(x, y));

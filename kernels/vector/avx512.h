@@ -254,6 +254,10 @@ INLINE vi32 blocks_load(const char* from, size_t stride) {
   return (vi32)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
 }
 
+INLINE vi32 blocks_splat(const char* from) {
+  return (vi32)_mm512_broadcast_i32x4(_mm_loadu_si128((const void*)from));
+}
+
 INLINE vi32 blocks_interleave(vi32 a, vi32 b, size_t size, bool upper_half) {
   const __m512i x = (__m512i)a, y = (__m512i)b;
   if (size == 1) return (vi32)(upper_half ? _mm512_unpackhi_epi8(x, y) : _mm512_unpacklo_epi8(x, y));

@@ -140,6 +140,8 @@ INLINE vblock block_pick(vblock x, vblock indices) { return vqtbl1q_u8(x, indice
 
 INLINE vi32 blocks_load(const char* from, UNUSED size_t stride) { return vi32_load(from, LANES); }
 
+INLINE vi32 blocks_splat(const char* from) { return vi32_load(from, LANES); }
+
 INLINE vi32 blocks_interleave(vi32 a, vi32 b, size_t size, bool upper_half) {
   if (size == 1) return (vi32)vzipq_u8((uint8x16_t)a, (uint8x16_t)b).val[upper_half];
   if (size == 2) return (vi32)vzipq_u16((uint16x8_t)a, (uint16x8_t)b).val[upper_half];

@@ -253,6 +253,9 @@ OUTLINED vblock block_pick(vblock x, vblock indices) {
 // A vector as blocks of 16 bytes, which lie `stride` bytes apart in memory.
 INLINE vi32 blocks_load(const char* from, UNUSED size_t stride) { return vi32_load(from, LANES); }
 
+// One block, repeated over a vector.
+INLINE vi32 blocks_splat(const char* from) { return blocks_load(from, 0); }
+
 // Within each block, alternates the elements of `size` bytes (1, 2 or 4) from one half of `a` and of `b`.
 INLINE vi32 blocks_interleave(vi32 a, vi32 b, size_t size, bool upper_half) {
   vi32 x;

@@ -10,7 +10,7 @@ from .convolution import FilterTaps
 from .depthwise import choose_kernel, is_depthwise, pack_filter
 from .memory import aligned
 from .operations import Dataflow, Operation, Tensor
-from .panels import Operands, pack_weights, panel_columns
+from .panels import Folding, Operands, may_fold, pack_weights, panel_columns
 from .pixels import image_fields
 from .planner import Planner, divide_up, lowering, round_up
 from .rescaling import bounds_fields, rescaling
@@ -79,8 +79,12 @@ def _lower(plan: Planner, node: Operation) -> None:
     (_, _, width, channels), (images, height, y_width, _) = depthwise.inputs[0].shape, depthwise.outputs[0].shape
     down, _ = declared_axes(depthwise)
     rows, shared_rows = images * height, down.kernel - down.stride if expansion else 0
-    if plan.threads > 1 and rows * down.stride < plan.threads * max(_OWN_ROWS * shared_rows, down.stride):
-        for member in block.members:  # Their results have the same bits.
+    is_small = plan.threads > 1 and rows * down.stride < plan.threads * max(_OWN_ROWS * shared_rows, down.stride)
+    # The members give the same bits by themselves, unless one would fold its panel, which the block's kernel does not.
+    if is_small and not any(
+        may_fold(plan.isa, layer.outputs[0].shape[3]) for layer in (expansion, projection) if layer
+    ):
+        for member in block.members:
             plan.lower(member)
         return
 
@@ -114,7 +118,7 @@ def _pointwise_fields(plan: Planner, node: Operation) -> dict[str, Any]:
     columns, _, _, depth = weights.shape
     width = panel_columns(plan.isa, columns)
     panels, _ = plan.pack(
-        pack_weights, plan.isa, weights, FilterTaps(1, range(1), range(1)), Operands.floats, width, None
+        pack_weights, plan.isa, weights, FilterTaps(1, range(1), range(1)), Folding(Operands.floats), width, None
     )
     return {
         "panels": panels,

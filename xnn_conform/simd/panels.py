@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,6 +52,15 @@ class Operands(Enum):
         return _CRUMB_BIAS if self is Operands.crumbs else 0
 
 
+class Folding(NamedTuple):
+    operands: Operands
+    #: How many lanes each column has.
+    fold: int = 1
+
+    def words_in(self, depth: int) -> int:
+        return round_up(self.operands.words_in(depth), self.fold)
+
+
 def _off_centre(weights: Tensor) -> int:
     return weights.zero_point - (128 if weights.datatype is Datatype.quint8 else 0)
 
@@ -87,6 +97,22 @@ def choose_operands(isa: Isa, a: Tensor, b: Tensor, rows: int, depth: int, colum
     )
 
 
+def may_fold(isa: Isa, columns: int) -> bool:
+    return 2 * columns <= isa.lanes
+
+
+def choose_folding(isa: Isa, a: Tensor, b: Tensor, rows: int, segment_depth: int, columns: int) -> Folding | None:
+    """Chooses how to fold the panel, if the product has few enough columns (see kernels/folding.h)."""
+    if not may_fold(isa, columns) or a.datatype is Datatype.int32 or b.block_size or rows <= isa.constant("tile_rows"):
+        return None
+    if a.datatype.is_float:  # What follows a row may be infinite, so no zeros can pad its weights.
+        operands, folds = Operands.floats, [fold for fold in (4, 2) if segment_depth % fold == 0]
+    else:
+        operands = Operands.bytes if isa.constant("has_byte_dot") else Operands.pairs
+        folds = [fold for fold in (4, 2) if 2 * operands.words_in(segment_depth) > fold]
+    return next((Folding(operands, fold) for fold in folds if fold * columns <= isa.lanes), None)
+
+
 def panel_columns(isa: Isa, columns: int) -> int:
     """Chooses a panel's width: as wide as a tile allows, but so that the last panel is not much narrower."""
     vectors = divide_up(columns, isa.lanes)
@@ -101,10 +127,11 @@ def scales_of(weights: Tensor, matrices: int, columns: int) -> Array:
 
 
 def pack_weights(
-    isa: Isa, weights: Tensor, arrange: Arrangement, operands: Operands, width: int, narrowed: Datatype | None
+    isa: Isa, weights: Tensor, arrange: Arrangement, folding: Folding, width: int, narrowed: Datatype | None
 ) -> tuple[Array, Array | None]:
     """Packs panels `width` columns wide, `[matrices, panels, bytes]`, and gives the sums of `struct xc_right` too."""
     assert weights.data is not None
+    operands = folding.operands
     with np.errstate(all="ignore"):
         numbers, zero_point = _numbers(weights, arrange(weights.data), operands, narrowed)
     matrices, columns, segments, depth = numbers.shape
@@ -112,7 +139,7 @@ def pack_weights(
     if columns_first:
         numbers = np.ascontiguousarray(numbers)
 
-    count, words = divide_up(columns, width), segments * operands.words_in(depth)
+    count, words = divide_up(columns, width), segments * folding.words_in(depth)
     panel_bytes = words * operands.per_word * width * operands.bits // 8
     panels = aligned_zeros(matrices * count * panel_bytes).reshape(matrices, count, panel_bytes)
     block_words = weights.block_size // 4 or max(words, 1)
@@ -129,7 +156,8 @@ def pack_weights(
         "panels": ffi.from_buffer(panels.data),
         "panel_columns": width,
         "panel_bytes": panel_bytes,
-        "segment_words": operands.words_in(depth),
+        "segment_words": folding.words_in(depth),
+        "fold": folding.fold,
         "sums": ffi.from_buffer("int32_t[]", sums.data) if has_sums else ffi.NULL,
         "block_words": block_words,
     }

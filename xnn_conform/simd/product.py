@@ -15,7 +15,9 @@ from .native import lib
 from .operations import Operation, Tensor
 from .panels import (
     Arrangement,
+    Folding,
     Operands,
+    choose_folding,
     choose_operands,
     offsets_of,
     pack_block_scales,
@@ -110,14 +112,19 @@ class _MatmulCall:
         self.plan, self.product, self.node = plan, product, product.node
         self.a, self.b, self.y = product.a, product.node.inputs[1], product.node.outputs[0]
         self.is_dynamic = self.a.datatype is Datatype.qdint8
-        self.operands = choose_operands(plan.isa, self.a, self.b, product.rows, product.depth, product.columns)
+        segment_depth = product.horizontal.taps * product.channels
+        folding = choose_folding(plan.isa, self.a, self.b, product.rows, segment_depth, product.columns)
+        self.folding = folding or Folding(
+            choose_operands(plan.isa, self.a, self.b, product.rows, product.depth, product.columns)
+        )
+        self.operands, self.fold = self.folding
         self.operand_bytes = 4 // self.operands.per_word
         self.is_blockwise = self.is_dynamic and self.b.datatype is Datatype.qbint4
         self.full_width = plan.isa.constant("tile_vectors") * plan.isa.lanes
         self.width = self.full_width if self.is_blockwise else panel_columns(plan.isa, product.columns)
         self.tile_rows = plan.isa.constant("tile_rows")
         self.segments = product.vertical.taps
-        self.segment_words = self.operands.words_in(product.horizontal.taps * product.channels)
+        self.segment_words = self.folding.words_in(segment_depth)
         self.words = self.segments * self.segment_words
         self.row_columns = self.single_row_columns()
 
@@ -130,11 +137,12 @@ class _MatmulCall:
         packs = b["packing"] != lib.XC_PACKED and not self.row_columns
         partials_offset = panel_offset + (aligned(4 * self.words * self.width) if packs else 0)
         row_sums_offset = partials_offset + 4 * (self.row_columns or task_rows * self.width)
+        row_tasks, column_tasks = divide_up(product.rows, task_rows), divide_up(product.columns, task_columns)
         self.plan.call(
             "matmul",
             "xc_matmul",
             label=f"matmul_{self.operands.name}",
-            tasks=product.repeats * divide_up(product.rows, task_rows) * divide_up(product.columns, task_columns),
+            tasks=product.repeats * row_tasks * column_tasks,
             scratch=row_sums_offset + (4 * task_rows if b.get("zero_point") or "offsets" in b else 0),
             operands=self.operands.code,
             rows=product.rows,
@@ -143,12 +151,16 @@ class _MatmulCall:
             **self.lines(cells),
             segments=self.segments,
             segment_words=self.segment_words,
+            vertical=product.vertical,
+            width=product.horizontal.outputs,
             a=self.left(cells, in_place),
             b=b,
             y=self.result(),
             batch=product.batch,
             task_rows=task_rows,
             task_columns=task_columns,
+            row_tasks=row_tasks,
+            column_tasks=column_tasks,
             block_words=self.b.block_size // 4 if self.is_blockwise else self.block_words(task_rows),
             row_columns=self.row_columns,
             panel_offset=panel_offset,
@@ -201,6 +213,8 @@ class _MatmulCall:
 
     def block_words(self, task_rows: int) -> int:
         """Chooses how many words go at once: all, unless several tiles would each read a panel too big to cache."""
+        if self.fold > 1:  # Its lanes are added up at the end of a block.
+            return self.words
         blocks = if_less(self.tile_rows, task_rows, divide_up(4 * self.words * self.width, _BLOCK_B_BYTES), 1)
         segment_blocks = larger(divide_up(blocks, max(self.segments, 1)), 1)
         return if_less(1, blocks, round_up(divide_up(self.segment_words, segment_blocks), ALIGNMENT // 4), self.words)
@@ -239,11 +253,11 @@ class _MatmulCall:
 
     def right(self, task_rows: int) -> dict[str, Any]:
         b, operands = self.b, self.operands
-        fields: dict[str, Any] = {"panel_columns": self.width, "zero_point": operands.zero_point(b)}
+        fields: dict[str, Any] = {"panel_columns": self.width, "fold": self.fold, "zero_point": operands.zero_point(b)}
         if b.is_static:
             narrowed = self.y.datatype if is_narrowed(self.node, b) else None
             panels, sums = self.plan.pack(
-                pack_weights, self.plan.isa, b, self.product.arrange, operands, self.width, narrowed
+                pack_weights, self.plan.isa, b, self.product.arrange, self.folding, self.width, narrowed
             )
             packing = lib.XC_TO_WIDEN if operands.bits < 8 and task_rows >= _WIDENING_ROWS else lib.XC_PACKED
             fields |= {"data": panels, "packing": packing, "panel_bytes": panels.shape[2]}
@@ -263,7 +277,7 @@ class _MatmulCall:
         """How a B that is not static is read. Packing it is not worth while if it is small, or read only twice."""
         if self.product.columns_first:
             return int(lib.XC_COLUMNS_FIRST)
-        if self.b.datatype is not Datatype.fp32:
+        if self.b.datatype is not Datatype.fp32 or self.fold > 1:
             return int(lib.XC_DEPTH_FIRST)
         size = if_less(2 * self.tile_rows, task_rows, 4 * self.words * self.product.columns, 0)
         return int(lib.XC_IN_PLACE if size <= _IN_PLACE_BYTES else lib.XC_DEPTH_FIRST)
