@@ -191,6 +191,16 @@ INLINE size_t filled_words(const struct xc_matmul* product) {
   return has_byte_words(product->operands) ? divide_up(product->depth, 4) : divide_up(product->depth, 2);
 }
 
+// Whether the tiles read a plain fp32 matrix where it lies. Packing is not worth while if they read it only
+// twice, or if all of it fits in the first-level cache.
+INLINE bool reads_in_place(const struct task* task) {
+  const struct xc_matmul* product = task->product;
+  const struct xc_right* b = &product->b;
+  return b->packing == XC_DEPTH_FIRST && b->format.datatype == XC_FP32 && b->fold == 1 &&
+         task->columns % LANES == 0 &&
+         (task->rows <= 2 * TILE_ROWS || product->depth * product->columns * sizeof(float) <= 32 * 1024);
+}
+
 // Sets the task's panel, and makes it in scratch if it must. `column_sums` is room for those of such a one.
 static void find_panel(struct task* task, int32_t* column_sums) {
   const struct xc_matmul* product = task->product;
@@ -202,7 +212,7 @@ static void find_panel(struct task* task, int32_t* column_sums) {
     task->panel = packed_panel(task);
   } else if (b->packing == XC_TO_WIDEN) {
     widen_panel(product->operands, packed_panel(task), product->segment_words, scratch, b->panel_columns);
-  } else if (b->packing == XC_IN_PLACE && task->columns % LANES == 0) {
+  } else if (reads_in_place(task)) {
     task->panel = (const char*)((const float*)b->data + plain_columns(task).offset);
     task->panel_stride = product->columns * sizeof(float);
   } else {

@@ -63,7 +63,6 @@ enum xc_packing {
   XC_TO_WIDEN,       // XC_NIBBLES or XC_CRUMBS, which each task widens to XC_BYTES
   XC_DEPTH_FIRST,    // a plain [depth, columns] matrix, of which each task packs the panels that it needs
   XC_COLUMNS_FIRST,  // the same, [columns, depth]
-  XC_IN_PLACE,       // XC_DEPTH_FIRST in fp32, of which only a panel that ends in part of a vector is packed
 };
 
 struct xc_right {

@@ -22,6 +22,7 @@ PLAIN_LAYERS = [
     tuple(map(Datatype, names.split()))
     for names in ("fp32 fp32 fp32 fp32", "fp16 fp16 fp16 fp16", "qint8 qcint8 qcint32 qint8", "qdint8 qcint4 fp32 fp32")
 ]
+OFF_CENTRE_LAYER = tuple(map(Datatype, ("quint8", "quint8", "qint32", "quint8")))
 SIDES = ("top", "right", "bottom", "left")
 
 
@@ -106,7 +107,7 @@ def test_fully_connected_in_every_scheme(conform, types):
 
 @pytest.mark.parametrize("types", PLAIN_LAYERS, ids="-".join)
 def test_every_shape_of_tile(conform, types):
-    for rows, columns in itertools.product(range(1, 8), (3, 8, 12, 16, 29, 48, 63)):
+    for rows, columns in itertools.product(range(1, 9), (3, 8, 12, 16, 29, 48, 63)):
         conform(*fully_connected(types, rows, 9, columns), threads=[1])
 
 
@@ -121,14 +122,16 @@ def test_a_single_row_over_several_groups_of_panels(conform, types):
     depth = 96 if types[1] is Datatype.qbint4 else 75
     for columns in (128, 341):
         conform(*fully_connected(types, 1, depth, columns, output_min=-20.5))
+    conform(*fully_connected(types, 5, depth, 115))  # A single tile of rows has the same compact weights.
 
 
 @pytest.mark.parametrize("flags", [(), ("transpose_b",)], ids=str)
 @pytest.mark.parametrize(("depth", "columns"), [(1, 9), (9, 1), (37, 127), (5, 2100), (300, 300)])
-def test_a_single_row_times_a_matrix_that_is_not_static(conform, flags, depth, columns):
+@pytest.mark.parametrize("datatype", REALS)
+def test_a_single_row_times_a_matrix_that_is_not_static(conform, flags, depth, columns, datatype):
     b = Builder()
-    x, w = b.input(Datatype.fp32, (3, 1, depth)), b.input(Datatype.fp32, (3, *(depth, columns)[:: -1 if flags else 1]))
-    conform(*b.finish(b.g.batch_matrix_multiply(x, w, flags=flags)))
+    x, w = b.input(datatype, (3, 1, depth)), b.input(datatype, (3, *(depth, columns)[:: -1 if flags else 1]))
+    conform(*b.finish(b.g.batch_matrix_multiply(x, w, out=b.result(datatype, depth), flags=flags)))
 
 
 @pytest.mark.parametrize("rows", [1, 5, 41])
@@ -220,6 +223,54 @@ def test_convolutions_in_every_scheme(conform, op, types):
 def test_windows(conform, op, types, window):
     for channels in (3, 36):
         conform(*convolution(op, types, (2, 11, 23), channels, 21, **window))
+
+
+@pytest.mark.parametrize("op", ["convolution_2d", "deconvolution_2d"])
+@pytest.mark.parametrize("types", [*PLAIN_LAYERS[:3], OFF_CENTRE_LAYER], ids="-".join)
+def test_images_one_pixel_wide(conform, op, types):
+    for stride, dilation in ((1, 1), (3, 1), (2, 3)):
+        conform(*convolution(op, types, (2, 29, 1), 37, 19, (4, 1), (stride, 1), (dilation, 1), padding=(2, 0, 1, 0)))
+
+
+@pytest.mark.parametrize("types", [*PLAIN_LAYERS[:3], OFF_CENTRE_LAYER], ids="-".join)
+@pytest.mark.parametrize("columns", [1, 2, 3, 8])
+def test_few_columns(conform, types, columns):
+    for channels in (4, 6, 7):
+        conform(*convolution("convolution_2d", types, (2, 4, 7), channels, columns, (3, 3), padding=(1,) * 4))
+    b = Builder()
+    x, w = b.input(types[0], (2, 19, 36)), b.input(types[0], (2, 36, columns))
+    conform(*b.finish(b.g.batch_matrix_multiply(x, w, out=b.result(types[3], 36))))
+
+
+def test_lines_in_the_padding_are_skipped_in_each_block_of_the_depth(conform):
+    window = {"kernel": (3, 3), "dilation": (2, 1), "padding": (5, 1, 3, 1)}
+    conform(*convolution("convolution_2d", PLAIN_LAYERS[0], (2, 4, 7), 1400, 17, **window))
+
+
+@pytest.mark.parametrize("types", WHOLE_BYTE_LAYERS, ids="-".join)
+def test_groups_of_one_channel_run_as_a_depthwise_convolution(conform, types):
+    g, inputs = convolution("convolution_2d", types, (2, 5, 13), 1, 2, (3, 2), padding=(1, 2, 0, 1), groups=19)
+    conform(g, inputs)
+    runtime = xc.SimdRuntime(g)
+    runtime.run(inputs)
+    assert any(name.startswith("depthwise") for name in runtime.kernels)
+
+
+@pytest.mark.parametrize("types", [*PLAIN_LAYERS[:3], OFF_CENTRE_LAYER], ids="-".join)
+@pytest.mark.parametrize(
+    ("image", "channels", "window"),
+    [
+        ((2, 90, 1), 21, {"kernel": (7, 1), "padding": (3, 0, 3, 0)}),
+        ((1, 1, 700), 70, {"kernel": (1, 3), "padding": (0, 1, 0, 1)}),
+        ((1, 3, 150), 1, {"kernel": (2, 4), "padding": (1, 2, 0, 1)}),
+        ((1, 3, 61), 3, {"kernel": (3, 3), "stride": (1, 2), "padding": (1,) * 4}),
+        ((1, 5, 41), 19, {"kernel": (3, 3), "dilation": (2, 3), "padding": (3,) * 4}),
+        ((3, 2, 2), 83, {"kernel": (5, 5), "padding": (2,) * 4}),
+    ],
+    ids=str,
+)
+def test_depthwise_tiles_along_each_axis(conform, types, image, channels, window):
+    conform(*convolution("convolution_2d", types, image, 1, 1, groups=channels, **window))
 
 
 def test_a_convolution_copies_only_a_block_of_windows():

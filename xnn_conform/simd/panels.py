@@ -103,7 +103,7 @@ def may_fold(isa: Isa, columns: int) -> bool:
 
 def choose_folding(isa: Isa, a: Tensor, b: Tensor, rows: int, segment_depth: int, columns: int) -> Folding | None:
     """Chooses how to fold the panel, if the product has few enough columns (see kernels/folding.h)."""
-    if not may_fold(isa, columns) or a.datatype is Datatype.int32 or b.block_size or rows <= isa.constant("tile_rows"):
+    if not may_fold(isa, columns) or a.datatype is Datatype.int32 or b.block_size or rows == 1:
         return None
     if a.datatype.is_float:  # What follows a row may be infinite, so no zeros can pad its weights.
         operands, folds = Operands.floats, [fold for fold in (4, 2) if segment_depth % fold == 0]

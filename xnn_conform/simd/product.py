@@ -42,8 +42,6 @@ _TASK_PRODUCTS = 64 * 1024
 _SHORTEST_LINE = 12
 #: From this many rows on, widening nibbles or crumbs once for a task costs less than doing it in each tile.
 _WIDENING_ROWS = 32
-#: A matrix this small has its panels in the first-level cache, however far apart their rows lie.
-_IN_PLACE_BYTES = 32 * 1024
 #: The sums of a single row with a matrix that is not packed stay in the first-level cache.
 _PLAIN_ROW_COLUMNS = 2048
 
@@ -263,7 +261,8 @@ class _MatmulCall:
             fields |= {"data": panels, "packing": packing, "panel_bytes": panels.shape[2]}
             fields["real_sums" if self.is_blockwise else "sums"] = sums
         else:
-            fields |= {"data": b, "packing": self.plain_packing(task_rows), "format": b.format, "size": b.size}
+            packing = lib.XC_COLUMNS_FIRST if self.product.columns_first else lib.XC_DEPTH_FIRST
+            fields |= {"data": b, "packing": packing, "format": b.format, "size": b.size}
         if self.is_blockwise:
             fields["block_scales"] = self.plan.pack(pack_block_scales, b, self.width, b.scale_datatype)
             fields["block_scale_type"] = lib.XC_BF16 if b.scale_datatype is Datatype.bf16 else lib.XC_FP16
@@ -272,15 +271,6 @@ class _MatmulCall:
             if b.zero_points is not None:
                 fields["offsets"] = self.plan.pack(offsets_of, b)
         return fields
-
-    def plain_packing(self, task_rows: int) -> int:
-        """How a B that is not static is read. Packing it is not worth while if it is small, or read only twice."""
-        if self.product.columns_first:
-            return int(lib.XC_COLUMNS_FIRST)
-        if self.b.datatype is not Datatype.fp32 or self.fold > 1:
-            return int(lib.XC_DEPTH_FIRST)
-        size = if_less(2 * self.tile_rows, task_rows, 4 * self.words * self.product.columns, 0)
-        return int(lib.XC_IN_PLACE if size <= _IN_PLACE_BYTES else lib.XC_DEPTH_FIRST)
 
     def scales(self) -> Array:
         matrices = math.prod(axis.size for axis in self.product.batch if axis.b_stride)

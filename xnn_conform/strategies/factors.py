@@ -262,6 +262,44 @@ _NARROW_LAYERS = _size(
     kinds=ALL_KINDS,
 )
 
+#: For vectors of 4, 8 and 16 lanes, each of these fills a quarter or a half.
+_FEW_OUTPUTS = (1, 2, [3, 4], range(5, 9))
+_THIN_PRODUCTS = _size(
+    "Products with 1 to 8 outputs, and with a single tile of rows for whole panels",
+    *(
+        {"size": 60, "rows": range(9, 24), "channels": channels, "outputs": outputs, **_ONE_STEP}
+        for outputs in _FEW_OUTPUTS
+        for channels in ([20, 24, 44], range(5, 40))
+    ),
+    *({"size": 60, "rows": rows, "channels": range(65, 80), "outputs": range(49, 65)} for rows in (1, range(2, 6))),
+    kinds=ALL_KINDS,
+)
+_THIN_IMAGE = {"size": 60, "height": 3, "rows": range(6, 10), "kernel": (3, 3), "padding": Padding.even, **_ONE_STEP}
+_THIN_IMAGES = _size(
+    "Padded images with 1 to 8 output channels, and one with over 4,096 terms in a sum",
+    *(_THIN_IMAGE | {"channels": [2, 4, 5, 8, 12], "outputs": outputs, "batch": [1, 2]} for outputs in _FEW_OUTPUTS),
+    _THIN_IMAGE | {"channels": range(460, 480), "outputs": 16, "numbers": Numbers.whole},
+    kinds=1,
+)
+_COLUMN = {"size": 60, "rows": 1, "kernel": [(3, 1), (4, 1), (5, 1), (8, 1)], "outputs": range(9, 20), **_ONE_STEP}
+_COLUMNS = _size(
+    "Images one pixel wide, as in a 1-D convolution",
+    _COLUMN | {"height": range(20, 40), "channels": range(17, 37), "padding": Padding.even, "batch": 2},
+    _COLUMN | {"height": range(20, 40), "channels": range(1, 4), "padding": Padding.uneven, "strides": (2, 1)},
+    _COLUMN | {"height": range(20, 40), "channels": range(4, 16), "padding": Padding.even, "dilations": (2, 1)},
+    kinds=1,
+)
+_LONG_ROW = {"size": 60, "height": 2, "padding": Padding.even, **_ONE_STEP}
+_LONG_ROWS = _size(
+    "Long rows with few channels, with a wide or a dilated window, and with several tasks for each",
+    _LONG_ROW | {"rows": range(135, 160), "channels": range(1, 4), "kernel": [(2, 3), (3, 4)]},
+    _LONG_ROW | {"rows": range(30, 50), "channels": range(1, 4), "kernel": (3, 3), "strides": (1, 2)},
+    _LONG_ROW | {"rows": range(17, 30), "channels": range(65, 80), "kernel": (2, 7)},
+    _LONG_ROW | {"rows": range(33, 50), "channels": range(17, 32), "kernel": (3, 3), "dilations": [(1, 2), (2, 3)]},
+    _LONG_ROW | {"height": 1, "rows": range(260, 300), "channels": range(129, 136), "kernel": [(1, 2), (1, 3)]},
+    kinds=1,
+)
+
 
 def _layer_sizes(long: tuple[int, int], longer: tuple[int, int], toured: int, side: int) -> tuple[SizedCase, ...]:
     tour = _long(Long.each_axis, toured + 1, toured + 900, moves=_TOUR, rank=3, size=4, channels=5, outputs=3)
@@ -277,9 +315,9 @@ def _layer_sizes(long: tuple[int, int], longer: tuple[int, int], toured: int, si
     )
 
 
-_PRODUCT_SIZES = _layer_sizes((4100, 8400), (2**15 + 1, 40_000), 2**14, 9)
+_PRODUCT_SIZES = (*_layer_sizes((4100, 8400), (2**15 + 1, 40_000), 2**14, 9), _THIN_PRODUCTS)
 #: A window multiplies the work, and the depth of the sums.
-_IMAGE_SIZES = (*_layer_sizes((1030, 2400), (4100, 6000), 2**13, 3), _WIDE_WINDOW)
+_IMAGE_SIZES = (*_layer_sizes((1030, 2400), (4100, 6000), 2**13, 3), _WIDE_WINDOW, _COLUMNS)
 _POOLING_SIZES = (*_LONG, _WIDE_WINDOW)
 _KEYS = _size("Over 200 keys for 20 queries", _long(Long.own, 200, 400, size=8000, rank=3, side=20, axis=-2))
 
@@ -375,7 +413,7 @@ TABLES = (
         ("convolution_2d",),
         {},
         (*_IMAGE_LAYER, _PADDING, *_GROUPED, _factor("groups", *_GROUPS, _DEPTHWISE, telling=True)),
-        (_WIDE_GROUPS, *_IMAGE_SIZES, _USUAL_WINDOWS),
+        (_WIDE_GROUPS, *_IMAGE_SIZES, _USUAL_WINDOWS, _THIN_IMAGES),
     ),
     FactorTable(
         "Depthwise convolution",
@@ -387,7 +425,7 @@ TABLES = (
             _counts("channels", "channels", _tails(32), [32, 48, 64], range(4, 16)),
             _counts("depth multiplier", "multiplier", [1], [2, 3]),
         ),
-        (*_IMAGE_SIZES, _USUAL_WINDOWS),
+        (*_IMAGE_SIZES, _USUAL_WINDOWS, _LONG_ROWS),
     ),
     FactorTable(
         "Deconvolution",
