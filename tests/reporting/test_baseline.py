@@ -5,7 +5,7 @@ import pytest
 from xnn_conform.findings import FaultClass
 from xnn_conform.judge import Verdict
 from xnn_conform.reporting import Comparison, write_reports
-from xnn_conform.reporting.terminal import summary_text
+from xnn_conform.reporting.terminal import summary_text, whole_text
 from xnn_conform.results import Replay, ReplayOutcome, Suite
 from xnn_conform.results.baselines import case_digest
 from xnn_conform.results.models import Difference, ModelRun
@@ -135,10 +135,11 @@ def test_every_report_names_the_baseline_and_lists_each_group(make, tmp_path):
     comparison = Comparison(results, make.results(*old), "last-week")
     write_reports(results, tmp_path, comparison)
     files = [(tmp_path / name).read_text() for name in ("report.md", "report.html", "junit.xml")]
-    for text in (summary_text(results, tmp_path, comparison), *files):
+    for text in (whole_text(results, tmp_path, comparison), *files):
         assert "Baseline: last-week (simd avx2 of 2026-01-02)" in text
         assert "1 new, 1 fixed, 1 still failing, 1 not checked" in text
         assert all(one.id in text for one in (*old, results.findings[0]))
+        assert all(one.title in text for one in old) or text.startswith("<?xml")
     cases = ElementTree.parse(tmp_path / "junit.xml").iterfind("testsuite[@name='baseline']/testcase")
     assert {case.get("name").removesuffix(" on simd avx2"): [child.tag for child in case] for case in cases} == {
         "new: exp-wrong": ["failure"],
@@ -148,6 +149,24 @@ def test_every_report_names_the_baseline_and_lists_each_group(make, tmp_path):
         "not checked: tanh-wrong": ["skipped"],
         "not comparable: tanh.fp32": ["skipped"],
     }
+
+
+def test_a_finding_with_a_new_form_is_new_and_not_also_still_failing(make):
+    old, new = make.finding(listed="one"), make.finding(id="new", listed="one", fault_class=FaultClass.edge)
+    (change,) = Comparison(make.results(old, new), make.results(old)).changes
+    assert change.kind == "new" and "the baseline's abs-wrong, which lacks this form" in change.detail
+
+
+def test_one_fault_is_one_regression_whatever_cells_and_instruction_sets_show_it(make, tmp_path):
+    isas, failing = ("avx", "avx2"), ("abs.fp32", "abs.fp16")
+    runs = [make.run(variant=isa) for isa in isas]
+    cells = [make.cell(op, t, variant=isa) for isa in isas for op in ("abs", "exp") for t in ("fp32", "fp16")]
+    forms = [make.finding(id=isa, variant=isa, seen_in=failing) for isa in isas]
+    after = make.results(*runs, *forms, *cells[:3], make.cell("exp", "fp16", "unsupported", variant="avx"), *cells[4:])
+    comparison = Comparison(after, make.results(*runs, *cells))
+    assert "FAIL: 2 regressions since the baseline" in summary_text(after, tmp_path, comparison)
+    assert "Newly unsupported: 1 verdict\n    exp.fp16" in summary_text(after, tmp_path, comparison)
+    assert "Newly failing: 4 verdicts, all from the new findings" in whole_text(after, tmp_path, comparison)
 
 
 def test_graphs_of_other_operators_say_nothing_about_a_finding(make):

@@ -13,9 +13,13 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
-from xnn_conform.core import CELL_DATATYPES
+from xnn_conform.core import CELL_DATATYPES, Datatype
 from xnn_conform.findings import Effect, FaultClass
-from xnn_conform.reporting import write_reports
+from xnn_conform.judge import Verdict
+from xnn_conform.reporting import Comparison, write_reports
+from xnn_conform.results import ModelRun, Replay, ReplayOutcome
+from xnn_conform.results.baselines import case_digest
+from xnn_conform.results.models import NodeRow
 from xnn_conform.runtime import FaultKind
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
@@ -70,12 +74,43 @@ def results(make):
 
 
 @pytest.fixture
-def page(browser, results, tmp_path):
-    write_reports(results, tmp_path)
-    resize(browser, 1200, 800)
-    browser.get((tmp_path / "report.html").as_uri())
-    yield browser
+def show(browser, tmp_path):
+    """Opens the report of some results, with a query or a fragment after its address."""
+
+    def opened(results, comparison=None, link=""):
+        write_reports(results, tmp_path, comparison)
+        resize(browser, 1200, 800)
+        browser.get("about:blank")
+        browser.get((tmp_path / "report.html").as_uri() + link)
+        return browser
+
+    yield opened
     assert browser.get_log("browser") == []  # A script error, or a request that the page's policy blocked.
+
+
+@pytest.fixture
+def page(show, results):
+    return show(results)
+
+
+@pytest.fixture
+def builds(make):
+    """An incomplete run on two instruction sets, with listed, unlisted and known findings."""
+    avx, avx2 = ({"backend": "xnnpack", "variant": isa} for isa in ("avx", "avx2"))
+    empty = {"kind": FaultKind.garbage_shape, "conditions": ("empty_tensor",), "hits": 50}
+    return make.results(
+        make.run(identity={"isa": "avx"}, **avx),
+        make.run(identity={"isa": "avx2"}, partial="it was interrupted", **avx2),
+        make.finding("abs", listed="three_clamps", **empty, **avx),
+        make.finding("abs", id="abs-again", listed="three_clamps", **empty, **avx2),
+        make.finding("exp", listed="broadcast_dropped", kind=FaultKind.heap_corruption, **avx),
+        make.finding(
+            "sine", listed="broadcast_dropped", datatype="bf16", seen_in=(), cell=("sine", Datatype.bf16), **avx
+        ),
+        make.cell("sine", "bf16", **avx),
+        make.finding("log", title=f"{'A long title ' * 12}log", fault_class=FaultClass.edge, **avx2),
+        make.finding("tanh", known="It was reported.", listed="log_large", **avx2),
+    )
 
 
 def resize(browser, width, height):
@@ -147,6 +182,8 @@ def test_findings_are_filtered_searched_counted_and_sorted(page):
     choose(page, "sort", "cases")
     assert listed(page) == ["exp", "abs", "negate"]
     choose(page, "datatype", "fp32")
+    assert listed(page) == ["exp", "abs", "negate"]  # The smallest case of the first is not the only one.
+    choose(page, "class", "bug")
     assert (listed(page), find(page, "#finding-count").text) == (["abs", "negate"], "2 of 3 shown")
     assert [one.text for one in Select(find(page, "[name=kind]")).options][1:] == ["crash (0)", "wrong_result (2)"]
     find(page, "#finding-search").send_keys("LONG wrong")
@@ -232,3 +269,102 @@ def test_light_and_dark(page):
     (light_page, light_text), (dark_page, dark_text) = brightness("light"), brightness("dark")
     assert min(light_page, dark_text) > 200
     assert max(dark_page, light_text) < 50
+
+
+def test_unlisted_findings_are_tagged_counted_and_filtered(show, builds):
+    page = show(builds)
+    assert texts(page, "header .notice") == ["This run of xnnpack avx2 is partial: it was interrupted."]
+    assert listed(page) == ["log", "abs", "exp", "tanh"]
+    assert texts(page, ".finding .unlisted") == texts(page, "#finding-log-wrong .unlisted") == ["unlisted"]
+    assert "Not on the list of XNNPACK's faults: 1." in find(page, "#findings").text
+    for menu, value, expected in [
+        ("tag", "unlisted", ["log"]),
+        ("status", "known", ["tanh"]),
+        ("on", "xnnpack avx", ["abs", "exp"]),
+    ]:
+        choose(page, menu, value)
+        assert listed(page) == expected
+        find(page, "#finding-clear").click()
+    choose(page, "sort", "gravity")
+    assert listed(page)[0] == "exp" and listed(page)[-2:] == ["abs", "log"]
+
+
+def test_the_menus_and_the_search_see_every_form_and_every_failing_cell(show, builds, results):
+    for link in ("?op=sine", "?datatype=bf16", "?search=result+sine", "?op=exp&kind=wrong_result"):
+        assert listed(show(builds, link=link)) == ["exp"]
+    assert listed(show(results, link="?op=tanh")) == ["exp"]
+
+
+def test_a_cell_whose_own_cases_passed_does_not_say_that_one_failed(show, builds):
+    said = find(show(builds, link="#cell-sine.bf16"), "dialog:modal").text
+    assert "none of its own cases failed" in said and "One of its forms is sine in bf16" in said
+    assert "failed in the same way" not in said
+
+
+@pytest.mark.parametrize(
+    ("link", "said"),
+    [
+        ("?op=sigmod", "the choice “sigmod” for “op”"),
+        ("?colour=red#finding-gone", "the filter “colour” and “finding-gone”"),
+        ("#100%", "“100%”"),
+        ("?%=%#%3Cimg%20src=x%3E", "“<img src=x>”"),
+    ],
+)
+def test_a_link_to_nothing_says_so(show, builds, link, said):
+    page = show(builds, link=link)
+    assert said in find(page, "[role=alert]").text and len(listed(page)) == 4
+    choose(page, "class", "edge")
+    assert (listed(page), texts(page, "[role=alert]")) == (["log"], [])
+
+
+def test_the_link_to_a_finding_is_copied_and_any_of_its_ids_opens_it(show, builds):
+    page = show(builds, link="?class=bug#finding-sine-wrong")
+    assert texts(page, "[role=alert]") == []
+    page.execute_cdp_cmd("Browser.grantPermissions", {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
+    (button := find(page, "#finding-exp-wrong [data-link]")).click()
+    WebDriverWait(page, 30, 0.05).until(lambda _: button.text == "Copied")
+    assert page.execute_script("return navigator.clipboard.readText()").endswith("/report.html#finding-exp-wrong")
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_tags_have_a_row_below_a_long_title(show, builds, width):
+    resize(page := show(builds), width, 800)
+    title, tags = (find(page, f"#finding-log-wrong {part}").rect for part in ("h3", ".tags"))
+    assert tags["y"] >= title["y"] + title["height"] - 1 and tags["width"] > width / 2
+
+
+def test_a_comparison_has_titles_and_tells_fixed_from_not_seen(show, make):
+    fixed, unseen, grown = make.finding("abs"), make.finding("negate"), make.finding("exp", listed="one")
+    other_form = make.finding("exp", id="other", listed="one", fault_class=FaultClass.edge)
+    results = make.results(make.cell(), make.cell("negate"), grown, other_form, make.finding("log"))
+    results.replays = [
+        Replay(backend="simd", variant="avx2", case=case_digest(fixed.case_text), outcome=ReplayOutcome.passes)
+    ]
+    page = show(results, Comparison(results, make.results(fixed, unseen, grown, make.cell("log"))))
+    assert find(page, "h1").text.startswith("FAIL 2 regressions")
+    page.execute_script("document.querySelectorAll('details').forEach(one => one.open = true)")
+    groups = {text.split("\n")[1]: text for text in texts(page, "#changes .group")}
+    assert not any(title.startswith("Still failing") for title in groups)
+    assert "Newly failing: 1 verdict, all from the new findings" in groups
+    assert all(words in groups["Fixed: 1 finding"] for words in ("Wrong result in abs", "replayed, and now passes"))
+    assert all(words in groups["Not seen: 1 finding"] for words in ("Wrong result in negate", "may still be there"))
+
+
+def test_a_clean_report_says_at_the_top_what_it_left_out(show, make):
+    page = show(make.results(make.cell()))
+    assert find(page, "h1").text.startswith("PASS") and "xnn-conform's own runtime" in find(page, "header").text
+    assert (
+        "other instruction sets than avx2" in find(page, "#untested").text and find(page, "#untested").rect["y"] < 700
+    )
+
+
+def test_a_models_nodes_stay_legible_on_a_phone_and_its_links_lead_somewhere(show, make):
+    results = make.results(make.finding())
+    row = {"part": 1, "origin": MARKUP, "operator": LONG, "output": "fp32 2", "error": 1e-3, "drift": 2e-3}
+    rows = [NodeRow(number=number, verdict=one, **row) for number, one in enumerate([Verdict.PASS, Verdict.FAIL])]
+    counts = dict.fromkeys(("nodes", "judged_nodes", "multiply_adds", "judged_multiply_adds"), 2)
+    results.models = [ModelRun(backend="simd", variant="avx2", file="m.tflite", rows=rows, **counts)]
+    resize(page := show(results), 360, 640)
+    assert page.execute_script("return document.documentElement.scrollWidth") <= 360
+    assert find(page, ".plot text").rect["height"] >= 9 and find(page, ".node-fail").rect["height"] < 40
+    assert page.execute_script("return all('a').filter(link => !targetOf(link.hash)).map(link => link.hash)") == []

@@ -102,21 +102,34 @@ def test_a_bad_file_does_not_stop_the_others_and_is_never_replaced(report, make)
 @pytest.mark.parametrize(
     ("options", "listed"),
     [
-        ("", ["abs", "negate", "exp"]),
+        ("", ["negate", "abs", "exp"]),
+        ("--sort cases", ["abs", "negate", "exp"]),
         ("--datatype fp16", ["exp"]),
         ("--op negate --op exp --kind wrong_result", ["negate"]),
         ("--search OVERFLOWS", ["negate"]),
         ("--status known", ["tanh"]),
         ("--sort op", ["abs", "exp", "negate"]),
+        ("--tag model", ["negate"]),
         ("--op add", []),
     ],
 )
 def test_filters_choose_what_is_printed_and_nothing_else(report, make, options, listed):
-    findings = [make.finding(hits=3), make.finding("negate", summary="It overflows.", hits=2)]
+    findings = [make.finding(hits=3), make.finding("negate", summary="It overflows.", hits=2, in_model=True)]
     findings += [make.finding("exp", datatype="fp16", kind=FaultKind.wrong_shape), make.finding("tanh", known="Filed.")]
     run = report(f"a {options}", a=make.results(*findings))
     assert (run.exit_code, re.findall(r"findings/(\w+)-wrong", run.stdout)) == (1, listed)
     assert len(load_results("xnn-conform-out/results.json").findings) == 4
+
+
+def test_the_command_that_a_screen_names_prints_all_and_writes_the_same_reports(report, make):
+    files = {"many": make.results(*(make.finding(id=f"f{n}", listed=f"fault_{n}") for n in range(30)))}
+    files["base"] = make.results(make.cell())
+    screen = report("many --out out --baseline base --fail-on edge", **files)
+    page = Path("out/report.html").read_text()
+    whole = report(re.search("To print all of it: xnn-conform report (.*)", screen.stdout)[1])
+    assert 3 < screen.stdout.count("xnn-conform replay") < 10 and whole.stdout.count("xnn-conform replay") == 30
+    assert (screen.exit_code, whole.exit_code, Path("out/report.html").read_text()) == (0, 0, page)
+    assert report("many --op abs").stdout.count("xnn-conform replay") == 30
 
 
 def test_a_mistyped_filter_is_an_error(report, make):

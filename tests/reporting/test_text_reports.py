@@ -10,10 +10,11 @@ from xnn_conform.core.files import FileError
 from xnn_conform.findings import Frequency
 from xnn_conform.judge import Deviation, Verdict
 from xnn_conform.judge.deviations import NumberClass
+from xnn_conform.ops import OPS
 from xnn_conform.reporting import remove_superseded, write_forms, write_reports
 from xnn_conform.reporting.html import html_text
 from xnn_conform.reporting.tables import totals
-from xnn_conform.reporting.terminal import summary_text
+from xnn_conform.reporting.terminal import summary_text, whole_text
 from xnn_conform.results import Suite, load_results, merge
 
 MARKUP = "<img src=x> *a* _b_ [c](d) `e` | ~~f~~ &amp; ``` \\ ]]> naïve"
@@ -113,7 +114,9 @@ def test_junit_has_one_case_a_cell(make, tmp_path):
         "negate.fp32": ["skipped"],
         "abs.fp32": ["failure"],
     }
-    assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["5", "1", "0", "2"]
+    assert [root[0].get(key) for key in ("tests", "failures", "errors", "skipped")] == ["5", "1", "0", "2"]
+    # Jenkins' xUnit schema allows no other attribute here.
+    assert root.attrib == {"name": "xnn-conform", "tests": "5", "failures": "1", "errors": "0", "time": "0.000"}
     assert root.find(".//failure").get("message") == f"{MARKUP}\\x00"
 
 
@@ -125,7 +128,7 @@ def test_junit_fails_on_a_finding_that_no_cell_lists(make, tmp_path):
 
 def every_report(results, folder):
     write_reports(results, folder)
-    return [summary_text(results, folder), *((folder / name).read_text() for name in ("report.md", "report.html"))]
+    return [whole_text(results, folder), *((folder / name).read_text() for name in ("report.md", "report.html"))]
 
 
 @pytest.mark.parametrize("verdict", ["fail", "known", "pass"])
@@ -184,6 +187,17 @@ def test_deviations_are_summed_and_listed_but_pass(make, tmp_path):
         assert "1,234" in text
     assert "exp(nan) gives 0, not nan" in (tmp_path / "junit.xml").read_text()
     assert load_results(tmp_path / "results.json") == results
+
+
+def test_a_clean_report_says_what_was_not_tested(make, tmp_path):
+    subject = {"backend": "xnnpack", "variant": "2026 avx2"}
+    cells = make.cell(**subject), make.cell("exp", verdict="unsupported", **subject)
+    results = make.results(make.run(identity={"isa": "avx2"}, **subject), *cells)
+    results.calls = {"0123": {"xnn_define_unary": 5, "xnn_define_rope": 0}}
+    for text in (summary_text(results, tmp_path), *every_report(results, tmp_path)):
+        assert "PASS" in text and "Instruction sets other than avx2: --isa all" in text
+        assert f"{len(OPS) - 2} of the {len(OPS)} operators" in text and "Single nodes in fp16, bf16" in text
+        assert "1 operator-datatype pair that the backend lacks" in text and "1 of the 2 public functions" in text
 
 
 def test_the_text_for_an_issue_stands_alone(make, tmp_path):

@@ -91,7 +91,7 @@ def test_delay_changes_no_result(invoke, relay, toy):
 )
 def test_a_line_that_breaks_keeps_the_findings_so_far(invoke, relay, toy, flaw, error):
     run = invoke(*RUN, "--time=100", "--library", toy, "--runner", relay(flaw, "xnn-conform-out/findings"))
-    assert (run.exit_code, error in run.stdout) == (1, True)
+    assert (run.exit_code, error in " ".join(run.stdout.split())) == (1, True)
     results = load_results("xnn-conform-out/results.json")
     assert results.incomplete
     assert Path("xnn-conform-out", results.findings[0].case).read_text() == results.findings[0].case_text

@@ -17,7 +17,18 @@ from ..output_folder import DEFAULT_FOLDER, Claim
 from ..stops import interrupt_on_stops, stops_put_off
 from .streams import output_failure, shield_streams
 
-_COMMANDS = ("bench", "check", "header", "list", "model", "replay", "report", "run", "runner")
+#: The first sentence of each command's help. It is repeated here so that listing the commands imports none of them.
+_COMMANDS = {
+    "bench": "Times backends side by side, after judging their results.",
+    "check": "Judges the outputs that are recorded in case files.",
+    "header": "Lists the parts of an xnnpack.h that xnn-conform does not test.",
+    "list": "Lists the operators, the backends and the instruction sets.",
+    "model": "Finds the first node of a model that a backend gets wrong.",
+    "replay": "Runs case files on a backend and judges them.",
+    "report": "Merges and compares saved results, and writes their reports.",
+    "run": "Tests a backend on generated cases, and writes reports.",
+    "runner": "Builds the program that runs XNNPACK on another machine.",
+}
 #: A command is a function of its own name in a module of that name. These have another module and function.
 _ELSEWHERE = {"check": ("replay", "check"), "list": ("listing", "listing")}
 _WRITE_REPORTS = ("bench", "model", "report", "run")
@@ -47,6 +58,10 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:

@@ -17,12 +17,13 @@ from ..importers import is_model
 from ..isolation.errors import WorkerError, why_stopped
 from ..isolation.runner.loading import cores_of, each_isa
 from ..isolation.starting import start_worker
+from ..reporting.facets import Selection
 from ..reporting.plain_text import count
 from ..runtime.lifecycle import MAX_THREADS
 from ..xnnpack.library import find_library
 from .backend_options import BACKEND_NAME, isa_option, lacking_isas, launcher_option, runner_option
-from .options import CannotRun, command_line, dim_option, limit_option, out_option, parse_dims
-from .progress import progress_bar, remark
+from .options import CannotRun, all_option, command_line, dim_option, limit_option, out_option, parse_dims
+from .progress import progress_bar, remarks
 
 #: The instruction sets that simd and XNNPACK both have.
 _SHARED_ISAS = ("avx2", "avx512")
@@ -66,6 +67,7 @@ _SHARED_ISAS = ("avx2", "avx512")
     "--seed", type=int, default=0, show_default=True, metavar="N", help="Chooses the sizes of the built-in layers."
 )
 @dim_option
+@all_option
 @out_option
 @limit_option
 @click.pass_context
@@ -81,6 +83,7 @@ def bench(
     seconds: float | None,
     seed: int,
     dims: tuple[str, ...],
+    in_full: bool,
     out: Path,
 ) -> None:
     """Times backends side by side, after judging their results.
@@ -101,7 +104,10 @@ def bench(
     thread_counts = sorted({*threads} or {1, min(map(cores_of, backends))})
 
     start, partial = time.monotonic(), None
-    with BenchSession(backends, command_line(context), remark) as session:
+    with (
+        remarks(in_full=in_full, advice="--all prints them.") as remark,
+        BenchSession(backends, command_line(context), remark) as session,
+    ):
         try:
             with progress_bar("workloads") as show:
                 for done, (_, make) in enumerate(workloads):
@@ -109,13 +115,13 @@ def bench(
                     session.measure(make(), thread_counts, seconds)
         except (KeyboardInterrupt, WorkerError) as error:
             partial = why_stopped(error)
+        for subject, layers in session.unsupported.items():
+            remark(f"SKIP {count(layers, 'layer')} on {subject}, which does not support them")
     results = session.results
     for run in results.runs:
         run.seconds, run.partial, run.lacking_isas = time.monotonic() - start, partial, lacking_isas(backends)
         run.seed = seed
-    for subject, layers in session.unsupported.items():
-        remark(f"SKIP {count(layers, 'layer')} on {subject}, which does not support them")
-    reporting.publish(results, out, click.echo)
+    reporting.publish(results, out, click.echo, selection=Selection() if in_full else None)
     if results.exit_code == 2:
         raise CannotRun(f"the run is partial: {partial}" if partial else "nothing was timed")
     context.exit(results.exit_code)

@@ -27,10 +27,9 @@ from ..findings import FaultClass
 from ..graph import RUNTIME_FLAGS, Case, Subgraph, save_case
 from ..importers import Source, read_signatures
 from ..isolation.errors import WorkerError, why_stopped
-from ..reporting.diagnosis import diagnosis_text, verdict_text
-from ..reporting.plain_text import one_line, printable
-from ..reporting.terminal import changes_text
-from ..reporting.wording import fixed_lines, left_out
+from ..reporting.diagnosis import Examined, model_text
+from ..reporting.entries import entries_of
+from ..reporting.plain_text import count, printable
 from ..results import Difference, Results, Run, describe_run, merge
 from ..runtime import FaultKind
 from ..triage.replays import forms_to_replay, replay, review_known
@@ -38,7 +37,17 @@ from ..triage.starting import start_tester
 from ..triage.triage import Triage
 from .backend_options import backend_options, lacking_isas
 from .excuses import Excuses, excuse_options
-from .options import CannotRun, Name, command_line, dim_option, fail_on_option, limit_option, out_option, parse_dims
+from .options import (
+    CannotRun,
+    Name,
+    all_option,
+    command_line,
+    dim_option,
+    fail_on_option,
+    limit_option,
+    out_option,
+    parse_dims,
+)
 from .progress import progress_bar
 
 #: Without any of these, a TFLite file is tested in LiteRT.
@@ -94,6 +103,7 @@ class _Signature:
 )
 @excuse_options
 @fail_on_option
+@all_option
 @out_option
 @backend_options
 @limit_option
@@ -113,6 +123,7 @@ def model(
     write_known: Path | None,
     baseline: Path | None,
     fail_on: tuple[FaultClass, ...],
+    in_full: bool,
     out: Path,
     backends: list[Backend],
 ) -> None:
@@ -141,7 +152,7 @@ def model(
         for backend in backends:
             tests.run_on(backend, command_line(context))
     except (KeyboardInterrupt, WorkerError) as error:
-        if not tests.diagnoses:
+        if not tests.examined:
             raise
         tests.runs[-1].partial = why_stopped(error)
     if other_shape and not tests.found(FaultKind.wrong_shape):
@@ -157,18 +168,15 @@ def model(
             comparison = excuses.compare(shared)
         finally:
             reporting.write_reports(shared, out, comparison)
-    finally:
+    except Exception:
         for finding in shared.new_findings:
             click.echo(reporting.save_finding(finding, out) + "\n")
-    if comparison:
-        click.echo("\n\n".join(changes_text(comparison, with_lists=True)))
-    for line in fixed_lines(results):
-        click.echo(one_line(line))
+        raise
+    if save_parts:
+        click.echo(printable(f"Saved {count(tests.saved_parts, 'part')} in {save_parts}."))
     excuses.say_what_was_written()
-    if lacking := lacking_isas(backends):
-        click.echo(left_out(lacking))
-    click.echo(printable(f"Report: {out / 'report.html'}"))
-    click.echo(verdict_text(results, comparison, tests.diagnoses))
+    entries = [entry for entry in entries_of(shared, comparison) if not entry.is_known]
+    click.echo(model_text(results, tests.examined, entries, comparison, out, in_full=in_full))
     context.exit((comparison or results).exit_code)
 
 
@@ -218,7 +226,7 @@ def _errors_naming(file: Path) -> Iterator[None]:
 
 @dataclass
 class _ModelTests:
-    """Tests every signature on one backend after another, and prints each as it ends or is interrupted."""
+    """Tests every signature on one backend after another, and records each as it ends or is interrupted."""
 
     file: Path
     signatures: Sequence[_Signature]
@@ -229,8 +237,8 @@ class _ModelTests:
     several_backends: bool
     runs: list[Run] = field(default_factory=list)
     results: list[Results] = field(default_factory=list)
-    #: Each diagnosis, after a phrase that names its signature and instruction set if there are several.
-    diagnoses: list[tuple[str, Diagnosis]] = field(default_factory=list)
+    examined: list[Examined] = field(default_factory=list)
+    saved_parts: int = 0
 
     def run_on(self, backend: Backend, command: str) -> None:
         started = time.monotonic()
@@ -247,22 +255,20 @@ class _ModelTests:
                 run.seconds = time.monotonic() - started
 
     def found(self, kind: FaultKind) -> bool:
-        return any(culprit.fault.kind is kind for _, diagnosis in self.diagnoses for culprit in diagnosis.culprits)
+        return any(culprit.fault.kind is kind for one in self.examined for culprit in one.diagnosis.culprits)
 
     def _test_signature(self, number: int, one: _Signature, triage: Triage, kinds: Kinds, threads: int) -> None:
         several_signatures = len(self.signatures) > 1
         signature = f"the signature {one.request.source.signature!r}" if several_signatures else ""
-        where = " on ".join(filter(None, [signature, triage.tester.backend.isa if self.several_backends else ""]))
-        if where:
-            click.echo(one_line(f"== {where}"))
+        name = " on ".join(filter(None, [signature, triage.tester.backend.isa if self.several_backends else ""]))
+        where = name and f", {'in' if several_signatures else 'on'} {name}"
         with ExitStack() as after, progress_bar("nodes") as progress:
             with _errors_naming(self.file):
                 examination = examination_of(
                     one.request, triage, kinds, Case(Subgraph(), [], self.flags, threads), progress
                 )
             diagnosis = examination.diagnosis
-            self.diagnoses.append((where and f", {'in' if several_signatures else 'on'} {where}", diagnosis))
-            after.callback(self._report, diagnosis, one.differences)
+            after.callback(self._record, name, where, diagnosis, one.differences)
             examination.run()
             if one.request.has_all_inputs:
                 note_ruined_outputs(diagnosis)
@@ -270,12 +276,12 @@ class _ModelTests:
             stem = f"{self.file.stem}-signature{number}" if several_signatures else self.file.stem
             self._save(examination.part_cases(), self.parts_folder, stem)
 
-    def _report(self, diagnosis: Diagnosis, differences: list[Difference]) -> None:
+    def _record(self, name: str, where: str, diagnosis: Diagnosis, differences: list[Difference]) -> None:
         self.results.append(results := results_of(diagnosis, self.file.name, self.runs[-1]))
         results.models[0].differences = differences
-        click.echo(diagnosis_text(diagnosis, results.models[0]) + "\n")
+        self.examined.append(Examined(name, where, diagnosis, results.models[0]))
 
     def _save(self, parts: Iterator[Case], folder: Path, stem: str) -> None:
         for number, case in enumerate(parts, 1):
-            save_case(case, path := folder / f"{stem}.part{number}.json")
-            click.echo(printable(f"Saved {path}"))
+            save_case(case, folder / f"{stem}.part{number}.json")
+            self.saved_parts += 1

@@ -14,7 +14,7 @@ from ..findings import FaultClass, chosen_classes
 from ..output_folder import DEFAULT_FOLDER
 
 #: These change nothing about what is tested.
-_NOT_REPEATED = ("out", "jobs", "write_known")
+_NOT_REPEATED = ("out", "jobs", "write_known", "in_full")
 
 
 class CannotRun(click.ClickException):
@@ -43,6 +43,7 @@ out_option = click.option(
     show_default=True,
     help="The folder for the reports.",
 )
+all_option = click.option("--all", "in_full", is_flag=True, help="Print everything, and not only what fits a screen.")
 fail_on_option = click.option(
     "--fail-on",
     type=click.Choice(list(map(str, FaultClass))),
@@ -88,9 +89,11 @@ def command_line(context: click.Context) -> str:
         was_typed = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
         if isinstance(option, click.Argument):
             words += given if option.nargs == -1 else [str(given)]
+        elif name in _NOT_REPEATED:
+            continue
         elif given is True:
             words.append(option.opts[0])
-        elif name == "seed" or (was_typed and given and name not in _NOT_REPEATED):
+        elif name == "seed" or (was_typed and given):
             for one in given if option.multiple else [given]:
                 words += [option.opts[0], _as_typed(name, one)]
     return shlex.join(words)

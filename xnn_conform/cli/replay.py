@@ -24,7 +24,6 @@ from ..triage.triage import class_by_experiment
 from .backend_options import against_option, for_each_backend
 from .bisecting import bisect, no_blame_for_trouble
 from .options import CannotRun, fail_on_option, limit_option
-from .progress import remark
 from .recordings import Recordings
 
 _files_argument = click.argument("files", metavar="CASE...", nargs=-1, required=True)
@@ -68,7 +67,7 @@ def replay(
             raise click.UsageError("--bisect takes one case, and no --record")
         sys.exit(bisect(files[0], backend))
     with start_tester(backend, sets_threads=True) as tester:
-        remark(f"Testing {tester.subject.subject}.")
+        click.echo(f"Testing {tester.subject.subject}.", err=True)
         recordings = record and Recordings(record, files, f"{backend.options()} on {tester.worker.identity.get('cpu')}")
 
         def run_and_judge(file: str, case: Case) -> tuple[Judgement, Callable[[Fault], FaultClass]]:

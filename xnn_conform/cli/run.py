@@ -34,7 +34,7 @@ from .options import (
     out_option,
     parse_dims,
 )
-from .progress import progress_bar, remark
+from .progress import progress_bar, remarks
 
 if TYPE_CHECKING:
     from ..scheduling.tasks import CellKey
@@ -233,7 +233,7 @@ def run(
     for one in results.runs:
         one.lacking_isas, one.plan, one.named = lacking_isas(backends), plan, sorted({*ops, *datatypes})
     if corpus and not results.coverage and not results.incomplete:
-        remark(f"Nothing was added to {corpus}: that takes an XNNPACK built with -fsanitize-coverage.")
+        click.echo(f"Nothing was added to {corpus}: that takes an XNNPACK built with -fsanitize-coverage.", err=True)
     results = without_names(results) if models else results
     results.fail_on, comparison = fail_on, None
     try:
@@ -266,7 +266,8 @@ def _add_timings(results: Results, backends: Sequence[Backend]) -> None:
 
     passes = Counter((cell.op, cell.datatype) for cell in results.cells if cell.verdict is Verdict.PASS)
     passing = [cell for cell, count in passes.items() if count == len(backends)]
-    results.timings = quick_timings(backends[0], passing, remark, backends[1:])
+    with remarks() as remark:
+        results.timings = quick_timings(backends[0], passing, remark, backends[1:])
 
 
 def _templates(

@@ -1,7 +1,7 @@
 """What changed between a baseline and newer results."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ..findings import Finding, Form, Identity
@@ -65,6 +65,10 @@ class BaselineChange:
     findings: tuple[str, ...] = ()
     #: Whether all the failures behind it are of classes that `--fail-on` leaves out.
     is_tolerated: bool = False
+    #: That of the finding, if it is about one.
+    title: str = ""
+    #: Whether it is a cell or suite that fails by a new finding, which is a regression already.
+    repeats_finding: bool = False
 
     @property
     def fails_run(self) -> bool:
@@ -100,9 +104,11 @@ class Comparison:
         self.excused = {finding.id for finding in results.findings if not self._new_forms(finding.forms)}
         fates = [self._fate(*one) for one in self._old]
         self._fixed = {(fate.subject, fate.what) for fate in fates if fate.kind is Kind.FIXED}
-        changes = [*self._new_findings(), *fates, *self._tallies(), *self._timings(), *self._untested()]
+        new = list(self._new_findings(fates))
+        self._regressed = {change.what for change in new if change.fails_run}
+        changes = [*new, *_apart_from(new, fates), *self._tallies(), *self._timings(), *self._untested()]
         self.changes = sorted(changes, key=lambda change: list(Kind).index(change.kind))
-        self.regressions = [change for change in self.changes if change.fails_run]
+        self.regressions = [change for change in self.changes if change.fails_run and not change.repeats_finding]
         self.groups: dict[tuple[Topic, Kind], list[BaselineChange]] = {}
         for change in self.changes:
             self.groups.setdefault((change.topic, change.kind), []).append(change)
@@ -134,12 +140,14 @@ class Comparison:
         classes = {form.fault_class for form in forms if form.known is None}
         return bool(classes) and classes.isdisjoint(self.results.fail_on)
 
-    def _new_findings(self) -> Iterator[BaselineChange]:
+    def _new_findings(self, fates: list[BaselineChange]) -> Iterator[BaselineChange]:
         for one in self.results.new_findings:
             if new := self._new_forms(one.forms):
-                is_tolerated = self._tolerates(new)
+                detail = new[0].summary
+                if was := some(old.what for old in fates if old.kind is Kind.STILL_FAILING and one.id in old.findings):
+                    detail += f" It goes back to the baseline's {was}, which lacks this form."
                 yield BaselineChange(
-                    Topic.FINDING, Kind.NEW, one.subject, one.id, new[0].summary, (one.id,), is_tolerated
+                    Topic.FINDING, Kind.NEW, one.subject, one.id, detail, (one.id,), self._tolerates(new), one.title
                 )
 
     def _fate(self, subject: str, old: Finding, replays: list[Replay | None]) -> BaselineChange:
@@ -148,7 +156,7 @@ class Comparison:
 
         def change(kind: Kind, detail: str, shown: Collection[Identity | None] = ()) -> BaselineChange:
             ids = (one.id for one in present if any(form.identity in shown for form in one.forms))
-            return BaselineChange(Topic.FINDING, kind, subject, old.id, detail, tuple(ids))
+            return BaselineChange(Topic.FINDING, kind, subject, old.id, detail, tuple(ids), title=old.title)
 
         if failed := next((replay for replay in replays if replay and replay.identity), None):
             how = "Its case now fails in another way. " if failed.outcome is ReplayOutcome.fails_otherwise else ""
@@ -156,14 +164,14 @@ class Comparison:
         if again := self._forms_like(subject, old, replays):
             return change(Kind.STILL_FAILING, again[0].summary, [form.identity for form in again])
         if all(replay and replay.outcome is ReplayOutcome.passes for replay in replays):
-            return change(Kind.FIXED, f"Was: {old.summary}")
+            return change(Kind.FIXED, "Its case was replayed, and now passes.")
         if any(replays):
             doubts = (replay.detail for replay in replays if replay and replay.detail)
             return change(Kind.NOT_CHECKED, next(doubts, "Only some of its cases were replayed."))
         if alike := [one.identity for one in present if belong_together(old, one)]:
             return change(Kind.NOT_CHECKED, "Its case was not replayed, and a finding like it shows.", alike)
         if self._was_tested_again(subject, old):
-            return change(Kind.NOT_SEEN, f"Was: {old.summary}")
+            return change(Kind.NOT_SEEN, "It may still be there: its case was not replayed, and no other showed it.")
         return change(Kind.NOT_CHECKED, "Its case was not replayed, and what showed it was not tested again.")
 
     def _was_tested_again(self, subject: str, old: Finding) -> bool:
@@ -184,10 +192,12 @@ class Comparison:
                 # The reason is that of one unsupported or inconclusive case, which need not have decided the verdict.
                 reason = f": {tally.reason}" if tally.reason and set(tally.counts) == {tally.verdict} else ""
                 detail = f"Was {old.verdict}, now {tally.verdict}{reason}."
+                detail += " That may be luck, since no replay shows that its faults are gone." * (kind is Kind.NOT_SEEN)
                 ids, forms = tuple(one.id for one in self.results.findings_in(tally)), self.results.forms_in(tally)
-                yield BaselineChange(
+                change = BaselineChange(
                     Topic.VERDICT, kind, tally.subject, tally.label, detail, ids, self._tolerates(forms)
                 )
+                yield replace(change, repeats_finding=kind is Kind.FAILING and not self._regressed.isdisjoint(ids))
 
     def _kind_of_change(self, old: Cell | Suite, new: Cell | Suite) -> Kind | None:
         if new.verdict in (old.verdict, Verdict.KNOWN):
@@ -243,3 +253,14 @@ class Comparison:
                 yield BaselineChange(
                     Topic.VERDICT, Kind.UNCLEAR, subject, what, "In the baseline, but not tested this time."
                 )
+
+
+def _apart_from(new: list[BaselineChange], fates: list[BaselineChange]) -> Iterator[BaselineChange]:
+    """Leaves out the old findings that go on only in new ones, so that no finding is both new and still failing."""
+    new_ids = {change.what for change in new}
+    for fate in fates:
+        others = tuple(one for one in fate.findings if one not in new_ids)
+        if fate.kind is not Kind.STILL_FAILING or not fate.findings:
+            yield fate
+        elif others:
+            yield replace(fate, findings=others)

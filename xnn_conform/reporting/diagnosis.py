@@ -1,10 +1,9 @@
 """What `xnn-conform model` prints."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-
-from tabulate import tabulate
+from pathlib import Path
+from typing import NamedTuple
 
 from ..diagnosis.records import Culprit, Diagnosis, OutputCheck, Stage
 from ..diagnosis.rows import culprit_text, sizes_text
@@ -14,29 +13,86 @@ from ..results.models import Share, shares_of
 from ..runtime import FaultKind
 from . import wording
 from .baseline import Comparison
+from .entries import Entry
 from .models import difference_text, expected_verdict, share_text
-from .nodes import node_table
-from .plain_text import count, one_line
+from .nodes import WORDY, node_table
+from .plain_text import count, one_line, printable
+from .screen import HEIGHT, Part, fit, height, listing, narrow_table, uncut
+from .tables import TextTable
+from .terminal import changes_parts, findings_part
+from .untested import untested
 
-_WORDY = ("from", "operator", "output", "verdict")
+#: The columns that a narrow screen does without, in the order in which they go.
+_SPARE = ("part", "operator", "time (us)", "of bound", "output", "drift")
 _MOST_ROWS, _LONGEST_TEXT = 30, 48
-_WIDTH = 120
 
 
-def diagnosis_text(diagnosis: Diagnosis, run: ModelRun) -> str:
-    """Gives the table and the summary of one model. Whatever keeps it from loading comes first."""
-    sections = [
-        _remarks("Refused, so that the model does not load", run.refused),
-        _table(run),
-        _remarks("On the host, and so not judged", run.hosted),
-        _remarks("Without a verdict", run.unjudged),
-        _remarks("Tested in another form than the file's", run.substituted),
-        "\n".join(map(one_line, _summary(diagnosis, run))),
+class Examined(NamedTuple):
+    """One signature on one backend."""
+
+    #: Names its signature and its instruction set, if there are several of them.
+    name: str
+    #: The same as a phrase that can follow a node's name.
+    where: str
+    diagnosis: Diagnosis
+    run: ModelRun
+
+
+def model_text(
+    results: Results,
+    examined: Sequence[Examined],
+    entries: Sequence[Entry],
+    comparison: Comparison | None,
+    folder: Path,
+    *,
+    in_full: bool,
+) -> str:
+    """Gives what `model` prints, with the verdict last. On one screen, only one of `examined` is told in detail."""
+    gravest = min(examined, key=lambda one: (not _has_fault(one), not one.run.refused, not one.run.suspects))
+    expected = [difference for one in examined for difference in one.run.differences]
+    expected.sort(key=lambda difference: (difference.is_rounding, not difference.is_undecided))
+    lacking = (wording.left_out(run.lacking_isas) for run in results.runs if run.lacking_isas)
+    parts = [part for one in (examined if in_full else [gravest]) for part in _details(one, in_full)]
+    parts += [
+        listing(list(map(_outline, examined)) if examined[1:] else [], rank=3, first=8),
+        listing(list(dict.fromkeys(map(difference_text, expected))), rank=1, first=4),
+        findings_part(entries, folder, rank=2, in_full=in_full),
+        *(changes_parts(comparison, in_full=in_full) if comparison else ()),
+        listing(untested(results), rank=7, title="Not tested:"),
+        listing([*dict.fromkeys(lacking), *wording.fixed_lines(results)], rank=0, first=3),
     ]
-    return "\n\n".join(filter(None, sections))
+    verdict = _verdict(results, comparison, [(one.where, one.diagnosis) for one in examined])
+    closing = "\n".join([printable(f"Report: {folder / 'report.html'}"), verdict])
+    paragraphs, is_cut = uncut(parts) if in_full else fit(parts, HEIGHT - height(closing) - 1)
+    rest = "To print all of it, give --all.\n" if is_cut or (examined[1:] and not in_full) else ""
+    return "\n\n".join([*paragraphs, rest + closing])
 
 
-def verdict_text(results: Results, comparison: Comparison | None, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
+def _has_fault(one: Examined) -> bool:
+    return bool(one.run.first_fault or one.run.faults)
+
+
+def _outline(one: Examined) -> str:
+    run = one.run
+    problems = [f"the first fault is in {run.first_fault}"] * bool(run.first_fault) + run.faults
+    problems += [f"the backend refuses {remark.node}" for remark in run.refused]
+    problems += [*(f"it strays from {node} on" for node in run.suspects), *run.obstacles]
+    return f"{one.name}: judged on {share_text(Share.of([run]))}; {next(iter(problems), 'no fault found')}."
+
+
+def _details(one: Examined, in_full: bool) -> Iterator[Part]:
+    """Yields the table and the summary. Whatever keeps the model from loading comes first."""
+    run = one.run
+    yield listing([f"== {one.name}"] if one.name else [], rank=0)
+    yield _remarks("Refused, so that the model does not load", run.refused, rank=1)
+    yield Part(lambda shown: _table(run, shown, in_full), len(run.rows), rank=4, first=6, most=_MOST_ROWS)
+    yield _remarks("On the host, and so not judged", run.hosted, rank=6)
+    yield _remarks("Without a verdict", run.unjudged, rank=6)
+    yield _remarks("Tested in another form than the file's", run.substituted, rank=6)
+    yield listing(list(_summary(one.diagnosis, run)), rank=5, first=12)
+
+
+def _verdict(results: Results, comparison: Comparison | None, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
     """Gives the last line. Each diagnosis comes with the words that tell it from the others, if there are any."""
     verdict = expected_verdict([one for run in results.models for one in run.differences])
     gravest = next(_problems(results, comparison, diagnoses), None) or _no_fault(results, diagnoses) + _advice(results)
@@ -130,7 +186,6 @@ def _summary(diagnosis: Diagnosis, run: ModelRun) -> Iterator[str]:
     checks = [*diagnosis.nodes, *diagnosis.repeated_nodes]
     for deviation in sum_deviations(one for check in checks for one in check.judgement.deviations):
         yield f"Deviation, not a finding: {deviation} ({count(deviation.count, 'element')})."
-    yield from map(difference_text, run.differences)
 
 
 def _output_text(output: OutputCheck, reference: str) -> str:
@@ -140,21 +195,19 @@ def _output_text(output: OutputCheck, reference: str) -> str:
     return f"Output {output.name!r}: {said}."
 
 
-def _remarks(title: str, remarks: Sequence[Remark]) -> str:
+def _remarks(title: str, remarks: Sequence[Remark], rank: int) -> Part:
     lines = [
         f"{one.count:,} {one.op}, such as {one.node}: {one.reason}." if one.count > 1 else f"{one.node}: {one.reason}."
         for one in remarks
     ]
-    wrapper = textwrap.TextWrapper(_WIDTH, " " * 4, " " * 8, break_on_hyphens=False)
-    return "\n".join([f"{title}:", *(wrapper.fill(one_line(line)) for line in lines)]) if remarks else ""
+    return listing(lines, rank, first=2, title=f"{title}:")
 
 
-def _table(run: ModelRun) -> str:
-    table = node_table(run, _MOST_ROWS)
+def _table(run: ModelRun, shown: int, in_full: bool) -> str:
+    table = node_table(run, shown)
     rows = [[_shortened(one_line(text)) for text in row[:-1]] + row[-1:] for row in table.rows]
-    alignment = ["left" if header in _WORDY else "right" for header in table.headers]
-    text = tabulate(rows, table.headers, disable_numparse=True, colalign=alignment) if rows else ""
-    return text + f"\n({len(rows)} of {len(run.rows):,} nodes. The report has them all.)" * (len(rows) < len(run.rows))
+    caption = f"({shown} of {len(run.rows):,} nodes. The report has them all.)" if run.rows[shown:] else ""
+    return narrow_table(TextTable(table.headers, rows, caption), () if in_full else _SPARE, WORDY)
 
 
 def _shortened(text: str) -> str:

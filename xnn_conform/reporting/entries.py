@@ -4,15 +4,27 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..findings import Finding
+from ..core import Datatype
+from ..findings import Finding, Form
+from ..findings.conditions import Condition
+from ..findings.fault_list import listed_faults
 from ..findings.grouping import belong_together
 from ..graph import Case
 from ..graph.case_reader import parse_case
 from ..results import Cell, Results, Suite
+from ..runtime import FaultKind
 from .baseline import Comparison
 
 #: Nothing excuses it, the baseline has it too, or a known-failure file lists it.
 STATUSES = ("new", "old", "known")
+#: The backends that the list of XNNPACK's faults is about.
+_XNNPACKS = ("xnnpack", "litert")
+#: What damages the caller's memory, then what is silently wrong, then what ends the process, and then the rest.
+_GRAVEST_FIRST = (
+    *(FaultKind.heap_corruption, FaultKind.overrun, FaultKind.input_modified, FaultKind.wrong_result),
+    *(FaultKind.crash, FaultKind.overread, FaultKind.abort, FaultKind.hang, FaultKind.runaway_memory),
+    *(FaultKind.exception, FaultKind.garbage_shape, FaultKind.wrong_shape, FaultKind.wrong_status),
+)
 
 
 @dataclass
@@ -37,6 +49,31 @@ class Entry:
         if self.is_known:
             return "known"
         return "old" if all(finding.id in self.excused for finding in self.findings) else "new"
+
+    @property
+    def forms(self) -> list[Form]:
+        return [form for finding in self.findings for form in finding.forms]
+
+    @property
+    def is_unlisted(self) -> bool:
+        """Whether it is a fault of XNNPACK that is like none on the list of those."""
+        return self.finding.backend in _XNNPACKS and not self.finding.listed
+
+    @property
+    def model_can_reach(self) -> bool:
+        """Whether a model file is known to show it: the user's, its own case, or that of the listed fault."""
+        listed = listed_faults().get(self.finding.listed or "")
+        return bool(listed and listed.model_cases) or any(form.in_model or form.tflite for form in self.forms)
+
+    @property
+    def tags(self) -> list[str]:
+        facts = {"unlisted": self.is_unlisted, "listed": self.finding.listed, "model": self.model_can_reach}
+        return [tag for tag, holds in facts.items() if holds]
+
+    @property
+    def gravity(self) -> tuple[int, bool, int]:
+        """Sorts the gravest first: by the class, and then by the harm, of its gravest form."""
+        return min(map(_gravity, self.forms))
 
     @property
     def hits(self) -> int:
@@ -81,6 +118,19 @@ class Entry:
         values = self.case.subgraph.values.values() if self.case else ()
         return list(dict.fromkeys(str(value.datatype) for value in values))
 
+    @property
+    def all_ops(self) -> list[str]:
+        """The operators of all its forms, and of the cells that fail by it. Those of its own case come first."""
+        cells = (tally.op for tally in self.seen_in if isinstance(tally, Cell))
+        return list(dict.fromkeys([*(op for form in self.forms for op in form.ops), *cells]))
+
+    @property
+    def all_datatypes(self) -> list[str]:
+        """The same for datatypes."""
+        named = (name for form in self.forms for name in form.identity.datatypes if name in list(Datatype))
+        cells = (tally.datatype for tally in self.seen_in if isinstance(tally, Cell))
+        return list(dict.fromkeys([*self.datatypes, *named, *cells]))
+
     def takes(self, other: Finding) -> bool:
         """Says whether `other` is this fault again, on another build or instruction set."""
         own = self.finding
@@ -89,11 +139,24 @@ class Entry:
 
 
 def entries_of(results: Results, comparison: Comparison | None = None) -> list[Entry]:
-    """Gives the entries in the order of `STATUSES`, then by class, and then the most frequent first."""
+    """Gives the entries, with those that matter most first."""
     entries: list[Entry] = []
     for finding in results.findings:
         if entry := next((entry for entry in entries if entry.takes(finding)), None):
             entry.findings.append(finding)
         else:
             entries.append(Entry(results, [finding], comparison.excused if comparison else ()))
-    return sorted(entries, key=lambda one: (STATUSES.index(one.status), one.finding.fault_class.rank, -one.hits))
+    return sorted(entries, key=_importance)
+
+
+def _importance(entry: Entry) -> tuple[object, ...]:
+    """Sorts first what fails the run, of that what is not listed, then what a model can reach, then the gravest."""
+    is_tolerated = not any(finding.is_of(entry.results.fail_on) for finding in entry.findings)
+    excuses = STATUSES.index(entry.status), is_tolerated, bool(entry.finding.listed)
+    return *excuses, not entry.model_can_reach, entry.gravity, -entry.hits
+
+
+def _gravity(form: Form) -> tuple[int, bool, int]:
+    """Within a class, whatever needs an empty tensor comes last, since few programs have one."""
+    harm = _GRAVEST_FIRST.index(form.kind) if form.kind in _GRAVEST_FIRST else len(_GRAVEST_FIRST)
+    return form.fault_class.rank, Condition.empty_tensor in form.identity.conditions, harm

@@ -25,16 +25,22 @@ class Facet:
         return Counter(value for entry in entries for value in dict.fromkeys(self.values(entry)))
 
 
+TAG_MEANINGS = {
+    "unlisted": "it is like nothing on xnn-conform's list of XNNPACK's faults",
+    "listed": "it is probably on xnn-conform's list of XNNPACK's faults",
+    "model": "a model file can reach it",
+}
 FACETS = (
+    Facet("tag", "tag", lambda entry: entry.tags, TAG_MEANINGS),
     Facet("class", "class", lambda entry: [entry.finding.fault_class], list(FaultClass)),
-    Facet("kind", "kind", lambda entry: [entry.finding.kind], list(FaultKind)),
-    Facet("op", "operator", lambda entry: entry.finding.ops, OPS),
-    Facet("datatype", "datatype", lambda entry: entry.datatypes, list(Datatype)),
+    Facet("kind", "kind", lambda entry: [form.kind for form in entry.forms], list(FaultKind)),
+    Facet("op", "operator", lambda entry: entry.all_ops, OPS),
+    Facet("datatype", "datatype", lambda entry: entry.all_datatypes, list(Datatype)),
     Facet("on", "backend", lambda entry: entry.shows_on),
     Facet("status", "status", lambda entry: [entry.status], STATUSES),
 )
-#: The order by how many cases showed a finding. Every facet is an order too.
-MOST_CASES = "cases"
+#: The orders by how many cases showed a finding, and by its class and harm. Every facet is an order too.
+MOST_CASES, GRAVITY = "cases", "gravity"
 
 
 def values_of(entry: Entry) -> dict[str, list[str]]:
@@ -44,13 +50,21 @@ def values_of(entry: Entry) -> dict[str, list[str]]:
 def search_text(entry: Entry) -> str:
     finding = entry.finding
     words = [finding.title, finding.summary, finding.known or "", *(one.id for one in entry.findings)]
-    words += [finding.listed or "", *finding.ran, *(value for values in values_of(entry).values() for value in values)]
-    return " ".join([*words, *(tally.label for tally in entry.seen_in)]).lower()
+    words += (text for form in entry.forms for text in (form.title, form.id, form.summary, *form.ran))
+    words += [finding.listed or "", *(value for values in values_of(entry).values() for value in values)]
+    words += (tally.label for tally in entry.seen_in)
+    return " ".join(dict.fromkeys(" ".join(words).lower().split()))
 
 
 def counts_text(entries: Sequence[Entry]) -> str:
     counts = sorted(Counter(entry.finding.fault_class for entry in entries).items())
-    return f"Findings by class: {', '.join(f'{count:,} {name}' for name, count in counts)}."
+    sentences = [f"Findings by class: {', '.join(f'{count:,} {name}' for name, count in counts)}."]
+    tags = Counter(tag for entry in entries for tag in entry.tags)
+    if tags["listed"] or tags["unlisted"]:
+        sentences.append(f"Not on the list of XNNPACK's faults: {tags['unlisted']:,}.")
+    if tags["model"]:
+        sentences.append(f"A model can reach {tags['model']:,}.")
+    return " ".join(sentences)
 
 
 @dataclass(frozen=True)
@@ -77,11 +91,13 @@ class Selection:
         chosen = list(filter(self._admits, entries))
         if self.order == MOST_CASES:
             chosen.sort(key=lambda entry: -entry.hits)
+        elif self.order == GRAVITY:
+            chosen.sort(key=lambda entry: entry.gravity)
         elif facet := next((facet for facet in FACETS if facet.name == self.order), None):
             chosen.sort(key=facet.values)
         return chosen
 
     def _admits(self, entry: Entry) -> bool:
         wanted = {**self.wanted, "status": self.wanted.get("status") or ["new"]}
-        has_values = all(set(values) & set(values_of(entry)[name]) for name, values in wanted.items() if values)
+        has_values = all(set(wanted[one.name]) & set(one.values(entry)) for one in FACETS if wanted.get(one.name))
         return has_values and all(word in search_text(entry) for word in self.search.lower().split())

@@ -16,7 +16,7 @@ from .junit import junit_text
 from .lcov import lcov_text
 from .markdown import issue_text, markdown_text
 from .plain_text import printable
-from .terminal import finding_text, summary_text
+from .terminal import finding_text, summary_text, whole_text
 
 
 @stops_put_off()
@@ -27,14 +27,17 @@ def publish(
     comparison: Comparison | None = None,
     selection: Selection | None = None,
 ) -> None:
-    """Writes the reports and shows their summary. Failing that, shows the findings and raises FileError."""
+    """Writes the reports and shows a screen of them, or all that a selection leaves.
+
+    If they cannot be written, it shows the findings and raises FileError.
+    """
     try:
         write_reports(results, folder, comparison)
     except FileError:
         for finding in results.new_findings:
             show(save_finding(finding, folder) + "\n")
         raise
-    show(summary_text(results, folder, comparison, selection))
+    show(whole_text(results, folder, comparison, selection) if selection else summary_text(results, folder, comparison))
 
 
 def save_finding(finding: Finding, folder: Path) -> str:

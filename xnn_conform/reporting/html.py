@@ -3,9 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
+from typing import TYPE_CHECKING
 
 from ..core import CELL_DATATYPES
 from ..ops import OPS
@@ -18,6 +16,10 @@ from .drawing import draw
 from .entries import entries_of
 from .error_map import error_map
 from .markdown import issue_text
+from .untested import untested
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 
 def html_text(results: Results, comparison: Comparison | None) -> str:
@@ -30,7 +32,9 @@ def html_text(results: Results, comparison: Comparison | None) -> str:
         # Those that were only timed have no place in the matrix.
         tested=[name for name in subjects if any(one.subject == name for one in (*results.tallies, *results.findings))],
         runs={subject: [run for run in results.runs if run.subject == subject] for subject in subjects},
+        untested=untested(results),
         entries=entries,
+        by_gravity=[entry.finding.id for entry in sorted(entries, key=lambda entry: entry.gravity)],
         entry_of={finding.id: entry for entry in entries for finding in entry.findings},
         gaps=tables.gaps(results) | tables.never_called(results) | tables.coverage(results),
         # A model's nodes take the place of the matrix, whose ticks would hide a fault of several nodes.
@@ -45,7 +49,11 @@ def html_text(results: Results, comparison: Comparison | None) -> str:
 
 
 @cache
-def _template() -> Template:
+def _template() -> "Template":
+    # These are slow to import, and many commands write no report.
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from markupsafe import Markup
+
     environment = Environment(
         loader=PackageLoader("xnn_conform.reporting"),
         autoescape=True,

@@ -64,6 +64,7 @@ def junit_text(results: Results, comparison: Comparison | None = None) -> str:
         SubElement(_add_case(suite("campaign"), "complete"), "error", message=printable(message))
     for element in (*root, root):
         _add_totals(element)
+    del root.attrib["skipped"]  # The schema of Jenkins' xUnit plug-in allows it only on a suite.
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 

@@ -13,6 +13,7 @@ from .facets import counts_text
 from .nodes import node_table, title_of
 from .plain_text import count, one_line, printable
 from .speed import speed_tables
+from .untested import untested
 
 #: GitHub refuses a comment of more than 65,536 characters.
 MOST_BYTES = 60_000
@@ -45,6 +46,8 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
         yield f"**{_text(subject)}**" + (f" on {_text(cpus)}." if cpus else "") + pairs
     if results.runs:
         yield _fenced("\n".join(dict.fromkeys(run.command for run in results.runs)))
+    if lacking := untested(results):
+        yield "\n".join(["Not tested:", "", *(f"- {_text(line)}" for line in lacking)])
     if comparison:
         yield from map(_text, wording.baseline_lines(comparison))
         yield from _changes(comparison, regressions=True)
@@ -79,9 +82,10 @@ def _blocks(results: Results, comparison: Comparison | None) -> Iterator[str]:
 def _changes(comparison: Comparison, *, regressions: bool) -> Iterator[str]:
     for (topic, kind), changes in comparison.groups.items():
         if kind.is_regression == regressions:
-            table = tables.TextTable(
-                ["what", "backend", "detail"], [[one.what, one.subject, one.detail] for one in changes]
-            )
+            rows = [
+                [f"{one.title} ({one.what})" if one.title else one.what, one.subject, one.detail] for one in changes
+            ]
+            table = tables.TextTable(["what", "backend", "detail"], rows)
             yield from _folded(wording.group_title(topic, kind, changes), table, is_open=regressions)
 
 
@@ -89,7 +93,8 @@ def _finding(entry: Entry) -> str:
     finding = entry.finding
     heading = f"### {finding.fault_class}: {_text(finding.title)} ({_text(finding.subject)})"
     remarks = _text(" ".join([*wording.evidence(finding), wording.spread(entry)]))
-    listed, command = _text(" ".join(wording.listed_lines(finding))), _fenced(wording.replay_command(finding))
+    listed = _text(" ".join(wording.listed_lines(finding)) or wording.tags_text(entry))
+    command = _fenced(wording.replay_command(finding))
     return "\n\n".join(filter(None, [heading, _text(finding.summary), remarks, listed, *_forms(finding), command]))
 
 
@@ -127,9 +132,7 @@ def _findings_table(entries: list[Entry]) -> tables.TextTable:
     rows = []
     for entry in entries:
         finding = entry.finding
-        what = " ".join([finding.known or finding.summary, *wording.circumstances(finding)])
-        if finding.listed:
-            what += f" It is probably the listed fault {finding.listed}."
+        what = " ".join([finding.known or finding.summary, *wording.circumstances(finding), wording.tags_text(entry)])
         shows_on = wording.short_names(entry.results, entry.shows_on)
         rows.append([finding.fault_class, finding.title, shows_on, what, finding.case])
     return tables.TextTable(["class", "finding", "backend", "what", "case"], rows)

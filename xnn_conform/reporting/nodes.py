@@ -11,6 +11,8 @@ from ..results.models import NodeRow
 from .tables import TextTable
 
 _HEADERS = ["node", "part", "from", "operator", "output", "error", "of bound", "drift", "time (us)", "verdict"]
+#: The columns that hold words. The others hold numbers.
+WORDY = ("from", "operator", "output", "verdict")
 #: The plot's size and margins, and the powers of ten that it spans. Smaller errors lie on its floor.
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 900, 240, 56, 14, 26
 _LEAST_POWER, _MOST_POWER = -8, 1
@@ -33,6 +35,8 @@ def node_table(run: ModelRun, most: int | None = None) -> TextTable:
         "A node's error is its largest difference from golden on the same inputs. "
         f"Its drift is that from the whole model's run on {run.reference}."
     )
+    if any(row.verdict is Verdict.FAIL for row in run.rows):
+        caption += " A fault that takes several nodes, or other inputs, need not show in either."
     if len(rows) < len(run.rows):
         caption += f" These are {len(rows)} of {len(run.rows):,} nodes, and report.html has them all."
     return TextTable([_HEADERS[at] for at in filled], [[row[at] for at in filled] for row in rows], caption)

@@ -35,5 +35,8 @@ def reference_notices(results: Results) -> Iterator[str]:
             cases += Counter({tally.label: tally.changes.get(change, 0)})
         if cases:
             yield f"{words}: {count(cases.total(), 'case')}, in {some(cases)}."
+
+
+def fix_notices(results: Results) -> Iterator[str]:
     for fix in group(results.fixes):
         yield f"Fixed: {fix.title}." + (f" It is probably the listed fault {fix.listed}." if fix.listed else "")

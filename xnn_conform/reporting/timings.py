@@ -3,8 +3,8 @@
 from collections import defaultdict
 from statistics import geometric_mean, median
 
-from ..results import Results
-from .plain_text import duration, percent
+from ..results import Results, Timing
+from .plain_text import count, duration, percent
 from .speed import (
     MATRIX_CAPTION,
     SpeedTable,
@@ -22,6 +22,7 @@ from .tables import TextTable
 
 #: Of more layers than this, only so many of the slowest are listed.
 _MOST_LAYERS = 20
+_FIGURES = ("invoke", "spread", "create", "reshape", "first result", "rate", "of peak")
 
 
 def all_tables(results: Results) -> list[TextTable]:
@@ -30,7 +31,7 @@ def all_tables(results: Results) -> list[TextTable]:
     # A layer that only one backend supports is compared with nothing, which matters only if no other layer is.
     listed = [group for group in groups if group.matrix] or groups
     slowest = map(_slowest_layers, listed if _has_many_layers(results) else [])
-    return [_workloads(results), *slowest, *map(_families, groups)]
+    return [_workloads(results), *slowest, *map(families, groups)]
 
 
 def speed_matrix(group: SpeedTable) -> TextTable:
@@ -43,13 +44,41 @@ def speed_matrix(group: SpeedTable) -> TextTable:
     return TextTable(["operator", *group.datatypes], rows, caption)
 
 
+def slowest_workloads(group: SpeedTable, most: int) -> TextTable:
+    """Lists at most so many workloads. Whole networks and the user's own come before the built-in layers."""
+    chosen = sorted(_slowest_first(group), key=lambda row: row[0].cell is not None)[:most]
+    rows = [
+        [ours.workload, *_figures(ours), duration(theirs.invoke) if theirs else "", speed_up(ours, theirs)]
+        for ours, theirs in chosen
+    ]
+    share = f": {len(rows)} of {count(len(group.rows), 'workload')}, the slowest first" if group.rows[most:] else ""
+    mark = " A * means that the load changed meanwhile." if any(row[-1].endswith("*") for row in rows) else ""
+    return TextTable(["workload", *_FIGURES, "peer", "speed-up"], rows, f"{speed_title(group)}{share}.{mark}")
+
+
+def _slowest_first(group: SpeedTable) -> list[tuple[Timing, Timing | None]]:
+    """Sorts by the least speed-up, or by the longest time if there was no peer."""
+    return sorted(group.rows, key=lambda row: row[0].ratio or -row[0].invoke)
+
+
+def _figures(timing: Timing) -> list[str]:
+    return [
+        duration(timing.invoke),
+        percent(timing.spread),
+        duration(timing.create),
+        duration(timing.reshape),
+        duration(timing.first_result) if timing.first_result else "",
+        rate(timing),
+        "" if timing.peak_share is None else percent(timing.peak_share),
+    ]
+
+
 def _has_many_layers(results: Results) -> bool:
     return len({timing.workload for timing in results.timings if timing.cell}) > _MOST_LAYERS
 
 
 def _slowest_layers(group: SpeedTable) -> TextTable:
-    """Lists the layers with the least speed-ups, or with the longest times if there was no peer."""
-    layers = sorted((row for row in group.rows if row[0].cell), key=lambda row: row[0].ratio or -row[0].invoke)
+    layers = [row for row in _slowest_first(group) if row[0].cell]
     rows = [
         [
             ours.workload,
@@ -64,15 +93,15 @@ def _slowest_layers(group: SpeedTable) -> TextTable:
     return TextTable(["slowest layers", "operands", "invoke", "peer", "speed-up"], rows, caption)
 
 
-def _families(group: SpeedTable) -> TextTable:
+def families(group: SpeedTable) -> TextTable:
     """Sums up the speed-ups by family, which is the part of a workload's name before its first dot."""
-    families = defaultdict(list)
+    by_family = defaultdict(list)
     for ratio, timing in group.compared if group.ratios[1:] else ():
-        families[timing.workload.partition(".")[0]].append(ratio)
+        by_family[timing.workload.partition(".")[0]].append(ratio)
     figures = median, geometric_mean, tenth_percentile, min
     rows = [
         [family, f"{len(ratios):,}", *(f"{figure(ratios):.2f}" for figure in figures)]
-        for family, ratios in [*sorted(families.items()), *[("all", group.ratios)] * (len(families) > 1)]
+        for family, ratios in [*sorted(by_family.items()), *[("all", group.ratios)] * (len(by_family) > 1)]
     ]
     caption = f"{speed_title(group)}: {speed_summary(group)}" if rows else ""
     return TextTable(["family", "workloads", "median", "geometric mean", "tenth percentile", "worst"], rows, caption)
@@ -88,18 +117,11 @@ def _workloads(results: Results) -> TextTable:
             timing.workload,
             timing.subject,
             str(timing.threads),
-            duration(timing.invoke),
-            percent(timing.spread),
-            duration(timing.create),
-            duration(timing.reshape),
-            duration(timing.first_result) if timing.first_result else "",
-            rate(timing),
-            "" if timing.peak_share is None else percent(timing.peak_share),
+            *_figures(timing),
             f"{speed_up(timing, peers.get(id(timing)))} {timing.peer}" if timing.ratio else "",
         ]
         for timing in results.timings
         if not (timing.cell and has_many_layers)
     ]
-    times = ["invoke", "spread", "create", "reshape", "first result"]
-    headers = ["workload", "backend", "threads", *times, "rate", "of peak", "speed-up"]
+    headers = ["workload", "backend", "threads", *_FIGURES, "speed-up"]
     return TextTable(headers, rows, speed_caption(results.timings))

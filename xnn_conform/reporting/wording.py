@@ -17,7 +17,7 @@ from .entries import Entry, entries_of
 from .lcov import coverage_notices
 from .models import model_notices, spoiled_text
 from .plain_text import count, some
-from .reference import reference_notices, references
+from .reference import fix_notices, reference_notices, references
 
 #: The symbol and the meaning of each verdict, which is never told by colour alone.
 LEGEND = {
@@ -74,10 +74,14 @@ def standing(results: Results, comparison: Comparison | None) -> str:
     return ("PASS", "FAIL", "INCOMPLETE")[(comparison or results).exit_code]
 
 
+def is_own(results: Results) -> bool:
+    """Says whether only this project's own runtimes were tested, and so no XNNPACK."""
+    return bool(results.runs) and all(run.backend in ("simd", "golden") for run in results.runs)
+
+
 def tested(results: Results) -> str:
     """Gives the sentence that follows every verdict."""
-    is_own = results.runs and all(run.backend in ("simd", "golden") for run in results.runs)
-    remark = ", which is xnn-conform's own runtime. To test a build of XNNPACK, give --library" if is_own else ""
+    remark = ", which is xnn-conform's own runtime. To test a build of XNNPACK, give --library" * is_own(results)
     against = f", against {some(references(results))}" if references(results) else ""
     return f"Tested: {some(subjects(results)) or 'nothing'}{against}{remark}."
 
@@ -85,7 +89,10 @@ def tested(results: Results) -> str:
 def headline(results: Results, comparison: Comparison | None) -> str:
     if comparison is None:
         return _what_was_found(results)
-    regressions = count(len(comparison.regressions), "regression") if comparison.regressions else "No regression"
+    # One fault on several instruction sets is one regression, as it is one finding.
+    first_ids = {one.id: entry.finding.id for entry in entries_of(results) for one in entry.findings}
+    distinct = {(change.kind, first_ids.get(change.what, change.what)) for change in comparison.regressions}
+    regressions = count(len(distinct), "regression") if distinct else "No regression"
     return f"{regressions} since the baseline. {_what_was_found(results)}"
 
 
@@ -124,7 +131,7 @@ def notices(results: Results) -> list[str]:
         lines.append(f"This is shard {shard[0]} of {shard[1]}. `xnn-conform report` merges it with the others.")
     if thin := [one.label for one in results.tallies if one.thin]:
         lines.append(f"Fewer cases were judged than were asked for in {some(thin)}.")
-    return list(dict.fromkeys([*lines, *fixed_lines(results)]))
+    return list(dict.fromkeys([*lines, *fix_notices(results), *fixed_lines(results)]))
 
 
 def fixed_lines(results: Results) -> list[str]:
@@ -145,13 +152,18 @@ def baseline_lines(comparison: Comparison) -> list[str]:
         f"Baseline: {' '.join(filter(None, [comparison.name, tested and f'({tested})']))}.",
         f"Findings: {', '.join(f'{counts[kind]:,} {kind}' for kind in Kind if counts[kind] or kind in always)}.",
     ]
+    if len({change.subject for change in comparison.changes if change.topic is Topic.FINDING}) > 1:
+        lines[-1] += " Each build or instruction set counts apart here."
     if any(change.kind is Kind.NOT_SEEN for change in comparison.changes) and not comparison.has_replays:
         lines.append("A finding that was not seen may still be there. `xnn-conform run --baseline` replays it to tell.")
     return lines
 
 
 def group_title(topic: Topic, kind: Kind, changes: Sequence[BaselineChange]) -> str:
-    return f"{kind.capitalize()}: {count(len(changes), topic)}"
+    title = f"{kind.capitalize()}: {count(len(changes), topic)}"
+    if repeats := sum(change.repeats_finding for change in changes):
+        title += f", {'all' if repeats == len(changes) else f'{repeats:,}'} from the new findings"
+    return title
 
 
 def symbol(tally: Tally) -> str:
@@ -179,7 +191,12 @@ def why_tolerated(finding: Finding) -> str:
 
 def circumstances(finding: Finding) -> list[str]:
     """Says what it takes to see a finding, beyond running its graph once."""
-    sentences = [_NEEDS[need] for need in finding.needs]
+    return [*(_NEEDS[need] for need in finding.needs), *cautions(finding)]
+
+
+def cautions(finding: Finding) -> list[str]:
+    """Says what one must know before replaying or sharing a finding's case."""
+    sentences = []
     if finding.earlier_cases:
         earlier = count(finding.earlier_cases, "earlier case")
         sentences.append(f"The case passes alone, and fails after {earlier} in the same process.")
@@ -213,6 +230,13 @@ def listed_lines(finding: Finding, *, with_cause: bool = False) -> list[str]:
     return [line.replace("`", "") for line in lines]
 
 
+def tags_text(entry: Entry) -> str:
+    """Says in a few words whether a finding is on that list, and whether a model can reach it."""
+    sentences = ["It is NOT on the list of XNNPACK's faults."] * entry.is_unlisted
+    sentences += [f"It is probably the listed fault {entry.finding.listed}."] * bool(entry.finding.listed)
+    return " ".join([*sentences, *["A model can reach it."] * entry.model_can_reach])
+
+
 def other_forms(finding: Finding) -> list[str]:
     """Gives the titles of its other forms. Those with another kind of fault come first."""
     own, *others = finding.forms
@@ -243,12 +267,13 @@ def short_names(results: Results, chosen: Iterable[str]) -> str:
 
 def connection(cell: Cell, entry: Entry) -> str:
     """Says why a cell leads to a finding whose graph lacks the cell's operator or datatype. Empty if it has both."""
-    finding = entry.finding
+    finding, smallest = entry.finding, some(entry.finding.ops) or "no operator"
+    if cell.op in finding.ops and (cell.datatype in entry.datatypes or not entry.datatypes):
+        return ""
+    if not (cell.counts.get(Verdict.FAIL) and any(cell.label in form.seen_in for form in entry.forms)):
+        return f"One of its forms is {cell.op} in {cell.datatype}. It is shown with another."
     if cell.op in finding.ops:
-        if cell.datatype in entry.datatypes or not entry.datatypes:
-            return ""
         return f"A case in {cell.datatype} failed in the same way. The smallest one is in {some(entry.datatypes)}."
-    smallest = some(finding.ops) or "no operator"
     if cell.op in OPS and any_of_family(cell.op) in finding.identity.ops:
         family = OPS[cell.op].family
         return f"Several {family} operators fail in this way, {cell.op} among them. It is shown with {smallest}."

@@ -27,7 +27,8 @@ function filterFindings() {
 }
 
 function sortFindings(order) {
-  const key = (finding) => (order === "cases" ? -finding.dataset.hits : String(facetsOf.get(finding)[order] ?? ""));
+  const byNumber = { cases: ({ dataset }) => -dataset.hits, gravity: ({ dataset }) => +dataset.gravity };
+  const key = byNumber[order] ?? ((finding) => String(facetsOf.get(finding)[order] ?? ""));
   arrange(byId("finding-list"), findings.toSorted((a, b) => compare(key(a), key(b))));
 }
 

@@ -4,8 +4,30 @@
 const controls = all("search [name]");
 const focusables = all("a, button, summary, input, select");
 const foldables = all("details");
-const targetOf = (hash) => byId(decodeURIComponent(hash.slice(1)));
+const trouble = byId("link-trouble");
 const openDialog = () => document.querySelector("dialog[open]");
+
+// Unlike decodeURIComponent, this takes a stray % as it is.
+const nameIn = (hash) => new URLSearchParams(`name=${hash.slice(1).replace(/[+&]/g, encodeURIComponent)}`).get("name");
+
+// A finding answers to the id of each of its forms, since another report may show it by any of them.
+function targetOf(hash) {
+  const hasName = ({ dataset }) => dataset.ids.split(" ").some((id) => `finding-${id}` === nameIn(hash));
+  return byId(nameIn(hash)) ?? findings.find(hasName) ?? null;
+}
+
+// Says which parts of the address mean nothing here, as when a link was made for another report.
+function tellOfUnknown(query) {
+  const unknown = [...query].flatMap(([name, value]) => {
+    const control = controls.find((one) => one.name === name);
+    if (!control) return [`the filter “${name}”`];
+    return control.value === value ? [] : [`the choice “${value}” for “${name}”`];
+  });
+  const name = nameIn(location.hash);
+  if (name && !targetOf(location.hash)) unknown.push(`“${name}”`);
+  trouble.hidden = !unknown.length;
+  trouble.firstChild.textContent = `This report lacks ${unknown.join(" and ")}, so that part of the link is ignored.`;
+}
 
 function address(hash) {
   const query = new URLSearchParams(controls.filter((one) => one.value).map((one) => [one.name, one.value]));
@@ -29,6 +51,7 @@ function showAddress() {
     control.value = query.get(control.name) ?? "";
     if (control.selectedIndex < 0) control.value = "";
   }
+  tellOfUnknown(query);
   const target = targetOf(location.hash);
   const visit = history.state;
   if (target?.matches(".finding") && !isWanted(target)) clearFindingFilters();
@@ -97,7 +120,10 @@ document.addEventListener("keydown", (event) => {
 });
 all("dialog").forEach((dialog) => dialog.addEventListener("cancel", closeDialog));
 
+trouble.querySelector("button").addEventListener("click", () => (trouble.hidden = true));
+
 function filterChanged() {
+  trouble.hidden = true;
   filterFindings();
   filterMatrix();
   remember(targetOf(location.hash)?.hidden ? "" : location.hash);
