@@ -50,7 +50,7 @@ enum { LINE = 64 };  // bytes in a line of the cache
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
 
 // Outside matrix products, an fp32 sum takes at most this many terms in a row, and the sums of such blocks
-// are added in fp64. So its error does not grow with its length, as docs/bounds.md promises.
+// are added in fp64. So its error does not grow with its length, as docs/reference/bounds.md promises.
 enum { SUM_BLOCK = 64 };
 
 INLINE size_t min_size(size_t a, size_t b) { return a < b ? a : b; }

@@ -1,4 +1,4 @@
-"""Writes the tables of factors and of sizes in docs/generators.md from the generator's own."""
+"""Writes the tables of factors and of sizes in docs/reference/generators.md from the generator's own."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from xnn_conform.strategies.covering import Factor
 from xnn_conform.strategies.factors import ALL_KINDS, CALLER, TABLES, WEIGHTS, SizedCase
 
-PAGE = Path(__file__).parents[1] / "docs" / "generators.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "generators.md"
 START, END = "<!-- Written by tools/factor_tables.py -->\n", "<!-- End of the written part -->\n"
 _KINDS = {0: "", 1: ", with the plainest weights", 2: ", with the first two kinds of weights"}
 

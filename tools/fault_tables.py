@@ -1,4 +1,4 @@
-"""Writes the tables of docs/xnnpack-faults.md from the list of faults. The text around them is kept."""
+"""Writes the tables of docs/reference/xnnpack-faults.md from the list of faults. The text around them is kept."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ from xnn_conform.findings.fault_list import FAULT_CASES, ListedFault, listed_fau
 from xnn_conform.graph import load_case
 from xnn_conform.judge import caveats_of
 
-PAGE = Path(__file__).parents[1] / "docs" / "xnnpack-faults.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "xnnpack-faults.md"
 
 BUILDS = ("2024", "2026", "75db3c0")
 #: Every case was run with each of these, on each build.
@@ -47,7 +47,7 @@ def _processors(fault: ListedFault, build: str) -> str:
 
 
 def _cases(fault: ListedFault) -> str:
-    links = {name: f"[{name}](../xnn_conform/xnnpack/faults/{name}.json)" for name in fault.cases}
+    links = {name: f"[{name}](../../xnn_conform/xnnpack/faults/{name}.json)" for name in fault.cases}
     return ", ".join(f"**{link}**" if name in fault.model_cases else link for name, link in links.items())
 
 

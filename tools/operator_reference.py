@@ -1,4 +1,4 @@
-"""Writes docs/operators.md from the operator table."""
+"""Writes docs/reference/operators.md from the operator table."""
 
 from itertools import groupby
 from pathlib import Path
@@ -8,14 +8,14 @@ from xnn_conform.ops import OPS, Op, Param
 from xnn_conform.ops.matmul import BATCH_SCHEMES
 from xnn_conform.ops.weights import SCHEMES
 
-PAGE = Path(__file__).parents[1] / "docs" / "operators.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "operators.md"
 
 INTRODUCTION = """\
 # Operator reference
 
 <!-- Written by tools/operator_reference.py -->
 
-This page lists every operator. Its name is both a method of [`Subgraph`](api.md#operators) and the `op` of a node in a
+This page lists every operator. Its name is a method of [`Subgraph`](../api.md#operators), and the `op` of a node in a
 [case file](formats.md). [What the operators mean](semantics.md) has the rules that they share, and their corner cases.
 
 - **Result** says what the operator computes. `x` is its only input, `a` and `b` are its first and second, and images

@@ -12,7 +12,7 @@ from xnn_conform.cli.backend_options import BACKEND_NAME
 from xnn_conform.findings.fault_list import FAULT_CASES, listed_faults
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page, language):
@@ -59,7 +59,7 @@ def test_the_operator_reference_is_current():
     assert tool["PAGE"].read_text(encoding="utf-8") == tool["page"](), "run tools/operator_reference.py"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/litert.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/reference/litert.md"])
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     if "litert" in page:
         pytest.importorskip("ai_edge_litert")
@@ -70,7 +70,7 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
 
 
 def test_the_hypothesis_example_runs(tmp_path):
-    (tmp_path / "example.py").write_text(blocks("docs/generators.md", "python")[0])
+    (tmp_path / "example.py").write_text(blocks("docs/reference/generators.md", "python")[0])
     assert runpy.run_path(str(tmp_path / "example.py"))["test_shapes_agree"].is_hypothesis_test
 
 
@@ -81,7 +81,7 @@ def test_the_first_commands_run(command):
 
 
 def test_the_example_case_passes(command, tmp_path):
-    (tmp_path / "case.json").write_text(blocks("docs/formats.md", "json")[0])
+    (tmp_path / "case.json").write_text(blocks("docs/reference/formats.md", "json")[0])
     assert command("check", "case.json").stdout.startswith("PASS")
 
 

@@ -1,4 +1,4 @@
-"""The examples of docs/reports.md."""
+"""The examples of docs/reference/reports.md."""
 
 import json
 import re
@@ -9,7 +9,7 @@ import pytest
 
 from xnn_conform.simd.native import select_isa
 
-MANUAL = Path(__file__).parents[2] / "docs" / "reports.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "reports.md"
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ CASES = sorted(FAULT_CASES.with_name("ynnpack_faults").iterdir())
 
 
 def test_the_page_links_every_case_once():
-    page = (Path(__file__).parents[2] / "docs/ynnpack.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/ynnpack.md").read_text(encoding="utf-8")
     assert sorted(re.findall(r"/ynnpack_faults/(\w+\.json)\)", page)) == [path.name for path in CASES]
 
 

@@ -38,7 +38,7 @@ OTHER_CALLS = (
 
 
 class TfliteSpelling(StrEnum):
-    """Another way in which a TFLite file can say the same. `docs/litert.md` explains each."""
+    """Another way in which a TFLite file can say the same. `docs/reference/litert.md` explains each."""
 
     slice_by_numbers = "tflite_slice_by_numbers"
     slice_by_lengths = "tflite_slice_by_lengths"

@@ -1,4 +1,7 @@
-"""The judge: an interval for each output element, and a verdict for each case. `docs/bounds.md` derives them."""
+"""The judge: an interval for each output element, and a verdict for each case.
+
+`docs/reference/bounds.md` derives them.
+"""
 
 from .caveats import CAVEAT_SOURCES, Caveat, caveats_of
 from .deviations import Deviation, NumberClass, sum_deviations

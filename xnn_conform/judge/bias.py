@@ -1,4 +1,7 @@
-"""Finding results that are each within their bounds, but rounded one way. `docs/bounds.md` derives the test."""
+"""Finding results that are each within their bounds, but rounded one way.
+
+`docs/reference/bounds.md` derives the test.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -75,7 +75,7 @@ XNNPACK = Profile(
     exemptions=frozenset(Exemption) - {Exemption.dequantizes_constants_by_terms},
     waived_rules=frozenset(),
 )
-#: `docs/ynnpack.md` gives the reason for each entry.
+#: `docs/reference/ynnpack.md` gives the reason for each entry.
 YNNPACK = Profile(
     exemptions=frozenset([Exemption.ignores_transpose_a, Exemption.private_packing, Exemption.unaligned_4bit_rows]),
     waived_rules=PORTABLE.waived_rules

@@ -1,7 +1,7 @@
 """What a default run's cases of a cell reach: for each family of operators, a table of factors and a list of sizes.
 
 The factors are what kernels branch on, and `covering.py` crosses them. The sizes cost too much for that, so each comes
-once. tools/factor_tables.py puts both into docs/generators.md.
+once. tools/factor_tables.py puts both into docs/reference/generators.md.
 """
 
 from typing import Any, NamedTuple

@@ -1,5 +1,5 @@
 // The xnn-conform runner. It reads calls into XNNPACK as data on stdin, makes them in a forked child, and
-// answers on stdout. Generating, judging and shrinking stay on the host. docs/runner.md says more.
+// answers on stdout. Generating, judging and shrinking stay on the host. docs/reference/runner.md says more.
 //
 //   To load a shared library:  cc -O2 -DRUNNER_LINKED=0 -rdynamic runner.c -ldl -pthread -o runner
 //   To link a static one:      add this file to XNNPACK's build, as a program
