@@ -140,7 +140,7 @@ def test_the_commands_run_in_order(page, toy, release):
             if words[0] == "model" and "--library" in words:  # The toy has none of the model's operators.
                 assert run.stdout.splitlines()[-1].startswith("INCOMPLETE"), run.output
             elif words[0] == "run" and "--library" in words and run.exit_code:  # It also lacks some checks.
-                assert (run.exit_code, "accepts this invalid graph" in run.stdout) == (1, True), run.output
+                assert (run.exit_code, " is accepted " in run.stdout) == (1, True), run.output
             else:
                 assert run.exit_code == 0, f"{words}\n{run.output}"
 
