@@ -191,12 +191,13 @@ def test_deviations_are_summed_and_listed_but_pass(make, tmp_path):
 
 def test_a_clean_report_says_what_was_not_tested(make, tmp_path):
     subject = {"backend": "xnnpack", "variant": "2026 avx2"}
-    cells = make.cell(**subject), make.cell("exp", verdict="unsupported", **subject)
+    cells = make.cell(**subject), make.cell("exp", "int32", "unsupported", **subject)
     results = make.results(make.run(identity={"isa": "avx2"}, **subject), *cells)
     results.calls = {"0123": {"xnn_define_unary": 5, "xnn_define_rope": 0}}
     for text in (summary_text(results, tmp_path), *every_report(results, tmp_path)):
         assert "PASS" in text and "Instruction sets other than avx2: --isa all" in text
         assert f"{len(OPS) - 2} of the {len(OPS)} operators" in text and "Single nodes in fp16, bf16" in text
+        assert "2 other operator-datatype pairs, of which no case was run" in text
         assert "1 operator-datatype pair that the backend lacks" in text and "1 of the 2 public functions" in text
 
 

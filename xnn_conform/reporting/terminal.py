@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+from ..core import CELL_DATATYPES
 from ..findings import FaultClass, Finding
 from ..judge import Judgement, Verdict
 from ..output_folder import DEFAULT_FOLDER
@@ -153,7 +154,8 @@ def _counts(results: Results) -> Iterator[Part]:
     subjects = [name for name in wording.subjects(results) if any(one.subject == name for one in results.tallies)]
     names = {subject: f"{wording.short_names(results, [subject])}: " if subjects[1:] else "" for subject in subjects}
     cells: dict[str, list[Tally]] = defaultdict(list)
-    for cell in sorted(results.cells, key=lambda cell: subjects.index(cell.subject)):
+    places = {str(datatype): place for place, datatype in enumerate(CELL_DATATYPES)}
+    for cell in sorted(results.cells, key=lambda cell: (subjects.index(cell.subject), places.get(cell.datatype, 0))):
         label = f"{names[cell.subject]}{wording.PAIR}s" if subjects[1:] else f"operators in {cell.datatype}"
         cells[label].append(cell)
     rows = [_count_row(label, wording.verdicts_of(some), some) for label, some in cells.items()]

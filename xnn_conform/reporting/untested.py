@@ -37,8 +37,11 @@ def _operators(results: Results) -> Iterator[str]:
         )
     if absent := [str(datatype) for datatype in CELL_DATATYPES if datatype not in datatypes]:
         yield f"Single nodes in {some(absent)}."
+    labels = {cell.label for cell in results.cells}
+    if skipped := len(ops) * len(datatypes) - len(labels):  # As in a timed run, or in one shard.
+        yield f"{count(skipped, 'other operator-datatype pair')}, of which no case was run."
     judged = {cell.label for cell in results.cells if cell.verdict not in (Verdict.UNSUPPORTED, Verdict.INCONCLUSIVE)}
-    if others := {cell.label for cell in results.cells} - judged:
+    if others := labels - judged:
         yield f"{count(len(others), 'operator-datatype pair')} that the backend lacks, or that could not be judged."
 
 
