@@ -115,8 +115,8 @@ def bench(
                     session.measure(make(), thread_counts, seconds)
         except (KeyboardInterrupt, WorkerError) as error:
             partial = why_stopped(error)
-        for subject, layers in session.unsupported.items():
-            remark(f"SKIP {count(layers, 'layer')} on {subject}, which does not support them")
+    if lacking := [f"{count(layers, 'layer')} on {subject}" for subject, layers in session.unsupported.items()]:
+        click.echo(f"SKIP, as unsupported: {', '.join(lacking)}", err=True)
     results = session.results
     for run in results.runs:
         run.seconds, run.partial, run.lacking_isas = time.monotonic() - start, partial, lacking_isas(backends)
