@@ -176,3 +176,9 @@ def test_the_last_line_names_the_node_whose_overflow_explains_an_output(ask, tmp
     exit_code, said = ask("half_overflow_a", options=["--expected", "y.npy"])
     assert exit_code == 1 and "(operator 1) overflows fp16" in said.splitlines()[-1]
     assert "suspect the export" not in said
+
+
+def test_an_export_is_suspected_if_the_backend_agrees_with_the_file(command):
+    stem = Path(__file__).parents[1] / "importers/executorch/softmax_axis_a"
+    result = command("model", f"{stem}.pte", "--input", f"{stem}.in.npz", "--expected", f"{stem}.eager.npz")
+    assert result.returncode == 1 and "agrees with the file here: suspect the export" in result.stdout

@@ -8,12 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from ai_edge_litert.schema_py_generated import BuiltinOperator
 
 import xnn_conform as xc
 from tests.litert.builds import has_the_known_faults
 from xnn_conform.importers import read_signatures
 from xnn_conform.importers.partition import partition
 from xnn_conform.importers.tflite.host import delegated_parts
+from xnn_conform.importers.tflite.storage import TfliteFile
+from xnn_conform.litert.writing import bytes_of
 
 MODELS, OTHERS = Path(__file__).with_name("models"), Path(__file__).parents[1] / "cases" / "models"
 EMPTY_BATCH = [word for step in (0, 1) for word in ("--input", f"qdint8_convolution_empty_batch.step{step}.in.npz")]
@@ -155,3 +158,36 @@ def test_a_library_gets_the_delegates_forms(name, nodes):
 def test_a_real_library_gets_the_delegates_calls(model, name, options, exit_code, said):
     code, line, _ = model(name, "--library", os.environ["XNN_CONFORM_TEST_2026"], *options)
     assert code == exit_code and said in line
+
+
+def written(folder, define):
+    g = xc.Subgraph()
+    g.output("y", define(g, g.input("x", "fp32", (2, 40))))
+    (path := folder / "model.tflite").write_bytes(xc.to_tflite(g))
+    return path
+
+
+@has_the_known_faults
+def test_a_ruined_output_fails_although_the_bounds_leave_it_open(command, tmp_path):
+    """The reciprocal square root of 0 is NaN in XNNPACK, and infinite in LiteRT's own kernels."""
+    path = written(tmp_path, lambda g, x: g.divide(g.exp(x), g.reciprocal_square_root(x)))
+    np.save(tmp_path / "x.npy", np.arange(80, dtype=np.float32).reshape(2, 40) / 80)
+    result = command("model", path, "--input", "x.npy")
+    assert result.returncode == 1 and "an output has NaN where" in result.stdout and "1 (RSQRT)" in result.stdout
+
+
+def test_the_operators_around_one_that_litert_lacks_are_judged(command, tmp_path):
+    path = written(tmp_path, lambda g, x: g.tanh(g.negate(g.square(x))))
+    file = TfliteFile(path.read_bytes()).model
+    code = file.operatorCodes[1]
+    code.builtinCode = code.deprecatedBuiltinCode = BuiltinOperator.CUSTOM
+    code.customCode = "Unheard"
+    path.write_bytes(bytes_of(file))
+    result = command("model", path)
+    assert result.returncode == 2 and "INCOMPLETE: LiteRT lacks the custom operator Unheard" in result.stdout
+    assert "Nodes alone: 2 pass." in result.stdout
+
+
+def test_each_signature_runs_as_it_is_in_the_file(command):
+    result = command("model", OTHERS / "fault_in_second_signature.tflite", "--all")
+    assert result.stdout.count("Judged: ") == 2 and "The file as it is: 1 of 1 run matched" in result.stdout

@@ -175,3 +175,11 @@ def test_graphs_of_other_operators_say_nothing_about_a_finding(make):
 
     before = make.results(make.finding(seen_in=("abs.fp32", "graphs")), graphs(Verdict.FAIL))
     assert ("not checked", "abs-wrong") in changes(make.results(make.cell("add"), graphs(Verdict.PASS)), before)[0]
+
+
+def test_a_suite_of_invalid_cases_need_not_have_a_valid_step(make):
+    before, after = make.results(make.cell()), make.results(make.cell())
+    for results, verdict in ((before, Verdict.PASS), (after, Verdict.REFUSED)):
+        subject = {"backend": results.cells[0].backend, "variant": results.cells[0].variant}
+        results.suites.append(Suite(**subject, name="invalid", verdict=verdict, examples=1, counts={verdict: 1}))
+    assert changes(after, before) == ([], 0)

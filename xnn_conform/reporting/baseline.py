@@ -208,6 +208,8 @@ class Comparison:
             findings = self.baseline.findings_in(old)
             fixed = findings and all((new.subject, one.id) in self._fixed for one in findings)
             return Kind.FIXED if fixed else Kind.NOT_SEEN
+        if isinstance(new, Suite) and {old.verdict, new.verdict} == {Verdict.PASS, Verdict.REFUSED}:
+            return None  # Whether a suite of invalid cases has a valid step is a matter of chance.
         if new.verdict is Verdict.PASS:
             return Kind.SUPPORTED
         if new.verdict is Verdict.INCONCLUSIVE:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ..diagnosis.records import Culprit, Diagnosis, OutputCheck, Stage
-from ..diagnosis.rows import culprit_text, sizes_text
+from ..diagnosis.rows import culprit_text, rows_of, sizes_text
 from ..judge import sum_deviations
 from ..results import ModelRun, Remark, Results
 from ..results.models import Share, shares_of
@@ -85,7 +87,8 @@ def _details(one: Examined, in_full: bool) -> Iterator[Part]:
     run = one.run
     yield listing([f"== {one.name}"] if one.name else [], rank=0)
     yield _remarks("Refused, so that the model does not load", run.refused, rank=1)
-    yield Part(lambda shown: _table(run, shown, in_full), len(run.rows), rank=4, first=6, most=_MOST_ROWS)
+    named = replace(run, rows=rows_of(one.diagnosis, names_tensors=True))
+    yield Part(lambda shown: _table(named, shown, in_full), len(run.rows), rank=4, first=6, most=_MOST_ROWS)
     yield _remarks("On the host, and so not judged", run.hosted, rank=6)
     yield _remarks("Without a verdict", run.unjudged, rank=6)
     yield _remarks("Tested in another form than the file's", run.substituted, rank=6)
@@ -139,10 +142,13 @@ def _effect(culprit: Culprit) -> str:
 def _advice(results: Results) -> str:
     """Names the likely cause of outputs that are not rounding, when the backend is right and nothing else fits."""
     is_unexplained = any(not one.fits_fp16 and not one.overflow for one in results.beyond_rounding)
-    if not is_unexplained or any(share.is_little for share in shares_of(results.models).values()):
+    has_versions = any(one.file for one in results.beyond_rounding)  # The user compares runtimes.
+    if not is_unexplained or has_versions or any(share.is_little for share in shares_of(results.models).values()):
         return ""
     who = "XNNPACK" if results.runs[0].backend in ("xnnpack", "litert") else "the backend"
-    return f". So {who} agrees with the file. If the outputs are those of the source model, suspect the export"
+    return (
+        f". So {who} agrees with the file here: suspect the export, or the kernels of the device that gave the outputs"
+    )
 
 
 def _no_fault(results: Results, diagnoses: Sequence[tuple[str, Diagnosis]]) -> str:
