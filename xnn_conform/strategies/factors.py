@@ -83,6 +83,7 @@ _BOUNDS = _factor(
 )
 _FRACTIONS, _EXTREME = _level("ordinary", numbers=Numbers.ordinary), _level("extreme", numbers=Numbers.extreme)
 _RANGE = _factor("numbers", _FRACTIONS, _level("of many magnitudes", numbers=Numbers.spread), _EXTREME, per_case=True)
+_ORDINARY_OR_EXTREME = _factor("numbers", _FRACTIONS, _EXTREME, per_case=True)
 _TERMS = _factor("numbers", _FRACTIONS, _level("whole", numbers=Numbers.whole))
 _BATCH = _counts("batch", "batch", [1], [2, 3], telling=False)
 #: After 128, 64 and 32 elements, so that every loop of a kernel runs.
@@ -99,7 +100,8 @@ _PARTNER = _factor(
     _level("same shape", partner=Partner.same, repeats=8),
     _level("one element", partner=Partner.scalar, repeats=4),
     _level("one element, first", partner=Partner.scalar_first, repeats=4),
-    _level("a row", partner=Partner.row, rows=[3, 37]),
+    _level("a row", partner=Partner.row, rows=3),
+    _level("a row, for many", partner=Partner.row, rows=range(33, 40)),
     _level("a column", partner=Partner.column, rows=3),
 )
 _AXES = _factor(
@@ -319,6 +321,21 @@ _PRODUCT_SIZES = (*_layer_sizes((4100, 8400), (2**15 + 1, 40_000), 2**14, 9), _T
 #: A window multiplies the work, and the depth of the sums.
 _IMAGE_SIZES = (*_layer_sizes((1030, 2400), (4100, 6000), 2**13, 3), _WIDE_WINDOW, _COLUMNS)
 _POOLING_SIZES = (*_LONG, _WIDE_WINDOW)
+_LONG_WINDOW = _size(
+    "A window with a side of over 64 pixels",
+    {"size": 60, "height": 2, "rows": 2, "channels": range(17, 32), "kernel": [(2, 70), (67, 3)], **_ONE_STEP},
+)
+_MANY_RESULTS = _size(
+    "Over 1,024 results, each of a few short rows",
+    {"size": 60, "height": range(260, 400), "rows": [2, 3], "channels": range(5, 8), "axes": (-2,), **_ONE_STEP},
+)
+_COLLIDING_ROWS = _size(
+    "A side of 256, whose rows collide in a cache, in the input and in the result",
+    *(
+        {"size": 60, "axes": (0, 2, 1, 3), "batch": 1, "height": height, "rows": rows, "channels": 1, **_ONE_STEP}
+        for height, rows in ((256, range(65, 80)), (range(65, 80), 256))
+    ),
+)
 _KEYS = _size("Over 200 keys for 20 queries", _long(Long.own, 200, 400, size=8000, rank=3, side=20, axis=-2))
 
 _POOLING = (_FIXED_CHANNELS, _WINDOW, _PIXELS, _BATCH)
@@ -336,7 +353,7 @@ TABLES = (
         "Convert",
         ("convert",),
         {"rows": 1, **_GROWING},
-        (_TARGET, _factor("numbers", _FRACTIONS, _EXTREME, per_case=True), _ELEMENTS),
+        (_TARGET, _ORDINARY_OR_EXTREME, _ELEMENTS),
         _FLAT,
     ),
     FactorTable(
@@ -363,7 +380,7 @@ TABLES = (
             _PASSES,
             _counts("channels", "channels", range(97, 129, 4), range(4, 16), range(289, 321, 4)),
         ),
-        (*_LONG, *_FULL_RANKS),
+        (*_LONG, *_FULL_RANKS, _MANY_RESULTS),
     ),
     FactorTable(
         "Global poolings",
@@ -386,9 +403,9 @@ TABLES = (
         (
             _UNIT,
             _counts("rows", "height", _tails(32), [16, 32], range(5, 16), [2, 3, 4], _tails(64)),
-            _counts("columns", "rows", _tails(32), [16, 32, 256], range(5, 16), [2, 3, 4], _tails(64)),
+            _counts("columns", "rows", _tails(32), [16, 32], range(5, 16), [2, 3, 4], _tails(64)),
         ),
-        (*_LONG, *_FULL_RANKS),
+        (*_LONG, *_FULL_RANKS, _COLLIDING_ROWS),
     ),
     FactorTable(
         "Pad",
@@ -454,13 +471,13 @@ TABLES = (
         ("average_pooling_2d",),
         _ONE_STEP,
         (*_POOLING, _STRIDE, _PADDING, _BOUNDS, _TERMS),
-        (*_POOLING_SIZES, _USUAL_WINDOWS),
+        (*_POOLING_SIZES, _USUAL_WINDOWS, _LONG_WINDOW),
     ),
     FactorTable(
         "Max pooling",
         ("max_pooling_2d",),
-        {"numbers": Numbers.ordinary, **_ONE_STEP},
-        (*_POOLING, _STRIDE, _PADDING, _BOUNDS, _DILATION._replace(per_case=True)),
+        _ONE_STEP,
+        (*_POOLING, _STRIDE, _PADDING, _BOUNDS, _DILATION._replace(per_case=True), _ORDINARY_OR_EXTREME),
         (*_POOLING_SIZES, _USUAL_WINDOWS),
     ),
     FactorTable(
