@@ -127,10 +127,18 @@ struct pooler {
 INLINE struct pass image_pass(const struct pooler* p, const char* x, size_t elements, size_t taps,
                               size_t tap_stride) {
   const struct xc_format format = p->args->images.format;
-  const struct walk along = {divide_up(elements, p->width), p->width * p->size, VECTOR_BYTES};
-  return (struct pass){format.datatype, format.zero_point,   x,    p->line,
-                       along,           {.count = 1},        taps, tap_stride,
-                       p->over,         elements % p->width, false};
+  return (struct pass){
+      .datatype = format.datatype,
+      .zero_point = format.zero_point,
+      .x = x,
+      .y = p->line,
+      .inner = {divide_up(elements, p->width), p->width * p->size, VECTOR_BYTES},
+      .outer = {.count = 1},
+      .taps = taps,
+      .tap_stride = tap_stride,
+      .over = p->over,
+      .is_ragged = elements % p->width,
+  };
 }
 
 // Pools `count` windows across the line, the first of which starts at its pixel `first`.
@@ -321,14 +329,16 @@ static void pool(const struct xc_pooling* args, size_t task, enum reducer reduce
   const size_t size = element_size(datatype), pixel = images->channels * size;
   const size_t total_size = stays_narrow(datatype, reducer) ? size : 4;
   vi32 end_of_x[2];
-  const struct pooler p = {args,
-                           reducer,
-                           size,
-                           total_size,
-                           VECTOR_BYTES / total_size,
-                           allow_overread(images->x, args->pieces.x_bytes, end_of_x),
-                           scratch,
-                           scratch + args->pieces.line_bytes};
+  const struct pooler p = {
+      .args = args,
+      .reducer = reducer,
+      .size = size,
+      .total_size = total_size,
+      .width = VECTOR_BYTES / total_size,
+      .over = allow_overread(images->x, args->pieces.x_bytes, end_of_x),
+      .line = scratch,
+      .pooled = scratch + args->pieces.line_bytes,
+  };
   const bool is_exact =
       reducer == SUM && (datatype == XC_INT32 || images->down.taps + images->across.taps > SUM_BLOCK);
   const bool is_small =

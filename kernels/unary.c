@@ -163,8 +163,7 @@ MODERATE_STEP(log, FP32_FP16, vf32_log(x), POSITIVE, vf32_log_normal(x))
 MODERATE_STEP(reciprocal_square_root, FP32_FP16, vf32_reciprocal_root(x), POSITIVE,
               vf32_reciprocal_root_normal(x))
 // The divider and the multipliers take turns, and so work side by side.
-MODERATE_STEP(square_root_fp16, ONLY_FP16, vf32_sqrt(x), UP_TO(FLT_MAX),
-              with.turn % 2 ? vf32_root_for_fp16(x) : vf32_sqrt(x))
+REAL_STEP(square_root_fp16, ONLY_FP16, with.turn % 2 ? vf32_root_for_fp16(x) : vf32_sqrt(x))
 MODERATE_STEP(sine, FP32_FP16, any_sine(x, 0), UP_TO(0x1p14f), reduced_sine(reduce_angle(x, 0)))
 MODERATE_STEP(cosine, FP32_FP16, any_sine(x, 1), UP_TO(0x1p14f), reduced_sine(reduce_angle(x, 1)))
 LONG_STEP(gelu_relative, vf32_gelu_relative(x))

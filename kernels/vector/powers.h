@@ -62,12 +62,13 @@ INLINE vf32 vf32_reciprocal_root(vf32 x) {
   return vf32_select(is_normal, vf32_reciprocal_root_normal(x), 1.0f / vf32_sqrt(x));
 }
 
-// The square root of an fp16 below infinity, well enough to round to the same fp16 as the true root. One of
-// Newton's steps falls short by less than any such root lies above a tie, whatever the estimate's error.
+// The square root of an fp16, well enough to round to the same fp16 as the true root. One of Newton's steps
+// falls short by less than any such root lies above a tie, whatever the estimate's error. The tiny terms and
+// the minimum, which drops a NaN on x86, matter only for zero and infinity.
 INLINE vf32 vf32_root_for_fp16(vf32 x) {
 #if HAS_ROOT_ESTIMATE
-  const vf32 r = vf32_estimate_reciprocal_root(x + 0x1p-100f), root = x * r;
-  return vf32_fma(vf32_fma(-root, root, x), r * 0.5f, root);
+  const vf32 r = vf32_estimate_reciprocal_root(x + 0x1p-100f) + 0x1p-100f, root = x * r;
+  return vf32_fma(vf32_min(vf32_fma(-root, root, x), vf32_splat(64)), r * 0.5f, root);
 #else
   return vf32_sqrt(x);
 #endif

@@ -79,3 +79,9 @@ def test_a_nan_under_any_tap_reaches_its_maximum(conform, side):
     window = {"pooling_height": side, "pooling_width": side, "stride_height": side, "stride_width": side}
     g.output("y", g.max_pooling_2d(g.input("x", "fp32", x.shape), **window))
     conform(g, {"x": x})
+
+
+@pytest.mark.parametrize("shift", [8, 16])
+def test_each_fp16_root_in_the_other_turn(shift):
+    """Neighbouring vectors take different ways to a root, so the numbers are moved along by a vector."""
+    check("square_root", "fp16", np.roll(every_number("fp16", None), shift))
