@@ -97,6 +97,7 @@ INLINE vf32 vf32_estimate_reciprocal_root(vf32 x) { return _mm256_rsqrt_ps(x); }
 INLINE vf32 vf32_spoil(vf32 x, vf32 a, vf32 b) { return _mm256_or_ps(x, _mm256_cmp_ps(a, b, _CMP_UNORD_Q)); }
 INLINE vf32 vf32_round(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 INLINE vf32 vf32_floor(vf32 x) { return _mm256_floor_ps(x); }
+INLINE vf32 vf32_ceil(vf32 x) { return _mm256_ceil_ps(x); }
 INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm256_cvtps_epi32(x); }
 
 INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {

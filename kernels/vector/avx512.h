@@ -107,6 +107,7 @@ INLINE vf32 vf32_spoil(vf32 x, vf32 a, vf32 b) {
 }
 INLINE vf32 vf32_round(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT); }
 INLINE vf32 vf32_floor(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF); }
+INLINE vf32 vf32_ceil(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_POS_INF); }
 INLINE vi32 vi32_from_f32(vf32 x) { return (vi32)_mm512_cvtps_epi32(x); }
 
 // vector.h derives these for the other instruction sets.

@@ -61,6 +61,7 @@ INLINE vf32 vf32_sqrt(vf32 x) { return vsqrtq_f32(x); }
 INLINE vf32 vf32_spoil(vf32 x, vf32 a, vf32 b) { return (vf32)((vi32)x | (a != a) | (b != b)); }
 INLINE vf32 vf32_round(vf32 x) { return vrndnq_f32(x); }
 INLINE vf32 vf32_floor(vf32 x) { return vrndmq_f32(x); }
+INLINE vf32 vf32_ceil(vf32 x) { return vrndpq_f32(x); }
 INLINE vi32 vi32_from_f32(vf32 x) { return vcvtnq_s32_f32(x); }
 
 INLINE vi32 vi32_pack_i8(const vi32 x[4], int32_t offset) {

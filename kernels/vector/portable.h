@@ -138,6 +138,8 @@ INLINE vf32 vf32_floor(vf32 x) {
   return (vf32)vi32_select(nearest > x, (vi32)(nearest - 1.0f), (vi32)nearest);
 }
 
+INLINE vf32 vf32_ceil(vf32 x) { return -vf32_floor(-x); }
+
 // To the nearest integer, ties to even. A lane out of range saturates and NaN gives 0, or both give
 // INT32_MIN.
 INLINE vi32 vi32_from_f32(vf32 x) {

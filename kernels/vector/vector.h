@@ -26,7 +26,6 @@ INLINE vmask vf32_has_sign(vf32 x) { return vi32_lt((vi32)x, vi32_splat(0)); }
 INLINE vi32 vf32_sign_bit(vf32 x) { return (vi32)x & INT32_MIN; }
 INLINE vf32 vf32_abs(vf32 x) { return (vf32)((vi32)x & INT32_MAX); }
 INLINE vf32 vf32_copysign(vf32 x, vf32 sign) { return (vf32)((vi32)vf32_abs(x) | vf32_sign_bit(sign)); }
-INLINE vf32 vf32_ceil(vf32 x) { return -vf32_floor(-x); }
 
 // NaN stays NaN.
 INLINE vf32 vf32_clamp(vf32 x, vf32 low, vf32 high) { return vf32_min(high, vf32_max(low, x)); }
