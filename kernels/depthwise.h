@@ -12,7 +12,7 @@
 //   each tap, as fp32 or int32.
 struct xc_depthwise {
   struct xc_images images;
-  size_t task_columns;  // whole tiles; if a row is longer, several tasks in turn share the same rows
+  size_t task_columns;  // whole tiles; if a row is longer, consecutive tasks share the same rows
   const int32_t* filter;
   struct xc_rescaling output;  // its multiplier is not used
 };

@@ -8,14 +8,13 @@
 
 enum {
   TILE = XC_DEPTHWISE_TILE,
-  FEWEST_OUTPUTS = 4,  // for which a whole tile costs less than they do one by one
-  PIXEL_TILE = 4,      // vectors of one pixel's channels whose sums stay in registers
-  SLIDING_TAPS = 3,    // a wider window goes in parts of this width, each of which loads an input once
+  PIXEL_TILE = 4,    // vectors of one pixel's channels whose sums stay in registers
+  SLIDING_TAPS = 3,  // a wider window goes in parts of this width, each of which loads an input once
   WIDEST_WINDOW = 5,
   UNCACHED_BYTES = 4 << 20,  // an input this large is likely to come from memory
 };
 
-// What a kernel is compiled for. Only the width of a window is ever constant, and then it has no dilation.
+// What a kernel is compiled for. Only the width of a window is ever constant.
 struct variant {
   enum xc_datatype datatype;
   size_t taps, stride;
@@ -84,7 +83,8 @@ INLINE void convolve_constant_tile(struct variant v, const struct xc_depthwise* 
   size_t row = tile->row, x = tile->x + channel * element_size(v.datatype);
   for (size_t ky = 0; ky < images->down.taps; ky++, weights += v.taps) {
     const uint32_t inside = row < images->down.inputs ? tile->inside : 0;
-    add_constant_row(v, images->x, x, tile->pixel, inside, tile->padding, weights, sums);
+    if (inside || is_quantized(v))
+      add_constant_row(v, images->x, x, tile->pixel, inside, tile->padding, weights, sums);
     row += images->down.dilation;
     x += images->down.dilation * tile->line;
   }
@@ -191,6 +191,9 @@ INLINE void convolve_pixels(struct variant v, const struct xc_depthwise args, co
   }
 }
 
+// From this many outputs on, a whole tile costs less than they do one by one.
+INLINE size_t fewest_outputs(size_t channels) { return channels >= PIXEL_TILE * LANES ? 4 : 2; }
+
 // A task's part of each of its rows.
 struct piece {
   size_t row_task, first, end;
@@ -205,8 +208,7 @@ INLINE struct piece piece_of(const struct xc_depthwise* args, size_t task) {
 
 // Tiles lie along the row where no window reaches past its ends. If a pixel has fewer channels than a vector,
 // the vector runs on into the next pixels. Without a stride it gets their results right too, and else the
-// vectors after it write over them. With a dilation, as many tiles are interleaved, so that in each of them
-// neighbouring outputs share their inputs.
+// vectors after it write over them.
 INLINE void convolve_any_rows(struct variant v, const struct xc_depthwise args, size_t task,
                               pixels_function* convolve_singly) {
   const struct xc_images* images = &args.images;
@@ -217,11 +219,8 @@ INLINE void convolve_any_rows(struct variant v, const struct xc_depthwise args, 
   const size_t inner_end = min_size(divide_up(padded - min_size(last_tap, padded), across.stride), piece.end);
 
   const size_t channels = images->channels, pixel = channels * element_size(v.datatype);
-  const bool interleaves =
-      across.stride == 1 && channels >= LANES && inner_first + TILE * across.dilation <= inner_end;
-  const size_t phases = interleaves ? across.dilation : 1;
-  const size_t step = across.stride == 1 ? max_size(LANES / channels, phases) : 1;  // in pixels, between sums
-  const size_t reach = (TILE - 1) * step + max_size(divide_up(LANES, channels), phases);
+  const size_t step = across.stride == 1 ? max_size(LANES / channels, 1) : 1;  // in pixels, between sums
+  const size_t reach = (TILE - 1) * step + divide_up(LANES, channels);
   const struct spacing apart = {step * across.stride * pixel, step * pixel, 0};
 
   FOR_EACH_IMAGE_ROW(row, images, piece.row_task) {
@@ -232,24 +231,27 @@ INLINE void convolve_any_rows(struct variant v, const struct xc_depthwise args, 
       size_t first;
       do {
         first = min_size(done, inner_end - reach);  // The last tile overlaps the one before.
-        for (size_t phase = 0; phase < phases; phase++) {
-          const struct tile tile = tile_at(v, images, &row, first + phase);
-          const vi32* block = (const vi32*)args.filter;
-          for (size_t channel = 0; channel < channels; channel += LANES, block += block_vectors(v, images)) {
-            const size_t start = min_size(channel, max_size(channels, LANES) - LANES);
-            convolve_any_tile(v, &args, &tile, start, block, TILE, apart, LANES);
-          }
+        const struct tile tile = tile_at(v, images, &row, first);
+        const vi32* block = (const vi32*)args.filter;
+        for (size_t channel = 0; channel < channels; channel += LANES, block += block_vectors(v, images)) {
+          const size_t start = min_size(channel, max_size(channels, LANES) - LANES);
+          convolve_any_tile(v, &args, &tile, start, block, TILE, apart, LANES);
         }
         done = first + TILE * step;
-      } while (first + reach < inner_end && done + FEWEST_OUTPUTS <= inner_end);
+      } while (first + reach < inner_end && done + fewest_outputs(channels) <= inner_end);
     }
     convolve_singly(&args, &row, done, piece.end);
   }
 }
 
-// Bit i says whether column `first + i` is inside the image. `first` wraps around in the padding.
-INLINE uint32_t columns_inside(size_t first, size_t width) {
-  const ptrdiff_t start = (ptrdiff_t)-first, end = (ptrdiff_t)(width - first);
+// How many steps it takes to cover a distance, if that is positive. Most are 1, and a division is slow.
+INLINE ptrdiff_t steps_in(ptrdiff_t distance, size_t step) {
+  return step == 1 || distance <= 0 ? distance : (ptrdiff_t)divide_up((size_t)distance, step);
+}
+
+// Bit i says whether column `first + i * step` is inside the image. `first` wraps around in the padding.
+INLINE uint32_t columns_inside(size_t first, size_t step, size_t width) {
+  const ptrdiff_t start = steps_in((ptrdiff_t)-first, step), end = steps_in((ptrdiff_t)(width - first), step);
   const uint32_t below_start = start <= 0 ? 0 : start < 32 ? (1u << start) - 1 : UINT32_MAX;
   const uint32_t below_end = end <= 0 ? 0 : end < 32 ? (1u << end) - 1 : UINT32_MAX;
   return below_end & ~below_start;
@@ -264,32 +266,39 @@ INLINE void prefetch_share(struct variant v, uintptr_t later, size_t channel, si
   }
 }
 
-// A constant window needs at least a vector of channels.
+// A constant window needs at least a vector of channels. With a dilation, which goes only without a stride,
+// the outputs of a tile lie as far apart as the taps do, so that they still share their inputs.
 INLINE void convolve_constant_rows(struct variant v, const struct xc_depthwise args, size_t task,
                                    pixels_function* convolve_singly) {
   const struct xc_images* images = &args.images;
   const struct piece piece = piece_of(&args, task);
   const size_t channels = images->channels, pixel = channels * element_size(v.datatype);
   const size_t line = images->across.inputs * pixel;
-  const bool prefetches = images->rows * line >= UNCACHED_BYTES;
+  const size_t step = v.stride == 1 ? images->across.dilation : 1;
+  const bool prefetches = step == 1 && images->rows * line >= UNCACHED_BYTES;
   const size_t ahead = (images->down.taps - 1) * images->down.dilation * line + 2 * TILE * v.stride * pixel;
 
   FOR_EACH_IMAGE_ROW(row, images, piece.row_task) {
-    size_t first = piece.first;
-    for (; first + FEWEST_OUTPUTS <= piece.end; first += TILE) {
-      struct tile tile = tile_at(v, images, &row, first);
-      tile.inside = columns_inside(tile.column, images->across.inputs);
-      const vi32* block = (const vi32*)args.filter;
-      for (size_t channel = 0; channel < channels; channel += LANES, block += block_vectors(v, images)) {
-        if (prefetches) {
-          prefetch_share(v, (uintptr_t)images->x + tile.x + ahead, channel, TILE * v.stride);
-          prefetch_share(v, (uintptr_t)tile.y + 2 * TILE * pixel, channel, TILE);
+    for (size_t phase = 0; phase < step; phase++) {
+      size_t first = piece.first + phase;
+      for (; first + (fewest_outputs(channels) - 1) * step < piece.end; first += TILE * step) {
+        struct tile tile = tile_at(v, images, &row, first);
+        tile.pixel *= step;
+        tile.inside = columns_inside(tile.column, step, images->across.inputs);
+        const size_t outputs = (size_t)steps_in((ptrdiff_t)(piece.end - first), step);
+        const vi32* block = (const vi32*)args.filter;
+        for (size_t channel = 0; channel < channels; channel += LANES, block += block_vectors(v, images)) {
+          if (prefetches) {
+            prefetch_share(v, (uintptr_t)images->x + tile.x + ahead, channel, TILE * v.stride);
+            prefetch_share(v, (uintptr_t)tile.y + 2 * TILE * pixel, channel, TILE);
+          }
+          convolve_constant_tile(v, &args, &tile, min_size(channel, channels - LANES), block, outputs);
         }
-        convolve_constant_tile(v, &args, &tile, min_size(channel, channels - LANES), block,
-                               piece.end - first);
+      }
+      for (; first < piece.end; first += step) {
+        convolve_singly(&args, &row, first, first + 1);
       }
     }
-    if (first < piece.end) convolve_singly(&args, &row, first, piece.end);
   }
 }
 

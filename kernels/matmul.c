@@ -473,7 +473,7 @@ KERNEL(matmul, struct xc_matmul) {
     own.columns = min_size(args->row_columns ? args->row_columns : args->b.panel_columns,
                            end_column - own.first_column);
     own.column_sums = args->b.sums ? args->b.sums + column_index(&own) : NULL;
-    if (args->row_columns) {
+    if (args->row_columns && (own.columns > TILE_COLUMNS || !is_packed(&args->b))) {
       multiply_single_row(&own);
       continue;
     }

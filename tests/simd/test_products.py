@@ -265,6 +265,7 @@ def test_groups_of_one_channel_run_as_a_depthwise_convolution(conform, types):
         ((1, 3, 150), 1, {"kernel": (2, 4), "padding": (1, 2, 0, 1)}),
         ((1, 3, 61), 3, {"kernel": (3, 3), "stride": (1, 2), "padding": (1,) * 4}),
         ((1, 5, 41), 19, {"kernel": (3, 3), "dilation": (2, 3), "padding": (3,) * 4}),
+        ((1, 2, 60), 70, {"kernel": (2, 3), "dilation": (1, 9), "padding": (0, 9, 1, 9)}),
         ((3, 2, 2), 83, {"kernel": (5, 5), "padding": (2,) * 4}),
     ],
     ids=str,

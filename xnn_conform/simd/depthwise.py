@@ -19,6 +19,8 @@ from .rescaling import FP32_MAX, rescaling, scale_of
 _INTEGER_BIAS = 2**30
 #: With more outputs for each group, a matrix product wastes less than repeating the input does.
 _MOST_GROUP_OUTPUTS = 4
+#: With a greater dilation, few rows are long enough to fill tiles whose outputs are that far apart.
+_MOST_INTERLEAVED = 8
 _TURNED = {"height": "width", "width": "height", "top": "left", "left": "top", "bottom": "right", "right": "bottom"}
 
 
@@ -47,8 +49,9 @@ def lower_depthwise(plan: Planner, node: Operation) -> None:
     if node.params["kernel_width"] == 1 and larger(x.shape[2], y.shape[2]) == 1:
         plain = _turned(plain)
     fields, width = image_fields(plain), plain.outputs[0].shape[2]
+    tile_pixels = lib.XC_DEPTHWISE_TILE * _interleaving(plain)
     task_pixels = divide_up(TASK_BYTES * math.prod(y.shape[:3]), 2 * (x.size + y.size))
-    task_columns = round_up(divide_up(width, divide_up(width, 2 * task_pixels)), lib.XC_DEPTHWISE_TILE)
+    task_columns = round_up(divide_up(width, divide_up(width, task_pixels)), tile_pixels)
     plan.call(
         choose_kernel(plan, plain),
         "xc_depthwise",
@@ -82,7 +85,17 @@ def choose_kernel(plan: Planner, node: Operation) -> str:
     x, (_, across) = node.inputs[0], declared_axes(node)
     general = f"depthwise_{x.datatype}"
     special = f"{general}_{across.kernel}_by_{across.stride}"
-    return special if across.dilation == 1 and x.shape[3] >= plan.isa.lanes and plan.isa.has(special) else general
+    return (
+        special
+        if across.dilation == _interleaving(node) and x.shape[3] >= plan.isa.lanes and plan.isa.has(special)
+        else general
+    )
+
+
+def _interleaving(node: Operation) -> int:
+    """How far apart the outputs of a tile with a constant window would lie."""
+    _, across = declared_axes(node)
+    return across.dilation if across.stride == 1 and across.dilation <= _MOST_INTERLEAVED else 1
 
 
 def _stored(weights: Tensor, bias: Tensor | None, channel_axis: int) -> tuple[Array, Array]:

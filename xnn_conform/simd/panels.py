@@ -62,6 +62,8 @@ class Folding(NamedTuple):
 
 
 def _off_centre(weights: Tensor) -> int:
+    if weights.datatype.is_packed:  # Their zero point is taken out when they are unpacked.
+        return 0
     return weights.zero_point - (128 if weights.datatype is Datatype.quint8 else 0)
 
 

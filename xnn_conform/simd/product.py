@@ -37,6 +37,8 @@ _BLOCK_B_BYTES = 256 * 1024
 _TASKS_PER_THREAD = 4
 #: Fewer multiplications than this are not worth handing to another thread.
 _TASK_PRODUCTS = 64 * 1024
+#: Reading B takes as long as multiplying it by this many rows.
+_READING_ROWS = 3
 
 #: Rows that share pixels are tiled line by line, which for shorter lines wastes more than copying windows does.
 _SHORTEST_LINE = 12
@@ -200,8 +202,11 @@ class _MatmulCall:
         width = self.plan.isa.constant("row_columns") if self.row_columns else self.width
         panels = divide_up(product.columns, width)
         if threads > 1:
-            worthwhile = product.repeats * product.rows * product.columns * self.words // _TASK_PRODUCTS
-            wanted = divide_up(smaller(threads * _TASKS_PER_THREAD, larger(worthwhile, 1)), product.repeats)
+            products = product.repeats * larger(product.rows, _READING_ROWS) * product.columns * self.words
+            worthwhile = smaller(products // _TASK_PRODUCTS, threads * _TASKS_PER_THREAD)
+            # Each thread gets as many tasks, if there are enough.
+            tasks = if_less(worthwhile, threads, larger(worthwhile, 1), worthwhile // threads * threads)
+            wanted = divide_up(tasks, product.repeats)
             # Each thread reads only its share of the larger operand.
             column_tasks = if_less(product.rows, product.columns, smaller(divide_up(wanted, row_tasks), panels), 1)
             row_tasks = larger(row_tasks, divide_up(wanted, column_tasks))

@@ -295,7 +295,7 @@ _LONG_ROW = {"size": 60, "height": 2, "padding": Padding.even, **_ONE_STEP}
 _LONG_ROWS = _size(
     "Long rows with few channels, with a wide or a dilated window, and with several tasks for each",
     _LONG_ROW | {"rows": range(135, 160), "channels": range(1, 4), "kernel": [(2, 3), (3, 4)]},
-    _LONG_ROW | {"rows": range(30, 50), "channels": range(1, 4), "kernel": (3, 3), "strides": (1, 2)},
+    *(_LONG_ROW | {"rows": range(30, 50), "channels": few, "kernel": (3, 3), "strides": (1, 2)} for few in (1, [2, 3])),
     _LONG_ROW | {"rows": range(17, 30), "channels": range(65, 80), "kernel": (2, 7)},
     _LONG_ROW | {"rows": range(33, 50), "channels": range(17, 32), "kernel": (3, 3), "dilations": [(1, 2), (2, 3)]},
     _LONG_ROW | {"height": 1, "rows": range(260, 300), "channels": range(129, 136), "kernel": [(1, 2), (1, 3)]},
