@@ -245,8 +245,8 @@ INLINE void sort_sums(struct totals totals, vi32 sums[2]) {
   sums[1] = SHUFFLE(first, second, UPPER_HALVES, LANES);
 }
 
-// Adds the totals of `count` columns to the table, from `index` on. They fill a constant number of vectors,
-// unless that is one.
+// Adds the totals of `count` columns to the table, from `index` on. It reads a constant number of whole
+// vectors.
 INLINE void add_strip(struct terms t, const char* x, size_t vectors, size_t count, struct table* table,
                       size_t index) {
   const size_t vector = vector_columns(t) * element_size(t.datatype);
@@ -266,7 +266,9 @@ INLINE void add_strip(struct terms t, const char* x, size_t vectors, size_t coun
     }
   }
   if (!takes_codes(t)) {
-    UNROLL for (size_t k = 0; k < vectors; k++) merge_into(t, table, index + k * LANES, chains[k], count);
+    UNROLL for (size_t k = 0; k < vectors; k++) {
+      if (k == 0 || k * LANES < count) merge_into(t, table, index + k * LANES, chains[k], count - k * LANES);
+    }
     return;
   }
   vi32 narrow[2 * CHAINS];
@@ -283,7 +285,7 @@ INLINE void add_strip(struct terms t, const char* x, size_t vectors, size_t coun
     const vi32 wide = t.reducer == SUM
                           ? (vi32)vf32_from_i32(vi32_load_u16((const uint16_t*)narrow + i, LANES) - zeros)
                           : load_terms(t, (const char*)narrow + i);
-    merge_into(t, table, index + i, (struct totals){wide, {0}}, vectors > 1 ? LANES : count - i);
+    merge_into(t, table, index + i, (struct totals){wide, {0}}, count - i);
   }
 }
 
@@ -294,8 +296,12 @@ INLINE void add_columns(struct terms t, struct table* table, size_t index) {
   for (; t.datatype == XC_FP32 && i + WIDE_STRIP * width <= t.columns; i += WIDE_STRIP * width) {
     add_strip(t, t.x + i * size, WIDE_STRIP, WIDE_STRIP * width, table, index + i);
   }
-  for (; i + CHAINS * width <= t.columns; i += CHAINS * width) {
-    add_strip(t, t.x + i * size, CHAINS, CHAINS * width, table, index + i);
+  // A last strip that is not full still beats its vectors one by one, if its excess is within the tensor.
+  const size_t reach = (t.rows - 1) * t.stride + (t.columns + CHAINS * width) * size;
+  const size_t singles = takes_codes(t) || takes_pairs(t) ? 2 : 1;  // vectors that are cheaper alone
+  const size_t least = (uintptr_t)t.x + reach <= t.over.edge ? singles * width + 1 : CHAINS * width;
+  for (; i + least <= t.columns; i += CHAINS * width) {
+    add_strip(t, t.x + i * size, CHAINS, min_size(CHAINS * width, t.columns - i), table, index + i);
   }
   for (; i < t.columns; i += width) {
     add_strip(t, t.x + i * size, 1, min_size(width, t.columns - i), table, index + i);
@@ -386,8 +392,12 @@ INLINE void find_totals(const struct xc_reduce* args, struct terms block, block_
   block.stride = (by_rows ? kept.x_stride : reduced.x_stride) * size;
 
   const size_t fold = by_rows ? 1 : fold_for(block, reduced.count, kept.count);
-  const bool is_narrow = reduced.x_stride <= 64;  // Such rows are one stream.
-  size_t block_size = fold * (is_narrow ? SUM_BLOCK : takes_codes(block) ? 2 * BAND : BAND), merges = MERGES;
+  const bool is_narrow = reduced.x_stride <= 64 || fold > 1;  // Such rows are one stream.
+  size_t block_size = fold * (is_narrow ? SUM_BLOCK : BAND), merges = MERGES;
+  if (!by_rows && takes_codes(block)) {  // Their blocks cost more to end, and 256 rows still fit in 16 bits.
+    block_size *= is_narrow ? 4 : 2;
+    merges /= 4;
+  }
   if (by_rows) block_size = rounds ? MERGES * ROW_BLOCK : reduced.count;
   if (by_rows && reduced.count > ROW_BLOCK) merges = 1;  // row_totals has done those of such a row
 

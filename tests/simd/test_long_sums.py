@@ -94,3 +94,12 @@ def test_codes_that_cancel_exactly_are_right_at_any_output_scale():
         inputs = {"x": np.array(codes, np.int8)}
         assert xc.SimdRuntime(g).run(inputs)["y"] == 0
         assert xc.check(xc.Case(g, [xc.Step(inputs)]), xc.SimdRuntime).fault is None
+
+
+@pytest.mark.parametrize("channels", [2, 64, 200])
+def test_columns_of_the_greatest_code_cancel_their_negatives(channels):
+    x = np.repeat(np.array([127, -127], np.int8), 280_000 // channels * channels).reshape(-1, channels)
+    x[0] = 120
+    g = reduction("static_sum", x.shape, [0], "qint8", scale=0.1, zero_point=0)
+    for y in results(g, x):
+        assert (y == -7).all()

@@ -67,7 +67,7 @@ def test_short_runs_and_rows_with_gaps(conform, datatype):
 @pytest.mark.parametrize("op", ["static_mean", "static_max", "static_min"])
 def test_reductions_of_narrow_and_wide_rows(conform, op, datatype):
     nodes = Nodes(datatype)
-    for shape in ((3, 531, 3), (2, 131, 24), (1, 35, 333), (300, 3, 5), (1, 2, 4500), (1, 4500, 2)):
+    for shape in ((3, 531, 3), (2, 131, 24), (1, 35, 333), (300, 3, 5), (1, 2, 4500), (1, 4500, 2), (3, 1, 91)):
         x = nodes.input(shape, nans=op != "static_mean")
         for axis in (1, 2):
             nodes.add(op, x, reduction_axes=[axis], scale=0.25 if op == "static_mean" else 0.5)

@@ -54,7 +54,7 @@ def in_pieces(node: Operation, fields: dict[str, Any], columns: int, line_column
     x, y = node.inputs[0], node.outputs[0]
     images = fields["images"]
     outputs, task_elements = images["across"].outputs, (x.size + y.size) // images["rows"] * images["task_rows"]
-    task_columns = round_up(divide_up(outputs, larger(task_elements // TASK_BYTES, 1)), columns)
+    task_columns = round_up(divide_up(outputs, larger(2 * task_elements // TASK_BYTES, 1)), columns)
     pieces = {
         "columns": columns,
         "task_columns": task_columns,
