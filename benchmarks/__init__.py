@@ -1,1 +1,1 @@
-"""Measurements beyond `xnn-conform bench`. `docs/performance.md` says how to run them and what they gave."""
+"""Measurements beyond `xnn-conform bench`. `docs/measurements.md` says how to run them and what they gave."""

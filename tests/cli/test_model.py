@@ -78,7 +78,7 @@ def test_bad_options_are_named(command, tmp_path, options, complaint):
 def test_the_manuals_example_runs(tmp_path, monkeypatch):
     write(tmp_path, "(float[2] x) => (float[2] y) { y = Abs(x) }")
     monkeypatch.chdir(tmp_path)
-    manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "importing.md").read_text(encoding="utf-8")
     names = {"xc": xc}
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)
     assert names["outputs"]["y"].tolist() == abs(names["model"].random_inputs(seed=0)["x"]).tolist()

@@ -1,6 +1,8 @@
+import platform
 import re
 import runpy
 import shlex
+from importlib.metadata import version
 from pathlib import Path
 
 import click
@@ -13,6 +15,7 @@ from xnn_conform.findings.fault_list import FAULT_CASES, listed_faults
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+SOURCE_SUFFIXES = (".py", ".c", ".h", ".toml")
 
 
 def blocks(page, language):
@@ -80,6 +83,22 @@ def test_the_first_commands_run(command):
         assert command(*shlex.split(line)[1:]).returncode == 0
 
 
+@pytest.mark.parametrize("page, model", [("README.md", "transpose_feeds_both_operands"), ("docs/models.md", "two")])
+def test_the_output_shown_for_litert_is_real(page, model, command, tmp_path):
+    pytest.importorskip("ai_edge_litert")
+    if (version("ai-edge-litert"), platform.machine()) != ("2.4.1", "x86_64"):
+        pytest.skip("the output is that of one build")
+    (lines,) = (block.splitlines() for block in blocks(page, "console") if f"{model}.tflite" in block)
+    *setting_up, words = (shlex.split(line)[1:] for line in lines if line.startswith("$ "))
+    folder = ROOT.joinpath(*(one[1] for one in setting_up if one[0] == "cd"))
+    for path in folder.iterdir():
+        if path.name != "xnn-conform-out":
+            (tmp_path / path.name).symlink_to(path)
+    run = command(*words[1:])
+    shown = "".join("(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in lines if line[:2] != "$ ")
+    assert run.returncode == 1 and re.fullmatch(shown, run.stdout), run.stdout + run.stderr
+
+
 def test_the_example_case_passes(command, tmp_path):
     (tmp_path / "case.json").write_text(blocks("docs/reference/formats.md", "json")[0])
     assert command("check", "case.json").stdout.startswith("PASS")
@@ -90,7 +109,7 @@ def test_every_public_name_is_documented():
     assert [name for name in xc.__all__ if not re.search(rf"[`.]{name}\b", text)] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page
@@ -121,6 +140,27 @@ def test_the_options_named_in_the_text_exist(page):
     assert set(re.findall(r"`(--\w[\w-]*)", page.read_text(encoding="utf-8"))) - known == set()
 
 
+def test_only_two_pages_name_commands_that_an_install_lacks():
+    needs_a_clone = re.compile(r"python (-m (fuzz|benchmarks)|tools/)|\.ci/|pytest (-s )?tests/").search
+    pages = [page.name for page in PAGES if needs_a_clone(page.read_text(encoding="utf-8"))]
+    assert pages == ["architecture.md", "measurements.md"]
+
+
+def test_a_table_of_contents_has_each_page():
+    for contents, folder in [("README.md", "docs"), ("docs/reference/README.md", "docs/reference")]:
+        listed = re.findall(r"^\| \[.*?\]\((.*?)\)", (ROOT / contents).read_text(encoding="utf-8"), re.M)
+        pages = {(ROOT / contents).parent / path for path in listed}
+        assert set((ROOT / folder).glob("*.md")) - pages <= {ROOT / contents}
+
+
+def test_the_pages_that_the_source_names_exist():
+    folders = ("xnn_conform", "kernels", "fuzz", "benchmarks", "tools")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in SOURCE_SUFFIXES]
+    files += [ROOT / "CHANGELOG.md", ROOT / "examples/workflow.yml"]
+    named = {name for path in files for name in re.findall(r"docs/[\w/-]+\.md", path.read_text(encoding="utf-8"))}
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
+
+
 def test_the_tables_of_faults_are_current_and_whole():
     tool = runpy.run_path(str(ROOT / "tools/fault_tables.py"))
     page = tool["PAGE"].read_text(encoding="utf-8")
@@ -133,4 +173,5 @@ def test_the_readme_counts_the_bugs_of_later_builds():
     bugs = [fault for fault in listed_faults().values() if fault.fault_class == "bug" and is_current(fault)]
     readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
     assert f"[{len(bugs)} bugs]" in readme
+    assert f"[reaches {sum(bool(fault.model_cases) for fault in bugs)}]" in readme
     assert f"confirmed the cause of {sum(bool(fault.cause) for fault in bugs)}" in readme

@@ -211,7 +211,8 @@ def test_a_runtime_may_not_be_made_after_hard_finalization(cache, made_late, exp
 
 
 def test_the_docs_list_each_enforced_rule_exemption_and_caveat():
-    text = "".join((CASES.parents[1] / "docs" / page).read_text() for page in ("reference/semantics.md", "plugins.md"))
+    reference = CASES.parents[1] / "docs" / "reference"
+    text = "".join((reference / page).read_text() for page in ("semantics.md", "profiles.md"))
     assert [name for name in (*SOURCES, *xc.Exemption, *Caveat) if f"`{name}`" not in text] == []
 
 

@@ -1,4 +1,7 @@
-"""What a backend promises: its accuracy, and the rules that it is held to. `docs/plugins.md` explains each part."""
+"""What a backend promises: its accuracy, and the rules that it is held to.
+
+`docs/reference/profiles.md` explains each part.
+"""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
