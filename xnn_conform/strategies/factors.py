@@ -278,9 +278,10 @@ _THIN_PRODUCTS = _size(
 )
 _THIN_IMAGE = {"size": 60, "height": 3, "rows": range(6, 10), "kernel": (3, 3), "padding": Padding.even, **_ONE_STEP}
 _THIN_IMAGES = _size(
-    "Padded images with 1 to 8 output channels, and one with over 4,096 terms in a sum",
+    "Padded images with over 4,096 terms in a sum, or with 1 to 8 output channels, and a strided one with few channels",
+    _THIN_IMAGE | {"channels": range(460, 480), "outputs": 16, "numbers": Numbers.whole, "threads": 1},
     *(_THIN_IMAGE | {"channels": [2, 4, 5, 8, 12], "outputs": outputs, "batch": [1, 2]} for outputs in _FEW_OUTPUTS),
-    _THIN_IMAGE | {"channels": range(460, 480), "outputs": 16, "numbers": Numbers.whole},
+    _THIN_IMAGE | {"channels": [2, 3, 4], "outputs": 9, "kernel": (1, 1), "strides": (2, 2), "groups": 2},
     kinds=1,
 )
 _COLUMN = {"size": 60, "rows": 1, "kernel": [(3, 1), (4, 1), (5, 1), (8, 1)], "outputs": range(9, 20), **_ONE_STEP}
