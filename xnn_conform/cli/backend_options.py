@@ -49,7 +49,7 @@ def backend_options(command: Callable[..., Any]) -> Callable[..., Any]:
         type=BACKEND_NAME,
         help="What to test: xnnpack, litert (the installed LiteRT with its XNNPACK delegate, through .tflite files), "
         "golden (the NumPy reference), simd (this project's fast runtime), or the name of a plug-in.  "
-        "[default: simd, or xnnpack with --library or --runner]",
+        "[default: xnnpack with --library or --runner, litert for `model` on a .tflite file, and otherwise simd]",
     )
     @click.option(
         "--library",
