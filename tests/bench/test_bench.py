@@ -146,6 +146,15 @@ def test_the_command_times_what_is_right_and_reports_what_is_wrong(command, faul
     assert (tmp_path / "out" / results["findings"][0]["case"]).exists()
 
 
+@pytest.mark.slow
+def test_a_baseline_catches_a_slower_layer_with_the_default_time(command, faulty_backends, tmp_path):
+    for name, quirks in [("old", ""), ("new", "slow:abs")]:
+        (tmp_path / "build").write_text(quirks)
+        command("bench", "unary.abs.fp32.large", "--backend", "Built", "--library", "build", "--out", name)
+    done = command("report", "new", "--baseline", "old")
+    assert (done.returncode, "1 regression" in done.stdout) == (1, True), done.stdout + done.stderr
+
+
 def test_an_option_that_no_backend_takes_is_an_error(command):
     done = command("bench", "--backend", "golden", "--isa", "portable")
     assert (done.returncode, "--isa does not apply to golden" in done.stderr) == (2, True)

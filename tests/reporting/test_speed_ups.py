@@ -55,8 +55,41 @@ def test_a_layer_is_compared_with_a_baseline_only_at_the_same_size(shapes, exit_
     assert Comparison(new, old).exit_code == exit_code
 
 
-@pytest.mark.parametrize(("invoke", "kinds"), [(2.0, []), (10.0, [Kind.UNCLEAR])])
-def test_a_brief_timing_is_never_a_regression(invoke, kinds):
-    old, new = (results_of(layer("abs", "fp32", "small", 1.0, invoke=time, is_brief=True)) for time in (1.0, invoke))
-    comparison = Comparison(new, old)
-    assert ([change.kind for change in comparison.changes], comparison.exit_code) == (kinds, 0)
+def briefly(op, *times, threads=1):
+    """Gives the brief timings of one layer on a backend, and on any that were timed beside it."""
+    fields = {"workload": op, "cell": (op, "fp32"), "threads": threads, "is_brief": True}
+    return [Timing(backend=name, invoke=time, **fields) for name, time in zip("ab", times, strict=False)]
+
+
+@pytest.mark.parametrize(
+    ("op", "times", "kind"),
+    [
+        ("fully_connected", (1.2, 1.0), None),
+        ("fully_connected", (1.4, 1.0), Kind.UNCLEAR),
+        ("fully_connected", (1.6, 1.0), Kind.SLOWER),
+        ("fully_connected", (1.6, 1.2), Kind.UNCLEAR),
+        ("fully_connected", (0.6, 1.0), Kind.FASTER),
+        ("fully_connected", (2.0,), Kind.UNCLEAR),
+        ("fully_connected", (2.5,), Kind.SLOWER),
+        ("abs", (2.0, 1.0), Kind.UNCLEAR),
+        ("abs", (2.5, 1.0), Kind.SLOWER),
+    ],
+)
+def test_a_brief_timing_is_a_regression_if_neither_linking_nor_a_busy_machine_explains_it(op, times, kind):
+    comparison = Comparison(results_of(*briefly(op, *times)), results_of(*briefly(op, 1.0, 1.0)))
+    assert [change.kind for change in comparison.changes] == ([kind] if kind else [])
+    assert comparison.exit_code == (kind is Kind.SLOWER)
+
+
+def test_brief_timings_on_several_threads_are_said_not_to_be_compared():
+    old, new = (briefly("abs", time, threads=2) for time in (1.0, 10.0))
+    (change,) = Comparison(results_of(*briefly("abs", 1.0), *new), results_of(*briefly("abs", 1.0), *old)).changes
+    assert (change.kind, change.what) == (Kind.UNCLEAR, "1 timing")
+    with pytest.raises(ValueError, match="too brief to compare"):
+        Comparison(results_of(*new), results_of(*old))
+
+
+def test_a_workload_that_only_the_baseline_has_is_named():
+    same = briefly("abs", 1.0)
+    (change,) = Comparison(results_of(*same), results_of(*same, *briefly("exp", 1.0))).changes
+    assert (change.kind, change.what) == (Kind.UNCLEAR, "exp")

@@ -9,12 +9,14 @@ from ..findings.grouping import belong_together
 from ..judge import Verdict
 from ..results import Cell, Replay, ReplayOutcome, Results, Suite, Timing
 from ..results.baselines import case_digest, counterpart
-from .plain_text import some
+from ..triage.slowdowns import clear_factor
+from .plain_text import count, some
 
 #: A change of time counts once it passes this share, plus twice the spreads of the two measurements.
 LEAST_CHANGE = 0.10
-#: A brief timing never fails a run, and is mentioned only if it has changed by this factor.
-_BRIEF_NOISE = 2.5
+#: The share for brief timings, which come in hundreds. Between two runs of one build they moved by up to a sixth.
+_LEAST_BRIEF_CHANGE = 0.25
+_TIME_FOR_LONGER = "Use `bench --time 0.5`."
 
 _SOUND = (Verdict.PASS, Verdict.SAME, Verdict.REFUSED)
 _FAILING = (Verdict.FAIL, Verdict.KNOWN)
@@ -95,7 +97,13 @@ class Comparison:
             if old.subject == earlier
         ]
         self.has_replays = any(any(replayed) for _, _, replayed in self._old)
-        if not any([self.has_replays, *map(self._old_tally, results.tallies), *map(self._old_timing, results.timings)]):
+        pairs = [(new, old) for new in results.timings if (old := self._old_timing(new)) and old.invoke > 0]
+        #: The timings that both have. In a brief one, threads may wait for a core throughout, so those stand apart.
+        self._timed = [(new, old) for new, old in pairs if new.threads == 1 or not (new.is_brief or old.is_brief)]
+        self._too_brief = [new for new, old in pairs if new.threads > 1 and (new.is_brief or old.is_brief)]
+        if not any([self.has_replays, self._timed, *map(self._old_tally, results.tallies)]):
+            if self._too_brief:
+                raise ValueError(f"timings on several threads were too brief to compare. {_TIME_FOR_LONGER}")
             raise ValueError("it has no operator, suite or workload of the same backend as the results")
 
         #: The keys of the newer forms that the baseline has too.
@@ -107,6 +115,7 @@ class Comparison:
         new = list(self._new_findings(fates))
         self._regressed = {change.what for change in new if change.fails_run}
         changes = [*new, *_apart_from(new, fates), *self._tallies(), *self._timings(), *self._untested()]
+        changes += self._untimed()
         self.changes = sorted(changes, key=lambda change: list(Kind).index(change.kind))
         self.regressions = [change for change in self.changes if change.fails_run and not change.repeats_finding]
         self.groups: dict[tuple[Topic, Kind], list[BaselineChange]] = {}
@@ -223,29 +232,44 @@ class Comparison:
         return (reseeded or not tally.counts.get(Verdict.FAIL)) and are_old
 
     def _timings(self) -> Iterator[BaselineChange]:
-        pairs = [(new, old) for new in self.results.timings if (old := self._old_timing(new)) and old.invoke > 0]
         same_cpu = {run.cpu for run in self.results.runs} == {run.cpu for run in self.baseline.runs}
-        for new, old in pairs:
-            growth, noise = new.invoke / old.invoke, 1 + LEAST_CHANGE + 2 * (new.spread + old.spread)
-            if is_brief := new.is_brief or old.is_brief:
-                noise = max(noise, _BRIEF_NOISE)
+        for new, old in self._timed:
+            is_brief, spreads = new.is_brief or old.is_brief, 2 * (new.spread + old.spread)
+            growth, noise = new.invoke / old.invoke, 1 + (_LEAST_BRIEF_CHANGE if is_brief else LEAST_CHANGE) + spreads
             if new.backend == "golden" or 1 / noise <= growth <= noise:  # Golden is a yardstick, and not under test.
                 continue
             # Backends are timed in turns, so a busy machine slows them all.
             others = [
                 other.invoke / before.invoke
-                for other, before in pairs
+                for other, before in self._timed
                 if other.subject != new.subject and (other.workload, other.threads) == (new.workload, new.threads)
             ]
+            # Among hundreds of layers, linking alone slows some down. With no other backend, so may a busy machine.
+            clear = clear_factor(new.cell[:1] if new.cell and others else ()) + spreads if is_brief else noise
             kind, remark = Kind.SLOWER if growth > 1 else Kind.FASTER, f"where noise explains a factor of {noise:.2f}"
             if not same_cpu:
                 kind, remark = Kind.UNCLEAR, "but on another processor"
-            elif is_brief:
-                kind, remark = Kind.UNCLEAR, "but it was timed too briefly to tell"
             elif growth > 1 and others and growth <= noise * min(others):
                 kind, remark = Kind.UNCLEAR, f"but the backend timed beside it takes {min(others):.2f}x"
+            elif 1 / clear <= growth <= clear * max(min(others, default=1), 1):
+                kind, remark = Kind.UNCLEAR, f"but so brief a timing must change by a factor of {clear:.2f}"
             what = new.workload + (f" on {new.threads} threads" if new.threads > 1 else "")
             yield BaselineChange(Topic.TIME, kind, new.subject, what, f"Takes {growth:.2f}x the time, {remark}.")
+
+    def _untimed(self) -> Iterator[BaselineChange]:
+        """Says which of the baseline's timings were not compared."""
+        for subject, earlier in self._earlier.items():
+            own = [new for new in self.results.timings if new.subject == subject and new.backend != "golden"]
+            if not own:
+                continue
+            if brief := sum(new.subject == subject for new in self._too_brief):
+                detail = f"On several threads, they were too brief to compare. {_TIME_FOR_LONGER}"
+                yield BaselineChange(Topic.TIME, Kind.UNCLEAR, subject, count(brief, "timing"), detail)
+            again = {new.workload for new in own if self._old_timing(new)}
+            names = (old.workload for old in self.baseline.timings if old.subject == earlier)
+            if what := some(name for name in dict.fromkeys(names) if name not in again):
+                detail = "In the baseline, but not timed this time at the same sizes and threads."
+                yield BaselineChange(Topic.TIME, Kind.UNCLEAR, subject, what, detail)
 
     def _untested(self) -> Iterator[BaselineChange]:
         for subject, earlier in self._earlier.items():

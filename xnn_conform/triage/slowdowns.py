@@ -1,5 +1,6 @@
 """Telling whether a case takes clearly longer on one build than on another, in a way that noise cannot cause."""
 
+from collections.abc import Iterable
 from statistics import median
 
 from ..graph import Case
@@ -20,12 +21,17 @@ _ROUNDS = 30
 _DISSENTING_ROUNDS = 3
 
 
+def clear_factor(ops: Iterable[str]) -> float:
+    """Gives the factor by which these operators must slow down before linking cannot be the cause."""
+    return _LAYER_FACTOR if any(op in OPS and OPS[op].is_layer for op in ops) else _SHORT_LOOP_FACTOR
+
+
 def slowdown(worker: Worker, reference: Worker, case: Case) -> Fault | None:
     """Gives a fault if the build is slower both at its best and in nearly every round.
 
     Noise only ever adds time, so one undisturbed round clears a build. Most are cleared by the first.
     """
-    factor = _LAYER_FACTOR if any(OPS[op].is_layer for op in case.ops) else _SHORT_LOOP_FACTOR
+    factor = clear_factor(case.ops)
     ours: list[float] = []
     theirs: list[float] = []
     for number in range(_ROUNDS):
