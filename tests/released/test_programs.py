@@ -106,6 +106,12 @@ def place(source, name):
     shutil.copy(source, name)
 
 
+def link(library, name):
+    """A copy would not find the libraries that it needs."""
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).symlink_to(Path(library).resolve())
+
+
 def write_encoder(name):
     onnx = pytest.importorskip("onnx")
     x, y = (onnx.helper.make_tensor_value_info(one, onnx.TensorProto.FLOAT, ["sequence_length"]) for one in "xy")
@@ -163,7 +169,7 @@ def test_every_command_line_is_still_understood(release):
 
 
 def on_tflite_files(page):
-    """Gives the page's commands that give a library the delegate's calls, which the toy lacks, or that report on them."""
+    """Gives the commands that need the calls of LiteRT's delegate, which the toy lacks, and the reports on them."""
     return tuple(words for words in page.commands if re.search(r"\.tflite --library|^report new/", " ".join(words)))
 
 
@@ -203,9 +209,7 @@ def place_files(page, lines, library, release):
     np.savez("tokens.npz", x=np.ones(64, np.float32))
     for word in words:
         if word.endswith(".so"):
-            place(library, word)
-            with Path(word).open("a") as file:
-                file.write(word)  # Builds are told apart by their hashes.
+            link(library, word)
         elif word.endswith(".tflite"):
             pytest.importorskip("ai_edge_litert")
             Path(word).write_bytes(xc.to_tflite(one_node("abs")))
@@ -275,8 +279,7 @@ def shown_verdicts(page):
 @for_each_page(shown_verdicts)
 def test_the_worked_examples_end_as_shown(page):
     pytest.importorskip("onnx")
-    Path("build").mkdir()
-    Path("build/libXNNPACK.so").symlink_to(Path(REAL_BUILD).resolve())
+    link(REAL_BUILD, "build/libXNNPACK.so")
     for models in (".", "tests/cases/models"):
         shutil.copytree(ROOT / "tests/cases/models", models, dirs_exist_ok=True)
     for line, verdict in shown_verdicts(page):
