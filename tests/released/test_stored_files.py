@@ -106,11 +106,19 @@ def test_known_failures_open_whole(release):
 
 @pytest.mark.slow
 @pytest.mark.skipif("XNN_CONFORM_TEST_2026" not in os.environ, reason="needs a real build")
-@pytest.mark.parametrize(("option", "name"), [("--known", "known.toml"), ("--baseline", "results.json")])
-def test_the_files_of_7147ee5_excuse_their_own_cases_on_their_own_build(release, tmp_path, option, name):
-    words = ["run", "--op", "abs", "--datatype", "fp32", "--examples", "1", "--seed", "0", "--out", str(tmp_path)]
-    words += ["--library", os.environ["XNN_CONFORM_TEST_2026"]]
-    run = command([*words, option, str(release / "reports/xnnpack-2026" / name)])
+@pytest.mark.parametrize(
+    ("folder", "option", "name"),
+    [
+        ("release", "--known", "reports/xnnpack-2026/known.toml"),
+        ("release", "--baseline", "reports/xnnpack-2026"),
+        ("written", "--known", "known.toml"),
+        ("written", "--baseline", "first"),
+    ],
+)
+def test_stored_files_excuse_their_own_cases_on_their_own_build(request, tmp_path, folder, option, name):
+    words = ["run", "--op", "abs", "--datatype", "fp32", "--examples", "1", "--seed", "0"]
+    words += ["--library", os.environ["XNN_CONFORM_TEST_2026"], "--out", str(tmp_path / "out")]
+    run = command([*words, option, str(request.getfixturevalue(folder) / name)])
     assert run.exit_code == 0, run.stdout
 
 
