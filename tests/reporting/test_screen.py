@@ -74,7 +74,7 @@ def test_a_benchmark_fits_and_shows_the_slowest(make, peers):
     assert re.search(r"^family0\.\w+\.0 .* 1x$", text, re.M) and "The median speed-up is 50.5x" in text
 
 
-def test_a_model_with_many_signatures_fits_and_the_one_with_a_fault_is_told(make):
+def test_a_model_with_many_signatures_fits_and_the_one_with_a_fault_is_told(make, monkeypatch):
     def examined(number):
         texts = {"origin": "path/" * 30, "operator": "depthwise_convolution_2d (qint8, qcint8)", "output": "fp32 1x9x9"}
         verdicts = [Verdict.FAIL if (number, row) == (30, 150) else Verdict.PASS for row in range(200)]
@@ -85,6 +85,8 @@ def test_a_model_with_many_signatures_fits_and_the_one_with_a_fault_is_told(make
         return Examined(f"signature {number}", "", Diagnosis(None, [], [], []), run)
 
     all_examined = list(map(examined, range(40)))
+    rows = {id(one.diagnosis): one.run.rows for one in all_examined}  # The terminal takes its rows from the diagnosis.
+    monkeypatch.setattr("xnn_conform.reporting.diagnosis.rows_of", lambda diagnosis, **_: rows[id(diagnosis)])
     results = make.results(make.finding())
     results.models = [one.run for one in all_examined]
     screen, whole = (
