@@ -1,5 +1,5 @@
 // One task of a matrix product: it stages its rows of A once, and passes each panel of B over them.
-#include "endings.h"
+#include "ending_tiles.h"
 #include "folding.h"
 #include "packing.h"
 #include "plain_row.h"
@@ -13,6 +13,9 @@ CONSTANT(has_byte_dot, HAS_BYTE_DOT);
 
 // The sums of this many rows become results together, while they are in the first-level cache.
 enum { ENDING_ROWS = 512 / TILE_COLUMNS * TILE_ROWS };
+
+// Up to this depth, that pass would take a noticeable share of the time.
+enum { SHALLOW_WORDS = 128 };
 
 struct position {
   size_t image, line, row;
@@ -123,12 +126,12 @@ INLINE const struct xc_row_quantization* quantization_of(const struct task* task
   return task->quantization + line.at.image + line.at.row * task->product->a.quantization_stride;
 }
 
-// Makes results of the sums of some rows of a line.
-static void end_rows(const struct task* task, const struct line* line, int32_t* sums) {
+// How the sums of some rows of a line become results.
+OUTLINED struct ending ending_of(const struct task* task, const struct line* line, int32_t* sums) {
   const struct xc_right* b = &task->product->b;
   const struct xc_result* y = &task->product->y;
   const bool dequantizes = needs_dequantizing(task);
-  store_results(&(struct ending){
+  return (struct ending){
       .result = y,
       .sums = sums,
       .rows = line->rows,
@@ -145,7 +148,12 @@ static void end_rows(const struct task* task, const struct line* line, int32_t* 
       .column_sums = task->column_sums,
       .bias = dequantizes && y->bias ? (const float*)y->bias + task->bias_offset + task->first_column : NULL,
       .offsets = b->offsets ? b->offsets + task->first_column : NULL,
-  });
+  };
+}
+
+static void end_rows(const struct task* task, const struct line* line, int32_t* sums) {
+  const struct ending ending = ending_of(task, line, sums);
+  store_results(&ending);
 }
 
 INLINE struct blocks blocks_of(const struct task* task) {
@@ -308,6 +316,7 @@ INLINE void multiply_block(const struct task* task, const int32_t* start, struct
   const bool finishes =
       is_last && task->operands == XC_FLOATS && y->format.datatype == XC_FP32 && product->b.fold == 1;
   const bool has_ending = is_last && !finishes, clips = skips_padding(product);
+  const bool is_shallow = has_ending && product->b.fold == 1 && block.segments * block.words <= SHALLOW_WORDS;
   struct strip strip = {
       .columns = task->columns,
       .start_stride = start ? 0 : width,
@@ -321,7 +330,6 @@ INLINE void multiply_block(const struct task* task, const int32_t* start, struct
     for (struct line part = line; part.row < line.row + line.rows;
          part.row += part.rows, part.at.row += part.rows) {
       part.rows = line.row + line.rows - part.row;
-      if (has_ending && part.rows >= ENDING_ROWS + 2 * TILE_ROWS) part.rows = ENDING_ROWS;
       int32_t* const partials = task->partials + (start && is_last ? 0 : part.row * width);
       strip.factors = from_row(block, part.row);
       strip.factors.a = block.a + (index_in(&a->layout, part.at) - first_cell) * a->cell_bytes;
@@ -330,6 +338,15 @@ INLINE void multiply_block(const struct task* task, const int32_t* start, struct
       strip.start = start ? start : partials;
       strip.y = finishes ? (int32_t*)y->data + y_index(task, part) : partials;
       strip.addend = addend_of(task, part);
+      if (is_shallow && part.rows >= 4 * TILE_ROWS) {
+        const struct ending ending = ending_of(task, &part, NULL);
+        const size_t done = multiply_and_end(task->operands, &strip, &ending);
+        if (done) {
+          part.rows = done;
+          continue;
+        }
+      }
+      if (has_ending && part.rows >= ENDING_ROWS + 2 * TILE_ROWS) strip.rows = part.rows = ENDING_ROWS;
       if (product->b.fold > 1) {
         multiply_folded(task->operands, product->b.fold, &strip);
       } else {

@@ -28,6 +28,7 @@ interleaved_sources = files('attention.c', 'softmax.c', 'unary.c')
 extension_sources = files(
   'blockwise.c',
   'depthwise_codes.c',
+  'ending_tiles.c',
   'folding.c',
   'lookup.c',
   'matmul.c',

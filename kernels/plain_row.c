@@ -93,10 +93,8 @@ INLINE void multiply_by_columns(const char* x, struct lines b, int32_t* y) {
       const vi32 left = vi32_load(x + i * staged_size(b.staging), LANES);
       const char* from = b.data + first * b.stride + i * size;
       UNROLL for (size_t k = 0; k < LANES; k++) {
-        const vi32 right = stage_vector(b.staging, b.stager, from);
+        const vi32 right = stage_vector(b.staging, b.stager, from + min_size(k, last_column) * b.stride);
         sums[k] = add_products(b, sums[k], left, right);
-        from += k < last_column ? b.stride : 0;
-        OPAQUE(from);
       }
     }
     UNROLL for (size_t k = 0; k < LANES; k++) totals[k] = bits_of(operands_of(b), sums[k]);

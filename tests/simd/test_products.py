@@ -102,6 +102,7 @@ def convolution(
 def test_fully_connected_in_every_scheme(conform, types):
     blockwise = types[1] is Datatype.qbint4
     conform(*fully_connected(types, 13, 96 if blockwise else 37, 83, output_min=-20.5, output_max=2**30 + 1))
+    conform(*fully_connected(types, 31, 32, 53, output_min=-20.5))
     conform(*fully_connected(types, 1, 32 if blockwise else 3, 5, transposed=not blockwise))
 
 
