@@ -19,6 +19,13 @@ INLINE void store_rows(enum xc_datatype datatype, bool is_dynamic, const struct 
 // one run of Y, most rows store a whole one, and what is too much is written over later.
 INLINE void store_block(enum xc_datatype datatype, bool is_dynamic, const struct ending e) {
   const struct xc_result y = *e.result;  // With copies, the compiler knows that no store changes them.
+  if (e.rows == 1) {
+    FOR_EACH_VECTOR(first, count, e.columns, {
+      const struct columns columns = columns_of(&e, first, count);
+      store_rows(datatype, is_dynamic, &e, &y, &columns, first, count, 0, 1);
+    });
+    return;
+  }
   const bool is_run = y.layout.row_stride == e.columns && !e.addend;
   for (size_t end = e.columns, first; end; end = first) {
     first = (end - 1) / LANES * LANES;

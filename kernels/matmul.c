@@ -281,7 +281,7 @@ INLINE bool skips_padding(const struct xc_matmul* product) {
 
 // Shortens `part` to rows whose windows have the same lines inside the image, and narrows their factors to
 // those lines. The factors start at segment `segment`.
-static void clip_to_image(const struct task* task, struct line* part, size_t segment,
+INLINE void clip_to_image(const struct task* task, struct line* part, size_t segment,
                           struct factors* factors) {
   const struct xc_taps down = task->product->vertical;
   const size_t width = task->product->width, row = task->first_row + part->row;
@@ -317,27 +317,28 @@ INLINE void multiply_block(const struct task* task, const int32_t* start, struct
       is_last && task->operands == XC_FLOATS && y->format.datatype == XC_FP32 && product->b.fold == 1;
   const bool has_ending = is_last && !finishes, clips = skips_padding(product);
   const bool is_shallow = has_ending && product->b.fold == 1 && block.segments * block.words <= SHALLOW_WORDS;
-  struct strip strip = {
-      .columns = task->columns,
-      .start_stride = start ? 0 : width,
-      .y_stride = finishes ? y->layout.row_stride : width,
-      .finishes = finishes,
-      .addend_stride = addend_stride(y),
-      .bounds = y->bounds,
-      .gelu = finishes && y->gelu,
-  };
   FOR_EACH_LINE(line, task) {
     for (struct line part = line; part.row < line.row + line.rows;
          part.row += part.rows, part.at.row += part.rows) {
       part.rows = line.row + line.rows - part.row;
       int32_t* const partials = task->partials + (start && is_last ? 0 : part.row * width);
-      strip.factors = from_row(block, part.row);
-      strip.factors.a = block.a + (index_in(&a->layout, part.at) - first_cell) * a->cell_bytes;
-      if (clips) clip_to_image(task, &part, word / product->segment_words, &strip.factors);
-      strip.rows = part.rows;
-      strip.start = start ? start : partials;
-      strip.y = finishes ? (int32_t*)y->data + y_index(task, part) : partials;
-      strip.addend = addend_of(task, part);
+      struct factors factors = from_row(block, part.row);
+      factors.a = block.a + (index_in(&a->layout, part.at) - first_cell) * a->cell_bytes;
+      if (clips) clip_to_image(task, &part, word / product->segment_words, &factors);
+      struct strip strip = {
+          .factors = factors,
+          .rows = part.rows,
+          .columns = task->columns,
+          .start = start ? start : partials,
+          .start_stride = start ? 0 : width,
+          .y = finishes ? (int32_t*)y->data + y_index(task, part) : partials,
+          .y_stride = finishes ? y->layout.row_stride : width,
+          .finishes = finishes,
+          .addend = addend_of(task, part),
+          .addend_stride = addend_stride(y),
+          .bounds = y->bounds,
+          .gelu = finishes && y->gelu,
+      };
       if (is_shallow && part.rows >= 4 * TILE_ROWS) {
         const struct ending ending = ending_of(task, &part, NULL);
         const size_t done = multiply_and_end(task->operands, &strip, &ending);
@@ -361,8 +362,12 @@ INLINE void multiply_block(const struct task* task, const int32_t* start, struct
 static void multiply_panel(const struct task* task) {
   const struct xc_matmul* product = task->product;
   const size_t words = product->segments * product->segment_words;
-  int32_t start[TILE_COLUMNS] = {0};
-  float scales[TILE_COLUMNS] = {0};
+  int32_t start[TILE_COLUMNS];
+  float scales[TILE_COLUMNS];
+  UNROLL for (size_t i = 0; i < TILE_COLUMNS; i += LANES) {  // Some tiles are always of full width.
+    vi32_store(start + i, vi32_splat(0), LANES);
+    vi32_store(scales + i, vi32_splat(0), LANES);
+  }
   load_start(task, start);
   if (task->operands == XC_SCALED_BYTES) copy_columns(task, scales, product->b.scales, column_index(task));
   size_t word = 0;
@@ -398,9 +403,9 @@ static void multiply_single_row(const struct task* task) {
     multiply_plain_row(task->cells, &matrix, sums);
   } else {
     float scales[ROW_COLUMNS];
-    if (task->columns < ROW_COLUMNS) {  // The spare lanes must hold nothing that is slow to compute with.
-      memset(scales, 0, sizeof scales);
-      memset(sums, 0, ROW_COLUMNS * sizeof(int32_t));
+    UNROLL for (size_t i = 0; i < ROW_COLUMNS; i += LANES) {  // Spare lanes must hold nothing that is slow.
+      vi32_store(sums + i, vi32_splat(0), LANES);
+      vi32_store(scales + i, vi32_splat(0), LANES);
     }
     load_start(task, sums);
     if (product->operands == XC_SCALED_BYTES) copy_columns(task, scales, b->scales, column_index(task));
