@@ -38,7 +38,7 @@ def through_version_1(form, path):
 def test_only_a_case_that_passes_is_fixed(triage, old, tmp_path):
     expected = {
         "SlightSigmoid": ["still failing"],
-        "GrossSigmoid": ["new", "still failing"],
+        "GrossSigmoid": ["new"],  # Its finding is told once.
         "Idle": ["not checked"],
         "golden": ["fixed"],
     }
@@ -49,6 +49,6 @@ def test_only_a_case_that_passes_is_fixed(triage, old, tmp_path):
         for name, kinds in expected.items():
             results, changes = replayed(triages[name], form)
             assert changes == kinds, name
-            assert bool(results.new_findings) == ("still failing" in kinds)
+            assert bool(results.new_findings) == name.endswith("Sigmoid")
     assert replayed(triages["golden"], replace(old, intermittent=Frequency(1, 4)))[1] == ["not checked"]
     assert replayed(triages["golden"], replace(old, case_text="{}"))[1] == ["not checked"]
