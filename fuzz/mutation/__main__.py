@@ -28,11 +28,13 @@ from xnn_conform.runtime import BUILT_IN
 from ..support.builds import Build
 from ..support.child_process import ChildDiedError, in_child, runnable_isas
 from ..support.default_run import run_simd
-from ..support.options import jobs_option, seed_option
+from ..support.options import jobs_option
 from .mutants import Mutant, mutants_of
 from .survey import Survey, Trial, digest_of, take_survey
 
 _TARGET = 0.95
+#: That of the published figure, whose survivors `survivors.toml` lists.
+_SEED = 7
 _CASE_PROCESSOR_SECONDS, _CASE_CLOCK_SECONDS, _ADDRESS_SPACE = 10, 90, 2**33
 
 
@@ -177,7 +179,7 @@ def summarize(results: dict[Mutant, Result]) -> float:
 @click.option(
     "--resume", is_flag=True, help="Keep the last run's cases, coverage and results; the sources must be the same."
 )
-@seed_option
+@click.option("--seed", type=int, default=_SEED, show_default=True)
 @jobs_option
 def main(count: int, isa: str | None, resume: bool, seed: int, jobs: int) -> None:
     """The seed picks both the mutants and the cases. Fails below 95%."""

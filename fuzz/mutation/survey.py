@@ -40,7 +40,11 @@ class Survey:
     objects: defaultdict[Line, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def trials_of(self, line: Line) -> list[Trial]:
-        return [trial for trial in self.trials if trial.group in self.groups[line]]
+        """The cases that may execute a line. gcov misses a few lines, so one without any gets those of its file."""
+        groups = self.groups[line] or {
+            one for (file, _), some in self.groups.items() if file == line[0] for one in some
+        }
+        return [trial for trial in self.trials if trial.group in groups]
 
 
 def digest_of(outcome: Outcome) -> bytes:

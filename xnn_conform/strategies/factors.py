@@ -267,13 +267,17 @@ _NARROW_LAYERS = _size(
 #: For vectors of 4, 8 and 16 lanes, each of these fills a quarter or a half.
 _FEW_OUTPUTS = (1, 2, [3, 4], range(5, 9))
 _THIN_PRODUCTS = _size(
-    "Products with 1 to 8 outputs, and with a single tile of rows for whole panels",
+    "Products with 1 to 8 outputs, with a single tile of rows for whole panels, and with one row in either layout",
     *(
         {"size": 60, "rows": range(9, 24), "channels": channels, "outputs": outputs, **_ONE_STEP}
         for outputs in _FEW_OUTPUTS
         for channels in ([20, 24, 44], range(5, 40))
     ),
     *({"size": 60, "rows": rows, "channels": range(65, 80), "outputs": range(49, 65)} for rows in (1, range(2, 6))),
+    *(
+        {"size": 60, "rows": 1, "channels": range(33, 48), "outputs": range(161, 176), "flags": flags}
+        for flags in ((), ("transpose_weights", "transpose_b"))
+    ),
     kinds=ALL_KINDS,
 )
 _THIN_IMAGE = {"size": 60, "height": 3, "rows": range(6, 10), "kernel": (3, 3), "padding": Padding.even, **_ONE_STEP}
@@ -325,6 +329,12 @@ _POOLING_SIZES = (*_LONG, _WIDE_WINDOW)
 _LONG_WINDOW = _size(
     "A window with a side of over 64 pixels",
     {"size": 60, "height": 2, "rows": 2, "channels": range(17, 32), "kernel": [(2, 70), (67, 3)], **_ONE_STEP},
+)
+_WIDE_ROW = {"size": 60, "height": 2, "rows": range(100, 130), "channels": range(65, 80), **_ONE_STEP}
+_PIECES = _size(
+    "Padded rows of over 6,000 elements, with and without a stride",
+    _WIDE_ROW | {"kernel": [(2, 5), (3, 4)], "padding": Padding.even},
+    _WIDE_ROW | {"kernel": (3, 3), "strides": (2, 2), "padding": Padding.even},
 )
 _MANY_RESULTS = _size(
     "Over 1,024 results, each of a few short rows",
@@ -472,14 +482,14 @@ TABLES = (
         ("average_pooling_2d",),
         _ONE_STEP,
         (*_POOLING, _STRIDE, _PADDING, _BOUNDS, _TERMS),
-        (*_POOLING_SIZES, _USUAL_WINDOWS, _LONG_WINDOW),
+        (*_POOLING_SIZES, _USUAL_WINDOWS, _LONG_WINDOW, _PIECES),
     ),
     FactorTable(
         "Max pooling",
         ("max_pooling_2d",),
         _ONE_STEP,
         (*_POOLING, _STRIDE, _PADDING, _BOUNDS, _DILATION._replace(per_case=True), _ORDINARY_OR_EXTREME),
-        (*_POOLING_SIZES, _USUAL_WINDOWS),
+        (*_POOLING_SIZES, _USUAL_WINDOWS, _PIECES),
     ),
     FactorTable(
         "Argmax pooling", ("argmax_pooling_2d",), _ONE_STEP, (*_POOLING, _PADDING), (*_POOLING_SIZES, _USUAL_WINDOWS)

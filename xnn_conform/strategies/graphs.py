@@ -24,6 +24,7 @@ from .plans import Long, Plan, draw_plan
 from .runtimes import vary_calls
 from .scope import Scope
 from .sources import MOST_TRIES, DecisionSource, strategy_of
+from .variants import add_variants
 
 #: Half of the operators are elementwise, so choosing a family first gives the others their turn.
 _FAMILIES = {
@@ -34,6 +35,7 @@ _MOTIF_WEIGHTS = {name: motif.weight for name, motif in MOTIFS.items()}
 
 _WEIGHTS_ALONE = {name: motif.weight_alone for name, motif in MOTIFS.items()}
 MAX_NODES = 16
+_MOST_NODES_WITH_VARIANTS = 40
 
 
 def graph_cases(*, max_nodes: int = MAX_NODES, scope: Scope = Scope()) -> SearchStrategy[Case]:  # noqa: B008
@@ -55,21 +57,35 @@ def graph_case(max_nodes: int, scope: Scope, source: DecisionSource) -> Case:
 
 
 def lone_motif_case(scope: Scope, source: DecisionSource) -> Case:
-    """One motif with nothing to upset it, so that a rewrite takes it, and often large enough to be cut into blocks."""
+    """One motif or operator with nothing to upset it, so that a rewrite takes it.
+
+    It is either large enough to be cut into blocks, or small and has variants of itself beside it.
+    """
     draw = Choices(source, scope)
-    plan, motif = draw_plan(draw, large=0)._replace(most_steps=3), MOTIFS[draw.weighted(_WEIGHTS_ALONE)]
+    plan, variants = draw_plan(draw, large=0)._replace(most_steps=3), draw.pick(0, 3, 5, 5)
     if draw.feature("large_sizes", 0.5):
-        plan = plan._replace(size=round(draw.log_uniform(300, 2000)), even=True)
-        if draw.chance(0.3):
-            plan = plan._replace(long=Long.own, length=draw.between(100, 300))
+        plan, variants = _enlarged(draw, plan), 0
     b = CaseBuilder(draw, plan, in_graph=True, max_nodes=MAX_NODES)
     b.plain = True
-    result = b.attempt(partial(add_motif, b, motif, None), MOST_TRIES)
+    if variants and draw.chance(0.25):
+        result = b.attempt(partial(_first_operator, b), MOST_TRIES)
+    else:
+        result = b.attempt(partial(add_motif, b, MOTIFS[draw.weighted(_WEIGHTS_ALONE)], None), MOST_TRIES)
     if result is None:  # The scope may lack its operators.
         return graph_case(MAX_NODES, scope, source)
+    b.max_nodes = _MOST_NODES_WITH_VARIANTS
+    add_variants(b, variants)
     for x in (result, *(end for end in loose_ends(b) if not end.abandoned)):
         expose(x)
     return finish(b)
+
+
+def _enlarged(draw: Choices, plan: Plan) -> Plan:
+    kind = draw.weighted({"broad": 5, "many outputs": 3, "long rows": 2})
+    if kind == "long rows":
+        return plan._replace(size=12, long=Long.axis, length=round(draw.log_uniform(1000, 7000)), most_steps=2)
+    plan = plan._replace(size=round(draw.log_uniform(300, 2000)), even=True)
+    return plan if kind == "broad" else plan._replace(long=Long.own, length=draw.between(100, 300))
 
 
 def _grown_case(draw: Choices, max_nodes: int) -> Case:
@@ -153,12 +169,7 @@ def _extend(b: CaseBuilder, last: Operand | None) -> Operand:
     if kind == "motif":
         return add_motif(b, MOTIFS[draw.weighted(_MOTIF_WEIGHTS)], last)
     if last is None:
-        if draw.chance(0.3):
-            op, datatype = draw.choice(draw.scope.running_cells())
-        else:
-            datatype = draw.weighted(ANY_DATATYPE)
-            op = _any_operator(b, datatype)
-        return grow(b, op, source_for(b, op, datatype))
+        return _first_operator(b)
     x = _any_tensor(b, last)
     if kind == "join":
         others = [y for y in b.operands if y.datatype is x.datatype and y is not x]
@@ -166,6 +177,15 @@ def _extend(b: CaseBuilder, last: Operand | None) -> Operand:
         op = choose_op(b, ("add", "subtract", "multiply") if draw.chance(0.6) else BINARY, x.datatype)
         return b.retry(lambda: combine(b, op, *either_way(b, x, draw.choice(others))))
     return b.retry(lambda: grow(b, _any_operator(b, x.datatype), x))
+
+
+def _first_operator(b: CaseBuilder) -> Operand:
+    if b.draw.chance(0.3):
+        op, datatype = b.draw.choice(b.draw.scope.running_cells())
+    else:
+        datatype = b.draw.weighted(ANY_DATATYPE)
+        op = _any_operator(b, datatype)
+    return grow(b, op, source_for(b, op, datatype))
 
 
 def add_motif(b: CaseBuilder, motif: Motif, last: Operand | None) -> Operand:

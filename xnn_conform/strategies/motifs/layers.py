@@ -109,6 +109,26 @@ def layer_with_epilogue(b: CaseBuilder, x: Operand) -> Operand:
     return y
 
 
+def _dense(b: CaseBuilder, x: Operand, columns: int) -> Operand:
+    """Adds a fully connected layer with weights of its own datatype."""
+    weights = b.static(x.datatype, (columns, x.size(-1)), filter_domain(b, x.datatype, x.size(-1)))
+    bias = [b.static(x.datatype, (columns,), Domain(-2, 2))] if b.draw.chance(0.8) else []
+    return b.add(choose_op(b, ["fully_connected"], x.datatype), x, weights, *bias)
+
+
+@motif(1, ShapeForm((Dim(weight=1.5), Dim(fixed=True)), BATCH, greatest_rank=3), {T.fp32: 10, T.fp16: 1}, alone=6)
+def feed_forward(b: CaseBuilder, x: Operand) -> Operand:
+    """A transformer's two products around an activation, with a residual. A model repeats them with other weights."""
+    need(x.datatype.is_float)
+    draw = b.draw
+    hidden = draw.pick(draw.between(1, 8), draw.between(9, 63), 64, draw.between(65, 140))
+    activation = choose_op(b, ("gelu", "gelu", "gelu", "tanh"), x.datatype)
+    for _ in range(draw.pick(1, 1, 2)):
+        y = _dense(b, b.add(activation, _dense(b, x, hidden)), x.size(-1))
+        x = b.add(choose_op(b, ["add"], x.datatype), *either_way(b, y, x))
+    return x
+
+
 @motif(2, lambda b: b.draw.pick(_IMAGE, rows_form(b, 0)), FLOAT_DATATYPES)
 def shared_quantization(b: CaseBuilder, x: Operand) -> Operand:
     """One qdint8 value for several layers, which may want it in different layouts."""
@@ -203,5 +223,9 @@ def inverted_residual(b: CaseBuilder, x: Operand) -> Operand:
     y = _plain_convolution(b, x, first, [], draw.between(1, 24)) if draw.chance(0.8) else x
     stride = draw.pick(1, 1, 2)
     window, flags = ((Axis(3, stride, 1, 1, 1),) * 2, []) if draw.chance(0.5) else sliding_window(b, y)
-    y = _plain_convolution(b, _plain_convolution(b, y, window, flags, None), point, [], x.size(3))
+    if draw.chance(0.15):  # A near miss, if it has a depth multiplier or other weights.
+        y = convolve(b, choose_op(b, _CONVOLUTIONS[1:], x.datatype), y, window, flags)
+    else:
+        y = _plain_convolution(b, y, window, flags, None)
+    y = _plain_convolution(b, y, point, [], x.size(3))
     return b.add(choose_op(b, ["add"], x.datatype), *either_way(b, y, x)) if y.shapes == x.shapes else y
