@@ -99,15 +99,46 @@ INLINE vmask lands_here(vi32 index, struct source down, struct source across, si
   return lands;
 }
 
+// Does whole windows, of whose taps the output row has the one that `first_index` counts first. It stores
+// whole vectors, so there must be room for one behind the last window, in both x and y.
+INLINE void unpool_windows(const struct xc_indexed_pooling* args, enum xc_datatype datatype, size_t from,
+                           size_t to, size_t windows, size_t first_index) {
+  const struct xc_images images = args->images;
+  const int32_t zero_point = images.format.zero_point, *const indices = args->index;
+  const vi32 height = vi32_splat((int32_t)images.down.taps);
+  for (; windows > 0; windows--, from += images.channels) {
+    vi32 here = vi32_splat((int32_t)first_index);
+    for (size_t tap = 0; tap < images.across.taps;
+         tap++, to += images.channels, here = vi32_add(here, height)) {
+      size_t i = 0;
+      do {
+        const vmask lands = vi32_eq(vi32_load(indices + from + i, LANES), here);
+        const vi32 x = load_unscaled(datatype, zero_point, images.x, from + i, LANES);
+        store_unscaled(datatype, zero_point, images.y, to + i, vi32_select(lands, x, vi32_splat(0)), LANES);
+      } while ((i += LANES) < images.channels);
+    }
+  }
+}
+
 INLINE void unpool(const struct xc_indexed_pooling* args, size_t task, enum xc_datatype datatype) {
   const struct xc_images images = args->images;
   const int32_t zero_point = images.format.zero_point;
+  const size_t spare =
+      divide_up(LANES, images.channels);  // windows at a row's end that go one pixel at a time
   FOR_EACH_IMAGE_ROW(row, &images, task) {
     const size_t padded = row.index + images.down.before;
     const struct source down =
         source_of(&images.down, row.index, padded / images.down.taps, padded % images.down.taps);
     size_t input = images.across.before / images.across.taps, tap = images.across.before % images.across.taps;
     for (size_t column = 0; column < images.across.outputs; column++) {
+      const size_t left = images.across.outputs - column;
+      if (column > 0 && tap == 0 && down.end_tap - down.first_tap == 1 &&
+          left >= (spare + 1) * images.across.taps) {
+        const size_t windows = left / images.across.taps - spare;
+        unpool_windows(args, datatype, row.x + (down.input * images.across.inputs + input) * images.channels,
+                       row.y + column * images.channels, windows, down.first_tap);
+        input += windows, column += windows * images.across.taps;
+      }
       const struct source across = source_of(&images.across, column, input, tap);
       if (++tap == images.across.taps) tap = 0, input++;
       const size_t from = row.x + (down.input * images.across.inputs + across.input) * images.channels;

@@ -58,3 +58,19 @@ struct xc_lookup {
   uint8_t* y;
   size_t count, task_size;
 };
+
+// A straight line, rounded to integers, as four tables of the upper and the lower four bits of a byte:
+// starts[upper] + rises[lower], and one more if ranks[lower] > thresholds[upper]. The sum wraps.
+struct xc_ramp {
+  uint8_t starts[16], rises[16], ranks[16], thresholds[16];
+};
+
+// A lookup whose table is one or two such lines, with flat ends. It is quicker than reading the whole table.
+struct xc_ramps {
+  struct xc_lookup lookup;  // with no table
+  uint8_t flip;             // x ^ flip is the int8 that the other members speak of
+  bool is_bent;             // whether the second ramp takes over from `zero` on
+  int8_t zero, first, last;
+  uint8_t before, after;  // the results below `first`, and above `last`
+  struct xc_ramp ramps[2];
+};

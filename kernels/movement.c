@@ -212,8 +212,9 @@ INLINE void transpose_blocks(struct matrix m, size_t size) {
   }
 }
 
-// Elements of 1 or 2 bytes go by squares of a cache line each way. The last squares overlap those before, and
-// skip the blocks that are done. Rows that would collide in the cache are first copied to a dense square.
+// Elements of 1 or 2 bytes go by squares of a cache line each way, as do those of 4 if both sides collide.
+// The last squares overlap those before, and skip the blocks that are done. Rows that would collide in the
+// cache are first copied to a dense square.
 INLINE void transpose_lines(struct matrix m, size_t rows, size_t columns, size_t size, char* dense) {
   const size_t side = LINE / size, height = VECTOR_BYTES / size, width = sizeof(vblock) / size;
   for (size_t column = 0; column < columns; column += side) {
@@ -346,9 +347,12 @@ KERNEL(transpose, struct xc_move) {
   }
   do {
     m.x = args->x + at.x, m.y = args->y + at.y;
-    if (size == 4 && rows >= LANES && columns >= LANES) {
+    const bool fills_lines = min_size(rows, columns) * size >= LINE;
+    if (size == 4 && fills_lines && (m.x_stride | m.y_stride) % (4 * COLLIDING_STRIDE) == 0) {
+      transpose_lines(m, rows, columns, 4, scratch);
+    } else if (size == 4 && rows >= LANES && columns >= LANES) {
       transpose_words(m, rows, columns);
-    } else if (size <= 2 && min_size(rows, columns) * size >= LINE) {
+    } else if (size <= 2 && fills_lines) {
       size == 1 ? transpose_lines(m, rows, columns, 1, scratch)
                 : transpose_lines(m, rows, columns, 2, scratch);
     } else {

@@ -383,9 +383,13 @@ static void carry(struct table* table, double* wide, size_t count, bool is_first
 }
 
 // Fills the table with the totals for `outputs` iterations of the first kept loop, in each of the matrices.
-INLINE void find_totals(const struct xc_reduce* args, struct terms block, block_adder add, size_t outputs,
-                        struct table* table) {
-  const struct xc_loop kept = args->kept.loops[0], reduced = args->reduced.loops[0];
+// Returns whether `wide` holds earlier totals that are still to be added to those.
+INLINE bool find_totals(const struct xc_reduce* args, size_t part, struct terms block, block_adder add,
+                        size_t outputs, struct table* table, double* wide) {
+  struct odometer at;
+  start_odometer(&at, &args->reduced, part);
+  const struct xc_loop kept = args->kept.loops[0],
+                       reduced = {.count = at.count[0], .x_stride = args->reduced.loops[0].x_stride};
   const bool by_rows = kept.x_stride != 1, rounds = block.datatype != XC_INT32 && !is_extreme(block.reducer);
   const size_t size = element_size(block.datatype), count = block.matrices * outputs;
   block.rows = block.columns = outputs;
@@ -401,12 +405,9 @@ INLINE void find_totals(const struct xc_reduce* args, struct terms block, block_
   if (by_rows) block_size = rounds ? MERGES * ROW_BLOCK : reduced.count;
   if (by_rows && reduced.count > ROW_BLOCK) merges = 1;  // row_totals has done those of such a row
 
-  double wide[PLANE];
   size_t blocks = 0;
   const char* const x = block.x;
   clear(&block, table, count);
-  struct odometer at;
-  start_odometer(&at, &args->reduced, 0);
   do {
     for (size_t done = 0; done < reduced.count; done += block_size, blocks++) {
       if (rounds && blocks > 0 && (blocks & (merges - 1)) == 0) carry(table, wide, count, blocks == merges);
@@ -415,11 +416,21 @@ INLINE void find_totals(const struct xc_reduce* args, struct terms block, block_
       fold > 1 ? add_folded(&block, add, fold, table) : add(&block, by_rows, table);
     }
   } while (advance_odometer(&at, &args->reduced, 1));
+  return rounds && blocks > merges;
+}
 
-  if (!rounds || blocks <= merges) return;
-  carry(table, wide, count, false);
-  for (size_t i = 0; i < count; i++)
-    ((float*)table->low)[i] = (float)wide[i];
+static void round_totals(const double* wide, struct table* table, size_t count) {
+  for (size_t i = 0; i < count; i += LANES) {
+    vf64 sums;
+    memcpy(&sums, wide + i, sizeof sums);
+    vf32_store(table->low + i, __builtin_convertvector(sums, vf32), LANES);
+  }
+}
+
+INLINE struct xc_rescaling rescaling_of(const struct xc_reduce* args) {
+  struct xc_rescaling output = args->output;
+  output.multiplier = (float)(output.multiplier / (double)args->divisor);
+  return output;
 }
 
 // The means of int32 sums, truncated toward zero. No instruction set divides integers in vectors.
@@ -433,8 +444,8 @@ static void divide_totals(struct table* table, size_t count, size_t divisor) {
 static void reduce(const struct xc_reduce* args, enum reducer reducer, block_adder add, size_t task) {
   const enum xc_datatype datatype = args->format.datatype;
   const size_t size = element_size(datatype);
-  struct xc_rescaling output = args->output;
-  output.multiplier = (float)(output.multiplier / (double)args->divisor);
+  const struct xc_rescaling output = rescaling_of(args);
+  const size_t part = args->totals ? task % args->parts : 0;
   vi32 end_of_x[2];
   struct terms block = {.datatype = datatype,
                         .reducer = reducer,
@@ -442,7 +453,7 @@ static void reduce(const struct xc_reduce* args, enum reducer reducer, block_add
                         .matrix_stride = args->kept.loops[1].x_stride * size,
                         .over = allow_overread(args->x, args->x_bytes, end_of_x)};
   struct odometer at;
-  start_odometer(&at, &args->kept, task);
+  start_odometer(&at, &args->kept, args->totals ? task / args->parts : task);
   // If the task has all of the first kept loop, the outputs of several iterations of the second lie together.
   const size_t outputs = at.count[0],
                most = outputs == args->kept.loops[0].count ? XC_REDUCED_OUTPUTS / outputs : 1;
@@ -451,14 +462,39 @@ static void reduce(const struct xc_reduce* args, enum reducer reducer, block_add
       struct table table;
       block.x = (const char*)args->x + at.x * size + done * block.matrix_stride;
       block.matrices = min_size(most, at.count[1] - done);
-      find_totals(args, block, add, outputs, &table);
-      if (datatype == XC_INT32 && args->divisor > 1)
-        divide_totals(&table, block.matrices * outputs, args->divisor);
-      store_rescaled_row(datatype, &output,
-                         (char*)args->y + (at.y + done * args->kept.loops[1].y_stride) * size, table.low,
-                         block.matrices * outputs);
+      const size_t count = block.matrices * outputs, first = at.y + done * args->kept.loops[1].y_stride;
+      double wide[PLANE];
+      const bool has_carried = find_totals(args, part, block, add, outputs, &table, wide);
+      if (has_carried || args->totals) carry(&table, wide, count, !has_carried);
+      if (args->totals) {
+        memcpy(args->totals + part * XC_PARTED_OUTPUTS + first, wide, count * sizeof(double));
+        continue;
+      }
+      if (has_carried) round_totals(wide, &table, count);
+      if (datatype == XC_INT32 && args->divisor > 1) divide_totals(&table, count, args->divisor);
+      store_rescaled_row(datatype, &output, (char*)args->y + first * size, table.low, count);
     }
   } while (advance_odometer(&at, &args->kept, 2));
+}
+
+KERNEL(join_parts, struct xc_reduce) {
+  double wide[XC_PARTED_OUTPUTS] = {0};
+  for (size_t i = 0; i < args->outputs; i++) {
+    double total = args->totals[i];
+    for (size_t part = 1; part < args->parts; part++) {
+      const double more = args->totals[part * XC_PARTED_OUTPUTS + i];
+      if (!args->is_max && !args->is_min) {
+        total += more;
+      } else if (isnan(more) || (args->is_max ? more > total : more < total)) {
+        total = more;
+      }
+    }
+    wide[i] = total;
+  }
+  struct table table;
+  round_totals(wide, &table, args->outputs);
+  const struct xc_rescaling output = rescaling_of(args);
+  store_rescaled_row(args->format.datatype, &output, args->y, table.low, args->outputs);
 }
 
 #define REDUCTION(name, reducer)                                                           \

@@ -16,6 +16,9 @@ INLINE vi32 empty_lanes(enum xc_datatype datatype, enum reducer reducer) {
 
 // The extreme of three floats, or NaN if any is. Two terms at once share the test for that.
 INLINE vf32 extreme_of(enum reducer reducer, vf32 total, vf32 a, vf32 b) {
+#ifdef __AVX2__
+  __asm__("" : "+v"(a), "+v"(b));  // gcc would load each of them twice.
+#endif
   return vf32_spoil(reducer == MAX ? vf32_max(vf32_max(a, b), total) : vf32_min(vf32_min(a, b), total), a, b);
 }
 

@@ -160,8 +160,8 @@ REAL_STEP(square_root, FP32, vf32_sqrt(x))
 MODERATE_STEP(sigmoid, FLOATS, vf32_sigmoid(x), UP_TO(64), vf32_sigmoid_moderate(x))
 MODERATE_STEP(exp, FLOATS, vf32_exp(x), UP_TO(86), vf32_exp_moderate(x))
 MODERATE_STEP(log, FP32_FP16, vf32_log(x), POSITIVE, vf32_log_normal(x))
-MODERATE_STEP(reciprocal_square_root, FP32_FP16, vf32_reciprocal_root(x), POSITIVE,
-              vf32_reciprocal_root_normal(x))
+MODERATE_STEP(reciprocal_square_root, FP32, vf32_reciprocal_root(x), POSITIVE, vf32_reciprocal_root_normal(x))
+REAL_STEP(reciprocal_square_root_fp16, ONLY_FP16, vf32_reciprocal_root_for_fp16(x))
 // The divider and the multipliers take turns, and so work side by side.
 REAL_STEP(square_root_fp16, ONLY_FP16, with.turn % 2 ? vf32_root_for_fp16(x) : vf32_sqrt(x))
 MODERATE_STEP(sine, FP32_FP16, any_sine(x, 0), UP_TO(0x1p14f), reduced_sine(reduce_angle(x, 0)))

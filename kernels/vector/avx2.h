@@ -153,24 +153,39 @@ INLINE vi32 vi32_dot4_short(vi32 sum, vi32 a, vi32 b) {
   return sum;
 }
 
+// Takes each byte from `yes` where that of `signs` is negative. gcc would put a comparison before the
+// intrinsic.
+INLINE __m256i blend_bytes(__m256i no, __m256i yes, __m256i signs) {
+  __m256i x;
+  __asm__("vpblendvb %3, %2, %1, %0" : "=x"(x) : "x"(no), "xm"(yes), "x"(signs));
+  return x;
+}
+
 struct byte_table {
   __m128i rows[16];
 };
 
-// A shuffle gives 0 for a negative index. So in each half of the table, the rows up to an index's own all
-// answer, and each holds its difference from the one before.
+// A shuffle gives 0 for a negative index, so each of these four forms of an index is answered in only some
+// quarters of the table: in the first two, the last two, the outer two, and the first. The entries that they
+// read are combined so that all but the right quarter's cancel. Blends then choose among its four rows.
 INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
-  __m256i halves[2] = {{0}}, rest = (__m256i)(indices & 0x7F7F7F7F);
-#pragma GCC unroll 8
-  for (int row = 0; row < 8; row++, rest = _mm256_subs_epi8(rest, _mm256_set1_epi8(16))) {
-    for (int half = 0; half < 2; half++) {
-      __m128i entries = table->rows[8 * half + row];
-      if (row > 0) entries ^= table->rows[8 * half + row - 1];
-      halves[half] ^= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), rest);
-      __asm__("" : "+x"(halves[half]));  // gcc would regroup these, and run out of registers.
+  const __m256i x = (__m256i)indices, quarter = _mm256_set1_epi8(64);
+  const __m256i forms[4] = {x, x ^ _mm256_set1_epi8(-128), _mm256_add_epi8(x, quarter),
+                            _mm256_adds_epu8(x, quarter)};
+  __m256i rows[4] = {{0}};
+#pragma GCC unroll 4
+  for (int row = 0; row < 4; row++) {
+    const __m128i* t = table->rows + row;
+    const __m128i entries[4] = {t[4], t[8], t[8] ^ t[12], t[0] ^ t[4] ^ t[8] ^ t[12]};
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+      rows[row] ^= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries[k]), forms[k]);
+      __asm__("" : "+x"(rows[row]));  // gcc would regroup these, and run out of registers.
     }
   }
-  return (vi32)_mm256_blendv_epi8(halves[0], halves[1], (__m256i)indices);
+  const __m256i is_odd = _mm256_slli_epi16(x, 3);
+  return (vi32)blend_bytes(blend_bytes(rows[0], rows[1], is_odd), blend_bytes(rows[2], rows[3], is_odd),
+                           _mm256_slli_epi16(x, 2));
 }
 
 INLINE vi32 bytes_load(const void* from, size_t size) {
@@ -193,6 +208,15 @@ INLINE vi32 shorts_max(vi32 a, vi32 b) { return (vi32)_mm256_max_epi16((__m256i)
 
 INLINE vblock block_pick(vblock x, vblock indices) {
   return (vblock)_mm_shuffle_epi8((__m128i)x, (__m128i)indices);
+}
+
+#define HAS_BYTE_SHUFFLE 1
+INLINE vi32 blocks_pick(vi32 x, vi32 indices) {
+  return (vi32)_mm256_shuffle_epi8((__m256i)x, (__m256i)indices);
+}
+
+INLINE vi32 bytes_if_less(vi32 a, vi32 b, vi32 yes, vi32 no) {
+  return (vi32)blend_bytes((__m256i)no, (__m256i)yes, _mm256_cmpgt_epi8((__m256i)b, (__m256i)a));
 }
 
 INLINE vi32 blocks_load(const char* from, size_t stride) {

@@ -248,6 +248,16 @@ INLINE vblock block_pick(vblock x, vblock indices) {
   return (vblock)_mm_shuffle_epi8((__m128i)x, (__m128i)indices);
 }
 
+#define HAS_BYTE_SHUFFLE 1
+INLINE vi32 blocks_pick(vi32 x, vi32 indices) {
+  return (vi32)_mm512_shuffle_epi8((__m512i)x, (__m512i)indices);
+}
+
+INLINE vi32 bytes_if_less(vi32 a, vi32 b, vi32 yes, vi32 no) {
+  return (vi32)_mm512_mask_blend_epi8(_mm512_cmpgt_epi8_mask((__m512i)b, (__m512i)a), (__m512i)no,
+                                      (__m512i)yes);
+}
+
 INLINE vi32 blocks_load(const char* from, size_t stride) {
   const __m256i low = _mm256_loadu2_m128i((const void*)(from + stride), (const void*)from);
   const __m256i high =

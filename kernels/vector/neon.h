@@ -139,6 +139,13 @@ INLINE vi32 shorts_max(vi32 a, vi32 b) { return (vi32)vmaxq_s16((int16x8_t)a, (i
 
 INLINE vblock block_pick(vblock x, vblock indices) { return vqtbl1q_u8(x, indices); }
 
+#define HAS_BYTE_SHUFFLE 1
+INLINE vi32 blocks_pick(vi32 x, vi32 indices) { return (vi32)block_pick((vblock)x, (vblock)indices); }
+
+INLINE vi32 bytes_if_less(vi32 a, vi32 b, vi32 yes, vi32 no) {
+  return (vi32)vbslq_u8(vcltq_s8((int8x16_t)a, (int8x16_t)b), (uint8x16_t)yes, (uint8x16_t)no);
+}
+
 INLINE vi32 blocks_load(const char* from, UNUSED size_t stride) { return vi32_load(from, LANES); }
 
 INLINE vi32 blocks_splat(const char* from) { return vi32_load(from, LANES); }

@@ -244,6 +244,9 @@ INLINE vi32 bytes_max(vi32 a, vi32 b, bool is_signed) {
 // A vector as int16.
 INLINE vi32 shorts_max(vi32 a, vi32 b) { return vi32_select((vi32)((vi16)a > (vi16)b), a, b); }
 
+// An instruction set that shuffles bytes defines HAS_BYTE_SHUFFLE and two more primitives. blocks_pick is
+// block_pick in each block of a vector, and bytes_if_less(a, b, yes, no) is `a < b ? yes : no` on int8.
+
 // Byte i of the result is byte `indices[i]` of `x`. The indices are below 16.
 OUTLINED vblock block_pick(vblock x, vblock indices) {
   vblock picked = {0};

@@ -62,6 +62,19 @@ INLINE vf32 vf32_reciprocal_root(vf32 x) {
   return vf32_select(is_normal, vf32_reciprocal_root_normal(x), 1.0f / vf32_sqrt(x));
 }
 
+// The reciprocal root of an fp16, well enough to round to the same fp16 as the true one, which is never
+// within 2.9 epsilons of a tie. One of Newton's steps falls short by up to 1.7 whatever the estimate's error,
+// the constant adds 1, and the roundings 1.25 either way. The integer addition halves and negates. For zero
+// and infinity it turns x86's default NaN into a positive number, so that the estimate stands.
+INLINE vf32 vf32_reciprocal_root_for_fp16(vf32 x) {
+#if HAS_ROOT_ESTIMATE
+  const vf32 r = vf32_estimate_reciprocal_root(x);
+  return r * (vf32)((vu32)vf32_fma(x * r, r, vf32_splat(-(3 + 0x1p-22f))) + 0x7F800000);
+#else
+  return 1.0f / vf32_sqrt(x);
+#endif
+}
+
 // The square root of an fp16, well enough to round to the same fp16 as the true root. One of Newton's steps
 // falls short by less than any such root lies above a tie, whatever the estimate's error. The tiny terms and
 // the minimum, which drops a NaN on x86, matter only for zero and infinity.

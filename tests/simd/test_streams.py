@@ -1,6 +1,7 @@
 """The kernels that stream through a tensor, at the shapes where they change their way of doing so."""
 
 import itertools
+import math
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import xnn_conform as xc
 from xnn_conform.runtime.execution import execute
 from xnn_conform.simd import available_isas
+from xnn_conform.simd.planner import even_share
 
 QUANTIZATION = {"qint8": {"scale": 0.5, "zero_point": -7}, "quint8": {"scale": 0.5, "zero_point": 131}}
 
@@ -42,7 +44,7 @@ def test_transposes_of_any_sides_and_units(datatype):
     nodes, sides = Nodes(datatype), (2, 3, 4, 5, 7, 8, 9, 15, 17, 70)
     shapes = [(rows, columns, 1) for rows, columns in itertools.product(sides, sides)]
     shapes += [(*matrix, unit) for matrix in ((2, 21), (21, 3), (19, 18)) for unit in (2, 3, 4, 5, 8, 12, 17)]
-    shapes += [(67, 256, 1), (256, 67, 1), (145, 131, 1), (3, 6001, 1), (6001, 3, 1)]
+    shapes += [(67, 256, 1), (256, 67, 1), (256, 256, 1), (145, 131, 1), (3, 6001, 1), (6001, 3, 1)]
     for shape in shapes:
         nodes.add("static_transpose", nodes.input((2, *shape)), perm=(0, 2, 1, 3))
     for isa in available_isas():
@@ -131,3 +133,56 @@ def test_one_newton_step_gives_each_fp16_root_from_any_estimate():
     roots = rounded(x * estimates)
     results = rounded(rounded(x - roots * roots) * estimates / 2 + roots)
     assert (results.astype(np.float16) == np.sqrt(x).astype(np.float16)).all()
+
+
+def test_one_newton_step_gives_each_fp16_reciprocal_root_from_any_estimate():
+    """Repeats vf32_reciprocal_root_for_fp16, for the same reason."""
+    x = np.arange(0x3C00, 0x4400, dtype=np.uint16).view(np.float16).astype(np.float64)[:, None]
+    estimates = np.float64(np.float32((1 + np.linspace(-1.5, 1.5, 301) * 2**-12) / np.sqrt(x)))
+    factors = np.float32(3 + 2**-22 - np.float32(x * estimates) * estimates)
+    results = np.float32(estimates * factors / 2)
+    assert (results.astype(np.float16) == (1 / np.sqrt(x)).astype(np.float16)).all()
+
+
+@pytest.mark.parametrize(("source", "target"), list(itertools.product(QUANTIZATION, repeat=2)))
+def test_straight_lines_on_every_code(conform, source, target):
+    random, g = np.random.default_rng(0), xc.Subgraph()
+    codes = np.arange(549).astype(xc.Datatype(source).storage)
+
+    def quantization(datatype, scale):
+        return {"scale": scale, "zero_point": int(random.integers(*xc.Datatype(datatype).code_range, endpoint=True))}
+
+    ratios = [1, 1 / 2, 3 / 8, 1 / 32, 2, 100, 300, *np.exp(random.uniform(-4, 2, 8)).tolist()]
+    operators = [("convert", {})]
+    if source == target:
+        operators += [("abs", {}), ("negate", {}), ("clamp", {"min": -7.3, "max": 40.5})]
+        operators += [("leaky_relu", {"negative_slope": slope}) for slope in (0, 0.1, 0.5, -1.7)]
+    for index, ratio in enumerate(ratios):
+        x = g.input(f"x{index}", source, codes.shape, **quantization(source, ratio))
+        for op, params in operators:
+            y = getattr(g, op)(x, out=g.internal(target, **quantization(target, 1.0)), **params)
+            g.output(f"y{len(g.nodes)}", y)
+    conform(g, {value.name: codes for value in g.inputs})
+
+
+@pytest.mark.parametrize("datatype", ["fp32", "fp16", "qint8"])
+@pytest.mark.parametrize("op", ["static_mean", "static_max", "static_min"])
+def test_reductions_in_parts(conform, op, datatype):
+    nodes = Nodes(datatype)
+    x = nodes.input((3, 2503, 37), nans=op != "static_mean")
+    for axes in ([0, 1], [1], [0, 1, 2], [1, 2]):
+        nodes.add(op, x, reduction_axes=axes, scale=0.01 if op == "static_mean" else 0.5)
+    nodes.add(op, nodes.input((1801, 3, 50)), reduction_axes=[0, 2])
+    runtime = xc.SimdRuntime(nodes.graph)
+    runtime.run(nodes.inputs)
+    assert sum(name.startswith("join_parts") for name in runtime.kernels) >= 4
+    conform(nodes.graph, nodes.inputs)
+
+
+@pytest.mark.parametrize("threads", [2, 3, 4])
+def test_each_thread_gets_the_same_share(threads):
+    for total in (16_385, 50_000, 1_000_003):
+        share = even_share(total, 16_384, threads)
+        assert share <= 16_384
+        assert 0 <= share * math.ceil(total / share / threads) * threads - total < share / 100
+    assert even_share(16_384, 16_384, threads) == 16_384

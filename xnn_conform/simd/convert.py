@@ -4,7 +4,7 @@ from ..core import QUANTIZED, Datatype
 from .codes import add_codes_step
 from .elementwise import StepProgram, emitter
 from .operations import Operation, Tensor
-from .planner import TASK_BYTES, Planner, divide_up, lowering
+from .planner import TASK_BYTES, Planner, divide_up, even_share, lowering
 from .unary import lower_unary
 
 
@@ -43,7 +43,7 @@ def _lower(plan: Planner, node: Operation) -> None:
 
 def _convert_rows(plan: Planner, kernel: str, reals: Tensor, codes: Tensor) -> None:
     columns = codes.size // codes.rows
-    task_rows = divide_up(TASK_BYTES // 4, columns + 1)
+    task_rows = even_share(codes.rows, divide_up(TASK_BYTES // 4, columns + 1), plan.threads)
     plan.call(
         kernel,
         "xc_convert_rows",

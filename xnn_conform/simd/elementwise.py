@@ -147,7 +147,7 @@ def lower_program(
     for operation in operations:
         EMITTERS[operation.op](program, operation)
     if len(program.steps) == 1:
-        tiling.use_tiles_of()
+        tiling.use_whole_tasks(plan.threads)
 
     scratch = _assign_scratch(program)
     plan.call(
@@ -158,7 +158,7 @@ def lower_program(
         has_run=np.zeros(1, np.bool_) if once else None,
         step_count=len(program.steps),
         steps=[_step_fields(plan, step) for step in program.steps],
-        **tiling.fields(),
+        **tiling.fields(plan.threads),
     )
     for index, step in enumerate(program.steps):
         if not step.operands[0].in_scratch:

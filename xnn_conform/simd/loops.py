@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from ..core import Shape
 from ..core.sizes import larger, smaller
-from .planner import divide_up
+from .memory import ALIGNMENT
+from .planner import divide_up, even_share
 
 
 class Loop(NamedTuple):
@@ -34,16 +35,21 @@ def simplified(loops: Iterable[Loop]) -> list[Loop]:
     return result
 
 
-def nest_of(loops: Sequence[Loop], per_task: int, leading: Sequence[int] = ()) -> tuple[dict[str, Any], int]:
+def nest_of(
+    loops: Sequence[Loop], per_task: int, leading: Sequence[int] = (), threads: int = 1
+) -> tuple[dict[str, Any], int]:
     """A `struct xc_loops` whose tasks have about `per_task` iterations, and the number of those tasks.
 
-    A task takes at most `leading` iterations of the first loops, whatever `per_task` is.
+    A task takes at most `leading` iterations of the first loops, whatever `per_task` is. The other loops are cut
+    evenly for `threads`.
     """
     fields = []
     tasks = 1
     for axis, loop in enumerate([*loops, *[_ONCE] * (2 - len(loops))]):
         share = larger(1, smaller(loop.size, leading[axis] if axis < len(leading) else per_task))
         per_task //= share
+        if axis >= len(leading):
+            share = smaller(share, even_share(loop.size, share, threads, 1 if axis else ALIGNMENT))
         tasks *= divide_up(loop.size, share)
         fields.append((loop.size, share, loop.x_stride, loop.y_stride))
     return {"rank": len(fields), "loops": fields}, tasks

@@ -40,7 +40,7 @@ def _move(plan: Planner, y: Address, x: Address, outer_first: Iterable[Loop]) ->
     else:
         loops = [loops[0], dense_in_x or Loop(1, size, 0), *(loop for loop in loops[1:] if loop is not dense_in_x)]
         kernel, leading = "transpose", _transposed_part(loops[0].size, loops[1].size, size)
-    nest, tasks = nest_of(loops, TASK_BYTES // size, leading)
+    nest, tasks = nest_of(loops, TASK_BYTES // size, leading, plan.threads)
     scratch = plan.isa.constant("transpose_scratch") if kernel == "transpose" else 0
     plan.call(kernel, "xc_move", tasks=tasks, scratch=scratch, x=x, y=y, element_size=size, nest=nest)
 
@@ -158,7 +158,7 @@ def _lower_pad(plan: Planner, node: Operation) -> None:
             before, inside, sizes = [*before, padding], [*inside, x_size], [*sizes, y_size]
 
     loops = list(map(Loop, sizes, dense_strides(tuple(inside), x.itemsize), dense_strides(tuple(sizes), x.itemsize)))
-    nest, tasks = nest_of(loops[::-1], TASK_BYTES // x.itemsize)
+    nest, tasks = nest_of(loops[::-1], TASK_BYTES // x.itemsize, threads=plan.threads)
     plan.call(
         "pad",
         "xc_pad",

@@ -7,7 +7,7 @@ from ..core.sizes import larger
 from ..ops.windows import window_axes
 from .memory import ALIGNMENT, aligned
 from .operations import Operation
-from .planner import TASK_BYTES, divide_up, round_up
+from .planner import TASK_BYTES, divide_up, even_share, round_up
 
 
 class ImageAxis(NamedTuple):
@@ -30,12 +30,14 @@ def image_axes(node: Operation) -> list[ImageAxis]:
     ]
 
 
-def image_fields(node: Operation, axes: Sequence[ImageAxis] = (), least_rows: int = 1) -> dict[str, Any]:
+def image_fields(
+    node: Operation, threads: int = 1, axes: Sequence[ImageAxis] = (), least_rows: int = 1
+) -> dict[str, Any]:
     """The member `images` of the node's first input and output, and the number of tasks."""
     x, y = node.inputs[0], node.outputs[0]
     down, across = axes or image_axes(node)
     rows = y.shape[0] * down.outputs
-    task_rows = larger(divide_up(TASK_BYTES * rows, (x.size + y.size) * 2), least_rows)
+    task_rows = even_share(rows, larger(divide_up(TASK_BYTES * rows, (x.size + y.size) * 2), least_rows), threads)
     images = {
         "x": x,
         "y": y,

@@ -6,7 +6,9 @@ from typing import Any
 
 from ..core import Array, Datatype, Role, Shape
 from ..core.registry import Registry
+from ..core.sizes import if_less, larger, smaller
 from .calls import KernelCall
+from .memory import ALIGNMENT
 from .native import Isa
 from .operations import Address, Operation, Tensor
 from .weights import Packed, Packer
@@ -26,6 +28,18 @@ def divide_up(amount: int, unit: int) -> int:
 
 def round_up(amount: int, unit: int) -> int:
     return divide_up(amount, unit) * unit
+
+
+def even_share(total: int, most: int, threads: int, unit: int = 1) -> int:
+    """Gives how much of `total` a task takes: about `most` or less, so that each thread gets the same amount.
+
+    A thread that ends early takes tasks from the others, and so pulls their data out of their caches.
+    """
+    if threads == 1:
+        return most
+    tasks = larger(divide_up(total, most), 1)
+    tasks = if_less(1, tasks, round_up(tasks, smaller(threads, 2 * tasks)), 1)
+    return round_up(larger(divide_up(total, tasks), 1), unit)
 
 
 @dataclass(eq=False, slots=True)
@@ -96,8 +110,8 @@ class Planner:
 
     def copy(self, y: Tensor | Address, x: Tensor | Address | Array, size: int) -> None:
         """Adds a call that copies `size` bytes."""
-        tasks = divide_up(size, TASK_BYTES)
-        self.call("copy_bytes", "xc_copy_bytes", tasks=tasks, x=x, y=y, count=size, task_size=TASK_BYTES)
+        share = even_share(size, TASK_BYTES, self.threads, ALIGNMENT)
+        self.call("copy_bytes", "xc_copy_bytes", tasks=divide_up(size, share), x=x, y=y, count=size, task_size=share)
 
     def allow_in_place(self, y: Tensor, x: Tensor) -> None:
         """Says that the last call, the first to write `y`, is still right if `y` starts where `x` does."""

@@ -23,7 +23,7 @@ def _lower_pooling(plan: Planner, node: Operation) -> None:
     most = larger(_LINE // (channels * across.stride), 2 * (reach - 1) // across.stride + 1)
     columns = divide_up(across.outputs, divide_up(across.outputs, most))
     line = larger(smaller((columns - 1) * across.stride + reach, across.inputs), 1)
-    fields = in_pieces(node, image_fields(node, (down, across)), columns, line)
+    fields = in_pieces(node, image_fields(node, plan.threads, (down, across)), columns, line)
     scratch = fields["pieces"]["line_bytes"] + 8 * columns * channels + ALIGNMENT
     output = rescaling(node, scale_of(x))
     plan.call(node.op.removesuffix("_2d"), "xc_pooling", scratch=scratch, output=output, **fields)
@@ -32,9 +32,15 @@ def _lower_pooling(plan: Planner, node: Operation) -> None:
 @lowering("argmax_pooling_2d")
 def _lower_argmax(plan: Planner, node: Operation) -> None:
     scratch = node.params["pooling_height"] * node.params["pooling_width"] * ffi.sizeof("size_t")
-    plan.call("argmax_pooling", "xc_indexed_pooling", scratch=scratch, index=node.outputs[1], **image_fields(node))
+    plan.call(
+        "argmax_pooling",
+        "xc_indexed_pooling",
+        scratch=scratch,
+        index=node.outputs[1],
+        **image_fields(node, plan.threads),
+    )
 
 
 @lowering("unpooling_2d")
 def _lower_unpooling(plan: Planner, node: Operation) -> None:
-    plan.call("unpooling", "xc_indexed_pooling", index=node.inputs[1], **image_fields(node))
+    plan.call("unpooling", "xc_indexed_pooling", index=node.inputs[1], **image_fields(node, plan.threads))

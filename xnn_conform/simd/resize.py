@@ -20,7 +20,7 @@ def _lower(plan: Planner, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
     rows, columns = (_samples(plan, x.shape[axis], y.shape[axis], node.flags) for axis in (1, 2))
     piece = smaller(divide_up(_LINE, y.shape[3]), y.shape[2])
-    fields = in_pieces(node, image_fields(node, least_rows=_LEAST_ROWS), piece, piece)
+    fields = in_pieces(node, image_fields(node, plan.threads, least_rows=_LEAST_ROWS), piece, piece)
     plan.call(
         "resize_bilinear",
         "xc_resize",

@@ -1,7 +1,7 @@
 """Rotary position embedding."""
 
 from .operations import Operation
-from .planner import TASK_BYTES, Planner, divide_up, lowering
+from .planner import TASK_BYTES, Planner, divide_up, even_share, lowering
 from .rescaling import rescaling, scale_of
 
 
@@ -10,7 +10,7 @@ def _lower(plan: Planner, node: Operation) -> None:
     (x, weights), (y,) = node.inputs, node.outputs
     sequence_length, heads, channels = x.shape[-3:]
     tokens = x.size // (heads * channels)
-    task_tokens = divide_up(TASK_BYTES // 4, heads * channels)
+    task_tokens = even_share(tokens, divide_up(TASK_BYTES // 4, heads * channels), plan.threads)
     plan.call(
         "rope",
         "xc_rope",

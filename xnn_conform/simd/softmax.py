@@ -3,7 +3,7 @@
 from ..core import Datatype
 from ..core.sizes import smaller
 from .operations import Operation
-from .planner import Planner, divide_up, lowering
+from .planner import Planner, divide_up, even_share, lowering
 
 #: Elements in a task. As fp32 they fit in the first-level cache.
 _TASK = 4096
@@ -14,7 +14,7 @@ def _lower(plan: Planner, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
     columns = x.shape[-1]
     rows = x.size // columns
-    task_rows = smaller(rows, divide_up(_TASK, columns))
+    task_rows = smaller(rows, even_share(rows, divide_up(_TASK, columns), plan.threads))
     plan.call(
         "softmax",
         "xc_softmax",

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..core import Array, Shape
 from ..core.sizes import if_less, larger, smaller
-from .planner import divide_up
+from .memory import ALIGNMENT
+from .planner import divide_up, even_share
 
 #: Elements in a tile that passes through scratch: a few of them fit in any first-level cache.
 CACHED_TILE = 2048
@@ -18,6 +19,8 @@ _TASK = 16384
 #: Rows shorter than this waste most of a vector, so they are gathered into rows of `_GATHERED_ROW` or more.
 _SHORT_ROW = 16
 _GATHERED_ROW = 128
+#: So are matrices of fewer elements than this, since starting a tile costs more than computing them.
+_SMALL_MATRIX = 128
 #: A gather's table fits only one length of row. For up to this many rows, as in decoding, it is not worth a plan.
 _FEW_ROWS = 64
 
@@ -43,7 +46,9 @@ class Tiling:
         self._sizes, self._axes = _collapse(shape, list(operand_shapes))
         sizes = self._sizes
         self._split = len(sizes) - 1
-        self._gathers = not whole_rows and if_less(sizes[-1], _SHORT_ROW, math.prod(sizes[:-1]), 0) > _FEW_ROWS
+        short_rows = if_less(sizes[-1], _SHORT_ROW, math.prod(sizes[:-1]), 0)
+        small_matrices = if_less(sizes[-1] * sizes[-2], _SMALL_MATRIX, math.prod(sizes[:-2]), 0) if sizes[2:] else 0
+        self._gathers = not whole_rows and larger(short_rows, small_matrices) > _FEW_ROWS
         if self._gathers:
             while (
                 self._split > 1
@@ -55,10 +60,18 @@ class Tiling:
         self._row_shape = sizes[self._split :]
         self.columns = math.prod(self._row_shape)
         self._whole_rows = whole_rows
+        self.tile_rows: int
         # A sum over a row has a long latency, which more rows at a time hide.
-        self.use_tiles_of(2 * CACHED_TILE if whole_rows else CACHED_TILE)
+        self._use_tiles_of(2 * CACHED_TILE if whole_rows else CACHED_TILE)
 
-    def use_tiles_of(self, elements: int = _TASK) -> None:
+    def use_whole_tasks(self, threads: int) -> None:
+        """Makes each tile as large as a task, for a program that passes nothing through scratch."""
+        self._use_tiles_of(_TASK)
+        if not self._whole_rows:
+            self.tile_columns = smaller(self.columns, even_share(self.columns, _TASK, threads, ALIGNMENT))
+        self.tile_rows = even_share(self.rows, self.tile_rows, threads)
+
+    def _use_tiles_of(self, elements: int) -> None:
         self.tile_columns = self.columns if self._whole_rows else smaller(self.columns, elements)
         self._most_rows = larger(1, elements // self.columns)
         self.tile_rows = smaller(self.rows, self._most_rows)
@@ -89,11 +102,11 @@ class Tiling:
             offsets = np.add.outer(offsets, np.arange(size, dtype=np.int32) * stride).ravel()
         return offsets, length, repeats
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self, threads: int) -> dict[str, Any]:
         """Its part of `struct xc_elementwise`, and the number of tasks."""
         across, down = divide_up(self.columns, self.tile_columns), divide_up(self.rows, self.tile_rows)
         tiles = math.prod(self._outer) * down * across
-        tiles_per_task = larger(1, _TASK // (self.tile_rows * self.tile_columns))
+        tiles_per_task = even_share(tiles, larger(1, _TASK // (self.tile_rows * self.tile_columns)), threads)
         return {
             "outer_rank": len(self._outer),
             "outer_shape": self._outer[::-1],

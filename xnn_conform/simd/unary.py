@@ -1,13 +1,17 @@
 """Elementwise operators of one input."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core import QUANTIZED, Datatype, Role
 from ..ops import OPS
 from .codes import add_codes_step, has_form
 from .elementwise import StepProgram, emitter, lower_program
+from .memory import ALIGNMENT
 from .operations import Operation, Tensor
-from .planner import TASK_BYTES, Planner, divide_up, lowering
+from .planner import TASK_BYTES, Planner, divide_up, even_share, lowering
+from .ramps import ramps_fields
 
 _OPS = [name for name, op in OPS.items() if op.family == "unary" and name != "convert"]
 _ROUNDINGS = ("bankers_rounding", "ceiling", "floor")
@@ -39,12 +43,22 @@ def takes_table(node: Operation) -> bool:
 @lowering(*_OPS)
 def lower_unary(plan: Planner, node: Operation) -> None:
     (x,), (y,) = node.inputs, node.outputs
-    if not takes_table(node) or (has_form(node) and not plan.isa.constant("has_quick_lookup")):
+    if not takes_table(node):
         lower_program(plan, [node], y.shape)
         return
-    codes = Tensor.of(x, role=Role.static, shape=_ALL_BYTES.shape, data=_ALL_BYTES)
-    table = Tensor.of(y, role=Role.static, shape=codes.shape, data=np.empty_like(_ALL_BYTES))
-    lower_program(plan, [Operation(node.op, (codes,), (table,), node.params)], codes.shape, once=True)
-    tasks = divide_up(x.size, TASK_BYTES)
-    plan.call("lookup", "xc_lookup", tasks=tasks, x=x, table=table, y=y, count=x.size, task_size=TASK_BYTES)
+    share = even_share(x.size, TASK_BYTES // 2, plan.threads, ALIGNMENT)
+    tasks = divide_up(x.size, share)
+    lookup: dict[str, Any] = {"x": x, "y": y, "count": x.size, "task_size": share}
+    is_quick = plan.isa.constant("has_quick_lookup")
+    only_clamps = node.op in ("clamp", "convert") and x.format == y.format
+    if not (is_quick or only_clamps) and plan.isa.has("ramps") and (ramps := ramps_fields(node)):
+        plan.call("ramps", "xc_ramps", tasks=tasks, lookup=lookup, **ramps)
+    elif not is_quick and has_form(node):
+        lower_program(plan, [node], y.shape)
+        return
+    else:
+        codes = Tensor.of(x, role=Role.static, shape=_ALL_BYTES.shape, data=_ALL_BYTES)
+        table = Tensor.of(y, role=Role.static, shape=codes.shape, data=np.empty_like(_ALL_BYTES))
+        lower_program(plan, [Operation(node.op, (codes,), (table,), node.params)], codes.shape, once=True)
+        plan.call("lookup", "xc_lookup", tasks=tasks, table=table, **lookup)
     plan.allow_in_place(y, x)

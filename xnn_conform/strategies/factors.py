@@ -344,7 +344,7 @@ _COLLIDING_ROWS = _size(
     "A side of 256, whose rows collide in a cache, in the input and in the result",
     *(
         {"size": 60, "axes": (0, 2, 1, 3), "batch": 1, "height": height, "rows": rows, "channels": 1, **_ONE_STEP}
-        for height, rows in ((256, range(65, 80)), (range(65, 80), 256))
+        for height, rows in ((256, range(65, 80)), (range(65, 80), 256), (256, 256))
     ),
 )
 _KEYS = _size("Over 200 keys for 20 queries", _long(Long.own, 200, 400, size=8000, rank=3, side=20, axis=-2))
