@@ -72,7 +72,7 @@ INLINE vf32 evaluate(enum form form, const struct coefficients* c, vi32 a, vi32 
   const vmask is_below = vi32_lt(a, vi32_splat(0));
   const vf32 slope = form == PRODUCT ? c->c3 : form == SCALED ? c->c4 : vf32_select(is_below, c->c3, c->c4);
   if (form == PRODUCT || form == PRELU) {
-    const vi32 product = vi32_add_short_product(vi32_splat(0), a, b - c->b_zero);
+    const vi32 product = vi32_times_difference(a, b, c->b_zero);
     a = form == PRODUCT ? product : vi32_select(is_below, product, a);
   }
   return vf32_fma(vf32_from_i32(a), slope, c->c0);

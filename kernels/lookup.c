@@ -29,38 +29,49 @@ KERNEL(lookup, struct xc_lookup) {
 
 #ifdef HAS_BYTE_SHUFFLE
 typedef int8_t vi8 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint8_t vu8 __attribute__((vector_size(VECTOR_BYTES)));
 
-INLINE vi8 pick(const uint8_t* table, vi32 indices) {
-  return (vi8)blocks_pick(blocks_splat((const char*)table), indices);
+// `struct xc_ramp`, ready for use in a loop.
+struct ramp {
+  vi32 starts, rises, ranks, thresholds;
+};
+
+INLINE struct ramp ramp_of(const struct xc_ramp* r) {
+  return (struct ramp){blocks_splat((const char*)r->starts), blocks_splat((const char*)r->rises),
+                       blocks_splat((const char*)r->ranks), blocks_splat((const char*)r->thresholds)};
 }
 
-INLINE vi32 follow_ramp(const struct xc_ramp* ramp, vi32 upper, vi32 lower) {
-  typedef uint8_t vu8 __attribute__((vector_size(VECTOR_BYTES)));
-  const vu8 minus_carry = (vu8)(pick(ramp->ranks, lower) > pick(ramp->thresholds, upper));
-  return (vi32)((vu8)pick(ramp->starts, upper) + (vu8)pick(ramp->rises, lower) - minus_carry);
-}
-
-INLINE vi32 follow_ramps(const struct xc_ramps* r, bool is_bent, vi32 x) {
-  x ^= splat_element(&r->flip, 1);
+INLINE vi32 follow_ramp(struct ramp r, vi32 x) {
   const vi32 upper = x >> 4 & 0x0F0F0F0F, lower = x & 0x0F0F0F0F;
-  vi32 y = follow_ramp(&r->ramps[0], upper, lower);
-  if (is_bent) y = bytes_if_less(x, splat_element(&r->zero, 1), y, follow_ramp(&r->ramps[1], upper, lower));
-  if (r->first == INT8_MIN && r->last == INT8_MAX) return y;
-  y = bytes_if_less(x, splat_element(&r->first, 1), splat_element(&r->before, 1), y);
-  return bytes_if_less(splat_element(&r->last, 1), x, splat_element(&r->after, 1), y);
+  const vu8 minus_carry = (vu8)((vi8)blocks_pick(r.ranks, lower) > (vi8)blocks_pick(r.thresholds, upper));
+  return (vi32)((vu8)blocks_pick(r.starts, upper) + (vu8)blocks_pick(r.rises, lower) - minus_carry);
 }
 
-INLINE void apply_ramps(const struct xc_ramps r, bool is_bent, const uint8_t* x, uint8_t* y, size_t count) {
-  for (; count >= VECTOR_BYTES; count -= VECTOR_BYTES, x += VECTOR_BYTES, y += VECTOR_BYTES) {
-    vi32_store(y, follow_ramps(&r, is_bent, vi32_load(x, LANES)), LANES);
+// Does whole vectors.
+OUTLINED void apply_ramps(const struct xc_ramps* r, const uint8_t* x, uint8_t* y, size_t vectors) {
+  const struct ramp below = ramp_of(&r->ramps[0]), above = ramp_of(&r->ramps[1]);
+  const vi32 flip = splat_element(&r->flip, 1), zero = splat_element(&r->zero, 1);
+  const vi32 first = splat_element(&r->first, 1), before = splat_element(&r->before, 1);
+  const vi32 last = splat_element(&r->last, 1), after = splat_element(&r->after, 1);
+  const bool is_bent = r->is_bent, has_flat_ends = r->first > INT8_MIN || r->last < INT8_MAX;
+  for (; vectors > 0; vectors--, x += VECTOR_BYTES, y += VECTOR_BYTES) {
+    const vi32 codes = vi32_load(x, LANES) ^ flip;
+    vi32 results = follow_ramp(below, codes);
+    if (is_bent) results = bytes_if_less(codes, zero, results, follow_ramp(above, codes));
+    if (has_flat_ends)
+      results = bytes_if_less(last, codes, after, bytes_if_less(codes, first, before, results));
+    vi32_store(y, results, LANES);
   }
-  if (count) bytes_store(y, follow_ramps(&r, is_bent, bytes_load(x, count)), count);
 }
 
 KERNEL(ramps, struct xc_ramps) {
   const struct xc_lookup* all = &args->lookup;
   const size_t first = task * all->task_size, count = min_size(all->task_size, all->count - first);
-  args->is_bent ? apply_ramps(*args, true, all->x + first, all->y + first, count)
-                : apply_ramps(*args, false, all->x + first, all->y + first, count);
+  const size_t rest = count % VECTOR_BYTES, end = first + count - rest;
+  apply_ramps(args, all->x + first, all->y + first, count / VECTOR_BYTES);
+  if (!rest) return;
+  vi32 codes = bytes_load(all->x + end, rest);
+  apply_ramps(args, (const uint8_t*)&codes, (uint8_t*)&codes, 1);
+  bytes_store(all->y + end, codes, rest);
 }
 #endif

@@ -6,12 +6,14 @@
 
 KERNEL(resize_samples, struct xc_sampling) {
   const int64_t last = args->inputs - 1, denominator = args->denominator;
-  for (int64_t i = 0; i < args->outputs; i++) {
-    int64_t numerator = args->start + i * args->step;
-    if (numerator < 0) numerator = 0;
-    if (numerator > last * denominator) numerator = last * denominator;
-    const int64_t first = numerator / denominator;
-    const double fraction = (double)(numerator % denominator) / (double)denominator;
+  const int64_t whole_step = args->step / denominator, part_step = args->step % denominator;
+  const double unit = 1 / (double)denominator;
+  // The position is whole + part / denominator. It starts above -1.
+  int64_t whole = (args->start + denominator) / denominator - 1, part = args->start - whole * denominator;
+  for (int64_t i = 0; i < args->outputs; i++, whole += whole_step, part += part_step) {
+    if (part >= denominator) part -= denominator, whole++;
+    const int64_t first = whole < 0 ? 0 : whole < last ? whole : last;
+    const double fraction = whole >= 0 && whole < last ? (double)part * unit : 0;
     args->samples[i] = (struct xc_sample){
         .inputs = {(uint32_t)first, (uint32_t)(first < last ? first + 1 : last)},
         .weights = {(float)(1 - fraction), (float)fraction},
@@ -49,6 +51,23 @@ INLINE void resize_across(const struct xc_resize* args, enum xc_datatype datatyp
   }
 }
 
+// Blends two lines straight into whole vectors of codes, if they need no rescaling. Returns how many it did.
+INLINE size_t blend_codes(const struct xc_resize* args, struct xc_sample down, const float* upper,
+                          const float* lower, char* y, size_t count) {
+  const struct xc_rescaling output = args->output;
+  const bool is_signed = args->images.format.datatype == XC_QINT8;
+  size_t done = 0;
+  for (; output.multiplier == 1 && done + VECTOR_BYTES <= count; done += VECTOR_BYTES) {
+    vi32 steps[4];
+    UNROLL for (size_t k = 0; k < 4; k++) {
+      const size_t i = done + k * LANES;
+      steps[k] = vi32_from_f32(blend(&down, vf32_load(upper + i, LANES), vf32_load(lower + i, LANES)));
+    }
+    store_codes(y + done, steps, is_signed, output.zero_point);
+  }
+  return done;
+}
+
 // Each row of the input is resized across only once for the rows of the output that lie beside it. The line
 // of an even row stays until the next even row replaces it, and likewise that of an odd row.
 static void resize_piece(const struct xc_resize* args, size_t task, struct overread over,
@@ -71,10 +90,12 @@ static void resize_piece(const struct xc_resize* args, size_t task, struct overr
     char* y = images->y + (row.y + piece.first * images->channels) * size;
     float* reals = (float*)(stored == XC_FP32 ? y : scratch + 2 * args->pieces.line_bytes);
     const float *upper = lines[0], *lower = lines[1];
+    const size_t done = size == 1 ? blend_codes(args, down, upper, lower, y, count) : 0;
+    upper += done, lower += done;
     FOR_EACH_VECTOR(
-        i, n, count,
+        i, n, count - done,
         vf32_store(reals + i, blend(&down, vf32_load(upper + i, LANES), vf32_load(lower + i, LANES)), n));
-    if (stored != XC_FP32) store_rescaled_row(stored, &args->output, y, reals, count);
+    if (stored != XC_FP32) store_rescaled_row(stored, &args->output, y + done, reals, count - done);
   }
 }
 

@@ -16,6 +16,7 @@
 enum {
   CACHE_LINE = 64,
   SPINS = 4000,  // about 100 microseconds: longer than the gap between two calls or two invokes
+  SPINS_TO_YIELD = 500,
 };
 
 struct worker {
@@ -50,7 +51,10 @@ static void count_fork(void) { process_generation++; }
 
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, count_fork); }
 
-static void relax(void) {
+// Waits a moment, for the `spin`th time. It yields now and then, since the thread that it waits for may need
+// this very core.
+static void relax(size_t spin) {
+  if (spin % SPINS_TO_YIELD == SPINS_TO_YIELD - 1) sched_yield();
 #if defined(__x86_64__)
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
@@ -71,8 +75,8 @@ static void run_tasks(struct xc_pool* pool, size_t self) {
 }
 
 static size_t await_new_epoch(struct xc_pool* pool, size_t seen) {
-  for (int spin = 0; spin < SPINS && pool->epoch == seen; spin++) {
-    relax();
+  for (size_t spin = 0; spin < SPINS && pool->epoch == seen; spin++) {
+    relax(spin);
   }
   if (pool->epoch == seen) {
     pthread_mutex_lock(&pool->mutex);
@@ -144,11 +148,7 @@ void xc_pool_run(const struct xc_plan* plan, const struct xc_call* call) {
   pool->epoch++;
 
   for (size_t spin = 0; pool->joined; spin++) {
-    if (spin < SPINS) {
-      relax();
-    } else {
-      sched_yield();
-    }
+    relax(spin);
   }
 }
 

@@ -99,31 +99,39 @@ INLINE vf32 vf32_cbrt(vf32 x) {
   return vf32_select(is_positive_finite(vf32_abs(x)), vf32_copysign(vf32_scale(root, third), x), x);
 }
 
-// a^b for a positive finite a. The logarithm's error is multiplied by up to 128, so this works in double.
-INLINE vf32 pow_positive(vf32 a, vf32 b) {
+// (m * 2^exponent)^b. The logarithm's error is multiplied by up to 128, so the leading terms of both series
+// are in double. The others are too small for their errors to show.
+INLINE vf32 pow_of_parts(vf32 m, vf32 exponent, vf32 b) {
+  static const float atanh_series[] = {1 / 5.f, 1 / 7.f, 1 / 9.f, 1 / 11.f, 1 / 13.f};
+  static const float exp_series[] = {1 / 6.f, 1 / 24.f, 1 / 120.f, 1 / 720.f, 1 / 5040.f, 1 / 40320.f};
   const double ln2 = 0.6931471805599453;
-  vf32 exponent;
-  const vf64 m = __builtin_convertvector(split_exponent(a, &exponent), vf64);
-  const vf64 s = (m - 1) / (m + 1), z = s * s;  // ln(m) = 2 atanh(s)
-  const vf64 atanh =
-      s + s * z * (1. / 3 + z * (1. / 5 + z * (1. / 7 + z * (1. / 9 + z * (1. / 11 + z * (1. / 13))))));
-  const vf64 log2_y =
-      (__builtin_convertvector(exponent, vf64) + atanh * (2 / ln2)) * __builtin_convertvector(b, vf64);
+  const vf64 f = __builtin_convertvector(m - 1.0f, vf64), s = f / (f + 2), z = s * s;  // ln(m) = 2 atanh(s)
+  const vf32 rough_s = (m - 1.0f) / (m + 1.0f), rough_z = rough_s * rough_s;
+  const vf32 high_tail = rough_z * vf32_polynomial(rough_z, atanh_series, 5);
+  const vf64 first = s * (2 / ln2), tail = __builtin_convertvector(high_tail, vf64) + 1. / 3;
+  const vf64 log2_a = __builtin_convertvector(exponent, vf64) + first + first * tail * z;
+  const vf64 log2_y = log2_a * __builtin_convertvector(b, vf64);
 
-  const vf32 rough = __builtin_convertvector(log2_y, vf32);
+  const vf32 rough_tail = vf32_fma(rough_z, high_tail + 1 / 3.f, vf32_splat(1));
+  const vf32 rough = vf32_fma(rough_s * (float)(2 / ln2), rough_tail, exponent) * b;
   const vf32 n = round_product(vf32_clamp(rough, vf32_splat(-160), vf32_splat(160)), 1);
   const vf64 r = (log2_y - __builtin_convertvector(n, vf64)) * ln2;
-  const vf64 high_terms = 1. / 120 + r * (1. / 720 + r * (1. / 5040 + r * (1. / 40320)));
-  const vf64 fraction = 1 + r * (1 + r * (1. / 2 + r * (1. / 6 + r * (1. / 24 + r * high_terms))));
+  const vf64 high_terms =
+      __builtin_convertvector(vf32_polynomial(__builtin_convertvector(r, vf32), exp_series, 6), vf64);
+  const vf64 fraction = (1 + r) + r * r * (0.5 + r * high_terms);
   const vmask out_of_range = vf32_lt(vf32_splat(160), vf32_abs(rough));
   return vf32_scale(vf32_select(out_of_range, vf32_splat(1), __builtin_convertvector(fraction, vf32)), n);
 }
 
 INLINE vf32 vf32_pow(vf32 a, vf32 b) {
   const vf32 zero = vf32_splat(0), one = vf32_splat(1), magnitude = vf32_abs(a);
+  vf32 exponent;
+  const vf32 m = split_exponent(magnitude, &exponent), power = pow_of_parts(m, exponent, b);
+  if (!vmask_any(~(is_positive_finite(a) & vf32_lt(vf32_abs(b), vf32_splat(INFINITY))))) return power;
+
   const vmask ordinary = is_positive_finite(magnitude);
   const vf32 limit = vf32_select(vf32_eq(a, zero) ^ vf32_lt(b, zero), zero, vf32_splat(INFINITY));
-  vf32 y = vf32_select(ordinary, pow_positive(magnitude, b), limit);
+  vf32 y = vf32_select(ordinary, power, limit);
   y = vf32_select(vf32_eq(magnitude, one), one, y);
 
   const vmask integral = vf32_eq(vf32_round(b), b);

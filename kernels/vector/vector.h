@@ -122,6 +122,15 @@ INLINE vi32 vi32_add_short_product(vi32 sum, vi32 a, vi32 b) {
 #endif
 }
 
+// a * (b - c), for lanes of `a` that fit in int16, and of `b` and `c` from 0 to 255.
+INLINE vi32 vi32_times_difference(vi32 a, vi32 b, vi32 c) {
+#ifdef __x86_64__
+  return vi32_dot2(vi32_splat(0), a, (vi32)((vi16)b - (vi16)c));
+#else
+  return a * (b - c);
+#endif
+}
+
 #ifndef NIBBLE_BIAS
 #define NIBBLE_BIAS 0
 #endif

@@ -85,3 +85,18 @@ def test_a_nan_under_any_tap_reaches_its_maximum(conform, side):
 def test_each_fp16_root_in_the_other_turn(shift):
     """Neighbouring vectors take different ways to a root, so the numbers are moved along by a vector."""
     check("square_root", "fp16", np.roll(every_number("fp16", None), shift))
+
+
+@pytest.mark.parametrize("isa", available_isas())
+def test_powers_are_all_but_correctly_rounded(isa):
+    """The largest and the smallest results magnify the logarithm's error most. Exact powers must stay exact."""
+    rng = np.random.default_rng(0)
+    bases = np.exp(rng.uniform(-1, 1, 50_000) * 10 ** rng.uniform(-3, 1.5, 50_000)).astype(np.float32) + 2**-20
+    bases = bases[bases != 1]
+    a = np.concatenate([bases, np.arange(1, 201).repeat(3)], dtype=np.float32)
+    b = np.concatenate([rng.uniform(-87, 87, bases.size) / np.log(bases), [1, 2, 3] * 200], dtype=np.float32)
+    g = xc.Subgraph()
+    g.output("y", g.pow(g.input("a", "fp32", a.shape), g.input("b", "fp32", b.shape)))
+    y, exact = xc.SimdRuntime(g, isa=isa).run({"a": a, "b": b})["y"], np.float_power(a, b)
+    np.testing.assert_allclose(y, exact, rtol=0.6 * 2**-23)
+    np.testing.assert_array_equal(y[-600:], exact[-600:])

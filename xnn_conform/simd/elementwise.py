@@ -21,6 +21,12 @@ Emitter = Callable[["StepProgram", Operation], None]
 
 UNBOUNDED = (-math.inf, math.inf)
 
+#: Roughly how many additions the slower operators take as long as. Threads share them from smaller sizes on.
+_COSTS = {
+    **dict.fromkeys(("approxgelu", "cosine", "elu", "exp", "gelu", "log", "sigmoid", "sine", "square_root", "tanh"), 3),
+    **dict.fromkeys(("atan2", "cube_root", "modulus", "pow"), 8),
+}
+
 #: What each operator that can be part of a program adds to it.
 EMITTERS = Registry[Emitter]()
 emitter = EMITTERS.register
@@ -142,7 +148,8 @@ def lower_program(
     With `once`, they are all static and fit one task, and only the first invoke does the work.
     """
     tensors = [tensor for operation in operations for tensor in (*operation.inputs, *operation.outputs)]
-    tiling = Tiling(shape, (tensor.shape for tensor in tensors), whole_rows)
+    cost = max(_COSTS.get(operation.op, 1) for operation in operations) if plan.threads > 1 else 1
+    tiling = Tiling(shape, (tensor.shape for tensor in tensors), whole_rows, cost)
     program = StepProgram(plan.isa, tiling, private)
     for operation in operations:
         EMITTERS[operation.op](program, operation)

@@ -14,7 +14,7 @@ from .planner import divide_up, even_share
 
 #: Elements in a tile that passes through scratch: a few of them fit in any first-level cache.
 CACHED_TILE = 2048
-#: Elements in a task.
+#: Elements in a task, for the cheapest operators.
 _TASK = 16384
 #: Rows shorter than this waste most of a vector, so they are gathered into rows of `_GATHERED_ROW` or more.
 _SHORT_ROW = 16
@@ -40,9 +40,10 @@ class Tiling:
     """Sees `shape` as outer dimensions, rows and columns, with as few dimensions as the operands allow.
 
     With `whole_rows`, a tile never cuts a row. One operand is then a column, so a row is exactly the last dimension.
+    An element takes `cost` times as long as in the cheapest operators, so a task has that much fewer.
     """
 
-    def __init__(self, shape: Shape, operand_shapes: Iterable[Shape], whole_rows: bool) -> None:
+    def __init__(self, shape: Shape, operand_shapes: Iterable[Shape], whole_rows: bool, cost: int = 1) -> None:
         self._sizes, self._axes = _collapse(shape, list(operand_shapes))
         sizes = self._sizes
         self._split = len(sizes) - 1
@@ -60,15 +61,16 @@ class Tiling:
         self._row_shape = sizes[self._split :]
         self.columns = math.prod(self._row_shape)
         self._whole_rows = whole_rows
+        self._task = _TASK // cost
         self.tile_rows: int
         # A sum over a row has a long latency, which more rows at a time hide.
         self._use_tiles_of(2 * CACHED_TILE if whole_rows else CACHED_TILE)
 
     def use_whole_tasks(self, threads: int) -> None:
         """Makes each tile as large as a task, for a program that passes nothing through scratch."""
-        self._use_tiles_of(_TASK)
+        self._use_tiles_of(self._task)
         if not self._whole_rows:
-            self.tile_columns = smaller(self.columns, even_share(self.columns, _TASK, threads, ALIGNMENT))
+            self.tile_columns = smaller(self.columns, even_share(self.columns, self._task, threads, ALIGNMENT))
         self.tile_rows = even_share(self.rows, self.tile_rows, threads)
 
     def _use_tiles_of(self, elements: int) -> None:
@@ -106,7 +108,7 @@ class Tiling:
         """Its part of `struct xc_elementwise`, and the number of tasks."""
         across, down = divide_up(self.columns, self.tile_columns), divide_up(self.rows, self.tile_rows)
         tiles = math.prod(self._outer) * down * across
-        tiles_per_task = even_share(tiles, larger(1, _TASK // (self.tile_rows * self.tile_columns)), threads)
+        tiles_per_task = even_share(tiles, larger(1, self._task // (self.tile_rows * self.tile_columns)), threads)
         return {
             "outer_rank": len(self._outer),
             "outer_shape": self._outer[::-1],

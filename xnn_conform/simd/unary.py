@@ -46,7 +46,7 @@ def lower_unary(plan: Planner, node: Operation) -> None:
     if not takes_table(node):
         lower_program(plan, [node], y.shape)
         return
-    share = even_share(x.size, TASK_BYTES // 2, plan.threads, ALIGNMENT)
+    share = even_share(x.size, TASK_BYTES // 4, plan.threads, ALIGNMENT)
     tasks = divide_up(x.size, share)
     lookup: dict[str, Any] = {"x": x, "y": y, "count": x.size, "task_size": share}
     is_quick = plan.isa.constant("has_quick_lookup")
