@@ -100,6 +100,21 @@ def test_the_first_plan_serves_later_sizes():
     assert plans_taken(g, [{"x": (rows, 3)} for rows in (4, 9, 2, 300)]) == 1
 
 
+@pytest.mark.parametrize(
+    ("layers", "sides", "plans"),
+    [(8, (20,), 1), (8, (20, 24, 28, 20), 2), (8, (24, 20, 28), 1), (7, (20, 24, 28), 1)],
+)
+def test_a_network_of_convolutions_leaves_its_declared_shape_open_only_once_it_has_had_another(layers, sides, plans):
+    g = xc.Subgraph()
+    x = g.input("x", "fp32", (1, 20, 20, 8))
+    for weights in np.random.default_rng(0).standard_normal((layers, 8, 1, 1, 8), np.float32):
+        x = g.convolution_2d(
+            x, g.constant(weights), kernel_height=1, kernel_width=1, group_input_channels=8, group_output_channels=8
+        )
+    g.output("y", x)
+    assert plans_taken(g, [{"x": (1, side, side, 8)} for side in sides]) == plans
+
+
 def test_a_fusion_is_undone_while_its_shapes_do_not_hold():
     g = xc.Subgraph()
     product = g.fully_connected(g.input("x", "fp32", (4, 3)), g.constant(np.ones((5, 3), np.float32)))

@@ -114,7 +114,8 @@ def _pack_numbers(
     for index, datatype in enumerate(narrowed):
         if datatype:
             parts[index] = round_floats(parts[index], datatype)
-    taps, biases = (part.astype(np.int32 if weights.datatype is Datatype.int32 else np.float32) for part in parts)
+    storage = np.int32 if weights.datatype is Datatype.int32 else np.float32
+    taps, biases = parts[0].astype(storage), parts[1].astype(storage)
     if weights.scales is not None:
         with np.errstate(over="ignore"):
             taps *= weights.scales
@@ -130,7 +131,7 @@ def _pack_codes(
     scales = np.full(biases.size, weights.scale) if weights.scales is None else weights.scales.astype(np.float64)
     # Beyond this limit every sum but 0 saturates anyway, and within it no product overflows.
     multipliers = np.minimum(scales * unit, FP32_MAX / 2**32).reshape(biases.shape)
-    integer_biases = np.clip(biases, -_INTEGER_BIAS, _INTEGER_BIAS)
+    integer_biases = np.minimum(np.maximum(biases, -_INTEGER_BIAS), _INTEGER_BIAS)
     starts = integer_biases - input_zero_point * taps.sum(axis=0)
     offsets = (biases - integer_biases) * multipliers
     rows = [starts.astype(np.int32), multipliers.astype(np.float32), offsets.astype(np.float32), taps.astype(np.int32)]
@@ -140,6 +141,9 @@ def _pack_codes(
 def _in_blocks(rows: list[Array], lanes: int) -> Array:
     """Arranges rows of 32-bit numbers, one for each channel, in the order that kernels/depthwise.h describes."""
     table = np.concatenate([row.view(np.int32) for row in rows])
-    channels = table.shape[1]
-    firsts = np.minimum(np.arange(divide_up(channels, lanes)) * lanes, max(channels - lanes, 0))
-    return table.take(np.add.outer(firsts, np.arange(lanes)), axis=1, mode="wrap").swapaxes(0, 1)
+    height, channels = table.shape
+    if channels < lanes:
+        table = table[:, np.arange(lanes) % channels]
+    elif channels % lanes:  # The last block overlaps the one before it.
+        table = np.concatenate([table[:, : channels // lanes * lanes], table[:, -lanes:]], axis=1)
+    return table.reshape(height, -1, lanes).swapaxes(0, 1)

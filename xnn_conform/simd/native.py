@@ -103,7 +103,8 @@ def address_of(array: Array) -> int:
 def aligned_zeros(size: int) -> Array:
     """`size` bytes that start on a cache line."""
     raw = np.zeros(size + ALIGNMENT, np.uint8)
-    return raw[-address_of(raw) % ALIGNMENT :][:size]
+    start = -address_of(raw) % ALIGNMENT
+    return raw[start : start + size]
 
 
 def aligned_copy(array: Array) -> Array:

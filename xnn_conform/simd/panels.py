@@ -134,14 +134,14 @@ def pack_weights(
     """Packs panels `width` columns wide, `[matrices, panels, bytes]`, and gives the sums of `struct xc_right` too."""
     assert weights.data is not None
     operands = folding.operands
-    with np.errstate(all="ignore"):
-        numbers, zero_point = _numbers(weights, arrange(weights.data), operands, narrowed)
+    numbers, zero_point = _numbers(weights, arrange(weights.data), operands, narrowed)
     matrices, columns, segments, depth = numbers.shape
-    columns_first = not np.moveaxis(numbers, 1, 3).flags.c_contiguous
-    if columns_first:
-        numbers = np.ascontiguousarray(numbers)
+    depth_first = numbers.transpose(0, 2, 3, 1)
+    columns_first = not depth_first.flags.c_contiguous
+    numbers = np.ascontiguousarray(numbers) if columns_first else depth_first
 
-    count, words = divide_up(columns, width), segments * folding.words_in(depth)
+    segment_words = folding.words_in(depth)
+    count, words = divide_up(columns, width), segments * segment_words
     panel_bytes = words * operands.per_word * width * operands.bits // 8
     panels = aligned_zeros(matrices * count * panel_bytes).reshape(matrices, count, panel_bytes)
     block_words = weights.block_size // 4 or max(words, 1)
@@ -158,7 +158,7 @@ def pack_weights(
         "panels": ffi.from_buffer(panels.data),
         "panel_columns": width,
         "panel_bytes": panel_bytes,
-        "segment_words": folding.words_in(depth),
+        "segment_words": segment_words,
         "fold": folding.fold,
         "sums": ffi.from_buffer("int32_t[]", sums.data) if has_sums else ffi.NULL,
         "block_words": block_words,
@@ -178,17 +178,19 @@ def pack_weights(
 def _numbers(weights: Tensor, elements: Array, operands: Operands, narrowed: Datatype | None) -> tuple[Array, int]:
     """Gives the arranged elements in a datatype that the kernels read, and the zero point to take out of them."""
     if narrowed:  # The kernel rounds to fp16 by itself.
-        return elements if operands is Operands.halves else elements.astype(narrowed.storage), 0
+        with np.errstate(all="ignore"):
+            return elements if operands is Operands.halves else elements.astype(narrowed.storage), 0
     if weights.datatype.is_packed:
         elements = _steps(weights, elements, operands.zero_point(weights))
     elif operands.is_quantized:
         return elements, weights.zero_point - operands.zero_point(weights)
     if weights.datatype.has_scale and operands is Operands.floats:
         matrices, columns = elements.shape[:2]
-        if weights.zero_points is not None:
-            elements = elements - weights.zero_points.reshape(matrices, columns, 1, 1)
         scales = np.repeat(scales_of(weights, matrices, columns), weights.block_size or 1, axis=2)
-        elements = elements * scales[:, :, None]
+        with np.errstate(all="ignore"):
+            if weights.zero_points is not None:
+                elements = elements - weights.zero_points.reshape(matrices, columns, 1, 1)
+            elements = elements * scales[:, :, None]
     return elements, 0
 
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from ..core import Array, Role, Shape
 from ..core.sizes import Size, Tape, larger, untraced
+from ..graph import Subgraph
+from ..ops import OPS
 from . import memory
 from .native import address_of, aligned_copy, ffi, lib
 from .operations import Tensor
@@ -17,6 +19,8 @@ from .planner import Buffer, Planner
 #: The bases of a plan's pointers are the address 0, the arena, and then the caller's buffers.
 _ABSOLUTE, _ARENA, _EXTERNALS = range(3)
 _MOST_PLANS = 32
+#: With fewer convolutions than this, leaving the dimensions open adds little to the time of planning.
+_NETWORK_CONVOLUTIONS = 8
 _POINTER = ffi.typeof("void *")
 
 
@@ -107,7 +111,9 @@ class KernelPlan:
 class Plans:
     """The plans that a runtime keeps. Each leaves the inputs' dimensions open, but 0 and 1 need plans of their own."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected: Mapping[str, Shape] | None = None) -> None:
+        #: If the first plan is for these shapes, it leaves nothing open, and so is quicker to make.
+        self._expected = expected
         #: Each with the ranks of its inputs, from the most recently used.
         self._plans: list[tuple[KernelPlan, list[int]]] = []
 
@@ -126,12 +132,20 @@ class Plans:
 
         tape = Tape()
         all_open = (tape.input(position, size) for position, size in enumerate(sizes))
-        traced = (size if size.value > 1 else int(size) for size in all_open)
+        is_fixed = not self._plans and inputs == self._expected
+        traced = (int(size) if is_fixed or size.value <= 1 else size for size in all_open)
         plan = make(tape, {name: tuple(islice(traced, len(shape))) for name, shape in inputs.items()})
         fits = plan.resize(sizes)
         assert fits, "a plan fits the shapes that it was made for"
         self._plans = [(plan, ranks), *self._plans[: _MOST_PLANS - 1]]
         return plan
+
+
+def expected_shapes(subgraph: Subgraph) -> dict[str, Shape] | None:
+    """Gives the declared shapes of the inputs if the model is likely to keep them, as a convolutional network is."""
+    if sum(OPS[node.op].family == "convolution" for node in subgraph.nodes) < _NETWORK_CONVOLUTIONS:
+        return None
+    return {value.name: value.shape or () for value in subgraph.inputs}
 
 
 def _address(struct: Any, member: str) -> int:

@@ -12,7 +12,7 @@ from .forks import lock_owners
 from .half_precision import insert_roundings, round_static
 from .native import ffi, lib, select_isa
 from .operations import Constant, Tensor, operations_of
-from .plan import KernelPlan, Plans
+from .plan import KernelPlan, Plans, expected_shapes
 from .repeats import RepeatingPlanner
 from .rewrites import apply_rewrites
 from .weights import Packer, WeightsCache
@@ -61,7 +61,7 @@ class SimdRuntime(Runtime):
         lock_owners.add(self)
         #: The workspace's arena when the plan was last bound. Another runtime may have replaced it since.
         self._bound_arena: Array | None = None
-        self._plans = Plans()
+        self._plans = Plans(expected_shapes(self.subgraph))
         self._plan: KernelPlan | None = None
         self._native_plan: Any = ffi.NULL
 

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from .native import address_of, aligned_copy
 from .operations import Tensor
 
 Packed = TypeVar("Packed")
+
+_MISSING: Any = object()
+_WITH_CONTENT = (np.ndarray, Tensor)
 
 
 class WeightsCache:
@@ -31,11 +34,12 @@ class WeightsCache:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def _get(self, key: Hashable, pack: Callable[[], Packed]) -> Packed:
+    def _get(self, key: Hashable, function: Callable[..., Packed], *arguments: Any) -> Packed:
         with self._lock:
-            if key not in self._entries:
-                self._entries[key] = _aligned(pack())
-            return cast(Packed, self._entries[key])
+            packed: Packed = self._entries.get(key, _MISSING)
+            if packed is _MISSING:
+                packed = self._entries[key] = _aligned(function(*arguments))
+            return packed
 
 
 class Packer:
@@ -47,22 +51,19 @@ class Packer:
         self._digests: dict[int, tuple[Array, Hashable]] = {}
 
     def pack(self, function: Callable[..., Packed], *arguments: Any) -> Packed:
-        arguments = tuple(int(argument) if isinstance(argument, Size) else argument for argument in arguments)
-        key = (function, *map(self._key, arguments))
-        return self._cache._get(key, lambda: function(*arguments))
+        plain = [int(one) if type(one) is Size else one for one in arguments]
+        key = (function, *[self._key(one) if isinstance(one, _WITH_CONTENT) else one for one in plain])
+        return self._cache._get(key, function, *plain)
 
-    def _key(self, argument: Any) -> Hashable:
+    def _key(self, argument: Array | Tensor) -> Hashable:
         if isinstance(argument, np.ndarray):
             return argument.dtype, argument.shape, _digest(argument)
-        if not isinstance(argument, Tensor):
-            return cast(Hashable, argument)
         quantization = argument.scale, argument.zero_point, argument.channel_dim, argument.block_size
-        contents = tuple(map(self._static_digest, (argument.data, argument.scales, argument.zero_points)))
-        return argument.datatype, argument.shape, quantization, contents
+        contents = argument.data, argument.scales, argument.zero_points
+        digests = [None if array is None else self._static_digest(array) for array in contents]
+        return argument.datatype, argument.shape, quantization, *digests
 
-    def _static_digest(self, array: Array | None) -> Hashable:
-        if array is None:
-            return None
+    def _static_digest(self, array: Array) -> Hashable:
         if id(array) not in self._digests:  # Holding the array keeps its id unique.
             self._digests[id(array)] = array, _digest(array) if self._is_shared else id(array)
         return self._digests[id(array)][1]
