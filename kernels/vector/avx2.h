@@ -183,9 +183,9 @@ INLINE vi32 lookup_bytes(const struct byte_table* table, vi32 indices) {
       __asm__("" : "+x"(rows[row]));  // gcc would regroup these, and run out of registers.
     }
   }
-  const __m256i is_odd = _mm256_slli_epi16(x, 3);
+  const __m256i is_late = _mm256_slli_epi16(x, 2), is_odd = _mm256_add_epi8(is_late, is_late);
   return (vi32)blend_bytes(blend_bytes(rows[0], rows[1], is_odd), blend_bytes(rows[2], rows[3], is_odd),
-                           _mm256_slli_epi16(x, 2));
+                           is_late);
 }
 
 INLINE vi32 bytes_load(const void* from, size_t size) {

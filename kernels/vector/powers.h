@@ -125,12 +125,16 @@ INLINE vf32 pow_of_parts(vf32 m, vf32 exponent, vf32 b) {
 
 INLINE vf32 vf32_pow(vf32 a, vf32 b) {
   const vf32 zero = vf32_splat(0), one = vf32_splat(1), magnitude = vf32_abs(a);
-  vf32 exponent;
-  const vf32 m = split_exponent(magnitude, &exponent), power = pow_of_parts(m, exponent, b);
-  if (!vmask_any(~(is_positive_finite(a) & vf32_lt(vf32_abs(b), vf32_splat(INFINITY))))) return power;
+  const vf32 infinity = vf32_splat(INFINITY);
+  const bool is_plain = !vmask_any(
+      ~(vf32_le(vf32_splat(0x1p-126f), a) & vf32_lt(a, infinity) & vf32_lt(vf32_abs(b), infinity)));
+  vf32 exponent, m = split_normal(a, &exponent);
+  if (__builtin_expect(!is_plain, false)) m = split_exponent(magnitude, &exponent);
+  const vf32 power = pow_of_parts(m, exponent, b);
+  if (is_plain) return power;
 
   const vmask ordinary = is_positive_finite(magnitude);
-  const vf32 limit = vf32_select(vf32_eq(a, zero) ^ vf32_lt(b, zero), zero, vf32_splat(INFINITY));
+  const vf32 limit = vf32_select(vf32_eq(a, zero) ^ vf32_lt(b, zero), zero, infinity);
   vf32 y = vf32_select(ordinary, power, limit);
   y = vf32_select(vf32_eq(magnitude, one), one, y);
 

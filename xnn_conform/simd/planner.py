@@ -20,6 +20,8 @@ lowering = _LOWERINGS.register
 
 #: Roughly how much memory a task should stream through: enough to outweigh handing it to a thread.
 TASK_BYTES = 64 * 1024
+#: With no other thread to share them with, the tasks of the quickest kernels are this many times as large.
+LONE_THREAD_FACTOR = 8
 
 
 def divide_up(amount: int, unit: int) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from ..core import Array, Shape
 from ..core.sizes import if_less, larger, smaller
 from .memory import ALIGNMENT
-from .planner import divide_up, even_share
+from .planner import LONE_THREAD_FACTOR, divide_up, even_share
 
 #: Elements in a tile that passes through scratch: a few of them fit in any first-level cache.
 CACHED_TILE = 2048
@@ -68,6 +68,7 @@ class Tiling:
 
     def use_whole_tasks(self, threads: int) -> None:
         """Makes each tile as large as a task, for a program that passes nothing through scratch."""
+        self._task *= LONE_THREAD_FACTOR if threads == 1 else 1
         self._use_tiles_of(self._task)
         if not self._whole_rows:
             self.tile_columns = smaller(self.columns, even_share(self.columns, self._task, threads, ALIGNMENT))

@@ -10,7 +10,7 @@ from .codes import add_codes_step, has_form
 from .elementwise import StepProgram, emitter, lower_program
 from .memory import ALIGNMENT
 from .operations import Operation, Tensor
-from .planner import TASK_BYTES, Planner, divide_up, even_share, lowering
+from .planner import LONE_THREAD_FACTOR, TASK_BYTES, Planner, divide_up, even_share, lowering
 from .ramps import ramps_fields
 
 _OPS = [name for name, op in OPS.items() if op.family == "unary" and name != "convert"]
@@ -46,7 +46,8 @@ def lower_unary(plan: Planner, node: Operation) -> None:
     if not takes_table(node):
         lower_program(plan, [node], y.shape)
         return
-    share = even_share(x.size, TASK_BYTES // 4, plan.threads, ALIGNMENT)
+    most = TASK_BYTES // 4 * (LONE_THREAD_FACTOR if plan.threads == 1 else 1)
+    share = even_share(x.size, most, plan.threads, ALIGNMENT)
     tasks = divide_up(x.size, share)
     lookup: dict[str, Any] = {"x": x, "y": y, "count": x.size, "task_size": share}
     is_quick = plan.isa.constant("has_quick_lookup")
