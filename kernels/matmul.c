@@ -469,16 +469,16 @@ KERNEL(matmul, struct xc_matmul) {
   const size_t first_column = take_digit(&task, args->column_tasks) * args->task_columns;
   const size_t first_row = take_digit(&task, args->row_tasks) * args->task_rows;
   const size_t end_column = min_size(first_column + args->task_columns, args->columns);
-  struct task own = {
-      .product = args,
-      .first = position_of(args, first_row),
-      .first_row = first_row,
-      .rows = min_size(args->task_rows, args->rows - first_row),
-      .scratch = scratch,
-      .operands = args->b.packing == XC_TO_WIDEN ? XC_BYTES : args->operands,
-      .partials = (int32_t*)((char*)scratch + args->partials_offset),
-      .row_sums = (int32_t*)((char*)scratch + args->row_sums_offset),
-  };
+  struct task own;  // An initializer would clear all of it first, which a tiny product would notice.
+  own.product = args;
+  own.a_offset = own.b_matrix = own.y_offset = own.bias_offset = 0;
+  own.first = position_of(args, first_row);
+  own.first_row = first_row;
+  own.rows = min_size(args->task_rows, args->rows - first_row);
+  own.scratch = scratch;
+  own.operands = args->b.packing == XC_TO_WIDEN ? XC_BYTES : args->operands;
+  own.partials = (int32_t*)((char*)scratch + args->partials_offset);
+  own.row_sums = (int32_t*)((char*)scratch + args->row_sums_offset);
   for (const struct xc_batch_axis* batch = args->batch; task; batch++) {
     const size_t index = take_digit(&task, batch->size);
     own.a_offset += index * batch->a_stride;
@@ -486,8 +486,8 @@ KERNEL(matmul, struct xc_matmul) {
     own.y_offset += index * batch->y_stride;
     own.bias_offset += index * batch->bias_stride;
   }
-  if (args->a.quantization)
-    own.quantization = args->a.quantization + own.a_offset / args->a.quantization_span;
+  own.quantization = args->a.quantization;
+  if (own.quantization) own.quantization += own.a_offset / args->a.quantization_span;
   own.cells = find_cells(&own);
   if (args->b.zero_point || args->b.offsets) sum_rows(&own);
 

@@ -157,7 +157,17 @@ INLINE void pack_rows(enum staging staging, struct stager stager, struct matrix 
   const size_t size = source_size(staging), per_word = sizeof(int32_t) / staged_size(staging);
   const size_t stride = m.row_stride * size;
   const char* line = (const char*)m.data + m.offset * size;
-  for (size_t row = 0; row < m.rows; row += per_word, line += per_word * stride, panel += panel_columns) {
+  size_t row = 0;
+  if (per_word == 1 && m.columns <= TILE_COLUMNS) {  // Most rows are too far from the end to need its test.
+    for (; row < m.rows && (size_t)(stager.end - line) >= TILE_COLUMNS * size;
+         row++, line += stride, panel += panel_columns) {
+      UNROLL for (size_t column = 0; column < TILE_COLUMNS; column += LANES) {
+        if (column >= m.columns) break;
+        vi32_store(panel + column, stage_vector(staging, stager, line + column * size), LANES);
+      }
+    }
+  }
+  for (; row < m.rows; row += per_word, line += per_word * stride, panel += panel_columns) {
     const size_t count = min_size(per_word, m.rows - row);
     const uint32_t mask = UINT32_MAX >> 8 * staged_size(staging) * (per_word - count);
     for (size_t column = 0; column < m.columns; column += LANES) {
