@@ -213,24 +213,24 @@ def untraced(size: Size | int) -> int:
     return size.value if isinstance(size, Size) else size
 
 
-def _extreme(operation: int, function: Callable[[int, int], int]) -> Callable[[int, int], int]:
+def _extreme(operation: int, prefers: Callable[[int, int], bool]) -> Callable[[int, int], int]:
     def extreme(a: Any, b: Any) -> Any:
         if type(a) is not Size:
             if type(b) is not Size:
-                return function(a, b)
+                return a if prefers(a, b) else b
             a, b = b, a
         if a is b:
             return a
         tape = a.tape
         register, value = (b.register, b.value) if type(b) is Size else (tape.constants[b], b)
         result = tape.results.get(instruction := (operation, a.register, register))
-        return tape.write(instruction, function(a.value, value)) if result is None else result
+        return tape.write(instruction, a.value if prefers(a.value, value) else value) if result is None else result
 
     return extreme
 
 
 #: `min` and `max` compare, so a tape would fit only sizes for which the same one wins. These fit all.
-smaller, larger = _extreme(MINIMUM, min), _extreme(MAXIMUM, max)
+smaller, larger = _extreme(MINIMUM, operator.le), _extreme(MAXIMUM, operator.ge)
 
 
 def if_less(a: int, b: int, then: int, otherwise: int) -> int:

@@ -80,9 +80,14 @@ def window_axes(node: Node, height: int, width: int) -> tuple[Axis, Axis]:
     return rows, columns
 
 
-def check_window(node: Node) -> None:
+@cache
+def _size_names(params: tuple[str, ...]) -> list[str]:
     sizes = ("kernel_", "pooling_", "subsampling_", "upsampling_", "stride_", "dilation_")
-    check_positive(node, *(name for name in node.params if name.startswith(sizes)), rule=Rule.positive_parameter)
+    return [name for name in params if name.startswith(sizes)]
+
+
+def check_window(node: Node) -> None:
+    check_positive(node, *_size_names(tuple(node.params)), rule=Rule.positive_parameter)
     if SAME_PADDING in node.flags:
         for name, amount in node.params.items():
             if "padding" in name and amount != 0:

@@ -35,8 +35,8 @@ class _Block(NamedTuple):
 
 def fuse_mobile_block(node: Operation, flow: Dataflow) -> None:
     """Joins an fp32 depthwise convolution to the pointwise one that alone reads it, and to one before it, if any."""
-    depthwise = flow.private_producer(node.inputs[0]) if _is_pointwise(node) else None
-    if not (depthwise and _is_plain_depthwise(depthwise)):
+    depthwise = flow.private_producer(node.inputs[0]) if node.op == "convolution_2d" else None
+    if not (depthwise and _is_plain_depthwise(depthwise) and _is_pointwise(node)):
         return
     expansion = flow.private_producer(depthwise.inputs[0])
     if expansion and (not _is_pointwise(expansion) or "addend" in expansion.params or flow.is_gone(expansion)):

@@ -1,6 +1,5 @@
 """How a matrix product reads the windows that are its rows (see `struct xc_left` in kernels/matmul.h)."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..core.sizes import larger, smaller
@@ -43,11 +42,11 @@ class Layout(NamedTuple):
 
     def is_even(self, height: int, width: int) -> bool:
         """Whether all rows are equally far apart, across lines and images."""
-        return self == self.dense(height, width, self.row_stride)
+        row, line, image = self
+        return line == width * row and image == height * width * row
 
 
-@dataclass(frozen=True)
-class Cells:
+class Cells(NamedTuple):
     """The fields of `struct xc_left` that say what the cells are, and how rows are made of them."""
 
     vertical: Taps

@@ -46,6 +46,7 @@ _SHORTEST_LINE = 12
 _WIDENING_ROWS = 32
 #: The sums of a single row with a matrix that is not packed stay in the first-level cache.
 _PLAIN_ROW_COLUMNS = 2048
+_BOUNDS = frozenset({"low", "high", "int_low", "int_high"})
 
 
 class BatchAxis(NamedTuple):
@@ -86,7 +87,7 @@ class Product:
 
     @property
     def rows(self) -> int:
-        return math.prod(self.shape)
+        return self.images * self.vertical.outputs * self.horizontal.outputs
 
     @property
     def depth(self) -> int:
@@ -94,7 +95,7 @@ class Product:
 
     @property
     def repeats(self) -> int:
-        return math.prod(axis.size for axis in self.batch)
+        return math.prod([axis.size for axis in self.batch])
 
 
 def lower_product(plan: Planner, product: Product) -> None:
@@ -181,7 +182,6 @@ class _MatmulCall:
         """Gives the cells that take the least copying, whether that is none, and the rows and columns of a task."""
         product = self.product
         axes = vertical, horizontal = product.vertical, product.horizontal
-        windows = Cells.windows(*axes, product.channels)
         if product.depth and (horizontal.taps == 1 or horizontal.dilation == 1):
             has_runs = horizontal.taps == 1 or product.channels == product.pixel_stride
             in_place = self.a.itemsize == 4 and has_runs and vertical.is_unpadded and horizontal.is_unpadded
@@ -190,9 +190,9 @@ class _MatmulCall:
             if is_even or horizontal.outputs >= _SHORTEST_LINE:
                 row_elements = smaller(product.channels * vertical.stride * horizontal.stride, product.depth)
                 rows, columns = self.task_size(row_elements, 1 if is_even else horizontal.outputs)
-                if in_place or pixels.task_elements(product.shape, rows) < rows * windows.size:
+                if in_place or pixels.task_elements(product.shape, rows) < rows * product.depth:
                     return pixels, in_place, rows, columns
-        return windows, False, *self.task_size(product.depth, 1)
+        return Cells.windows(*axes, product.channels), False, *self.task_size(product.depth, 1)
 
     def task_size(self, row_elements: int, line_rows: int) -> tuple[int, int]:
         """The rows and columns of a task, if each further row takes this many elements of A."""
@@ -225,7 +225,7 @@ class _MatmulCall:
     def lines(self, cells: Cells) -> dict[str, int]:
         """Cuts the rows into lines, as long as they can be, since tiles do not cross them."""
         images, height, width = self.product.shape
-        if not all(layout.is_even(height, width) for layout in (cells.layout, self.product.y_layout)):
+        if not (cells.layout.is_even(height, width) and self.product.y_layout.is_even(height, width)):
             return {"line_rows": width, "image_lines": height}
         is_per_image = self.is_dynamic and height * width > 1
         return {"line_rows": height * width * (1 if is_per_image else images), "image_lines": 1}
@@ -292,7 +292,7 @@ class _MatmulCall:
             "data": y.at(start),
             "format": y.format,
             "layout": self.product.y_layout,
-            "bounds": {name: bound for name, bound in rescaling(node).items() if name.endswith(("low", "high"))},
+            "bounds": {name: bound for name, bound in rescaling(node).items() if name in _BOUNDS},
             "gelu": "gelu" in node.params,
         }
         extras = list(node.inputs[2:])
