@@ -288,6 +288,15 @@ _THIN_IMAGES = _size(
     _THIN_IMAGE | {"channels": [2, 3, 4], "outputs": 9, "kernel": (1, 1), "strides": (2, 2), "groups": 2},
     kinds=1,
 )
+_LONG_GROUPS = _size(
+    "Groups on rows of over 12 pixels, with and without padding",
+    *(
+        _THIN_IMAGE
+        | {"rows": range(13, 24), "channels": range(2, 8), "outputs": 9, "groups": [2, 3], "padding": padding}
+        for padding in (Padding.none, Padding.even)
+    ),
+    kinds=1,
+)
 _COLUMN = {"size": 60, "rows": 1, "kernel": [(3, 1), (4, 1), (5, 1), (8, 1)], "outputs": range(9, 20), **_ONE_STEP}
 _COLUMNS = _size(
     "Images one pixel wide, as in a 1-D convolution",
@@ -441,7 +450,7 @@ TABLES = (
         ("convolution_2d",),
         {},
         (*_IMAGE_LAYER, _PADDING, *_GROUPED, _factor("groups", *_GROUPS, _DEPTHWISE, telling=True)),
-        (_WIDE_GROUPS, *_IMAGE_SIZES, _USUAL_WINDOWS, _THIN_IMAGES),
+        (_WIDE_GROUPS, *_IMAGE_SIZES, _USUAL_WINDOWS, _THIN_IMAGES, _LONG_GROUPS),
     ),
     FactorTable(
         "Depthwise convolution",
