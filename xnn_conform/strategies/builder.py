@@ -396,6 +396,8 @@ class CaseBuilder:
         if numbers := self.plan.numbers:
             pattern = "magnitudes" if numbers is Numbers.spread else "uniform"
             domain = domain._replace(pattern=pattern, wild=float(numbers is Numbers.extreme))
+            if numbers is Numbers.extreme and domain.non_finite:
+                domain = domain._replace(non_finite=0.5)
         if isinstance(datatype, Encoding):
             return datatype, domain
         encoding = self.encoding(datatype, domain.low, domain.high)

@@ -62,7 +62,7 @@ class Numbers(StrEnum):
     whole = auto()
     #: From a wide range, at ten binary magnitudes.
     spread = auto()
-    #: Also the ends of the datatype's range, subnormals, and now and then an infinity or a NaN.
+    #: Also the ends of the datatype's range, subnormals, and often an infinity or a NaN.
     extreme = auto()
 
 
