@@ -1,7 +1,7 @@
 // Each thread starts on its own contiguous share of a call's tasks, so that consecutive calls find their
 // data in the same core's cache, and then helps with the other shares. The caller waits only for workers
 // that have joined the call: one that is asleep or descheduled delays nobody.
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
 
 #include "thread_pool.h"
 
@@ -30,6 +30,7 @@ struct xc_pool {
   size_t threads;
   size_t started;       // workers 1 to `started` have a thread; worker 0 is the caller
   unsigned generation;  // the process's generation when they started, or 0 before that
+  int callers_core;     // where the caller was when the workers were last sent elsewhere, or -1
   pthread_mutex_t mutex;
   pthread_cond_t wakeup;
 
@@ -114,6 +115,7 @@ static void* work(void* argument) {
 // If the system refuses a thread, the others take over its share.
 static void start_workers(struct xc_pool* pool) {
   pool->generation = process_generation;
+  pool->callers_core = -1;
   pool->epoch = pool->joined = pool->sleeping = 0;
   pthread_mutex_init(&pool->mutex, NULL);
   pthread_cond_init(&pool->wakeup, NULL);
@@ -132,9 +134,29 @@ static void start_workers(struct xc_pool* pool) {
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
+// Linux, above all in a virtual machine, often starts or wakes a thread on the core of the one that asked for
+// it, and takes many milliseconds to move it. So the workers may use all of the caller's cores but its
+// present one.
+static void keep_workers_off_this_core(struct xc_pool* pool) {
+#ifdef __linux__
+  const int core = sched_getcpu();
+  if (core == pool->callers_core || core < 0) return;
+  pool->callers_core = core;
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0 || (size_t)CPU_COUNT(&cores) < pool->threads) return;
+  CPU_CLR((size_t)core, &cores);
+  for (size_t i = 1; i <= pool->started; i++) {
+    pthread_setaffinity_np(pool->workers[i].thread, sizeof cores, &cores);
+  }
+#else
+  (void)pool;
+#endif
+}
+
 void xc_pool_run(const struct xc_plan* plan, const struct xc_call* call) {
   struct xc_pool* pool = plan->pool;
   if (pool->generation != process_generation) start_workers(pool);
+  keep_workers_off_this_core(pool);
 
   pool->plan = plan;
   pool->call = call;
