@@ -54,7 +54,7 @@ def test_a_set_that_cannot_be_had_is_refused(toy, compile_toy):
 def test_a_run_sets_them_side_by_side_and_a_known_failure_of_one_is_not_called_fixed(invoke, toy):
     words = ["run", "--library", toy, "--isa=all", "--op=square", "--datatype=fp32", "--examples=6", "--jobs=1"]
     # No failing case of this seed asks for consistent arithmetic, which would fail on the right set too.
-    run = invoke(*words, "--seed=5", "--write-known=known.toml")
+    run = invoke(*words, "--seed=12", "--write-known=known.toml")
     assert run.exit_code == 1
     out = Path("xnn-conform-out")
     cells = {cell.variant.split()[-1]: cell.verdict for cell in load_results(out / "results.json").cells}
@@ -66,7 +66,7 @@ def test_a_run_sets_them_side_by_side_and_a_known_failure_of_one_is_not_called_f
     suites = {suite.attrib["name"].split()[-1] for suite in ElementTree.parse(out / "junit.xml").getroot()}
     assert suites == {"sse2", "sse41", "avx", "campaign"}
 
-    again = invoke(*words, "--seed=5", "--known=known.toml")
+    again = invoke(*words, "--seed=12", "--known=known.toml")
     assert (again.exit_code, load_results(out / "results.json").fixed) == (0, [])
 
 
