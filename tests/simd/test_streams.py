@@ -186,3 +186,14 @@ def test_each_thread_gets_the_same_share(threads):
         assert share <= 16_384
         assert 0 <= share * math.ceil(total / share / threads) * threads - total < share / 100
     assert even_share(16_384, 16_384, threads) == 16_384
+
+
+@pytest.mark.parametrize("datatype", ["fp32", "fp16", "quint8"])
+def test_a_short_run_is_repeated_along_a_middle_axis(datatype):
+    for run in range(1, 10):
+        for repeats in (2, 8, 17):
+            g = xc.Subgraph()
+            x = g.input("x", datatype, (2, 1, run), **({"scale": 1.0} if datatype == "quint8" else {}))
+            g.output("y", g.static_broadcast(x, new_shape=(2, repeats, run)))
+            given = np.arange(1, 2 * run + 1).astype(x.datatype.storage).reshape(2, 1, run)
+            assert np.array_equal(xc.SimdRuntime(g).run({"x": given})["y"], given.repeat(repeats, 1))

@@ -49,7 +49,9 @@ def _widest_elements(size: int, loops: list[Loop]) -> tuple[int, list[Loop]]:
     """Takes each run of the first loop for one element, if the rest is then a transpose of such elements."""
     run = loops[0].size * size
     is_element = len(loops) > 2 and loops[0].x_stride == size and run <= 8 and run in (2, 4, 8)
-    if is_element and loops[1].y_stride == run and any(loop.x_stride == run for loop in loops[2:]):
+    # A run that is repeated stays a run, since no element that is repeated may be wider than 4 bytes.
+    is_moved = is_element and loops[1].x_stride != 0 and loops[1].y_stride == run
+    if is_moved and any(loop.x_stride == run for loop in loops[2:]):
         return int(run), loops[1:]
     return size, loops
 
