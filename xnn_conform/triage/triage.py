@@ -114,8 +114,7 @@ class Triage:
         untouched = Investigation(self.tester, failure, Budget(self.tester, 0), self._familiar), self.private
         (investigation, is_private), self._under_way = self._under_way or untouched, None
         form = describe(investigation, is_private=is_private)
-        form.known = self._reason_for(form, [(one.identity, one.reason) for one in self.known if one.identity])
-        return self._announce(form)
+        return self._announce_unshrunk(form)
 
     def form_of_file(self, failure: Failure, script: str) -> Form:
         """Gives the form of a fault that shows in a model's own TFLite operators, but not in the case made of them.
@@ -125,14 +124,18 @@ class Triage:
         form = describe(Investigation(self.tester, failure, Budget(self.tester, 0), self._familiar), is_private=True)
         form.private_text, form.needs_file, form.summary = script, True, _NEEDS_FILE
         form.listed = self.listed_fault(form)
-        form.known = self._reason_for(form, [(one.identity, one.reason) for one in self.known if one.identity])
-        return self._announce(form)
+        return self._announce_unshrunk(form)
 
     def _investigate(self, failure: Failure, budget: Budget, *, is_private: bool) -> Investigation:
         investigation = Investigation(self.tester, failure, budget, self._familiar, self.suspects)
         self._under_way = investigation, is_private
         investigation.run()
         return investigation
+
+    def _announce_unshrunk(self, form: Form) -> Form:
+        """Matches it with the identities that known failures record, without running their cases."""
+        form.known = self._reason_for(form, [(one.identity, one.reason) for one in self.known if one.identity])
+        return self._announce(form)
 
     def _announce(self, form: Form) -> Form:
         form = form.named()
